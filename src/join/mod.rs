@@ -1,0 +1,1 @@
+//! Joins written by hand, and a race between them and SQLite.

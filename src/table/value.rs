@@ -1,0 +1,95 @@
+//! One cell, with the five types that SQLite has.
+
+use std::fmt;
+
+use rusqlite::types::{Assign, ToSql, ValueRef};
+
+/// A cell, borrowed from wherever it is kept.
+///
+/// It displays as it would stand in a CSV file: nothing for NULL, hexadecimal for a blob, and a
+/// real with the fewest digits that read back as the same real.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value<'a> {
+    /// No value.
+    Null,
+    /// A whole number.
+    Integer(i64),
+    /// A floating-point number.
+    Real(f64),
+    /// Text.
+    Text(&'a str),
+    /// Bytes.
+    Blob(&'a [u8]),
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Value::Null => Ok(()),
+            Value::Integer(number) => number.fmt(f),
+            // Unlike `Display`, this keeps the `.0` of a whole real and does not spell out 1e300.
+            Value::Real(number) => fmt::Debug::fmt(&number, f),
+            Value::Text(text) => text.fmt(f),
+            Value::Blob(bytes) => bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")),
+        }
+    }
+}
+
+impl From<i64> for Value<'_> {
+    fn from(number: i64) -> Self {
+        Value::Integer(number)
+    }
+}
+
+impl From<f64> for Value<'_> {
+    fn from(number: f64) -> Self {
+        Value::Real(number)
+    }
+}
+
+impl<'a> From<&'a str> for Value<'a> {
+    fn from(text: &'a str) -> Self {
+        Value::Text(text)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Value::Null, Into::into)
+    }
+}
+
+/// SQLite lets text be any bytes; text that is not UTF-8 becomes a blob, so that none are lost.
+impl<'a> From<ValueRef<'a>> for Value<'a> {
+    fn from(value: ValueRef<'a>) -> Self {
+        match value {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => Value::Integer(number),
+            ValueRef::Real(number) => Value::Real(number),
+            ValueRef::Text(bytes) => str::from_utf8(bytes).map_or(Value::Blob(bytes), Value::Text),
+            ValueRef::Blob(bytes) => Value::Blob(bytes),
+        }
+    }
+}
+
+impl ToSql for Value<'_> {
+    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+        let value = match *self {
+            Value::Null => ValueRef::Null,
+            Value::Integer(number) => ValueRef::Integer(number),
+            Value::Real(number) => ValueRef::Real(number),
+            Value::Text(text) => ValueRef::Text(text.as_bytes()),
+            Value::Blob(bytes) => ValueRef::Blob(bytes),
+        };
+        value.to_sql(assign)
+    }
+}
+
+/// A count as messages show it: `1,234,567`.
+pub(crate) fn grouped(count: impl fmt::Display) -> String {
+    let mut digits = count.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}

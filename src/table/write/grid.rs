@@ -1,0 +1,255 @@
+//! The `table` format: aligned columns for people to read.
+
+use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
+use std::iter::repeat_n;
+use std::ops::{ControlFlow, Range};
+
+use super::RowWriter;
+use super::fit::{self, GAP, Need, width_of};
+use crate::table::{Error, RowSink, Value, grouped};
+
+/// Widths come from the first rows alone, so that the rest can be streamed.
+const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_BYTES: usize = 4 << 20;
+/// Off a screen, one huge cell runs past its column rather than widen every row.
+const WIDEST_PADDING: usize = 120;
+/// On a screen each row may wrap to its share of these lines, but at least `FEWEST_LINES`.
+const SCREEN_LINES: usize = 200;
+const FEWEST_LINES: usize = 4;
+
+/// Given a column's index and a cell as shown, the byte ranges to make bold.
+pub(crate) type Highlight<'a> = &'a dyn Fn(usize, &str) -> Vec<Range<usize>>;
+
+/// The room that a terminal offers.
+#[derive(Clone, Copy)]
+pub(crate) struct Screen<'a> {
+    pub(crate) width: usize,
+    /// Rows past this many are only counted.
+    pub(crate) rows: u64,
+    /// `None` forbids escape sequences altogether.
+    pub(crate) bold: Option<Highlight<'a>>,
+}
+
+struct Cell {
+    text: String,
+    is_number: bool,
+}
+
+/// A column's place on the line.
+#[derive(Default)]
+struct Slot {
+    width: usize,
+    /// The room kept for what follows a number's whole part, so that decimal points line up.
+    fraction: usize,
+}
+
+/// Writes aligned columns under a ruled header, or nothing if there are no rows.
+pub struct GridWriter<'a, W: Write> {
+    out: BufWriter<W>,
+    screen: Option<Screen<'a>>,
+    names: Vec<String>,
+    sample: Vec<Vec<Cell>>,
+    sample_bytes: usize,
+    /// Empty until the header is out.
+    slots: Vec<Slot>,
+    lines_per_row: usize,
+    rows: u64,
+}
+
+impl<'a, W: Write> GridWriter<'a, W> {
+    /// Writes every row on one line, however long.
+    pub fn new(out: W) -> Self {
+        Self {
+            out: BufWriter::new(out),
+            screen: None,
+            names: Vec::new(),
+            sample: Vec::new(),
+            sample_bytes: 0,
+            slots: Vec::new(),
+            lines_per_row: 1,
+            rows: 0,
+        }
+    }
+
+    pub(crate) fn on_screen(out: W, screen: Screen<'a>) -> Self {
+        Self { screen: Some(screen), ..Self::new(out) }
+    }
+
+    /// Lays the columns out, then writes the header and the rows held back.
+    fn write_sample(&mut self) -> io::Result<()> {
+        let sample = std::mem::take(&mut self.sample);
+        let (mut needs, mut header) = (Vec::new(), Vec::new());
+        for (column, name) in self.names.iter().enumerate() {
+            let cells = sample.iter().filter_map(|row| row.get(column));
+            let (numbers, texts): (Vec<_>, Vec<_>) = cells.partition(|cell| cell.is_number);
+            let digits = numbers.iter().map(|cell| whole_part(&cell.text));
+            let fractions = numbers.iter().map(|cell| cell.text.len() - whole_part(&cell.text));
+            let fraction = fractions.max().unwrap_or(0);
+            let fixed = (digits.max().unwrap_or(0) + fraction).max(width_of(name)).max(1);
+            let texts = texts.iter().map(|cell| cell.text.as_str());
+            let word = texts.clone().flat_map(|text| text.split(' ')).map(width_of).max();
+            let whole = texts.map(width_of).fold(fixed, usize::max);
+            needs.push(Need { whole, word: word.unwrap_or(0), fixed });
+            self.slots.push(Slot { width: whole.min(WIDEST_PADDING), fraction });
+            let indent =
+                if whole == fixed && !numbers.is_empty() { fixed - width_of(name) } else { 0 };
+            header.push(Cell { text: " ".repeat(indent) + name, is_number: false });
+        }
+        if let Some(screen) = self.screen {
+            let widths = fit::widths(&needs, screen.width.max(1));
+            self.slots.truncate(widths.len());
+            self.slots.iter_mut().zip(widths).for_each(|(slot, width)| slot.width = width);
+            self.lines_per_row = (SCREEN_LINES / sample.len().max(1)).max(FEWEST_LINES);
+        }
+        let bold = self.screen.and_then(|screen| screen.bold);
+        let everything = |_, name: &str| std::iter::once(0..name.len()).collect();
+        self.write_row(&header, bold.map(|_| &everything as Highlight))?;
+        let dash = if self.screen.is_some() { "─" } else { "-" };
+        let rules: Vec<_> = self.slots.iter().map(|slot| dash.repeat(slot.width)).collect();
+        writeln!(self.out, "{}", rules.join(&" ".repeat(GAP)))?;
+        sample.iter().try_for_each(|row| self.write_row(row, bold))
+    }
+
+    fn write_row(&mut self, cells: &[Cell], bold: Option<Highlight<'_>>) -> io::Result<()> {
+        let mut starts = vec![0; self.slots.len()];
+        let mut line = String::new();
+        for lines_left in (0..self.lines_per_row).rev() {
+            line.clear();
+            for (column, (cell, slot)) in cells.iter().zip(&self.slots).enumerate() {
+                let (text, start) = (cell.text.as_str(), starts[column]);
+                let (mut shown, mut next) = (start..text.len(), text.len());
+                if self.screen.is_some() && !cell.is_number {
+                    (shown, next) = fit::next_line(text, start, slot.width);
+                }
+                let is_cut = lines_left == 0 && next < text.len();
+                if is_cut {
+                    shown = fit::next_line(text, start, slot.width.saturating_sub(1)).0;
+                }
+                starts[column] = next;
+                let mut spare = slot.width.saturating_sub(width_of(&text[shown.clone()]));
+                if cell.is_number {
+                    let indent = slot.width.saturating_sub(slot.fraction + whole_part(text));
+                    line.extend(repeat_n(' ', indent.min(spare)));
+                    spare -= indent.min(spare);
+                }
+                let marks = bold.map(|bold| bold(column, text)).unwrap_or_default();
+                push_marked(&mut line, text, shown, marks);
+                line.extend(is_cut.then_some('…'));
+                line.extend(repeat_n(' ', spare + GAP - usize::from(is_cut)));
+            }
+            writeln!(self.out, "{}", line.trim_end_matches(' '))?;
+            if starts.iter().zip(cells).all(|(&start, cell)| start == cell.text.len()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says what the screen had no room for.
+    fn write_footer(&mut self, screen: Screen<'_>) -> io::Result<()> {
+        if self.rows > screen.rows {
+            let (shown, all) = (screen.rows, grouped(self.rows));
+            writeln!(self.out, "{shown} of {all} rows. For more, use -n N, -o FILE or a pipe.")?;
+        }
+        if let Some(hidden @ [_, ..]) = self.names.get(self.slots.len()..) {
+            writeln!(self.out, "No room for: {}. A pipe or -o FILE gets all.", hidden.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+/// Appends `text[shown]`, with the marked ranges in bold.
+fn push_marked(line: &mut String, text: &str, shown: Range<usize>, mut marks: Vec<Range<usize>>) {
+    marks.sort_by_key(|mark| mark.start);
+    let mut at = shown.start;
+    for mark in marks {
+        let (start, end) = (mark.start.max(at), mark.end.min(shown.end));
+        if let Some(marked) = text.get(start..end).filter(|marked| !marked.is_empty()) {
+            line.extend([&text[at..start], "\x1b[1m", marked, "\x1b[0m"]);
+            at = end;
+        }
+    }
+    line.push_str(&text[at..shown.end]);
+}
+
+fn whole_part(number: &str) -> usize {
+    number.find(['.', 'e']).unwrap_or(number.len())
+}
+
+/// A real as somebody typed it, or six significant digits of one that was computed.
+fn readable(number: f64) -> String {
+    let magnitude = number.abs().log10().floor();
+    let is_plain = (-9.0..15.0).contains(&magnitude);
+    let exact =
+        if is_plain && magnitude < 0.0 { number.to_string() } else { format!("{number:?}") };
+    let digits = exact.trim_start_matches(['-', '0', '.']).bytes().take_while(|&byte| byte != b'e');
+    match digits.filter(u8::is_ascii_digit).count() {
+        ..=12 => exact,
+        _ if is_plain => format!("{number:.*}", (5.0 - magnitude).max(2.0) as usize),
+        _ => format!("{number:.5e}"),
+    }
+}
+
+/// Text that cannot command a terminal: line ends and tabs become spaces, and other control
+/// characters are dropped, along with those that reverse the direction of what follows.
+pub(crate) fn strip_controls(text: &str) -> Cow<'_, str> {
+    let is_control = |each: char| {
+        each.is_control() || matches!(each, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    if !text.contains(is_control) {
+        return Cow::Borrowed(text);
+    }
+    let replace = |each: char| match is_control(each) {
+        true => each.is_whitespace().then_some(' '),
+        false => Some(each),
+    };
+    text.chars().filter_map(replace).collect()
+}
+
+impl From<&Value<'_>> for Cell {
+    fn from(value: &Value<'_>) -> Self {
+        let text = match *value {
+            Value::Text(text) => strip_controls(text).into_owned(),
+            Value::Real(number) => readable(number),
+            other => other.to_string(),
+        };
+        Cell { text, is_number: matches!(value, Value::Integer(_) | Value::Real(_)) }
+    }
+}
+
+impl<W: Write> RowSink for GridWriter<'_, W> {
+    fn start(&mut self, columns: &[&str]) -> Result<(), Error> {
+        self.names = columns.iter().map(|name| strip_controls(name).into_owned()).collect();
+        Ok(())
+    }
+
+    fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, Error> {
+        self.rows += 1;
+        if self.screen.is_none_or(|screen| self.rows <= screen.rows) {
+            let cells: Vec<_> = row.iter().map(Cell::from).collect();
+            if self.slots.is_empty() {
+                self.sample_bytes += cells.iter().map(|cell| cell.text.len()).sum::<usize>();
+                self.sample.push(cells);
+                if self.sample.len() == SAMPLE_ROWS || self.sample_bytes > SAMPLE_BYTES {
+                    self.write_sample()?;
+                }
+            } else {
+                self.write_row(&cells, self.screen.and_then(|screen| screen.bold))?;
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl<W: Write> RowWriter for GridWriter<'_, W> {
+    fn finish(&mut self) -> Result<(), Error> {
+        if !self.sample.is_empty() {
+            self.write_sample()?;
+        }
+        if let Some(screen) = self.screen.filter(|_| self.rows > 0) {
+            self.write_footer(screen)?;
+        }
+        Ok(self.out.flush()?)
+    }
+}

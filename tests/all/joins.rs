@@ -1,0 +1,1 @@
+//! Joins: every algorithm, partitioning and kind.

@@ -1,0 +1,90 @@
+//! A scratch folder to run the binary in.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub(crate) const SAMPLE_SITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_site");
+
+pub(crate) struct Scratch(tempfile::TempDir);
+
+/// What a finished command printed.
+pub(crate) struct Run {
+    pub(crate) code: i32,
+    pub(crate) stdout: String,
+    pub(crate) stderr: String,
+}
+
+impl Scratch {
+    pub(crate) fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub(crate) fn dir(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.dir().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// The binary, cut off from the user's proxies, database and history.
+    pub(crate) fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_crawlite"));
+        command.args(args).current_dir(self.dir()).env_remove("CRAWLITE_DB");
+        for (name, _) in std::env::vars_os() {
+            if name.to_string_lossy().to_lowercase().ends_with("_proxy") {
+                command.env_remove(name);
+            }
+        }
+        command
+    }
+
+    pub(crate) fn run_with_input(&self, args: &[&str], input: &str) -> Run {
+        let mut command = self.command(args);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        // A command may exit without reading its input.
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+        let output = child.wait_with_output().unwrap();
+        let run = Run {
+            code: output.status.code().unwrap(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        };
+        assert!(!run.stderr.contains("panicked"), "{args:?}: {}", run.stderr);
+        run
+    }
+
+    /// Runs a command that must end with this exit code.
+    #[track_caller]
+    pub(crate) fn exits(&self, code: i32, args: &[&str]) -> Run {
+        let run = self.run_with_input(args, "");
+        assert_eq!(run.code, code, "{args:?}: {}{}", run.stdout, run.stderr);
+        run
+    }
+
+    #[track_caller]
+    pub(crate) fn ok(&self, args: &[&str]) -> Run {
+        self.exits(0, args)
+    }
+
+    /// The message of a command that must fail.
+    #[track_caller]
+    pub(crate) fn error(&self, args: &[&str]) -> String {
+        self.exits(2, args).stderr
+    }
+
+    /// A command's rows, each with `|` between its cells and nothing for NULL.
+    #[track_caller]
+    pub(crate) fn rows(&self, args: &[&str]) -> Vec<String> {
+        let csv = self.ok(&[args, &["-f", "csv", "--raw"]].concat()).stdout;
+        let mut reader = csv::Reader::from_reader(csv.as_bytes());
+        let join = |row: csv::StringRecord| row.iter().collect::<Vec<_>>().join("|");
+        reader.records().map(|row| join(row.unwrap())).collect()
+    }
+}

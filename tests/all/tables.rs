@@ -1,0 +1,1 @@
+//! Reading, cleaning, importing and exporting tables.
