@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::column::{Column, ColumnBuilder};
+use super::value::fold;
 use super::{Error, RowSink, Value};
 
 /// Named columns of equal length. As in SQLite, one column may hold values of several types.
@@ -25,6 +26,36 @@ pub struct Table {
 }
 
 impl Table {
+    pub(crate) fn from_columns(names: Vec<String>, columns: Vec<Column>, len: usize) -> Self {
+        Self { names, columns, len }
+    }
+
+    pub(crate) fn column(&self, position: usize) -> &Column {
+        &self.columns[position]
+    }
+
+    /// A table of these rows alone.
+    pub(crate) fn take(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let rows = [rows.map(|row| row as u32).collect::<Vec<_>>()];
+        let columns = self.columns.iter().map(|column| column.gather(&rows, |&row| row, false));
+        Self { names: self.names.clone(), columns: columns.collect(), len: rows[0].len() }
+    }
+
+    /// Which column has this name. Case is ignored, unless only case tells two columns apart.
+    pub fn position(&self, name: &str) -> Result<usize, Error> {
+        let folded = fold(name.trim());
+        let mut found: Vec<_> = (0..self.names.len()).collect();
+        found.retain(|&at| self.names[at] == name || fold(&self.names[at]) == folded);
+        if found.iter().any(|&at| self.names[at] == name) {
+            found.retain(|&at| self.names[at] == name);
+        }
+        match found[..] {
+            [only] => Ok(only),
+            [] => Err(Error::NoColumn { name: name.into(), columns: self.names.clone() }),
+            _ => Err(Error::AmbiguousColumn(name.into())),
+        }
+    }
+
     /// The names of the columns.
     pub fn columns(&self) -> &[String] {
         &self.names

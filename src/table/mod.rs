@@ -2,18 +2,22 @@
 //!
 //! Whatever yields rows pours them into a [`RowSink`], so any source can fill any format.
 
+mod clean;
 mod column;
 mod error;
 mod memory;
+mod read;
 mod sink;
 mod value;
 mod write;
 
 pub use error::Error;
 pub use memory::{Table, TableBuilder};
+pub use read::ReadOptions;
 pub use sink::RowSink;
 pub use value::Value;
-pub use write::{CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter};
+pub use write::{ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter};
 
-pub(crate) use value::grouped;
-pub(crate) use write::{Highlight, Screen, strip_controls};
+pub(crate) use column::{Column, ColumnBuilder, Type};
+pub(crate) use value::{fold, grouped, number_in, quoted};
+pub(crate) use write::{Highlight, Screen, strip_controls, unique_names, write_json};

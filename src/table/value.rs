@@ -1,7 +1,9 @@
 //! One cell, with the five types that SQLite has.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use rusqlite::types::{Assign, ToSql, ValueRef};
 
 /// A cell, borrowed from wherever it is kept.
@@ -20,6 +22,20 @@ pub enum Value<'a> {
     Text(&'a str),
     /// Bytes.
     Blob(&'a [u8]),
+}
+
+impl Value<'_> {
+    /// For a number, 80 bits that are equal when the numbers are and sort as they do.
+    pub(crate) fn number_order(self) -> Option<u128> {
+        let (real, rest) = match self {
+            // Past 2^53 several integers share a real, and what is left over tells them apart.
+            Value::Integer(whole) => (whole as f64, i128::from(whole) - whole as f64 as i128),
+            Value::Real(real) => (real, 0),
+            _ => return None,
+        };
+        let bits = if real < 0.0 { !real.to_bits() } else { real.to_bits() | 1 << 63 };
+        Some(u128::from(bits) << 16 | (rest + (1 << 15)) as u128)
+    }
 }
 
 impl fmt::Display for Value<'_> {
@@ -92,4 +108,28 @@ pub(crate) fn grouped(count: impl fmt::Display) -> String {
         digits.insert(at, ',');
     }
     digits
+}
+
+/// The number that text spells, by the rules of SQLite's numeric affinity.
+pub(crate) fn number_in(text: &str) -> Option<Value<'static>> {
+    let text = text.trim_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
+    // Rust would also read `inf` and `NaN`.
+    text.bytes().any(|byte| byte.is_ascii_digit()).then_some(())?;
+    text.parse().map(Value::Integer).or_else(|_| text.parse().map(Value::Real)).ok()
+}
+
+/// Text as the crawl stores its words: in lower case and NFC.
+pub(crate) fn fold(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        ComposingNormalizerBorrowed::new_nfc().normalize(&text.to_lowercase()).into_owned().into()
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
+}
+
+/// A name as SQL must have it, whatever characters it holds.
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
 }

@@ -1,10 +1,134 @@
 //! The output flags and formats that every command shares.
 
+use std::fs;
+use std::process::Stdio;
+
+use crawlite::table::{GridWriter, JsonWriter, RowSink, RowWriter, Value};
+
 use crate::support::Scratch;
+
+fn with(csv: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", csv);
+    scratch
+}
+
+fn print(csv: &str, flags: &[&str]) -> String {
+    with(csv).ok(&[&["table", "t.csv"], flags].concat()).stdout
+}
+
+fn pour(mut writer: impl RowWriter, columns: &[&str], rows: &[&[Value<'_>]]) {
+    writer.start(columns).unwrap();
+    for row in rows {
+        let _ = RowSink::row(&mut writer, row).unwrap();
+    }
+    writer.finish().unwrap();
+}
+
+#[test]
+fn each_format_spells_the_same_rows() {
+    let csv = "name,n\n\"a, b\",10\nc,\n";
+    for (format, expected) in [
+        ("table", "name   n\n----  --\na, b  10\nc\n"),
+        ("csv", csv),
+        ("tsv", "name\tn\na, b\t10\nc\t\n"),
+        ("json", "[\n{\"name\":\"a, b\",\"n\":10},\n{\"name\":\"c\",\"n\":null}\n]\n"),
+        ("jsonl", "{\"name\":\"a, b\",\"n\":10}\n{\"name\":\"c\",\"n\":null}\n"),
+        ("markdown", "| name | n |\n| --- | ---: |\n| a, b | 10 |\n| c |  |\n"),
+    ] {
+        assert_eq!(print(csv, &["-f", format]), expected);
+    }
+}
+
+#[test]
+fn no_rows_are_still_valid_output() {
+    for (format, expected) in [("table", ""), ("csv", "a\n"), ("json", "[]\n"), ("jsonl", "")] {
+        assert_eq!(print("a\n", &["-f", format]), expected);
+        assert_eq!(print("a\n1\n", &["-f", format, "-n", "0"]), expected);
+    }
+}
 
 #[test]
 fn limit_keeps_the_first_rows() {
-    let scratch = Scratch::new();
-    scratch.write("t.csv", "name\na\nb\nc\n");
-    assert_eq!(scratch.ok(&["table", "t.csv", "-n", "2"]).stdout, "name\n----\na\nb\n");
+    assert_eq!(print("name\na\nb\nc\n", &["-n", "2"]), "name\n----\na\nb\n");
+}
+
+#[test]
+fn a_pipe_gets_every_row_and_whole_cells() {
+    let long = "word ".repeat(200) + "end";
+    let text = print(&format!("a\n{}{long}\n", "x\n".repeat(1500)), &[]);
+    assert_eq!((text.lines().count(), text.lines().last()), (1503, Some(&*long)));
+}
+
+#[test]
+fn reals_are_readable_and_line_up() {
+    let mut text = Vec::new();
+    let reals = [1.0 / 3.0, 2e-5 / 3.0, 51.507351, 12345678.9 / 7.0, 2.0].map(|it| [it.into()]);
+    pour(GridWriter::new(&mut text), &["x"], &reals.each_ref().map(|row| &row[..]));
+    let expected =
+        ["      0.333333", "      0.00000666667", "     51.507351", "1763668.41", "      2.0"];
+    assert_eq!(String::from_utf8(text).unwrap().lines().skip(2).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn json_has_unique_names_and_only_what_json_can_hold() {
+    let mut json = Vec::new();
+    let row = [f64::NAN.into(), f64::INFINITY.into(), Value::Blob(b"\x00\xff")];
+    pour(JsonWriter::lines(&mut json), &["a", "a", "a_2"], &[&row]);
+    assert_eq!(json, b"{\"a\":null,\"a_3\":null,\"a_2\":\"00ff\"}\n");
+}
+
+#[test]
+fn text_cannot_command_a_terminal_or_become_markup() {
+    assert_eq!(print("a\n\"x\x1b[2J\ny\u{202e}\u{9b}\"\n", &[]), "a\n------\nx[2J y\n");
+    let markdown = print("a,b\n\"<b>|[x](y)\n_pg_dump\",z\n", &["-f", "markdown"]);
+    assert!(markdown.ends_with("| &lt;b&gt;\\|\\[x\\](y)<br>\\_pg_dump | z |\n"), "{markdown}");
+}
+
+#[test]
+fn formulas_are_guarded_and_counted_unless_raw() {
+    let csv = "=h,n\n=1+1,-1\n@x,2\n-2+A1,3\n+cmd,4\n-5,5\n";
+    let run = with(csv).ok(&["table", "t.csv", "-f", "csv"]);
+    assert_eq!(run.stdout, "'=h,n\n'=1+1,-1\n'@x,2\n'-2+A1,3\n'+cmd,4\n-5,5\n");
+    assert!(run.stderr.contains("5 cells"), "{}", run.stderr);
+    assert_eq!(print(csv, &["-f", "csv", "--raw"]), csv);
+}
+
+#[test]
+fn a_files_extension_picks_its_format() {
+    let scratch = with("a\n1\n");
+    assert_eq!(scratch.ok(&["table", "t.csv", "-o", "out.JSONL"]).stdout, "");
+    assert_eq!(fs::read_to_string(scratch.dir().join("out.JSONL")).unwrap(), "{\"a\":1}\n");
+    assert!(scratch.error(&["table", "t.csv", "-o", "out.xlsx"]).contains("--format"));
+}
+
+#[test]
+fn a_failed_command_leaves_the_old_file_and_nothing_else() {
+    let scratch = with("a\n1\n");
+    let old = scratch.write("out.csv", "old");
+    scratch.error(&["join", "t.csv", "t.csv", "--on", "missing", "-o", "out.csv"]);
+    assert_eq!(fs::read_to_string(old).unwrap(), "old");
+    assert_eq!(fs::read_dir(scratch.dir()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_database_is_never_overwritten() {
+    let scratch = with("a\n1\n");
+    scratch.write("other.sqlite", "SQLite format 3\0");
+    for target in ["./web.db", "web.db-wal", "other.sqlite"] {
+        let message = scratch.error(&["table", "t.csv", "-f", "csv", "-o", target]);
+        assert!(message.contains("is a database"), "{message}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_success() {
+    let scratch = with(&format!("a\n{}", "some text\n".repeat(20_000)));
+    for format in ["table", "csv", "json", "markdown"] {
+        let mut command = scratch.command(&["table", "t.csv", "-f", format]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{format}: {output:?}");
+    }
 }

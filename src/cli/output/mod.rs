@@ -11,8 +11,8 @@ use bytesize::ByteSize;
 
 use super::Global;
 use crate::table::{
-    self, CsvWriter, GridWriter, Highlight, JsonWriter, MarkdownWriter, RowSink, RowWriter, Screen,
-    Value, grouped,
+    self, ColumnarWriter, CsvWriter, GridWriter, Highlight, JsonWriter, MarkdownWriter, RowSink,
+    RowWriter, Screen, Value, grouped,
 };
 pub(super) use file::write_whole;
 
@@ -29,12 +29,19 @@ pub(super) enum Format {
     Jsonl,
     #[value(alias = "md")]
     Markdown,
+    // These come only from a file's extension.
+    #[value(skip)]
+    Parquet,
+    #[value(skip)]
+    Feather,
 }
 
 impl Format {
     fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "txt" => Some(Self::Table),
+            "parquet" => Some(Self::Parquet),
+            "feather" | "arrow" => Some(Self::Feather),
             other => clap::ValueEnum::from_str(other, false).ok(),
         }
     }
@@ -99,9 +106,12 @@ impl OutputArgs {
     }
 
     fn file_format(&self, path: &Path) -> Result<Format> {
-        match self.format.or(Format::of_file(path)) {
-            Some(format) => Ok(format),
-            None => bail!(
+        match (self.format, Format::of_file(path)) {
+            (Some(_), Some(Format::Parquet | Format::Feather)) => {
+                bail!("{} is not named as a text file; leave out --format", path.display())
+            }
+            (Some(format), _) | (None, Some(format)) => Ok(format),
+            (None, None) => bail!(
                 "cannot tell the format of {} from its name; end it in .csv, .tsv, .json, .jsonl, \
                  .md, .txt, .parquet or .feather, or give --format",
                 path.display()
@@ -121,6 +131,8 @@ impl OutputArgs {
             Format::Json => self.send(&mut JsonWriter::array(out), produce)?,
             Format::Jsonl => self.send(&mut JsonWriter::lines(out), produce)?,
             Format::Markdown => self.send(&mut MarkdownWriter::new(out), produce)?,
+            Format::Parquet => self.send(&mut ColumnarWriter::parquet(out), produce)?,
+            Format::Feather => self.send(&mut ColumnarWriter::feather(out), produce)?,
             Format::Csv | Format::Tsv => {
                 let new = if format == Format::Csv { CsvWriter::new } else { CsvWriter::tsv };
                 let mut writer = new(out).raw(self.raw);

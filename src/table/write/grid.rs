@@ -253,3 +253,47 @@ impl<W: Write> RowWriter for GridWriter<'_, W> {
         Ok(self.out.flush()?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn show(screen: Screen<'_>, columns: &[&str], row: &[&str], copies: usize) -> String {
+        let mut text = Vec::new();
+        let mut grid = GridWriter::on_screen(&mut text, screen);
+        grid.start(columns).unwrap();
+        for _ in 0..copies {
+            let _ = grid.row(&row.iter().map(|&cell| cell.into()).collect::<Vec<_>>()).unwrap();
+        }
+        grid.finish().unwrap();
+        drop(grid);
+        String::from_utf8(text).unwrap()
+    }
+
+    const PLAIN: Screen = Screen { width: 48, rows: 50, bold: None };
+
+    #[test]
+    fn sentences_wrap_before_addresses_do() {
+        let row = ["https://example.com/a/b.html", "東京 and some more words that need wrapping"];
+        let text = show(PLAIN, &["Url", "Title"], &row, 1);
+        let lines: Vec<_> = text.lines().skip(2).map(str::trim_start).collect();
+        assert_eq!(
+            lines,
+            ["https://example.com/a/b.html  東京 and some more", "words that need", "wrapping"]
+        );
+    }
+
+    #[test]
+    fn what_has_no_room_is_named() {
+        let text = show(PLAIN, &["a", "b", "c"], &[&*"x".repeat(200); 3], 1200);
+        assert_eq!(text.lines().filter(|line| line.ends_with('…')).count(), 50);
+        assert!(text.contains("50 of 1,200 rows") && text.contains("No room for: c."), "{text}");
+    }
+
+    #[test]
+    fn a_highlight_survives_wrapping_and_bad_ranges() {
+        let bold: Highlight = &|_, _| vec![9..99, 4..8, 1..3];
+        let text = show(Screen { width: 5, rows: 50, bold: Some(bold) }, &["a"], &["étz abcd"], 1);
+        assert!(text.ends_with("étz\n\x1b[1mabc\x1b[0md\n"), "{text:?}");
+    }
+}

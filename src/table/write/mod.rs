@@ -1,17 +1,22 @@
 //! The output formats, one file each. All stream: memory does not grow with the rows.
 
+mod columnar;
 mod csv;
 mod fit;
 mod grid;
 mod json;
 mod markdown;
+mod parquet;
+mod spool;
 
 use std::collections::{HashMap, HashSet};
 
+pub use columnar::ColumnarWriter;
 pub use csv::CsvWriter;
 pub use grid::GridWriter;
 pub(crate) use grid::{Highlight, Screen, strip_controls};
 pub use json::JsonWriter;
+pub(crate) use json::write_json;
 pub use markdown::MarkdownWriter;
 
 use super::{Error, RowSink};

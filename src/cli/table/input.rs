@@ -1,0 +1,80 @@
+//! What `table`, `join` and `import` read: a file, one of the crawl's tables, or a query.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::cli::Global;
+use crate::table::{ReadOptions, Table};
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Reading CSV and TSV")]
+pub(in crate::cli) struct ReadArgs {
+    /// The character between cells, or `tab` [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+    /// The file's encoding, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// How many lines stand above the header [default: detected]
+    #[arg(long, value_name = "N")]
+    skip_rows: Option<usize>,
+    /// Drop and count rows with the wrong number of cells, rather than stop
+    #[arg(long)]
+    skip_malformed: bool,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[only] => Ok(only),
+        _ => Err("give one ASCII character, such as ';', or `tab`"),
+    }
+}
+
+/// A table that has been read.
+pub(in crate::cli) struct Input {
+    pub(in crate::cli) table: Table,
+    /// The positions of the columns that are a `Word` of the crawl.
+    pub(in crate::cli) words: Vec<usize>,
+}
+
+impl ReadArgs {
+    /// Reads `input`. In a text file, the column named `as_text` is not taken for numbers.
+    pub(in crate::cli) fn read(
+        &self,
+        input: &str,
+        as_text: Option<&str>,
+        global: &Global,
+    ) -> Result<Input> {
+        let table = self.read_file(Path::new(input), as_text, global)?;
+        Ok(Input { table, words: Vec::new() })
+    }
+
+    pub(in crate::cli) fn read_file(
+        &self,
+        path: &Path,
+        as_text: Option<&str>,
+        global: &Global,
+    ) -> Result<Table> {
+        let options = ReadOptions {
+            delimiter: self.delimiter,
+            encoding: self.encoding.clone(),
+            skip_rows: self.skip_rows,
+            skip_malformed: self.skip_malformed,
+            text_columns: as_text.into_iter().map(String::from).collect(),
+        };
+        let mut notes = Vec::new();
+        let (name, table) = if path == "-" {
+            (
+                "standard input".into(),
+                Table::from_csv_noting(std::io::stdin(), &options, &mut notes),
+            )
+        } else {
+            (path.to_string_lossy(), Table::open_noting(path, &options, &mut notes))
+        };
+        let table = table.with_context(|| format!("cannot read {name}"))?;
+        notes.iter().for_each(|note| global.note(format!("{name}: {note}.")));
+        Ok(table)
+    }
+}

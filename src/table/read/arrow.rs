@@ -1,0 +1,174 @@
+//! Reads Parquet and Feather, turning Arrow's many types into SQLite's five.
+
+use std::error::Error as StdError;
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal32Type, Decimal64Type, Decimal128Type, Decimal256Type};
+use arrow_array::types::{Float16Type, Float32Type, Float64Type};
+use arrow_array::{
+    Array, RecordBatchReader, downcast_dictionary_array, downcast_integer_array,
+    downcast_temporal_array,
+};
+use arrow_schema::DataType;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use crate::table::{ColumnBuilder, Error, Table, Value, number_in, unique_names, write_json};
+
+type Cause = Box<dyn StdError>;
+
+pub(super) fn parquet(file: File) -> Result<Table, Error> {
+    decode("Parquet", || {
+        collect(ParquetRecordBatchReaderBuilder::try_new(file)?.with_batch_size(8192).build()?)
+    })
+}
+
+pub(super) fn feather(file: File) -> Result<Table, Error> {
+    decode("Feather", || collect(arrow_ipc::reader::FileReader::try_new_buffered(file, None)?))
+}
+
+/// The decoders panic on some damaged files.
+fn decode(
+    format: &'static str,
+    read: impl FnOnce() -> Result<Table, Cause>,
+) -> Result<Table, Error> {
+    let result =
+        catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("damaged data".into()));
+    result.map_err(|cause| Error::Columnar { format, cause: cause.to_string() })
+}
+
+fn collect(batches: impl RecordBatchReader) -> Result<Table, Cause> {
+    let schema = batches.schema();
+    let names = unique_names(&schema.fields().iter().map(|it| it.name()).collect::<Vec<_>>());
+    let mut columns: Vec<_> = names.iter().map(|_| ColumnBuilder::default()).collect();
+    for batch in batches {
+        for ((array, column), name) in batch?.columns().iter().zip(&mut columns).zip(&names) {
+            for row in 0..array.len() {
+                cell(array, row, &mut |value| column.push(value)).ok_or_else(|| {
+                    format!("column {name:?} has a {} that is not supported", array.data_type())
+                })?;
+            }
+        }
+    }
+    let len = columns.first().map_or(0, ColumnBuilder::len);
+    Ok(Table::from_columns(names, columns.into_iter().map(ColumnBuilder::finish).collect(), len))
+}
+
+/// Hands one cell to `take`. Booleans become 0 and 1, dates and times ISO 8601 text (in UTC, with
+/// a `Z`, if they have a zone), and lists and structures JSON.
+fn cell(array: &dyn Array, row: usize, take: &mut dyn FnMut(Value<'_>)) -> Option<()> {
+    use DataType::*;
+    let spelt: String;
+    let value = match array.data_type() {
+        kind if *kind == Null || array.is_null(row) => Value::Null,
+        Boolean => Value::Integer(array.as_boolean().value(row).into()),
+        Float64 => array.as_primitive::<Float64Type>().value(row).into(),
+        // Widening would turn 0.1 into 0.10000000149.
+        Float32 => {
+            Value::Real(array.as_primitive::<Float32Type>().value(row).to_string().parse().ok()?)
+        }
+        Float16 => array.as_primitive::<Float16Type>().value(row).to_f64().into(),
+        Utf8 => array.as_string::<i32>().value(row).into(),
+        LargeUtf8 => array.as_string::<i64>().value(row).into(),
+        Utf8View => array.as_string_view().value(row).into(),
+        Binary => Value::Blob(array.as_binary::<i32>().value(row)),
+        LargeBinary => Value::Blob(array.as_binary::<i64>().value(row)),
+        BinaryView => Value::Blob(array.as_binary_view().value(row)),
+        FixedSizeBinary(_) => Value::Blob(array.as_fixed_size_binary().value(row)),
+        Dictionary(..) => downcast_dictionary_array!(
+            array => return cell(array.values(), array.key(row)?, take),
+            _ => return None
+        ),
+        kind if kind.is_integer() => {
+            let whole = downcast_integer_array!(
+                array => i128::from(array.value(row)),
+                _ => return None
+            );
+            match i64::try_from(whole) {
+                Ok(whole) => whole.into(),
+                Err(_) => {
+                    spelt = whole.to_string();
+                    Value::Text(&spelt)
+                }
+            }
+        }
+        kind if kind.is_numeric() => {
+            spelt = decimal(array, row)?;
+            let digits = spelt.trim_matches(['-', '0', '.']).len();
+            let is_exact = |number: &Value<'_>| matches!(number, Value::Integer(_)) || digits <= 16;
+            number_in(&spelt).filter(is_exact).unwrap_or(Value::Text(&spelt))
+        }
+        kind => {
+            spelt = if kind.is_temporal() { temporal(array, row)? } else { nested(array, row)? };
+            Value::Text(&spelt)
+        }
+    };
+    take(value);
+    Some(())
+}
+
+fn decimal(array: &dyn Array, row: usize) -> Option<String> {
+    Some(match array.data_type() {
+        DataType::Decimal32(..) => array.as_primitive::<Decimal32Type>().value_as_string(row),
+        DataType::Decimal64(..) => array.as_primitive::<Decimal64Type>().value_as_string(row),
+        DataType::Decimal128(..) => array.as_primitive::<Decimal128Type>().value_as_string(row),
+        DataType::Decimal256(..) => array.as_primitive::<Decimal256Type>().value_as_string(row),
+        _ => return None,
+    })
+}
+
+fn temporal(array: &dyn Array, row: usize) -> Option<String> {
+    use arrow_array::types::{
+        DurationMicrosecondType as Micro, DurationMillisecondType as Milli,
+        DurationNanosecondType as Nano, DurationSecondType as Second,
+    };
+    use arrow_schema::TimeUnit;
+    if let DataType::Duration(unit) = array.data_type() {
+        let duration = match unit {
+            TimeUnit::Second => array.as_primitive::<Second>().value_as_duration(row),
+            TimeUnit::Millisecond => array.as_primitive::<Milli>().value_as_duration(row),
+            TimeUnit::Microsecond => array.as_primitive::<Micro>().value_as_duration(row),
+            TimeUnit::Nanosecond => array.as_primitive::<Nano>().value_as_duration(row),
+        };
+        return duration.map(|duration| duration.to_string());
+    }
+    downcast_temporal_array!(
+        array => Some(match array.data_type() {
+            DataType::Timestamp(_, zone) => {
+                let zone = if zone.is_some() { "Z" } else { "" };
+                format!("{:?}{zone}", array.value_as_datetime(row)?)
+            }
+            DataType::Date32 | DataType::Date64 => array.value_as_date(row)?.to_string(),
+            _ => array.value_as_time(row)?.to_string(),
+        }),
+        _ => None
+    )
+}
+
+fn nested(array: &dyn Array, row: usize) -> Option<String> {
+    let json = |array: &dyn Array, row| {
+        let is_nested = array.data_type().is_nested() && array.is_valid(row);
+        if is_nested {
+            return nested(array, row);
+        }
+        let mut json = Vec::new();
+        cell(array, row, &mut |value| drop(write_json(&mut json, value)))?;
+        String::from_utf8(json).ok()
+    };
+    let items = match array.data_type() {
+        DataType::List(_) => array.as_list::<i32>().value(row),
+        DataType::LargeList(_) => array.as_list::<i64>().value(row),
+        DataType::FixedSizeList(..) => array.as_fixed_size_list().value(row),
+        DataType::Map(..) => std::sync::Arc::new(array.as_map().value(row)),
+        DataType::Struct(fields) => {
+            let members = fields.iter().zip(array.as_struct().columns()).map(|(field, array)| {
+                Some(format!("{}:{}", serde_json::json!(field.name()), json(array, row)?))
+            });
+            return Some(format!("{{{}}}", members.collect::<Option<Vec<_>>>()?.join(",")));
+        }
+        _ => return None,
+    };
+    let items = (0..items.len()).map(|item| json(&items, item));
+    Some(format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(",")))
+}

@@ -1,1 +1,0 @@
-//! Reading, cleaning, importing and exporting tables.
