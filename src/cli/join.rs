@@ -1,13 +1,211 @@
-//! `crawlite join`: join two tables with the hand-written algorithms.
+//! `crawlite join`: join two tables with the hand-written algorithms, or race them.
 
-use anyhow::{Result, bail};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, anyhow, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::output::{OutputArgs, write_whole};
+use super::table::{Input, ReadArgs};
 use super::{Exit, Global};
+use crate::join::{Algorithm, Growth, Join, Kind, Lap, NESTED_LOOP_LIMIT, Partitioning, millis};
+use crate::table::{Table, Value, grouped, strip_controls};
+
+const EXAMPLES: &str = "\
+Examples:
+  crawlite join targets.csv Keywords --on Keyword=Word --kind anti
+  crawlite join Hyperlinks \"SELECT * FROM Keywords WHERE Word = 'paris'\" --on Link=Url
+  crawlite join r.csv s.csv --on id --parallel range --bounds 10,20 --explain
+  crawlite join Hyperlinks Pages --on Link=Url --compare --plot joins.svg";
+
+/// Below this many rows, fixed costs hide how the time grows.
+const PLOTTABLE_ROWS: usize = 2000;
 
 /// Join two tables with the hand-written algorithms, or compare them with SQLite
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A .csv, .tsv, .parquet or .feather file (- for stdin), a table of the crawl, or a SELECT
+    left: String,
+    /// The same
+    right: String,
+    /// The key's column, as each side names it; repeat for a compound key
+    #[arg(long, value_name = "COLUMN[=COLUMN]")]
+    on: Vec<String>,
+    /// Which rows to give
+    #[arg(long, default_value = "inner", value_parser = one_of(&[
+        ("inner", Kind::Inner), ("left", Kind::Left), ("semi", Kind::Semi), ("anti", Kind::Anti),
+        ("cross", Kind::Cross), ("lateral", Kind::Lateral),
+    ]))]
+    kind: Kind,
+    /// How to find equal keys
+    #[arg(long, default_value = "hash", value_parser = one_of(&[
+        ("nested-loop", Algorithm::NestedLoop), ("hash", Algorithm::Hash),
+        ("sort-merge", Algorithm::SortMerge), ("sqlite", Algorithm::Sqlite),
+    ]))]
+    algo: Algorithm,
+    /// How to share the rows between threads [default: one thread]
+    #[arg(long, value_name = "HOW", value_parser = one_of(&[
+        ("broadcast", Partitioning::Broadcast), ("range", Partitioning::Range),
+        ("hash", Partitioning::Hash),
+    ]))]
+    parallel: Option<Partitioning>,
+    /// Threads for a parallel join [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Where --parallel range cuts the key [default: from a sample]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    bounds: Vec<String>,
+    /// What to add to a name that both sides have [default: ,_right]
+    #[arg(long, value_name = "A,B", value_parser = suffixes, allow_hyphen_values = true)]
+    suffixes: Option<(String, String)>,
+    /// Print the partitions and the time of each phase on stderr
+    #[arg(long, conflicts_with = "compare")]
+    explain: bool,
+    /// Time every algorithm and SQLite, and check that their results agree
+    #[arg(long)]
+    compare: bool,
+    /// Draw each algorithm's time against the size of the input
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub(super) fn run(_: Args, _: &Global) -> Result<Exit> {
-    bail!("join is not built yet")
+/// Parses a name into a library value, so that the library's types need not know of clap.
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
+        choices.iter().find(|(name, _)| *name == given).map(|&(_, value)| value).ok_or("unknown")
+    })
+}
+
+fn suffixes(text: &str) -> Result<(String, String), &'static str> {
+    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+        [left, right] if left != right => Ok((left.to_owned(), right.to_owned())),
+        _ => Err("give two different suffixes, such as _old,_new"),
+    }
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    let mut join = settings(&args)?;
+    // The list `1,5` must not be read as one and a half.
+    let list = args.on.first().filter(|_| args.kind == Kind::Lateral);
+    let list = list.map(|on| on.split_once('=').map_or(on.as_str(), |(left, _)| left));
+    let left = args.read.read(&args.left, list, global)?;
+    let right = args.read.read(&args.right, None, global)?;
+    for on in &args.on {
+        join = with_key(join, on, &left, &right);
+    }
+    let (left, right) = (&left.table, &right.table);
+
+    let exit = if args.compare {
+        compare(&join, left, right, &args.output, global)?
+    } else {
+        let comparisons = left.len() as u64 * right.len() as u64;
+        if args.algo == Algorithm::NestedLoop && comparisons > NESTED_LOOP_LIMIT {
+            let count = grouped(comparisons);
+            global.note(format!("This may take {count} comparisons; --algo hash is far faster."));
+        }
+        let mut explanation = None;
+        args.output.write(global, |sink| {
+            explanation = Some(join.write_to(left, right, sink)?);
+            Ok(())
+        })?;
+        if let Some(explanation) = explanation.filter(|_| args.explain) {
+            print_lines(&explanation.to_string());
+        }
+        Exit::Done
+    };
+    if let Some(path) = &args.plot {
+        plot(&join, left, right, path, global)?;
+    }
+    Ok(exit)
+}
+
+/// Everything but the key, checked before any input is read.
+fn settings(args: &Args) -> Result<Join> {
+    let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+    if let Some(path) = args.plot.as_ref().filter(|path| !is_svg(path)) {
+        bail!("cannot draw {}: the plot is an SVG image, so end its name in .svg", path.display());
+    }
+    let partitioning = match (args.parallel, args.bounds.is_empty()) {
+        (None | Some(Partitioning::Range), false) => Some(Partitioning::Range),
+        (Some(other), false) => bail!("--bounds is for --parallel range, not {other}"),
+        (None, true) => args.threads.filter(|&threads| threads > 1).map(|_| Partitioning::Hash),
+        (given, true) => given,
+    };
+    let mut join = Join::new(args.kind)
+        .algorithm(args.algo)
+        .threads(args.threads.unwrap_or(0).into())
+        .bounds(args.bounds.iter().map(|bound| bound.trim()));
+    if let Some(partitioning) = partitioning {
+        join = join.parallel(partitioning);
+    }
+    if let Some((left, right)) = &args.suffixes {
+        join = join.suffixes(left, right);
+    }
+    Ok(join)
+}
+
+fn with_key(join: Join, on: &str, left: &Input, right: &Input) -> Join {
+    // A column's own name may have a `=` in it.
+    let names = on.split_once('=').filter(|_| left.table.position(on).is_err()).unwrap_or((on, on));
+    let is_word =
+        |input: &Input, name| input.table.position(name).is_ok_and(|at| input.words.contains(&at));
+    match is_word(left, names.0) || is_word(right, names.1) {
+        true => join.on_ignoring_case(names.0, names.1),
+        false => join.on(names.0, names.1),
+    }
+}
+
+fn compare(
+    join: &Join,
+    left: &Table,
+    right: &Table,
+    output: &OutputArgs,
+    global: &Global,
+) -> Result<Exit> {
+    let race = join.compare(left, right)?;
+    if !global.quiet {
+        print_lines(&race.query_plan);
+    }
+    output.write(global, |sink| {
+        sink.start(&["Algorithm", "Rows", "Millis", "Speedup", "Agrees"])?;
+        for Lap { name, outcome } in &race.laps {
+            let row = [
+                Value::Text(name),
+                outcome.map(|it| it.rows as i64).into(),
+                outcome.map(|it| millis(it.time)).into(),
+                outcome.map(|it| (it.speedup * 100.0).round() / 100.0).into(),
+                outcome.map_or("skipped", |it| if it.agrees { "yes" } else { "no" }).into(),
+            ];
+            if sink.row(&row)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    })?;
+    let all_agree = race.laps.iter().filter_map(|lap| lap.outcome).all(|outcome| outcome.agrees);
+    Ok(if all_agree { Exit::Done } else { Exit::Findings })
+}
+
+fn plot(join: &Join, left: &Table, right: &Table, path: &Path, global: &Global) -> Result<()> {
+    write_whole(path, global, |file| {
+        let svg = Growth::measure(join, left, right)?.to_svg().map_err(|error| anyhow!(error))?;
+        Ok(file.write_all(svg.as_bytes())?)
+    })?;
+    let is_small = left.len().min(right.len()) < PLOTTABLE_ROWS;
+    let caveat = " The exponents need thousands of rows on each side to mean much.";
+    global.note(format!("Wrote {}.{}", path.display(), if is_small { caveat } else { "" }));
+    Ok(())
+}
+
+/// Prints on stderr text that quotes users' keys and column names.
+fn print_lines(text: &str) {
+    text.lines().for_each(|line| eprintln!("{}", strip_controls(line)));
 }

@@ -1,1 +1,0 @@
-//! Joins: every algorithm, partitioning and kind.
