@@ -7,17 +7,18 @@ use std::time::Duration;
 use plotters::prelude::*;
 
 use super::compare::{MAX_ROWS, best_time, sqlite_table};
+use super::key::{Encoded, Key, KeyColumn, Keys};
 use super::resolve::Resolved;
 use super::sqlite::Sqlite;
-use super::{Algorithm, Error, Join};
+use super::{Algorithm, Error, Join, Kind};
 use crate::table::{Table, grouped};
 
 const MOST_SIZES: usize = 11;
 const FEWEST_ROWS: usize = 4;
 /// An algorithm that takes this long is not tried on a larger sample.
 const PATIENCE: Duration = Duration::from_secs(1);
-/// The exponent is fitted to this many of the largest samples, where fixed costs matter least.
-const FITTED_SIZES: usize = 5;
+/// Smaller samples time mostly fixed costs, and are fitted only for want of larger ones.
+const FITTED_ROWS: f64 = 1000.0;
 
 /// Colours that stay apart for colour-blind readers.
 const CONTESTANTS: [(Algorithm, RGBColor); 4] = [
@@ -35,14 +36,18 @@ impl Growth {
         let mut curves: [Vec<(f64, f64)>; 4] = Default::default();
         let mut steps: Vec<_> = (0..MOST_SIZES).map(|halvings| 1 << halvings).collect();
         steps.retain(|&step| step == 1 || left.len().max(right.len()) / step >= FEWEST_ROWS);
+        let serial = Join { partitioning: None, ..join.clone() };
+        let [left_keys, right_keys] = match join.kind {
+            Kind::Lateral => Default::default(),
+            _ => Resolved::new(&serial, left, right, MAX_ROWS)?.key_columns().map(|it| codes(&it)),
+        };
         for step in steps.into_iter().rev() {
-            let sample = |table: &Table| table.take((0..table.len()).step_by(step));
-            let (left, right) = (sample(left), sample(right));
+            let (left, right) = (sample(left, &left_keys, step), sample(right, &right_keys, step));
             for (curve, (algorithm, _)) in curves.iter_mut().zip(CONTESTANTS) {
                 if curve.last().is_some_and(|&(_, millis)| millis > PATIENCE.as_secs_f64() * 1e3) {
                     continue;
                 }
-                let join = Join { algorithm, partitioning: None, ..join.clone() };
+                let join = serial.clone().algorithm(algorithm);
                 let (time, _) = if algorithm == Algorithm::Sqlite {
                     let sqlite = Sqlite::load(&Resolved::new(&join, &left, &right, MAX_ROWS)?)?;
                     sqlite.create_index()?;
@@ -108,9 +113,28 @@ impl Growth {
     }
 }
 
+/// The hash of each row's key.
+fn codes(columns: &[KeyColumn<'_>]) -> Vec<u64> {
+    let keys = &Encoded::new(columns);
+    (0..keys.rows())
+        .map(|row| keys.key(row).map_or((row as i64).code(), |key| key.code()))
+        .collect()
+}
+
+/// One row in `step`, those with the lowest codes. Both sides then keep the same keys; sampled
+/// apart, few rows would keep their partners, and the result would grow as N².
+fn sample(table: &Table, codes: &[u64], step: usize) -> Table {
+    let mut rows: Vec<_> = (0..table.len()).collect();
+    rows.sort_by_cached_key(|&row| codes.get(row).copied());
+    rows.truncate(table.len().div_ceil(step));
+    rows.sort_unstable();
+    table.take(rows.into_iter())
+}
+
 /// The slope of the least-squares line through the logarithms of the last points.
 fn exponent(curve: &[(f64, f64)]) -> Option<f64> {
-    let last = curve.iter().rev().take(FITTED_SIZES);
+    let large = curve.iter().filter(|&&(rows, _)| rows >= FITTED_ROWS).count();
+    let last = curve.iter().rev().take(large.max(3));
     let logs: Vec<_> = last.map(|(rows, time)| (rows.ln(), time.ln())).collect();
     let mean = logs.iter().map(|(x, _)| x).sum::<f64>() / logs.len() as f64;
     let spread: f64 = logs.iter().map(|(x, _)| (x - mean).powi(2)).sum();

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::cli::Global;
-use crate::table::{ReadOptions, Table};
+use crate::table::{Error, ReadOptions, Table};
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reading CSV and TSV")]
@@ -71,10 +71,24 @@ impl ReadArgs {
                 Table::from_csv_noting(std::io::stdin(), &options, &mut notes),
             )
         } else {
-            (path.to_string_lossy(), Table::open_noting(path, &options, &mut notes))
+            (path.to_string_lossy(), open(path, &options, &mut notes))
         };
         let table = table.with_context(|| format!("cannot read {name}"))?;
         notes.iter().for_each(|note| global.note(format!("{name}: {note}.")));
         Ok(table)
     }
+}
+
+/// The library turns a panic of the Parquet or Feather decoder into an error, but only a program
+/// may keep it from being printed as well.
+fn open(path: &Path, options: &ReadOptions, notes: &mut Vec<String>) -> Result<Table, Error> {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| {
+        if panic.location().is_some_and(|place| place.file().starts_with("src")) {
+            eprintln!("{panic}");
+        }
+    }));
+    let table = Table::open_noting(path, options, notes);
+    std::panic::set_hook(usual);
+    table
 }
