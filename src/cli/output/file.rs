@@ -16,10 +16,12 @@ pub(in crate::cli) fn write_whole<T>(
 ) -> Result<T> {
     let cannot = || format!("cannot write {}", path.display());
     let existing = fs::metadata(path).ok();
-    if let Some(existing) = existing.as_ref().filter(|existing| !existing.is_file()) {
+    if let Some(existing) = &existing {
         ensure!(!existing.is_dir(), "{}: it is a folder; name a file in it", cannot());
-        // A device or a pipe must be written to, not replaced.
-        return fill(&mut File::create(path).with_context(cannot)?);
+        // A device or a pipe must be written to, not replaced, even if it leads to a file.
+        if !existing.is_file() || path == "/dev/stdout" || path.starts_with("/dev/fd") {
+            return fill(&mut File::options().append(true).open(path).with_context(cannot)?);
+        }
     }
     let target = resolve(path).with_context(|| format!("{}: check its folder", cannot()))?;
     ensure!(!is_database(&target, &global.db), "{}: it is a database; name another file", cannot());
