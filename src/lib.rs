@@ -1,8 +1,34 @@
-//! Crawl a site into one SQLite file and ask questions about it.
+//! Crawl a site into one SQLite file, and ask questions about it.
+//!
+//! - [`crawl`] stores a folder, a URL or a WARC archive, and resumes or refreshes it later.
+//! - [`Database`] opens the file for SQL, [`Report`]s and search.
+//! - [`table`] holds rows in memory, and [`join`] joins them with hand-written algorithms.
+//! - [`mapreduce`] runs a job sequentially or on all cores.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("web.db");
+//! crawlite::crawl(&path, &["sample_site"], &crawlite::CrawlOptions::default())?;
+//! let results = crawlite::Database::open(&path)?.search("Paris", crawlite::Rank::Links)?;
+//! assert_eq!(results.hits[0].url, "four.html");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cli;
+mod crawl;
+mod error;
 pub mod join;
+pub mod mapreduce;
+mod page;
+mod query;
+mod store;
 pub mod table;
+mod web;
 
 #[doc(hidden)]
 pub use cli::main;
+pub use crawl::{CrawlOptions, Observer, Progress, Summary, crawl, crawl_with};
+pub use error::Error;
+pub use query::search::{Hit, Rank, Results};
+pub use query::{Database, Report};
+pub use store::{Ending, Totals};

@@ -1,22 +1,51 @@
 //! The command line: one file per command, each turning flags into a library call and rows.
 
+mod check;
+mod completions;
+mod crawl;
+mod export;
+mod export_file;
+mod import;
+mod import_log;
+mod interrupt;
 mod join;
+mod mapreduce;
 mod output;
+mod progress;
+mod prompt;
+mod report;
+mod search;
+mod serve;
+mod sql;
 mod table;
 
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::table::strip_controls;
+use crate::{Database, Ending, Error};
+
 /// Crawl a site into one SQLite file, then search it, check its links and query it.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    name = "crawlite",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  crawlite crawl https://example.org/docs/
+  crawlite search install
+  crawlite check"
+)]
 struct Cli {
-    #[command(flatten)]
-    global: Global,
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    global: Global,
 }
 
 /// The flags that work before or after any command.
@@ -33,17 +62,50 @@ struct Global {
 
 impl Global {
     /// Prints a summary or hint on stderr, unless `--quiet` was given.
-    fn note(&self, message: impl std::fmt::Display) {
+    fn note(&self, message: impl Display) {
         if !self.quiet {
-            eprintln!("{message}");
+            tell(message);
         }
+    }
+
+    /// Opens the crawl for reading, with a warning if it is not complete.
+    fn open(&self) -> Result<Database, Error> {
+        let database = Database::open(&self.db)?;
+        match database.last_crawl()?.map(|crawl| crawl.ending) {
+            Some(Ending::Interrupted) => {
+                self.note("warning: the crawl is running or was interrupted, so answers are partial; `crawlite crawl` resumes it");
+            }
+            Some(Ending::Limited) => {
+                self.note("warning: the crawl stopped at --max-pages, so answers are partial")
+            }
+            _ => {}
+        }
+        Ok(database)
+    }
+}
+
+/// Prints on stderr. Messages quote crawled text, which must not steer the terminal.
+fn tell(message: impl Display) {
+    for line in message.to_string().split('\n') {
+        // With stderr gone there is nobody left to tell.
+        let _ = writeln!(io::stderr(), "{}", strip_controls(line));
     }
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Crawl(Box<crawl::Args>),
+    Search(search::Args),
+    Report(report::Args),
+    Check(check::Args),
+    Sql(sql::Args),
     Join(join::Args),
     Table(table::Args),
+    Import(import::Args),
+    Export(export::Args),
+    Mapreduce(mapreduce::Args),
+    Serve(serve::Args),
+    Completions(completions::Args),
 }
 
 /// How a command ended, short of an error.
@@ -51,20 +113,35 @@ enum Command {
 enum Exit {
     Done = 0,
     Findings = 1,
+    Interrupted = 130,
 }
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let Cli { global, command } = Cli::parse();
     let result = match command {
+        Command::Crawl(args) => crawl::run(*args, &global),
+        Command::Search(args) => search::run(args, &global),
+        Command::Report(args) => report::run(args, &global),
+        Command::Check(args) => check::run(args, &global),
+        Command::Sql(args) => sql::run(args, &global),
         Command::Join(args) => join::run(args, &global),
         Command::Table(args) => table::run(args, &global),
+        Command::Import(args) => import::run(args, &global),
+        Command::Export(args) => export::run(args, &global),
+        Command::Mapreduce(args) => mapreduce::run(args, &global),
+        Command::Serve(args) => serve::run(args, &global),
+        Command::Completions(args) => completions::run(&args),
     };
     match result {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if matches!(error.downcast_ref(), Some(Error::Interrupted)) => {
+            global.note("Interrupted.");
+            ExitCode::from(Exit::Interrupted as u8)
+        }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell(format_args!("error: {error:#}"));
             ExitCode::from(2)
         }
     }

@@ -88,3 +88,40 @@ impl Scratch {
         reader.records().map(|row| join(row.unwrap())).collect()
     }
 }
+
+impl Scratch {
+    /// A scratch folder whose `web.db` is the crawl of the sample site.
+    pub(crate) fn sample() -> Self {
+        let scratch = Self::new();
+        scratch.ok(&["crawl", SAMPLE_SITE]);
+        scratch
+    }
+
+    /// Writes files under `site/` and crawls that folder.
+    #[track_caller]
+    pub(crate) fn crawl_folder(&self, files: &[(&str, &str)], flags: &[&str]) -> Run {
+        for (name, content) in files {
+            self.write(&format!("site/{name}"), content);
+        }
+        self.ok(&[&["crawl", "site"], flags].concat())
+    }
+
+    /// Asks `web.db` through a client that knows nothing of crawlite. Rows are as in `rows`.
+    #[track_caller]
+    pub(crate) fn sql(&self, query: &str) -> Vec<String> {
+        self.sql_in("web.db", query)
+    }
+
+    #[track_caller]
+    pub(crate) fn sql_in(&self, db: &str, query: &str) -> Vec<String> {
+        let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE;
+        let connection = rusqlite::Connection::open_with_flags(self.dir().join(db), flags).unwrap();
+        let mut statement = connection.prepare(query).unwrap();
+        let width = statement.column_count();
+        let rows = statement.query_map([], |row| {
+            let cell = |at| crawlite::table::Value::from(row.get_ref_unwrap(at)).to_string();
+            Ok((0..width).map(cell).collect::<Vec<_>>().join("|"))
+        });
+        rows.unwrap().map(Result::unwrap).collect()
+    }
+}

@@ -1,0 +1,157 @@
+//! The flags of `crawl`, and how they change a set of options.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::value_parser;
+
+use crate::CrawlOptions;
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Start over; the old crawl is kept until the new one has its first page
+    #[arg(long)]
+    replace: bool,
+
+    /// Read only pages within N clicks of a start page [default: 1000, and every listed page]
+    #[arg(short, long, value_name = "N", help_heading = "What to crawl")]
+    depth: Option<u32>,
+    /// Stop after N pages; a later run with a higher limit goes on from there
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "What to crawl")]
+    max_pages: Option<u64>,
+    /// Index addresses that begin so, in place of the start page's folder (repeatable)
+    #[arg(long, value_name = "PREFIX", help_heading = "What to crawl")]
+    scope: Vec<String>,
+    /// Request only addresses that match this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = "What to crawl")]
+    include: Vec<String>,
+    /// Never request addresses that match this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = "What to crawl")]
+    exclude: Vec<String>,
+    /// Request at most N query strings per path [default: 10000]
+    #[arg(long, value_name = "N", help_heading = "What to crawl")]
+    max_variants: Option<u32>,
+    /// Drop this query parameter from addresses, besides utm_*, gclid and fbclid (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = "What to crawl")]
+    strip_param: Vec<String>,
+    /// Check the status of links to other hosts
+    #[arg(long, help_heading = "What to crawl")]
+    check_external: bool,
+    /// Refuse pages larger than this, after decompression [default: 32MB]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
+    max_body: Option<u64>,
+
+    /// Count only the title and the text inside matches of this CSS selector
+    #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
+    content: Vec<String>,
+    /// Drop the text inside matches of this CSS selector
+    #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
+    ignore_text: Vec<String>,
+    /// Store each match's text or attribute in the table Fields (repeatable)
+    #[arg(long, value_name = "NAME=SELECTOR[@ATTRIBUTE]", help_heading = "Text")]
+    extract: Vec<String>,
+
+    /// Where the folder is published: links under this address are inside it
+    #[arg(long, value_name = "URL", help_heading = "Folders")]
+    base_url: Option<String>,
+    /// Let a link to `about` mean about.html
+    #[arg(long, help_heading = "Folders")]
+    clean_urls: bool,
+
+    /// Requests in flight per host [default: 8]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Requests")]
+    concurrency: Option<u16>,
+    /// Requests a second per host, 0 for no limit [default: 20; no limit on loopback]
+    #[arg(long, value_name = "N", value_parser = rate, help_heading = "Requests")]
+    rate: Option<f64>,
+    /// Time for one whole request [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Requests")]
+    timeout: Option<Duration>,
+    /// Tries after a 429, a 5xx or a network error [default: 2]
+    #[arg(long, value_name = "N", help_heading = "Requests")]
+    retries: Option<u32>,
+    /// Send this header to the sources' own hosts; it is never stored (repeatable)
+    #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", help_heading = "Requests")]
+    headers: Vec<String>,
+    /// The User-Agent to send [default: crawlite/VERSION]
+    #[arg(long, value_name = "TEXT", help_heading = "Requests")]
+    user_agent: Option<String>,
+    /// Trust the certificates in this PEM file too (repeatable)
+    #[arg(long, value_name = "FILE", help_heading = "Requests")]
+    ca_cert: Vec<PathBuf>,
+    /// Do not obey robots.txt
+    #[arg(long, help_heading = "Requests")]
+    ignore_robots: bool,
+    /// Do not read sitemaps
+    #[arg(long, help_heading = "Requests")]
+    no_sitemaps: bool,
+    /// Request loopback, private and link-local addresses even if no source is on one
+    #[arg(long, help_heading = "Requests")]
+    allow_private: bool,
+}
+
+impl Flags {
+    /// `base` with each flag that was given in place of its own value.
+    pub(super) fn over(self, base: CrawlOptions) -> CrawlOptions {
+        fn list<T>(given: Vec<T>, base: Vec<T>) -> Vec<T> {
+            if given.is_empty() { base } else { given }
+        }
+        let mut strip_param = base.strip_param;
+        for name in self.strip_param {
+            if !strip_param.contains(&name) {
+                strip_param.push(name);
+            }
+        }
+        // Absolute, since a bare `crawl` may repeat it from another folder.
+        let ca_cert =
+            self.ca_cert.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path));
+        CrawlOptions {
+            depth: self.depth.or(base.depth),
+            max_pages: self.max_pages.or(base.max_pages),
+            scope: list(self.scope, base.scope),
+            include: list(self.include, base.include),
+            exclude: list(self.exclude, base.exclude),
+            max_variants: self.max_variants.unwrap_or(base.max_variants),
+            strip_param,
+            check_external: self.check_external || base.check_external,
+            base_url: self.base_url.or(base.base_url),
+            clean_urls: self.clean_urls || base.clean_urls,
+            content: list(self.content, base.content),
+            ignore_text: list(self.ignore_text, base.ignore_text),
+            extract: list(self.extract, base.extract),
+            concurrency: self.concurrency.unwrap_or(base.concurrency),
+            rate: self.rate.or(base.rate),
+            timeout: self.timeout.unwrap_or(base.timeout),
+            retries: self.retries.unwrap_or(base.retries),
+            max_body: self.max_body.unwrap_or(base.max_body),
+            headers: self.headers,
+            user_agent: self.user_agent.or(base.user_agent),
+            ca_cert: list(ca_cert.collect(), base.ca_cert),
+            ignore_robots: self.ignore_robots || base.ignore_robots,
+            no_sitemaps: self.no_sitemaps || base.no_sitemaps,
+            allow_private: self.allow_private || base.allow_private,
+            replace: self.replace,
+        }
+    }
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.parse::<ByteSize>().ok().map(|size| size.0);
+    bytes
+        .filter(|bytes| (1..=1_000_000_000).contains(bytes))
+        .ok_or("write a size like 500KB or 64MB, up to 1GB")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0)
+        .ok_or("write a number like 5 or 0.5")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds =
+        text.trim_end_matches('s').parse().ok().filter(|&it: &f64| it > 0.0 && it <= 86_400.0);
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds above 0, up to 86400")
+}

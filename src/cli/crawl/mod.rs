@@ -1,0 +1,118 @@
+//! The `crawl` command.
+
+mod flags;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+use super::output::counted;
+use super::progress::Display;
+use super::{Exit, Global, interrupt};
+use crate::table::grouped;
+use crate::{CrawlOptions, Database, Ending, Error, Summary, crawl_with};
+
+/// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  crawlite crawl sample_site
+  crawlite crawl https://example.org/docs/ --exclude '/archive/' --check-external
+  crawlite crawl public --base-url https://example.org/ --content main
+  crawlite crawl              # the stored sources and options again")]
+pub(super) struct Args {
+    /// What to crawl; with none, the stored sources and options
+    #[arg(value_name = "SOURCE")]
+    sources: Vec<String>,
+    #[command(flatten)]
+    flags: flags::Flags,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    let (sources, base) = if args.sources.is_empty() {
+        stored(global)?
+    } else {
+        (args.sources, CrawlOptions::default())
+    };
+    interrupt::catch();
+    let started = Instant::now();
+    let summary =
+        crawl_with(&global.db, &sources, &args.flags.over(base), &mut Display::new(global))?;
+    if !global.quiet {
+        report(&summary, started.elapsed(), global);
+    }
+    Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
+}
+
+fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
+    let last = match Database::open(&global.db) {
+        Err(Error::NoDatabase(_)) => None,
+        opened => opened?.last_crawl()?,
+    };
+    match last.and_then(|last| Some((CrawlOptions::of(&last)?, last.sources))) {
+        Some((options, sources)) => Ok((sources, options)),
+        None => bail!(
+            "{} has no crawl to repeat; name a folder or a URL: crawlite crawl SOURCE",
+            global.db.display()
+        ),
+    }
+}
+
+fn report(summary: &Summary, took: Duration, global: &Global) {
+    let totals = &summary.totals;
+    let list = |counts: &[(String, u64)]| {
+        counts
+            .iter()
+            .map(|(name, count)| format!("{} {name}", grouped(count)))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let crawlite = invocation(global);
+    global.note(format_args!(
+        "{}, {} and {} in {} ({:.1} s)",
+        counted(totals.pages, "page"),
+        counted(totals.hyperlinks, "link"),
+        counted(totals.distinct_words, "distinct word"),
+        global.db.display(),
+        took.as_secs_f64(),
+    ));
+    match totals.changes.as_deref() {
+        Some([]) if summary.ending == Ending::Complete => global.note("No page has changed."),
+        None | Some([]) => {}
+        Some(changes) => {
+            global.note(format_args!("Changes: {}; see `{crawlite} report changes`", list(changes)))
+        }
+    }
+    if totals.broken_links + totals.broken_anchors > 0 && summary.ending != Ending::Interrupted {
+        let (links, anchors) =
+            (counted(totals.broken_links, "link target"), counted(totals.broken_anchors, "anchor"));
+        global.note(format_args!("Broken: {links}, {anchors}; see `{crawlite} check`"));
+    }
+    if !totals.skipped.is_empty() {
+        global.note(format_args!(
+            "Skipped: {}; see `{crawlite} report skipped`",
+            list(&totals.skipped)
+        ));
+    }
+    global.note(match summary.ending {
+        Ending::Interrupted => "Interrupted. Run the same command again to resume.".to_owned(),
+        Ending::Limited => {
+            "Stopped at --max-pages. Run it again with a higher limit to go on.".to_owned()
+        }
+        Ending::Complete => {
+            format!("Next: `{crawlite} search`, `{crawlite} report` or `{crawlite} serve`")
+        }
+    });
+}
+
+/// How a suggested command has to begin to reach the same database.
+fn invocation(global: &Global) -> String {
+    let db = global.db.to_string_lossy();
+    if db == std::env::var("CRAWLITE_DB").as_deref().unwrap_or("web.db") {
+        "crawlite".to_owned()
+    } else if db.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        format!("crawlite --db {db}")
+    } else {
+        format!("crawlite --db '{}'", db.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,77 @@
+//! Shows a running crawl on the terminal.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::counted;
+use super::{Global, interrupt};
+use crate::table::grouped;
+use crate::{Observer, Progress};
+
+pub(super) struct Display<'a> {
+    global: &'a Global,
+    /// It draws nothing unless stderr is a terminal.
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl<'a> Display<'a> {
+    pub(super) fn new(global: &'a Global) -> Self {
+        let bar = if global.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+        bar.set_message("Finding the start page");
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self { global, bar, started: Instant::now() }
+    }
+
+    fn set_template(&self, template: &str) {
+        if let Ok(style) = ProgressStyle::with_template(template) {
+            self.bar.set_style(style.progress_chars("=> "));
+        }
+    }
+}
+
+impl Observer for Display<'_> {
+    fn started(&mut self, scope: &str) {
+        self.bar.suspend(|| self.global.note(format_args!("Crawling {scope}")));
+        self.set_template("{spinner} [{bar:20}] {wide_msg}");
+        self.started = Instant::now();
+    }
+
+    fn progress(&mut self, progress: &Progress) {
+        let rate = progress.pages as f64 / self.started.elapsed().as_secs_f64();
+        self.bar.set_length(progress.pages + progress.queued);
+        self.bar.set_position(progress.pages);
+        self.bar.set_message(format!(
+            "{}, {} queued, {} pages/s, {}",
+            counted(progress.pages, "page"),
+            grouped(progress.queued),
+            if rate < 10.0 { format!("{rate:.1}") } else { grouped(rate as u64) },
+            counted(progress.errors, "error"),
+        ));
+    }
+
+    fn warning(&mut self, message: &str) {
+        self.bar.suspend(|| self.global.note(format_args!("warning: {message}")));
+    }
+
+    fn finishing(&mut self) {
+        self.set_template("{spinner} {wide_msg}");
+        let escape = if interrupt::requested() {
+            " (Ctrl-C again to skip this; the pages are saved)"
+        } else {
+            ""
+        };
+        self.bar.set_message(format!("Indexing and ranking{escape}"));
+    }
+
+    fn should_stop(&mut self) -> bool {
+        interrupt::requested()
+    }
+}
+
+impl Drop for Display<'_> {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

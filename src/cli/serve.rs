@@ -1,0 +1,10 @@
+//! The `serve` command.
+
+use super::{Exit, Global};
+
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+pub(super) fn run(_: Args, _: &Global) -> anyhow::Result<Exit> {
+    anyhow::bail!("this build has no serve command")
+}

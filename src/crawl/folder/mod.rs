@@ -1,0 +1,230 @@
+//! A folder as a web root: links become file names, and requests become reads.
+
+mod files;
+mod survey;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use percent_encoding::percent_decode_str;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use self::files::{FileKind, Files};
+use super::CrawlOptions;
+use super::filter::Filter;
+use super::http::Client;
+use super::scope::Prefix;
+use super::sitemap::{self, Location, Sitemaps};
+use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
+use crate::Error;
+use crate::page::{self, address};
+use crate::store::{ErrorKind, Failure, Resource, Start};
+
+const INDEX: &str = "index.html";
+/// Stands in for `--base-url` while links are resolved. No real host has this name.
+const UNPUBLISHED: &str = "https://folder.invalid/";
+
+pub(super) fn is_page_name(name: &str) -> bool {
+    content_type(name).is_some()
+}
+
+fn content_type(name: &str) -> Option<&'static str> {
+    let (_, extension) = name.rsplit_once('.')?;
+    let types = [("html", page::HTML), ("htm", page::HTML), ("xhtml", page::XHTML)];
+    types
+        .into_iter()
+        .find(|(it, _)| it.eq_ignore_ascii_case(extension))
+        .map(|(_, media_type)| media_type)
+}
+
+/// A whole folder: every page in it is read, and `index.html` is the start page.
+pub(super) async fn open(
+    root: &Path,
+    options: &CrawlOptions,
+    filter: &Filter,
+) -> Result<Site, Error> {
+    std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
+    let survey = survey::survey(root, options.clean_urls);
+    if survey.pages.is_empty() {
+        let problem =
+            "it has no .html, .htm or .xhtml file; name the folder that the site is built into";
+        return Err(Error::source(root.display(), problem));
+    }
+    let folder = Folder::new(root, survey.loops, options)?;
+    let start =
+        (folder.files.kind(INDEX) == Some(FileKind::File)).then(|| (root, INDEX.to_owned()));
+    // A sitemap's addresses are absolute, so only `--base-url` can tell which files they mean.
+    let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
+    let location = has_sitemap.then(|| Location { name: "sitemap.xml".to_owned(), is_guess: true });
+    let sitemaps = sitemap::read(&folder, filter, location.into_iter().collect()).await;
+    let site = folder.into_site(root, start.into_iter().collect(), survey.layout);
+    Ok(Site { listed: survey.pages, sitemaps, ..site })
+}
+
+/// HTML files of one folder: only what their links lead to is read.
+pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Site, Error> {
+    let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let starts = paths.iter().map(|path| (&**path, name(path))).collect();
+    // The folder may be huge and is not surveyed. With its layout unknown, every run parses anew.
+    let layout = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+    Ok(Folder::new(root, Vec::new(), options)?.into_site(root, starts, layout))
+}
+
+struct Folder {
+    files: Files,
+    base: Prefix,
+    loops: Vec<String>,
+    options: CrawlOptions,
+    /// For links to other hosts, if they are to be checked.
+    client: Option<Client>,
+    slots: Arc<Semaphore>,
+}
+
+impl Folder {
+    fn new(root: &Path, loops: Vec<String>, options: &CrawlOptions) -> Result<Self, Error> {
+        let typed = options.base_url.as_deref().unwrap_or(UNPUBLISHED);
+        let base = Url::parse(&format!("{}/", typed.trim_end_matches('/'))).ok();
+        let base = base.filter(|url| {
+            address::is_web(url) && url.query().is_none() && url.fragment().is_none()
+        });
+        let remedy = "give the folder's whole address, like https://example.org/docs/";
+        Ok(Self {
+            files: Files::new(root),
+            base: Prefix::new(address::bare(
+                base.ok_or_else(|| Error::option("--base-url", remedy))?,
+            )),
+            loops,
+            options: options.clone(),
+            client: options
+                .check_external
+                .then(|| Client::new(&[], options, options.allow_private))
+                .transpose()?,
+            slots: Arc::new(Semaphore::new(2)),
+        })
+    }
+
+    fn into_site(self, root: &Path, starts: Vec<(&Path, String)>, layout: u64) -> Site {
+        let start =
+            |(source, page): (&Path, String)| Start { source: source.display().to_string(), page };
+        let starts: Vec<Start> = starts.into_iter().map(start).collect();
+        Site {
+            source: Arc::new(self),
+            scope: root.display().to_string(),
+            entries: starts.iter().map(|start| start.page.clone()).collect(),
+            starts,
+            answered: Vec::new(),
+            listed: Vec::new(),
+            sitemaps: Sitemaps::default(),
+            layout,
+            is_local: true,
+        }
+    }
+
+    /// The file that a web server would send for a path below the root.
+    fn file_for(&self, path: &str) -> String {
+        let mut name = percent_decode_str(path).decode_utf8_lossy().into_owned();
+        if name.starts_with('/') || name.contains("//") {
+            name = name.split_inclusive('/').filter(|segment| *segment != "/").collect();
+        }
+        let kind = self.files.kind(&name);
+        if kind == Some(FileKind::File) {
+            return name;
+        }
+        let bare = name.trim_end_matches('/');
+        let is_file = |name: &String| self.files.kind(name) == Some(FileKind::File);
+        let index = if bare.is_empty() { INDEX.to_owned() } else { format!("{bare}/{INDEX}") };
+        let names_folder = bare.is_empty() || bare.len() < name.len();
+        if self.options.clean_urls
+            && !(names_folder && is_file(&index))
+            && let Some(clean) = Some(format!("{bare}.html")).filter(is_file)
+        {
+            return clean;
+        }
+        if names_folder || kind == Some(FileKind::Folder) { index } else { name }
+    }
+
+    fn read(&self, name: &str, want: &Want) -> io::Result<Reply> {
+        let Some(path) = self.files.path(name, FileKind::File)? else {
+            let near = self.files.ignoring_case(name).filter(|near| near != name);
+            return Ok(Resource { status: Some(404), near, ..Resource::default() }.into());
+        };
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        let content_type = content_type(name).map(str::to_owned);
+        let mut reply = Reply::from(Resource {
+            status: Some(200),
+            bytes: Some(length),
+            content_type,
+            ..Resource::default()
+        });
+        let limit = match *want {
+            Want::Status => return Ok(reply),
+            Want::Page(_) if length > self.options.max_body => {
+                reply.resource.failure = Some(too_large(self.options.max_body));
+                return Ok(reply);
+            }
+            Want::Page(_) => length,
+            Want::File(limit) => limit.min(length),
+        };
+        let mut bytes = Vec::with_capacity(limit as usize);
+        file.take(limit).read_to_end(&mut bytes)?;
+        let content_type = reply.resource.content_type.clone().unwrap_or_default();
+        reply.body = Some(Body { bytes, content_type, ..Body::default() });
+        Ok(reply)
+    }
+}
+
+impl Source for Folder {
+    fn name(&self, url: Url) -> String {
+        let base = self.base.url();
+        match self.base.rest(&url) {
+            Some(rest) => self.file_for(rest.split_once('?').map_or(rest, |(path, _query)| path)),
+            None if url.authority() == base.authority()
+                && base.path().strip_suffix('/') == Some(url.path()) =>
+            {
+                INDEX.to_owned()
+            }
+            None => address::strip_params(url, &self.options.strip_param).into(),
+        }
+    }
+
+    fn url(&self, name: &str) -> Option<Url> {
+        if address::is_absolute(name) {
+            return Url::parse(name).ok();
+        }
+        let mut url = self.base.url().clone();
+        url.path_segments_mut().ok()?.pop_if_empty().extend(name.split('/'));
+        Some(url)
+    }
+
+    fn plan(&self, name: &str) -> Plan {
+        if address::is_absolute(name) {
+            return if self.client.is_some() { Plan::Check } else { Plan::Ignore };
+        }
+        let is_hidden = name.rsplit('/').skip(1).any(|folder| folder.starts_with('.'));
+        let is_under = |prefix: &String| name.starts_with(prefix.trim_start_matches('/'));
+        let in_scope = self.options.scope.is_empty() || self.options.scope.iter().any(is_under);
+        let is_page =
+            is_page_name(name) && !is_hidden && in_scope && !self.loops.iter().any(is_under);
+        if is_page { Plan::Read } else { Plan::Check }
+    }
+
+    fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
+        Box::pin(async move {
+            if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(name)) {
+                return client.fetch(name, &want, true).await.renamed_by(self);
+            }
+            let slot = self.slots.clone().acquire_owned().await.ok();
+            // Blocking is right here: the runtime has little else to do, and the reads are short.
+            match self.read(name, &want) {
+                Ok(reply) => Reply { slot, ..reply },
+                Err(error) => Failure::new(ErrorKind::Unreadable, error).into(),
+            }
+        })
+    }
+}

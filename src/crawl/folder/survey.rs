@@ -1,0 +1,60 @@
+//! Lists every page of a folder, linked or not.
+
+use std::path::Path;
+
+use walkdir::{DirEntry, WalkDir};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{INDEX, is_page_name};
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Sorted within each folder. A folder that cannot be listed stands here as its index page,
+    /// whose request then records the error.
+    pub(super) pages: Vec<String>,
+    /// Symbolic links to a folder above them, each with a final slash.
+    pub(super) loops: Vec<String>,
+    /// A hash of the names that decide what a link without an extension means.
+    pub(super) layout: u64,
+}
+
+pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
+    let name_of = |path: &Path| {
+        let parts = path.strip_prefix(root).unwrap_or(path).iter();
+        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    };
+    let is_visible = |entry: &DirEntry| {
+        entry.depth() == 0
+            || !entry.file_type().is_dir()
+            || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let (mut survey, mut layout) = (Survey::default(), Xxh3::new());
+    for entry in WalkDir::new(root)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible)
+    {
+        match entry {
+            Ok(entry) => {
+                let name = name_of(entry.path());
+                if clean_urls || entry.file_type().is_dir() {
+                    layout.update(name.as_bytes());
+                    layout.update(&[0]);
+                }
+                if entry.file_type().is_file() && is_page_name(&name) {
+                    survey.pages.push(name);
+                }
+            }
+            Err(error) => {
+                match error.path().filter(|path| path.is_dir() && *path != root).map(name_of) {
+                    Some(name) if error.loop_ancestor().is_some() => survey.loops.push(name + "/"),
+                    Some(name) => survey.pages.push(format!("{name}/{INDEX}")),
+                    None => {}
+                }
+            }
+        }
+    }
+    survey.layout = layout.digest();
+    survey
+}

@@ -1,0 +1,211 @@
+//! Finds a live site's start pages, scope and sitemaps, before anything is written.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::{Client, guard};
+use crate::Error;
+use crate::crawl::filter::Filter;
+use crate::crawl::scope::{HostKey, Prefix};
+use crate::crawl::session::start_lost;
+use crate::crawl::sitemap::{self, Location};
+use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want};
+use crate::crawl::{CrawlOptions, describe};
+use crate::page::address::{self, Resolved};
+use crate::store::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
+
+struct Web {
+    client: Client,
+    scope: Vec<Prefix>,
+    /// The hosts of the sources and of the scope.
+    hosts: Vec<HostKey>,
+    check_external: bool,
+    strip_param: Vec<String>,
+}
+
+pub(in crate::crawl) async fn open(
+    sources: &[Url],
+    options: &CrawlOptions,
+    filter: &Filter,
+    old_starts: &[Start],
+    validators: &dyn Fn(&str) -> Validators,
+) -> Result<Site, Error> {
+    let mut allow_private = options.allow_private;
+    for source in sources {
+        let addresses = guard::addresses(source).await;
+        allow_private |= !addresses.is_empty() && addresses.into_iter().all(guard::is_private);
+    }
+    let mut web = Web {
+        client: Client::new(sources, options, allow_private)?,
+        scope: given_scope(sources, &options.scope)?,
+        hosts: sources.iter().map(HostKey::of).collect(),
+        check_external: options.check_external,
+        strip_param: options.strip_param.clone(),
+    };
+
+    let (mut entries, mut starts, mut answered) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_error = None;
+    for url in sources.iter().cloned().map(address::bare) {
+        let (source, entry) = (url.to_string(), web.name(url.clone()));
+        let landing = match web.follow(entry.clone(), filter, validators, &mut answered).await {
+            Ok(page) => {
+                starts.push(Start { source, page: page.clone() });
+                Url::parse(&page).unwrap_or_else(|_| url.clone())
+            }
+            Err((cause, _)) if old_starts.iter().any(|old| old.source == source) => {
+                return Err(start_lost(&source, &cause));
+            }
+            Err((cause, remedy)) => {
+                first_error.get_or_insert(Error::source(source, format!("{cause}{remedy}")));
+                url.clone()
+            }
+        };
+        let prefix = Prefix::of_start(&url, &landing);
+        if options.scope.is_empty() && !web.scope.contains(&prefix) {
+            web.scope.push(prefix);
+        }
+        entries.push(entry);
+    }
+    if let Some(error) = first_error.filter(|_| starts.is_empty()) {
+        return Err(error);
+    }
+    web.hosts.extend(web.scope.iter().map(|prefix| HostKey::of(prefix.url())));
+
+    let locations =
+        if options.no_sitemaps { Vec::new() } else { web.sitemaps(&starts, options).await };
+    Ok(Site {
+        scope: web.scope.iter().map(Prefix::to_string).collect::<Vec<_>>().join(", "),
+        sitemaps: sitemap::read(&web, filter, locations).await,
+        source: Arc::new(web),
+        entries,
+        starts,
+        answered,
+        listed: Vec::new(),
+        layout: 0,
+        is_local: false,
+    })
+}
+
+/// A prefix may be a whole address, or a path on each source's host.
+fn given_scope(sources: &[Url], prefixes: &[String]) -> Result<Vec<Prefix>, Error> {
+    let mut scope = Vec::new();
+    for (text, source) in prefixes.iter().flat_map(|text| sources.iter().map(move |it| (text, it)))
+    {
+        let is_whole = text.starts_with('/') || text.contains("://");
+        let (true, Resolved::Web(url)) = (is_whole, address::resolve(source, text)) else {
+            return Err(Error::option(
+                "--scope",
+                "give a prefix like https://example.org/docs/ or /docs/",
+            ));
+        };
+        let prefix = Prefix::new(url);
+        if !scope.contains(&prefix) {
+            scope.push(prefix);
+        }
+    }
+    Ok(scope)
+}
+
+impl Web {
+    /// Follows a source's redirects to a page. A failure is its cause and its remedy.
+    async fn follow(
+        &self,
+        entry: String,
+        filter: &Filter,
+        validators: &dyn Fn(&str) -> Validators,
+        answered: &mut Vec<(String, Reply)>,
+    ) -> Result<String, (String, &'static str)> {
+        let mut name = entry.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let mut reply = match filter.excluded(&name) {
+                Some(failure) => failure.into(),
+                None => self.request(&name, &Want::Page(validators(&name)), false).await,
+            };
+            reply.slot = None;
+            let resource = reply.resource.clone();
+            let is_page = reply.body.is_some() || resource.status == Some(304);
+            answered.push((name.clone(), reply));
+            match resource.redirect {
+                Some(target) => name = target,
+                None if is_page => return Ok(name),
+                None => {
+                    let subject = if name == entry {
+                        "it".to_owned()
+                    } else {
+                        format!("it leads to {name}, which")
+                    };
+                    return Err((format!("{subject} {}", describe(&resource)), remedy(&resource)));
+                }
+            }
+        }
+        Err((
+            format!("it redirects more than {MAX_REDIRECTS} times"),
+            "; give the address of a page",
+        ))
+    }
+
+    /// The sitemaps that each start page's robots.txt names, or else its `/sitemap.xml`.
+    async fn sitemaps(&self, starts: &[Start], options: &CrawlOptions) -> Vec<Location> {
+        let mut locations = Vec::new();
+        for page in starts.iter().filter_map(|start| Url::parse(&start.page).ok()) {
+            // `--ignore-robots` lifts the file's rules; where it says the sitemaps are still holds.
+            let named = self.client.robots(&page, false).await.sitemaps().to_vec();
+            if !named.iter().any(|url| options.check_external || self.is_own(url)) {
+                locations.extend(
+                    page.join("/sitemap.xml")
+                        .map(|url| Location { name: url.into(), is_guess: true }),
+                );
+            }
+            locations.extend(
+                named.into_iter().map(|url| Location { name: url.into(), is_guess: false }),
+            );
+        }
+        locations
+    }
+
+    fn is_own(&self, url: &Url) -> bool {
+        self.hosts.iter().any(|host| host.has(url))
+    }
+
+    async fn request(&self, name: &str, want: &Want, is_external: bool) -> Reply {
+        self.client.fetch(name, want, is_external).await.renamed_by(self)
+    }
+}
+
+impl Source for Web {
+    fn name(&self, url: Url) -> String {
+        address::strip_params(url, &self.strip_param).into()
+    }
+
+    fn plan(&self, name: &str) -> Plan {
+        match Url::parse(name) {
+            Ok(url) if self.scope.iter().any(|prefix| prefix.rest(&url).is_some()) => Plan::Read,
+            Ok(url) if self.check_external || self.is_own(&url) => Plan::Check,
+            _ => Plan::Ignore,
+        }
+    }
+
+    fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
+        let is_external =
+            !matches!(want, Want::Page(_)) && !Url::parse(name).is_ok_and(|url| self.is_own(&url));
+        Box::pin(async move { self.request(name, &want, is_external).await })
+    }
+}
+
+/// What to try when a start address gives no page, unless its cause already says.
+fn remedy(resource: &Resource) -> &'static str {
+    match (resource.failure.as_ref().map(|failure| failure.kind), resource.status) {
+        (Some(ErrorKind::Robots | ErrorKind::RobotsDown), _) => {
+            "; if the site is yours, add --ignore-robots"
+        }
+        (Some(ErrorKind::Tls), _) => "; to trust a certificate of your own, add --ca-cert FILE",
+        (Some(ErrorKind::Dns | ErrorKind::Connect | ErrorKind::Network), _) => {
+            "; check the address, and that the server is up"
+        }
+        (Some(_), _) => "",
+        (None, Some(401 | 403)) => "; log in with user:password@ in the address, or with -H",
+        (None, Some(429 | 500..)) => "; try again later",
+        (None, _) => "; give the address of a page",
+    }
+}

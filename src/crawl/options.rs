@@ -1,0 +1,132 @@
+//! What the user can ask of a crawl. Everything but credentials is stored with it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Error;
+
+/// Raise this when the same bytes would give a different page, so that a refresh parses them again.
+const PARSER_VERSION: u32 = 1;
+
+/// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
+// No `Debug`: `headers` holds secrets.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CrawlOptions {
+    /// Read only pages within this many clicks of a start page. Without it, pages that only a
+    /// sitemap or a folder lists are read too, and links are followed for 1,000 clicks.
+    pub depth: Option<u32>,
+    /// Stop after this many pages.
+    pub max_pages: Option<u64>,
+    /// Prefixes that replace the start page's folder as the part of the site to index.
+    pub scope: Vec<String>,
+    /// If any are given, only addresses that match one of these patterns are requested.
+    pub include: Vec<String>,
+    /// Addresses that match one of these patterns are never requested.
+    pub exclude: Vec<String>,
+    /// The most query strings to request for one path.
+    pub max_variants: u32,
+    /// Query parameters to drop from addresses. A final `*` stands for any ending.
+    pub strip_param: Vec<String>,
+    /// Check the status of links to other hosts.
+    pub check_external: bool,
+    /// Where a folder is published.
+    pub base_url: Option<String>,
+    /// In a folder, let `about` mean `about.html`.
+    pub clean_urls: bool,
+    /// CSS selectors of the text that counts.
+    pub content: Vec<String>,
+    /// CSS selectors of text that does not count.
+    pub ignore_text: Vec<String>,
+    /// `NAME=SELECTOR[@ATTRIBUTE]` rules that fill `Fields`.
+    pub extract: Vec<String>,
+    /// Requests in flight per host.
+    pub concurrency: u16,
+    /// Requests a second per host; zero for no limit. Without it: 20, and no limit on loopback.
+    pub rate: Option<f64>,
+    /// The time that one whole request may take.
+    pub timeout: Duration,
+    /// How often to try again after a 429, a 5xx or a network error.
+    pub retries: u32,
+    /// The largest page to read, in bytes after decompression.
+    pub max_body: u64,
+    /// `Name: value` lines for the sources' own hosts. They are never stored.
+    #[serde(skip)]
+    pub headers: Vec<String>,
+    /// The `User-Agent` to send in place of `crawlite/VERSION`.
+    pub user_agent: Option<String>,
+    /// PEM files of certificates to trust besides the system's.
+    pub ca_cert: Vec<PathBuf>,
+    /// Do not obey robots.txt.
+    pub ignore_robots: bool,
+    /// Do not read sitemaps.
+    pub no_sitemaps: bool,
+    /// Request loopback, private and link-local addresses even if no source is on one.
+    pub allow_private: bool,
+    /// Discard the stored crawl once the new one has its first page.
+    #[serde(skip)]
+    pub replace: bool,
+}
+
+impl Default for CrawlOptions {
+    fn default() -> Self {
+        Self {
+            depth: None,
+            max_pages: None,
+            scope: Vec::new(),
+            include: Vec::new(),
+            exclude: Vec::new(),
+            max_variants: 10_000,
+            strip_param: ["utm_*", "gclid", "fbclid"].map(String::from).into(),
+            check_external: false,
+            base_url: None,
+            clean_urls: false,
+            content: Vec::new(),
+            ignore_text: Vec::new(),
+            extract: Vec::new(),
+            concurrency: 8,
+            rate: None,
+            timeout: Duration::from_secs(30),
+            retries: 2,
+            max_body: 32_000_000,
+            headers: Vec::new(),
+            user_agent: None,
+            ca_cert: Vec::new(),
+            ignore_robots: false,
+            no_sitemaps: false,
+            allow_private: false,
+            replace: false,
+        }
+    }
+}
+
+impl CrawlOptions {
+    /// The options of a stored crawl; `None` for one that was imported.
+    pub(crate) fn of(crawl: &crate::store::LastCrawl) -> Option<Self> {
+        serde_json::from_str(crawl.options.as_deref()?).ok()
+    }
+
+    pub(super) fn to_json(&self) -> Result<String, Error> {
+        serde_json::to_string(self).map_err(|error| Error::option("--ca-cert", error.to_string()))
+    }
+
+    /// A hash of all that decides a page's rows besides its bytes. `layout` is the source's part.
+    pub(super) fn shape(&self, layout: u64) -> i64 {
+        let Self { content, ignore_text, extract, strip_param, base_url, clean_urls, .. } = self;
+        let all = (
+            PARSER_VERSION,
+            layout,
+            content,
+            ignore_text,
+            extract,
+            strip_param,
+            base_url,
+            clean_urls,
+        );
+        xxh3_64(serde_json::json!(all).to_string().as_bytes()) as i64
+    }
+}

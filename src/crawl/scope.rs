@@ -1,0 +1,98 @@
+//! Which addresses belong to the site being crawled.
+
+use std::fmt;
+
+use url::{Position, Url};
+
+/// A name and a port, with http and https on their default ports as one.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct HostKey(String, Option<u16>);
+
+impl HostKey {
+    pub(super) fn of(url: &Url) -> Self {
+        Self(url.host_str().unwrap_or_default().to_owned(), url.port())
+    }
+
+    pub(super) fn has(&self, url: &Url) -> bool {
+        url.host_str() == Some(&self.0) && url.port() == self.1
+    }
+}
+
+/// The addresses of one host that begin alike.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Prefix(Url);
+
+impl Prefix {
+    pub(super) fn new(url: Url) -> Self {
+        Self(url)
+    }
+
+    /// The scope of a start address that led to `landing`.
+    pub(super) fn of_start(start: &Url, landing: &Url) -> Self {
+        let own = Self::folder_of(start);
+        if start.path().strip_suffix('/') == Some(landing.path()) {
+            let mut folder = landing.clone();
+            folder.set_path(start.path());
+            Self::folder_of(&folder)
+        } else if own.rest(landing).is_some()
+            && landing.path().strip_suffix('/') != Some(start.path())
+        {
+            own
+        } else {
+            Self::folder_of(landing)
+        }
+    }
+
+    fn folder_of(url: &Url) -> Self {
+        Self(url.join("./").unwrap_or_else(|_| url.clone()))
+    }
+
+    pub(super) fn url(&self) -> &Url {
+        &self.0
+    }
+
+    /// What follows the prefix in an address, or `None` if the address is outside.
+    pub(super) fn rest<'a>(&self, url: &'a Url) -> Option<&'a str> {
+        let same_host = url.host_str() == self.0.host_str() && url.port() == self.0.port();
+        url[Position::BeforePath..]
+            .strip_prefix(&self.0[Position::BeforePath..])
+            .filter(|_| same_host)
+    }
+}
+
+impl fmt::Display for Prefix {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_scope_is_the_start_folder_unless_a_redirect_leaves_it() {
+        for (start, landing, scope) in [
+            ("https://h/docs/a.html?x=1", "https://h/docs/a.html?x=1", "https://h/docs/"),
+            ("https://h/docs", "https://h/docs/", "https://h/docs/"),
+            ("https://h/docs/", "https://h/docs", "https://h/docs/"),
+            ("https://h/docs/", "https://www.h/docs", "https://www.h/docs/"),
+            ("https://h/docs/", "https://h/docs/en/intro", "https://h/docs/"),
+            ("https://h/old/", "https://h/new/intro", "https://h/new/"),
+            ("https://h/", "https://other/en/", "https://other/en/"),
+            ("http://h/", "https://h/en/", "http://h/"),
+        ] {
+            let found = Prefix::of_start(&start.parse().unwrap(), &landing.parse().unwrap());
+            assert_eq!(found.to_string(), scope, "{start} to {landing}");
+        }
+    }
+
+    #[test]
+    fn http_and_https_are_one_host_on_their_default_ports_only() {
+        let prefix = Prefix::new("http://h/docs/".parse().unwrap());
+        let inside = |url: &str| prefix.rest(&url.parse().unwrap()).is_some();
+        assert!(inside("https://h:443/docs/a"));
+        assert!(!inside("https://h:8443/docs/a"));
+        assert!(!inside("http://h/docs-old/a"));
+    }
+}

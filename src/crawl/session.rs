@@ -1,0 +1,201 @@
+//! One call of `crawl`: check the request against what is stored, open the source, and run.
+
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::runtime::Runtime;
+
+use super::filter::Filter;
+use super::pipeline::Pipeline;
+use super::run::{self, Seeds, Stop};
+use super::source::Site;
+use super::sources::Sources;
+use super::walk::Walk;
+use super::{CrawlOptions, Observer, folder, http, warc};
+use crate::Error;
+use crate::page::Selectors;
+use crate::store::{self, Ending, LastCrawl, Start, Store, Totals, UrlId, Writer};
+
+/// What a run of the crawler left in the database.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Whether the crawl is complete.
+    pub ending: Ending,
+    /// The whole crawl in numbers, with what earlier runs stored.
+    pub totals: Totals,
+}
+
+/// Crawls folders, HTML files, URLs or WARC archives into the database at `db`. Called again with
+/// the same sources, it resumes an unfinished crawl or refreshes a finished one.
+///
+/// It blocks, and runs its own threads: from async code, call it through `spawn_blocking`.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let db = folder.path().join("web.db");
+/// let summary = crawlite::crawl(&db, &["sample_site"], &crawlite::CrawlOptions::default())?;
+/// assert_eq!((summary.totals.pages, summary.totals.hyperlinks), (5, 8));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn crawl(
+    db: impl AsRef<Path>,
+    sources: &[impl AsRef<str>],
+    options: &CrawlOptions,
+) -> Result<Summary, Error> {
+    crawl_with(db, sources, options, &mut ())
+}
+
+/// Like [`crawl`], with an observer that hears of progress and can stop it.
+pub fn crawl_with(
+    db: impl AsRef<Path>,
+    sources: &[impl AsRef<str>],
+    options: &CrawlOptions,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Error> {
+    let db = db.as_ref();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime =
+        runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
+    let result = session(&runtime, db, &Sources::parse(sources)?, options, observer);
+    // A name lookup that hangs must not keep the caller waiting.
+    runtime.shutdown_background();
+    result
+}
+
+fn session(
+    runtime: &Runtime,
+    db: &Path,
+    sources: &Sources,
+    options: &CrawlOptions,
+    observer: &mut dyn Observer,
+) -> Result<Summary, Error> {
+    let sqlite = |error| Error::sqlite(db, error);
+    let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
+    let filter = Filter::new(options)?;
+    let names = sources.names();
+
+    let mut store = Store::open(db)?;
+    let is_fresh = store.is_new() || options.replace;
+    let last =
+        if is_fresh { None } else { store::last_crawl(store.connection()).map_err(sqlite)? };
+    if let Some(last) = last.as_ref().filter(|last| last.sources != names) {
+        return Err(Error::OtherSources { db: db.to_owned(), stored: last.sources.join(", ") });
+    }
+    let old_starts = last.as_ref().map_or(&[][..], |last| &last.starts);
+    let mut site = match sources {
+        Sources::Web(urls) => {
+            let validators = |url: &str| {
+                let stored = last.as_ref().and_then(|_| store.stored(url).ok());
+                stored.unwrap_or_default().validators(options.shape(0))
+            };
+            until_stopped(
+                runtime,
+                observer,
+                http::open(urls, options, &filter, old_starts, &validators),
+            )?
+        }
+        Sources::Folder(root) => {
+            until_stopped(runtime, observer, folder::open(root, options, &filter))?
+        }
+        Sources::Files(paths) => folder::open_files(paths, options)?,
+        Sources::Archives(paths) => warc::open(paths, options, observer)?,
+    };
+    check_starts(old_starts, &site)?;
+    observer.started(&site.scope);
+
+    store.begin().map_err(sqlite)?;
+    if last.is_none() {
+        store.clear().map_err(sqlite)?;
+    }
+    let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
+    let (starts, shape) = (std::mem::take(&mut site.starts), options.shape(site.layout));
+    let writer =
+        Writer::new(store, resume, &names, &options.to_json()?, starts, shape).map_err(sqlite)?;
+    let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors);
+    let mut walk =
+        Walk::new(writer, pipeline, site.source.clone(), options, filter, !site.is_local);
+    let seeds = seed(&mut walk, site, old_starts).map_err(sqlite)?;
+
+    let names = names.join(", ");
+    match run::run(walk, seeds, options, observer) {
+        Ok((ending, totals)) => Ok(Summary { ending, totals }),
+        Err(Stop::Sqlite(error)) => Err(sqlite(error)),
+        Err(Stop::InterruptedEarly) => Err(Error::Interrupted),
+        Err(Stop::StartFailed(cause)) => Err(start_lost(&names, &cause)),
+        Err(Stop::NoPage(Some(cause))) => {
+            Err(Error::source(names, format!("no page was read; {cause}")))
+        }
+        Err(Stop::NoPage(None)) => Err(Error::source(
+            names,
+            "no page was read; loosen --include, --exclude, --scope or --depth",
+        )),
+    }
+}
+
+/// Runs a future, unless the observer asks to stop first.
+fn until_stopped<T>(
+    runtime: &Runtime,
+    observer: &mut dyn Observer,
+    work: impl Future<Output = Result<T, Error>>,
+) -> Result<T, Error> {
+    runtime.block_on(async {
+        let mut work = std::pin::pin!(work);
+        while !observer.should_stop() {
+            if let Ok(result) = tokio::time::timeout(Duration::from_millis(50), &mut work).await {
+                return result;
+            }
+        }
+        Err(Error::Interrupted)
+    })
+}
+
+/// A crawl that its page limit stopped goes on if the limit is raised, and is refreshed otherwise.
+fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
+    match last.ending {
+        Ending::Complete => false,
+        Ending::Interrupted => true,
+        Ending::Limited => {
+            let old_limit = CrawlOptions::of(last).and_then(|old| old.max_pages);
+            options.max_pages.is_none() || options.max_pages > old_limit
+        }
+    }
+}
+
+/// An outage or a forgotten header must not pass for a site that lost its pages.
+fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
+    for old in old_starts.iter().filter(|old| !site.starts.contains(old)) {
+        let now = site.starts.iter().find(|new| new.source == old.source);
+        let cause = now.map_or(format!("its start page {} is gone", old.page), |new| {
+            format!("it led to {} and now leads to {}", old.page, new.page)
+        });
+        return Err(start_lost(&old.source, &cause));
+    }
+    Ok(())
+}
+
+pub(super) fn start_lost(source: &str, cause: &str) -> Error {
+    let remedy = "try again later, repeat any -H or password, or start over with --replace";
+    Error::source(source, format!("{cause}. The stored crawl is unchanged; {remedy}"))
+}
+
+fn seed(walk: &mut Walk<'_>, site: Site, old_starts: &[Start]) -> rusqlite::Result<Seeds> {
+    fn intern(writer: &mut Writer, names: &[String]) -> rusqlite::Result<Vec<UrlId>> {
+        names.iter().map(|name| writer.intern(name)).collect()
+    }
+    let entries = intern(&mut walk.writer, &site.entries)?;
+    let mut listed = intern(&mut walk.writer, &site.listed)?;
+    let sitemaps = site.sitemaps;
+    listed.extend(walk.writer.put_sitemap(
+        &sitemaps.entries,
+        &sitemaps.errors,
+        sitemaps.fails_for_now,
+    )?);
+    for (name, reply) in site.answered {
+        let id = walk.writer.intern(&name)?;
+        walk.supply(id, reply);
+    }
+    let guarded = old_starts.iter().filter_map(|start| walk.writer.find(&start.page)).collect();
+    Ok(Seeds { entries, listed, guarded })
+}

@@ -1,0 +1,113 @@
+//! What every kind of source has in common: it names addresses, and answers requests for them.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use tokio::sync::OwnedSemaphorePermit;
+use url::Url;
+
+use super::sitemap::Sitemaps;
+use crate::store::{ErrorKind, Failure, Resource, Start, Validators};
+
+/// What to do about an address.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Plan {
+    /// Index it, if it is a page.
+    Read,
+    /// Learn its status only.
+    Check,
+    /// Leave it alone, and record nothing.
+    Ignore,
+}
+
+/// How much of an answer a request needs.
+#[derive(Clone)]
+pub(super) enum Want {
+    Status,
+    /// The body if it is HTML, unless the validators show that the stored one still holds.
+    Page(Validators),
+    /// The body whatever its type, cut off after this many bytes.
+    File(u64),
+}
+
+#[derive(Default)]
+pub(super) struct Reply {
+    pub(super) resource: Resource,
+    /// `None` unless the request succeeded and the body was wanted.
+    pub(super) body: Option<Body>,
+    pub(super) sets_cookie: bool,
+    /// The source's right to hold a body in memory, kept until the pipeline has room for it.
+    pub(super) slot: Option<OwnedSemaphorePermit>,
+}
+
+impl Reply {
+    /// The reply with its redirect spelt the way a source names addresses.
+    pub(super) fn renamed_by(mut self, source: &dyn Source) -> Self {
+        let target = self.resource.redirect.take().and_then(|target| Url::parse(&target).ok());
+        self.resource.redirect = target.map(|url| source.name(url));
+        self
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Self {
+        Resource::failed(failure).into()
+    }
+}
+
+impl From<Resource> for Reply {
+    fn from(resource: Resource) -> Self {
+        Self { resource, ..Self::default() }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub(super) bytes: Vec<u8>,
+    /// The whole header, with its charset.
+    pub(super) content_type: String,
+    pub(super) validators: Validators,
+    /// Whether an `X-Robots-Tag` header says so.
+    pub(super) noindex: bool,
+}
+
+pub(super) type Fetch<'a> = Pin<Box<dyn Future<Output = Reply> + Send + 'a>>;
+
+/// Here a "name" is an address as the crawl's `Url` columns spell it.
+pub(super) trait Source: Send + Sync {
+    fn name(&self, url: Url) -> String;
+
+    /// The inverse of [`Self::name`]: the address that a page's links resolve against.
+    fn url(&self, name: &str) -> Option<Url> {
+        Url::parse(name).ok()
+    }
+
+    fn plan(&self, name: &str) -> Plan;
+
+    fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a>;
+}
+
+/// A source that is ready to be crawled.
+pub(super) struct Site {
+    pub(super) source: Arc<dyn Source>,
+    /// What will be indexed, in words.
+    pub(super) scope: String,
+    /// The addresses to begin at.
+    pub(super) entries: Vec<String>,
+    /// The sources that lead to a page.
+    pub(super) starts: Vec<Start>,
+    /// The answers that finding the start pages took. These addresses are read whatever the scope.
+    pub(super) answered: Vec<(String, Reply)>,
+    /// Pages to read whether or not a link leads there.
+    pub(super) listed: Vec<String>,
+    pub(super) sitemaps: Sitemaps,
+    /// A hash of whatever besides the options decides how links are named.
+    pub(super) layout: u64,
+    /// Whether every page can be looked at again for next to nothing, so that resuming does.
+    pub(super) is_local: bool,
+}
+
+pub(super) fn too_large(max_body: u64) -> Failure {
+    let limit = bytesize::ByteSize(max_body).display().si();
+    Failure::new(ErrorKind::TooLarge, format!("larger than {limit}; raise --max-body to read it"))
+}

@@ -1,0 +1,125 @@
+//! Tells from what the user typed which kind of source is meant.
+
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use super::folder;
+use crate::Error;
+use crate::page::address;
+
+/// The sources of one crawl, which are all of one kind.
+pub(super) enum Sources {
+    /// With their credentials, if any.
+    Web(Vec<Url>),
+    Folder(PathBuf),
+    /// HTML files of one folder.
+    Files(Vec<PathBuf>),
+    Archives(Vec<PathBuf>),
+}
+
+impl Sources {
+    pub(super) fn parse(typed: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let mut all = None;
+        for text in typed.iter().map(AsRef::as_ref) {
+            all = Some(match (all, Self::one(text)?) {
+                (None, one) => one,
+                (Some(Self::Web(urls)), Self::Web(url)) => Self::Web([urls, url].concat()),
+                (Some(Self::Archives(paths)), Self::Archives(path)) => {
+                    Self::Archives([paths, path].concat())
+                }
+                (Some(Self::Files(paths)), Self::Files(path))
+                    if paths[0].parent() == path[0].parent() =>
+                {
+                    Self::Files([paths, path].concat())
+                }
+                _ => {
+                    let problem = "it does not go with the sources before it; give URLs, or archives, \
+                                   or HTML files of one folder, or one folder";
+                    return Err(Error::source(without_credentials(text), problem));
+                }
+            });
+        }
+        all.ok_or_else(|| {
+            Error::option("SOURCE", "name a folder, an HTML file, a URL or a WARC archive")
+        })
+    }
+
+    fn one(text: &str) -> Result<Self, Error> {
+        if !text.contains("://") {
+            return Self::path(Path::new(text));
+        }
+        let fail = |problem: String| Error::source(without_credentials(text), problem);
+        match Url::parse(text) {
+            Ok(url) if address::is_web(&url) => Ok(Self::Web(vec![url])),
+            Ok(url) => match url.to_file_path() {
+                Ok(path) if url.scheme() == "file" => Self::path(&path),
+                _ => Err(fail("only http and https addresses can be crawled".to_owned())),
+            },
+            Err(error) => {
+                Err(fail(format!("{error}; write an address like https://example.org/docs/")))
+            }
+        }
+    }
+
+    fn path(path: &Path) -> Result<Self, Error> {
+        let typed = without_credentials(&path.to_string_lossy());
+        let real = path.canonicalize().map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound if looks_like_a_host(&typed) => Error::source(
+                &typed,
+                format!("no such file or folder; for a web site, write https://{typed}"),
+            ),
+            std::io::ErrorKind::NotFound => {
+                Error::source(&typed, "no such file or folder; check its spelling")
+            }
+            _ => Error::source(&typed, error.to_string()),
+        })?;
+        if real.is_dir() {
+            return Ok(Self::Folder(real));
+        }
+        let name = path.file_name().unwrap_or_default();
+        let lower = name.to_string_lossy().to_lowercase();
+        if lower.ends_with(".warc") || lower.ends_with(".warc.gz") {
+            Ok(Self::Archives(vec![real]))
+        } else if folder::is_page_name(&lower) {
+            // A symbolic link stays in the folder where the user found it.
+            let parent = Path::new(".").join(path.parent().unwrap_or(path)).canonicalize();
+            Ok(Self::Files(vec![parent.map_or(real, |parent| parent.join(name))]))
+        } else {
+            Err(Error::source(
+                typed,
+                "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, .warc.gz)",
+            ))
+        }
+    }
+
+    /// How the sources are stored and compared: absolute, sorted and without credentials.
+    pub(super) fn names(&self) -> Vec<String> {
+        let name = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let mut names: Vec<String> = match self {
+            Self::Web(urls) => urls.iter().map(|url| address::bare(url.clone()).into()).collect(),
+            Self::Folder(path) => vec![name(path)],
+            Self::Files(paths) | Self::Archives(paths) => paths.iter().map(name).collect(),
+        };
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+fn looks_like_a_host(text: &str) -> bool {
+    let first = text.split('/').next().unwrap_or_default();
+    let is_file = folder::is_page_name(first) || first.contains(".warc");
+    first.starts_with(char::is_alphanumeric) && first.contains(['.', ':']) && !is_file
+}
+
+/// For text that may not parse as an address: drops all between the scheme and the last `@`.
+fn without_credentials(text: &str) -> String {
+    let start = text.find("://").map_or(0, |at| at + 3);
+    match text[start..].rsplit_once('@') {
+        Some((user, rest)) if start > 0 || user.contains(':') => {
+            format!("{}{rest}", &text[..start])
+        }
+        _ => text.to_owned(),
+    }
+}

@@ -1,0 +1,304 @@
+//! Decides for each address whether to request it, reuse what is stored, or refuse it, and stores
+//! what comes back.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::filter::Filter;
+use super::frontier::{Found, Frontier, Reach, State};
+use super::pipeline::{Content, Job, Outcome, Pipeline};
+use super::source::{Plan, Reply, Source, Want};
+use super::{CrawlOptions, Progress};
+use crate::store::{Edge, ErrorKind, Failure, MAX_REDIRECTS, Resource, Stored, UrlId, Writer};
+
+/// Without `--depth`, the number of clicks at which a chain of pages is taken for endless.
+const DEFAULT_DEPTH: u32 = 1000;
+/// Requests handed out beyond the concurrency, so that fetching goes on while the writer commits.
+const READS_AHEAD: usize = 512;
+/// Checks hold no body, and many must be out for one slow host not to hold up the others.
+const CHECKS_AHEAD: usize = 4096;
+/// A server may set a cookie on every reply, so a real loop has to end too.
+const MAX_COOKIE_RETRIES: u8 = 2;
+
+pub(super) struct Walk<'a> {
+    pub(super) writer: Writer,
+    pub(super) frontier: Frontier,
+    pub(super) pipeline: Pipeline,
+    pub(super) progress: Progress,
+    /// Whether `--max-pages` has kept an address from being read.
+    pub(super) is_limited: bool,
+    source: Arc<dyn Source>,
+    options: &'a CrawlOptions,
+    filter: Filter,
+    /// Whether answers stored by an earlier run of this crawl need no second request.
+    trusts_stored: bool,
+    answered: HashMap<UrlId, Option<Reply>>,
+    reading: usize,
+    checking: usize,
+    waiting_checks: VecDeque<Job>,
+    /// The reach of the latest request.
+    level: Reach,
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(
+        writer: Writer,
+        pipeline: Pipeline,
+        source: Arc<dyn Source>,
+        options: &'a CrawlOptions,
+        filter: Filter,
+        trusts_stored: bool,
+    ) -> Self {
+        Self {
+            writer,
+            pipeline,
+            source,
+            options,
+            filter,
+            trusts_stored,
+            frontier: Frontier::default(),
+            progress: Progress::default(),
+            is_limited: false,
+            answered: HashMap::new(),
+            reading: 0,
+            checking: 0,
+            waiting_checks: VecDeque::new(),
+            level: Reach::START,
+        }
+    }
+
+    /// Supplies the answer for an address on the way to a start page, which no filter applies to.
+    pub(super) fn supply(&mut self, id: UrlId, reply: Reply) {
+        self.answered.insert(id, Some(reply));
+    }
+
+    pub(super) fn offer(&mut self, id: UrlId, reach: Reach) {
+        if self.frontier.improve(id, reach) {
+            self.enqueue(id);
+        }
+    }
+
+    fn enqueue(&mut self, id: UrlId) {
+        self.frontier.push(id, self.options.max_pages.map(|_| self.writer.url(id)));
+    }
+
+    /// The addresses that are queued or being fetched.
+    pub(super) fn pending(&self) -> usize {
+        self.frontier.queued() + self.reading + self.checking + self.waiting_checks.len()
+    }
+
+    /// Deals with the next address in the queue. Returns false if that has to wait.
+    pub(super) fn step(&mut self) -> rusqlite::Result<bool> {
+        if self.checking < CHECKS_AHEAD
+            && let Some(job) = self.waiting_checks.pop_front()
+        {
+            self.checking += 1;
+            self.pipeline.submit(job);
+            return Ok(true);
+        }
+        let Some(reach) = self.frontier.peek() else { return Ok(false) };
+        // Under a page limit the walk goes level by level, so that every run picks the same pages.
+        let must_wait = self.options.max_pages.is_some_and(|limit| {
+            let may_be_full =
+                self.reading > 0 && self.progress.pages + self.reading as u64 >= limit;
+            may_be_full || (reach > self.level && self.reading + self.checking > 0)
+        });
+        if must_wait || self.reading >= READS_AHEAD + usize::from(self.options.concurrency) {
+            return Ok(false);
+        }
+        self.level = reach;
+        self.frontier.pop().map(|id| self.visit(id)).transpose()?;
+        Ok(true)
+    }
+
+    fn visit(&mut self, id: UrlId) -> rusqlite::Result<()> {
+        let name = self.writer.url(id);
+        let node = *self.frontier.node(id);
+        let is_entry = self.answered.contains_key(&id);
+        let plan = if is_entry { Plan::Read } else { self.source.plan(&name) };
+        let read = plan == Plan::Read && !node.reach.is_asset();
+        match node.state {
+            State::Answered { found, was_read } if was_read || !read => {
+                return self.pass_on(id, found);
+            }
+            _ if plan == Plan::Ignore => {
+                self.frontier.node(id).state = State::Ignored;
+                return Ok(());
+            }
+            State::Met if !is_entry => {
+                if let Some(failure) = self.filter.refusal(&name) {
+                    return self.refuse(id, failure, State::Refused);
+                }
+            }
+            _ => {}
+        }
+        if let Some(failure) = self.out_of_reach(node.reach, read) {
+            self.is_limited |= failure.kind == ErrorKind::MaxPages;
+            return self.refuse(id, failure, State::Held);
+        }
+
+        let stored = self.writer.stored(id)?;
+        let is_current =
+            stored.page.as_ref().is_none_or(|it| it.shape == Some(self.writer.shape()));
+        let is_settled = self.trusts_stored && stored.settled_in == Some(self.writer.crawl());
+        if is_settled
+            && !is_entry
+            && node.cookie_retries == 0
+            && (!read || (stored.was_read && is_current))
+        {
+            let page = stored.page.filter(|_| read);
+            let found = if page.is_some() { Found::Page } else { Found::Nothing };
+            page.map(|page| self.filter.echo(&name, page.version.body_hash));
+            return self.settle(id, found, read, None);
+        }
+        self.request(id, read, stored);
+        Ok(())
+    }
+
+    fn out_of_reach(&self, reach: Reach, read: bool) -> Option<Failure> {
+        let depth = self.options.depth.unwrap_or(DEFAULT_DEPTH);
+        let full = self.options.max_pages.filter(|&limit| self.progress.pages >= limit);
+        let (kind, cause) = match full {
+            _ if reach.hops > MAX_REDIRECTS => {
+                (ErrorKind::Redirects, format!("more than {MAX_REDIRECTS} redirects away"))
+            }
+            _ if !read => return None,
+            _ if reach.clicks > depth => (ErrorKind::Depth, format!("deeper than --depth {depth}")),
+            Some(limit) => (ErrorKind::MaxPages, format!("beyond --max-pages {limit}")),
+            None => return None,
+        };
+        Some(Failure::new(kind, cause))
+    }
+
+    fn refuse(&mut self, id: UrlId, failure: Failure, state: State) -> rusqlite::Result<()> {
+        self.frontier.node(id).state = state;
+        self.writer.put_resource(id, &Resource::failed(failure), false).map(drop)
+    }
+
+    fn request(&mut self, id: UrlId, read: bool, stored: Stored) {
+        let shape = self.writer.shape();
+        let want = if read { Want::Page(stored.validators(shape)) } else { Want::Status };
+        let job = Job {
+            id,
+            name: self.writer.url(id).to_string(),
+            want,
+            known_hash: stored.current(shape).map(|version| version.body_hash),
+            reply: self.answered.get_mut(&id).and_then(Option::take),
+        };
+        self.frontier.node(id).state = State::Requested;
+        if read {
+            self.reading += 1;
+            self.pipeline.submit(job);
+        } else {
+            self.waiting_checks.push_back(job);
+        }
+    }
+
+    /// Stores an outcome, and queues the addresses that it names.
+    pub(super) fn record(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
+        let Outcome { id, was_read, mut resource, sets_cookie, mut content, .. } = outcome;
+        *(if was_read { &mut self.reading } else { &mut self.checking }) -= 1;
+        if was_read && resource.status == Some(304) {
+            let stored = self.writer.stored(id)?;
+            if let Some(version) = stored.current(self.writer.shape()).filter(|_| stored.is_ok) {
+                self.filter.echo(&self.writer.url(id), version.body_hash);
+                self.writer.confirm(id)?;
+                return self.settle(id, Found::Page, true, None);
+            }
+        }
+        if let Content::Page(_, version) | Content::Unchanged(version) = &content
+            && let Some(trap) = self.filter.echo(&self.writer.url(id), version.body_hash)
+        {
+            (resource.failure, content) = (Some(trap), Content::None);
+        }
+        self.progress.errors += u64::from(resource.is_broken());
+
+        // What fails for now keeps its page or its redirect, and with them all that lies behind.
+        let kept =
+            if resource.fails_for_now() { self.writer.stored(id)? } else { Stored::default() };
+        resource.redirect =
+            resource.redirect.or(kept.redirect.map(|to| self.writer.url(to).to_string()));
+        let redirect = self.writer.put_resource(id, &resource, was_read)?;
+        let (found, edges) = match content {
+            Content::Page(page, version) => {
+                (Found::Page, Some(self.writer.put_page(id, &page, &version)?))
+            }
+            Content::Unchanged(version) => {
+                self.writer.set_validators(id, &version.validators)?;
+                (Found::Page, None)
+            }
+            Content::None if was_read && kept.page.is_some() => (Found::Page, None),
+            Content::None => {
+                if was_read {
+                    self.writer.remove_page(id)?;
+                }
+                (redirect.map_or(Found::Nothing, Found::Redirect), None)
+            }
+        };
+        self.settle(id, found, was_read, edges)?;
+        if let Some(target) = redirect.filter(|_| sets_cookie) {
+            let node = self.frontier.node(target);
+            node.owed_retry = matches!(node.state, State::Requested | State::Answered { .. });
+            self.retry_with_cookie(target);
+        }
+        self.retry_with_cookie(id);
+        Ok(())
+    }
+
+    /// Requests an address again that gave no page before a redirect to it set a cookie.
+    fn retry_with_cookie(&mut self, id: UrlId) {
+        let node = self.frontier.node(id);
+        if let State::Answered { found, .. } = node.state
+            && std::mem::take(&mut node.owed_retry)
+            && found != Found::Page
+            && node.cookie_retries < MAX_COOKIE_RETRIES
+        {
+            node.cookie_retries += 1;
+            node.state = State::Admitted;
+            self.enqueue(id);
+        }
+    }
+
+    fn settle(
+        &mut self,
+        id: UrlId,
+        found: Found,
+        was_read: bool,
+        edges: Option<Vec<Edge>>,
+    ) -> rusqlite::Result<()> {
+        let node = self.frontier.node(id);
+        node.state = State::Answered { found, was_read };
+        let reach = node.reach;
+        self.progress.pages += u64::from(found == Found::Page);
+        match edges {
+            Some(edges) => self.follow(reach, edges),
+            // A link to it may have turned up while it was being checked as an asset.
+            None if !was_read && !reach.is_asset() => self.enqueue(id),
+            None => self.pass_on(id, found)?,
+        }
+        Ok(())
+    }
+
+    /// Offers whatever an answered address leads to, from what is stored.
+    fn pass_on(&mut self, id: UrlId, found: Found) -> rusqlite::Result<()> {
+        let reach = self.frontier.node(id).reach;
+        match found {
+            Found::Page => self.follow(reach, self.writer.edges(id)?),
+            Found::Redirect(target) => self.offer(target, reach.after_redirect()),
+            Found::Nothing => {}
+        }
+        Ok(())
+    }
+
+    fn follow(&mut self, from: Reach, edges: Vec<Edge>) {
+        for edge in edges {
+            match edge {
+                Edge::Hyperlink(id) => self.offer(id, from.after_click()),
+                Edge::Asset(id) => self.offer(id, Reach::ASSET),
+                Edge::Unparsable(id) => self.frontier.node(id).state = State::Ignored,
+            }
+        }
+    }
+}

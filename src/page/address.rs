@@ -1,0 +1,100 @@
+//! Turns what a page writes in `href` into an absolute address, as a browser does.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use url::Url;
+
+/// What an `href` turns out to be.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Resolved {
+    /// An http or https address, without fragment or credentials.
+    Web(Url),
+    OtherScheme,
+    Unparsable,
+}
+
+/// What a page's relative addresses start from.
+pub(crate) struct Base {
+    url: Url,
+    /// Browsers send a query string in the encoding of the page that holds the link.
+    encoding: &'static Encoding,
+}
+
+impl Base {
+    pub(super) fn new(page: &Url, base_href: Option<&str>, encoding: &'static Encoding) -> Self {
+        let declared = base_href.and_then(|href| page.join(href).ok());
+        let url = declared.filter(|url| !url.cannot_be_a_base()).unwrap_or_else(|| page.clone());
+        Self { url, encoding }
+    }
+
+    pub(super) fn resolve(&self, href: &str) -> Resolved {
+        join(&self.url, href, self.encoding)
+    }
+}
+
+/// Resolves an address from a header, a sitemap or the command line.
+pub(crate) fn resolve(base: &Url, href: &str) -> Resolved {
+    join(base, href, UTF_8)
+}
+
+fn join(base: &Url, href: &str, encoding: &'static Encoding) -> Resolved {
+    let mut href = Cow::Borrowed(trim(href));
+    // Browsers read any run of leading slashes as two; the url crate rejects three.
+    let after_slashes = href.trim_start_matches(['/', '\\']);
+    if href.len() - after_slashes.len() > 2 {
+        href = Cow::Owned(format!("//{after_slashes}"));
+    }
+    let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encoding.encode(query).0;
+    let options = Url::options().base_url(Some(base));
+    match options.encoding_override((encoding != UTF_8).then_some(encode)).parse(&href) {
+        Ok(url) if is_web(&url) => Resolved::Web(bare(url)),
+        Ok(_) => Resolved::OtherScheme,
+        Err(_) if has_other_scheme(&href) => Resolved::OtherScheme,
+        Err(_) => Resolved::Unparsable,
+    }
+}
+
+pub(crate) fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// The address without its fragment and credentials.
+pub(crate) fn bare(mut url: Url) -> Url {
+    url.set_fragment(None);
+    if url.password().is_some() || !url.username().is_empty() {
+        // These fail only on addresses without a host.
+        let _ = (url.set_password(None), url.set_username(""));
+    }
+    url
+}
+
+/// Drops the spaces and control characters that a browser ignores around an address.
+pub(super) fn trim(href: &str) -> &str {
+    href.trim_matches(|c| c <= ' ')
+}
+
+fn has_other_scheme(href: &str) -> bool {
+    let scheme = href.split_once(':').and_then(|(it, _)| Url::parse(&format!("{it}://h")).ok());
+    scheme.is_some_and(|url| !is_web(&url))
+}
+
+/// The address without the named query parameters. A name's final `*` stands for any ending.
+pub(crate) fn strip_params(mut url: Url, names: &[String]) -> Url {
+    let is_stripped = |pair: &str| {
+        let key = pair.split_once('=').map_or(pair, |(key, _)| key);
+        names
+            .iter()
+            .any(|name| name.strip_suffix('*').map_or(key == name, |it| key.starts_with(it)))
+    };
+    if let Some(query) = url.query().filter(|query| query.split('&').any(is_stripped)) {
+        let kept = query.split('&').filter(|pair| !is_stripped(pair)).collect::<Vec<_>>().join("&");
+        url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+    }
+    url
+}
+
+/// Whether a `Url` of the crawl is a whole address, as opposed to a path in a folder.
+pub(crate) fn is_absolute(name: &str) -> bool {
+    name.starts_with("https://") || name.starts_with("http://")
+}

@@ -1,0 +1,104 @@
+//! Joins a page's text nodes into lines, so that words break where a reader sees them break.
+
+use html5ever::{LocalName, local_name};
+
+use super::words::{SOFT_HYPHEN, is_word_char};
+
+macro_rules! elements {
+    ($($name:tt)+) => { $(local_name!($name))|+ };
+}
+
+/// What stands between two pieces of text, weakest first.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Gap {
+    #[default]
+    None,
+    /// A space only if two words would touch: `<a>os</a>.<a>path</a>` stays `os.path`.
+    Word,
+    Space,
+    Line,
+}
+
+impl Gap {
+    /// The gap at either end of an element.
+    pub(super) fn around(element: &LocalName) -> Self {
+        match *element {
+            elements!("abbr" "b" "bdi" "bdo" "big" "cite" "code" "data" "del" "dfn" "em" "font" "i"
+                "ins" "kbd" "mark" "nobr" "s" "samp" "small" "span" "strike" "strong" "sub" "time"
+                "tt" "u" "var" "wbr") => Self::None,
+            elements!("a" "acronym" "button" "img" "input" "label" "picture" "q" "rp" "rt" "ruby"
+                "script" "style" "sup" "svg" "template") => Self::Word,
+            _ => Self::Line,
+        }
+    }
+}
+
+/// Whether a reader never sees the element's content.
+pub(super) fn is_hidden(element: &LocalName) -> bool {
+    matches!(*element, elements!("script" "style" "template" "iframe" "noframes" "noembed"))
+}
+
+/// Text with its white space collapsed.
+#[derive(Default)]
+pub(super) struct Text {
+    text: String,
+    gap: Gap,
+}
+
+impl Text {
+    pub(super) fn gap(&mut self, gap: Gap) {
+        self.gap = self.gap.max(gap);
+    }
+
+    pub(super) fn push(&mut self, text: &str) {
+        let bytes = text.as_bytes();
+        let (mut start, mut at) = (0, 0);
+        while at < bytes.len() {
+            let is_plain = |at| bytes.get(at).is_some_and(|&byte| byte > b' ' && byte != 0xc2);
+            // Single spaces between words are copied along with them.
+            if is_plain(at) || (bytes[at] == b' ' && at > start && is_plain(at + 1)) {
+                at += 1;
+                continue;
+            }
+            let c = text[at..].chars().next().unwrap_or_default();
+            if c.is_whitespace() || c == SOFT_HYPHEN {
+                self.append(&text[start..at]);
+                self.gap(if c == SOFT_HYPHEN { Gap::None } else { Gap::Space });
+                start = at + c.len_utf8();
+            }
+            at += c.len_utf8();
+        }
+        self.append(&text[start..]);
+    }
+
+    fn append(&mut self, piece: &str) {
+        if piece.is_empty() {
+            return;
+        }
+        match std::mem::take(&mut self.gap) {
+            _ if self.text.is_empty() => {}
+            Gap::Line => self.text.push('\n'),
+            Gap::Space => self.text.push(' '),
+            Gap::Word if self.text.ends_with(is_word_char) && piece.starts_with(is_word_char) => {
+                self.text.push(' ');
+            }
+            Gap::Word | Gap::None => {}
+        }
+        self.text.push_str(piece);
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.text
+    }
+}
+
+/// One line of text, or `None` if it is blank.
+pub(super) fn tidy(text: &str) -> Option<String> {
+    let mut tidy = Text::default();
+    tidy.push(text);
+    Some(tidy.finish()).filter(|text| !text.is_empty())
+}

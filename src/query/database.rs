@@ -1,0 +1,83 @@
+//! A stored crawl, opened for reading.
+
+use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
+
+use super::{functions, sql};
+use crate::Error;
+use crate::store::{self, LastCrawl};
+use crate::table::{RowSink, Value};
+
+/// A crawl's file, opened read-only. It can be read while a crawl is writing it.
+///
+/// ```
+/// use crawlite::table::{TableBuilder, Value};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("web.db");
+/// # crawlite::crawl(&path, &["sample_site"], &Default::default())?;
+/// let database = crawlite::Database::open(&path)?;
+/// let mut rows = TableBuilder::default();
+/// database.query("SELECT SUM(Freq) FROM Keywords WHERE Word = ?", &["Paris".into()], &mut rows)?;
+/// assert_eq!(rows.finish().value(0, 0), Value::Integer(8));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Database {
+    connection: Connection,
+    path: PathBuf,
+}
+
+impl Database {
+    /// Opens the file. It is never created or changed.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut connection = store::open_read_only(path)?;
+        let prepared = functions::register(&connection).and_then(|()| sql::guard(&mut connection));
+        prepared.map_err(|error| Error::sqlite(path, error))?;
+        Ok(Self { connection, path: path.to_owned() })
+    }
+
+    /// Runs one statement that only reads, binding each `?` to the next of `parameters`.
+    pub fn query(
+        &self,
+        sql: &str,
+        parameters: &[Value<'_>],
+        rows: &mut dyn RowSink,
+    ) -> Result<(), Error> {
+        let mut statement = sql::prepare(&self.connection, &self.path, sql)?;
+        statement.bind_all(parameters)?;
+        statement.pour(rows)
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub(crate) fn connection_mut(&mut self) -> &mut Connection {
+        &mut self.connection
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Runs statements of our own against one state of the file, naming it in any error.
+    pub(crate) fn read<T>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Error> {
+        // Outside a transaction each statement would lock and unlock the file.
+        let begin = || self.connection.unchecked_transaction();
+        let snapshot = self.connection.is_autocommit().then(begin).transpose();
+        snapshot
+            .and_then(|_open| work(&self.connection))
+            .map_err(|error| Error::sqlite(&self.path, error))
+    }
+
+    /// `None` if the file holds only imported tables.
+    pub(crate) fn last_crawl(&self) -> Result<Option<LastCrawl>, Error> {
+        self.read(store::last_crawl)
+    }
+}

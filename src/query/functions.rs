@@ -1,0 +1,53 @@
+//! The SQL functions that the stock `sqlite3` shell has and the bundled library lacks, and one of
+//! our own. Stored views use none of them, so any client can read the file.
+
+use regex::Regex;
+use rusqlite::Connection;
+use rusqlite::functions::{Context, FunctionFlags};
+use rusqlite::types::ValueRef;
+use url::Url;
+
+type Math = fn(f64) -> f64;
+
+const MATH: [(&str, Math); 8] = [
+    ("ln", f64::ln),
+    ("log", f64::log10),
+    ("log10", f64::log10),
+    ("log2", f64::log2),
+    ("exp", f64::exp),
+    ("sqrt", f64::sqrt),
+    ("floor", f64::floor),
+    ("ceil", f64::ceil),
+];
+
+pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
+    for (name, function) in MATH {
+        connection.create_scalar_function(name, 1, flags, move |call| {
+            Ok(number(call, 0).map(function).filter(|result| result.is_finite()))
+        })?;
+    }
+    for name in ["pow", "power"] {
+        connection.create_scalar_function(name, 2, flags, |call| {
+            Ok(number(call, 0).zip(number(call, 1)).map(|(base, exponent)| base.powf(exponent)))
+        })?;
+    }
+    connection.create_scalar_function("regexp", 2, flags, |call| {
+        type Failure = Box<dyn std::error::Error + Send + Sync>;
+        let pattern =
+            call.get_or_create_aux(0, |it| Ok::<_, Failure>(Regex::new(it.as_str()?)?))?;
+        Ok(call.get_raw(1).as_str().ok().map(|text| pattern.is_match(text)))
+    })?;
+    connection.create_scalar_function("url_host", 1, flags, |call| {
+        let url = call.get_raw(0).as_str().ok().and_then(|text| Url::parse(text).ok());
+        Ok(url.filter(Url::has_host).map(|url| url.authority().to_owned()))
+    })
+}
+
+fn number(call: &Context<'_>, argument: usize) -> Option<f64> {
+    match call.get_raw(argument) {
+        ValueRef::Integer(number) => Some(number as f64),
+        ValueRef::Real(number) => Some(number),
+        other => other.as_str().ok()?.parse().ok(),
+    }
+}

@@ -1,0 +1,11 @@
+-- Which pages link to no other page of the site?
+-- Audit: links to no other page of the site
+SELECT Url
+FROM Pages
+WHERE NOT EXISTS (
+    SELECT 1
+    FROM Hyperlinks
+    JOIN Pages AS Target ON Target.Url = Hyperlinks.Link
+    WHERE Hyperlinks.Url = Pages.Url
+)
+ORDER BY Url

@@ -1,0 +1,12 @@
+-- Which other hosts does the site link to or load from?
+--
+-- URL_HOST is one of the functions that crawlite adds to SQLite.
+SELECT URL_HOST(Target) AS Host, COUNT(*) AS Links, COUNT(DISTINCT Url) AS Pages
+FROM LinkDetails
+WHERE Target GLOB 'http*://*'
+  AND Target IN (
+      SELECT url FROM _urls
+      WHERE URL_HOST(url) NOT IN (SELECT COALESCE(URL_HOST(Url), '') FROM Pages)
+  )
+GROUP BY Host
+ORDER BY Links DESC, Host

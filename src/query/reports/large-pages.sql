@@ -1,0 +1,9 @@
+-- Which pages have most bytes of HTML?
+-- Argument: BYTES = 0
+-- Audit: large
+-- Audit argument: 1000000
+SELECT Url, Bytes
+FROM Pages
+JOIN Resources USING (Url)
+WHERE Bytes >= :bytes
+ORDER BY Bytes DESC, Url

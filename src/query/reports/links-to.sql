@@ -1,0 +1,6 @@
+-- Which pages link to this page?
+-- Argument: PAGE
+SELECT Url
+FROM Hyperlinks
+WHERE Link = :page
+ORDER BY Url

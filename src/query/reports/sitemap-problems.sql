@@ -1,0 +1,26 @@
+-- Where do the sitemaps and the site disagree?
+-- Audit: the sitemap and the site disagree
+SELECT Url, Problem
+FROM (
+    SELECT url AS Url, 'this sitemap ' || error AS Problem
+    FROM _sitemap_errors
+    UNION ALL
+    SELECT Resources.Url,
+           CASE WHEN ErrorKind = 'robots' THEN 'listed, but robots.txt forbids it'
+                WHEN Redirect IS NOT NULL THEN 'listed, but redirects to ' || Redirect
+                WHEN Broken THEN 'listed, but broken: ' || COALESCE(Error, Status)
+                WHEN Noindex THEN 'listed, but marked noindex'
+                WHEN Canonical <> Pages.Url THEN 'listed, but its canonical address is ' || Canonical
+           END
+    FROM _sitemap
+    JOIN _urls USING (id)
+    JOIN Resources ON Resources.Url = _urls.url
+    LEFT JOIN Pages ON Pages.Url = _urls.url
+    UNION ALL
+    SELECT Url, 'not listed'
+    FROM Pages
+    WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url
+      AND EXISTS (SELECT 1 FROM _sitemap)
+)
+WHERE Problem IS NOT NULL
+ORDER BY Url, Problem

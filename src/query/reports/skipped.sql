@@ -1,0 +1,9 @@
+-- What did the crawl leave out, and why?
+-- Audit: not read
+SELECT Url, ErrorKind, Error
+FROM Resources
+WHERE ErrorKind IS NOT NULL
+UNION ALL
+SELECT url, 'sitemap', 'this sitemap ' || error
+FROM _sitemap_errors
+ORDER BY 1, 2

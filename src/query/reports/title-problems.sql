@@ -1,0 +1,11 @@
+-- Which titles are missing, repeated or too long?
+-- Audit: has a poor title
+--
+-- Search engines cut a title off at about 60 characters.
+SELECT Url, 'missing' AS Problem, Title FROM Pages WHERE Title IS NULL
+UNION ALL
+SELECT Url, 'repeated', Title FROM Pages
+WHERE Title IN (SELECT Title FROM Pages GROUP BY Title HAVING COUNT(*) > 1)
+UNION ALL
+SELECT Url, 'too long', Title FROM Pages WHERE LENGTH(Title) > 60
+ORDER BY 1, 2

@@ -1,0 +1,145 @@
+//! Finds a query's term: on which pages, and where in a text.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+use rusqlite::Connection;
+
+use super::syntax::{self, Term};
+use super::{Postings, page_text, vocabulary};
+use crate::page::words;
+
+/// How many pages' texts are held at once while a phrase is looked for.
+const TEXTS_AT_ONCE: usize = 256;
+
+/// One position of a term, with the site's words that may fill it.
+#[derive(Debug)]
+struct Slot {
+    typed: String,
+    ids: Vec<i64>,
+    forms: HashSet<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Matcher {
+    slots: Vec<Slot>,
+    joints: Vec<String>,
+}
+
+impl Matcher {
+    pub(super) fn new(connection: &Connection, term: &Term) -> rusqlite::Result<Self> {
+        let slot = |(position, typed): (usize, &String)| {
+            let is_prefix = term.is_prefix && position + 1 == term.words.len();
+            let (ids, forms) = vocabulary::forms(connection, typed, is_prefix)?.into_iter().unzip();
+            Ok(Slot { typed: typed.clone(), ids, forms })
+        };
+        let slots = term.words.iter().enumerate().map(slot).collect::<rusqlite::Result<_>>()?;
+        Ok(Self { slots, joints: term.joints.clone() })
+    }
+
+    pub(super) fn unknown_words(&self) -> impl Iterator<Item = &str> {
+        self.slots.iter().filter(|slot| slot.ids.is_empty()).map(|slot| slot.typed.as_str())
+    }
+
+    /// The index gives the pages that have all the words. For several, their texts then decide.
+    pub(super) fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
+        let mut each = self.slots.iter().map(|slot| slot.postings(connection));
+        let mut postings = each.next().transpose()?.unwrap_or_default();
+        for other in each {
+            let other = other?;
+            postings.retain(|page, _| other.contains_key(page));
+        }
+        if self.slots.len() == 1 {
+            return Ok(postings);
+        }
+        let mut pages: Vec<_> = postings.drain().map(|(page, _)| page).collect();
+        pages.sort_unstable();
+        for pages in pages.chunks(TEXTS_AT_ONCE) {
+            let texts = pages
+                .iter()
+                .map(|&page| page_text(connection, page))
+                .collect::<Result<Vec<_>, _>>()?;
+            let count =
+                |text: &Option<String>| self.count(text.as_deref().unwrap_or_default()) as u64;
+            let counts: Vec<u64> = texts.par_iter().map(count).collect();
+            postings.extend(pages.iter().copied().zip(counts).filter(|&(_, count)| count > 0));
+        }
+        Ok(postings)
+    }
+
+    pub(super) fn count(&self, text: &str) -> usize {
+        let mut count = 0;
+        self.find(text, |_| count += 1);
+        count
+    }
+
+    /// How often the term occurs in a list of words, whatever stood between them.
+    pub(super) fn count_in_words(&self, words: &[&str]) -> usize {
+        let fits = |run: &&[&str]| run.iter().zip(&self.slots).all(|(word, slot)| slot.takes(word));
+        words.windows(self.slots.len()).filter(fits).count()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    fn find(&self, text: &str, mut found: impl FnMut(Range<usize>)) {
+        // The start and the number of words of each match that is under way.
+        let mut partial: VecDeque<(usize, usize)> = VecDeque::new();
+        let mut previous_end = 0;
+        words::for_each(text, |word, span| {
+            partial.push_back((span.start, 0));
+            partial.retain_mut(|(start, matched)| {
+                let fits = self.slots[*matched].takes(word)
+                    && (*matched == 0 || self.joins(*matched - 1, text, previous_end, span.start));
+                *matched += 1;
+                if fits && *matched == self.slots.len() {
+                    found(*start..span.end);
+                }
+                fits && *matched < self.slots.len()
+            });
+            previous_end = span.end;
+        });
+    }
+
+    /// A name needs its own punctuation. A phrase takes any, within one block.
+    fn joins(&self, position: usize, text: &str, from: usize, to: usize) -> bool {
+        let between = syntax::joint(text, from, to);
+        self.joints.get(position).map_or(!between.contains('\n'), |joint| *joint == between)
+    }
+}
+
+impl Slot {
+    fn takes(&self, word: &str) -> bool {
+        match self.forms.iter().next() {
+            Some(only) if self.forms.len() == 1 => only == word,
+            _ => self.forms.contains(word),
+        }
+    }
+
+    fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
+        // One statement for all forms, since a running crawl has no word index yet.
+        let query =
+            "SELECT page, freq FROM _keywords WHERE word IN (SELECT value FROM json_each(?))";
+        let mut statement = connection.prepare_cached(query)?;
+        let mut rows = statement.query([format!("{:?}", self.ids)])?;
+        let mut postings = Postings::new();
+        while let Some(row) = rows.next()? {
+            *postings.entry(row.get(0)?).or_default() +=
+                u64::from(row.get::<_, i64>(1)?.clamp(0, u32::MAX.into()) as u32);
+        }
+        Ok(postings)
+    }
+}
+
+/// Every match of any term with that term's position, in the order of the text.
+pub(super) fn find_all(terms: &[Matcher], text: &str) -> Vec<(Range<usize>, usize)> {
+    let mut matches = Vec::new();
+    for (position, term) in terms.iter().enumerate() {
+        term.find(text, |span| matches.push((span, position)));
+    }
+    matches.sort_unstable_by_key(|(span, _)| (span.start, span.end));
+    matches
+}

@@ -1,0 +1,231 @@
+//! Runs the user's own SQL: guarded unless it may write, with bound arguments and plain errors.
+
+use std::path::Path;
+
+use rusqlite::fallible_iterator::FallibleIterator;
+use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
+use rusqlite::limits::Limit;
+use rusqlite::{Batch, Connection, ErrorCode};
+
+use super::{functions, nearest};
+use crate::Error;
+use crate::store::Store;
+use crate::table::{RowSink, Value};
+
+/// The pragmas whose argument names something to describe. Any other argument sets something.
+const DESCRIBING: [&str; 9] = [
+    "table_info",
+    "table_xinfo",
+    "table_list",
+    "index_list",
+    "index_info",
+    "index_xinfo",
+    "foreign_key_list",
+    "integrity_check",
+    "quick_check",
+];
+
+/// A read-only connection can still attach and write other files, which this forbids.
+pub(super) fn guard(connection: &mut Connection) -> rusqlite::Result<()> {
+    connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
+        AuthAction::Attach { .. } => Authorization::Deny,
+        AuthAction::Pragma { pragma_name, pragma_value: Some(_) }
+            if !DESCRIBING.iter().any(|name| name.eq_ignore_ascii_case(pragma_name)) =>
+        {
+            Authorization::Deny
+        }
+        _ => Authorization::Allow,
+    }))
+}
+
+/// Opens a database for the user's own statements, each committed as it runs.
+pub(crate) fn open_for_writing(path: &Path) -> Result<Store, Error> {
+    let mut store = Store::open(path)?;
+    let ready = store.begin_autocommit().and_then(|()| functions::register(store.connection()));
+    ready.map_err(|error| Error::sqlite(path, error))?;
+    Ok(store)
+}
+
+/// An argument from the command line: a number if it is plainly one, else text.
+pub(crate) fn argument(text: &str) -> Value<'_> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    // A leading zero marks a code, such as a postal one.
+    let is_plain =
+        is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'));
+    let number = if text.contains('.') {
+        text.parse().ok().map(Value::Real)
+    } else {
+        text.parse().ok().map(Value::Integer)
+    };
+    number.filter(|_| is_plain).unwrap_or(Value::Text(text))
+}
+
+/// One prepared statement of the user's.
+pub(crate) struct Statement<'a> {
+    inner: rusqlite::Statement<'a>,
+    connection: &'a Connection,
+    path: &'a Path,
+}
+
+/// The statements of a script. Each is prepared when asked for, since it may need the one before.
+pub(crate) fn script<'a>(
+    connection: &'a Connection,
+    path: &'a Path,
+    sql: &'a str,
+) -> impl Iterator<Item = Result<Statement<'a>, Error>> {
+    Batch::new(connection, sql).iterator().map(move |prepared| match prepared {
+        Ok(inner) => Ok(Statement { inner, connection, path }),
+        Err(error) => Err(explain(connection, path, error)),
+    })
+}
+
+/// Prepares text that must be exactly one statement.
+pub(crate) fn prepare<'a>(
+    connection: &'a Connection,
+    path: &'a Path,
+    sql: &'a str,
+) -> Result<Statement<'a>, Error> {
+    let mut statements = script(connection, path, sql);
+    let first = statements
+        .next()
+        .ok_or_else(|| Error::Query("there is no SQL statement to run".to_owned()))??;
+    match statements.next() {
+        None => Ok(first),
+        Some(_) => Err(Error::Query(
+            "there is more than one SQL statement; run them one at a time".to_owned(),
+        )),
+    }
+}
+
+/// Whether typed text ends a statement: a `;` inside a string or a trigger does not.
+pub(crate) fn is_complete(connection: &Connection, sql: &str) -> bool {
+    let is_open = |error: rusqlite::Error| {
+        ["incomplete input", "unrecognized token: \"'"]
+            .iter()
+            .any(|it| error.to_string().starts_with(it))
+    };
+    sql.trim_end().ends_with(';') && !Batch::new(connection, sql).count().is_err_and(is_open)
+}
+
+impl Statement<'_> {
+    pub(crate) fn has_rows(&self) -> bool {
+        self.inner.column_count() > 0
+    }
+
+    /// The name of each parameter, such as `:word`; `None` for a `?`.
+    pub(crate) fn parameters(&self) -> Vec<Option<String>> {
+        (1..=self.inner.parameter_count())
+            .map(|at| self.inner.parameter_name(at).map(str::to_owned))
+            .collect()
+    }
+
+    pub(crate) fn bind_all(&mut self, values: &[Value<'_>]) -> Result<(), Error> {
+        let wanted = self.inner.parameter_count();
+        if wanted != values.len() {
+            return Err(wrong_count(wanted, values.len()));
+        }
+        let bound = (1..)
+            .zip(values)
+            .try_for_each(|(at, value): (usize, _)| self.inner.raw_bind_parameter(at, value));
+        bound.map_err(|error| explain(self.connection, self.path, error))
+    }
+
+    /// Runs a statement that yields no rows.
+    pub(crate) fn execute(mut self) -> Result<(), Error> {
+        self.inner
+            .raw_execute()
+            .map(drop)
+            .map_err(|error| explain(self.connection, self.path, error))
+    }
+
+    pub(crate) fn pour(mut self, sink: &mut dyn RowSink) -> Result<(), Error> {
+        let explain = |error| explain(self.connection, self.path, error);
+        let columns: Vec<String> =
+            self.inner.column_names().into_iter().map(str::to_owned).collect();
+        let mut rows = self.inner.raw_query();
+        // The first step comes before the header, so that a statement that fails prints nothing.
+        let mut next = rows.next().map_err(explain)?;
+        sink.start(&columns.iter().map(String::as_str).collect::<Vec<_>>())?;
+        while let Some(row) = next {
+            let values = (0..columns.len()).map(|at| row.get_ref(at).map(Value::from));
+            if sink.row(&values.collect::<Result<Vec<_>, _>>().map_err(explain)?)?.is_break() {
+                break;
+            }
+            next = rows.next().map_err(explain)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn wrong_count(wanted: usize, given: usize) -> Error {
+    Error::Query(format!(
+        "the SQL takes {wanted} and was given {given} arguments; give one for each ?"
+    ))
+}
+
+/// SQLite's message, with what to do about it.
+fn explain(connection: &Connection, path: &Path, error: rusqlite::Error) -> Error {
+    use ErrorCode::*;
+    let code = error.sqlite_error_code();
+    let message = match error {
+        _ if matches!(
+            code,
+            Some(
+                OperationInterrupted | DatabaseBusy | DatabaseCorrupt | DiskFull | SystemIoFailure
+            )
+        ) =>
+        {
+            return Error::sqlite(path, error);
+        }
+        rusqlite::Error::SqlInputError { msg, .. }
+        | rusqlite::Error::SqliteFailure(_, Some(msg)) => msg,
+        other => other.to_string(),
+    };
+    let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied));
+    let remedy = if (is_forbidden || message == "not authorized")
+        && connection.is_readonly("main").unwrap_or_default()
+    {
+        return Error::Query(
+            "this statement does more than read; run it with `crawlite sql --write`".to_owned(),
+        );
+    } else if let Some(name) = message.strip_prefix("no such table: ") {
+        let tables =
+            names(connection, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')");
+        suggest(name, &tables).unwrap_or_else(|| format!("the tables are {}", tables.join(", ")))
+    } else if let Some(name) = message.strip_prefix("no such column: ") {
+        let columns = names(
+            connection,
+            "SELECT c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.name NOT GLOB '_*'",
+        );
+        let other =
+            columns.into_iter().filter(|it| !it.eq_ignore_ascii_case(name)).collect::<Vec<_>>();
+        let fallback =
+            "put text in 'single quotes', or list a table's columns with PRAGMA table_info(NAME)";
+        suggest(name, &other).unwrap_or_else(|| fallback.to_owned())
+    } else if message.ends_with("syntax error") || message.starts_with("unrecognized token") {
+        "check the SQL there".to_owned()
+    } else {
+        return Error::Query(format!("SQL: {message}"));
+    };
+    Error::Query(format!("SQL: {message}; {remedy}"))
+}
+
+/// The public names that a query lists.
+pub(crate) fn names(connection: &Connection, query: &str) -> Vec<String> {
+    let list = || {
+        connection
+            .prepare(query)?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<Vec<String>, _>>()
+    };
+    let mut names = list().unwrap_or_default();
+    names.retain(|name| !name.starts_with('_') && !name.starts_with("sqlite_"));
+    names
+}
+
+fn suggest(typed: &str, names: &[String]) -> Option<String> {
+    nearest(typed, names.iter().map(String::as_str)).map(|name| format!("did you mean {name}?"))
+}

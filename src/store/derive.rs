@@ -1,0 +1,81 @@
+//! The work that needs the whole crawl: indexes on one core, scores and anchors on another.
+
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use rusqlite::{Connection, OpenFlags};
+
+use super::graph::{self, Score};
+use super::incoming::{self, Incoming};
+use super::{Store, UrlId, file};
+
+/// How many pages' results may wait while the writer is busy with the indexes.
+const BACKLOG: usize = 65_536;
+
+/// A first crawl goes without these until it ends: sorting once beats inserting at random.
+pub(super) fn drop_indexes(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(
+        "DROP INDEX IF EXISTS _keywords_by_word; DROP INDEX IF EXISTS _links_by_target",
+    )
+}
+
+pub(super) fn build_indexes(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(
+        "CREATE INDEX IF NOT EXISTS _keywords_by_word ON _keywords (word, page, freq);
+         CREATE INDEX IF NOT EXISTS _links_by_target ON _links (target, counted)",
+    )
+}
+
+enum Derived {
+    Scores(Vec<Score>),
+    Incoming(Incoming),
+}
+
+/// Commits, then works out depths, ranks, link texts and broken anchors in a new transaction.
+pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()> {
+    store.commit()?;
+    let reader = file::connect(store.path(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    let connection = store.connection();
+    std::thread::scope(|scope| {
+        let (sender, results) = sync_channel(BACKLOG);
+        let reading = scope.spawn(move || read(&reader, starts, &sender));
+        build_indexes(connection)?;
+        connection.execute_batch("DELETE FROM _link_texts; DELETE FROM _broken_anchors")?;
+        results.into_iter().try_for_each(|result| write(connection, result))?;
+        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn read(
+    reader: &Connection,
+    starts: &[UrlId],
+    results: &SyncSender<Derived>,
+) -> rusqlite::Result<()> {
+    reader.execute_batch("PRAGMA cache_size = -8000; BEGIN")?;
+    // A closed channel means that the writer has failed, and has the error to tell.
+    if results.send(Derived::Scores(graph::scores(reader, starts)?)).is_ok() {
+        incoming::for_each(reader, |page| results.send(Derived::Incoming(page)).is_ok())?;
+    }
+    Ok(())
+}
+
+fn write(connection: &Connection, result: Derived) -> rusqlite::Result<()> {
+    match result {
+        Derived::Scores(scores) => {
+            let mut update =
+                connection.prepare("UPDATE _pages SET depth = ?, pagerank = ? WHERE id = ?")?;
+            for Score { page, depth, pagerank } in scores {
+                update.execute((depth, pagerank, page))?;
+            }
+        }
+        Derived::Incoming(Incoming { target, texts, broken_anchors }) => {
+            connection
+                .prepare_cached("INSERT INTO _link_texts VALUES (?, ?)")?
+                .execute((target, texts))?;
+            for (page, fragment) in broken_anchors {
+                let statement = "INSERT OR IGNORE INTO _broken_anchors VALUES (?, ?, ?)";
+                connection.prepare_cached(statement)?.execute((page, target, fragment))?;
+            }
+        }
+    }
+    Ok(())
+}

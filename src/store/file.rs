@@ -1,0 +1,217 @@
+//! The database file: whose it is, who may write it, and how it is left.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+
+use crate::Error;
+
+/// "CRWL" in ASCII.
+const APPLICATION_ID: i32 = 0x4352_574c;
+/// The file's `user_version` is how many of these it has had. A released one is never edited.
+const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/0001_crawl.sql")];
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Opens a crawl for reading. It never creates or changes the file.
+pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
+    match inspect(path)? {
+        Some((connection, _version)) => Ok(connection),
+        None => Err(Error::NoDatabase(path.to_owned())),
+    }
+}
+
+/// A read-only connection and the file's version, or `None` if the file is absent or empty.
+fn inspect(path: &Path) -> Result<Option<(Connection, usize)>, Error> {
+    if path.is_dir() {
+        return Err(Error::file(path, "this is a folder; name a file with --db"));
+    }
+    if !path.exists() {
+        return Ok(None);
+    }
+    let sqlite = |error| Error::sqlite(path, error);
+    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(sqlite)?;
+    let query = "SELECT *, EXISTS (SELECT 1 FROM sqlite_schema) \
+                 FROM pragma_application_id, pragma_user_version";
+    let identity: (i32, i32, bool) =
+        connection.query_row(query, [], |row| row.try_into()).map_err(sqlite)?;
+    match identity {
+        (APPLICATION_ID, version, _) if version > MIGRATIONS.len() as i32 => {
+            Err(Error::NewerDatabase(path.to_owned()))
+        }
+        (APPLICATION_ID, version @ 1.., _) => Ok(Some((connection, version as usize))),
+        // SQLite takes a file of one byte for an empty database.
+        (0, 0, false) if !fs::metadata(path).is_ok_and(|file| file.len() == 1) => Ok(None),
+        _ => Err(Error::ForeignDatabase(path.to_owned())),
+    }
+}
+
+pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    // The leading `./` keeps names such as `:memory:` and `file:x` from meaning more than a file.
+    let path = Path::new(".").join(path);
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// The right to write a database. Whatever is not committed when it drops is undone, and a file
+/// that it created and never committed to is removed.
+pub(crate) struct Store {
+    // Fields drop in this order: the connection must close before its file goes.
+    connection: Connection,
+    version: usize,
+    schema_version: i64,
+    claim: Claim,
+}
+
+impl Store {
+    /// Claims the file without changing it. A second writer is refused at once.
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        let mut claim = Claim::new(path)?;
+        let version = inspect(path)?.map_or(0, |(_, version)| version);
+        claim.remove_database = !path.exists();
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
+        let connection = connect(path, flags).map_err(|error| Error::sqlite(path, error))?;
+        connection.set_prepared_statement_cache_capacity(48);
+        Ok(Self { connection, version, schema_version: 0, claim })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.claim.database
+    }
+
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub(crate) fn connection_mut(&mut self) -> &mut Connection {
+        &mut self.connection
+    }
+
+    /// Whether the file has no tables until [`Self::begin`] makes them.
+    pub(crate) fn is_new(&self) -> bool {
+        self.version == 0
+    }
+
+    /// Starts the first transaction, and brings the file to the current format inside it.
+    pub(crate) fn begin(&mut self) -> rusqlite::Result<()> {
+        // WAL lets readers in while a crawl runs.
+        self.connection.execute_batch(
+            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+             PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 8000; PRAGMA threads = 2;
+             BEGIN IMMEDIATE",
+        )?;
+        for migration in &MIGRATIONS[self.version..] {
+            self.connection.execute_batch(migration)?;
+            self.version += 1;
+            self.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
+            self.connection.pragma_update(None, "user_version", self.version as i32)?;
+        }
+        Ok(())
+    }
+
+    /// Commits, and starts the next transaction.
+    pub(crate) fn commit(&mut self) -> rusqlite::Result<()> {
+        self.connection.execute_batch("COMMIT")?;
+        self.claim.remove_database = false;
+        self.connection.execute_batch("BEGIN IMMEDIATE")
+    }
+
+    /// Like [`Self::begin`], but leaves transactions to the statements that follow.
+    pub(crate) fn begin_autocommit(&mut self) -> rusqlite::Result<()> {
+        self.begin()?;
+        self.connection.execute_batch("COMMIT")?;
+        self.schema_version = self.schema_version()?;
+        Ok(())
+    }
+
+    /// Closes after [`Self::begin_autocommit`]. A file that nothing changed is left as it was.
+    pub(crate) fn close_autocommit(self) -> rusqlite::Result<()> {
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("ROLLBACK")?;
+        }
+        if self.connection.total_changes() == 0 && self.schema_version()? == self.schema_version {
+            return Ok(());
+        }
+        self.connection.execute_batch("BEGIN IMMEDIATE")?;
+        self.close()
+    }
+
+    fn schema_version(&self) -> rusqlite::Result<i64> {
+        self.connection.pragma_query_value(None, "schema_version", |row| row.get(0))
+    }
+
+    /// Commits with fresh statistics, without which the planner picks joins a hundred times slower.
+    pub(crate) fn close(mut self) -> rusqlite::Result<()> {
+        self.connection.progress_handler(0, None::<fn() -> bool>)?;
+        super::derive::build_indexes(&self.connection)?;
+        self.connection.execute_batch("PRAGMA analysis_limit = 5000; ANALYZE; COMMIT")?;
+        self.claim.remove_database = false;
+        let query =
+            "SELECT 2 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count";
+        if self.connection.query_row(query, [], |row| row.get(0))? {
+            // Only space is lost if there is no room to do this.
+            let _ = self.connection.execute_batch("VACUUM");
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Store {
+    /// Leaves one file, which opens from a read-only folder. An open reader can prevent that;
+    /// the crawl is whole either way, so failures are not errors.
+    fn drop(&mut self) {
+        let _ = self.connection.execute_batch("ROLLBACK");
+        let _ = self.connection.busy_timeout(Duration::from_millis(500));
+        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        let _ = self.connection.execute_batch("PRAGMA journal_mode = DELETE");
+    }
+}
+
+/// A lock on a file beside the database. SQLite's own lock is given up at every commit, and a
+/// second lock on the database itself would disturb it.
+struct Claim {
+    database: PathBuf,
+    remove_database: bool,
+    lock_path: PathBuf,
+    _lock: File,
+}
+
+impl Claim {
+    fn new(database: &Path) -> Result<Self, Error> {
+        let real = database.canonicalize().unwrap_or_else(|_| database.to_owned());
+        let mut lock_path = real.into_os_string();
+        lock_path.push("-lock");
+        let cannot = |error| {
+            Error::file(
+                database,
+                format!("cannot write there: {error}; name another file with --db"),
+            )
+        };
+        let lock = File::options().create(true).append(true).open(&lock_path).map_err(cannot)?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(Error::Busy(database.to_owned())),
+            Err(TryLockError::Error(error)) => Err(cannot(error)),
+            Ok(()) => Ok(Self {
+                database: database.to_owned(),
+                remove_database: false,
+                lock_path: lock_path.into(),
+                _lock: lock,
+            }),
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if self.remove_database {
+            for suffix in ["", "-wal", "-shm"] {
+                let mut path = self.database.clone().into_os_string();
+                path.push(suffix);
+                let _ = fs::remove_file(path);
+            }
+        }
+        let _ = fs::remove_file(&self.lock_path);
+    }
+}

@@ -1,0 +1,97 @@
+//! One row for each crawl or refresh: what was asked, and how far it got.
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
+
+/// How a run of the crawler ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// Every address was read, checked or refused.
+    Complete,
+    /// The page limit left addresses unread.
+    Limited,
+    /// The run was stopped, or is still going on.
+    Interrupted,
+}
+
+impl Ending {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Limited => "limited",
+            Self::Interrupted => "running",
+        }
+    }
+}
+
+/// A source, and the page it led to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Start {
+    pub(crate) source: String,
+    pub(crate) page: String,
+}
+
+pub(crate) struct LastCrawl {
+    pub(crate) id: i64,
+    pub(crate) sources: Vec<String>,
+    /// JSON; `None` for an imported crawl.
+    pub(crate) options: Option<String>,
+    pub(crate) starts: Vec<Start>,
+    pub(crate) ending: Ending,
+}
+
+pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<LastCrawl>> {
+    let query = "SELECT id, sources, options, starts, state FROM _crawls ORDER BY id DESC LIMIT 1";
+    let read = |row: &Row<'_>| {
+        let state: String = row.get(4)?;
+        let ended = [Ending::Complete, Ending::Limited].into_iter().find(|it| it.as_str() == state);
+        Ok(LastCrawl {
+            id: row.get(0)?,
+            sources: from_json(row, 1)?,
+            options: row.get(2)?,
+            starts: from_json(row, 3)?,
+            ending: ended.unwrap_or(Ending::Interrupted),
+        })
+    };
+    connection.query_row(query, [], read).optional()
+}
+
+/// Adds a crawl, or marks the one being resumed as running again, and returns its id.
+pub(super) fn record(
+    connection: &Connection,
+    resumed: Option<i64>,
+    sources: &[String],
+    options: Option<&str>,
+    starts: &[Start],
+) -> rusqlite::Result<i64> {
+    let statement = format!(
+        "INSERT INTO _crawls VALUES (?, ?, ?, ?, 'running', {NOW}, NULL)
+         ON CONFLICT DO UPDATE SET options = excluded.options, starts = excluded.starts, state = 'running'
+         RETURNING id"
+    );
+    let values = params![resumed, to_json(&sources)?, options, to_json(&starts)?];
+    connection.query_row(&statement, values, |row| row.get(0))
+}
+
+pub(super) fn end(connection: &Connection, id: i64, ending: Ending) -> rusqlite::Result<()> {
+    let statement = format!(
+        "UPDATE _crawls SET state = ?2, finished_at = iif(?2 = 'complete', {NOW}, NULL) WHERE id = ?1"
+    );
+    connection.execute(&statement, params![id, ending.as_str()]).map(drop)
+}
+
+fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value)
+        .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+    })
+}

@@ -1,0 +1,1 @@
+//! Adds the counts of access logs to `Hits`.

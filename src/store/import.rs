@@ -1,0 +1,1 @@
+//! Stores users' own tables, and plain Hyperlinks and Keywords databases.

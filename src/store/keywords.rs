@@ -1,0 +1,170 @@
+//! Stores pages' word counts, and keeps each word's totals in step with them.
+
+use std::sync::LazyLock;
+
+use compact_str::CompactString;
+use hashbrown::HashMap;
+use rusqlite::{Connection, params};
+
+use super::UrlId;
+use crate::page::words::Counts;
+
+/// A statement costs as much as several rows, so rows go in many at a time.
+const ROWS_PER_INSERT: usize = 128;
+
+/// `OR FAIL` spares SQLite a journal for each statement.
+static INSERT_MANY: LazyLock<String> = LazyLock::new(|| {
+    format!("INSERT OR FAIL INTO _keywords VALUES {}", ["(?, ?, ?)"; ROWS_PER_INSERT].join(", "))
+});
+
+/// How a word's totals have moved since the last flush.
+#[derive(Default, Clone, Copy)]
+struct Change {
+    freq: i64,
+    pages: i32,
+    is_listed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Keywords {
+    ids: HashMap<CompactString, u32>,
+    /// The words that have no row yet. Their ids are the last ones.
+    new_words: Vec<CompactString>,
+    /// By word id.
+    changes: Vec<Change>,
+    changed: Vec<u32>,
+    /// Page, word and count of the rows not yet inserted.
+    pending: Vec<(UrlId, u32, u32)>,
+}
+
+impl Keywords {
+    pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
+        let mut keywords = Self::default();
+        let mut statement = connection.prepare("SELECT id, word FROM _words")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            keywords.ids.insert(row.get_ref(1)?.as_str()?.into(), row.get(0)?);
+        }
+        let last = keywords.ids.values().max().map_or(0, |&id| id as usize);
+        keywords.changes.resize(last + 1, Change::default());
+        Ok(keywords)
+    }
+
+    /// Stores the words of a page that has none yet.
+    pub(super) fn add(
+        &mut self,
+        connection: &Connection,
+        page: UrlId,
+        counts: &Counts,
+    ) -> rusqlite::Result<()> {
+        let rows = self.sorted_ids(counts);
+        self.insert(connection, page, rows)
+    }
+
+    /// Replaces a page's words. Edits are mostly small, so only the difference is written.
+    pub(super) fn replace(
+        &mut self,
+        connection: &Connection,
+        page: UrlId,
+        counts: &Counts,
+    ) -> rusqlite::Result<()> {
+        self.insert_pending(connection)?;
+        let mut new = self.sorted_ids(counts);
+        let mut kept = vec![false; new.len()];
+        let old: Vec<(u32, i64)> = connection
+            .prepare_cached("SELECT word, freq FROM _keywords WHERE page = ?")?
+            .query_map([page], |row| row.try_into())?
+            .collect::<Result<_, _>>()?;
+        let mut delete =
+            connection.prepare_cached("DELETE FROM _keywords WHERE page = ? AND word = ?")?;
+        for (word, freq) in old {
+            match new.binary_search_by_key(&word, |&(word, _)| word) {
+                Ok(at) if i64::from(new[at].1) == freq => kept[at] = true,
+                _ => {
+                    delete.execute(params![page, word])?;
+                    self.change(word, -freq, -1);
+                }
+            }
+        }
+        let mut kept = kept.into_iter();
+        new.retain(|_| kept.next() == Some(false));
+        self.insert(connection, page, new)
+    }
+
+    /// Writes everything held back. It must precede each commit.
+    pub(super) fn flush(&mut self, connection: &Connection) -> rusqlite::Result<()> {
+        self.insert_pending(connection)?;
+        let first_new = self.changes.len() - self.new_words.len();
+        let mut insert = connection.prepare_cached("INSERT INTO _words VALUES (?, ?, ?, ?)")?;
+        let mut update = connection
+            .prepare_cached("UPDATE _words SET freq = freq + ?, pages = pages + ? WHERE id = ?")?;
+        self.changed.sort_unstable();
+        for id in self.changed.drain(..) {
+            let Change { freq, pages, .. } = std::mem::take(&mut self.changes[id as usize]);
+            match (id as usize).checked_sub(first_new) {
+                Some(new) => {
+                    insert.execute(params![id, self.new_words[new].as_str(), freq, pages])?
+                }
+                None => update.execute(params![freq, pages, id])?,
+            };
+        }
+        self.new_words.clear();
+        Ok(())
+    }
+
+    /// In key order, so that the rows are appended.
+    fn sorted_ids(&mut self, counts: &Counts) -> Vec<(u32, u32)> {
+        let mut rows: Vec<_> = counts.iter().map(|(word, &freq)| (self.id(word), freq)).collect();
+        rows.sort_unstable_by_key(|&(word, _)| word);
+        rows
+    }
+
+    fn id(&mut self, word: &CompactString) -> u32 {
+        if let Some(&id) = self.ids.get(word) {
+            return id;
+        }
+        let id = self.changes.len() as u32;
+        self.changes.push(Change::default());
+        self.new_words.push(word.clone());
+        self.ids.insert(word.clone(), id);
+        id
+    }
+
+    fn change(&mut self, word: u32, freq: i64, pages: i32) {
+        let Some(change) = self.changes.get_mut(word as usize) else { return };
+        change.freq += freq;
+        change.pages += pages;
+        if !std::mem::replace(&mut change.is_listed, true) {
+            self.changed.push(word);
+        }
+    }
+
+    fn insert(
+        &mut self,
+        connection: &Connection,
+        page: UrlId,
+        rows: Vec<(u32, u32)>,
+    ) -> rusqlite::Result<()> {
+        for (word, freq) in rows {
+            self.change(word, freq.into(), 1);
+            self.pending.push((page, word, freq));
+        }
+        let mut statement = connection.prepare_cached(&INSERT_MANY)?;
+        let (batches, rest) = self.pending.as_chunks::<ROWS_PER_INSERT>();
+        for batch in batches {
+            for (row, (page, word, freq)) in batch.iter().enumerate() {
+                statement.raw_bind_parameter(3 * row + 1, page)?;
+                statement.raw_bind_parameter(3 * row + 2, word)?;
+                statement.raw_bind_parameter(3 * row + 3, freq)?;
+            }
+            statement.raw_execute()?;
+        }
+        self.pending.drain(..self.pending.len() - rest.len());
+        Ok(())
+    }
+
+    fn insert_pending(&mut self, connection: &Connection) -> rusqlite::Result<()> {
+        let mut statement = connection.prepare_cached("INSERT INTO _keywords VALUES (?, ?, ?)")?;
+        self.pending.drain(..).try_for_each(|row| statement.execute(row).map(drop))
+    }
+}

@@ -1,0 +1,88 @@
+//! Follows stored redirects to their ends, and points the stored links there.
+
+use hashbrown::HashMap;
+use rusqlite::Connection;
+
+use super::{ErrorKind, UrlId};
+
+pub(crate) const MAX_REDIRECTS: u8 = 10;
+
+/// Where each redirecting address leads, as `_links.target` has it.
+pub(super) struct Landings(HashMap<UrlId, UrlId>);
+
+impl Landings {
+    pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
+        pairs(connection, "SELECT link, target FROM _landings").map(Self)
+    }
+
+    pub(super) fn target(&self, link: UrlId) -> UrlId {
+        self.0.get(&link).copied().unwrap_or(link)
+    }
+
+    /// Works the landings out again from the stored redirects. Returns whether any has moved.
+    pub(super) fn update(self, connection: &Connection) -> rusqlite::Result<bool> {
+        let redirects =
+            pairs(connection, "SELECT id, redirect FROM _resources WHERE redirect NOT NULL")?;
+        let mut landings = Self(HashMap::new());
+        connection.execute("DELETE FROM _landings", [])?;
+        let mut insert = connection.prepare("INSERT INTO _landings VALUES (?, ?, ?)")?;
+        let mut judge = connection.prepare(
+            "UPDATE _resources SET error_kind = ?, error = ?, broken = ? WHERE id = ? AND status / 100 = 3",
+        )?;
+        for &link in redirects.keys() {
+            match follow(&redirects, link) {
+                Ok((target, hops)) => {
+                    insert.execute((link, target, hops))?;
+                    landings.0.insert(link, target);
+                    judge.execute((None::<&str>, None::<&str>, false, link))?
+                }
+                Err((kind, cause)) => {
+                    judge.execute((kind.as_str(), cause, kind.is_broken(), link))?
+                }
+            };
+        }
+        let moved = self.0 != landings.0;
+        if moved {
+            retarget_links(connection)?;
+        }
+        Ok(moved)
+    }
+}
+
+fn pairs(connection: &Connection, query: &str) -> rusqlite::Result<HashMap<UrlId, UrlId>> {
+    connection.prepare(query)?.query_map([], |row| <(_, _)>::try_from(row))?.collect()
+}
+
+fn follow(
+    redirects: &HashMap<UrlId, UrlId>,
+    link: UrlId,
+) -> Result<(UrlId, u8), (ErrorKind, String)> {
+    let mut chain = vec![link];
+    let mut at = link;
+    for hops in 0..=MAX_REDIRECTS {
+        let Some(&next) = redirects.get(&at) else { return Ok((at, hops)) };
+        if chain.contains(&next) {
+            return Err((ErrorKind::RedirectLoop, "redirects in a loop".to_owned()));
+        }
+        chain.push(next);
+        at = next;
+    }
+    Err((ErrorKind::Redirects, format!("more than {MAX_REDIRECTS} redirects")))
+}
+
+/// Two links of a page may now land together, or no longer do, so its hyperlinks are picked anew.
+fn retarget_links(connection: &Connection) -> rusqlite::Result<()> {
+    const LANDING: &str =
+        "coalesce((SELECT l.target FROM _landings AS l WHERE l.link = _links.link), link)";
+    connection.execute_batch(&format!(
+        "CREATE TEMP TABLE moved AS SELECT DISTINCT page FROM _links WHERE target <> {LANDING};
+         UPDATE _links SET target = {LANDING} WHERE page IN moved AND target <> {LANDING};
+         UPDATE _links SET counted = picked.counted
+         FROM (SELECT page, link, kind,
+                      target <> page AND row_number() OVER (PARTITION BY page, target) = 1 AS counted
+               FROM _links WHERE page IN moved AND kind <= 2 AND target NOT NULL) AS picked
+         WHERE (_links.page, _links.link, _links.kind) = (picked.page, picked.link, picked.kind)
+           AND _links.counted <> picked.counted;
+         DROP TABLE moved"
+    ))
+}

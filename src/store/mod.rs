@@ -1,0 +1,25 @@
+//! The only code that writes the database: migrations, batches, and what follows from them.
+
+mod derive;
+mod file;
+mod graph;
+mod history;
+pub(crate) mod hits;
+pub(crate) mod import;
+mod incoming;
+mod keywords;
+mod landings;
+mod pages;
+mod resources;
+mod urls;
+mod writer;
+
+pub(crate) use file::{Store, open_read_only};
+pub use history::Ending;
+pub(crate) use history::{LastCrawl, Start, last_crawl};
+pub(crate) use landings::MAX_REDIRECTS;
+pub(crate) use pages::{Edge, Version};
+pub(crate) use resources::{ErrorKind, Failure, Resource, Stored, Validators};
+pub(crate) use urls::UrlId;
+pub use writer::Totals;
+pub(crate) use writer::Writer;

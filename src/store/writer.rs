@@ -1,0 +1,333 @@
+//! One run of the crawler, as the database sees it: answers and pages in batches, then the ending.
+
+use std::rc::Rc;
+
+use rusqlite::Connection;
+
+use super::history::{self, Ending, Start};
+use super::keywords::Keywords;
+use super::landings::Landings;
+use super::urls::Urls;
+use super::{Edge, Resource, Store, Stored, UrlId, Validators, Version, derive, pages, resources};
+use crate::page::Page;
+
+/// What `--replace` empties. Imported logs and the user's own tables stay.
+const CRAWL_TABLES: [&str; 16] = [
+    "_crawls",
+    "_urls",
+    "_words",
+    "_resources",
+    "_pages",
+    "_texts",
+    "_anchors",
+    "_keywords",
+    "_links",
+    "_fields",
+    "_sitemap",
+    "_sitemap_errors",
+    "_changes",
+    "_landings",
+    "_link_texts",
+    "_broken_anchors",
+];
+
+impl Store {
+    /// Empties the crawl, inside the open transaction.
+    pub(crate) fn clear(&self) -> rusqlite::Result<()> {
+        let clear = |table| self.connection().execute_batch(&format!("DELETE FROM {table}"));
+        CRAWL_TABLES.into_iter().try_for_each(clear)
+    }
+
+    /// What is stored for an address, before any writing has begun.
+    pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
+        let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;
+        let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
+        id.map_or(Ok(Stored::default()), |id| resources::get(self.connection(), id))
+    }
+}
+
+/// A crawl in numbers.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Rows of `Pages`.
+    pub pages: u64,
+    /// Rows of `Hyperlinks`.
+    pub hyperlinks: u64,
+    /// Rows of `Wordcounts`.
+    pub distinct_words: u64,
+    /// Distinct addresses that are broken and linked to.
+    pub broken_links: u64,
+    /// Distinct fragments that point at nothing.
+    pub broken_anchors: u64,
+    /// How many addresses have each `ErrorKind`, most first.
+    pub skipped: Vec<(String, u64)>,
+    /// How many pages a refresh found added, changed or removed. `None` for a first crawl.
+    pub changes: Option<Vec<(String, u64)>>,
+}
+
+pub(crate) struct Writer {
+    store: Store,
+    urls: Urls,
+    keywords: Keywords,
+    landings: Landings,
+    crawl: i64,
+    /// The hash of the options that pages are parsed with.
+    shape: i64,
+    starts: Vec<Start>,
+    /// Whether scores and anchors need working out again.
+    stale: bool,
+}
+
+impl Writer {
+    /// Starts or resumes a crawl in a store whose transaction is open.
+    pub(crate) fn new(
+        store: Store,
+        resume: bool,
+        sources: &[String],
+        options: &str,
+        starts: Vec<Start>,
+        shape: i64,
+    ) -> rusqlite::Result<Self> {
+        let connection = store.connection();
+        let last = history::last_crawl(connection)?;
+        let resumed = last.as_ref().filter(|_| resume).map(|last| last.id);
+        let crawl = history::record(connection, resumed, sources, Some(options), &starts)?;
+        if crawl == 1 {
+            derive::drop_indexes(connection)?;
+        }
+        if resumed.is_none() {
+            connection.execute("DELETE FROM _changes", [])?;
+        }
+        Ok(Self {
+            urls: Urls::load(connection)?,
+            keywords: Keywords::load(connection)?,
+            landings: Landings::load(connection)?,
+            stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts),
+            store,
+            crawl,
+            shape,
+            starts,
+        })
+    }
+
+    fn connection(&self) -> &Connection {
+        self.store.connection()
+    }
+
+    pub(crate) fn crawl(&self) -> i64 {
+        self.crawl
+    }
+
+    pub(crate) fn shape(&self) -> i64 {
+        self.shape
+    }
+
+    pub(crate) fn intern(&mut self, url: &str) -> rusqlite::Result<UrlId> {
+        self.urls.intern(self.store.connection(), url)
+    }
+
+    pub(crate) fn find(&self, url: &str) -> Option<UrlId> {
+        self.urls.find(url)
+    }
+
+    pub(crate) fn url(&self, id: UrlId) -> Rc<str> {
+        self.urls.name(id).clone()
+    }
+
+    pub(crate) fn stored(&self, id: UrlId) -> rusqlite::Result<Stored> {
+        resources::get(self.connection(), id)
+    }
+
+    pub(crate) fn edges(&self, page: UrlId) -> rusqlite::Result<Vec<Edge>> {
+        pages::edges(self.connection(), page)
+    }
+
+    /// Stores the answer for an address, and returns where it redirects.
+    pub(crate) fn put_resource(
+        &mut self,
+        id: UrlId,
+        resource: &Resource,
+        was_read: bool,
+    ) -> rusqlite::Result<Option<UrlId>> {
+        let redirect = resource.redirect.as_deref().map(|url| self.intern(url)).transpose()?;
+        resources::put(self.connection(), self.crawl, id, resource, redirect, was_read)?;
+        Ok(redirect)
+    }
+
+    /// Records that the server said "not modified".
+    pub(crate) fn confirm(&self, id: UrlId) -> rusqlite::Result<()> {
+        resources::confirm(self.connection(), self.crawl, id)
+    }
+
+    pub(crate) fn set_validators(
+        &self,
+        id: UrlId,
+        validators: &Validators,
+    ) -> rusqlite::Result<()> {
+        pages::set_validators(self.connection(), id, validators)
+    }
+
+    pub(crate) fn put_page(
+        &mut self,
+        id: UrlId,
+        page: &Page,
+        version: &Version,
+    ) -> rusqlite::Result<Vec<Edge>> {
+        let connection = self.store.connection();
+        match pages::get(connection, id)? {
+            Some(old) => {
+                pages::delete(connection, id)?;
+                self.keywords.replace(connection, id, &page.words)?;
+                if old.version.body_hash != version.body_hash {
+                    self.note_change(id, "changed")?;
+                }
+            }
+            None => {
+                self.keywords.add(connection, id, &page.words)?;
+                self.note_change(id, "added")?;
+            }
+        }
+        self.stale = true;
+        pages::insert(connection, id, page, version, self.shape)?;
+        pages::insert_links(connection, id, page, &mut self.urls, &self.landings)
+    }
+
+    /// Removes the page at an address, if there is one.
+    pub(crate) fn remove_page(&mut self, id: UrlId) -> rusqlite::Result<()> {
+        let connection = self.store.connection();
+        if pages::get(connection, id)?.is_some() {
+            self.stale = true;
+            pages::delete(connection, id)?;
+            self.keywords.replace(connection, id, &Default::default())?;
+            self.note_change(id, "removed")?;
+        }
+        Ok(())
+    }
+
+    /// A resumed refresh can meet a page twice. What counts is the difference from the last crawl.
+    fn note_change(&self, id: UrlId, change: &str) -> rusqlite::Result<()> {
+        if self.crawl == 1 {
+            return Ok(());
+        }
+        let (connection, values) = (self.connection(), (&**self.urls.name(id), change));
+        let undo = "DELETE FROM _changes WHERE url = ? AND change = 'added' AND ? = 'removed'";
+        if connection.prepare_cached(undo)?.execute(values)? == 0 {
+            let statement = "INSERT INTO _changes VALUES (?1, ?2) ON CONFLICT
+                             DO UPDATE SET change = iif(change = 'removed', 'changed', ?2) WHERE change <> 'added'";
+            connection.prepare_cached(statement)?.execute(values)?;
+        }
+        Ok(())
+    }
+
+    /// Stores what the sitemaps list, and returns it. With `keep`, earlier entries stay listed.
+    pub(crate) fn put_sitemap(
+        &mut self,
+        entries: &[String],
+        errors: &[(String, String)],
+        keep: bool,
+    ) -> rusqlite::Result<Vec<UrlId>> {
+        let connection = self.store.connection();
+        connection.execute("DELETE FROM _sitemap WHERE NOT ?", [keep])?;
+        connection.execute("DELETE FROM _sitemap_errors", [])?;
+        for url in entries {
+            let id = self.urls.intern(connection, url)?;
+            connection
+                .prepare_cached("INSERT OR IGNORE INTO _sitemap VALUES (?)")?
+                .execute([id])?;
+        }
+        for (url, error) in errors {
+            connection.execute("INSERT INTO _sitemap_errors VALUES (?, ?)", [url, error])?;
+        }
+        self.ids("SELECT id FROM _sitemap")
+    }
+
+    pub(crate) fn commit(&mut self) -> rusqlite::Result<()> {
+        self.keywords.flush(self.store.connection())?;
+        self.store.commit()
+    }
+
+    /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
+    pub(crate) fn sweep(
+        &mut self,
+        is_page: impl Fn(UrlId) -> bool,
+        has_answer: impl Fn(UrlId) -> bool,
+    ) -> rusqlite::Result<()> {
+        for id in self.ids("SELECT id FROM _pages")? {
+            if !is_page(id) {
+                self.remove_page(id)?;
+            }
+        }
+        for id in self.ids("SELECT id FROM _resources")? {
+            if !has_answer(id) {
+                self.connection()
+                    .prepare_cached("DELETE FROM _resources WHERE id = ?")?
+                    .execute([id])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings everything that follows from the pages up to date, and closes the file.
+    /// `is_used` tells the addresses that a finished run met; the others are dropped.
+    pub(crate) fn finish(
+        mut self,
+        ending: Ending,
+        is_used: impl Fn(UrlId) -> bool,
+    ) -> rusqlite::Result<Totals> {
+        self.keywords.flush(self.store.connection())?;
+        let unused = match ending {
+            Ending::Interrupted => Vec::new(),
+            _ => self.ids("SELECT id FROM _urls")?.into_iter().filter(|&id| !is_used(id)).collect(),
+        };
+        let starts: Vec<_> = self.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
+        let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
+        // Freed before the sorts claim their memory.
+        drop((urls, keywords));
+
+        let connection = store.connection();
+        let moved = landings.update(connection)?;
+        for id in unused {
+            connection.prepare_cached("DELETE FROM _urls WHERE id = ?")?.execute([id])?;
+        }
+        if stale || moved {
+            connection.execute("DELETE FROM _words WHERE pages = 0", [])?;
+            derive::derive(&mut store, &starts)?;
+        }
+        history::end(store.connection(), crawl, ending)?;
+        let totals = totals(store.connection(), crawl > 1)?;
+        store.close()?;
+        Ok(totals)
+    }
+
+    fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {
+        self.connection().prepare(query)?.query_map([], |row| row.get(0))?.collect()
+    }
+}
+
+fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Result<Totals> {
+    let count = |rows: &str| {
+        let query = format!("SELECT COUNT(*) FROM {rows}");
+        connection.query_row(&query, [], |row| row.get::<_, i64>(0)).map(i64::cast_unsigned)
+    };
+    let tally = |query: &str| -> rusqlite::Result<Vec<(String, u64)>> {
+        let read =
+            |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()));
+        connection.prepare(query)?.query_map([], read)?.collect()
+    };
+    let changes = tally("SELECT change, COUNT(*) FROM _changes GROUP BY 1")?;
+    Ok(Totals {
+        pages: count("_pages")?,
+        hyperlinks: count("_links WHERE counted")?,
+        distinct_words: count("_words")?,
+        broken_links: count("_resources AS r WHERE broken AND EXISTS (SELECT 1 FROM _links WHERE target = r.id)")?
+            + count("(SELECT DISTINCT link FROM _links WHERE target IS NULL)")?,
+        broken_anchors: count("(SELECT DISTINCT target, fragment FROM _broken_anchors)")?,
+        skipped: tally(
+            "SELECT error_kind, COUNT(*) FROM (SELECT error_kind FROM _resources WHERE error_kind NOT NULL
+                                               UNION ALL SELECT 'sitemap' FROM _sitemap_errors)
+             GROUP BY 1 ORDER BY 2 DESC, 1",
+        )?,
+        changes: is_refresh.then_some(changes),
+    })
+}
