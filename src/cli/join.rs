@@ -8,9 +8,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::{OutputArgs, write_whole};
 use super::table::{Input, ReadArgs};
-use super::{Exit, Global};
+use super::{Exit, Global, tell};
 use crate::join::{Algorithm, Growth, Join, Kind, Lap, NESTED_LOOP_LIMIT, Partitioning, millis};
-use crate::table::{Table, Value, grouped, strip_controls};
+use crate::table::{Table, Value, grouped};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,7 +117,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             Ok(())
         })?;
         if let Some(explanation) = explanation.filter(|_| args.explain) {
-            print_lines(&explanation.to_string());
+            tell(explanation);
         }
         Exit::Done
     };
@@ -171,9 +171,7 @@ fn compare(
     global: &Global,
 ) -> Result<Exit> {
     let race = join.compare(left, right)?;
-    if !global.quiet {
-        print_lines(&race.query_plan);
-    }
+    global.note(&race.query_plan);
     output.write(global, |sink| {
         sink.start(&["Algorithm", "Rows", "Millis", "Speedup", "Agrees"])?;
         for Lap { name, outcome } in &race.laps {
@@ -203,9 +201,4 @@ fn plot(join: &Join, left: &Table, right: &Table, path: &Path, global: &Global) 
     let caveat = " The exponents need thousands of rows on each side to mean much.";
     global.note(format!("Wrote {}.{}", path.display(), if is_small { caveat } else { "" }));
     Ok(())
-}
-
-/// Prints on stderr text that quotes users' keys and column names.
-fn print_lines(text: &str) {
-    text.lines().for_each(|line| eprintln!("{}", strip_controls(line)));
 }

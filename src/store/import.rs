@@ -1,1 +1,173 @@
-//! Stores users' own tables, and plain Hyperlinks and Keywords databases.
+//! Stores what did not come from a crawl: a user's table, or plain Hyperlinks and Keywords tables.
+//!
+//! Each import is one transaction.
+
+use std::path::Path;
+
+use rusqlite::{Connection, OpenFlags, OptionalExtension, params_from_iter};
+
+use super::history::{self, Ending};
+use super::{Store, file, graph};
+use crate::Error;
+use crate::table::{Table, Type, Value, fold, number_in, quoted};
+
+/// Fills the private tables from the two temporary ones.
+const FROM_PLAIN: &str = "
+    INSERT INTO _urls (url) SELECT url FROM temp.words UNION SELECT url FROM temp.links
+                            UNION SELECT link FROM temp.links;
+    INSERT INTO _words (word, freq, pages)
+        SELECT word, SUM(freq), COUNT(DISTINCT url) FROM temp.words GROUP BY word;
+    INSERT INTO _keywords (page, word, freq)
+        SELECT u.id, w.id, SUM(k.freq) FROM temp.words AS k
+        JOIN _urls AS u ON u.url = k.url JOIN _words AS w ON w.word = k.word GROUP BY 1, 2;
+    INSERT INTO _links (page, link, kind, target, counted)
+        SELECT DISTINCT page.id, target.id, 0, target.id, 1 FROM temp.links AS l
+        JOIN _urls AS page ON page.url = l.url JOIN _urls AS target ON target.url = l.link
+        WHERE l.url <> l.link;
+    INSERT INTO _pages (id, words)
+        SELECT id, (SELECT coalesce(SUM(freq), 0) FROM _keywords WHERE page = u.id) FROM _urls AS u
+        WHERE url IN (SELECT url FROM temp.words UNION SELECT url FROM temp.links);
+    DROP TABLE temp.words;
+    DROP TABLE temp.links;";
+
+/// Stores each table under its name. With `replace`, a user's table of that name gives way.
+pub(crate) fn tables(path: &Path, tables: &[(String, Table)], replace: bool) -> Result<(), Error> {
+    let sqlite = |error| Error::sqlite(path, error);
+    let mut store = Store::open(path)?;
+    store.begin().map_err(sqlite)?;
+    for (name, table) in tables {
+        let query = "SELECT type FROM sqlite_schema WHERE name = ? COLLATE NOCASE";
+        let taken_by = store.connection().query_row(query, [name], |row| row.get::<_, String>(0));
+        let is_private = name.starts_with('_') || fold(name).starts_with("sqlite_");
+        let problem = match taken_by.optional().map_err(sqlite)?.as_deref() {
+            _ if is_private || name.trim().is_empty() => {
+                "cannot name a table; choose another with --as"
+            }
+            Some("table") if !replace => {
+                "exists already; add --replace, or choose another name with --as"
+            }
+            None | Some("table") => {
+                create(store.connection(), &quoted(name), table).map_err(sqlite)?;
+                continue;
+            }
+            Some(_) => "is a name that the database uses; choose another with --as",
+        };
+        return Err(Error::file(path, format!("{name:?} {problem}")));
+    }
+    store.close().map_err(sqlite)
+}
+
+fn create(connection: &Connection, name: &str, table: &Table) -> rusqlite::Result<()> {
+    let types = [(Type::Text, "TEXT"), (Type::Integer, "INTEGER"), (Type::Real, "REAL")];
+    let define = |(at, column): (usize, &String)| {
+        // A mixed column gets no type, so that SQLite converts nothing.
+        let only = types.iter().find(|&&(only, _)| table.column(at).has_only(only));
+        format!("{} {}", quoted(column), only.map_or("", |&(_, declared)| declared))
+    };
+    let columns: Vec<_> = table.columns().iter().enumerate().map(define).collect();
+    connection.execute(&format!("DROP TABLE IF EXISTS {name}"), [])?;
+    connection.execute(&format!("CREATE TABLE {name} ({})", columns.join(", ")), [])?;
+    let holes = vec!["?"; columns.len()].join(", ");
+    let mut insert = connection.prepare(&format!("INSERT INTO {name} VALUES ({holes})"))?;
+    for row in 0..table.len() {
+        insert
+            .execute(params_from_iter((0..columns.len()).map(|column| table.value(row, column))))?;
+    }
+    Ok(())
+}
+
+/// Makes a crawl of the Hyperlinks and Keywords tables in `source`, and returns its number of pages.
+pub(crate) fn plain_crawl(path: &Path, source: &Path, replace: bool) -> Result<usize, Error> {
+    if source.canonicalize().is_ok_and(|source| path.canonicalize().is_ok_and(|it| it == source)) {
+        return Err(Error::file(path, "cannot be imported into itself; name a new file with --db"));
+    }
+    let sqlite = |error| Error::sqlite(path, error);
+    let mut store = Store::open(path)?;
+    store.begin().map_err(sqlite)?;
+    let connection = store.connection();
+    let query = "SELECT EXISTS (SELECT 1 FROM _crawls) OR EXISTS (SELECT 1 FROM _pages)";
+    if !replace && connection.query_row(query, [], |row| row.get(0)).map_err(sqlite)? {
+        let remedy =
+            "holds a crawl already; keep both with --db OTHER.db, or start over with --replace";
+        return Err(Error::file(path, remedy));
+    }
+    let create = "CREATE TEMP TABLE links (url, link); CREATE TEMP TABLE words (url, word, freq)";
+    store.clear().and_then(|()| connection.execute_batch(create)).map_err(sqlite)?;
+
+    let copy = |table, columns, into| copy_rows(source, table, columns, &store, into);
+    copy("Hyperlinks", &["Url", "Link"], "temp.links VALUES (?, ?)")?;
+    copy("Keywords", &["Url", "Word", "Freq"], "temp.words VALUES (?, ?, ?)")?;
+    let pages = build_crawl(connection, source).map_err(sqlite)?;
+    store.close().map_err(sqlite)?;
+    Ok(pages)
+}
+
+fn copy_rows(
+    source: &Path,
+    table: &str,
+    columns: &[&str],
+    store: &Store,
+    into: &str,
+) -> Result<(), Error> {
+    let unreadable = |error: rusqlite::Error| {
+        let cause = match error {
+            rusqlite::Error::SqlInputError { msg, .. } => msg,
+            other => other.to_string(),
+        };
+        let needed = "Hyperlinks (Url, Link) and Keywords (Url, Word, Freq)";
+        Error::file(source, format!("{cause}; a database to import needs the tables {needed}"))
+    };
+    let sqlite = |error| Error::sqlite(store.path(), error);
+    let plain = file::connect(source, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(unreadable)?;
+    let select = format!("SELECT {} FROM {table}", columns.join(", "));
+    let mut select = plain.prepare(&select).map_err(unreadable)?;
+    let mut insert = store.connection().prepare(&format!("INSERT INTO {into}")).map_err(sqlite)?;
+    let (mut rows, mut number) = (select.raw_query(), 0);
+    while let Some(row) = rows.next().map_err(unreadable)? {
+        number += 1;
+        for (at, &column) in columns.iter().enumerate() {
+            let value = Value::from(row.get_ref(at).map_err(unreadable)?);
+            let text = value.to_string();
+            let refuse = |wanted| {
+                let problem =
+                    format!("row {number} of {table} has {text:?} where {column} needs {wanted}");
+                Error::file(source, format!("{problem}; mend or delete that row"))
+            };
+            match (column, value) {
+                ("Freq", _) => insert
+                    .raw_bind_parameter(at + 1, count(&text).ok_or_else(|| refuse("a count"))?),
+                _ if text.is_empty() || matches!(value, Value::Blob(_)) => {
+                    return Err(refuse("text"));
+                }
+                ("Word", _) => insert.raw_bind_parameter(at + 1, fold(&text)),
+                _ => insert.raw_bind_parameter(at + 1, &text),
+            }
+            .map_err(sqlite)?;
+        }
+        insert.raw_execute().map_err(sqlite)?;
+    }
+    Ok(())
+}
+
+/// A column without a type may hold a count as `5`, `5.0` or `'5'`.
+fn count(text: &str) -> Option<u32> {
+    match number_in(text)? {
+        Value::Integer(whole) => whole.try_into().ok(),
+        Value::Real(real) => Some(real as u32).filter(|&whole| f64::from(whole) == real),
+        _ => None,
+    }
+}
+
+fn build_crawl(connection: &Connection, source: &Path) -> rusqlite::Result<usize> {
+    super::derive::drop_indexes(connection)?;
+    connection.execute_batch(FROM_PLAIN)?;
+    let scores = graph::scores(connection, &[])?;
+    let mut update = connection.prepare("UPDATE _pages SET pagerank = ? WHERE id = ?")?;
+    for score in &scores {
+        update.execute((score.pagerank, score.page))?;
+    }
+    let source = source.canonicalize().unwrap_or_else(|_| source.to_owned()).display().to_string();
+    let crawl = history::record(connection, None, &[source], None, &[])?;
+    history::end(connection, crawl, Ending::Complete)?;
+    Ok(scores.len())
+}

@@ -56,10 +56,13 @@ fn is_database(target: &Path, db: &Path) -> bool {
     let is_ours = resolve(db).is_ok_and(|db| {
         let rest = target.as_os_str().as_encoded_bytes();
         let rest = rest.strip_prefix(db.as_os_str().as_encoded_bytes());
-        matches!(rest, Some(b"" | b"-wal" | b"-shm" | b"-journal"))
+        matches!(rest, Some(b"" | b"-wal" | b"-shm" | b"-journal" | b"-lock"))
     });
+    is_ours || is_sqlite(target)
+}
+
+pub(in crate::cli) fn is_sqlite(path: &Path) -> bool {
     let mut magic = [0; 16];
-    is_ours
-        || File::open(target).and_then(|mut file| file.read_exact(&mut magic)).is_ok()
-            && magic == *b"SQLite format 3\0"
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
+    is_read && magic == *b"SQLite format 3\0"
 }

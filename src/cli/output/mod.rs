@@ -14,7 +14,7 @@ use crate::table::{
     self, ColumnarWriter, CsvWriter, GridWriter, Highlight, JsonWriter, MarkdownWriter, RowSink,
     RowWriter, Screen, Value, grouped,
 };
-pub(super) use file::write_whole;
+pub(super) use file::{is_sqlite, write_whole};
 
 /// The rows of a table that a terminal shows unless `-n` says otherwise.
 const SCREEN_ROWS: u64 = 50;
@@ -119,7 +119,8 @@ impl OutputArgs {
         }
     }
 
-    fn pour(
+    /// Writes the rows to `out` in this format, and returns how many they were.
+    pub(super) fn pour(
         &self,
         global: &Global,
         format: Format,
@@ -150,7 +151,8 @@ impl OutputArgs {
         Ok(sent.rows)
     }
 
-    fn send(
+    /// Gives a writer the rows that `-n` allows, and finishes it.
+    pub(super) fn send(
         &self,
         writer: &mut dyn RowWriter,
         produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
@@ -164,9 +166,9 @@ impl OutputArgs {
 }
 
 #[derive(Default)]
-struct Sent {
+pub(super) struct Sent {
     has_columns: bool,
-    rows: u64,
+    pub(super) rows: u64,
 }
 
 /// Counts rows and stops them at `-n`.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::cli::Global;
-use crate::table::{Error, ReadOptions, Table};
+use crate::table::{Error, ReadOptions, Table, TableBuilder, quoted};
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Reading CSV and TSV")]
@@ -39,6 +39,23 @@ pub(in crate::cli) struct Input {
     pub(in crate::cli) words: Vec<usize>,
 }
 
+/// The SQL that an input stands for, or `None` if it is meant as a file.
+pub(super) fn query_for(input: &str) -> Option<String> {
+    let path = Path::new(input);
+    let start = input.trim_start();
+    let first_word = start.split([' ', '\t', '\r', '\n', '*', '(']).next().unwrap_or_default();
+    let is_sql = ["select", "with", "values"].iter().any(|it| first_word.eq_ignore_ascii_case(it));
+    if input == "-" || path.exists() && !path.is_dir() {
+        None
+    } else if is_sql || start.starts_with("--") || start.starts_with("/*") {
+        Some(input.to_owned())
+    } else if input.contains(['.', '/', '\\']) {
+        None
+    } else {
+        Some(format!("SELECT * FROM {}", quoted(input)))
+    }
+}
+
 impl ReadArgs {
     /// Reads `input`. In a text file, the column named `as_text` is not taken for numbers.
     pub(in crate::cli) fn read(
@@ -47,8 +64,19 @@ impl ReadArgs {
         as_text: Option<&str>,
         global: &Global,
     ) -> Result<Input> {
-        let table = self.read_file(Path::new(input), as_text, global)?;
-        Ok(Input { table, words: Vec::new() })
+        let Some(query) = query_for(input) else {
+            let table = self.read_file(Path::new(input), as_text, global)?;
+            return Ok(Input { table, words: Vec::new() });
+        };
+        let (database, mut rows) = (global.open()?, TableBuilder::default());
+        database.query(&query, &[], &mut rows)?;
+        // Its origin tells a `Word` under any name from a user's column that is merely called so.
+        let statement = database.connection().prepare(&query)?;
+        let origins: Vec<_> = statement.columns_with_metadata().collect();
+        let is_word = |&at: &usize| {
+            (origins[at].table_name(), origins[at].origin_name()) == (Some("_words"), Some("word"))
+        };
+        Ok(Input { table: rows.finish(), words: (0..origins.len()).filter(is_word).collect() })
     }
 
     pub(in crate::cli) fn read_file(

@@ -40,6 +40,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    let is_as_is = args.dedupe.is_none() && args.duplicates.is_none() && !args.describe;
+    if let Some(query) = input::query_for(&args.input).filter(|_| is_as_is) {
+        let database = global.open()?;
+        args.output.write(global, |sink| Ok(database.query(&query, &[], sink)?))?;
+        return Ok(Exit::Done);
+    }
     let mut table = args.read.read(&args.input, None, global)?.table;
     if let Some(column) = &args.dedupe {
         let before = table.len();

@@ -45,6 +45,9 @@ impl Table {
         options: &ReadOptions,
         notes: &mut Vec<String>,
     ) -> Result<Self, Error> {
+        if path.is_dir() {
+            return Err(Error::NotATable("it is a folder; name a file in it"));
+        }
         let mut file = File::open(path).map_err(Error::Read)?;
         let mut bytes = Vec::new();
         file.by_ref().take(16).read_to_end(&mut bytes).map_err(Error::Read)?;

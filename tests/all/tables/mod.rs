@@ -1,6 +1,7 @@
 //! The `table` command.
 
 mod columnar;
+mod crawl;
 mod reading;
 
 use crate::support::Scratch;
