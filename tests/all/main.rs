@@ -1,9 +1,11 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod crawl;
 mod joins;
 mod logs;
 mod mapreduce;
 mod output;
+mod query;
 mod spark;
 mod support;
 mod tables;

@@ -1,5 +1,7 @@
 //! A scratch folder to run the binary in.
 
+pub(crate) mod server;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -124,4 +126,62 @@ impl Scratch {
         });
         rows.unwrap().map(Result::unwrap).collect()
     }
+}
+
+impl Scratch {
+    /// The addresses of the pages in `web.db`, sorted.
+    #[track_caller]
+    pub(crate) fn pages(&self) -> Vec<String> {
+        self.sql("SELECT Url FROM Pages ORDER BY 1")
+    }
+
+    /// The site's words in order, separated by spaces.
+    #[track_caller]
+    pub(crate) fn words(&self) -> String {
+        self.sql("SELECT Word FROM Wordcounts ORDER BY 1").join(" ")
+    }
+
+    /// Everything in a crawl that does not depend on when or in how many runs it was made.
+    #[track_caller]
+    pub(crate) fn snapshot(&self, db: &str) -> Vec<String> {
+        let queries = [
+            "* FROM Hyperlinks",
+            "* FROM Keywords",
+            "* FROM Ranks",
+            "* FROM Wordcounts",
+            "* FROM PageText",
+            "* FROM LinkDetails",
+            "* FROM Fields",
+            "Url, Title, InSitemap, Depth, Words, round(PageRank, 8) FROM Pages",
+            "Url, Status, ContentType, Bytes, Redirect, ErrorKind, Broken FROM Resources",
+            "url, fragment FROM _broken_anchors JOIN _urls ON id = page",
+            "url, texts FROM _link_texts JOIN _urls ON id = page",
+            "url FROM _urls",
+        ];
+        let rows = |query| {
+            self.sql_in(db, &format!("SELECT {query}"))
+                .into_iter()
+                .map(move |row| format!("{query}: {row}"))
+        };
+        let mut all: Vec<String> = queries.into_iter().flat_map(rows).collect();
+        all.sort();
+        all
+    }
+
+    /// The names of the files in the folder.
+    pub(crate) fn files(&self) -> Vec<String> {
+        let names = fs::read_dir(self.dir())
+            .unwrap()
+            .map(|it| it.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<String> = names.collect();
+        names.sort();
+        names
+    }
+}
+
+/// Sends Ctrl-C to a child process.
+#[cfg(unix)]
+pub(crate) fn interrupt(child: &std::process::Child) {
+    let status = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    assert!(status.unwrap().success());
 }

@@ -1,0 +1,84 @@
+//! Where credentials go, and where the crawler does not.
+
+use super::{broken, crawl, skipped};
+use crate::support::Scratch;
+use crate::support::server::{Reply, Server, links};
+
+#[test]
+fn credentials_reach_their_own_host_and_nothing_else() {
+    let other = Server::new(&[("/", "foreign")]);
+    let server = Server::new(&[("/a", "a")]);
+    server.set(
+        "/",
+        Reply::html(links(["/a", "/out", &other.url])).with("Set-Cookie", "session=sesame"),
+    );
+    server.set("/out", Reply::redirect(&other.at("/moved")));
+    let source = server.url.replace("://", "://ann:open%20sesame@");
+    let scratch = Scratch::new();
+    let run = scratch.ok(&[
+        "crawl",
+        &source,
+        "-H",
+        "X-Token: sesame",
+        "-H",
+        "Cookie: given=sesame",
+        "--check-external",
+        "--user-agent",
+        "bot",
+    ]);
+
+    let own = &server.asked("/a")[0];
+    assert_eq!(own.header("authorization"), Some("Basic YW5uOm9wZW4gc2VzYW1l"));
+    assert_eq!(
+        (own.header("x-token"), own.header("cookie")),
+        (Some("sesame"), Some("given=sesame; session=sesame"))
+    );
+    assert!(!other.asked("/moved").is_empty());
+    for request in other.log() {
+        assert_eq!(
+            ["authorization", "x-token", "cookie", "user-agent"].map(|it| request.header(it)),
+            [None, None, None, Some("bot")]
+        );
+    }
+    let stored = std::fs::read(scratch.dir().join("web.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&stored).contains("sesame") && !run.stderr.contains("sesame"));
+}
+
+#[test]
+fn a_start_that_moved_host_is_adopted_without_credentials() {
+    let (other, server) = (Server::new(&[("/", &links(["/a"])), ("/a", "a")]), Server::new(&[]));
+    server.set("/", Reply::redirect(&other.at("/")));
+    let scratch = crawl(&server, "/", &["-H", "X-Token: sesame"]);
+    assert_eq!(other.local(scratch.pages()), ["/", "/a"]);
+    assert!(other.log().iter().all(|request| request.header("x-token").is_none()));
+}
+
+#[test]
+fn errors_do_not_repeat_secrets() {
+    let (scratch, server) = (Scratch::new(), Server::new(&[]));
+    let source = server.url.replace("://", "://ann:sesame@");
+    for args in [
+        &["crawl", &source][..],
+        &["crawl", &source, "-H", "sesame"],
+        &["crawl", "http://ann:sesame@[bad"],
+    ] {
+        assert!(!scratch.error(args).contains("sesame"), "{args:?}");
+    }
+}
+
+#[test]
+fn private_addresses_are_refused_unless_a_source_is_on_one() {
+    let private = Server::new(&[("*", "inside")]);
+    let by_name = private.url.replace("127.0.0.1", "localhost");
+    let by_number = private.url.replace("127.0.0.1", "2130706433");
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", &links([&by_name, &by_number]))], &["--check-external"]);
+    assert_eq!(
+        skipped(&scratch),
+        [format!("{}/ private", private.url), format!("{by_name}/ private")]
+    );
+    assert!(private.log().is_empty() && broken(&scratch).is_empty());
+
+    scratch.crawl_folder(&[], &["--check-external", "--allow-private"]);
+    assert_eq!(private.asked("/").len(), 2);
+}

@@ -1,0 +1,144 @@
+//! Broken links and anchors, and `check`.
+
+use crate::support::Scratch;
+use crate::support::server::{Reply, Server, links};
+
+fn site_with_faults() -> Scratch {
+    let scratch = Scratch::new();
+    let files = [
+        (
+            "index.html",
+            "<a href=About.html>About us</a><a href=about.html#instal>Setup</a><img src=Logo.png>",
+        ),
+        ("about.html", "<h2 id=install></h2><a href=About.html>&lt;Me&gt; \x1b[2J 100%</a>"),
+        ("logo.png", ""),
+    ];
+    scratch.crawl_folder(&files, &[]);
+    scratch
+}
+
+#[test]
+fn links_and_assets_can_be_broken_and_so_can_an_address() {
+    let scratch = Scratch::new();
+    let index = links(["api/", "http://[your-server", "https://example.org/unchecked"])
+        + "<script src=app.js></script><img srcset='a.png 1x, b.png 2x'>";
+    scratch.crawl_folder(
+        &[("index.html", &index), ("api/notes.txt", ""), ("a.png", ""), ("app.js", "")],
+        &[],
+    );
+    let expected = [
+        "index.html|api/index.html|404||",
+        "index.html|b.png|404||",
+        "index.html|http://[your-server||not a valid address|",
+    ];
+    assert_eq!(scratch.rows(&["report", "broken-links"]), expected);
+}
+
+#[test]
+fn a_fragment_needs_its_anchor_on_an_indexed_page_that_does_not_forward() {
+    let scratch = Scratch::new();
+    let valid = [
+        "p.html#gr%C3%B6%C3%9Fe",
+        "p.html#a%20b",
+        "p.html#old",
+        "p.html#",
+        "p.html#TOP",
+        "p.html#/route",
+        "p.html#!x",
+        "p.html#old:~:text=y",
+        "moved.html#x",
+        "a.pdf#page=2",
+    ];
+    let index = links(valid) + &links(["p.html#nope", "p.html#Old", "#self"]);
+    let page = "<h2 id=größe></h2><i id=a%20b></i><a name=old></a><input name=nope>";
+    scratch.crawl_folder(
+        &[
+            ("index.html", &index),
+            ("p.html", page),
+            ("moved.html", "<meta http-equiv=refresh content='0;url=p.html'>"),
+            ("a.pdf", ""),
+        ],
+        &[],
+    );
+    let expected =
+        ["index.html|index.html|self", "index.html|p.html|Old", "index.html|p.html|nope"];
+    assert_eq!(scratch.rows(&["report", "broken-anchors"]), expected);
+}
+
+#[test]
+fn check_gives_one_finding_per_target_with_its_sources_and_a_likely_fix() {
+    let run = site_with_faults().exits(1, &["check"]);
+    let lines: Vec<&str> =
+        run.stdout.lines().map(str::trim).filter(|line| !line.starts_with("from about")).collect();
+    let expected = [
+        "broken-links",
+        "About.html: 404 Not Found",
+        "likely fix: about.html",
+        "from index.html \"About us\"",
+        "Logo.png: 404 Not Found",
+        "likely fix: logo.png",
+        "from index.html",
+        "",
+        "broken-anchors",
+        "about.html#instal: no such anchor",
+        "likely fix: about.html#install",
+        "from index.html \"Setup\"",
+        "",
+    ];
+    assert_eq!(lines, expected);
+    assert!(run.stdout.contains("from about.html") && !run.stdout.contains('\x1b'));
+    assert!(run.stderr.contains("3 findings"));
+}
+
+#[test]
+fn findings_can_be_excluded_and_audits_chosen() {
+    let scratch = site_with_faults();
+    scratch.ok(&["check", "--exclude", "^About|png", "--exclude", "html#instal"]);
+    scratch.ok(&["check", "orphans", "large-pages", "slow-pages"]);
+    assert!(scratch.exits(1, &["check", "title-problems"]).stdout.contains("missing"));
+    assert_eq!(scratch.exits(1, &["check", "-n", "1", "-f", "jsonl"]).stdout.lines().count(), 1);
+}
+
+#[test]
+fn junit_is_well_formed_and_github_has_one_line_per_finding() {
+    let scratch = site_with_faults();
+    scratch.exits(1, &["check", "broken-links", "orphans", "-o", "links.xml"]);
+    let xml = std::fs::read_to_string(scratch.dir().join("links.xml")).unwrap();
+    let mut reader = quick_xml::Reader::from_str(&xml);
+    while reader.read_event().unwrap() != quick_xml::events::Event::Eof {}
+    assert!(
+        xml.contains(r#"<testsuites name="crawlite" tests="3" failures="2">"#)
+            && xml.contains("&lt;Me&gt;"),
+        "{xml}"
+    );
+    assert!(!xml.contains('\x1b'));
+
+    let annotations = scratch.exits(1, &["check", "-f", "github"]).stdout;
+    assert_eq!(annotations.lines().count(), 3);
+    assert!(
+        annotations.starts_with(
+            "::error file=site/about.html,title=broken-links::About.html: 404 Not Found%0A"
+        ),
+        "{annotations}"
+    );
+    assert!(annotations.contains("100%25"));
+}
+
+#[test]
+fn links_that_land_on_one_missing_page_are_one_finding() {
+    let server = Server::new(&[("/", &links(["/old", "/gone"]))]);
+    server.set("/old", Reply::redirect("/gone"));
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url]);
+    let run = scratch.exits(1, &["check"]);
+    assert!(
+        run.stderr.contains("1 finding:")
+            && run.stdout.contains(&format!("via {}", server.at("/old"))),
+        "{}",
+        run.stdout
+    );
+    assert_eq!(
+        server.local(scratch.rows(&["report", "slow-pages"]))[0].split('|').next(),
+        Some("/")
+    );
+}

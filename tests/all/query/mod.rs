@@ -1,0 +1,7 @@
+//! Asking a stored crawl: tables, reports, audits, search and SQL.
+
+mod audits;
+mod reports;
+mod search;
+mod sql;
+mod textbook;

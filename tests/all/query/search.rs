@@ -1,0 +1,135 @@
+//! The query language, the ranks, snippets and the prompt.
+
+use crawlite::{Database, Rank};
+
+use crate::support::Scratch;
+
+fn site(pages: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(pages, &[]);
+    scratch
+}
+
+/// The first letter of each result's address.
+fn found(scratch: &Scratch, args: &[&str]) -> String {
+    scratch.rows(&[&["search"], args].concat()).iter().map(|row| &row[..1]).collect()
+}
+
+#[test]
+fn the_query_language() {
+    let scratch = site(&[
+        ("a.html", "<p>green tea and crème fraîche, os.path, l’école"),
+        ("b.html", "<p>tea, tea: green leaves or os path, résumé resume"),
+        ("c.html", "<p>greenhouse coffee<p>green<p>tea résumé 図書館へ行く"),
+    ]);
+    for (query, expected) in [
+        ("green tea", "bac"),
+        ("tea tea", "bac"),
+        ("\"green tea\"", "a"),
+        ("“tea green”", "b"),
+        ("\"green tea", "a"),
+        ("leaves OR coffee", "bc"),
+        ("fraîche OR coffee AND tea", "ac"),
+        ("tea NOT leaves", "ac"),
+        ("tea NOT \"green tea\" NOT coff*", "b"),
+        ("green*", "cab"),
+        ("\"green te*\"", "a"),
+        ("CREME fraich*", "a"),
+        ("resume", "b"),
+        ("os.path", "a"),
+        ("\"os path\"", "ab"),
+        ("l'école", "a"),
+        ("図書館へ", "c"),
+        ("OR", "b"),
+        ("tea atlantis", ""),
+    ] {
+        assert_eq!(found(&scratch, &[query]), expected, "{query}");
+    }
+    assert_eq!(scratch.rows(&["search", "green", "tea", "-n", "1"]), ["b.html|3|"]);
+    for query in ["\"", "*", "%", "NOT tea"] {
+        scratch.error(&["search", query]);
+    }
+}
+
+#[test]
+fn no_match_is_no_error_and_suggests_near_spellings() {
+    let run = Scratch::sample().ok(&["search", "chicgao", "-f", "json"]);
+    assert_eq!(
+        (run.stdout.trim(), run.stderr.trim()),
+        ("[]", "No page matches chicgao. Did you mean: chicago?")
+    );
+}
+
+#[test]
+fn each_rank_names_its_score() {
+    let scratch = Scratch::sample();
+    for (rank, start) in [
+        ("freq", "Url,Freq,Title\none.html,5,Paris\n"),
+        ("links", "Url,Rank,Title\nfour.html,3,Chicago\n"),
+        ("pagerank", "Url,PageRank,Title\nfour.html,0.3"),
+        ("relevance", "Url,Score,Title\none.html,"),
+    ] {
+        let csv =
+            scratch.ok(&["search", "Paris", "--rank", rank, "-f", "csv"]).stdout.replace('\r', "");
+        assert!(csv.starts_with(start), "{csv}");
+    }
+}
+
+#[test]
+fn relevance_weighs_length_titles_and_the_texts_of_incoming_links() {
+    let filler = "other words ".repeat(50);
+    let scratch = site(&[
+        (
+            "a.html",
+            &format!(
+                "{}{}<a href=d.html>Next</a><a href=d.html#x>vacuum</a>",
+                "vacuum ".repeat(3),
+                filler.repeat(20)
+            ),
+        ),
+        ("b.html", &format!("vacuum {filler}")),
+        ("c.html", &format!("<title>Vacuum</title>{filler}")),
+        ("d.html", &format!("vacuum {filler}")),
+    ]);
+    assert_eq!(found(&scratch, &["vacuum"]), "abcd");
+    assert!(found(&scratch, &["vacuum", "--rank", "relevance"]).ends_with("ba"));
+}
+
+#[test]
+fn a_snippet_shows_the_place_where_most_of_the_words_meet() {
+    let filler = "lorem ipsum ".repeat(40);
+    let scratch = site(&[(
+        "a.html",
+        &format!("<title>Tea</title><p>tea {filler}<p>{filler}Green, not black, TEA {filler}"),
+    )]);
+    let database = Database::open(scratch.dir().join("web.db")).unwrap();
+    let results = database.search("tea green", Rank::Freq).unwrap();
+    let snippet = database.snippet(&results, &results.hits[0]).unwrap();
+    assert!(snippet.starts_with('…') && snippet.ends_with('…') && snippet.len() < 200, "{snippet}");
+    let marked: Vec<&str> =
+        results.highlights(&snippet).into_iter().map(|span| &snippet[span]).collect();
+    assert_eq!(marked, ["Green", "TEA"]);
+    assert!(!scratch.ok(&["search", "tea", "--snippets"]).stdout.contains('\x1b'));
+}
+
+#[test]
+fn the_prompt_answers_each_line_and_survives_mistakes() {
+    let input = "Paris\n\n*\nAtlantis\n:rank links\r\nparis\n:rank best\n:help\n:quit\nbogota\n";
+    let run = Scratch::sample().run_with_input(&["search"], input);
+    let pages: Vec<&str> =
+        run.stdout.split_whitespace().filter_map(|word| word.strip_suffix(".html")).collect();
+    assert_eq!((run.code, pages.join(" ").as_str()), (0, "one four two four two one"));
+    assert!(
+        run.stderr.contains("no rank 'best'")
+            && run.stderr.contains(":snippets")
+            && !run.stdout.contains("Enter keyword")
+    );
+}
+
+#[test]
+fn the_prompt_shows_more_on_request() {
+    let run = Scratch::sample()
+        .run_with_input(&["search", "-n", "2", "-f", "jsonl"], "paris\n:more\n:more\n");
+    assert_eq!(run.stdout.lines().count(), 3);
+    assert!(run.stderr.contains("no more"));
+}
