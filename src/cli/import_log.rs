@@ -2,13 +2,70 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Exit, Global};
+use super::output::counted;
+use super::{Exit, Global, interrupt};
+use crate::mapreduce::input::{Chunks, Unit, Unreadable, access_log};
+use crate::store::hits::{self, Fit, Log};
+use crate::table::grouped;
 
 /// Whether the file begins like a Common or Combined access log, gzipped or not.
-pub(super) fn is_log(_: &Path) -> bool {
-    false
+///
+/// One that is named like a log counts too: it may be empty since it was rotated, and if it is in
+/// another format it should be refused as a log, not read as a table.
+pub(super) fn is_log(path: &Path) -> bool {
+    has_log_name(path) || begins_with_requests(path).unwrap_or(false)
 }
 
-pub(super) fn run(_: &[PathBuf], _: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("this build imports no logs")
+/// `access.log`, `access_log`, `access.log.2.gz`, `access.log-20260101`.
+fn has_log_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let is_rotation = |c: char| c.is_ascii_digit() || ".-_".contains(c);
+    let stem = name.trim_end_matches(".gz").trim_end_matches(is_rotation);
+    stem.ends_with(".log") || stem.ends_with("access_log")
+}
+
+fn begins_with_requests(path: &Path) -> Option<bool> {
+    let start = Chunks::open(path, 0, Unit::Word).ok()?.read().ok()??;
+    let unreadable = Unreadable::default();
+    let requests = access_log::requests(&start, &unreadable).count() as u64;
+    Some(requests > 0 && requests >= unreadable.first().map_or(0, |(count, _)| count))
+}
+
+pub(super) fn run(paths: &[PathBuf], global: &Global) -> anyhow::Result<Exit> {
+    interrupt::catch();
+    let (logs, fit) = hits::import(&global.db, paths, interrupt::requested)?;
+    for (path, log) in paths.iter().zip(&logs) {
+        global.note(format_args!("{}: {}", path.display(), summary(log)));
+        if let Some((count, (_, number, text))) = log.unreadable.first() {
+            global.note(format_args!(
+                "warning: skipped {}; line {number} of {} is not {}: {text}",
+                counted(count, "line"),
+                path.display(),
+                access_log::LINE
+            ));
+        }
+    }
+    global.note(match fit {
+        Fit::Matches => "`crawlite report hits` and `crawlite report missing-hits` show them.",
+        Fit::NoCrawl => {
+            "There is no crawl yet, so Hits holds paths as they were asked for. Import again \
+             after a crawl to match them to its pages; nothing will count twice."
+        }
+        Fit::NoPage => {
+            "warning: no request is for a page of the crawl. If a crawled folder is served below \
+             /, run `crawlite sql --write 'DELETE FROM Hits'`, crawl it with --base-url and import again."
+        }
+    });
+    Ok(Exit::Done)
+}
+
+fn summary(log: &Log) -> String {
+    let mut summary = format!("added {}", counted(log.added, "request"));
+    if log.known > 0 {
+        summary += &format!("; {} imported before", grouped(log.known));
+    }
+    if log.pathless > 0 {
+        summary += &format!("; {} asked for no path", grouped(log.pathless));
+    }
+    summary + "."
 }

@@ -1,10 +1,106 @@
 //! The `mapreduce` command.
 
-use super::{Exit, Global};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Duration;
 
+use anyhow::{Result, anyhow, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use super::output::OutputArgs;
+use super::{Exit, Global, interrupt, tell};
+use crate::Error;
+use crate::crawl::patterns;
+use crate::mapreduce::jobs::{self, Listed, Takes};
+use crate::mapreduce::{Corpus, Task, Timings};
+use crate::page::words;
+use crate::table::{self, RowSink, Value};
+
+/// Run a text or graph job on files or on the crawl, sequentially or on all cores
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  crawlite mapreduce word-count -n 20
+  crawlite mapreduce inverted-index notes/ -o index.csv
+  crawlite mapreduce concordance book.txt --words whale,sea
+  crawlite mapreduce log-hits access.log access.log.2.gz --threads 1 --timings")]
+pub(super) struct Args {
+    /// What to work out
+    #[arg(value_parser = job_parser())]
+    job: &'static Listed,
+    /// Text files, gzipped or not, folders of them, or - for standard input [default: the crawl]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The words that line-index or concordance looks for
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    words: Vec<String>,
+    /// The regular expression that grep looks for; (?i) at its start ignores case
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pattern: Option<String>,
+    /// Threads to use; 1 is the sequential engine [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    /// Print the time of each step on stderr
+    #[arg(long)]
+    timings: bool,
+    #[command(flatten)]
+    output: OutputArgs,
+}
 
-pub(super) fn run(_: Args, _: &Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("this build has no mapreduce command")
+fn job_parser() -> impl TypedValueParser<Value = &'static Listed> {
+    let names = jobs::ALL.iter().map(|job| PossibleValue::new(job.name).help(job.about));
+    PossibleValuesParser::new(names)
+        .try_map(|name| jobs::ALL.iter().find(|job| job.name == name).ok_or("no such job"))
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    let Args { job, paths, words, pattern, threads, timings, output } = args;
+    let unused = |flag| format!("{} has no use for {flag}; leave it out", job.name);
+    ensure!(words.is_empty() || job.takes == Takes::Words, unused("--words"));
+    ensure!(pattern.is_none() || job.takes == Takes::Pattern, unused("--pattern"));
+    let typed = words.iter().filter(|typed| !typed.trim().is_empty());
+    let mut task = Task {
+        words: typed.map(|typed| one_word(typed)).collect::<Result<_>>()?,
+        pattern: patterns("--pattern", pattern.as_slice())?.pop(),
+        corpus: if paths.is_empty() { Corpus::Crawl(global.open()?) } else { Corpus::Paths(paths) },
+        threads: threads.unwrap_or(0).into(),
+        warn: &|warning| global.note(format_args!("warning: {warning}")),
+        should_stop: interrupt::requested,
+    };
+    interrupt::catch();
+    let mut spent = Timings::default();
+    output.write(global, |rows| {
+        spent = (job.run)(&mut task, &mut UntilInterrupted(rows))?;
+        ensure!(!interrupt::requested(), Error::Interrupted);
+        Ok(())
+    })?;
+    if timings {
+        let Timings { map, partition, reduce } = spent;
+        let [map, partition, reduce] = [map, partition, reduce].map(milliseconds);
+        tell(format_args!("map {map}, partition {partition}, reduce {reduce}"));
+    }
+    Ok(Exit::Done)
+}
+
+fn one_word(typed: &str) -> Result<String> {
+    let [word] = words::split(typed).try_into().map_err(|_| {
+        anyhow!("--words: '{typed}' is not one word; put commas between words, or use the grep job")
+    })?;
+    Ok(word)
+}
+
+fn milliseconds(time: Duration) -> String {
+    format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
+
+struct UntilInterrupted<'a>(&'a mut dyn RowSink);
+
+impl RowSink for UntilInterrupted<'_> {
+    fn start(&mut self, columns: &[&str]) -> Result<(), table::Error> {
+        self.0.start(columns)
+    }
+
+    fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, table::Error> {
+        if interrupt::requested() { Ok(ControlFlow::Break(())) } else { self.0.row(row) }
+    }
 }

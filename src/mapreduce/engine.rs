@@ -1,0 +1,132 @@
+//! Map, partition, reduce: once in plain form, and once with each step on all threads.
+
+use std::hash::{BuildHasher, Hash};
+use std::io;
+use std::time::{Duration, Instant};
+
+use foldhash::fast::FixedState;
+use rayon::prelude::*;
+
+use super::{Emitter, Job};
+
+/// Several partitions for each thread, so that one with a heavy key holds nobody up.
+const PARTITIONS_PER_THREAD: usize = 4;
+
+/// What a job came to.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome<K, O> {
+    /// Each key with its reducer's output, sorted by key.
+    pub results: Vec<(K, O)>,
+    /// Where the time went.
+    pub timings: Timings,
+}
+
+/// The wall-clock time of each step.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Timings {
+    /// Fetching the inputs, mapping and combining.
+    pub map: Duration,
+    /// Bringing each key's values together, in order.
+    pub partition: Duration,
+    /// Reducing, and putting the results in order.
+    pub reduce: Duration,
+}
+
+type Groups<K, V> = Vec<(K, Vec<V>)>;
+
+/// Runs a job on this thread.
+pub fn sequential<J: Job>(
+    job: &J,
+    inputs: impl IntoIterator<Item = J::Input>,
+) -> Outcome<J::Key, J::Output> {
+    let mut emitter = Emitter::new(job);
+    let ((), map) = timed(|| inputs.into_iter().for_each(|input| job.map(input, &mut emitter)));
+    let (groups, partition) = timed(|| gather(emitter.into_groups().collect()));
+    let (results, reduce) = timed(|| groups.into_iter().map(|it| reduce(job, it)).collect());
+    Outcome { results, timings: Timings { map, partition, reduce } }
+}
+
+/// Runs a job on `threads` threads, or with 0 on one for each core. Inputs are fetched as threads
+/// come free, so they need not fit in memory.
+///
+/// It fails only if the system refuses the threads.
+pub fn parallel<J, I>(job: &J, inputs: I, threads: usize) -> io::Result<Outcome<J::Key, J::Output>>
+where
+    J: Job<Input: Send, Key: Send, Value: Send, Output: Send> + Sync,
+    I: IntoIterator<Item = J::Input, IntoIter: Send>,
+{
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let inputs = inputs.into_iter();
+    Ok(pool.map_err(io::Error::other)?.install(|| {
+        let (emitters, map) = timed(|| map(job, inputs));
+        let (partitions, partition) = timed(|| partition(emitters));
+        let (results, reduce) = timed(|| {
+            let groups = partitions.into_par_iter().flatten();
+            let mut results: Vec<_> = groups.map(|group| reduce(job, group)).collect();
+            // Each partition is in order already, and a stable sort merges such runs.
+            results.par_sort_by(|a, b| a.0.cmp(&b.0));
+            results
+        });
+        Outcome { results, timings: Timings { map, partition, reduce } }
+    }))
+}
+
+/// Each thread maps into an emitter of its own, so that they share nothing but the inputs.
+fn map<J>(job: &J, inputs: impl Iterator<Item = J::Input> + Send) -> Vec<Emitter<'_, J>>
+where
+    J: Job<Input: Send, Key: Send, Value: Send> + Sync,
+{
+    let map_one = |mut emitter, input| {
+        job.map(input, &mut emitter);
+        emitter
+    };
+    inputs.par_bridge().fold(|| Emitter::new(job), map_one).collect()
+}
+
+/// Deals each thread's keys out by hash, so that all of a key's values land in one partition.
+fn partition<J>(emitters: Vec<Emitter<'_, J>>) -> Vec<Groups<J::Key, J::Value>>
+where
+    J: Job<Key: Send, Value: Send> + Sync,
+{
+    let count = rayon::current_num_threads() * PARTITIONS_PER_THREAD;
+    let dealt: Vec<_> = emitters.into_par_iter().map(|it| deal(it.into_groups(), count)).collect();
+    let mut partitions: Vec<Vec<_>> = (0..count).map(|_| Vec::new()).collect();
+    for hands in dealt {
+        partitions.iter_mut().zip(hands).for_each(|(partition, hand)| partition.push(hand));
+    }
+    partitions.into_par_iter().map(|hands| gather(hands.into_iter().flatten().collect())).collect()
+}
+
+fn deal<K: Hash, V>(groups: impl Iterator<Item = (K, Vec<V>)>, count: usize) -> Vec<Groups<K, V>> {
+    let mut hands: Vec<_> = (0..count).map(|_| Vec::new()).collect();
+    for group in groups {
+        hands[FixedState::default().hash_one(&group.0) as usize % count].push(group);
+    }
+    hands
+}
+
+/// One group for each key, with keys and values sorted.
+fn gather<K: Ord, V: Ord>(mut groups: Groups<K, V>) -> Groups<K, V> {
+    groups.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    groups.dedup_by(|(key, values), (kept_key, kept)| {
+        let is_same = key == kept_key;
+        if is_same {
+            kept.append(values);
+        }
+        is_same
+    });
+    groups.iter_mut().for_each(|(_, values)| values.sort());
+    groups
+}
+
+fn reduce<J: Job>(job: &J, (key, values): (J::Key, Vec<J::Value>)) -> (J::Key, J::Output) {
+    let output = job.reduce(&key, values);
+    (key, output)
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let started = Instant::now();
+    (work(), started.elapsed())
+}

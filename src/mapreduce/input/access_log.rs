@@ -1,0 +1,113 @@
+//! Lines of a Common or Combined access log, as Apache and nginx write them:
+//!
+//! ```text
+//! 192.0.2.1 - - [16/Mar/2010:11:52:54 -0600] "GET /one.html HTTP/1.1" 200 1929 "-" "curl/8.5"
+//! ```
+
+use rusqlite::Connection;
+
+use super::{Chunk, Input, SourceId, Unreadable};
+
+/// What a line must be, for the message about one that is not.
+pub(crate) const LINE: &str = "a request in Common or Combined log format";
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Request<'a> {
+    /// The line up to the end of its status. It is the same while the rest is still being written.
+    pub(crate) identity: &'a str,
+    /// The path and query as logged. `None` if the client asked for no path: it hung up, spoke
+    /// another protocol, or sent `OPTIONS *`.
+    pub(crate) target: Option<&'a str>,
+    pub(crate) status: u16,
+}
+
+/// The requests of a chunk, in order. Other lines, blank ones aside, go to `unreadable`.
+pub(crate) fn requests<'a>(
+    chunk: &'a Chunk,
+    unreadable: &Unreadable,
+) -> impl Iterator<Item = Request<'a>> {
+    chunk.lines().filter_map(move |(number, line)| {
+        // A log that was truncated under a running server goes on after a run of NULs.
+        let line = line.trim_start_matches(['\0', ' ', '\t']);
+        let request = parse(line);
+        if request.is_none() && !line.is_empty() {
+            unreadable.add(chunk.source, number, line);
+        }
+        request
+    })
+}
+
+/// Only the time, the request and the status have a fixed shape. What stands around them varies:
+/// a virtual host, a user name with spaces, a referrer, timings.
+fn parse(line: &str) -> Option<Request<'_>> {
+    let mut quotes = memchr::memchr_iter(b'"', line.as_bytes());
+    let open = quotes.find(|&at| line[..at].ends_with("] "))?;
+    let (_client, time) = line[..open].rsplit_once('[').filter(|it| it.0.ends_with(' '))?;
+    time.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
+    let (close, status) = quotes
+        .filter(|&at| !is_escaped(line, at))
+        .find_map(|at| Some((at, status(&line[at..])?)))?;
+    let identity = &line[..close + r#"" 200"#.len()];
+    Some(Request { identity, target: target(&line[open + 1..close]), status })
+}
+
+fn is_escaped(line: &str, at: usize) -> bool {
+    line[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+}
+
+fn status(from_quote: &str) -> Option<u16> {
+    let (digits, rest) = from_quote.strip_prefix("\" ")?.split_at_checked(3)?;
+    let is_whole = rest.is_empty() || rest.starts_with([' ', '\t', '\r']);
+    digits.parse().ok().filter(|_| is_whole && !digits.starts_with('+'))
+}
+
+fn target(request: &str) -> Option<&str> {
+    let after_method = request.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '-');
+    let target = match after_method.strip_prefix(' ')?.rsplit_once(' ') {
+        Some((target, protocol)) if protocol.starts_with("HTTP/") => target.trim_matches(' '),
+        _ => after_method.trim_matches(' '),
+    };
+    if target.starts_with('/') {
+        return Some(target);
+    }
+    // A server answers a whole address with what it has at that path.
+    let address = target.strip_prefix("http://").or(target.strip_prefix("https://"))?;
+    Some(address.find('/').map_or("/", |path| &address[path..]))
+}
+
+/// A target without its query.
+pub(crate) fn path(target: &str) -> &str {
+    &target[..memchr::memchr2(b'?', b'#', target.as_bytes()).unwrap_or(target.len())]
+}
+
+/// The input of `log-hits`: an address of `Hits`, or lines of a log.
+pub(crate) enum Requests {
+    Imported { url: String, hits: i64 },
+    Lines(Chunk),
+}
+
+impl Requests {
+    /// Calls `found` with a path, and how many requests for it that call stands for.
+    pub(crate) fn for_each(&self, unreadable: &Unreadable, mut found: impl FnMut(&str, i64)) {
+        match self {
+            Self::Imported { url, hits } => found(path(url), *hits),
+            Self::Lines(chunk) => requests(chunk, unreadable)
+                .filter_map(|request| request.target)
+                .for_each(|target| found(path(target), 1)),
+        }
+    }
+}
+
+impl Input for Requests {
+    const SOURCES: &str = "SELECT DISTINCT Url FROM Hits ORDER BY Url";
+    const NO_SOURCES: &str = "it holds no access log; name one to read, or `crawlite import` one";
+
+    fn from_file(chunk: Chunk) -> Self {
+        Self::Lines(chunk)
+    }
+
+    fn from_crawl(connection: &Connection, _: SourceId, url: &str) -> rusqlite::Result<Self> {
+        let mut hits = connection.prepare_cached("SELECT SUM(Hits) FROM Hits WHERE Url = ?")?;
+        Ok(Self::Imported { url: url.to_owned(), hits: hits.query_row([url], |row| row.get(0))? })
+    }
+}

@@ -1,0 +1,147 @@
+//! Cuts a file into pieces that can be mapped apart, so one large file keeps every core busy.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read};
+use std::mem;
+use std::path::Path;
+
+use encoding_rs::{Decoder, UTF_8};
+use flate2::read::MultiGzDecoder;
+
+use super::SourceId;
+use crate::page::words::{SOFT_HYPHEN, is_word_char};
+
+/// Small enough to stay in a core's cache while it is decoded and mapped.
+const BLOCK_BYTES: u64 = 128 * 1024;
+const LONGEST_UNIT_MB: usize = 256;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// A page's text, or a stretch of a file.
+pub(crate) struct Chunk {
+    pub(crate) source: SourceId,
+    pub(crate) first_line: i64,
+    pub(crate) text: String,
+}
+
+impl Chunk {
+    /// Each line with its number.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (i64, &str)> {
+        (self.first_line..).zip(self.text.lines())
+    }
+
+    /// Each sentence with the white space around it. The last need not have a full stop.
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = &str> {
+        let ends = sentence_ends(&self.text).chain([self.text.len()]);
+        ends.scan(0, |start, end| Some(&self.text[mem::replace(start, end)..end]))
+    }
+}
+
+fn sentence_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    let after_stops = memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()).map(|at| at + 1);
+    after_stops.filter(|&end| text[end..].starts_with(char::is_whitespace))
+}
+
+/// What a job needs to see whole.
+#[derive(Clone, Copy)]
+pub(crate) enum Unit {
+    Word,
+    Line,
+    Sentence,
+}
+
+impl Unit {
+    /// The last place where `text` may be cut.
+    fn last_end(self, text: &str) -> Option<usize> {
+        match self {
+            // A hole in a sparse file can be of any length.
+            _ if text.ends_with('\0') => Some(text.len()),
+            Self::Word => {
+                let is_gap = |c| !is_word_char(c) && c != SOFT_HYPHEN;
+                text.rmatch_indices(is_gap).next().map(|(at, gap)| at + gap.len())
+            }
+            Self::Line => text.rfind('\n').map(|at| at + 1),
+            Self::Sentence => sentence_ends(text).next_back(),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Word => "word",
+            Self::Line => "line",
+            Self::Sentence => "sentence",
+        }
+    }
+}
+
+/// A file of text, gzipped or not, being read from start to end.
+pub(crate) struct Chunks {
+    reader: Box<dyn Read + Send>,
+    /// `None` once the file has ended.
+    decoder: Option<Decoder>,
+    block: Vec<u8>,
+    /// What was read past the last cut.
+    rest: String,
+    line: i64,
+    source: SourceId,
+    unit: Unit,
+    has_bad_bytes: bool,
+}
+
+impl Chunks {
+    /// Opens a file, or standard input for `-`.
+    pub(crate) fn open(path: &Path, source: SourceId, unit: Unit) -> io::Result<Self> {
+        let mut file: Box<dyn Read + Send> =
+            if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut start = Vec::new();
+        file.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
+        let is_gzipped = start == GZIP_MAGIC;
+        let whole = Cursor::new(start).chain(file);
+        Ok(Self {
+            reader: if is_gzipped { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) },
+            decoder: Some(UTF_8.new_decoder()),
+            block: Vec::with_capacity(BLOCK_BYTES as usize),
+            rest: String::new(),
+            line: 1,
+            source,
+            unit,
+            has_bad_bytes: false,
+        })
+    }
+
+    /// The next piece, or `None` at the end.
+    pub(crate) fn read(&mut self) -> io::Result<Option<Chunk>> {
+        let mut text = mem::take(&mut self.rest);
+        while let Some(decoder) = &mut self.decoder {
+            self.block.clear();
+            let length = self.reader.by_ref().take(BLOCK_BYTES).read_to_end(&mut self.block)?;
+            let (searched, is_last) = (text.len(), (length as u64) < BLOCK_BYTES);
+            text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
+            let (_, _, has_bad_bytes) = decoder.decode_to_string(&self.block, &mut text, is_last);
+            self.has_bad_bytes |= has_bad_bytes;
+            if is_last {
+                self.decoder = None;
+            } else if let Some(end) = self.unit.last_end(&text[searched..]) {
+                self.rest = text.split_off(searched + end);
+                break;
+            } else if text.len() > LONGEST_UNIT_MB * 1_000_000 {
+                let unit = self.unit.name();
+                return Err(io::Error::other(format!(
+                    "a {unit} is over {LONGEST_UNIT_MB} MB long"
+                )));
+            }
+        }
+        let first_line = self.line;
+        self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count() as i64;
+        Ok((!text.is_empty()).then_some(Chunk { source: self.source, first_line, text }))
+    }
+
+    /// The number of the line that the next piece starts in.
+    pub(crate) fn line(&self) -> i64 {
+        self.line
+    }
+
+    /// Whether any bytes so far were not text, and so became U+FFFD.
+    pub(super) fn has_bad_bytes(&self) -> bool {
+        self.has_bad_bytes
+    }
+}

@@ -1,0 +1,104 @@
+//! The text of files and folders as one stream of chunks. A bad file is named and skipped.
+
+use std::io;
+use std::path::PathBuf;
+
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Chunk, Chunks, SourceId, Unit};
+use crate::Error;
+
+pub(crate) struct Files<'a> {
+    /// Sorted by name.
+    files: Vec<(String, PathBuf)>,
+    /// The file being read, or the next to open.
+    at: usize,
+    open: Option<Chunks>,
+    has_read_one: bool,
+    unit: Unit,
+    warn: &'a (dyn Fn(String) + Sync),
+}
+
+impl<'a> Files<'a> {
+    /// The named files, and those in the named folders that are not hidden.
+    pub(crate) fn list(paths: &[PathBuf], unit: Unit, warn: &'a (dyn Fn(String) + Sync)) -> Self {
+        let (folders, mut found): (Vec<_>, Vec<_>) =
+            paths.iter().cloned().partition(|path| path.is_dir());
+        let is_shown = |entry: &DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for folder in &folders {
+            for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_shown)
+            {
+                match entry {
+                    // Pipes and devices are read only when named.
+                    Ok(entry) if entry.file_type().is_file() => found.push(entry.into_path()),
+                    Ok(_) => {}
+                    Err(error) => {
+                        let cause = error.io_error().map(io::Error::to_string);
+                        let cause = cause.as_deref().unwrap_or("it links to a folder above it");
+                        warn(format!(
+                            "skipped {}: {cause}",
+                            error.path().unwrap_or(folder).display()
+                        ));
+                    }
+                }
+            }
+        }
+        let mut files: Vec<_> =
+            found.into_iter().map(|it| (it.display().to_string(), it)).collect();
+        files.sort();
+        files.dedup();
+        Self { files, at: 0, open: None, has_read_one: false, unit, warn }
+    }
+
+    /// The names that the chunks' sources stand for. To have read no file at all is an error.
+    pub(crate) fn into_names(self) -> Result<Vec<String>, Error> {
+        if !self.has_read_one {
+            let problem = "no text file could be read; name some, or none to read the crawl";
+            return Err(Error::option("PATH", problem));
+        }
+        Ok(self.files.into_iter().map(|(name, _)| name).collect())
+    }
+
+    /// The next chunk of the current file. An error is a whole warning.
+    fn read(&mut self) -> Result<Option<Chunk>, String> {
+        let (name, path) = &self.files[self.at];
+        if let Some(chunks) = &mut self.open {
+            let line = chunks.line();
+            let rest = |error| format!("skipped {name} from line {line} on: {error}");
+            let chunk = chunks.read().map_err(rest)?;
+            if chunk.is_none() && chunks.has_bad_bytes() {
+                (self.warn)(format!(
+                    "{name} is not UTF-8, so some letters were lost; save it as UTF-8"
+                ));
+            }
+            return Ok(chunk);
+        }
+        let skipped = |error| format!("skipped {name}: {error}");
+        let chunks = Chunks::open(path, self.at as SourceId, self.unit).map_err(skipped)?;
+        let first = self.open.insert(chunks).read().map_err(skipped)?;
+        if first.as_ref().is_some_and(|chunk| chunk.text.contains('\0')) {
+            return Err(format!("skipped {name}: it is binary, not text"));
+        }
+        self.has_read_one = true;
+        Ok(first)
+    }
+}
+
+impl Iterator for Files<'_> {
+    type Item = Chunk;
+
+    fn next(&mut self) -> Option<Chunk> {
+        while self.at < self.files.len() {
+            match self.read() {
+                Ok(Some(chunk)) => return Some(chunk),
+                Ok(None) => {}
+                Err(warning) => (self.warn)(warning),
+            }
+            self.open = None;
+            self.at += 1;
+        }
+        None
+    }
+}

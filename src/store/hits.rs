@@ -1,1 +1,0 @@
-//! Adds the counts of access logs to `Hits`.
