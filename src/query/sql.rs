@@ -143,8 +143,7 @@ impl Statement<'_> {
 
     pub(crate) fn pour(mut self, sink: &mut dyn RowSink) -> Result<(), Error> {
         let explain = |error| explain(self.connection, self.path, error);
-        let columns: Vec<String> =
-            self.inner.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<String> = self.inner.column_names().map(str::to_owned).collect();
         let mut rows = self.inner.raw_query();
         // The first step comes before the header, so that a statement that fails prints nothing.
         let mut next = rows.next().map_err(explain)?;
@@ -184,10 +183,11 @@ fn explain(connection: &Connection, path: &Path, error: rusqlite::Error) -> Erro
         | rusqlite::Error::SqliteFailure(_, Some(msg)) => msg,
         other => other.to_string(),
     };
-    let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied));
-    let remedy = if (is_forbidden || message == "not authorized")
-        && connection.is_readonly("main").unwrap_or_default()
-    {
+    // A read-only connection loads no triggers, so it takes the editable views for plain ones.
+    let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied))
+        || message == "not authorized"
+        || message.starts_with("cannot modify");
+    let remedy = if is_forbidden && connection.is_readonly("main").unwrap_or_default() {
         return Error::Query(
             "this statement does more than read; run it with `crawlite sql --write`".to_owned(),
         );

@@ -98,8 +98,8 @@ impl Store {
     pub(crate) fn begin(&mut self) -> rusqlite::Result<()> {
         // WAL lets readers in while a crawl runs.
         self.connection.execute_batch(
-            "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 8000; PRAGMA threads = 2;
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+             PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 16000; PRAGMA threads = 2;
              BEGIN IMMEDIATE",
         )?;
         for migration in &MIGRATIONS[self.version..] {
