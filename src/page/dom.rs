@@ -4,22 +4,18 @@ use std::cell::Cell;
 
 use ego_tree::NodeId;
 use encoding_rs::Encoding;
-use html5ever::tendril::StrTendril;
-use html5ever::tokenizer::{
-    BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer,
-};
+use html5ever::local_name;
+use html5ever::tokenizer::{Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts, TreeSink};
-use html5ever::{TokenizerResult, local_name};
 use scraper::{Html, HtmlTreeSink};
 
 use super::limits::{Budget, MAX_NESTING, MAX_NODES, Refusal};
+use super::tokens::{self, Pause};
 use super::{Document, XHTML, encoding, media_type};
-
-/// The parser is fed this much between looks at the clock and the nesting.
-const CHUNK_BYTES: usize = 16 * 1024;
 
 pub(super) fn build(
     document: &Document<'_>,
+    keeps_styling: bool,
     budget: &Budget,
 ) -> Result<(Html, &'static Encoding), Refusal> {
     let mut certain = encoding::certain(document.bytes, document.content_type);
@@ -27,30 +23,19 @@ pub(super) fn build(
     'restart: loop {
         let encoding = certain.unwrap_or_else(|| encoding::guess(document.bytes));
         let (text, _) = encoding.decode_with_bom_removal(document.bytes);
-        let tokenizer = Tokenizer::new(Builder::new(xhtml, text.len()), Default::default());
-        let input = BufferQueue::default();
-        let mut rest = &*text;
-        while !rest.is_empty() {
-            let chunk;
-            (chunk, rest) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));
-            input.push_back(StrTendril::from_slice(chunk));
-            loop {
-                match tokenizer.feed(&input) {
-                    TokenizerResult::Done => break,
-                    TokenizerResult::EncodingIndicator(label) if certain.is_none() => {
-                        certain = encoding::from_meta(&label);
-                        if certain.is_some_and(|declared| declared != encoding) {
-                            continue 'restart;
-                        }
-                    }
-                    _ => {}
+        let builder = Builder::new(xhtml, text.len());
+        for pause in tokens::feed(&text, &builder, keeps_styling) {
+            if let (Pause::Encoding(label), None) = (pause, certain) {
+                certain = encoding::from_meta(&label);
+                if certain.is_some_and(|declared| declared != encoding) {
+                    continue 'restart;
                 }
             }
-            tokenizer.sink.check()?;
+            builder.check()?;
             budget.check_time()?;
         }
-        tokenizer.end();
-        return Ok((tokenizer.sink.tree.sink.finish(), encoding));
+        builder.check()?;
+        return Ok((builder.tree.sink.finish(), encoding));
     }
 }
 

@@ -9,6 +9,7 @@ mod limits;
 mod links;
 mod selectors;
 mod text;
+mod tokens;
 mod walk;
 pub(crate) mod words;
 
@@ -52,7 +53,7 @@ pub(crate) fn parse(
     name: &dyn Fn(Url) -> String,
 ) -> Result<Page, Refusal> {
     let budget = limits::Budget::start();
-    let (html, encoding) = dom::build(document, &budget)?;
+    let (html, encoding) = dom::build(document, !selectors.is_empty(), &budget)?;
     let found = walk::walk(&html, selectors, &budget)?;
     let base = address::Base::new(document.url, found.base, encoding);
     let own = name(document.url.clone());

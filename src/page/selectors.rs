@@ -21,6 +21,10 @@ struct Field {
 }
 
 impl Selectors {
+    pub(super) fn is_empty(&self) -> bool {
+        self.content.is_empty() && self.ignore.is_empty() && self.fields.is_empty()
+    }
+
     pub(crate) fn new(
         content: &[String],
         ignore: &[String],
