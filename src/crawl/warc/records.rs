@@ -1,0 +1,108 @@
+//! Cuts an archive into records as it streams by, so that no length in it decides an allocation.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::head::Head;
+
+const BUFFER_BYTES: usize = 1 << 16;
+const MAGIC: &[u8] = b"WARC/";
+
+/// Why an archive was not read to its end.
+pub(super) enum Fault {
+    CutShort,
+    /// What should be a record does not begin like one.
+    NoRecord,
+    Damaged(io::Error),
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::UnexpectedEof => Self::CutShort,
+            _ => Self::Damaged(error),
+        }
+    }
+}
+
+pub(super) struct Records<'a> {
+    /// Limited to the current record's block.
+    input: Take<BufReader<Watched<'a>>>,
+    /// A fault that lies past the end of the last record.
+    ahead: Option<io::Error>,
+}
+
+impl<'a> Records<'a> {
+    /// `should_stop` is asked before each read from the file, and ends it with a fault.
+    pub(super) fn open(path: &Path, should_stop: &'a mut dyn FnMut() -> bool) -> io::Result<Self> {
+        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+        // Browsers unpack downloads without renaming them, so the leading bytes decide.
+        let input: Box<dyn Read> = match file.fill_buf()? {
+            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
+            _ => Box::new(file),
+        };
+        let input = BufReader::with_capacity(BUFFER_BYTES, Watched { input, should_stop });
+        Ok(Self { input: input.take(0), ahead: None })
+    }
+
+    /// Gives the next record's head and block to `read`, and returns the result if the record
+    /// turns out whole. `None` is the end of the archive.
+    pub(super) fn next<T>(
+        &mut self,
+        read: impl FnOnce(&Head, &mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<Option<T>, Fault> {
+        self.ahead.take().map_or(Ok(()), Err)?;
+        if !self.skip_line_ends()? {
+            return Ok(None);
+        }
+        let head = Head::read(self.input.get_mut())?;
+        if !head.bytes.starts_with(MAGIC) && !MAGIC.starts_with(&head.bytes) {
+            return Err(Fault::NoRecord);
+        }
+        let head = head.whole()?;
+        let length = head.get("content-length").and_then(|length| length.parse().ok());
+        self.input.set_limit(length.ok_or(io::Error::other("a record has no Content-Length"))?);
+
+        let result = read(&head, &mut self.input)?;
+        io::copy(&mut self.input, &mut io::sink())?;
+        if self.input.limit() > 0 {
+            return Err(Fault::CutShort);
+        }
+        // gzip's checksum follows the record, so only reading on shows whether it was sound.
+        match self.skip_line_ends() {
+            Err(error) if error.to_string().contains("checksum") => return Err(error.into()),
+            other => self.ahead = other.err(),
+        }
+        Ok(Some(result))
+    }
+
+    /// Moves to the next record, if there is one.
+    fn skip_line_ends(&mut self) -> io::Result<bool> {
+        let input = self.input.get_mut();
+        while let Some(byte) = input.fill_buf()?.first() {
+            if !matches!(byte, b'\r' | b'\n') {
+                return Ok(true);
+            }
+            input.consume(1);
+        }
+        Ok(false)
+    }
+}
+
+/// One record may hold gigabytes, so asking between records would not do.
+struct Watched<'a> {
+    input: Box<dyn Read>,
+    should_stop: &'a mut dyn FnMut() -> bool,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if (self.should_stop)() {
+            return Err(io::Error::other("interrupted"));
+        }
+        self.input.read(buffer)
+    }
+}
