@@ -1,6 +1,7 @@
 //! Every integration test, in one binary because linking is slow.
 
 mod crawl;
+mod docs;
 mod joins;
 mod logs;
 mod mapreduce;

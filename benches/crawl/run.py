@@ -1,0 +1,243 @@
+"""Times crawlite beside its peers and prints the ratios. docs/performance.md lists what it needs."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from sites import generate, nginx, slow_site
+
+HERE = Path(__file__).resolve().parent
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
+}
+NOT_PAGES = r"\.(css|js|png|svg|gif|jpg|ico|txt|xml|py|zip|gz|pdf|json)(\?.*)?$"
+QUICK_REPORTS = {"incoming", "outgoing", "top-words", "orphans"}
+SCRAPY_SETTINGS = [
+    "CONCURRENT_REQUESTS=16",
+    "CONCURRENT_REQUESTS_PER_DOMAIN=16",
+    "LOG_LEVEL=WARNING",
+    # These would listen on a port, download a suffix list, or leave the site.
+    *(
+        f"{it}_ENABLED=0"
+        for it in ["TELNETCONSOLE", "REMOTE_CONTROL", "COOKIES", "METAREFRESH", "HTTPPROXY"]
+    ),
+]
+
+
+@dataclass
+class Run:
+    seconds: float
+    mebibytes: float
+    stdout: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+
+
+@dataclass
+class Bench:
+    binary: Path
+    site: Path
+    scratch: Path
+    repeats: int
+
+    @property
+    def db(self) -> Path:
+        return self.scratch / "web.db"
+
+    def run(self, command: Sequence[str | Path], codes: Sequence[int] = (0,)) -> Run:
+        """GNU time reads the peak memory: a child of this process would inherit this one's."""
+        peak, output = self.scratch / "peak", self.scratch / "stdout"
+        with output.open("wb") as out:
+            began = time.perf_counter()
+            timed = ["time", "-q", "-f", "%M", "-o", peak, *command]
+            done = subprocess.run(
+                timed,
+                stdout=out,
+                stderr=subprocess.PIPE,
+                cwd=self.scratch,
+                env=ENVIRONMENT,
+                check=False,
+            )
+            seconds = time.perf_counter() - began
+        if done.returncode not in codes:
+            sys.exit(f"{command} exited with {done.returncode}: {done.stderr.decode()[-500:]}")
+        return Run(seconds, int(peak.read_text()) / 1024, output.read_text(errors="replace"))
+
+    def median(self, once: Callable[[], Run]) -> Run:
+        runs = [once() for _ in range(self.repeats)]
+        return Run(
+            statistics.median(it.seconds for it in runs),
+            max(it.mebibytes for it in runs),
+            runs[0].stdout,
+        )
+
+    def crawlite(self, *args: str | Path, codes: Sequence[int] = (0,)) -> Run:
+        return self.run([self.binary, "-q", "--db", self.db, *args], codes)
+
+    def first_crawl(self, source: str | Path) -> Run:
+        self.db.unlink(missing_ok=True)
+        return self.crawlite("crawl", source)
+
+    def value(self, query: str) -> str:
+        with closing(sqlite3.connect(self.db)) as connection:
+            return str(connection.execute(query).fetchone()[0])
+
+    def pages(self) -> int:
+        return int(self.value("SELECT COUNT(*) FROM Pages"))
+
+
+def expect(who: str, seen: int, pages: int) -> None:
+    if seen != pages:
+        sys.exit(f"{who} saw {seen} pages, not {pages}, so its time means nothing")
+
+
+def compare(ours: Run, name: str, theirs: Run) -> None:
+    print(f"  {name}: {theirs}; {theirs.seconds / ours.seconds:.2f} times crawlite's time")
+
+
+def http(bench: Bench) -> None:
+    with nginx(bench.site, bench.scratch) as site:
+        start = site.url + "index.html"
+        ours = bench.median(lambda: bench.first_crawl(start))
+        pages = bench.pages()
+        expect("crawlite", site.take_pages(), pages)
+        print(f"HTTP crawl of {pages} pages: {ours}, {bench.db.stat().st_size / 1e6:.1f} MB file")
+        refresh = bench.median(lambda: bench.crawlite("crawl"))
+        print(
+            f"  refresh, nothing changed: {refresh}; {refresh.seconds / ours.seconds:.2f} of the first crawl"
+        )
+        site.take_pages()
+
+        flags = "-q -r -l 0 --no-robots --no-proxy --max-redirect=0 --no-tcp-fastopen --delete-after --filter-urls"
+        wget = bench.median(
+            lambda: bench.run(["wget2", *flags.split(), "--reject-regex", NOT_PAGES, start], (0, 8))
+        )
+        expect("wget2", site.take_pages(), pages)
+        print(f"  wget2: {wget}; crawlite takes {ours.seconds / wget.seconds:.2f} times its time")
+
+        arguments = [f"-aroot={site.url}", "-adb=scrapy.db", *(f"-s{it}" for it in SCRAPY_SETTINGS)]
+        scrapy = bench.run(
+            [sys.executable, "-B", "-m", "scrapy", "runspider", HERE / "spider.py", *arguments]
+        )
+        expect("Scrapy", site.take_pages(), pages)
+        compare(ours, "Scrapy", scrapy)
+
+
+def folder(bench: Bench) -> None:
+    pages = sum(1 for _ in bench.site.rglob("*.html"))
+    ours = bench.median(lambda: bench.first_crawl(bench.site))
+    expect("crawlite", bench.pages(), pages)
+    print(f"Folder crawl of {pages} pages: {ours}, {bench.db.stat().st_size / 1e6:.1f} MB file")
+    pagefind = bench.run(
+        [sys.executable, "-m", "pagefind", "--site", bench.site, "--output-path", "pagefind"]
+    )
+    expect("Pagefind", sum(map(int, re.findall(r"Found (\d+) files", pagefind.stdout))), pages)
+    compare(ours, "Pagefind", pagefind)
+
+    check = bench.median(lambda: bench.crawlite("check", codes=(0, 1)))
+    both = Run(ours.seconds + check.seconds, max(ours.mebibytes, check.mebibytes), "")
+    print(f"Folder crawl and check: {both}")
+    flags = ["--offline", "--no-progress", "--include-fragments", "--index-files", "index.html"]
+    lychee = ["lychee", *flags, "--root-dir", str(bench.site), f"{bench.site}/**/*.html"]
+    expect("lychee", len(bench.run([*lychee, "--dump-inputs"]).stdout.splitlines()), pages)
+    compare(both, "lychee", bench.run(lychee, (0, 2)))
+
+
+def queries(bench: Bench) -> None:
+    """The worst case of each: the word on most pages, and the page with most links to it."""
+    bench.first_crawl(bench.site)
+    word = bench.value("SELECT Word FROM Wordcounts ORDER BY Pages DESC, Freq DESC")
+    page = bench.value(
+        "SELECT Url FROM Ranks JOIN Pages USING (Url) ORDER BY Rank DESC, Words DESC"
+    )
+    quick = [
+        ["search", word, "--rank", rank] for rank in ["freq", "links", "pagerank", "relevance"]
+    ]
+    others: list[list[str]] = []
+    for report in json.loads(bench.crawlite("report", "-f", "json").stdout):
+        argument = {"WORD": [word], "PAGE": [page]}.get(report["Argument"], [])
+        group = quick if argument or report["Name"] in QUICK_REPORTS else others
+        group.append(["report", report["Name"], *argument])
+    for title, commands in [("Searches and quick reports", quick), ("Other reports", others)]:
+        print(f"{title}, whole process, in ms:")
+        for command in commands:
+            runs = [bench.crawlite(*command).seconds for _ in range(5)]
+            print(f"  {statistics.median(runs) * 1000:6.0f}  {' '.join(command)}")
+
+
+def growth(bench: Bench, sizes: Sequence[int] = (10_000, 100_000)) -> None:
+    runs = []
+    for size in sizes:
+        root = generate(bench.scratch / "generated", size)
+        with nginx(root, bench.scratch) as site:
+            start = site.url + "index.html"
+            runs.append(bench.first_crawl(start))
+        expect("crawlite", bench.pages(), size)
+        print(
+            f"{size} generated pages over HTTP: {runs[-1]}, {bench.db.stat().st_size / 1e6:.0f} MB file"
+        )
+        shutil.rmtree(root)
+    small, large = runs[0], runs[-1]
+    print(
+        f"  {large.seconds / small.seconds:.1f} times the time, {large.mebibytes / small.mebibytes:.1f} times the memory"
+    )
+
+
+def million(bench: Bench) -> None:
+    growth(bench, (100_000, 1_000_000))
+
+
+def latency(bench: Bench) -> None:
+    pages, delay, concurrency = 2000, 0.05, 8
+    with slow_site(pages, delay) as url:
+        run = bench.first_crawl(url + "index.html")
+    expect("crawlite", bench.pages(), pages)
+    rate = pages / run.seconds
+    print(
+        f"A server that answers in 50 ms: {rate:.0f} pages/s, {rate * delay / concurrency:.0%} of concurrency / latency"
+    )
+
+
+PARTS = {part.__name__: part for part in (http, folder, queries, growth, latency, million)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all but the last"
+    )
+    parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/openjdk-17-doc/api"))
+    parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of building one")
+    parser.add_argument(
+        "--repeats", type=int, default=3, help="runs of crawlite and wget2 to take the median of"
+    )
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    if args.binary is None:
+        subprocess.run(
+            ["cargo", "build", "--release", "--target-dir", "target"],
+            cwd=HERE.parents[1],
+            check=True,
+        )
+    binary = args.binary or HERE.parents[1] / "target/release/crawlite"
+    for name in args.parts or list(PARTS)[:-1]:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](Bench(binary.resolve(), args.site.resolve(), Path(scratch), args.repeats))
+
+
+if __name__ == "__main__":
+    main()
