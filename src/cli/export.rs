@@ -26,11 +26,17 @@ const TABLES: [&str; 11] = [
 ];
 
 const EXAMPLES: &str = "\
+A PATH that ends in one of these is one file:
+  .html     the overview and the findings, needing no other file
+  .dot      the link graph, for Graphviz
+  .graphml  the link graph, for Gephi and networkx
+
 Examples:
   crawlite export lake
   crawlite export sheets --format csv
-  crawlite export site.graphml
-  crawlite export report.html";
+  crawlite export site.html
+  crawlite export site.dot && dot -Tsvg site.dot -o site.svg
+  crawlite export site.graphml";
 
 /// Write the crawl as Parquet, Feather, CSV, a graph or one HTML page
 #[derive(clap::Args)]
@@ -55,9 +61,9 @@ enum Format {
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let folder = args.path.display();
-    if export_file::is_one_file(&args.path) {
+    if let Some(kind) = export_file::Kind::of(&args.path) {
         ensure!(args.format.is_none(), "{folder} has its format in its name; leave out --format");
-        return export_file::run(&args.path, global);
+        return export_file::run(&args.path, kind, global);
     }
     let extension = args.path.extension().unwrap_or_default().to_string_lossy();
     let is_file = args.path.is_file() || Format::from_str(&extension, true).is_ok();

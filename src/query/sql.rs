@@ -26,7 +26,7 @@ const DESCRIBING: [&str; 9] = [
 ];
 
 /// A read-only connection can still attach and write other files, which this forbids.
-pub(super) fn guard(connection: &mut Connection) -> rusqlite::Result<()> {
+pub(crate) fn guard(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
         AuthAction::Attach { .. } => Authorization::Deny,

@@ -1,0 +1,113 @@
+//! One page of a query's rows as an HTML table, in which addresses and words are links.
+
+use std::ops::{ControlFlow, Range};
+
+use maud::{Markup, html};
+
+use super::{Links, href, shortened};
+use crate::table::{Error, RowSink, Value, grouped};
+
+pub(in crate::web) const ROWS_PER_PAGE: usize = 100;
+/// How much text a row's cells share, within the bounds for one cell.
+const ROW_WIDTH: usize = 4000;
+const CELL_WIDTH: Range<usize> = 20..400;
+const ADDRESS_COLUMNS: [&str; 6] = ["url", "link", "target", "sameas", "redirect", "canonical"];
+/// Longer addresses are refused by the crawler, and a cell may hold anything.
+const MAX_ADDRESS: usize = 2048;
+
+/// A sink that renders the rows in `shown`, and counts the others up to `limit`.
+pub(in crate::web) struct Rows {
+    shown: Range<usize>,
+    limit: usize,
+    columns: Vec<Column>,
+    rows: Vec<Markup>,
+    pub(in crate::web) total: usize,
+    /// Whether there were more rows than the limit.
+    pub(in crate::web) is_cut: bool,
+}
+
+struct Column {
+    name: String,
+    is_numeric: bool,
+}
+
+impl Rows {
+    pub(in crate::web) fn new(shown: Range<usize>, limit: usize) -> Self {
+        Self { shown, limit, columns: Vec::new(), rows: Vec::new(), total: 0, is_cut: false }
+    }
+
+    pub(in crate::web) fn table(&self) -> Markup {
+        html! {
+            // Focusable, so that the keyboard can scroll a wide table.
+            div.scroll tabindex="0" role="region" aria-label="Rows" {
+                table {
+                    thead { tr { @for column in &self.columns {
+                        th.number[column.is_numeric] scope="col" { (shortened(&column.name, 60)) }
+                    } } }
+                    tbody { @for row in &self.rows { (row) } }
+                }
+            }
+        }
+    }
+}
+
+impl RowSink for Rows {
+    fn start(&mut self, columns: &[&str]) -> Result<(), Error> {
+        let column = |name: &&str| Column { name: (*name).to_owned(), is_numeric: false };
+        self.columns = columns.iter().map(column).collect();
+        Ok(())
+    }
+
+    fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, Error> {
+        if self.total == self.limit {
+            self.is_cut = true;
+            return Ok(ControlFlow::Break(()));
+        }
+        if self.shown.contains(&self.total) {
+            let width = (ROW_WIDTH / row.len().max(1)).clamp(CELL_WIDTH.start, CELL_WIDTH.end);
+            let cells = self.columns.iter_mut().zip(row);
+            self.rows.push(html! {
+                tr { @for (column, &value) in cells { (column.cell(value, width)) } }
+            });
+        }
+        self.total += 1;
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl Column {
+    fn cell(&mut self, value: Value<'_>, width: usize) -> Markup {
+        self.is_numeric |= matches!(value, Value::Integer(_) | Value::Real(_));
+        match value {
+            Value::Null => html! { td {} },
+            Value::Integer(number) => html! { td.number { (number) } },
+            Value::Real(number) => html! { td.number title=(value) { (rounded(number)) } },
+            Value::Blob(bytes) => html! { td.muted { "blob of " (grouped(bytes.len())) " bytes" } },
+            Value::Text(text) => {
+                let shown = shortened(text, width);
+                html! {
+                    td { @if let Some(to) = self.link(text) { a href=(to) { (shown) } } @else { (shown) } }
+                }
+            }
+        }
+    }
+
+    fn link(&self, text: &str) -> Option<String> {
+        match self.name.to_ascii_lowercase().as_str() {
+            _ if text.is_empty() || text.len() > MAX_ADDRESS => None,
+            "word" => Some(href("/search", &[("q", text)])),
+            name if ADDRESS_COLUMNS.contains(&name) => Links::Served.page(text),
+            _ => None,
+        }
+    }
+}
+
+/// Six decimals, unless that would hide most of the number.
+fn rounded(number: f64) -> String {
+    let exact = Value::Real(number).to_string();
+    match number.abs() {
+        _ if exact.len() <= 9 => exact,
+        1e-5..1e9 => format!("{number:.6}"),
+        _ => format!("{number:.4e}"),
+    }
+}

@@ -1,0 +1,59 @@
+//! How much time and memory one request may take.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use rusqlite::Connection;
+use rusqlite::limits::Limit;
+
+use crate::query::sql;
+use crate::{Database, Error};
+
+/// For the views' own queries.
+pub(super) const VIEW_SECONDS: u64 = 30;
+/// For typed SQL: less than a crawl that starts meanwhile will wait for the file.
+pub(super) const SQL_SECONDS: u64 = 4;
+pub(super) const SQL_ROWS: usize = 10_000;
+pub(super) const CELL_MB: i32 = 8;
+/// For all of SQLite in this process, which has no such limit for one connection.
+pub(super) const MEMORY_MB: i64 = 512;
+pub(super) const DOWNLOAD_MB: usize = 128;
+/// Few, since one step can fill a whole cell.
+const STEPS_BETWEEN_CHECKS: i32 = 200;
+
+pub(super) fn cap_memory() -> rusqlite::Result<()> {
+    Connection::open_in_memory()?.pragma_update(None, "hard_heap_limit", MEMORY_MB * 1_000_000)
+}
+
+/// Stops a request's queries when their time is up, or when nobody waits for the answer.
+pub(super) struct Deadline(Weak<()>);
+
+impl Deadline {
+    /// The second value is to be kept for as long as the answer is wanted.
+    pub(super) fn new() -> (Self, Arc<()>) {
+        let waiting = Arc::new(());
+        (Self(Arc::downgrade(&waiting)), waiting)
+    }
+
+    pub(super) fn set(&self, database: &mut Database, seconds: u64) -> Result<(), Error> {
+        let (waiting, end) = (self.0.clone(), Instant::now() + Duration::from_secs(seconds));
+        let is_over = move || waiting.strong_count() == 0 || Instant::now() > end;
+        let set = database.connection_mut().progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over));
+        set.map_err(|error| Error::sqlite(database.path(), error))
+    }
+
+    /// Readies a connection for typed SQL.
+    pub(super) fn confine(&self, database: &mut Database) -> Result<(), Error> {
+        confine(database.connection_mut()).map_err(|it| Error::sqlite(database.path(), it))?;
+        self.set(database, SQL_SECONDS)
+    }
+}
+
+fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, CELL_MB * 1_000_000)?;
+    // The guard forbids setting pragmas, ours too.
+    connection.authorizer(None::<fn(rusqlite::hooks::AuthContext<'_>) -> _>)?;
+    // Sorting in memory counts against the cap, where temporary files could fill the disk.
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
+    sql::guard(connection)
+}

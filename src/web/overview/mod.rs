@@ -1,0 +1,134 @@
+//! The crawl at a glance, as the first view of `serve` and as the file that `export` writes.
+
+mod charts;
+mod cloud;
+mod drawing;
+mod findings;
+mod graph;
+
+use maud::{Markup, html};
+use rusqlite::{Connection, OptionalExtension};
+
+use self::charts::Chart;
+use self::cloud::Cloud;
+pub(super) use self::findings::Findings;
+use self::graph::Graph;
+use super::html::{Links, counted, empty, layout, moment, text, tile};
+use crate::store::{self, LastCrawl};
+use crate::table::grouped;
+use crate::{Database, Error};
+
+pub(super) struct Overview {
+    /// The start page's title, or else the source.
+    pub(super) name: String,
+    sources: String,
+    crawled_at: Option<String>,
+    totals: Totals,
+    statuses: Chart,
+    depths: Chart,
+    cloud: Cloud,
+    graph: Graph,
+}
+
+struct Totals {
+    pages: i64,
+    addresses: i64,
+    links: i64,
+    words: i64,
+    distinct_words: i64,
+}
+
+/// The overview with its findings in full, as one HTML file that needs nothing else.
+pub(crate) fn standalone_page(database: &Database) -> Result<String, Error> {
+    let overview = Overview::of(database)?;
+    let content = overview.render(&Findings::of(database)?, Links::Standalone);
+    Ok(layout::standalone(&overview.name, database.last_crawl()?.map(|it| it.ending), content))
+}
+
+impl Overview {
+    pub(super) fn of(database: &Database) -> Result<Self, Error> {
+        database.read(|connection| {
+            let crawl = store::last_crawl(connection)?;
+            let name = crawl.as_ref().map(|crawl| name(connection, crawl)).transpose()?;
+            let when = "SELECT coalesce(finished_at, started_at) FROM _crawls ORDER BY id DESC";
+            Ok(Self {
+                name: name.flatten().unwrap_or_else(|| "Overview".to_owned()),
+                sources: crawl.map(|crawl| crawl.sources.join(", ")).unwrap_or_default(),
+                crawled_at: connection.query_row(when, [], |row| row.get(0)).optional()?,
+                totals: Totals::of(connection)?,
+                statuses: Chart::statuses(connection)?,
+                depths: Chart::depths(connection)?,
+                cloud: Cloud::of(connection)?,
+                graph: Graph::of(connection)?,
+            })
+        })
+    }
+
+    pub(super) fn render(&self, findings: &Findings, links: Links) -> Markup {
+        html! {
+            h1 dir="auto" { (text(&self.name)) }
+            p.subtitle {
+                span.address { (text(&self.sources)) }
+                @if let Some(time) = &self.crawled_at { " · crawled " (moment(time)) }
+            }
+            @if self.totals.pages == 0 {
+                section.card { (empty("No pages yet", html! {
+                    "Run " code { "crawlite crawl SOURCE" } " with a folder or an address."
+                })) }
+            } @else {
+                (self.totals.render(findings, links))
+                div.columns {
+                    div { (findings.render(links)) (self.graph.render(self.totals.pages, links)) }
+                    div {
+                        (self.statuses.render(links))
+                        (self.depths.render(links))
+                        (self.cloud.render(links))
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn name(connection: &Connection, crawl: &LastCrawl) -> rusqlite::Result<Option<String>> {
+    let query = "SELECT Title FROM Pages WHERE Url = ? AND Title IS NOT NULL";
+    let start = crawl.starts.first().map(|start| &start.page);
+    let title = connection.query_row(query, [start], |row| row.get(0)).optional()?;
+    let last_part = |source: &String| {
+        source.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(str::to_owned)
+    };
+    Ok(title.or_else(|| crawl.sources.first().and_then(last_part)))
+}
+
+impl Totals {
+    fn of(connection: &Connection) -> rusqlite::Result<Self> {
+        let query = "SELECT (SELECT COUNT(*) FROM _pages), (SELECT COUNT(*) FROM _resources),
+                            (SELECT COUNT(*) FROM _links WHERE counted = 1),
+                            CAST(TOTAL(Freq) AS INTEGER), COUNT(*) FROM Wordcounts";
+        let (pages, addresses, links, words, distinct_words) =
+            connection.query_row(query, [], |row| row.try_into())?;
+        Ok(Self { pages, addresses, links, words, distinct_words })
+    }
+
+    fn render(&self, findings: &Findings, links: Links) -> Markup {
+        let report = |name: &str| links.view(&format!("/reports/{name}"), &[]);
+        let addresses = match self.addresses {
+            0 => "imported".to_owned(),
+            count => format!("of {} addresses", grouped(count)),
+        };
+        let per_page = format!("{:.1} to a page", self.links as f64 / self.pages as f64);
+        let distinct = format!("{} different", grouped(self.distinct_words));
+        let (broken, others) = findings.tally();
+        let others = format!("and {}", counted(others, "other finding"));
+        html! {
+            div.tiles {
+                (tile("Pages", &grouped(self.pages), &addresses, report("pagerank")))
+                (tile("Links", &grouped(self.links), &per_page, report("incoming")))
+                (tile("Words", &grouped(self.words), &distinct, report("top-words")))
+                div.alarm[broken > 0] {
+                    (tile("Broken links and anchors", &grouped(broken), &others, Some("#findings".to_owned())))
+                }
+            }
+        }
+    }
+}

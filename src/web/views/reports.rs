@@ -1,0 +1,134 @@
+//! `/reports`: the catalogue, and each report as a table or a download.
+
+use axum::response::IntoResponse;
+use maud::{Markup, html};
+
+use super::{Answer, or_inline};
+use crate::web::download;
+use crate::web::html::layout::Frame;
+use crate::web::html::paging::Paging;
+use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
+use crate::web::html::{capitalised, counted, empty, href, sentence};
+use crate::web::problem::Problem;
+use crate::web::visit::Visit;
+use crate::{Error, Report};
+
+const GROUPS: [&str; 4] = ["The whole site", "Audits", "About a word", "About a page"];
+
+fn group(report: &Report) -> &'static str {
+    match report.argument() {
+        _ if report.tag("Audit").is_some() => GROUPS[1],
+        Some("WORD") => GROUPS[2],
+        Some("PAGE") => GROUPS[3],
+        _ => GROUPS[0],
+    }
+}
+
+pub(in crate::web) fn list(visit: &mut Visit<'_>) -> Answer {
+    let content = html! {
+        h1 { "Reports" }
+        p.subtitle { "Each is one SQL query, which you can read, change and download as CSV." }
+        @for name in GROUPS {
+            section.catalogue {
+                h2 { (name) }
+                ul { @for report in Report::all().filter(|report| group(report) == name) {
+                    li { a href={ "/reports/" (report.name()) } {
+                        strong { (report.name()) } " " span { (report.question()) }
+                    } }
+                } }
+            }
+        }
+    };
+    Ok(Frame::of(visit, "Reports").around(content).into_response())
+}
+
+pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
+    let file = visit.path.trim_start_matches("/reports/");
+    let name = file.strip_suffix(".csv").unwrap_or(file);
+    let report = Report::named(name).map_err(Problem::not_found)?;
+    let typed = Some(visit.get("arg").trim()).filter(|it| !it.is_empty());
+    let argument = report.argument().and(typed.or(report.default_argument()));
+    let missing = report.argument().filter(|_| argument.is_none()).map(str::to_lowercase);
+
+    if name != file {
+        if let Some(kind) = missing {
+            return Err(Problem::bad_request(format!("this report needs a {kind}; add `?arg=`")));
+        }
+        return Ok(download::csv(report.name(), |rows| {
+            visit.database.report(&report, argument.as_slice(), rows).map(drop)
+        })?);
+    }
+    let (status, results) = or_inline(match missing {
+        Some(kind) => Ok(html! { section.card { (prompt(&kind)) } }),
+        None => results(visit, &report, argument).map_err(Problem::from),
+    });
+    let content = html! {
+        p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
+        h1 { (report.question()) }
+        @if let Some(kind) = report.argument() {
+            form.ask.narrow action={ "/reports/" (report.name()) } {
+                label for="arg" { (capitalised(&kind.to_lowercase())) }
+                input #arg name="arg" value=[argument] required autofocus[argument.is_none()]
+                    autocapitalize="none" spellcheck="false";
+                button { "Run" }
+            }
+        }
+        (source(&report, argument))
+        (results)
+    };
+    Ok((status, Frame::of(visit, report.name()).around(content)).into_response())
+}
+
+fn prompt(kind: &str) -> Markup {
+    let advice = match kind {
+        "page" => "Give its full address, or its path in the site.",
+        _ => "Letter case does not matter.",
+    };
+    empty(&format!("Type a {kind} to run this report"), html! { (advice) })
+}
+
+fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result<Markup, Error> {
+    let paging = Paging::of(visit, "p", ROWS_PER_PAGE);
+    let mut rows = Rows::new(paging.range(), usize::MAX);
+    let hints = visit.database.report(report, argument.as_slice(), &mut rows)?;
+    let csv = format!("/reports/{}.csv", report.name());
+    Ok(html! {
+        @for hint in &hints { p.notice.warn role="status" { (sentence(hint)) } }
+        @if rows.total > 0 {
+            div.toolbar {
+                p role="status" { (counted(rows.total, "row")) }
+                a.button.quiet href=(href(&csv, &[("arg", argument.unwrap_or_default())])) {
+                    "Download CSV"
+                }
+            }
+            (rows.table())
+            (paging.links(visit, rows.total, ""))
+        } @else if hints.is_empty() {
+            section.card { (empty("No rows", html! { (why_empty(report)) })) }
+        }
+    })
+}
+
+fn why_empty(report: &Report) -> Markup {
+    sentence(match report.name() {
+        "missing-hits" => "no imported access log has a 404; `crawlite import access.log` adds one",
+        "changes" => "run `crawlite crawl` again, and what it finds changed is listed here",
+        _ if report.tag("Audit").is_some() => "this audit found nothing to mend",
+        _ => "nothing in the crawl answers this question",
+    })
+}
+
+/// The report's SQL, with a link that opens it in the SQL box.
+fn source(report: &Report, argument: Option<&str>) -> Markup {
+    let edit = href("/sql", &[("q", report.sql()), ("arg", argument.unwrap_or_default())]);
+    html! {
+        details.card.source {
+            summary { "SQL" }
+            pre tabindex="0" { code { @for line in report.sql().split_inclusive('\n') {
+                @let (statement, comment) = line.split_at(line.find("--").unwrap_or(line.len()));
+                (statement) @if !comment.is_empty() { span.muted { (comment) } }
+            } } }
+            a.button.quiet href=(edit) { "Edit in the SQL box" }
+        }
+    }
+}

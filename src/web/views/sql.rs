@@ -1,0 +1,166 @@
+//! `/sql`: the user's own query, read-only and within limits.
+
+use axum::response::IntoResponse;
+use maud::{Markup, html};
+
+use super::{Answer, or_inline};
+use crate::query::sql;
+use crate::table::{RowSink, grouped, quoted};
+use crate::web::download;
+use crate::web::html::layout::Frame;
+use crate::web::html::paging::Paging;
+use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
+use crate::web::html::{counted, empty, href, sentence};
+use crate::web::limits::{CELL_MB, MEMORY_MB, SQL_ROWS, SQL_SECONDS};
+use crate::web::problem::Problem;
+use crate::web::visit::Visit;
+use crate::{Database, Error, Report};
+
+const EXAMPLES: [(&str, &str); 3] = [
+    ("The longest pages", "SELECT Url, Title, Words\nFROM Pages\nORDER BY Words DESC"),
+    (
+        "The commonest link texts",
+        "SELECT Text, COUNT(*) AS Links\nFROM LinkDetails\nWHERE Text <> ''\nGROUP BY Text\nORDER BY Links DESC",
+    ),
+    (
+        "Words that only one page uses",
+        "SELECT Word, Freq\nFROM Wordcounts\nWHERE Pages = 1\nORDER BY Freq DESC",
+    ),
+];
+
+pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
+    let tables = tables(&visit.database)?;
+    visit.confine()?;
+    let query = visit.get("q").trim();
+    let (status, results) = or_inline(match () {
+        () if query.is_empty() => Ok(examples()),
+        () if !visit.is_users_own => Ok(html! {
+            p.notice.warn role="status" {
+                "This query came from outside crawlite, so it has not been run. Read it, then press Run."
+            }
+        }),
+        () => results(visit).map_err(explained),
+    });
+    let content = html! {
+        h1 { "SQL" }
+        p.subtitle {
+            "One statement that only reads, for up to " (SQL_SECONDS) " seconds and "
+            (grouped(SQL_ROWS)) " rows."
+        }
+        div.columns.workbench {
+            div {
+                form.editor action="/sql" {
+                    textarea name="q" rows=(query.lines().count().clamp(5, 20) + 1) required
+                        autofocus[query.is_empty()] spellcheck="false" autocapitalize="none"
+                        aria-label="SQL" placeholder="SELECT Url, Title FROM Pages" { (query) }
+                    div.ask {
+                        button { "Run" }
+                        @if wants_argument(&visit.database, query) {
+                            label for="arg" { "Argument" }
+                            input #arg name="arg" value=(visit.get("arg")) autocapitalize="none";
+                        }
+                    }
+                }
+                (results)
+            }
+            aside.card { h2 { "Tables" } (tables) }
+        }
+    };
+    Ok((status, Frame::of(visit, "SQL").around(content)).into_response())
+}
+
+pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
+    if !visit.is_users_own {
+        return Err(Problem::forbidden(
+            "Run the query in the SQL box, and download it from there.",
+        ));
+    }
+    visit.confine()?;
+    download::csv("query", |rows| run(visit, rows).map(drop)).map_err(explained)
+}
+
+fn wants_argument(database: &Database, query: &str) -> bool {
+    let statement = sql::prepare(database.connection(), database.path(), query);
+    statement.is_ok_and(|statement| !statement.parameters().is_empty())
+}
+
+/// As a report, so that `:word` and `:page` mean what they do in one. Returns its hints.
+fn run(visit: &Visit<'_>, rows: &mut dyn RowSink) -> Result<Vec<String>, Error> {
+    let report = Report::from_sql("this query", visit.get("q").to_owned());
+    let statement = sql::prepare(visit.database.connection(), visit.database.path(), report.sql())?;
+    let mistake = match (statement.parameters().len(), visit.get("arg")) {
+        (0, _) => return statement.pour(rows).map(|()| Vec::new()),
+        (1, "") => "this query has a parameter; give its value as the argument",
+        (1, argument) => return visit.database.report(&report, &[argument], rows),
+        _ => "only one parameter can be given here; write the other values into the query",
+    };
+    Err(Error::Query(mistake.to_owned()))
+}
+
+fn results(visit: &Visit<'_>) -> Result<Markup, Error> {
+    let paging = Paging::of(visit, "p", ROWS_PER_PAGE);
+    let mut rows = Rows::new(paging.range(), SQL_ROWS);
+    let hints = run(visit, &mut rows)?;
+    let csv = href("/sql.csv", &[("q", visit.get("q")), ("arg", visit.get("arg"))]);
+    Ok(html! {
+        @for hint in &hints { p.notice.warn role="status" { (sentence(hint)) } }
+        @if rows.total == 0 {
+            section.card { (empty("No rows", html! { "The query ran, and nothing matched." })) }
+        } @else {
+            div.toolbar {
+                p role="status" {
+                    @if rows.is_cut { "The first " }
+                    (counted(rows.total, "row"))
+                    @if rows.is_cut { "; the download has all" }
+                }
+                a.button.quiet href=(csv) { "Download CSV" }
+            }
+            (rows.table())
+            (paging.links(visit, rows.total, ""))
+        }
+    })
+}
+
+/// Names the limit that a query ran into.
+fn explained(error: Error) -> Problem {
+    let limit = match &error {
+        Error::Interrupted => format!("ran for more than {SQL_SECONDS} seconds"),
+        Error::Query(it) if it.ends_with("too big") => format!("met a value of over {CELL_MB} MB"),
+        Error::Query(it) if it.ends_with("out of memory") => {
+            format!("needed over {MEMORY_MB} MB of memory")
+        }
+        _ => return error.into(),
+    };
+    Problem::bad_request(format!(
+        "the query {limit}, and was stopped; narrow it, or run it with `crawlite sql`"
+    ))
+}
+
+fn examples() -> Markup {
+    html! {
+        section.card {
+            h2 { "Start from an example" }
+            ul.examples { @for (name, query) in EXAMPLES {
+                li { a href=(href("/sql", &[("q", query)])) { (name) } code { (query) } }
+            } }
+        }
+    }
+}
+
+fn tables(database: &Database) -> Result<Markup, Error> {
+    let query = "SELECT t.name FROM sqlite_schema AS t WHERE t.type IN ('table', 'view')";
+    let names = sql::names(database.connection(), query);
+    database.read(|connection| {
+        let mut columns =
+            connection.prepare("SELECT group_concat(name, ', ') FROM pragma_table_info(?)")?;
+        Ok(html! {
+            dl.tables { @for name in &names {
+                @let plain = name.bytes().all(|it| it.is_ascii_alphabetic());
+                @let table = if plain { name.clone() } else { quoted(name) };
+                dt { a href=(href("/sql", &[("q", &format!("SELECT * FROM {table}"))])) { (name) } }
+                // A view of the user's may name a table that has since been dropped.
+                dd { (columns.query_row([name], |row| row.get::<_, String>(0)).unwrap_or_default()) }
+            } }
+        })
+    })
+}
