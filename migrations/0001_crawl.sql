@@ -262,16 +262,17 @@ CREATE TABLE _hits (
 
 CREATE VIEW Hits (Url, Status, Hits) AS SELECT url, status, hits FROM _hits;
 
--- Running hashes of the imported logs' first so many requests, by which they are known again.
+-- Hashes of a few requests in a row, by which an imported log is known again.
 CREATE TABLE _log_marks (
-    hash    INTEGER PRIMARY KEY,
-    longest INTEGER NOT NULL,            -- the requests in the longest log that begins so
-    is_end  INTEGER NOT NULL             -- an import ended here
-);
+    log      INTEGER NOT NULL,
+    position INTEGER NOT NULL,           -- how many of its requests lie up to here
+    hash     INTEGER NOT NULL,
+    PRIMARY KEY (log, position)
+) WITHOUT ROWID;
 
 -- Deleting every row also forgets the logs, so that they can be imported afresh.
 CREATE TRIGGER _hits_delete INSTEAD OF DELETE ON Hits BEGIN
     DELETE FROM _hits WHERE url = OLD.Url AND status = OLD.Status;
-    DELETE FROM _log_marks WHERE hash IN (
-        SELECT hash FROM _log_marks LIMIT iif(EXISTS (SELECT 1 FROM _hits), 0, -1));
+    DELETE FROM _log_marks WHERE log IN (
+        SELECT log FROM _log_marks LIMIT iif(EXISTS (SELECT 1 FROM _hits), 0, -1));
 END;

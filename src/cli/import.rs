@@ -8,6 +8,7 @@ use super::output::{counted, is_sqlite};
 use super::table::ReadArgs;
 use super::{Exit, Global, import_log};
 use crate::store::import;
+use crate::table::encoding_named;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +27,7 @@ pub(super) struct Args {
     /// The table's name [default: the file's]
     #[arg(long = "as", value_name = "NAME")]
     name: Option<String>,
-    /// Replace the table of that name or, for a SQLite file, the stored crawl
+    /// Replace the table of that name, the logs imported before, or the stored crawl
     #[arg(long)]
     replace: bool,
     #[command(flatten)]
@@ -36,8 +37,9 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     // Looking at the start of a pipe would use it up.
     let on_disk = || args.files.iter().filter(|path| path.is_file());
-    if args.name.is_none() && on_disk().any(|path| import_log::is_log(path)) {
-        return import_log::run(&args.files, global);
+    let encoding = encoding_named(args.read.encoding.as_deref())?;
+    if args.name.is_none() && on_disk().any(|path| import_log::is_log(path, encoding)) {
+        return import_log::run(&args.files, encoding, args.replace, global);
     }
     if let Some(source) = on_disk().find(|path| is_sqlite(path)) {
         let is_alone = args.files.len() == 1 && args.name.is_none();

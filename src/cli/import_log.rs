@@ -2,18 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
+
 use super::output::counted;
 use super::{Exit, Global, interrupt};
 use crate::mapreduce::input::{Chunks, Unit, Unreadable, access_log};
-use crate::store::hits::{self, Fit, Log};
+use crate::store::hits::{self, Fit, Log, Settings};
 use crate::table::grouped;
 
 /// Whether the file begins like a Common or Combined access log, gzipped or not.
 ///
 /// One that is named like a log counts too: it may be empty since it was rotated, and if it is in
 /// another format it should be refused as a log, not read as a table.
-pub(super) fn is_log(path: &Path) -> bool {
-    has_log_name(path) || begins_with_requests(path).unwrap_or(false)
+pub(super) fn is_log(path: &Path, encoding: &'static Encoding) -> bool {
+    has_log_name(path) || begins_with_requests(path, encoding).unwrap_or(false)
 }
 
 /// `access.log`, `access_log`, `access.log.2.gz`, `access.log-20260101`.
@@ -24,18 +26,27 @@ fn has_log_name(path: &Path) -> bool {
     stem.ends_with(".log") || stem.ends_with("access_log")
 }
 
-fn begins_with_requests(path: &Path) -> Option<bool> {
-    let start = Chunks::open(path, 0, Unit::Word).ok()?.read().ok()??;
+fn begins_with_requests(path: &Path, encoding: &'static Encoding) -> Option<bool> {
+    let start = Chunks::open(path, 0, Unit::Word, encoding).ok()?.read().ok()??;
     let unreadable = Unreadable::default();
     let requests = access_log::requests(&start, &unreadable).count() as u64;
     Some(requests > 0 && requests >= unreadable.first().map_or(0, |(count, _)| count))
 }
 
-pub(super) fn run(paths: &[PathBuf], global: &Global) -> anyhow::Result<Exit> {
+pub(super) fn run(
+    paths: &[PathBuf],
+    encoding: &'static Encoding,
+    replace: bool,
+    global: &Global,
+) -> anyhow::Result<Exit> {
     interrupt::catch();
-    let (logs, fit) = hits::import(&global.db, paths, interrupt::requested)?;
+    let settings = Settings { encoding, replace, should_stop: interrupt::requested };
+    let (logs, fit) = hits::import(&global.db, paths, &settings)?;
     for (path, log) in paths.iter().zip(&logs) {
         global.note(format_args!("{}: {}", path.display(), summary(log)));
+        if let Some(warning) = &log.bad_bytes {
+            global.note(format_args!("warning: {warning}"));
+        }
         if let Some((count, (_, number, text))) = log.unreadable.first() {
             global.note(format_args!(
                 "warning: skipped {}; line {number} of {} is not {}: {text}",
@@ -48,12 +59,12 @@ pub(super) fn run(paths: &[PathBuf], global: &Global) -> anyhow::Result<Exit> {
     global.note(match fit {
         Fit::Matches => "`crawlite report hits` and `crawlite report missing-hits` show them.",
         Fit::NoCrawl => {
-            "There is no crawl yet, so Hits holds paths as they were asked for. Import again \
-             after a crawl to match them to its pages; nothing will count twice."
+            "There is no crawl yet, so Hits holds paths as they were asked for. The first \
+             crawl matches them to its pages."
         }
         Fit::NoPage => {
             "warning: no request is for a page of the crawl. If a crawled folder is served below \
-             /, run `crawlite sql --write 'DELETE FROM Hits'`, crawl it with --base-url and import again."
+             /, crawl it with --base-url and import again with --replace."
         }
     });
     Ok(Exit::Done)

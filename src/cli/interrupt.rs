@@ -1,23 +1,46 @@
 //! Ctrl-C for the commands that have something to finish or return to. A second one exits at once.
 
-use std::sync::Once;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use super::Exit;
 
+static CAUGHT: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
+static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
 
-/// From now on, Ctrl-C sets [`requested`] instead of ending the process.
-pub(super) fn catch() {
+/// From now on, a Ctrl-C that ends the process removes the unfinished file and exits with 130.
+pub(super) fn exit_cleanly() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         // Without a handler Ctrl-C still ends the process, which loses nothing committed.
         let _ = ctrlc::set_handler(|| {
-            if REQUESTED.swap(true, Ordering::Relaxed) {
+            if !CAUGHT.load(Ordering::Relaxed) || REQUESTED.swap(true, Ordering::Relaxed) {
+                // Held to the end, so that no other file is begun.
+                let unfinished = unfinished();
+                let _ = unfinished.as_ref().map(std::fs::remove_file);
                 std::process::exit(Exit::Interrupted as i32);
             }
         });
     });
+}
+
+/// From now on, Ctrl-C sets [`requested`] instead of ending the process.
+pub(super) fn catch() {
+    CAUGHT.store(true, Ordering::Relaxed);
+    exit_cleanly();
+}
+
+/// Creates a temporary file that Ctrl-C removes, unless it has been renamed by then.
+pub(super) fn create_unfinished(path: &Path) -> std::io::Result<std::fs::File> {
+    exit_cleanly();
+    let mut unfinished = unfinished();
+    std::fs::File::create_new(path).inspect(|_| *unfinished = Some(path.to_owned()))
+}
+
+fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn requested() -> bool {

@@ -1,6 +1,5 @@
 //! The `mapreduce` command.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,12 +8,11 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::OutputArgs;
 use super::{Exit, Global, interrupt, tell};
-use crate::Error;
 use crate::crawl::patterns;
 use crate::mapreduce::jobs::{self, Listed, Takes};
 use crate::mapreduce::{Corpus, Task, Timings};
 use crate::page::words;
-use crate::table::{self, RowSink, Value};
+use crate::table::encoding_named;
 
 /// Run a text or graph job on files or on the crawl, sequentially or on all cores
 #[derive(clap::Args)]
@@ -37,6 +35,9 @@ pub(super) struct Args {
     /// The regular expression that grep looks for; (?i) at its start ignores case
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pattern: Option<String>,
+    /// The files' encoding, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME", requires = "paths")]
+    encoding: Option<String>,
     /// Threads to use; 1 is the sequential engine [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
@@ -54,7 +55,7 @@ fn job_parser() -> impl TypedValueParser<Value = &'static Listed> {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let Args { job, paths, words, pattern, threads, timings, output } = args;
+    let Args { job, paths, words, pattern, encoding, threads, timings, output } = args;
     let unused = |flag| format!("{} has no use for {flag}; leave it out", job.name);
     ensure!(words.is_empty() || job.takes == Takes::Words, unused("--words"));
     ensure!(pattern.is_none() || job.takes == Takes::Pattern, unused("--pattern"));
@@ -62,16 +63,18 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let mut task = Task {
         words: typed.map(|typed| one_word(typed)).collect::<Result<_>>()?,
         pattern: patterns("--pattern", pattern.as_slice())?.pop(),
-        corpus: if paths.is_empty() { Corpus::Crawl(global.open()?) } else { Corpus::Paths(paths) },
+        corpus: if paths.is_empty() {
+            Corpus::Crawl(global.open()?)
+        } else {
+            Corpus::Paths(paths, encoding_named(encoding.as_deref())?)
+        },
         threads: threads.unwrap_or(0).into(),
         warn: &|warning| global.note(format_args!("warning: {warning}")),
-        should_stop: interrupt::requested,
     };
-    interrupt::catch();
+    interrupt::exit_cleanly();
     let mut spent = Timings::default();
     output.write(global, |rows| {
-        spent = (job.run)(&mut task, &mut UntilInterrupted(rows))?;
-        ensure!(!interrupt::requested(), Error::Interrupted);
+        spent = (job.run)(&mut task, rows)?;
         Ok(())
     })?;
     if timings {
@@ -91,16 +94,4 @@ fn one_word(typed: &str) -> Result<String> {
 
 fn milliseconds(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
-}
-
-struct UntilInterrupted<'a>(&'a mut dyn RowSink);
-
-impl RowSink for UntilInterrupted<'_> {
-    fn start(&mut self, columns: &[&str]) -> Result<(), table::Error> {
-        self.0.start(columns)
-    }
-
-    fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, table::Error> {
-        if interrupt::requested() { Ok(ControlFlow::Break(())) } else { self.0.row(row) }
-    }
 }

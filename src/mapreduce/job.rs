@@ -58,7 +58,7 @@ impl<'a, J: Job + ?Sized> Emitter<'a, J> {
 
     /// Adds a pair whose key is borrowed, such as a `&str` for a `String`. Only a new key is copied.
     #[inline]
-    pub fn emit_ref<'k, K>(&mut self, key: &'k K, value: J::Value)
+    pub(crate) fn emit_ref<'k, K>(&mut self, key: &'k K, value: J::Value)
     where
         K: Hash + Eq + ?Sized,
         J::Key: Borrow<K> + From<&'k K>,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use regex::Regex;
 
 use super::input::{Files, Input, SourceId, Unit, Unreadable};
@@ -11,7 +12,7 @@ use crate::{Database, Error};
 
 /// What a job reads.
 pub(crate) enum Corpus {
-    Paths(Vec<PathBuf>),
+    Paths(Vec<PathBuf>, &'static Encoding),
     Crawl(Database),
 }
 
@@ -23,7 +24,6 @@ pub(crate) struct Task<'a> {
     pub(crate) words: Vec<String>,
     pub(crate) pattern: Option<Regex>,
     pub(crate) warn: &'a (dyn Fn(String) + Sync),
-    pub(crate) should_stop: fn() -> bool,
 }
 
 /// A finished job's results by key, and the names that its [`SourceId`]s stand for.
@@ -44,20 +44,16 @@ impl<J: Job<Input: Input, Key: Send, Value: Send, Output: Send> + Sync> BuiltIn 
 impl Task<'_> {
     /// Runs `job`, never cutting a file inside a `unit`.
     pub(super) fn run<J: BuiltIn>(&mut self, job: &J, unit: Unit) -> Result<Finished<J>, Error> {
-        let (threads, should_stop) = (self.threads, self.should_stop);
-        let execute = |inputs: &mut (dyn Iterator<Item = J::Input> + Send)| {
-            let inputs = inputs.take_while(|_| !should_stop());
-            let outcome = match threads {
-                1 => sequential(job, inputs),
-                _ => parallel(job, inputs, threads).map_err(|error| {
-                    Error::option("--threads", format!("{error}; ask for fewer threads"))
-                })?,
-            };
-            if should_stop() { Err(Error::Interrupted) } else { Ok(outcome) }
+        let threads = self.threads;
+        let execute = |inputs: &mut (dyn Iterator<Item = J::Input> + Send)| match threads {
+            1 => Ok(sequential(job, inputs)),
+            _ => parallel(job, inputs, threads).map_err(|error| {
+                Error::option("--threads", format!("{error}; ask for fewer threads"))
+            }),
         };
         let (outcome, sources) = match &mut self.corpus {
-            Corpus::Paths(paths) => {
-                let mut files = Files::list(paths, unit, self.warn);
+            Corpus::Paths(paths, encoding) => {
+                let mut files = Files::list::<J::Input>(paths, unit, encoding, self.warn);
                 (execute(&mut files.by_ref().map(J::Input::from_file))?, files.into_names()?)
             }
             Corpus::Crawl(database) => {

@@ -169,5 +169,6 @@ fn build_crawl(connection: &Connection, source: &Path) -> rusqlite::Result<usize
     let source = source.canonicalize().unwrap_or_else(|_| source.to_owned()).display().to_string();
     let crawl = history::record(connection, None, &[source], None, &[])?;
     history::end(connection, crawl, Ending::Complete)?;
+    super::hits::match_to_crawl(connection)?;
     Ok(scores.len())
 }

@@ -295,6 +295,7 @@ impl Writer {
             derive::derive(&mut store, &starts)?;
         }
         history::end(store.connection(), crawl, ending)?;
+        super::hits::match_to_crawl(store.connection())?;
         let totals = totals(store.connection(), crawl > 1)?;
         store.close()?;
         Ok(totals)

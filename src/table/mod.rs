@@ -19,5 +19,6 @@ pub use value::Value;
 pub use write::{ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter};
 
 pub(crate) use column::{Column, ColumnBuilder, Type};
+pub(crate) use read::encoding_named;
 pub(crate) use value::{fold, grouped, number_in, quoted};
 pub(crate) use write::{Highlight, Screen, strip_controls, unique_names, write_json};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::cli::Global;
+use crate::cli::{Global, interrupt};
 
 /// Lets `fill` write a temporary file, then renames that to `path`. Returns what `fill` returns.
 pub(in crate::cli) fn write_whole<T>(
@@ -31,7 +31,7 @@ pub(in crate::cli) fn write_whole<T>(
     // Made by `File` rather than `tempfile`, whose files only their owner may read.
     let mut temporary = tempfile::Builder::new()
         .prefix(".crawlite-")
-        .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))
+        .make_in(target.parent().unwrap_or(&target), interrupt::create_unfinished)
         .with_context(cannot)?;
     if let Some(existing) = existing {
         temporary.as_file().set_permissions(existing.permissions()).with_context(cannot)?;

@@ -15,7 +15,7 @@ pub(in crate::cli) struct ReadArgs {
     delimiter: Option<u8>,
     /// The file's encoding, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
+    pub(in crate::cli) encoding: Option<String>,
     /// How many lines stand above the header [default: detected]
     #[arg(long, value_name = "N")]
     skip_rows: Option<usize>,

@@ -10,11 +10,14 @@ use super::{Chunk, Input, SourceId, Unreadable};
 
 /// What a line must be, for the message about one that is not.
 pub(crate) const LINE: &str = "a request in Common or Combined log format";
+/// A log that was truncated under a running server goes on after a run of these.
+const HOLE: char = '\0';
 
-#[derive(Debug, PartialEq)]
 pub(crate) struct Request<'a> {
-    /// The line up to the end of its status. It is the same while the rest is still being written.
-    pub(crate) identity: &'a str,
+    /// What stands before the time.
+    pub(crate) client: &'a str,
+    /// From the time to the status. It is the same while the rest is still being written.
+    pub(crate) event: &'a str,
     /// The path and query as logged. `None` if the client asked for no path: it hung up, spoke
     /// another protocol, or sent `OPTIONS *`.
     pub(crate) target: Option<&'a str>,
@@ -27,8 +30,7 @@ pub(crate) fn requests<'a>(
     unreadable: &Unreadable,
 ) -> impl Iterator<Item = Request<'a>> {
     chunk.lines().filter_map(move |(number, line)| {
-        // A log that was truncated under a running server goes on after a run of NULs.
-        let line = line.trim_start_matches(['\0', ' ', '\t']);
+        let line = line.trim_start_matches([HOLE, ' ', '\t', '\u{feff}']);
         let request = parse(line);
         if request.is_none() && !line.is_empty() {
             unreadable.add(chunk.source, number, line);
@@ -42,13 +44,13 @@ pub(crate) fn requests<'a>(
 fn parse(line: &str) -> Option<Request<'_>> {
     let mut quotes = memchr::memchr_iter(b'"', line.as_bytes());
     let open = quotes.find(|&at| line[..at].ends_with("] "))?;
-    let (_client, time) = line[..open].rsplit_once('[').filter(|it| it.0.ends_with(' '))?;
+    let (client, time) = line[..open].rsplit_once('[').filter(|it| it.0.ends_with(' '))?;
     time.starts_with(|c: char| c.is_ascii_digit()).then_some(())?;
     let (close, status) = quotes
         .filter(|&at| !is_escaped(line, at))
         .find_map(|at| Some((at, status(&line[at..])?)))?;
-    let identity = &line[..close + r#"" 200"#.len()];
-    Some(Request { identity, target: target(&line[open + 1..close]), status })
+    let event = &line[client.len()..close + r#"" 200"#.len()];
+    Some(Request { client, event, target: target(&line[open + 1..close]), status })
 }
 
 fn is_escaped(line: &str, at: usize) -> bool {
@@ -57,7 +59,7 @@ fn is_escaped(line: &str, at: usize) -> bool {
 
 fn status(from_quote: &str) -> Option<u16> {
     let (digits, rest) = from_quote.strip_prefix("\" ")?.split_at_checked(3)?;
-    let is_whole = rest.is_empty() || rest.starts_with([' ', '\t', '\r']);
+    let is_whole = rest.is_empty() || rest.starts_with([' ', '\t']);
     digits.parse().ok().filter(|_| is_whole && !digits.starts_with('+'))
 }
 
@@ -101,6 +103,10 @@ impl Requests {
 impl Input for Requests {
     const SOURCES: &str = "SELECT DISTINCT Url FROM Hits ORDER BY Url";
     const NO_SOURCES: &str = "it holds no access log; name one to read, or `crawlite import` one";
+
+    fn is_binary(start: &str) -> bool {
+        start.trim_start_matches(HOLE).contains('\0')
+    }
 
     fn from_file(chunk: Chunk) -> Self {
         Self::Lines(chunk)

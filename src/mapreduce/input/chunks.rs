@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::mem;
+use std::ops::Range;
 use std::path::Path;
 
-use encoding_rs::{Decoder, UTF_8};
+use encoding_rs::{Decoder, Encoding};
 use flate2::read::MultiGzDecoder;
 
 use super::SourceId;
@@ -84,12 +85,18 @@ pub(crate) struct Chunks {
     line: i64,
     source: SourceId,
     unit: Unit,
-    has_bad_bytes: bool,
+    /// The first line whose bytes were not all text, and the encoding that they should have had.
+    bad_bytes: Option<(i64, &'static Encoding)>,
 }
 
 impl Chunks {
-    /// Opens a file, or standard input for `-`.
-    pub(crate) fn open(path: &Path, source: SourceId, unit: Unit) -> io::Result<Self> {
+    /// Opens a file, or standard input for `-`. A byte-order mark overrules `encoding`.
+    pub(crate) fn open(
+        path: &Path,
+        source: SourceId,
+        unit: Unit,
+        encoding: &'static Encoding,
+    ) -> io::Result<Self> {
         let mut file: Box<dyn Read + Send> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let mut start = Vec::new();
@@ -98,13 +105,13 @@ impl Chunks {
         let whole = Cursor::new(start).chain(file);
         Ok(Self {
             reader: if is_gzipped { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) },
-            decoder: Some(UTF_8.new_decoder()),
+            decoder: Some(encoding.new_decoder()),
             block: Vec::with_capacity(BLOCK_BYTES as usize),
             rest: String::new(),
             line: 1,
             source,
             unit,
-            has_bad_bytes: false,
+            bad_bytes: None,
         })
     }
 
@@ -117,10 +124,17 @@ impl Chunks {
             let (searched, is_last) = (text.len(), (length as u64) < BLOCK_BYTES);
             text.reserve(decoder.max_utf8_buffer_length(length).unwrap_or_default());
             let (_, _, has_bad_bytes) = decoder.decode_to_string(&self.block, &mut text, is_last);
-            self.has_bad_bytes |= has_bad_bytes;
+            // A CR that ends the block may be half of a CRLF, so it waits for the next.
+            let searched = searched - usize::from(text[..searched].ends_with('\r'));
+            let settled = text.len() - usize::from(!is_last && text.ends_with('\r'));
+            replace_lone_returns(&mut text, searched..settled);
+            if has_bad_bytes && self.bad_bytes.is_none() {
+                let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+                self.bad_bytes = Some((self.line + count_lines(before), decoder.encoding()));
+            }
             if is_last {
                 self.decoder = None;
-            } else if let Some(end) = self.unit.last_end(&text[searched..]) {
+            } else if let Some(end) = self.unit.last_end(&text[searched..settled]) {
                 self.rest = text.split_off(searched + end);
                 break;
             } else if text.len() > LONGEST_UNIT_MB * 1_000_000 {
@@ -131,7 +145,7 @@ impl Chunks {
             }
         }
         let first_line = self.line;
-        self.line += memchr::memchr_iter(b'\n', text.as_bytes()).count() as i64;
+        self.line += count_lines(&text);
         Ok((!text.is_empty()).then_some(Chunk { source: self.source, first_line, text }))
     }
 
@@ -140,8 +154,28 @@ impl Chunks {
         self.line
     }
 
-    /// Whether any bytes so far were not text, and so became U+FFFD.
-    pub(super) fn has_bad_bytes(&self) -> bool {
-        self.has_bad_bytes
+    /// What to tell the user if any bytes so far were not text, and so became U+FFFD.
+    pub(crate) fn bad_bytes_warning(&self, name: &str) -> Option<String> {
+        self.bad_bytes.map(|(line, encoding)| {
+            format!(
+                "line {line} of {name} is not {}, so letters were lost; name the file's encoding, \
+                 as in --encoding windows-1252",
+                encoding.name()
+            )
+        })
+    }
+}
+
+fn count_lines(text: &str) -> i64 {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() as i64
+}
+
+/// A CR alone ends a line too, which `str::lines` does not know.
+fn replace_lone_returns(text: &mut String, mut range: Range<usize>) {
+    while let Some(found) = memchr::memchr(b'\r', &text.as_bytes()[range.clone()]) {
+        range.start += found + 1;
+        if !text[range.start..].starts_with('\n') {
+            text.replace_range(range.start - 1..range.start, "\n");
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Chunk, Chunks, SourceId, Unit};
+use super::{Chunk, Chunks, Input, SourceId, Unit};
 use crate::Error;
 
 pub(crate) struct Files<'a> {
@@ -16,12 +17,19 @@ pub(crate) struct Files<'a> {
     open: Option<Chunks>,
     has_read_one: bool,
     unit: Unit,
+    encoding: &'static Encoding,
+    is_binary: fn(&str) -> bool,
     warn: &'a (dyn Fn(String) + Sync),
 }
 
 impl<'a> Files<'a> {
     /// The named files, and those in the named folders that are not hidden.
-    pub(crate) fn list(paths: &[PathBuf], unit: Unit, warn: &'a (dyn Fn(String) + Sync)) -> Self {
+    pub(crate) fn list<I: Input>(
+        paths: &[PathBuf],
+        unit: Unit,
+        encoding: &'static Encoding,
+        warn: &'a (dyn Fn(String) + Sync),
+    ) -> Self {
         let (folders, mut found): (Vec<_>, Vec<_>) =
             paths.iter().cloned().partition(|path| path.is_dir());
         let is_shown = |entry: &DirEntry| {
@@ -49,7 +57,16 @@ impl<'a> Files<'a> {
             found.into_iter().map(|it| (it.display().to_string(), it)).collect();
         files.sort();
         files.dedup();
-        Self { files, at: 0, open: None, has_read_one: false, unit, warn }
+        Self {
+            files,
+            at: 0,
+            open: None,
+            has_read_one: false,
+            unit,
+            encoding,
+            is_binary: I::is_binary,
+            warn,
+        }
     }
 
     /// The names that the chunks' sources stand for. To have read no file at all is an error.
@@ -68,18 +85,17 @@ impl<'a> Files<'a> {
             let line = chunks.line();
             let rest = |error| format!("skipped {name} from line {line} on: {error}");
             let chunk = chunks.read().map_err(rest)?;
-            if chunk.is_none() && chunks.has_bad_bytes() {
-                (self.warn)(format!(
-                    "{name} is not UTF-8, so some letters were lost; save it as UTF-8"
-                ));
+            if chunk.is_none() {
+                chunks.bad_bytes_warning(name).map(self.warn);
             }
             return Ok(chunk);
         }
         let skipped = |error| format!("skipped {name}: {error}");
-        let chunks = Chunks::open(path, self.at as SourceId, self.unit).map_err(skipped)?;
+        let chunks =
+            Chunks::open(path, self.at as SourceId, self.unit, self.encoding).map_err(skipped)?;
         let first = self.open.insert(chunks).read().map_err(skipped)?;
-        if first.as_ref().is_some_and(|chunk| chunk.text.contains('\0')) {
-            return Err(format!("skipped {name}: it is binary, not text"));
+        if first.as_ref().is_some_and(|chunk| (self.is_binary)(&chunk.text)) {
+            return Err(format!("skipped {name}: it is binary, or needs --encoding utf-16le"));
         }
         self.has_read_one = true;
         Ok(first)

@@ -24,14 +24,14 @@ impl Links {
                 continue;
             }
             let delimiter =
-                ['\t', ',', ';'].into_iter().find(|&it| line.contains(it)).unwrap_or(' ');
+                ['\t', ',', ';', '|'].into_iter().find(|&it| line.contains(it)).unwrap_or(' ');
             let quoted = line.contains('"').then(|| quoted_cells(line, delimiter)).flatten();
             let link = match &quoted {
                 Some(cells) => pair(cells.iter()),
                 None => pair(line.split(delimiter)),
             };
             match link {
-                Some((from, to)) if number == 1 && is_header(from, to) => {}
+                Some((from, to)) if is_header(from, to) => {}
                 Some((from, to)) => found(from, to),
                 None => unreadable.add(chunk.source, number, line),
             }
@@ -51,7 +51,8 @@ fn pair<'a>(cells: impl Iterator<Item = &'a str>) -> Option<(&'a str, &'a str)> 
 }
 
 fn is_header(from: &str, to: &str) -> bool {
-    let headers = [("url", "link"), ("source", "target"), ("from", "to")];
+    let headers =
+        [("url", "link"), ("source", "target"), ("source", "destination"), ("from", "to")];
     headers.iter().any(|it| from.eq_ignore_ascii_case(it.0) && to.eq_ignore_ascii_case(it.1))
 }
 

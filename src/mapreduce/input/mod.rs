@@ -26,6 +26,11 @@ pub(super) trait Input: Send + Sized {
     /// The cause and the remedy if it lists none.
     const NO_SOURCES: &str;
 
+    /// Whether a file that starts so is to be skipped.
+    fn is_binary(start: &str) -> bool {
+        start.contains('\0')
+    }
+
     fn from_file(chunk: Chunk) -> Self;
 
     fn from_crawl(connection: &Connection, source: SourceId, url: &str) -> rusqlite::Result<Self>;

@@ -30,6 +30,10 @@ impl Job for ReverseLinks {
         links.for_each(&self.unreadable, |from, to| out.emit_ref(to, from.into()));
     }
 
+    fn combine(&self, last: &mut CompactString, next: &CompactString) -> bool {
+        last == next
+    }
+
     fn reduce(&self, _url: &CompactString, pages: Vec<CompactString>) -> String {
         json_list(distinct(pages).iter().map(CompactString::as_str))
     }

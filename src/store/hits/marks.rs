@@ -1,65 +1,162 @@
-//! Knows a log again by its content, whatever it is called and however it is compressed.
+//! Finds the stretches of a log that were imported before, whatever file they were in.
 //!
-//! A mark is a running hash of a log's first so many requests. An import leaves one where it
-//! ended, so a log that has since grown passes that mark. It also leaves samples on the way, by
-//! which an older, shorter copy is known.
+//! Equal lines prove nothing: one visitor can ask twice in a second. So each import leaves marks,
+//! which are hashes of a few requests in a row, and the first mark that a later log passes lines
+//! the two up. They overlap if every further mark agrees, until one of them ends.
 
-use hashbrown::HashSet;
+use std::ops::RangeInclusive;
+
+use hashbrown::HashMap;
 use rusqlite::Connection;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// A sample is taken at each count with no more significant bits than this: every request up to
-/// 64, then 32 samples for each doubling. A million requests leave about 500.
-const SAMPLE_BITS: u32 = 6;
+use crate::mapreduce::input::access_log::Request;
 
-pub(super) struct Marks<'a> {
-    connection: &'a Connection,
-    /// Where earlier imports ended.
-    ends: HashSet<u64>,
-    samples: Vec<u64>,
-    hash: u64,
-    requests: u64,
+/// How many requests a mark covers, and so the shortest overlap that is found away from the start.
+const WINDOW: usize = 4;
+/// A mark is left at each position with no more significant bits than this: every request up to
+/// 64, then 32 marks for each doubling. A million requests leave about 500.
+const MARK_BITS: u32 = 6;
+
+/// A place in a log: how many requests have been read, and the hashes of the last few.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Place {
+    pub(super) position: i64,
+    recent: [u64; WINDOW],
 }
 
-impl<'a> Marks<'a> {
-    pub(super) fn load(connection: &'a Connection) -> rusqlite::Result<Self> {
-        let mut ends = connection.prepare_cached("SELECT hash FROM _log_marks WHERE is_end")?;
-        let ends = ends.query_map([], |row| row.get(0).map(i64::cast_unsigned))?;
-        let ends = ends.collect::<Result<_, _>>()?;
-        Ok(Self { connection, ends, samples: Vec::new(), hash: 0, requests: 0 })
+impl Place {
+    pub(super) fn advance(&mut self, request: &Request<'_>) {
+        // With more of the client's hash, trying every address would give it away.
+        let client = xxh3_64(request.client.as_bytes()) & 0xffff;
+        self.recent.rotate_left(1);
+        self.recent[WINDOW - 1] = xxh3_64_with_seed(request.event.as_bytes(), client);
+        self.position += 1;
     }
 
-    /// Moves past one request. True if an earlier import read exactly this far in this log.
-    pub(super) fn pass(&mut self, identity: &str) -> bool {
-        self.hash = xxh3_64_with_seed(identity.as_bytes(), self.hash);
-        self.requests += 1;
-        if self.requests >> self.requests.trailing_zeros() < 1 << SAMPLE_BITS {
-            self.samples.push(self.hash);
+    fn mark(&self) -> Mark {
+        let hash = self.recent.iter().fold(0, |all: u64, &next| all.rotate_left(13) ^ next);
+        Mark { position: self.position, hash: hash.cast_signed() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    position: i64,
+    hash: i64,
+}
+
+/// The marks of every log imported so far. A log's last mark is at its end.
+#[derive(Default)]
+pub(super) struct History {
+    logs: HashMap<i64, Vec<Mark>>,
+    /// For a hash, each log that has it, and the index of the mark.
+    by_hash: HashMap<i64, Vec<(i64, usize)>>,
+}
+
+impl History {
+    pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
+        let mut history = Self::default();
+        let mut marks = connection.prepare("SELECT * FROM _log_marks ORDER BY log, position")?;
+        for row in marks.query_map([], |row| row.try_into())? {
+            let (log, position, hash) = row?;
+            history.add(log, Mark { position, hash });
         }
-        self.ends.contains(&self.hash)
+        Ok(history)
     }
 
-    pub(super) fn requests(&self) -> u64 {
-        self.requests
+    fn add(&mut self, log: i64, mark: Mark) {
+        let marks = self.logs.entry(log).or_default();
+        self.by_hash.entry(mark.hash).or_default().push((log, marks.len()));
+        marks.push(mark);
     }
 
-    /// Whether the whole log, judged by its last sample, is the start of a longer one imported.
-    pub(super) fn is_older_copy(&self) -> rusqlite::Result<bool> {
-        let last = self.samples.last().map(|hash| hash.cast_signed());
-        self.connection
-            .prepare_cached("SELECT 1 FROM _log_marks WHERE hash = ? AND longest > ?")?
-            .exists((last, self.requests.cast_signed()))
+    fn length(&self, log: i64) -> i64 {
+        self.logs[&log].last().map_or(0, |end| end.position)
     }
 
-    pub(super) fn save(&self) -> rusqlite::Result<()> {
-        let mut insert = self.connection.prepare_cached(
-            "INSERT INTO _log_marks VALUES (?1, ?2, ?3)
-             ON CONFLICT DO UPDATE SET longest = max(longest, ?2), is_end = is_end OR ?3",
-        )?;
-        let end = (self.requests > 0).then_some((self.hash, true));
-        for (hash, is_end) in self.samples.iter().map(|&hash| (hash, false)).chain(end) {
-            insert.execute((hash.cast_signed(), self.requests.cast_signed(), is_end))?;
+    /// Stores a log that has been read to its end.
+    pub(super) fn save(
+        &mut self,
+        connection: &Connection,
+        reading: Reading,
+    ) -> rusqlite::Result<()> {
+        let Reading { place, mut marks, overlaps } = reading;
+        // Of the copies of one growing file, only the longest is kept.
+        let copies = || overlaps.iter().filter(|it| it.shift == 0);
+        if place.position == 0 || copies().any(|it| self.length(it.log) >= place.position) {
+            return Ok(());
+        }
+        for shorter in copies() {
+            connection.execute("DELETE FROM _log_marks WHERE log = ?", [shorter.log])?;
+        }
+        if !is_marked(place.position) {
+            marks.push(place.mark());
+        }
+        let log = self.logs.keys().max().map_or(1, |last| last + 1);
+        let mut insert = connection.prepare_cached("INSERT INTO _log_marks VALUES (?, ?, ?)")?;
+        for mark in marks {
+            insert.execute((log, mark.position, mark.hash))?;
+            self.add(log, mark);
         }
         Ok(())
+    }
+}
+
+fn is_marked(position: i64) -> bool {
+    position >> position.trailing_zeros() < 1 << MARK_BITS
+}
+
+/// An earlier log whose marks have agreed so far.
+struct Overlap {
+    log: i64,
+    /// What to add to a position in it to get ours.
+    shift: i64,
+    /// The index of its next mark to check.
+    next: usize,
+}
+
+/// A log being compared with the history.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub(super) place: Place,
+    marks: Vec<Mark>,
+    overlaps: Vec<Overlap>,
+}
+
+impl Reading {
+    /// Moves past one request. True if the log may overlap an earlier one.
+    pub(super) fn pass(&mut self, request: &Request<'_>, history: &History) -> bool {
+        self.place.advance(request);
+        let here = self.place.mark();
+        if is_marked(here.position) {
+            self.marks.push(here);
+        }
+        self.overlaps.retain_mut(|overlap| match history.logs[&overlap.log].get(overlap.next) {
+            Some(mark) if mark.position + overlap.shift == here.position => {
+                overlap.next += 1;
+                mark.hash == here.hash
+            }
+            _ => true,
+        });
+        for &(log, index) in history.by_hash.get(&here.hash).into_iter().flatten() {
+            let marks = &history.logs[&log];
+            let shift = here.position - marks[index].position;
+            // The mark before would have been met, had it lain whole in both logs.
+            let is_first = marks[..index]
+                .last()
+                .is_none_or(|before| shift != 0 && before.position + shift.min(0) < WINDOW as i64);
+            // A burst of equal requests that rotation cut in two is no overlap.
+            let is_burst = self.place.recent[0] == self.place.recent[WINDOW - 1];
+            if is_first && !is_burst && self.overlaps.iter().all(|overlap| overlap.log != log) {
+                self.overlaps.push(Overlap { log, shift, next: index + 1 });
+            }
+        }
+        !self.overlaps.is_empty()
+    }
+
+    /// Once the log has ended, the positions that were imported before.
+    pub(super) fn known(&self, history: &History) -> Vec<RangeInclusive<i64>> {
+        self.overlaps.iter().map(|it| it.shift + 1..=it.shift + history.length(it.log)).collect()
     }
 }

@@ -6,14 +6,23 @@ mod tally;
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use rusqlite::Connection;
 
-use self::marks::Marks;
+use self::marks::{History, Place, Reading};
 use self::spelling::Spelling;
 use self::tally::Tally;
-use super::Store;
+use super::{Ending, Store, last_crawl};
 use crate::Error;
-use crate::mapreduce::input::{Chunks, Unit, Unreadable, access_log};
+use crate::mapreduce::input::access_log::{self, Request};
+use crate::mapreduce::input::{Chunks, Unit, Unreadable};
+
+pub(crate) struct Settings {
+    pub(crate) encoding: &'static Encoding,
+    /// Whether to forget the logs imported before.
+    pub(crate) replace: bool,
+    pub(crate) should_stop: fn() -> bool,
+}
 
 /// What became of one file's lines.
 #[derive(Default)]
@@ -24,6 +33,8 @@ pub(crate) struct Log {
     /// New requests for no path, which `Hits` has no row for.
     pub(crate) pathless: u64,
     pub(crate) unreadable: Unreadable,
+    /// A warning, if some bytes were not text.
+    pub(crate) bad_bytes: Option<String>,
 }
 
 /// How `Hits` relates to the crawl.
@@ -38,70 +49,114 @@ pub(crate) enum Fit {
 pub(crate) fn import(
     database: &Path,
     paths: &[PathBuf],
-    should_stop: fn() -> bool,
+    settings: &Settings,
 ) -> Result<(Vec<Log>, Fit), Error> {
     let sqlite = |error| Error::sqlite(database, error);
     let mut store = Store::open(database)?;
     store.begin().map_err(sqlite)?;
-    match_to_crawl(store.connection()).map_err(sqlite)?;
-    let spelling = Spelling::load(store.connection()).map_err(sqlite)?;
-    let logs = paths.iter().map(|path| import_one(&store, &spelling, path, should_stop));
-    let logs = logs.collect::<Result<_, _>>()?;
-    let fit = fit(store.connection()).map_err(sqlite)?;
+    let connection = store.connection();
+    if settings.replace {
+        connection.execute_batch("DELETE FROM _hits; DELETE FROM _log_marks").map_err(sqlite)?;
+    }
+    let spelling = Spelling::load(connection).map_err(sqlite)?;
+    let mut history = History::load(connection).map_err(sqlite)?;
+    let import = |path| LogFile { path, store: &store, settings }.import(&spelling, &mut history);
+    let logs = paths.iter().map(PathBuf::as_path).map(import).collect::<Result<_, _>>()?;
+    let fit = fit(connection).map_err(sqlite)?;
     store.close().map_err(sqlite)?;
     Ok((logs, fit))
 }
 
-fn import_one(
-    store: &Store,
-    spelling: &Spelling,
-    path: &Path,
-    should_stop: fn() -> bool,
-) -> Result<Log, Error> {
-    let sqlite = |error| Error::sqlite(store.path(), error);
-    let refuse = |cause| Error::file(path, format!("{cause}; nothing was imported"));
-    let cannot_read = |error| refuse(format!("cannot read it ({error}); mend it or leave it out"));
+struct LogFile<'a> {
+    path: &'a Path,
+    store: &'a Store,
+    settings: &'a Settings,
+}
 
-    let mut chunks = Chunks::open(path, 0, Unit::Line).map_err(cannot_read)?;
-    let mut marks = Marks::load(store.connection()).map_err(sqlite)?;
-    let mut tally = Tally::begin(store.connection(), spelling).map_err(sqlite)?;
-    let mut log = Log::default();
-    while let Some(chunk) = chunks.read().map_err(cannot_read)? {
-        for request in access_log::requests(&chunk, &log.unreadable) {
-            if let Some(target) = request.target {
-                tally.add(target, request.status).map_err(sqlite)?;
+impl LogFile<'_> {
+    /// A new log is read once. One that overlaps another is read again, for the rest.
+    fn import(&self, spelling: &Spelling, history: &mut History) -> Result<Log, Error> {
+        let sqlite = |error| Error::sqlite(self.store.path(), error);
+        let mut tally = Tally::begin(self.store.connection(), spelling).map_err(sqlite)?;
+        let (mut log, mut reading, mut has_paused) = (Log::default(), Reading::default(), false);
+        let chunks = self.read(&log.unreadable, |request| {
+            has_paused |= reading.pass(request, history);
+            if has_paused { Ok(()) } else { tally.add(request) }
+        })?;
+        let end = reading.place;
+        // A line that has not ended may yet become a request.
+        if let Some((_, (_, number, text))) = log.unreadable.first()
+            && end.position == 0
+            && (number < chunks.line() || text.contains('\0'))
+        {
+            return Err(self.refusal(match text.contains('\0') {
+                true => "it is binary, so leave it out, or if it is UTF-16 add --encoding utf-16le"
+                    .into(),
+                false => format!(
+                    "no line is {}, so leave it out (line {number}: {text})",
+                    access_log::LINE
+                ),
+            }));
+        }
+        log.bad_bytes = chunks.bad_bytes_warning(&self.path.to_string_lossy());
+        if has_paused {
+            if !self.path.is_file() {
+                return Err(self.refusal("a pipe cannot be read twice; save it to a file".into()));
             }
-            if marks.pass(request.identity) {
-                tally.undo().map_err(sqlite)?;
-                log.known = marks.requests();
+            tally.undo().map_err(sqlite)?;
+            let (known, mut place) = (reading.known(history), Place::default());
+            self.read(&Unreadable::default(), |request| {
+                // What the server has written since the first reading waits for the next import.
+                if place.position == end.position {
+                    return Ok(());
+                }
+                place.advance(request);
+                let is_known = known.iter().any(|range| range.contains(&place.position));
+                log.known += u64::from(is_known);
+                if is_known { Ok(()) } else { tally.add(request) }
+            })?;
+            if place != end {
+                let cause = "it changed while it was read; run the command again";
+                return Err(self.refusal(cause.into()));
             }
         }
-        if should_stop() {
-            return Err(Error::Interrupted);
+        log.added = tally.finish().map_err(sqlite)?;
+        history.save(self.store.connection(), reading).map_err(sqlite)?;
+        log.pathless = end.position.cast_unsigned() - log.known - log.added;
+        Ok(log)
+    }
+
+    fn read(
+        &self,
+        unreadable: &Unreadable,
+        mut found: impl FnMut(&Request<'_>) -> rusqlite::Result<()>,
+    ) -> Result<Chunks, Error> {
+        let cannot =
+            |error| self.refusal(format!("cannot read it ({error}); mend it or leave it out"));
+        let mut chunks =
+            Chunks::open(self.path, 0, Unit::Line, self.settings.encoding).map_err(cannot)?;
+        while let Some(chunk) = chunks.read().map_err(cannot)? {
+            access_log::requests(&chunk, unreadable)
+                .try_for_each(|request| found(&request))
+                .map_err(|error| Error::sqlite(self.store.path(), error))?;
+            if (self.settings.should_stop)() {
+                return Err(Error::Interrupted);
+            }
         }
+        Ok(chunks)
     }
-    let requests = marks.requests();
-    // A line that has not ended may yet become a request.
-    if let Some((_, (_, number, text))) = log.unreadable.first()
-        && requests == 0
-        && number < chunks.line()
-    {
-        let what = access_log::LINE;
-        return Err(refuse(format!("no line is {what}, so leave it out (line {number}: {text})")));
+
+    fn refusal(&self, cause: String) -> Error {
+        Error::file(self.path, format!("{cause}; nothing was imported"))
     }
-    if marks.is_older_copy().map_err(sqlite)? {
-        tally.undo().map_err(sqlite)?;
-        log.known = requests;
-    } else {
-        marks.save().map_err(sqlite)?;
-    }
-    log.added = tally.finish().map_err(sqlite)?;
-    log.pathless = requests - log.known - log.added;
-    Ok(log)
 }
 
 /// Gives the crawl's spelling to the rows of `Hits` that were imported before there was a crawl.
 pub(super) fn match_to_crawl(connection: &Connection) -> rusqlite::Result<()> {
+    // An unfinished crawl does not yet know every file that a path may mean.
+    if last_crawl(connection)?.is_none_or(|crawl| crawl.ending == Ending::Interrupted) {
+        return Ok(());
+    }
     let mut take = connection.prepare("DELETE FROM _hits WHERE url GLOB '/*' RETURNING *")?;
     let rows: Vec<(String, u16, i64)> =
         take.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::Spelling;
+use crate::mapreduce::input::access_log::Request;
 
 /// Counts are written out when their targets take this much room. A query string can make every
 /// line's target a new one.
@@ -30,9 +31,10 @@ impl<'a> Tally<'a> {
         Ok(Self { connection, spelling, counts: HashMap::new(), bytes: 0, total: 0 })
     }
 
-    pub(super) fn add(&mut self, target: &str, status: u16) -> rusqlite::Result<()> {
+    pub(super) fn add(&mut self, request: &Request<'_>) -> rusqlite::Result<()> {
+        let Some(target) = request.target else { return Ok(()) };
         let target = self.spelling.what_matters(target);
-        *self.counts.entry((target.into(), status)).or_insert_with(|| {
+        *self.counts.entry((target.into(), request.status)).or_insert_with(|| {
             self.bytes += size_of::<(Key, i64)>() + target.len();
             0
         }) += 1;

@@ -11,6 +11,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::{Error, Table};
+pub(crate) use text::encoding_named;
 
 /// Settles doubts about a text table. By default everything is worked out from the file.
 #[derive(Clone, Debug, Default)]

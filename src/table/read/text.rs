@@ -11,16 +11,20 @@ use crate::table::{Column, ColumnBuilder, Error, Table, Type, Value, fold, group
 /// More notes than this about columns would bury the rows.
 const MOST_DOUBTS: usize = 5;
 
+/// The encoding that `--encoding` names, or UTF-8.
+pub(crate) fn encoding_named(label: Option<&str>) -> Result<&'static Encoding, Error> {
+    let Some(label) = label else { return Ok(UTF_8) };
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| Error::UnknownEncoding(label.into()))
+}
+
 pub(super) fn read(
     bytes: &[u8],
     is_tsv: bool,
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<Table, Error> {
-    let label = options.encoding.as_deref().unwrap_or(UTF_8.name());
-    let encoding = Encoding::for_label_no_replacement(label.as_bytes());
-    let (text, encoding, has_errors) =
-        encoding.ok_or_else(|| Error::UnknownEncoding(label.into()))?.decode(bytes);
+    let (text, encoding, has_errors) = encoding_named(options.encoding.as_deref())?.decode(bytes);
     let text = &*text;
     if has_errors {
         let line = line_of(text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));

@@ -36,7 +36,7 @@ fn skipped(scratch: &Scratch) -> Vec<String> {
     rows.iter().map(|row| row.split('|').take(2).collect::<Vec<_>>().join(" ")).collect()
 }
 
-fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes.as_ref()).unwrap();
     encoder.finish().unwrap()
