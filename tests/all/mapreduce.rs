@@ -230,6 +230,8 @@ fn a_file_of_links_may_have_a_header_comments_and_quotes() {
     assert_eq!(job(&scratch, "reverse-links links"), [r#"b|["a"]"#, r#"c|["a","b","b,1"]"#]);
     let warning = scratch.ok(&["mapreduce", "link-count", "links"]).stderr;
     assert!(warning.contains("skipped 1 line; line 8 of links"), "{warning}");
+    scratch.write("links", "Link,Url\nc,a\n");
+    assert!(scratch.ok(&["mapreduce", "link-count", "links"]).stderr.contains("`FROM,TO`"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub(crate) enum Links {
 
 impl Links {
     /// What a line must be, for the message about one that is not.
-    pub(crate) const LINE: &str = "a link, such as `one.html,two.html`";
+    pub(crate) const LINE: &str = "a link in the form `FROM,TO`";
 
     /// Calls `found` with where each link comes from and where it leads.
     pub(crate) fn for_each(&self, unreadable: &Unreadable, mut found: impl FnMut(&str, &str)) {
@@ -32,8 +32,8 @@ impl Links {
             };
             match link {
                 Some((from, to)) if is_header(from, to) => {}
-                Some((from, to)) => found(from, to),
-                None => unreadable.add(chunk.source, number, line),
+                Some((from, to)) if !is_header(to, from) => found(from, to),
+                _ => unreadable.add(chunk.source, number, line),
             }
         }
     }
