@@ -4,14 +4,13 @@
 //! drawn from it at random. DuckDB runs through `python3`, and is left out if that lacks it.
 //! `cargo bench --bench joins -- quick` leaves out both peers.
 
-use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use crawlite::join::{Algorithm, Join, Kind, Partitioning};
-use crawlite::table::{ColumnarWriter, RowSink, RowWriter, Table, TableBuilder, Value};
+use crawlite::table::{RowSink, Table, TableBuilder, Value};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 #[global_allocator]
@@ -96,10 +95,13 @@ fn tables(rows: usize, urls: bool) -> Result<(Table, Table)> {
 
 fn duckdb(left: &Table, right: &Table) -> Result<f64> {
     let folder = tempfile::tempdir()?;
-    for (name, table) in [("l.parquet", left), ("r.parquet", right)] {
-        let mut writer = ColumnarWriter::parquet(File::create(folder.path().join(name))?);
-        table.write_to(&mut writer)?;
-        writer.finish()?;
+    for (name, table) in [("l.csv", left), ("r.csv", right)] {
+        let mut writer = csv::Writer::from_path(folder.path().join(name))?;
+        writer.write_record(table.columns())?;
+        for row in 0..table.len() {
+            writer.write_record([0, 1].map(|column| table.value(row, column).to_string()))?;
+        }
+        writer.flush()?;
     }
     let output = Command::new("python3")
         .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/joins_duckdb.py"))

@@ -1,4 +1,4 @@
-"""Prints DuckDB's best milliseconds for joining l.parquet and r.parquet, once both are in memory.
+"""Prints DuckDB's best milliseconds for joining l.csv and r.csv, once both are in memory.
 
 Usage: joins_duckdb.py THREADS RUNS
 """
@@ -12,7 +12,7 @@ import duckdb
 def main() -> None:
     threads, runs = (int(argument) for argument in sys.argv[1:])
     db = duckdb.connect(config={"threads": threads, "preserve_insertion_order": False})
-    db.execute("CREATE TABLE l AS FROM 'l.parquet'; CREATE TABLE r AS FROM 'r.parquet'")
+    db.execute("CREATE TABLE l AS FROM 'l.csv'; CREATE TABLE r AS FROM 'r.csv'")
     times = []
     for _ in range(runs):
         started = time.perf_counter()

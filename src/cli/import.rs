@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::output::{counted, is_sqlite};
 use super::table::ReadArgs;
-use super::{Exit, Global, import_log};
+use super::{Exit, Global, import_log, interrupt};
 use crate::store::import;
 use crate::table::encoding_named;
 
@@ -35,6 +35,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    interrupt::exit_cleanly();
     // Looking at the start of a pipe would use it up.
     let on_disk = || args.files.iter().filter(|path| path.is_file());
     let encoding = encoding_named(args.read.encoding.as_deref())?;

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output::{OutputArgs, write_whole};
 use super::table::{Input, ReadArgs};
-use super::{Exit, Global, tell};
+use super::{Exit, Global, interrupt, tell};
 use crate::join::{Algorithm, Growth, Join, Kind, Lap, NESTED_LOOP_LIMIT, Partitioning, millis};
 use crate::table::{Table, Value, grouped};
 
@@ -92,6 +92,7 @@ fn suffixes(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    interrupt::exit_cleanly();
     let mut join = settings(&args)?;
     // The list `1,5` must not be read as one and a half.
     let list = args.on.first().filter(|_| args.kind == Kind::Lateral);
@@ -113,7 +114,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         }
         let mut explanation = None;
         args.output.write(global, |sink| {
-            explanation = Some(join.write_to(left, right, sink)?);
+            explanation = Some(join.write_explained(left, right, sink)?);
             Ok(())
         })?;
         if let Some(explanation) = explanation.filter(|_| args.explain) {

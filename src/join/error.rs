@@ -8,6 +8,7 @@ use crate::table::{self, grouped};
 pub enum Error {
     /// A key names no column, or more than one.
     #[error("in the {side} table, {cause}")]
+    #[non_exhaustive]
     Column {
         /// `left` or `right`.
         side: &'static str,
@@ -25,6 +26,7 @@ pub enum Error {
         "row {row} of the left table has {text:?}, which is not a JSON list of text or numbers; \
          write [\"a\",\"b\"] or a,b"
     )]
+    #[non_exhaustive]
     List {
         /// The row, counted from 1.
         row: usize,
@@ -37,6 +39,7 @@ pub enum Error {
          filter or dedupe an input",
         grouped(.rows), grouped(.limit)
     )]
+    #[non_exhaustive]
     TooLarge {
         /// The exact number of rows.
         rows: u64,

@@ -8,7 +8,7 @@ use crate::table::{GridWriter, RowSink, RowWriter, Value};
 
 /// An account of one join. It displays as a few lines and a table, for people to read.
 #[derive(Debug)]
-pub struct Explanation {
+pub(crate) struct Explanation {
     /// The algorithm, and for SQLite its query and plan.
     pub(super) heading: String,
     pub(super) shares: Vec<Share>,

@@ -38,9 +38,8 @@ mod sqlite;
 
 pub use compare::{Comparison, Lap, Outcome};
 pub use error::Error;
-pub use explain::Explanation;
 pub use plan::{Algorithm, Join, Kind, Partitioning};
 
 pub(crate) use compare::NESTED_LOOP_LIMIT;
-pub(crate) use explain::millis;
+pub(crate) use explain::{Explanation, millis};
 pub(crate) use plot::Growth;

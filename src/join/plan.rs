@@ -160,8 +160,17 @@ impl Join {
         Ok(builder.finish())
     }
 
-    /// Joins into a sink and tells how it went. A result of over 100 million rows is refused.
+    /// Joins into a sink. A result of over 100 million rows is refused.
     pub fn write_to(
+        &self,
+        left: &Table,
+        right: &Table,
+        sink: &mut dyn RowSink,
+    ) -> Result<(), Error> {
+        self.write_explained(left, right, sink).map(drop)
+    }
+
+    pub(crate) fn write_explained(
         &self,
         left: &Table,
         right: &Table,

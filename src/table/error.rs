@@ -13,6 +13,7 @@ pub enum Error {
     Write(#[from] io::Error),
     /// A row given to a sink does not have one cell for each column.
     #[error("a row has {found} cells but the table has {expected} columns")]
+    #[non_exhaustive]
     RowWidth {
         /// The number of columns.
         expected: usize,
@@ -27,6 +28,7 @@ pub enum Error {
     NotATable(&'static str),
     /// A Parquet or Feather file is damaged, or uses something that cannot be read.
     #[error("it is not a readable {format} file ({cause}); write it again, or as CSV")]
+    #[non_exhaustive]
     Columnar {
         /// `Parquet` or `Feather`.
         format: &'static str,
@@ -40,6 +42,7 @@ pub enum Error {
     #[error(
         "line {line} is not {encoding}; name the file's encoding, as in --encoding windows-1252"
     )]
+    #[non_exhaustive]
     Encoding {
         /// The first such line, counted from 1.
         line: usize,
@@ -55,6 +58,7 @@ pub enum Error {
          drop such rows with --skip-malformed, or correct the layout with --delimiter or --skip-rows",
         if *.found == 1 { "cell" } else { "cells" }
     )]
+    #[non_exhaustive]
     CellCount {
         /// Where the row starts, counted from 1.
         line: usize,
@@ -70,12 +74,14 @@ pub enum Error {
         "line {line} opens a quote that does not close at the end of a cell; write each quote \
          inside a cell as \"\", or drop such rows with --skip-malformed"
     )]
+    #[non_exhaustive]
     Quote {
         /// Where the row starts, counted from 1.
         line: usize,
     },
     /// No column has this name.
     #[error("there is no column {name:?}; choose from {}", strip_controls(&.columns.join(", ")))]
+    #[non_exhaustive]
     NoColumn {
         /// The name asked for.
         name: String,
@@ -87,6 +93,7 @@ pub enum Error {
     AmbiguousColumn(String),
     /// A column to take the largest of has numbers, and text that looks like one.
     #[error("cannot rank {text:?} among the numbers of {column:?}; write it as a plain number")]
+    #[non_exhaustive]
     Unrankable {
         /// The column.
         column: String,

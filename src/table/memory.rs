@@ -42,7 +42,7 @@ impl Table {
     }
 
     /// Which column has this name. Case is ignored, unless only case tells two columns apart.
-    pub fn position(&self, name: &str) -> Result<usize, Error> {
+    pub(crate) fn position(&self, name: &str) -> Result<usize, Error> {
         let folded = fold(name.trim());
         let mut found: Vec<_> = (0..self.names.len()).collect();
         found.retain(|&at| self.names[at] == name || fold(&self.names[at]) == folded);

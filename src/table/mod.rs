@@ -1,6 +1,6 @@
-//! Rows and columns: the in-memory [`Table`], and the readers and writers around it.
+//! Rows and columns: the in-memory [`Table`], and how to fill one from a file or a query.
 //!
-//! Whatever yields rows pours them into a [`RowSink`], so any source can fill any format.
+//! Whatever yields rows pours them into a [`RowSink`], so any source can feed any consumer.
 
 mod clean;
 mod column;
@@ -16,9 +16,11 @@ pub use memory::{Table, TableBuilder};
 pub use read::ReadOptions;
 pub use sink::RowSink;
 pub use value::Value;
-pub use write::{ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter};
 
 pub(crate) use column::{Column, ColumnBuilder, Type};
 pub(crate) use read::encoding_named;
 pub(crate) use value::{fold, grouped, number_in, quoted};
+pub(crate) use write::{
+    ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter,
+};
 pub(crate) use write::{Highlight, Screen, strip_controls, unique_names, write_json};

@@ -3,8 +3,6 @@
 use std::fs;
 use std::process::Stdio;
 
-use crawlite::table::{GridWriter, JsonWriter, RowSink, RowWriter, Value};
-
 use crate::support::Scratch;
 
 fn with(csv: &str) -> Scratch {
@@ -17,12 +15,8 @@ fn print(csv: &str, flags: &[&str]) -> String {
     with(csv).ok(&[&["table", "t.csv"], flags].concat()).stdout
 }
 
-fn pour(mut writer: impl RowWriter, columns: &[&str], rows: &[&[Value<'_>]]) {
-    writer.start(columns).unwrap();
-    for row in rows {
-        let _ = RowSink::row(&mut writer, row).unwrap();
-    }
-    writer.finish().unwrap();
+fn query(sql: &str, format: &str) -> String {
+    Scratch::sample().ok(&["table", sql, "-f", format]).stdout
 }
 
 #[test]
@@ -62,20 +56,17 @@ fn a_pipe_gets_every_row_and_whole_cells() {
 
 #[test]
 fn reals_are_readable_and_line_up() {
-    let mut text = Vec::new();
-    let reals = [1.0 / 3.0, 2e-5 / 3.0, 51.507351, 12345678.9 / 7.0, 2.0].map(|it| [it.into()]);
-    pour(GridWriter::new(&mut text), &["x"], &reals.each_ref().map(|row| &row[..]));
+    let reals = "VALUES (1.0 / 3), (2e-5 / 3), (51.507351), (12345678.9 / 7), (2.0)";
+    let text = query(&format!("SELECT column1 AS x FROM ({reals})"), "table");
     let expected =
         ["      0.333333", "      0.00000666667", "     51.507351", "1763668.41", "      2.0"];
-    assert_eq!(String::from_utf8(text).unwrap().lines().skip(2).collect::<Vec<_>>(), expected);
+    assert_eq!(text.lines().skip(2).collect::<Vec<_>>(), expected);
 }
 
 #[test]
 fn json_has_unique_names_and_only_what_json_can_hold() {
-    let mut json = Vec::new();
-    let row = [f64::NAN.into(), f64::INFINITY.into(), Value::Blob(b"\x00\xff")];
-    pour(JsonWriter::lines(&mut json), &["a", "a", "a_2"], &[&row]);
-    assert_eq!(json, b"{\"a\":null,\"a_3\":null,\"a_2\":\"00ff\"}\n");
+    let json = query("SELECT -1e999 AS a, 1e999 AS a, x'00ff' AS a_2", "jsonl");
+    assert_eq!(json, "{\"a\":null,\"a_3\":null,\"a_2\":\"00ff\"}\n");
 }
 
 #[test]
@@ -109,6 +100,27 @@ fn a_failed_command_leaves_the_old_file_and_nothing_else() {
     scratch.error(&["join", "t.csv", "t.csv", "--on", "missing", "-o", "out.csv"]);
     assert_eq!(fs::read_to_string(old).unwrap(), "old");
     assert_eq!(fs::read_dir(scratch.dir()).unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_the_old_file_and_nothing_else() {
+    let scratch = Scratch::sample();
+    let old = scratch.write("out.csv", "old");
+    let endless = "WITH RECURSIVE n (i) AS (VALUES (1) UNION ALL SELECT i FROM n) SELECT i FROM n";
+    for args in [&["table", endless][..], &["sql", endless], &["mapreduce", "word-count", "-"]] {
+        let mut command = scratch.command(&[args, &["-q", "-o", "out.csv"]].concat());
+        let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
+        let _open = child.stdin.take();
+        while !scratch.files()[0].starts_with(".crawlite-") {
+            assert!(child.try_wait().unwrap().is_none(), "{args:?}");
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        crate::support::interrupt(&child);
+        assert_eq!(child.wait().unwrap().code(), Some(130), "{args:?}");
+        assert_eq!(scratch.files(), ["out.csv", "web.db"], "{args:?}");
+        assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    }
 }
 
 #[test]

@@ -19,7 +19,11 @@ pub(in crate::cli) fn write_whole<T>(
     if let Some(existing) = &existing {
         ensure!(!existing.is_dir(), "{}: it is a folder; name a file in it", cannot());
         // A device or a pipe must be written to, not replaced, even if it leads to a file.
-        if !existing.is_file() || path == "/dev/stdout" || path.starts_with("/dev/fd") {
+        if !existing.is_file()
+            || path == "/dev/stdout"
+            || path == "/dev/stderr"
+            || path.starts_with("/dev/fd")
+        {
             return fill(&mut File::options().append(true).open(path).with_context(cannot)?);
         }
     }

@@ -5,7 +5,7 @@ mod input;
 use anyhow::Result;
 
 use super::output::{OutputArgs, counted};
-use super::{Exit, Global};
+use super::{Exit, Global, interrupt};
 pub(super) use input::{Input, ReadArgs};
 
 const EXAMPLES: &str = "\
@@ -40,6 +40,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    interrupt::exit_cleanly();
     let is_as_is = args.dedupe.is_none() && args.duplicates.is_none() && !args.describe;
     if let Some(query) = input::query_for(&args.input).filter(|_| is_as_is) {
         let database = global.open()?;

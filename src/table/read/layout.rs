@@ -74,14 +74,18 @@ fn with_delimiter(text: &str, start: usize, delimiter: u8, find_titles: bool) ->
     Layout { delimiter, start, has_titles: later.is_some(), columns, fitting: fitting.count() }
 }
 
+/// No number but a year is likely to name a column.
+pub(super) fn may_be_name(cell: &str) -> bool {
+    !is_number(cell) || cell.len() == 4 && ("1900".."2100").contains(&cell)
+}
+
 /// Whether this row is a header, and all above it titles or an export's details. It must be wider
 /// than they are and read like names. Unless an empty row sets it apart they must be single cells.
 fn is_header(rows: &[(Record<'_>, bool)], at: usize) -> bool {
     let (row, after_gap) = &rows[at];
     let above = rows[..at].iter().map(|(row, _)| row.width()).max().unwrap_or(0);
     let below = || rows[at + 1..].iter().map(|(row, _)| row);
-    let is_year = |cell: &str| cell.len() == 4 && ("1900".."2100").contains(&cell);
-    let reads_like_names = row.cells.iter().all(|cell| !is_number(cell) || is_year(cell));
+    let reads_like_names = row.cells.iter().all(|cell| may_be_name(cell));
     let fits = at + 1 == rows.len() || below().any(|next| next.cells.len() == row.cells.len());
     // Over two columns of text, a single cell may as well be a header with an unnamed column.
     let heads_numbers = || below().any(|next| next.cells.iter().any(|cell| is_number(cell)));

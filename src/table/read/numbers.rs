@@ -28,7 +28,7 @@ pub(super) fn retype(column: Column, commas_may_be_decimal: bool) -> (Column, Op
         return (reals, doubt.map(Doubt::Thousands));
     }
     if let Some(reals) = convert(&column, |text| with_decimal_comma(text).map(Value::Real))
-        && cells().any(|(_, text)| text.contains(',') && !could_be_thousands(text, ','))
+        && cells().any(|(_, text)| is_decimal_comma(text))
     {
         return (reals, None);
     }
@@ -51,6 +51,18 @@ fn convert(column: &Column, read: impl Fn(&str) -> Option<Value<'static>>) -> Op
 
 pub(super) fn is_number(text: &str) -> bool {
     text.parse::<f64>().is_ok_and(f64::is_finite) || with_decimal_comma(text).is_some()
+}
+
+/// Whether one of the first cells can only be a number with a decimal comma.
+pub(super) fn has_decimal_comma(column: &Column) -> bool {
+    column
+        .values()
+        .take(200)
+        .any(|value| matches!(value, Value::Text(text) if is_decimal_comma(text)))
+}
+
+fn is_decimal_comma(text: &str) -> bool {
+    text.contains(',') && !could_be_thousands(text, ',') && with_decimal_comma(text).is_some()
 }
 
 /// A postal code, a telephone number or a long serial number, which a number would not keep whole.

@@ -1,7 +1,8 @@
 //! Splits delimited text into records.
 //!
-//! The `csv` crate accepts any input, so one stray quote silently swallows the rows after it. It
-//! also cannot skip the space in `a, "b, c"`.
+//! The `csv` crate writes our files but does not read them, since it takes any quoting for valid.
+//! A quote left open in a last cell swallows the rows after it while the count of cells stays
+//! right, and to notice that, or to drop only that line, takes a scanner like this one anyway.
 
 use std::borrow::Cow;
 

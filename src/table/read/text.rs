@@ -30,6 +30,14 @@ pub(super) fn read(
         let line = line_of(text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         return Err(Error::Encoding { line, encoding: encoding.name() });
     }
+    // `join` gives both of its files the one --encoding.
+    if encoding != UTF_8 && !bytes.is_ascii() && str::from_utf8(bytes).is_ok() {
+        notes.push(format!(
+            "it looks like UTF-8 but is read as {}; leave out --encoding, after converting any \
+             file that needs it with `crawlite table`",
+            encoding.name()
+        ));
+    }
 
     let layout = layout::detect(text, is_tsv, options)?;
     let mut records = Records { text, at: layout.start, delimiter: layout.delimiter };
@@ -47,6 +55,12 @@ pub(super) fn read(
     if layout.has_titles {
         notes.push(format!("the header is taken to be line {line}; --skip-rows chooses another"));
     }
+    if let Some(number) = header.cells.iter().find(|cell| !layout::may_be_name(cell)) {
+        notes.push(format!(
+            "line {line} is taken as the header, though it holds the number {number}; if it is \
+             data, add a line of column names above it"
+        ));
+    }
 
     let (mut columns, starts) = read_rows(records, &header, options, notes)?;
     if let Some(&last) = starts.last().filter(|_| is_total(columns[0].get(starts.len() - 1))) {
@@ -61,13 +75,15 @@ pub(super) fn read(
     };
     let names = unique_names(&(0..columns.len()).map(name).collect::<Vec<_>>());
 
+    let commas_may_be_decimal =
+        layout.delimiter == b';' || columns.iter().any(numbers::has_decimal_comma);
     let retype = |(column, name): (&Column, &String)| match options
         .text_columns
         .iter()
         .any(|kept| fold(kept.trim()) == fold(name))
     {
         true => (column.clone(), None),
-        false => numbers::retype(column.clone(), layout.delimiter == b';'),
+        false => numbers::retype(column.clone(), commas_may_be_decimal),
     };
     let (typed, doubts): (Vec<_>, Vec<_>) = columns.par_iter().zip(&names).map(retype).unzip();
     let doubts = doubts.into_iter().enumerate().filter_map(|(at, doubt)| Some((at, doubt?)));

@@ -16,7 +16,7 @@ use crate::table::{Error, RowSink, Type, Value};
 /// A column of integers and reals is written as reals, and one that mixes numbers and text, or
 /// holds only NULLs, as text.
 #[derive(Debug)]
-pub struct ColumnarWriter<W: Write + Send> {
+pub(crate) struct ColumnarWriter<W: Write + Send> {
     out: W,
     is_parquet: bool,
     names: Vec<String>,
@@ -26,12 +26,12 @@ pub struct ColumnarWriter<W: Write + Send> {
 
 impl<W: Write + Send> ColumnarWriter<W> {
     /// Writes Parquet, compressed with zstd.
-    pub fn parquet(out: W) -> Self {
+    pub(crate) fn parquet(out: W) -> Self {
         Self { out, is_parquet: true, names: Vec::new(), expected: Vec::new(), spool: None }
     }
 
     /// Writes Feather, which is the Arrow file format, compressed with LZ4.
-    pub fn feather(out: W) -> Self {
+    pub(crate) fn feather(out: W) -> Self {
         Self { is_parquet: false, ..Self::parquet(out) }
     }
 

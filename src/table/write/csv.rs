@@ -8,21 +8,8 @@ use super::RowWriter;
 use crate::table::{Error, RowSink, Value};
 
 /// Writes a header line and then the rows, quoting cells as RFC 4180 does.
-///
-/// ```
-/// use crawlite::table::{CsvWriter, RowSink, RowWriter};
-///
-/// let mut bytes = Vec::new();
-/// let mut writer = CsvWriter::new(&mut bytes);
-/// writer.start(&["Title", "Depth"])?;
-/// let _ = writer.row(&["=1+1".into(), 2.into()])?;
-/// writer.finish()?;
-/// drop(writer);
-/// assert_eq!(bytes, b"Title,Depth\n'=1+1,2\n");
-/// # Ok::<(), crawlite::table::Error>(())
-/// ```
 #[derive(Debug)]
-pub struct CsvWriter<W: Write> {
+pub(crate) struct CsvWriter<W: Write> {
     out: csv::Writer<W>,
     raw: bool,
     guarded: u64,
@@ -31,12 +18,12 @@ pub struct CsvWriter<W: Write> {
 
 impl<W: Write> CsvWriter<W> {
     /// Separates cells with commas.
-    pub fn new(out: W) -> Self {
+    pub(crate) fn new(out: W) -> Self {
         Self::with_delimiter(out, b',')
     }
 
     /// Separates cells with tabs.
-    pub fn tsv(out: W) -> Self {
+    pub(crate) fn tsv(out: W) -> Self {
         Self::with_delimiter(out, b'\t')
     }
 
@@ -46,13 +33,13 @@ impl<W: Write> CsvWriter<W> {
     }
 
     /// Whether to leave out the `'` before text that a spreadsheet would run as a formula.
-    pub fn raw(mut self, raw: bool) -> Self {
+    pub(crate) fn raw(mut self, raw: bool) -> Self {
         self.raw = raw;
         self
     }
 
     /// How many cells have been given that `'`.
-    pub fn guarded(&self) -> u64 {
+    pub(crate) fn guarded(&self) -> u64 {
         self.guarded
     }
 

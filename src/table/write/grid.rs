@@ -45,7 +45,7 @@ struct Slot {
 }
 
 /// Writes aligned columns under a ruled header, or nothing if there are no rows.
-pub struct GridWriter<'a, W: Write> {
+pub(crate) struct GridWriter<'a, W: Write> {
     out: BufWriter<W>,
     screen: Option<Screen<'a>>,
     names: Vec<String>,
@@ -59,7 +59,7 @@ pub struct GridWriter<'a, W: Write> {
 
 impl<'a, W: Write> GridWriter<'a, W> {
     /// Writes every row on one line, however long.
-    pub fn new(out: W) -> Self {
+    pub(crate) fn new(out: W) -> Self {
         Self {
             out: BufWriter::new(out),
             screen: None,

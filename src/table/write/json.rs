@@ -11,7 +11,7 @@ use crate::table::{Error, RowSink, Value};
 /// A repeated column name becomes `name_2`, since parsers would keep only one of the two. NaN and
 /// the infinities, which JSON lacks, become `null`; a blob becomes a hexadecimal string.
 #[derive(Debug)]
-pub struct JsonWriter<W: Write> {
+pub(crate) struct JsonWriter<W: Write> {
     out: BufWriter<W>,
     is_array: bool,
     has_rows: bool,
@@ -21,12 +21,12 @@ pub struct JsonWriter<W: Write> {
 
 impl<W: Write> JsonWriter<W> {
     /// Writes one array.
-    pub fn array(out: W) -> Self {
+    pub(crate) fn array(out: W) -> Self {
         Self { out: BufWriter::new(out), is_array: true, has_rows: false, keys: Vec::new() }
     }
 
     /// Writes JSON Lines.
-    pub fn lines(out: W) -> Self {
+    pub(crate) fn lines(out: W) -> Self {
         Self { is_array: false, ..Self::array(out) }
     }
 }

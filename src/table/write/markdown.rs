@@ -8,7 +8,7 @@ use crate::table::{Error, RowSink, Value};
 
 /// Writes a Markdown table. A column whose first value is a number is aligned to the right.
 #[derive(Debug)]
-pub struct MarkdownWriter<W: Write> {
+pub(crate) struct MarkdownWriter<W: Write> {
     out: BufWriter<W>,
     /// The header waits for the first row, which decides the alignments.
     header: Vec<String>,
@@ -16,7 +16,7 @@ pub struct MarkdownWriter<W: Write> {
 
 impl<W: Write> MarkdownWriter<W> {
     /// Writes to `out`.
-    pub fn new(out: W) -> Self {
+    pub(crate) fn new(out: W) -> Self {
         Self { out: BufWriter::new(out), header: Vec::new() }
     }
 

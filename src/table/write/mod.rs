@@ -11,18 +11,16 @@ mod spool;
 
 use std::collections::{HashMap, HashSet};
 
-pub use columnar::ColumnarWriter;
-pub use csv::CsvWriter;
-pub use grid::GridWriter;
-pub(crate) use grid::{Highlight, Screen, strip_controls};
-pub use json::JsonWriter;
-pub(crate) use json::write_json;
-pub use markdown::MarkdownWriter;
+pub(crate) use columnar::ColumnarWriter;
+pub(crate) use csv::CsvWriter;
+pub(crate) use grid::{GridWriter, Highlight, Screen, strip_controls};
+pub(crate) use json::{JsonWriter, write_json};
+pub(crate) use markdown::MarkdownWriter;
 
 use super::{Error, RowSink};
 
 /// A sink that turns rows into bytes. It buffers them itself.
-pub trait RowWriter: RowSink {
+pub(crate) trait RowWriter: RowSink {
     /// Writes whatever follows the last row, and flushes. Without it the output is incomplete.
     fn finish(&mut self) -> Result<(), Error>;
 }

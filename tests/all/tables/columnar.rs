@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow_array::types::{Int8Type, Int32Type};
 use arrow_array::*;
-use crawlite::table::{ColumnarWriter, ReadOptions, RowSink, RowWriter, Table, Value};
+use crawlite::table::{ReadOptions, Table, Value};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::WriterProperties;
@@ -28,15 +28,12 @@ fn values_nulls_and_empty_tables_survive_the_round_trip() {
 
 #[test]
 fn a_type_that_first_shows_in_the_last_row_loses_nothing() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::sample();
+    let query = "WITH RECURSIVE n (i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT 70000)
+                 SELECT NULL AS late, 1 AS widened, 1 AS mixed, 9223372036854775807 AS huge FROM n
+                 UNION ALL VALUES (5, 0.5, 'x', 0.5)";
+    scratch.ok(&["table", query, "-o", "t.parquet"]);
     let path = scratch.dir().join("t.parquet");
-    let mut writer = ColumnarWriter::parquet(File::create(&path).unwrap());
-    writer.start(&["late", "widened", "mixed", "huge"]).unwrap();
-    for _ in 0..70_000 {
-        let _ = writer.row(&[Value::Null, 1.into(), 1.into(), i64::MAX.into()]).unwrap();
-    }
-    let _ = writer.row(&[5.into(), 0.5.into(), "x".into(), 0.5.into()]).unwrap();
-    writer.finish().unwrap();
     let table = Table::open(&path, &ReadOptions::default()).unwrap();
     let row = |row| [0, 1, 2, 3].map(|column| table.value(row, column));
     assert_eq!(row(0), [Value::Null, 1.0.into(), "1".into(), "9223372036854775807".into()]);

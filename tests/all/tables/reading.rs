@@ -1,6 +1,6 @@
 //! Text tables as people save them.
 
-use crawlite::table::{CsvWriter, ReadOptions, RowSink, RowWriter, Table, Value};
+use crawlite::table::{ReadOptions, Table};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -87,6 +87,8 @@ fn a_doubtful_reading_names_its_line() {
     for (content, doubt) in [
         ("a;n\nx;1\ny;n/a\nz;3\n", "\"n/a\" on line 3"),
         ("a;n\nx;40\ny;1.900\n", "\"1.900\" on line 3"),
+        ("cost\tn\n1,5\t40\n2\t1.900\n", "\"1.900\" on line 3"),
+        ("Paris,900\nQuito,40\n", "line 1 is taken as the header"),
         ("a;n\nx;40\nTotal;40\n", "line 3 looks like a row of totals"),
     ] {
         let run = read(content, &[]);
@@ -123,6 +125,15 @@ fn the_offered_flags_settle_it() {
 }
 
 #[test]
+fn utf8_that_is_read_in_another_encoding_is_pointed_out() {
+    let latin = ["--encoding", "latin1"];
+    assert!(read("a\nBogotá\n", &latin).stderr.contains("looks like UTF-8"));
+    for content in [&b"a\nBogot\xe1\n"[..], b"a\nLima\n", "\u{feff}a\nBogotá\n".as_bytes()] {
+        assert_eq!(read(content, &latin).stderr, "");
+    }
+}
+
+#[test]
 fn quotes_that_enclose_no_cell_are_text() {
     let run = read("a\tb\n\"Weird Al\" Y\t5\" disk\n\"Giliap\tx\n", &[]);
     let rows = [r#"{"a":"\"Weird Al\" Y","b":"5\" disk"}"#, r#"{"a":"\"Giliap","b":"x"}"#];
@@ -133,18 +144,14 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn what_is_written_reads_back(
+    fn what_the_csv_crate_writes_reads_back(
         rows in prop::collection::vec(["[é\",]([a,;|\t\r\n\" ]{0,5}z)?"; 2], 0..6),
         tabs: bool,
     ) {
-        let mut bytes = Vec::new();
-        let mut writer = if tabs { CsvWriter::tsv(&mut bytes) } else { CsvWriter::new(&mut bytes) };
-        writer.start(&["a", "b"]).unwrap();
-        for [a, b] in &rows {
-            let _ = writer.row(&[Value::Text(a), Value::Text(b)]).unwrap();
-        }
-        writer.finish().unwrap();
-        drop(writer);
+        let mut writer = csv::WriterBuilder::new().delimiter(if tabs { b'\t' } else { b',' }).from_writer(Vec::new());
+        writer.write_record(["a", "b"]).unwrap();
+        rows.iter().for_each(|row| writer.write_record(row).unwrap());
+        let bytes = writer.into_inner().unwrap();
         let table = Table::from_csv(&bytes[..], &ReadOptions::default()).unwrap();
         let row = |row| [0, 1].map(|column| table.value(row, column).to_string());
         prop_assert_eq!((0..table.len()).map(row).collect::<Vec<_>>(), rows);
