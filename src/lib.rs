@@ -30,5 +30,8 @@ pub use cli::main;
 pub use crawl::{CrawlOptions, Observer, Progress, Summary, crawl, crawl_with};
 pub use error::Error;
 pub use query::search::{Hit, Rank, Results};
+// Hidden: it lets the tests ask every report in one start of Spark, and is no part of the API.
+#[doc(hidden)]
+pub use query::spark::Spark;
 pub use query::{Database, Report};
 pub use store::{Ending, Totals};

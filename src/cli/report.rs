@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 
 use super::output::OutputArgs;
-use super::{Exit, Global};
+use super::{Exit, Global, interrupt};
 use crate::Report;
+use crate::query::spark::{NOT_ON_SPARK, Spark};
 
 /// Run a canned SQL report, or your own .sql file; with no name, list them
 #[derive(clap::Args)]
@@ -15,7 +16,8 @@ Examples:
   crawlite report
   crawlite report freq-rank Paris
   crawlite report broken-links -o broken.csv
-  crawlite report most-linked --show-sql > mine.sql && crawlite report mine.sql Paris")]
+  crawlite report most-linked --show-sql > mine.sql && crawlite report mine.sql Paris
+  crawlite report incoming -n 20 --spark spark://master:7077 --data /shared/lake")]
 pub(super) struct Args {
     /// A report's name, or the path of a .sql file
     name: Option<String>,
@@ -25,6 +27,12 @@ pub(super) struct Args {
     /// Print the report's SQL instead of running it
     #[arg(long, requires = "name")]
     show_sql: bool,
+    /// Run it on Apache Spark: local[*], spark://HOST:PORT, yarn or k8s://URL
+    #[arg(long, value_name = "MASTER", requires_all = ["name", "data"])]
+    spark: Option<String>,
+    /// For --spark, the folder that `crawlite export` has filled with Parquet
+    #[arg(long, value_name = "DIR", requires = "spark")]
+    data: Option<String>,
     #[command(flatten)]
     output: OutputArgs,
 }
@@ -37,13 +45,22 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         io::stdout().write_all(report.sql().as_bytes())?;
         return Ok(Exit::Done);
     }
-    let database = global.open()?;
     let arguments: Vec<&str> = args.arguments.iter().map(String::as_str).collect();
     let mut hints = Vec::new();
-    args.output.write(global, |rows| {
-        hints = database.report(&report, &arguments, rows)?;
-        Ok(())
-    })?;
+    if let (Some(master), Some(data)) = (&args.spark, &args.data) {
+        let mut spark = Spark::new(master, data, interrupt::requested)?;
+        interrupt::catch();
+        args.output.write(global, |rows| {
+            hints = spark.report(&report, &arguments, args.output.limit, rows)?;
+            Ok(())
+        })?;
+    } else {
+        let database = global.open()?;
+        args.output.write(global, |rows| {
+            hints = database.report(&report, &arguments, rows)?;
+            Ok(())
+        })?;
+    }
     hints.iter().for_each(|hint| global.note(format_args!("note: {hint}")));
     Ok(Exit::Done)
 }
@@ -55,16 +72,17 @@ fn read(path: &str) -> Result<Report> {
 
 fn list(output: &OutputArgs, global: &Global) -> Result<Exit> {
     output.write(global, |rows| {
-        rows.start(&["Name", "Argument", "Question"])?;
+        rows.start(&["Name", "Argument", "Question", "Spark"])?;
         for report in Report::all() {
             let is_optional = report.default_argument().is_some();
             let argument = report
                 .argument()
                 .map(|it| if is_optional { format!("[{it}]") } else { it.to_owned() });
-            if rows
-                .row(&[report.name().into(), argument.as_deref().into(), report.question().into()])?
-                .is_break()
-            {
+            let spark =
+                report.tag(NOT_ON_SPARK).map_or("yes".to_owned(), |why| format!("no: {why}"));
+            let row =
+                [Some(report.name()), argument.as_deref(), Some(report.question()), Some(&spark)];
+            if rows.row(&row.map(Into::into))?.is_break() {
                 break;
             }
         }

@@ -5,6 +5,7 @@
 //! -- Argument: WORD            (optional; `NAME = 3` gives it a default)
 //! -- Audit: what a row means   (optional; lets `check` run it)
 //! -- Audit argument: 1000      (optional; what `check` passes)
+//! -- Not on Spark: why not     (optional; otherwise it has to run there too)
 //! ```
 
 use std::borrow::Cow;

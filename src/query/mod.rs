@@ -7,6 +7,7 @@ mod functions;
 mod page_name;
 pub(crate) mod report;
 pub(crate) mod search;
+pub(crate) mod spark;
 pub(crate) mod sql;
 
 pub use catalogue::Report;

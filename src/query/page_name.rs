@@ -54,7 +54,7 @@ impl Database {
 }
 
 /// What the text could stand for, likeliest first.
-fn spellings(typed: &str, crawl: Option<&LastCrawl>) -> Vec<String> {
+pub(super) fn spellings(typed: &str, crawl: Option<&LastCrawl>) -> Vec<String> {
     let mut spellings = vec![typed.to_owned()];
     let Some(crawl) = crawl else { return spellings };
     let options = CrawlOptions::of(crawl).unwrap_or_default();

@@ -1,5 +1,6 @@
 -- Which fragments point at nothing?
 -- Audit: no such anchor
+-- Not on Spark: anchors are not exported
 --
 -- Fragments are matched with ids when a crawl ends, since that takes percent-decoding.
 SELECT page.url AS Url, target.url AS Link, fragment AS Fragment

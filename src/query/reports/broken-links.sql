@@ -5,8 +5,8 @@
 SELECT LinkDetails.Url, Link, Status, Error, MAX(Text) AS Text
 FROM Resources
 CROSS JOIN LinkDetails ON LinkDetails.Target = Resources.Url -- CROSS: start from the few broken ones
-WHERE Broken
-GROUP BY LinkDetails.Url, Link
+WHERE Broken = 1
+GROUP BY LinkDetails.Url, Link, Status, Error
 UNION ALL
 SELECT Url, Link, NULL, 'not a valid address', MAX(Text)
 FROM LinkDetails

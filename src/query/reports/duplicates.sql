@@ -1,5 +1,6 @@
 -- Which pages have the same text?
 -- Audit: has the same text as another page
+-- Not on Spark: text hashes are not exported
 --
 -- Each is paired with the shortest address among its equals. Pages without words are left out.
 SELECT Url, SameAs

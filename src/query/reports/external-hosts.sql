@@ -1,4 +1,5 @@
 -- Which other hosts does the site link to or load from?
+-- Not on Spark: it uses SQLite's functions
 --
 -- URL_HOST is one of the functions that crawlite adds to SQLite.
 SELECT URL_HOST(Target) AS Host, COUNT(*) AS Links, COUNT(DISTINCT Url) AS Pages

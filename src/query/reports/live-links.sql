@@ -1,4 +1,5 @@
 -- Which of each page's links lead to pages of the crawl?
+-- Not on Spark: it uses SQLite's functions
 --
 -- A lateral join: the subquery runs once for each page, and gives [] where it finds nothing.
 SELECT Url, (

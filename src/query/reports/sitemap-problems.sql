@@ -1,5 +1,6 @@
 -- Where do the sitemaps and the site disagree?
 -- Audit: the sitemap and the site disagree
+-- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (
     SELECT url AS Url, 'this sitemap ' || error AS Problem

@@ -1,5 +1,6 @@
 -- What did the crawl leave out, and why?
 -- Audit: not read
+-- Not on Spark: sitemaps are not exported
 SELECT Url, ErrorKind, Error
 FROM Resources
 WHERE ErrorKind IS NOT NULL

@@ -1,0 +1,122 @@
+//! Runs reports on Apache Spark, over the Parquet that many crawls exported into one folder.
+//!
+//! `views.sql` makes the parts look like one crawl, so that a report's file needs no change.
+
+mod data;
+mod launch;
+mod session;
+mod statement;
+
+use serde_json::json;
+
+use self::launch::Launch;
+use self::session::Session;
+use super::report::one_word;
+use super::{Report, page_name, sql};
+use crate::Error;
+use crate::store::{Ending, LastCrawl, Start};
+use crate::table::{RowSink, Value};
+
+/// The header tag of a report that only SQLite can run. Its value says why.
+pub(crate) const NOT_ON_SPARK: &str = "Not on Spark";
+const VIEWS: &str = include_str!("views.sql");
+
+/// A folder of exports and the Spark to query it on, which starts with the first report and ends
+/// when this is dropped.
+pub struct Spark {
+    launch: Launch,
+    tables: Vec<(&'static str, String)>,
+    session: Option<Session>,
+}
+
+impl Spark {
+    /// Checks the folder and finds Spark. Every wait ends as soon as `should_stop` says so.
+    pub fn new(master: &str, data: &str, should_stop: fn() -> bool) -> Result<Self, Error> {
+        let tables = data::tables(data)?;
+        Ok(Self { launch: Launch::new(master, should_stop)?, tables, session: None })
+    }
+
+    /// Like [`Database::report`](super::Database::report). With a limit, Spark need not sort and
+    /// send the other rows.
+    pub fn report(
+        &mut self,
+        report: &Report,
+        arguments: &[&str],
+        limit: Option<u64>,
+        rows: &mut dyn RowSink,
+    ) -> Result<Vec<String>, Error> {
+        let parameters = statement::parameters(report)?;
+        let arguments = report.arguments(arguments, parameters.len())?;
+        let wants_number = report.default_argument().is_some_and(|it| it.parse::<f64>().is_ok());
+        if let (true, Some(Value::Text(text))) =
+            (wants_number, arguments.first().map(|it| sql::argument(it)))
+        {
+            let name = report.name();
+            return Err(Error::Query(format!("{name} takes a plain number, not '{text}'")));
+        }
+
+        let mut hints = Vec::new();
+        let mut session = self.session.take().map_or_else(|| self.start(&mut hints), Ok)?;
+        let mut bound = Vec::new();
+        for (name, typed) in parameters.into_iter().zip(arguments) {
+            let value = match (name, sql::argument(typed)) {
+                (":word", _) => one_word(typed).map(Into::into),
+                (":page", _) => find_page(&mut session, typed)?.map(Into::into).ok_or_else(|| {
+                    format!("the exports have no page '{typed}'; give its whole address")
+                }),
+                (_, Value::Integer(number)) => Ok(json!(number)),
+                (_, Value::Real(number)) => Ok(json!(number)),
+                _ => Ok(json!(typed)),
+            };
+            bound.push((name, value.map_err(|hint| hints.push(hint)).unwrap_or_default()));
+        }
+        // Rows that nobody wants are still on their way, so such a session is of no more use.
+        if session.query(report.sql(), &bound, limit, rows)?.is_continue() {
+            self.session = Some(session);
+        }
+        Ok(hints)
+    }
+
+    fn start(&self, hints: &mut Vec<String>) -> Result<Session, Error> {
+        let mut session = Session::start(&self.launch)?;
+        session.read_tables(&self.tables)?;
+        for statement in VIEWS.split_terminator(";\n") {
+            session.texts(statement, &[])?;
+        }
+        let clashes = "SELECT Url FROM _Superseded WHERE Url NOT LIKE '%://%' ORDER BY Url LIMIT 1";
+        hints.extend(session.texts(clashes, &[])?.first().map(|url| {
+            format!(
+                "several crawls of folders have a page {url}, which counts once; if they are \
+                 different sites, crawl them by their URLs"
+            )
+        }));
+        Ok(session)
+    }
+}
+
+/// The `Url` for what was typed, after redirects. A page is preferred to any other address.
+fn find_page(session: &mut Session, typed: &str) -> Result<Option<String>, Error> {
+    let starts = session.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
+    let starts = starts.into_iter().map(|page| Start { source: page.clone(), page }).collect();
+    let crawl =
+        LastCrawl { id: 0, sources: Vec::new(), options: None, starts, ending: Ending::Complete };
+    let spellings = json!(page_name::spellings(typed.trim(), Some(&crawl))).to_string();
+    let bound = [(":spellings", spellings.into())];
+    for known in [
+        "SELECT Url FROM _Pages",
+        "SELECT Url FROM _Resources UNION ALL SELECT Target FROM _LinkDetails",
+    ] {
+        let query = format!(
+            "SELECT /*+ BROADCAST(Typed) */ Url
+             FROM (SELECT pos, COALESCE(Target, col) AS Url
+                   FROM posexplode(from_json(:spellings, 'array<string>'))
+                   LEFT JOIN _Landings ON Link = col) AS Typed
+             JOIN ({known}) USING (Url)
+             ORDER BY pos LIMIT 1"
+        );
+        if let Some(url) = session.texts(&query, &bound)?.pop() {
+            return Ok(Some(url));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,101 @@
+-- The public tables as one crawl of all the sites would have them. This is Spark's SQL. _Pages,
+-- _Keywords and so on are the exported files, with each file's name as the column Part.
+--
+-- What the parts disagree on is worked out first. That is little, so Spark can broadcast it and
+-- leave the large tables unshuffled.
+
+-- One part speaks for each address: one that has it as a page, else one that got a status, and of
+-- those the latest. Kept here are the other parts' answers, and the redirects.
+CACHE TABLE _Exceptions AS
+SELECT * FROM (
+    SELECT Url, Part, Redirect, Words IS NOT NULL AS IsPage,
+           ROW_NUMBER() OVER (
+               PARTITION BY Url ORDER BY Words IS NULL, Status IS NULL, FetchedAt DESC, Part
+           ) > 1 AS IsSuperseded
+    FROM _Resources FULL JOIN _Pages USING (Url, Part)
+)
+WHERE IsSuperseded OR Redirect IS NOT NULL;
+
+CREATE TEMP VIEW _Superseded AS SELECT Url, Part FROM _Exceptions WHERE IsSuperseded AND IsPage;
+
+-- Where each redirecting address leads, through any parts. As in a crawl, one that is still
+-- redirecting after 10 hops leads nowhere but to itself.
+CACHE LAZY TABLE _Landings AS
+WITH Hop AS (SELECT Url, Redirect AS Next FROM _Exceptions WHERE NOT IsSuperseded)
+SELECT a.Url AS Link,
+       IF(k.Url IS NULL,
+          COALESCE(j.Next, i.Next, h.Next, g.Next, f.Next, e.Next, d.Next, c.Next, b.Next, a.Next),
+          a.Url) AS Target,
+       k.Next IN (a.Url, b.Url, c.Url, d.Url, e.Url, f.Url, g.Url, h.Url, i.Url, j.Url, k.Url) AS Loops
+FROM Hop AS a
+LEFT JOIN Hop AS b ON b.Url = a.Next
+LEFT JOIN Hop AS c ON c.Url = b.Next
+LEFT JOIN Hop AS d ON d.Url = c.Next
+LEFT JOIN Hop AS e ON e.Url = d.Next
+LEFT JOIN Hop AS f ON f.Url = e.Next
+LEFT JOIN Hop AS g ON g.Url = f.Next
+LEFT JOIN Hop AS h ON h.Url = g.Next
+LEFT JOIN Hop AS i ON i.Url = h.Next
+LEFT JOIN Hop AS j ON j.Url = i.Next
+LEFT JOIN Hop AS k ON k.Url = j.Next;
+
+CREATE TEMP VIEW _Links AS
+SELECT Url, Link, Kind, Text, Nofollow, l.Target AS TargetInPart,
+       IF(l.Target IS NULL, NULL, COALESCE(_Landings.Target, Link)) AS Target
+FROM _LinkDetails AS l
+ANTI JOIN _Superseded USING (Url, Part)
+LEFT JOIN _Landings USING (Link);
+
+-- The pages with a link that lands elsewhere than their own part knew. Two of their links may then
+-- land together, or on the page itself, so their hyperlinks are picked anew.
+CACHE LAZY TABLE _Relinked AS SELECT DISTINCT Url FROM _Links WHERE Target <> TargetInPart;
+
+CREATE TEMP VIEW Hyperlinks AS
+SELECT Url, Link
+FROM _Hyperlinks ANTI JOIN _Superseded USING (Url, Part) ANTI JOIN _Relinked USING (Url)
+UNION ALL
+SELECT DISTINCT Url, Target
+FROM _Links SEMI JOIN _Relinked USING (Url)
+WHERE Kind IN ('link', 'frame', 'refresh') AND Target <> Url;
+
+CREATE TEMP VIEW LinkDetails AS SELECT Url, Link, Target, Kind, Text, Nofollow FROM _Links;
+
+CREATE TEMP VIEW Ranks AS SELECT Link AS Url, COUNT(*) AS Rank FROM Hyperlinks GROUP BY Link;
+
+-- Adding up the parts' totals, less the pages that count elsewhere, spares grouping all Keywords.
+CREATE TEMP VIEW Wordcounts AS
+SELECT Word, SUM(Times) AS Freq, SUM(Places) AS Pages
+FROM (
+    SELECT Word, Freq AS Times, Pages AS Places FROM _Wordcounts
+    UNION ALL
+    SELECT Word, -Freq, -1 FROM _Keywords SEMI JOIN _Superseded USING (Url, Part)
+)
+GROUP BY Word
+HAVING SUM(Places) > 0;
+
+CREATE TEMP VIEW Keywords AS
+SELECT * EXCEPT (Part) FROM _Keywords ANTI JOIN _Superseded USING (Url, Part);
+
+CREATE TEMP VIEW Pages AS
+SELECT * EXCEPT (Part) FROM _Pages ANTI JOIN _Superseded USING (Url, Part);
+
+CREATE TEMP VIEW PageText AS
+SELECT * EXCEPT (Part) FROM _PageText ANTI JOIN _Superseded USING (Url, Part);
+
+CREATE TEMP VIEW Fields AS
+SELECT * EXCEPT (Part) FROM _Fields ANTI JOIN _Superseded USING (Url, Part);
+
+-- No part can see a loop that runs through another.
+CREATE TEMP VIEW Resources AS
+SELECT Url, Status, ContentType, Bytes, Millis, Redirect,
+       IF(Loops, 'redirect-loop', ErrorKind) AS ErrorKind,
+       IF(Loops, 'redirects in a loop', Error) AS Error,
+       FetchedAt,
+       IF(Loops, 1, Broken) AS Broken
+FROM _Resources
+ANTI JOIN (SELECT Url, Part FROM _Exceptions WHERE IsSuperseded) USING (Url, Part)
+LEFT JOIN _Landings ON Link = Url;
+
+CREATE TEMP VIEW Hits AS SELECT Url, Status, SUM(Hits) AS Hits FROM _Hits GROUP BY Url, Status;
+
+CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _Crawls;
