@@ -89,7 +89,7 @@ fn on_two_executors_every_report_equals_that_of_one_crawl_of_both_sites() {
         });
         assert_eq!((found, found_hints.len()), (expected, hints.len()), "{name} {argument:?}");
     }
-    // One link from each page of the first site, of which the home page has three ways there.
+    // Three pages link to it, one of them in three ways.
     assert_eq!(scratch.rows(&["report", "most-linked", "paris"]), [format!("{city}|3")]);
 }
 
