@@ -34,7 +34,11 @@ fn main() -> Result<()> {
     println!("  --threads 1            {one:6.2}  {:.2} times as long", one / two);
     println!("  tr | sort | uniq -c    {peer:6.2}  {:.1} times as long", peer / two);
 
-    for (title, every) in [("20,000 addresses", u64::MAX), ("a new one in every tenth", 10)] {
+    for (title, every) in [
+        ("20,000 addresses", u64::MAX),
+        ("a new address in every tenth", 10),
+        ("a new address in every one", 1),
+    ] {
         write_log(&folder.join("access.log"), LOG_LINES / 10, every)?;
         let small = peak_megabytes(folder)?;
         write_log(&folder.join("access.log"), LOG_LINES, every)?;

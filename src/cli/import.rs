@@ -54,7 +54,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     for path in &args.files {
         ensure!(
             path != "-" || args.name.is_some(),
-            "standard input has no name; give one with --as"
+            "standard input has no name; give a table one with --as, or save a log to a file"
         );
         let name = args.name.clone().unwrap_or_else(|| table_name(path));
         let is_new = tables.iter().all(|(other, _)| !other.eq_ignore_ascii_case(&name));

@@ -130,6 +130,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 
 /// Everything but the key, checked before any input is read.
 fn settings(args: &Args) -> Result<Join> {
+    if args.left == "-" && args.right == "-" {
+        bail!("standard input can be read only once; name a file for the other side");
+    }
     let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
     if let Some(path) = args.plot.as_ref().filter(|path| !is_svg(path)) {
         bail!("cannot draw {}: the plot is an SVG image, so end its name in .svg", path.display());

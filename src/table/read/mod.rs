@@ -53,21 +53,16 @@ impl Table {
         let mut bytes = Vec::new();
         file.by_ref().take(16).read_to_end(&mut bytes).map_err(Error::Read)?;
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match (&bytes[..], extension.to_str().unwrap_or_default()) {
-            ([b'A', b'R', b'R', b'O', b'W', b'1', 0, ..], _) => arrow::feather(file),
-            ([b'P', b'A', b'R', b'1', ..b' ', ..], _) | (_, "parquet") => arrow::parquet(file),
-            (_, "feather" | "arrow") => arrow::feather(file),
-            (b"SQLite format 3\0", _) => Err(Error::NotATable(
-                "it is a database; pass it to --db and name one of its tables",
-            )),
-            ([b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..], _) => {
-                Err(Error::NotATable("it is a workbook or a zip archive; save the sheet as CSV"))
-            }
-            ([0x1F, 0x8B, ..], _) => Err(Error::NotATable("it is gzipped; unpack it first")),
-            (_, "json" | "jsonl" | "html" | "htm" | "xml") => {
+        match extension.to_str().unwrap_or_default() {
+            _ if is_feather(&bytes) => arrow::feather(file),
+            _ if is_parquet(&bytes) => arrow::parquet(file),
+            "parquet" => arrow::parquet(file),
+            "feather" | "arrow" => arrow::feather(file),
+            "json" | "jsonl" | "html" | "htm" | "xml" => {
                 Err(Error::NotATable("only CSV, TSV, Parquet and Feather are read; convert it"))
             }
-            (_, extension) => {
+            extension => {
+                refuse_other_kinds(&bytes)?;
                 file.read_to_end(&mut bytes).map_err(Error::Read)?;
                 text::read(&bytes, matches!(extension, "tsv" | "tab"), options, notes)
             }
@@ -81,6 +76,32 @@ impl Table {
     ) -> Result<Self, Error> {
         let mut bytes = Vec::new();
         source.read_to_end(&mut bytes).map_err(Error::Read)?;
+        refuse_other_kinds(&bytes)?;
         text::read(&bytes, false, options, notes)
     }
+}
+
+fn is_feather(start: &[u8]) -> bool {
+    start.starts_with(b"ARROW1\0")
+}
+
+fn is_parquet(start: &[u8]) -> bool {
+    matches!(start, [b'P', b'A', b'R', b'1', ..b' ', ..])
+}
+
+/// Read as text, these would only be blamed on their encoding.
+fn refuse_other_kinds(start: &[u8]) -> Result<(), Error> {
+    Err(Error::NotATable(match start {
+        [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
+            "it is a workbook or a zip archive; save the sheet as CSV"
+        }
+        [0x1F, 0x8B, ..] => "it is gzipped; unpack it first",
+        _ if start.starts_with(b"SQLite format 3\0") => {
+            "it is a database; pass it to --db and name one of its tables"
+        }
+        _ if is_feather(start) || is_parquet(start) => {
+            "Parquet and Feather cannot be read from a stream; name the file"
+        }
+        _ => return Ok(()),
+    }))
 }

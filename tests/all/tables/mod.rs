@@ -43,6 +43,13 @@ fn keep_max_ranks_numbers_in_a_text_column_as_numbers_or_refuses() {
 }
 
 #[test]
+fn standard_input_that_cannot_be_read_names_the_cause() {
+    let piped = Scratch::new().run_with_input(&["table", "-"], "PAR1\x15\x04");
+    assert!(piped.code == 2 && piped.stderr.contains("name the file"), "{}", piped.stderr);
+    assert!(Scratch::new().error(&["join", "-", "-", "--on", "a"]).contains("only once"));
+}
+
+#[test]
 fn a_dash_reads_standard_input() {
     let run = Scratch::new().run_with_input(&["table", "-", "-f", "jsonl"], "a|b\n1|x\n");
     assert_eq!(run.stdout, "{\"a\":1,\"b\":\"x\"}\n");
