@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use maud::{Markup, html};
 use unicode_width::UnicodeWidthChar;
+use url::Url;
 use url::form_urlencoded::Serializer;
 
 use crate::table::{grouped, strip_controls};
@@ -40,7 +41,8 @@ impl Links {
 
 /// The address, if it is safe as an `href`. A crawled file may well be named `javascript:…`.
 pub(super) fn on_the_web(url: &str) -> Option<&str> {
-    (url.starts_with("http://") || url.starts_with("https://")).then_some(url)
+    let is_web = url.starts_with("http://") || url.starts_with("https://");
+    (is_web && Url::parse(url).is_ok()).then_some(url)
 }
 
 pub(super) fn href(path: &str, parameters: &[(&str, &str)]) -> String {

@@ -7,6 +7,9 @@ use maud::{Markup, html};
 use crate::table::grouped;
 use crate::web::visit::Visit;
 
+/// Keeps the arithmetic in range.
+const LAST_PAGE: usize = 10_000_000;
+
 pub(in crate::web) struct Paging {
     parameter: &'static str,
     /// From 1.
@@ -17,8 +20,8 @@ pub(in crate::web) struct Paging {
 impl Paging {
     /// Whatever is not a page number means the first page.
     pub(in crate::web) fn of(visit: &Visit<'_>, parameter: &'static str, size: usize) -> Self {
-        let number = visit.get(parameter).parse::<u16>().unwrap_or(1).max(1);
-        Self { parameter, number: number.into(), size }
+        let number = visit.get(parameter).parse().unwrap_or(1).clamp(1, LAST_PAGE);
+        Self { parameter, number, size }
     }
 
     pub(in crate::web) fn range(&self) -> Range<usize> {

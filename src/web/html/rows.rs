@@ -11,6 +11,8 @@ pub(in crate::web) const ROWS_PER_PAGE: usize = 100;
 /// How much text a row's cells share, within the bounds for one cell.
 const ROW_WIDTH: usize = 4000;
 const CELL_WIDTH: Range<usize> = 20..400;
+/// A cell of more bytes than this may wrap.
+const ONE_LINE: usize = 36;
 const ADDRESS_COLUMNS: [&str; 6] = ["url", "link", "target", "sameas", "redirect", "canonical"];
 /// Longer addresses are refused by the crawler, and a cell may hold anything.
 const MAX_ADDRESS: usize = 2048;
@@ -86,7 +88,9 @@ impl Column {
             Value::Text(text) => {
                 let shown = shortened(text, width);
                 html! {
-                    td { @if let Some(to) = self.link(text) { a href=(to) { (shown) } } @else { (shown) } }
+                    td.long[shown.len() > ONE_LINE] {
+                        @if let Some(to) = self.link(text) { a href=(to) { (shown) } } @else { (shown) }
+                    }
                 }
             }
         }

@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 use maud::{Markup, html};
 use rusqlite::Connection;
-use unicode_width::UnicodeWidthStr;
 
 use crate::web::html::{Links, counted};
 
-const SHOWN: usize = 48;
+const SHOWN: usize = 64;
 const CANDIDATES: u32 = 1000;
 /// The style sheet has this many sizes, from `s0`.
 const SIZES: f64 = 6.0;
@@ -18,6 +17,12 @@ const TELLING_SHARE: f64 = 0.06;
 const TELLING_WORDS: usize = 6;
 /// In a site of this many pages, a word that nearly all have a few times is in a menu or a footer.
 const TEMPLATE_PAGES: i64 = 20;
+
+/// What the short English list lacks. The long one would drop `computer`, `research` and `world`.
+const ALSO_EMPTY: [&str; 16] = [
+    "also", "cannot", "could", "however", "may", "might", "must", "one", "see", "since", "use",
+    "used", "using", "whether", "within", "would",
+];
 
 pub(super) struct Cloud(Vec<Word>);
 
@@ -84,7 +89,8 @@ impl Cloud {
 /// Using every list at once would not do: one language's "the" is another's noun.
 fn drop_stop_words(words: &mut Vec<Word>, declared: &[String]) {
     let list = |code: &str| -> HashSet<&str> {
-        stop_words::lookup(code).unwrap_or_default().iter().copied().collect()
+        let more = if code == "en" { ALSO_EMPTY.as_slice() } else { &[] };
+        stop_words::lookup(code).unwrap_or_default().iter().chain(more).copied().collect()
     };
     let total: f64 = words.iter().map(|word| word.freq as f64).sum();
     let codes = stop_words::available_languages().iter().filter(|code| code.len() == 2);
@@ -104,11 +110,12 @@ fn drop_stop_words(words: &mut Vec<Word>, declared: &[String]) {
 }
 
 impl Word {
-    /// Not a number or a lone letter; nor all hiragana, in which Japanese writes its endings.
+    /// Not a number or one character, which in Japanese is mostly the stem of a verb; nor all
+    /// hiragana, in which it writes the endings.
     fn has_meaning(&self) -> bool {
         let is_hiragana = |c| ('\u{3041}'..='\u{309f}').contains(&c);
         self.text.contains(char::is_alphabetic)
-            && self.text.width() > 1
+            && self.text.chars().count() > 1
             && !self.text.chars().all(is_hiragana)
     }
 

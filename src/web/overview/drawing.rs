@@ -16,12 +16,14 @@ pub(super) enum Layout {
 }
 
 const RING_WIDTH: f64 = 720.0;
-const RING_RADIUS: f64 = 150.0;
+const RING_RADIUS: f64 = 158.0;
 const COLUMN_WIDTH: f64 = 330.0;
 const COLUMN_X: f64 = 112.0;
 const LINE_HEIGHT: f64 = 42.0;
 const LARGEST_DOT: f64 = 11.0;
 const SMALLEST_DOT: f64 = 4.0;
+/// More links than this are drawn lighter.
+const DENSE: usize = 40;
 /// In columns of text.
 const TITLE_WIDTH: usize = 24;
 const PATH_WIDTH: usize = 28;
@@ -48,11 +50,11 @@ pub(super) fn draw(graph: &Graph, layout: Layout, links: Links) -> Markup {
     html! {
         svg class=(name) viewBox={ "0 0 " (drawing.width) " " (drawing.height) } role="group"
             aria-label="The links between the leading pages" {
-            marker id={ (name) "-arrow" } viewBox="0 0 8 8" refX="6" refY="4" markerWidth="7"
-                markerHeight="7" markerUnits="userSpaceOnUse" orient="auto" {
+            marker id={ (name) "-arrow" } viewBox="0 0 8 8" refX="6" refY="4" markerWidth="6"
+                markerHeight="6" markerUnits="userSpaceOnUse" orient="auto" {
                 path d="M0 .5 8 4 0 7.5z" {}
             }
-            g.edges { @for &(from, to) in &graph.edges {
+            g.edges.dense[graph.edges.len() > DENSE] { @for &(from, to) in &graph.edges {
                 @let arrow = (!is_hub[to]).then(|| format!("url(#{name}-arrow)"));
                 path.faint[is_hub[to]] d=(drawing.curve(from, to)) marker-end=[arrow] {}
             } }
@@ -102,14 +104,14 @@ impl<'a> Drawing<'a> {
         let (a, b) = (self.dots[from], self.dots[to]);
         let controls = match self.layout {
             Layout::Ring => {
-                let bend =
-                    |own: f64, other: f64, middle: f64| 0.5 * own + 0.2 * other + 0.3 * middle;
-                [(a, b), (b, a)].map(|(own, other)| {
-                    (
-                        bend(own.x, other.x, self.width / 2.0),
-                        bend(own.y, other.y, self.height / 2.0),
-                    )
-                })
+                // Longer links bend further towards the middle, so those of one side fan out.
+                let pull = 0.1 + 0.9 * (a.y - b.y).abs() / self.height;
+                let bend = |own: f64, other: f64, middle: f64| {
+                    (0.75 * own + 0.25 * other) * (1.0 - pull) + middle * pull
+                };
+                let (x, y) = (self.width / 2.0, self.height / 2.0);
+                [(a, b), (b, a)]
+                    .map(|(own, other)| (bend(own.x, other.x, x), bend(own.y, other.y, y)))
             }
             Layout::Column => {
                 let reach = 20.0 + COLUMN_X * ((a.y - b.y).abs() / self.height).powf(0.6);
@@ -137,9 +139,6 @@ impl<'a> Drawing<'a> {
             let edges = self.graph.edges.iter().filter(|&&(from, to)| is_wanted(from, to));
             edges.map(|&(from, to)| self.curve(from, to)).collect()
         };
-        // The end of an address says more than its beginning.
-        let backwards: String = node.path.chars().rev().collect();
-        let path: String = shortened(&backwards, PATH_WIDTH).chars().rev().collect();
         let name = if node.title.is_empty() { "Untitled" } else { &node.title };
         html! {
             title { (name) "\n" (node.path) }
@@ -148,8 +147,18 @@ impl<'a> Drawing<'a> {
             circle cx=(x.round()) cy=(y.round()) r=(format!("{radius:.1}")) {}
             text.left[is_left] {
                 tspan x=(label_x) y=((y - 2.0).round()) { (shortened(name, TITLE_WIDTH)) }
-                tspan.path x=(label_x) dy="14" { (path) }
+                tspan.path x=(label_x) dy="14" { (tail(&node.path)) }
             }
         }
+    }
+}
+
+/// The end of an address, which says more than its beginning.
+fn tail(path: &str) -> String {
+    let backwards: String = path.chars().rev().collect();
+    let tail: String = shortened(&backwards, PATH_WIDTH).chars().rev().collect();
+    match tail.strip_prefix('…').and_then(|it| it.split_once('/')) {
+        Some((_, rest)) if !rest.is_empty() => format!("…/{rest}"),
+        _ => tail,
     }
 }

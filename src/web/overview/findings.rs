@@ -20,7 +20,10 @@ fn room(links: Links) -> (usize, usize) {
     }
 }
 
-pub(in crate::web) struct Findings(Vec<Audited>);
+pub(in crate::web) struct Findings {
+    audits: Vec<Audited>,
+    is_running: bool,
+}
 
 struct Audited {
     audit: Report,
@@ -44,30 +47,32 @@ impl Findings {
         }
         let place = |name: &str| DEFAULT_AUDITS.iter().position(|it| *it == name);
         all.sort_by_key(|it| place(it.audit.name()).unwrap_or(usize::MAX));
-        Ok(Self(all))
+        Ok(Self { audits: all, is_running })
     }
 
     /// How many findings would fail `crawlite check`, and how many others there are.
     pub(super) fn tally(&self) -> (usize, usize) {
         let count = |is_serious| {
-            let audits = self.0.iter().filter(|it| it.is_serious() == is_serious);
+            let audits = self.audits.iter().filter(|it| it.is_serious() == is_serious);
             audits.map(|it| it.findings.len()).sum()
         };
         (count(true), count(false))
     }
 
     pub(super) fn render(&self, links: Links) -> Markup {
-        let (clean, found): (Vec<_>, Vec<_>) = self.0.iter().partition(|it| it.findings.is_empty());
+        let (clean, found): (Vec<_>, Vec<_>) =
+            self.audits.iter().partition(|it| it.findings.is_empty());
         html! {
             section.card #findings {
                 h2 { "Findings" }
                 @for audited in &found { (audited.render(links)) }
                 @if !clean.is_empty() {
                     p.passed {
-                        strong { @if found.is_empty() { "Nothing found" } @else { "Passed" } ": " }
+                        strong { @if found.is_empty() && !self.is_running { "Every audit passed" } @else { "Passed" } ": " }
                         (clean.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
                     }
                 }
+                @if self.is_running { p.caption { "The other audits wait for the crawl to end." } }
             }
         }
     }
@@ -76,7 +81,7 @@ impl Findings {
     pub(in crate::web) fn of_address(&self, url: &str) -> Markup {
         const SHOWN: usize = 50;
         let mut problems = Vec::new();
-        for audited in &self.0 {
+        for audited in &self.audits {
             for finding in &audited.findings {
                 let source = finding.sources.iter().find(|source| source.page == url);
                 if source.is_some() || finding.target == url {

@@ -88,7 +88,7 @@ impl Graph {
                     @if (0..self.nodes.len()).any(|node| self.is_hub(node)) {
                         "Nearly all link to the hollow ones, so those links are faint. "
                     }
-                    "Point at a page to see its links."
+                    span.pointer { "Point at a page to see its links." }
                 }
             }
         }

@@ -119,14 +119,17 @@ impl Totals {
         let per_page = format!("{:.1} to a page", self.links as f64 / self.pages as f64);
         let distinct = format!("{} different", grouped(self.distinct_words));
         let (broken, others) = findings.tally();
-        let others = format!("and {}", counted(others, "other finding"));
+        let others = match others {
+            0 => "of links and anchors".to_owned(),
+            count => format!("and {}", counted(count, "lesser finding")),
+        };
         html! {
             div.tiles {
                 (tile("Pages", &grouped(self.pages), &addresses, report("pagerank")))
                 (tile("Links", &grouped(self.links), &per_page, report("incoming")))
                 (tile("Words", &grouped(self.words), &distinct, report("top-words")))
                 div.alarm[broken > 0] {
-                    (tile("Broken links and anchors", &grouped(broken), &others, Some("#findings".to_owned())))
+                    (tile("Broken targets", &grouped(broken), &others, Some("#findings".to_owned())))
                 }
             }
         }

@@ -66,7 +66,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
         h1 { (report.question()) }
         @if let Some(kind) = report.argument() {
-            form.ask.narrow action={ "/reports/" (report.name()) } {
+            form.ask action={ "/reports/" (report.name()) } {
                 label for="arg" { (capitalised(&kind.to_lowercase())) }
                 input #arg name="arg" value=[argument] required autofocus[argument.is_none()]
                     autocapitalize="none" spellcheck="false";

@@ -4,6 +4,7 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use super::{Answer, or_inline};
+use crate::page::words;
 use crate::table::grouped;
 use crate::web::html::layout::Frame;
 use crate::web::html::paging::Paging;
@@ -40,7 +41,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         _ => results(visit, query, rank.unwrap_or(Rank::Relevance)),
     });
     let content = html! {
-        div.narrow {
+        div.search {
             h1 { "Search" }
             form.ask action="/search" role="search" {
                 input type="search" name="q" value=(query) autofocus[query.is_empty()]
@@ -106,9 +107,10 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results) -> Markup {
 /// The query with a suggestion in place of the word that is spelt most like it.
 fn corrected(query: &str, suggestion: &str) -> String {
     let mut misspelt = Vec::new();
-    crate::page::words::for_each(query, |word, span| {
-        misspelt
-            .extend((word != suggestion).then(|| (strsim::osa_distance(word, suggestion), span)));
+    words::for_each(query, |word, span| {
+        if word != suggestion && !["AND", "OR", "NOT"].contains(&&query[span.clone()]) {
+            misspelt.push((strsim::osa_distance(word, suggestion), span));
+        }
     });
     match misspelt.into_iter().min_by_key(|(edits, _)| *edits) {
         Some((_, span)) => [&query[..span.start], suggestion, &query[span.end..]].concat(),

@@ -55,7 +55,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
                         aria-label="SQL" placeholder="SELECT Url, Title FROM Pages" { (query) }
                     div.ask {
                         button { "Run" }
-                        @if wants_argument(&visit.database, query) {
+                        @if wants_argument(visit) {
                             label for="arg" { "Argument" }
                             input #arg name="arg" value=(visit.get("arg")) autocapitalize="none";
                         }
@@ -79,15 +79,20 @@ pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
     download::csv("query", |rows| run(visit, rows).map(drop)).map_err(explained)
 }
 
-fn wants_argument(database: &Database, query: &str) -> bool {
-    let statement = sql::prepare(database.connection(), database.path(), query);
-    statement.is_ok_and(|statement| !statement.parameters().is_empty())
+/// Another site's SQL is not even compiled, which can itself take long.
+fn wants_argument(visit: &Visit<'_>) -> bool {
+    !visit.get("arg").is_empty()
+        || (visit.is_users_own && prepare(visit).is_ok_and(|it| !it.parameters().is_empty()))
+}
+
+fn prepare<'a>(visit: &'a Visit<'_>) -> Result<sql::Statement<'a>, Error> {
+    sql::prepare(visit.database.connection(), visit.database.path(), visit.get("q"))
 }
 
 /// As a report, so that `:word` and `:page` mean what they do in one. Returns its hints.
 fn run(visit: &Visit<'_>, rows: &mut dyn RowSink) -> Result<Vec<String>, Error> {
     let report = Report::from_sql("this query", visit.get("q").to_owned());
-    let statement = sql::prepare(visit.database.connection(), visit.database.path(), report.sql())?;
+    let statement = prepare(visit)?;
     let mistake = match (statement.parameters().len(), visit.get("arg")) {
         (0, _) => return statement.pour(rows).map(|()| Vec::new()),
         (1, "") => "this query has a parameter; give its value as the argument",
@@ -148,7 +153,7 @@ fn examples() -> Markup {
 }
 
 fn tables(database: &Database) -> Result<Markup, Error> {
-    let query = "SELECT t.name FROM sqlite_schema AS t WHERE t.type IN ('table', 'view')";
+    let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')";
     let names = sql::names(database.connection(), query);
     database.read(|connection| {
         let mut columns =
