@@ -1,7 +1,7 @@
 //! The `serve` command.
 
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, TcpListener};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -40,7 +40,11 @@ pub(super) fn run(Args { host, port }: Args, global: &Global) -> Result<Exit> {
         tell("warning: there is no password, so whoever can reach this port can read the crawl");
     }
     if address.ip().is_unspecified() {
-        address = SocketAddr::from((Ipv4Addr::LOCALHOST, address.port()));
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
     }
 
     interrupt::catch();

@@ -72,6 +72,7 @@ impl Graph {
     }
 
     pub(super) fn render(&self, pages: i64, links: Links) -> Markup {
+        let is_ranked = self.nodes.iter().any(|node| node.pagerank > 0.0);
         html! {
             section.card.grow.graph {
                 header {
@@ -82,9 +83,10 @@ impl Graph {
                 (drawing::draw(self, Layout::Column, links))
                 p.caption {
                     @if pages > self.nodes.len() as i64 {
-                        "The " (self.nodes.len()) " leading pages of " (grouped(pages)) ". "
+                        "The " (self.nodes.len()) @if is_ranked { " leading" } @else { " first" }
+                        " pages of " (grouped(pages)) ". "
                     }
-                    "A larger dot is a higher PageRank. "
+                    @if is_ranked { "A larger dot is a higher PageRank. " }
                     @if (0..self.nodes.len()).any(|node| self.is_hub(node)) {
                         "Nearly all link to the hollow ones, so those links are faint. "
                     }
