@@ -62,7 +62,8 @@ CREATE TABLE _pages (
 
 CREATE TABLE _texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);
 
-CREATE TABLE _anchors (page INTEGER PRIMARY KEY, names TEXT NOT NULL); -- one per line
+-- Names and fragments are one per line. A long list is a blob of that text, compressed with zstd.
+CREATE TABLE _anchors (page INTEGER PRIMARY KEY, names TEXT NOT NULL);
 
 CREATE TABLE _keywords (
     page INTEGER NOT NULL,
@@ -79,7 +80,7 @@ CREATE TABLE _links (
     counted   INTEGER NOT NULL,          -- this row stands for (page, target) in Hyperlinks
     nofollow  INTEGER NOT NULL DEFAULT 0,
     texts     TEXT NOT NULL DEFAULT '',  -- one per line
-    fragments TEXT NOT NULL DEFAULT '',  -- one per line
+    fragments TEXT NOT NULL DEFAULT '',  -- like _anchors.names
     PRIMARY KEY (page, link, kind)
 ) WITHOUT ROWID;
 

@@ -7,8 +7,8 @@ use regex::Regex;
 use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::{Database, Report, nearest};
-use crate::Error;
 use crate::table::{Table, TableBuilder};
+use crate::{Error, store};
 
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
@@ -164,11 +164,12 @@ fn guess_fixes(
         "broken-anchors" => {
             for Finding { target, fix, .. } in findings.iter_mut().take(MAX_GUESSES) {
                 let Some((page, fragment)) = target.split_once('#') else { continue };
-                let names = text_of(
-                    connection,
-                    "SELECT names FROM _anchors JOIN _urls ON id = page WHERE url = ?",
-                    [page],
-                )?;
+                let names = connection
+                    .prepare_cached(
+                        "SELECT names FROM _anchors JOIN _urls ON id = page WHERE url = ?",
+                    )?
+                    .query_row([page], |row| Ok(store::unpack(row.get_ref(0)?)?.into_owned()))
+                    .optional()?;
                 let near = near_anchor(
                     &percent_decode_str(fragment).decode_utf8_lossy(),
                     names.as_deref().unwrap_or_default(),

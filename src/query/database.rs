@@ -34,7 +34,11 @@ impl Database {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut connection = store::open_read_only(path)?;
-        let prepared = functions::register(&connection).and_then(|()| sql::guard(&mut connection));
+        // Room for the addresses, which a report on links looks up at random.
+        let prepared = connection
+            .execute_batch("PRAGMA cache_size = -8000")
+            .and_then(|()| functions::register(&connection))
+            .and_then(|()| sql::guard(&mut connection));
         prepared.map_err(|error| Error::sqlite(path, error))?;
         Ok(Self { connection, path: path.to_owned() })
     }

@@ -19,10 +19,34 @@ pub(super) fn drop_indexes(connection: &Connection) -> rusqlite::Result<()> {
 }
 
 pub(super) fn build_indexes(connection: &Connection) -> rusqlite::Result<()> {
+    // Each of the sorter's threads takes as much memory as the cache.
     connection.execute_batch(
-        "CREATE INDEX IF NOT EXISTS _keywords_by_word ON _keywords (word, page, freq);
+        "PRAGMA cache_size = -8000;
+         CREATE INDEX IF NOT EXISTS _keywords_by_word ON _keywords (word, page, freq);
          CREATE INDEX IF NOT EXISTS _links_by_target ON _links (target, counted)",
     )
+}
+
+/// Updates the planner's statistics. A full `ANALYZE` reads every row, and a limited one samples
+/// the start of each index, where the commonest words and the most linked pages are. So the rows
+/// per key of the two large tables are set from counts.
+pub(super) fn analyze(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("PRAGMA analysis_limit = 1000; ANALYZE")?;
+    // An index's statistics: its rows, then the rows per value of its first 1, 2, ... columns.
+    for (index, table, keys, format) in [
+        ("_keywords", "_keywords", "_pages", "%d %d 1"),
+        ("_keywords_by_word", "_keywords", "_words", "%d %d 1 1"),
+        ("_links", "_links", "_pages", "%d %d 1 1"),
+        ("_links_by_target", "_links", "_urls", "%d %d %d"),
+    ] {
+        let statement = format!(
+            "UPDATE sqlite_stat1 SET stat = format(?, total, total / keys + 1, total / keys + 1)
+             FROM (SELECT COUNT(*) AS total FROM {table}), (SELECT max(COUNT(*), 1) AS keys FROM {keys})
+             WHERE idx = ?"
+        );
+        connection.execute(&statement, [format, index])?;
+    }
+    Ok(())
 }
 
 enum Derived {

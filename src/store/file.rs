@@ -146,7 +146,8 @@ impl Store {
     pub(crate) fn close(mut self) -> rusqlite::Result<()> {
         self.connection.progress_handler(0, None::<fn() -> bool>)?;
         super::derive::build_indexes(&self.connection)?;
-        self.connection.execute_batch("PRAGMA analysis_limit = 5000; ANALYZE; COMMIT")?;
+        super::derive::analyze(&self.connection)?;
+        self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
         let query =
             "SELECT 2 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count";

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use hashbrown::{HashMap, HashSet};
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::UrlId;
+use super::{UrlId, unpack};
 use crate::page::{fragment, words};
 
 pub(super) struct Incoming {
@@ -43,8 +43,8 @@ pub(super) fn for_each(
                 *counts.entry_ref(text).or_default() += 1;
             }
             if let Some(anchors) = &anchors {
-                let fragments = link.get_ref(3)?.as_str()?.lines();
-                let broken = fragments.filter(|name| !fragment::is_among(name, anchors));
+                let fragments = unpack(link.get_ref(3)?)?;
+                let broken = fragments.lines().filter(|name| !fragment::is_among(name, anchors));
                 broken_anchors.extend(broken.map(|name| (page, name.to_owned())));
             }
             row = rows.next()?;
@@ -60,7 +60,8 @@ pub(super) fn for_each(
 fn anchors(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<String>> {
     let query =
         "SELECT names FROM _anchors JOIN _pages ON id = page WHERE page = ? AND NOT forwards";
-    connection.prepare_cached(query)?.query_row([page], |row| row.get(0)).optional()
+    let names = |row: &Row<'_>| Ok(unpack(row.get_ref(0)?)?.into_owned());
+    connection.prepare_cached(query)?.query_row([page], names).optional()
 }
 
 fn as_lines(counts: HashMap<String, u32>) -> String {

@@ -5,6 +5,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::landings::Landings;
+use super::lines::Packed;
 use super::urls::Urls;
 use super::{UrlId, Validators};
 use crate::page::Page;
@@ -77,7 +78,7 @@ pub(super) fn insert(
     connection.prepare_cached("INSERT INTO _texts VALUES (?, ?)")?.execute((id, &page.text))?;
     connection
         .prepare_cached("INSERT INTO _anchors VALUES (?, ?)")?
-        .execute((id, &page.anchors))?;
+        .execute((id, Packed(&page.anchors)))?;
     for (position, (name, value)) in (0_u32..).zip(&page.fields) {
         let mut statement = connection.prepare_cached("INSERT INTO _fields VALUES (?, ?, ?, ?)")?;
         statement.execute((id, position, name, value))?;
@@ -114,7 +115,7 @@ pub(super) fn insert_links(
             counted,
             link.nofollow,
             &link.texts,
-            &link.fragments,
+            Packed(&link.fragments),
         ))?;
         edges.push(Edge::new(link_id, link.parsable, link.kind.is_hyperlink()));
     }

@@ -142,3 +142,14 @@ fn links_that_land_on_one_missing_page_are_one_finding() {
         Some("/")
     );
 }
+
+#[test]
+fn long_lists_of_anchors_are_judged_like_short_ones() {
+    let scratch = Scratch::new();
+    let ids: String = (0..300).map(|n| format!("<p id=section-{n}>")).collect();
+    let fragments: String = (0..300).map(|n| format!("<a href=a.html#section-{n}></a>")).collect();
+    let index = fragments + "<a href=a.html#sektion-7></a>";
+    scratch.crawl_folder(&[("index.html", &index), ("a.html", &ids)], &[]);
+    assert_eq!(scratch.rows(&["report", "broken-anchors"]), ["index.html|a.html|sektion-7"]);
+    assert!(scratch.exits(1, &["check"]).stdout.contains("likely fix: a.html#section-7"));
+}

@@ -119,3 +119,22 @@ fn the_shape_of_a_site() {
 fn completions_know_the_reports() {
     assert!(Scratch::new().ok(&["completions", "bash"]).stdout.contains("links-to-word"));
 }
+
+#[test]
+fn a_page_that_all_others_link_to_does_not_mislead_the_planner() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", "home");
+    for n in 0..1500 {
+        let next = (1..5).map(|step| format!("<a href={}.html></a>", (n + step) % 1500));
+        let page = format!("home w{n} <a href=index.html></a>{}", next.collect::<String>());
+        scratch.write(&format!("site/{n}.html"), page);
+    }
+    scratch.ok(&["crawl", "site"]);
+    for name in ["links-to-word", "linked-from-word"] {
+        let sql = Report::named(name).unwrap().sql().replace(":word", "'w7'");
+        let plan = scratch.sql(&format!("EXPLAIN QUERY PLAN {sql}")).join("\n");
+        assert!(plan.contains("SEARCH l") && !plan.contains("SCAN"), "{plan}");
+    }
+    let estimate = scratch.sql("SELECT stat FROM sqlite_stat1 WHERE idx = '_links_by_target'");
+    assert_eq!(estimate, ["7500 5 5"]);
+}
