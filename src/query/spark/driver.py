@@ -49,10 +49,9 @@ def cell(value: Any) -> dict[str, Any] | None:
 
 
 def answer(spark: SparkSession, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    if "tables" in request:
-        for name, path in request["tables"]:
-            parts = spark.read.parquet(path, pathGlobFilter="*.parquet")
-            parts.selectExpr("*", "_metadata.file_name AS Part").createTempView(f"_{name}")
+    if "view" in request:
+        parts = spark.read.parquet(request["path"], pathGlobFilter="*.parquet")
+        parts.selectExpr("*", "_metadata.file_name AS Part").createTempView(request["view"])
         return
     by_name = {name[1:]: value for name, value in request["bound"] if name != "?"}
     frame = spark.sql(request["sql"], by_name or [value for _, value in request["bound"]] or None)

@@ -6,11 +6,13 @@ mod data;
 mod launch;
 mod session;
 mod statement;
+mod views;
 
 use serde_json::json;
 
 use self::launch::Launch;
 use self::session::Session;
+use self::views::Views;
 use super::report::one_word;
 use super::{Report, page_name, sql};
 use crate::Error;
@@ -19,21 +21,20 @@ use crate::table::{RowSink, Value};
 
 /// The header tag of a report that only SQLite can run. Its value says why.
 pub(crate) const NOT_ON_SPARK: &str = "Not on Spark";
-const VIEWS: &str = include_str!("views.sql");
 
 /// A folder of exports and the Spark to query it on, which starts with the first report and ends
 /// when this is dropped.
 pub struct Spark {
     launch: Launch,
     tables: Vec<(&'static str, String)>,
-    session: Option<Session>,
+    views: Option<Views>,
 }
 
 impl Spark {
     /// Checks the folder and finds Spark. Every wait ends as soon as `should_stop` says so.
     pub fn new(master: &str, data: &str, should_stop: fn() -> bool) -> Result<Self, Error> {
         let tables = data::tables(data)?;
-        Ok(Self { launch: Launch::new(master, should_stop)?, tables, session: None })
+        Ok(Self { launch: Launch::new(master, should_stop)?, tables, views: None })
     }
 
     /// Like [`Database::report`](super::Database::report). With a limit, Spark need not sort and
@@ -56,12 +57,12 @@ impl Spark {
         }
 
         let mut hints = Vec::new();
-        let mut session = self.session.take().map_or_else(|| self.start(&mut hints), Ok)?;
+        let mut views = self.views.take().map_or_else(|| self.start(&mut hints), Ok)?;
         let mut bound = Vec::new();
         for (name, typed) in parameters.into_iter().zip(arguments) {
             let value = match (name, sql::argument(typed)) {
                 (":word", _) => one_word(typed).map(Into::into),
-                (":page", _) => find_page(&mut session, typed)?.map(Into::into).ok_or_else(|| {
+                (":page", _) => find_page(&mut views, typed)?.map(Into::into).ok_or_else(|| {
                     format!("the exports have no page '{typed}'; give its whole address")
                 }),
                 (_, Value::Integer(number)) => Ok(json!(number)),
@@ -71,32 +72,28 @@ impl Spark {
             bound.push((name, value.map_err(|hint| hints.push(hint)).unwrap_or_default()));
         }
         // Rows that nobody wants are still on their way, so such a session is of no more use.
-        if session.query(report.sql(), &bound, limit, rows)?.is_continue() {
-            self.session = Some(session);
+        if views.query(report.sql(), &bound, limit, rows)?.is_continue() {
+            self.views = Some(views);
         }
         Ok(hints)
     }
 
-    fn start(&self, hints: &mut Vec<String>) -> Result<Session, Error> {
-        let mut session = Session::start(&self.launch)?;
-        session.read_tables(&self.tables)?;
-        for statement in VIEWS.split_terminator(";\n") {
-            session.texts(statement, &[])?;
-        }
+    fn start(&self, hints: &mut Vec<String>) -> Result<Views, Error> {
+        let mut views = Views::new(Session::start(&self.launch)?, &self.tables);
         let clashes = "SELECT Url FROM _Superseded WHERE Url NOT LIKE '%://%' ORDER BY Url LIMIT 1";
-        hints.extend(session.texts(clashes, &[])?.first().map(|url| {
+        hints.extend(views.texts(clashes, &[])?.first().map(|url| {
             format!(
                 "several crawls of folders have a page {url}, which counts once; if they are \
                  different sites, crawl them by their URLs"
             )
         }));
-        Ok(session)
+        Ok(views)
     }
 }
 
 /// The `Url` for what was typed, after redirects. A page is preferred to any other address.
-fn find_page(session: &mut Session, typed: &str) -> Result<Option<String>, Error> {
-    let starts = session.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
+fn find_page(views: &mut Views, typed: &str) -> Result<Option<String>, Error> {
+    let starts = views.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
     let starts = starts.into_iter().map(|page| Start { source: page.clone(), page }).collect();
     let crawl =
         LastCrawl { id: 0, sources: Vec::new(), options: None, starts, ending: Ending::Complete };
@@ -114,7 +111,7 @@ fn find_page(session: &mut Session, typed: &str) -> Result<Option<String>, Error
              JOIN ({known}) USING (Url)
              ORDER BY pos LIMIT 1"
         );
-        if let Some(url) = session.texts(&query, &bound)?.pop() {
+        if let Some(url) = views.texts(&query, &bound)?.pop() {
             return Ok(Some(url));
         }
     }

@@ -142,9 +142,9 @@ impl Session {
         }
     }
 
-    /// Makes a view `_NAME` of each table's parts, with the name of the file as a column `Part`.
-    pub(super) fn read_tables(&mut self, tables: &[(&str, String)]) -> Result<(), Error> {
-        self.ask(json!({ "tables": tables }), &mut TableBuilder::default()).map(drop)
+    /// Makes a view of a folder's Parquet files, with each file's name as the column `Part`.
+    pub(super) fn read(&mut self, view: &str, path: &str) -> Result<(), Error> {
+        self.ask(json!({ "view": view, "path": path }), &mut TableBuilder::default()).map(drop)
     }
 
     /// `bound` has each parameter as the SQL spells it, with its value. `Break` is the sink's.
@@ -157,17 +157,5 @@ impl Session {
     ) -> Result<ControlFlow<()>, Error> {
         let limit = limit.and_then(|rows| i32::try_from(rows).ok());
         self.ask(json!({ "sql": sql, "bound": bound, "limit": limit }), sink)
-    }
-
-    /// The first column of a statement's rows.
-    pub(super) fn texts(
-        &mut self,
-        sql: &str,
-        bound: &[(&str, Json)],
-    ) -> Result<Vec<String>, Error> {
-        let mut rows = TableBuilder::default();
-        let _ = self.query(sql, bound, None, &mut rows)?;
-        let rows = rows.finish();
-        Ok((0..rows.len()).map(|row| rows.value(row, 0).to_string()).collect())
     }
 }

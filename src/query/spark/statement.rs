@@ -1,12 +1,23 @@
 //! Looks a report over before Spark starts. SQLite cannot, since the file may be in Spark's dialect.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 
 use super::NOT_ON_SPARK;
 use crate::{Error, Report};
 
 /// Comments and quoted text come first, so that nothing inside them is taken for a token.
-const TOKEN: &str = r#"(?s)--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|::|:?\w+|\S"#;
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s)--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|::|:?\w+|\S"#)
+        .expect("a valid pattern")
+});
+
+/// The words, parameters, quoted texts and signs of SQL, without its comments.
+pub(super) fn tokens(sql: &str) -> impl Iterator<Item = &str> {
+    let all = TOKEN.find_iter(sql).map(|token| token.as_str());
+    all.filter(|it| !it.starts_with("--") && !it.starts_with("/*"))
+}
 
 /// The report's parameters in the order of its arguments: each `?`, or each `:name` once.
 pub(super) fn parameters(report: &Report) -> Result<Vec<&str>, Error> {
@@ -14,10 +25,7 @@ pub(super) fn parameters(report: &Report) -> Result<Vec<&str>, Error> {
     if let Some(reason) = report.tag(NOT_ON_SPARK) {
         return fail(&format!("does not run on Spark: {reason}; run it on each crawl's database"));
     }
-    let pattern = Regex::new(TOKEN).map_err(|error| Error::Query(error.to_string()))?;
-    let tokens = pattern.find_iter(report.sql()).map(|token| token.as_str());
-    let tokens: Vec<&str> =
-        tokens.filter(|it| !it.starts_with("--") && !it.starts_with("/*")).collect();
+    let tokens: Vec<&str> = tokens(report.sql()).collect();
 
     let is_any =
         |token: &str, words: &[&str]| words.iter().any(|it| it.eq_ignore_ascii_case(token));

@@ -1,8 +1,8 @@
 -- The public tables as one crawl of all the sites would have them. This is Spark's SQL. _Pages,
 -- _Keywords and so on are the exported files, with each file's name as the column Part.
 --
--- What the parts disagree on is worked out first. That is little, so Spark can broadcast it and
--- leave the large tables unshuffled.
+-- What the parts disagree on is cached first. Spark then knows that it is little, broadcasts it, and
+-- leaves the large tables unshuffled. A semicolon ends a statement here, even in a comment.
 
 -- One part speaks for each address: one that has it as a page, else one that got a status, and of
 -- those the latest. Kept here are the other parts' answers, and the redirects.
@@ -20,7 +20,7 @@ CREATE TEMP VIEW _Superseded AS SELECT Url, Part FROM _Exceptions WHERE IsSupers
 
 -- Where each redirecting address leads, through any parts. As in a crawl, one that is still
 -- redirecting after 10 hops leads nowhere but to itself.
-CACHE LAZY TABLE _Landings AS
+CACHE TABLE _Landings AS
 WITH Hop AS (SELECT Url, Redirect AS Next FROM _Exceptions WHERE NOT IsSuperseded)
 SELECT a.Url AS Link,
        IF(k.Url IS NULL,
@@ -48,7 +48,7 @@ LEFT JOIN _Landings USING (Link);
 
 -- The pages with a link that lands elsewhere than their own part knew. Two of their links may then
 -- land together, or on the page itself, so their hyperlinks are picked anew.
-CACHE LAZY TABLE _Relinked AS SELECT DISTINCT Url FROM _Links WHERE Target <> TargetInPart;
+CACHE TABLE _Relinked AS SELECT DISTINCT Url FROM _Links WHERE Target <> TargetInPart;
 
 CREATE TEMP VIEW Hyperlinks AS
 SELECT Url, Link
