@@ -120,15 +120,11 @@ fn finding(
             Finding { target: link.clone(), problem: meaning, fix: Some(target.clone()), sources }
         }
         _ => {
-            let details =
-                rows.columns().iter().zip(cells).skip(1).filter(|(_, cell)| !cell.is_empty());
-            let details: Vec<String> =
-                details.map(|(column, cell)| format!("{column}: {cell}")).collect();
-            let problem = if details.is_empty() {
-                meaning
-            } else {
-                format!("{meaning} ({})", details.join(", "))
+            let fill = |text: String, (column, cell): (&String, &String)| {
+                text.replace(&format!("{{{column}}}"), cell)
             };
+            // The first column is the target.
+            let problem = rows.columns().iter().zip(cells).skip(1).fold(meaning, fill);
             Finding { target: cells[0].clone(), problem, fix: None, sources: Vec::new() }
         }
     })

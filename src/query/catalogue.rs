@@ -3,7 +3,7 @@
 //! ```sql
 //! -- The question that it answers?
 //! -- Argument: WORD            (optional; `NAME = 3` gives it a default)
-//! -- Audit: what a row means   (optional; lets `check` run it)
+//! -- Audit: what a row means   (optional; lets `check` run it; `{Column}` stands for a cell)
 //! -- Audit argument: 1000      (optional; what `check` passes)
 //! -- Not on Spark: why not     (optional; otherwise it has to run there too)
 //! ```

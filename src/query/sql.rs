@@ -186,6 +186,7 @@ fn explain(connection: &Connection, path: &Path, error: rusqlite::Error) -> Erro
     // A read-only connection loads no triggers, so it takes the editable views for plain ones.
     let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied))
         || message == "not authorized"
+        || message.starts_with("too many attached")
         || message.starts_with("cannot modify");
     let remedy = if is_forbidden && connection.is_readonly("main").unwrap_or_default() {
         return Error::Query(

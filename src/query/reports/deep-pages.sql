@@ -1,6 +1,6 @@
 -- Which pages are more than a few clicks from a start page?
 -- Argument: CLICKS = 3
--- Audit: too many clicks from a start page
+-- Audit: {Depth} clicks from a start page
 -- Not on Spark: Depth is per crawl
 SELECT Url, Depth
 FROM Pages

@@ -1,5 +1,5 @@
 -- Which pages have the same text?
--- Audit: has the same text as another page
+-- Audit: has the same text as {SameAs}
 -- Not on Spark: text hashes are not exported
 --
 -- Each is paired with the shortest address among its equals. Pages without words are left out.

@@ -1,6 +1,6 @@
 -- Which pages have most bytes of HTML?
 -- Argument: BYTES = 0
--- Audit: large
+-- Audit: {Bytes} bytes of HTML
 -- Audit argument: 1000000
 SELECT Url, Bytes
 FROM Pages

@@ -1,5 +1,5 @@
 -- Where do the sitemaps and the site disagree?
--- Audit: the sitemap and the site disagree
+-- Audit: {Problem}
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (
@@ -7,18 +7,18 @@ FROM (
     FROM _sitemap_errors
     UNION ALL
     SELECT Resources.Url,
-           CASE WHEN ErrorKind = 'robots' THEN 'listed, but robots.txt forbids it'
-                WHEN Redirect IS NOT NULL THEN 'listed, but redirects to ' || Redirect
-                WHEN Broken THEN 'listed, but broken: ' || COALESCE(Error, Status)
-                WHEN Noindex THEN 'listed, but marked noindex'
-                WHEN Canonical <> Pages.Url THEN 'listed, but its canonical address is ' || Canonical
+           CASE WHEN ErrorKind = 'robots' THEN 'in a sitemap, but robots.txt forbids it'
+                WHEN Redirect IS NOT NULL THEN 'in a sitemap, but redirects to ' || Redirect
+                WHEN Broken THEN 'in a sitemap, but broken: ' || COALESCE(Error, Status)
+                WHEN Noindex THEN 'in a sitemap, but marked noindex'
+                WHEN Canonical <> Pages.Url THEN 'in a sitemap, but its canonical address is ' || Canonical
            END
     FROM _sitemap
     JOIN _urls USING (id)
     JOIN Resources ON Resources.Url = _urls.url
     LEFT JOIN Pages ON Pages.Url = _urls.url
     UNION ALL
-    SELECT Url, 'not listed'
+    SELECT Url, 'not listed in a sitemap'
     FROM Pages
     WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url
       AND EXISTS (SELECT 1 FROM _sitemap)

@@ -1,5 +1,5 @@
 -- What did the crawl leave out, and why?
--- Audit: not read
+-- Audit: not read: {Error}
 -- Not on Spark: sitemaps are not exported
 SELECT Url, ErrorKind, Error
 FROM Resources

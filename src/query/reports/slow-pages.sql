@@ -1,6 +1,6 @@
 -- Which pages took longest to fetch?
 -- Argument: MILLIS = 0
--- Audit: slow to fetch
+-- Audit: took {Millis} ms to fetch
 -- Audit argument: 1000
 SELECT Url, Millis
 FROM Pages

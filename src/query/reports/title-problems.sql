@@ -1,5 +1,5 @@
 -- Which titles are missing, repeated or too long?
--- Audit: has a poor title
+-- Audit: its title is {Problem}
 --
 -- Search engines cut a title off at about 60 characters.
 SELECT Url, 'missing' AS Problem, Title FROM Pages WHERE Title IS NULL

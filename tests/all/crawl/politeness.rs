@@ -65,9 +65,9 @@ fn sitemaps_come_as_indexes_gzip_and_text() {
     let scratch = crawl(&server, "/", &[]);
     assert_eq!(server.local(scratch.rows(&["report", "orphans"])), ["/a?x=1&y=2", "/b"]);
     let problems = [
-        "/|not listed",
+        "/|not listed in a sitemap",
         "/3.xml|this sitemap answers with status 404",
-        "/gone|listed, but broken: 404",
+        "/gone|in a sitemap, but broken: 404",
     ];
     assert_eq!(server.local(scratch.rows(&["report", "sitemap-problems"])), problems);
     assert_eq!(crawl(&server, "/", &["--no-sitemaps"]).words(), "home");

@@ -144,6 +144,15 @@ fn links_that_land_on_one_missing_page_are_one_finding() {
 }
 
 #[test]
+fn a_finding_about_a_page_says_what_is_wrong_in_words() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "same"), ("a.html", "same")], &[]);
+    let found = scratch.exits(1, &["check", "duplicates", "title-problems"]).stdout;
+    assert!(found.contains("index.html: has the same text as a.html\n"), "{found}");
+    assert!(found.contains("a.html: its title is missing\n"), "{found}");
+}
+
+#[test]
 fn long_lists_of_anchors_are_judged_like_short_ones() {
     let scratch = Scratch::new();
     let ids: String = (0..300).map(|n| format!("<p id=section-{n}>")).collect();
