@@ -94,7 +94,12 @@ CREATE TABLE _fields (
 
 CREATE TABLE _sitemap (id INTEGER PRIMARY KEY);
 
-CREATE TABLE _sitemap_errors (url TEXT NOT NULL, error TEXT NOT NULL);
+-- The sources and sitemaps that could not be used. An error reads on from "this source".
+CREATE TABLE _start_errors (
+    url   TEXT NOT NULL,
+    kind  TEXT NOT NULL CHECK (kind IN ('source', 'sitemap')),
+    error TEXT NOT NULL
+);
 
 CREATE TABLE _changes (url TEXT PRIMARY KEY, change TEXT NOT NULL) WITHOUT ROWID;
 

@@ -68,12 +68,28 @@ impl Global {
         }
     }
 
+    /// How a suggested command has to begin to reach the same database.
+    fn invocation(&self) -> String {
+        let db = self.db.to_string_lossy();
+        if db == std::env::var("CRAWLITE_DB").as_deref().unwrap_or("web.db") {
+            "crawlite".to_owned()
+        } else if db.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+            format!("crawlite --db {db}")
+        } else {
+            format!("crawlite --db '{}'", db.replace('\'', r"'\''"))
+        }
+    }
+
     /// Opens the crawl for reading, with a warning if it is not complete.
     fn open(&self) -> Result<Database, Error> {
         let database = Database::open(&self.db)?;
         match database.last_crawl()?.map(|crawl| crawl.ending) {
             Some(Ending::Interrupted) => {
-                self.note("warning: the crawl is running or was interrupted, so answers are partial; `crawlite crawl` resumes it");
+                self.note(format_args!(
+                    "warning: the crawl is running or was interrupted, so answers are partial; \
+                     `{} crawl` resumes it",
+                    self.invocation()
+                ));
             }
             Some(Ending::Limited) => {
                 self.note("warning: the crawl stopped at --max-pages, so answers are partial")

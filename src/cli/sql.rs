@@ -29,6 +29,7 @@ Examples:
   crawlite sql --write 'CREATE TABLE Notes (Url, Note)'")]
 pub(super) struct Args {
     /// One or more statements; - reads them from standard input
+    #[arg(allow_hyphen_values = true)]
     query: Option<String>,
     /// A value for each ?; a plain number binds as a number
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
@@ -59,9 +60,13 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     if args.write {
         let mut store = sql::open_for_writing(&global.db)?;
         let result = run_on(store.connection_mut());
+        let is_unfinished = !store.connection().is_autocommit();
         let closed = store.close_autocommit();
         result?;
         closed.map_err(|error| Error::sqlite(&global.db, error))?;
+        if is_unfinished {
+            bail!("the last transaction has no COMMIT, so its changes were undone; add one");
+        }
     } else {
         run_on(global.open()?.connection_mut())?;
     }
@@ -71,6 +76,8 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 /// The text of a SQL file, which may begin with a byte-order mark.
 pub(super) fn decode(bytes: &[u8], name: &str) -> Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
+        // To SQLite a lone CR ends no comment.
+        (text, _, false) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
         (text, _, false) => Ok(text.into_owned()),
         _ => bail!("{name} is not UTF-8 text; save it as UTF-8"),
     }
@@ -85,13 +92,21 @@ struct Runner<'a> {
 impl Runner<'_> {
     /// Runs each statement in turn, handing out the values in order.
     fn script(&self, script: &str, values: &[Value<'_>]) -> Result<()> {
-        let (mut used, mut results) = (0, 0);
-        for statement in sql::script(self.connection, &self.global.db, script) {
+        let statements = || sql::script(self.connection, &self.global.db, script);
+        // Counted before anything is written, unless a statement needs what an earlier one makes.
+        if !values.is_empty()
+            && let Ok(wanted) =
+                statements().map(|it| Ok(it?.parameters().len())).sum::<Result<usize>>()
+            && wanted != values.len()
+        {
+            return Err(sql::wrong_count(wanted, values.len()).into());
+        }
+        let (mut used, mut results, mut is_empty) = (0, 0, true);
+        for statement in statements() {
             let mut statement = statement?;
+            is_empty = false;
             let wanted = used + statement.parameters().len();
-            // Checked before a statement runs, since it may write.
-            let is_only = !script.trim_end_matches([';', ' ', '\r', '\n']).contains(';');
-            if wanted > values.len() || (is_only && wanted < values.len()) {
+            if wanted > values.len() {
                 return Err(sql::wrong_count(wanted, values.len()).into());
             }
             statement.bind_all(&values[used..wanted])?;
@@ -106,6 +121,11 @@ impl Runner<'_> {
                 results += 1;
                 self.output.write(self.global, |rows| Ok(statement.pour(rows)?))?;
             }
+        }
+        if is_empty && script.trim_start().starts_with("--") {
+            bail!(
+                "that is only a comment, since in SQL -- begins one; `crawlite sql --help` lists the flags"
+            );
         }
         if used < values.len() { Err(sql::wrong_count(used, values.len()).into()) } else { Ok(()) }
     }
@@ -135,7 +155,11 @@ impl Runner<'_> {
                     tell(HELP);
                     continue;
                 }
-                None if line.trim().is_empty() => continue,
+                None if pending.is_empty()
+                    && (line.trim().is_empty() || line.trim().starts_with("--")) =>
+                {
+                    continue;
+                }
                 None => {
                     pending.extend([&line, "\n"]);
                     if !sql::is_complete(self.connection, &pending) {

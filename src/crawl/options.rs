@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
+use crate::page::address;
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
 const PARSER_VERSION: u32 = 1;
@@ -110,23 +112,29 @@ impl CrawlOptions {
         serde_json::from_str(crawl.options.as_deref()?).ok()
     }
 
+    /// As they are stored: without headers or passwords.
     pub(super) fn to_json(&self) -> Result<String, Error> {
-        serde_json::to_string(self).map_err(|error| Error::option("--ca-cert", error.to_string()))
+        let mut stored = self.clone();
+        for text in stored.scope.iter_mut().chain(&mut stored.base_url) {
+            if let Ok(url) = Url::parse(text) {
+                *text = address::bare(url).into();
+            }
+        }
+        serde_json::to_string(&stored)
+            .map_err(|error| Error::option("--ca-cert", error.to_string()))
     }
 
     /// A hash of all that decides a page's rows besides its bytes. `layout` is the source's part.
     pub(super) fn shape(&self, layout: u64) -> i64 {
-        let Self { content, ignore_text, extract, strip_param, base_url, clean_urls, .. } = self;
-        let all = (
-            PARSER_VERSION,
+        let base_url = self.base_url.as_deref().and_then(|it| Url::parse(it).ok());
+        let naming = (
             layout,
-            content,
-            ignore_text,
-            extract,
-            strip_param,
-            base_url,
-            clean_urls,
+            &self.strip_param,
+            base_url.map(|it| address::bare(it).to_string()),
+            self.clean_urls,
         );
+        let reading = (self.max_body, &self.content, &self.ignore_text, &self.extract);
+        let all = (PARSER_VERSION, naming, reading);
         xxh3_64(serde_json::json!(all).to_string().as_bytes()) as i64
     }
 }

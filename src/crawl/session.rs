@@ -13,7 +13,7 @@ use super::sources::Sources;
 use super::walk::Walk;
 use super::{CrawlOptions, Observer, folder, http, warc};
 use crate::Error;
-use crate::page::Selectors;
+use crate::page::{Selectors, address};
 use crate::store::{self, Ending, LastCrawl, Start, Store, Totals, UrlId, Writer};
 
 /// What a run of the crawler left in the database.
@@ -58,7 +58,7 @@ pub fn crawl_with(
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime =
         runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
-    let result = session(&runtime, db, &Sources::parse(sources)?, options, observer);
+    let result = session(&runtime, db, Sources::parse(sources)?, options, observer);
     // A name lookup that hangs must not keep the caller waiting.
     runtime.shutdown_background();
     result
@@ -67,24 +67,25 @@ pub fn crawl_with(
 fn session(
     runtime: &Runtime,
     db: &Path,
-    sources: &Sources,
+    sources: Sources,
     options: &CrawlOptions,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
     let sqlite = |error| Error::sqlite(db, error);
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
     let filter = Filter::new(options)?;
-    let names = sources.names();
 
     let mut store = Store::open(db)?;
     let is_fresh = store.is_new() || options.replace;
     let last =
         if is_fresh { None } else { store::last_crawl(store.connection()).map_err(sqlite)? };
+    let sources = sources.spelt_as(last.as_ref().map_or(&[], |last| &last.sources));
+    let names = sources.names();
     if let Some(last) = last.as_ref().filter(|last| last.sources != names) {
         return Err(Error::OtherSources { db: db.to_owned(), stored: last.sources.join(", ") });
     }
     let old_starts = last.as_ref().map_or(&[][..], |last| &last.starts);
-    let mut site = match sources {
+    let mut site = match &sources {
         Sources::Web(urls) => {
             let validators = |url: &str| {
                 let stored = last.as_ref().and_then(|_| store.stored(url).ok());
@@ -104,6 +105,16 @@ fn session(
     };
     check_starts(old_starts, &site)?;
     observer.started(&site.scope);
+    for (source, cause) in &site.failed {
+        observer.warning(&format!("{source} {cause}, so the crawl goes on without it"));
+    }
+    let json = options.to_json()?;
+    let had_others =
+        last.as_ref().is_some_and(|last| last.options.as_ref().is_some_and(|old| *old != json));
+    if had_others && json == CrawlOptions::default().to_json()? {
+        observer
+            .warning("the last run's options are dropped; a bare `crawlite crawl` repeats them");
+    }
 
     store.begin().map_err(sqlite)?;
     if last.is_none() {
@@ -111,8 +122,7 @@ fn session(
     }
     let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
     let (starts, shape) = (std::mem::take(&mut site.starts), options.shape(site.layout));
-    let writer =
-        Writer::new(store, resume, &names, &options.to_json()?, starts, shape).map_err(sqlite)?;
+    let writer = Writer::new(store, resume, &names, &json, starts, shape).map_err(sqlite)?;
     let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors);
     let mut walk =
         Walk::new(writer, pipeline, site.source.clone(), options, filter, !site.is_local);
@@ -176,7 +186,11 @@ fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
 }
 
 pub(super) fn start_lost(source: &str, cause: &str) -> Error {
-    let remedy = "try again later, repeat any -H or password, or start over with --replace";
+    let remedy = if address::is_absolute(source) {
+        "try again later, repeat any -H or password, or start over with --replace"
+    } else {
+        "restore it, or start over with --replace"
+    };
     Error::source(source, format!("{cause}. The stored crawl is unchanged; {remedy}"))
 }
 
@@ -187,11 +201,8 @@ fn seed(walk: &mut Walk<'_>, site: Site, old_starts: &[Start]) -> rusqlite::Resu
     let entries = intern(&mut walk.writer, &site.entries)?;
     let mut listed = intern(&mut walk.writer, &site.listed)?;
     let sitemaps = site.sitemaps;
-    listed.extend(walk.writer.put_sitemap(
-        &sitemaps.entries,
-        &sitemaps.errors,
-        sitemaps.fails_for_now,
-    )?);
+    listed.extend(walk.writer.put_sitemap(&sitemaps.entries, sitemaps.fails_for_now)?);
+    walk.writer.put_start_errors(&site.failed, &sitemaps.errors)?;
     for (name, reply) in site.answered {
         let id = walk.writer.intern(&name)?;
         walk.supply(id, reply);

@@ -19,6 +19,7 @@ const MAX_FILES: usize = 1000;
 const MAX_ENTRIES: usize = 2_000_000;
 /// Indexes may not nest at all by the protocol, but real ones do.
 const MAX_NESTING: u8 = 3;
+const NOT_A_SITEMAP: &str = "is not a sitemap";
 
 /// What a site's sitemaps say.
 #[derive(Default)]
@@ -58,11 +59,15 @@ pub(super) async fn read(
             break;
         }
         let result = match sitemaps.read_one(source, &location).await {
-            Ok(more) if more.is_empty() => Ok(()),
+            Ok(Next::Redirect(name)) => {
+                queue.push_front((Location { name, ..location }, nesting));
+                continue;
+            }
+            Ok(Next::Listed(more)) if more.is_empty() => Ok(()),
             Ok(_) if nesting >= MAX_NESTING => {
                 Err(format!("nests sitemaps more than {MAX_NESTING} deep"))
             }
-            Ok(more) => {
+            Ok(Next::Listed(more)) => {
                 queue.extend(
                     more.into_iter()
                         .take((MAX_FILES + 1).saturating_sub(queue.len()))
@@ -77,25 +82,29 @@ pub(super) async fn read(
     sitemaps
 }
 
+/// The sitemaps that one leads to.
+enum Next {
+    Redirect(String),
+    Listed(Vec<Location>),
+}
+
 impl Sitemaps {
-    /// Adds one file's entries, and returns the sitemaps that it points to.
-    async fn read_one(
-        &mut self,
-        source: &dyn Source,
-        location: &Location,
-    ) -> Result<Vec<Location>, String> {
+    /// Adds one file's entries.
+    async fn read_one(&mut self, source: &dyn Source, location: &Location) -> Result<Next, String> {
         let Location { ref name, is_guess } = *location;
-        let absent = |error| if is_guess { Ok(Vec::new()) } else { Err(error) };
+        let absent = |error| if is_guess { Ok(Next::Listed(Vec::new())) } else { Err(error) };
         let Some(url) = source.url(name).filter(|_| source.plan(name) != Plan::Ignore) else {
             return absent("is on another host; add --check-external to read it".to_owned());
         };
         let reply = source.fetch(name, Want::File(MAX_BYTES + 1)).await;
         if let Some(name) = reply.resource.redirect {
-            return Ok(vec![Location { name, is_guess }]);
+            return Ok(Next::Redirect(name));
         }
         let Some(body) = reply.body else {
-            self.fails_for_now |= reply.resource.fails_for_now();
-            return absent(describe(&reply.resource));
+            let (error, fails_for_now) =
+                (describe(&reply.resource), reply.resource.fails_for_now());
+            self.fails_for_now |= fails_for_now;
+            return if fails_for_now { Err(error) } else { absent(error) };
         };
 
         let (mut more, mut foreign, mut listed) = (Vec::new(), 0, 0);
@@ -113,7 +122,7 @@ impl Sitemaps {
             }
         });
         match result {
-            Err(error) if listed == 0 => return absent(error),
+            Err(error) if error == NOT_A_SITEMAP => return absent(error),
             Err(error) => self.errors.push((name.clone(), error)),
             Ok(()) if foreign > 0 => {
                 self.errors.push((
@@ -123,7 +132,7 @@ impl Sitemaps {
             }
             Ok(()) => {}
         }
-        Ok(more)
+        Ok(Next::Listed(more))
     }
 }
 
@@ -155,7 +164,7 @@ fn parse(text: &str, base: &Url, mut found: impl FnMut(Url, bool)) -> Result<(),
         .map(str::trim)
         .filter(|line| address::is_absolute(line))
         .peekable();
-    lines.peek().ok_or("is not a sitemap")?;
+    lines.peek().ok_or(NOT_A_SITEMAP)?;
     lines.for_each(|line| emit(line, false));
     Ok(())
 }
@@ -167,8 +176,10 @@ fn parse_xml(text: &str, mut emit: impl FnMut(&str, bool)) -> Result<(), String>
     let (mut depth, mut is_index) = (0_usize, false);
     let mut location: Option<String> = None;
     loop {
-        let event =
-            reader.read_event().map_err(|error| format!("is not well-formed XML: {error}"))?;
+        let event = reader.read_event().map_err(|error| match depth {
+            0 => NOT_A_SITEMAP.to_owned(),
+            _ => format!("is not well-formed XML: {error}"),
+        })?;
         match (event, &mut location) {
             (Event::Start(tag), _) => {
                 depth += 1;
@@ -176,7 +187,7 @@ fn parse_xml(text: &str, mut emit: impl FnMut(&str, bool)) -> Result<(), String>
                 match (depth, tag.local_name().as_ref()) {
                     (1, "urlset") => {}
                     (1, "sitemapindex") => is_index = true,
-                    (1, _) => return Err("is not a sitemap".to_owned()),
+                    (1, _) => return Err(NOT_A_SITEMAP.to_owned()),
                     (3, "loc") => location = Some(String::new()),
                     (64, _) => return Err("nests its elements too deeply".to_owned()),
                     _ => {}

@@ -96,6 +96,8 @@ pub(super) struct Site {
     pub(super) entries: Vec<String>,
     /// The sources that lead to a page.
     pub(super) starts: Vec<Start>,
+    /// The other sources, each with what is wrong with it.
+    pub(super) failed: Vec<(String, String)>,
     /// The answers that finding the start pages took. These addresses are read whatever the scope.
     pub(super) answered: Vec<(String, Reply)>,
     /// Pages to read whether or not a link leads there.

@@ -1,6 +1,6 @@
 //! Tells from what the user typed which kind of source is meant.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use url::Url;
 
@@ -75,7 +75,11 @@ impl Sources {
             _ => Error::source(&typed, error.to_string()),
         })?;
         if real.is_dir() {
-            return Ok(Self::Folder(real));
+            // A link such as `current` is kept, so that a refresh goes where it points by then.
+            let as_typed =
+                std::path::absolute(path).ok().map(|it| it.components().collect::<PathBuf>());
+            let climbs = path.components().any(|part| part == Component::ParentDir);
+            return Ok(Self::Folder(as_typed.filter(|_| !climbs).unwrap_or(real)));
         }
         let name = path.file_name().unwrap_or_default();
         let lower = name.to_string_lossy().to_lowercase();
@@ -90,6 +94,18 @@ impl Sources {
                 typed,
                 "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, .warc.gz)",
             ))
+        }
+    }
+
+    /// The stored spelling of a folder, if it is another way to the same one.
+    pub(super) fn spelt_as(self, stored: &[String]) -> Self {
+        match (&self, stored) {
+            (Self::Folder(path), [old])
+                if Path::new(old).canonicalize().ok() == path.canonicalize().ok() =>
+            {
+                Self::Folder(old.into())
+            }
+            _ => self,
         }
     }
 

@@ -23,7 +23,7 @@ pub(super) fn build(
     'restart: loop {
         let encoding = certain.unwrap_or_else(|| encoding::guess(document.bytes));
         let (text, _) = encoding.decode_with_bom_removal(document.bytes);
-        let builder = Builder::new(xhtml, text.len());
+        let builder = Builder::new(xhtml, text.len(), budget);
         for pause in tokens::feed(&text, &builder, keeps_styling) {
             if let (Pause::Encoding(label), None) = (pause, certain) {
                 certain = encoding::from_meta(&label);
@@ -41,27 +41,35 @@ pub(super) fn build(
 
 /// Stands between the tokenizer and the tree builder, because one token can make thousands of
 /// nodes: the builder reopens every unclosed formatting element in each new block.
-struct Builder {
+struct Builder<'a> {
     tree: TreeBuilder<NodeId, HtmlTreeSink>,
     xhtml: bool,
+    budget: &'a Budget,
+    /// More nodes than real markup of this length has.
+    usual_nodes: usize,
     nodes: Cell<usize>,
     /// Attributes take memory too, and reopened elements copy theirs.
     attributes: Cell<usize>,
 }
 
-impl Builder {
-    fn new(xhtml: bool, bytes: usize) -> Self {
+impl<'a> Builder<'a> {
+    fn new(xhtml: bool, bytes: usize, budget: &'a Budget) -> Self {
         let mut html = Html::new_document();
         // Growing the tree copies it, so start near the usual density of nodes.
         html.tree = ego_tree::Tree::with_capacity(scraper::Node::Document, bytes / 24 + 16);
         // With scripting on, `<noscript>` would be raw text.
         let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
         let tree = TreeBuilder::new(HtmlTreeSink::new(html), options);
-        Self { tree, xhtml, nodes: Cell::new(0), attributes: Cell::new(0) }
+        let usual_nodes = 20_000 + bytes / 8;
+        Self { tree, xhtml, budget, usual_nodes, nodes: Cell::new(0), attributes: Cell::new(0) }
+    }
+
+    fn size(&self) -> usize {
+        self.nodes.get() + self.attributes.get() / 3
     }
 
     fn is_full(&self) -> bool {
-        self.nodes.get() + self.attributes.get() / 3 > MAX_NODES
+        self.size() > MAX_NODES
     }
 
     fn count_new_nodes(&self) {
@@ -93,7 +101,7 @@ impl Builder {
     }
 }
 
-impl TokenSink for Builder {
+impl TokenSink for Builder<'_> {
     type Handle = NodeId;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<NodeId> {
@@ -113,6 +121,9 @@ impl TokenSink for Builder {
             token => self.tree.process_token(token, line),
         };
         self.count_new_nodes();
+        if self.size() > self.usual_nodes {
+            self.budget.become_oversized();
+        }
         result
     }
 
@@ -127,7 +138,7 @@ impl TokenSink for Builder {
 
 /// Whether a self-closing tag is better left alone: an end tag would repeat `<br>`, close the
 /// parent of an SVG element, or hide what `<meta>` says of the encoding.
-fn closes_itself(builder: &Builder, tag: &Tag) -> bool {
+fn closes_itself(builder: &Builder<'_>, tag: &Tag) -> bool {
     matches!(tag.name, local_name!("br") | local_name!("meta"))
         || builder.adjusted_current_node_present_but_not_in_html_namespace()
 }

@@ -64,7 +64,7 @@ pub(crate) fn parse(
     links::trim_links_to_self(&mut page.links, &own, &found.anchors);
     let canonical = page.links.iter().find(|link| link.kind == Kind::Canonical);
     page.canonical = canonical.map(|link| link.address.clone());
-    page.words = words::count(&page.text);
+    page.words = words::count(&page.text)?;
     page.fields = selectors.fields(&html, &budget)?;
     Ok(page)
 }

@@ -183,6 +183,14 @@ fn a_small_page_cannot_unfold_into_a_huge_tree() {
     assert_eq!(read_as(html.as_bytes(), HTML, &Selectors::default()).err(), Some(Refusal::Nodes));
 }
 
+#[test]
+fn a_page_of_a_million_different_words_is_the_last_to_be_read() {
+    let mut text: String = (0..1_000_000).map(|n| format!("{n:x} ")).collect();
+    assert_eq!(words::count(&text).map(|counts| counts.len()), Ok(1_000_000));
+    text.push_str("more");
+    assert_eq!(words::count(&text).err(), Some(Refusal::Words));
+}
+
 const TEXT: &str = "[a-cA-C0-1_ .'éÉßΣ\u{301}\u{ad}\u{a0}™-]{0,40}";
 
 proptest! {
@@ -205,8 +213,8 @@ proptest! {
 
     #[test]
     fn inline_markup_changes_no_word_and_a_link_parts_them(left in TEXT, right in TEXT) {
-        prop_assert_eq!(read(&format!("<p>{left}<b>{right}</b>")).words, words::count(&format!("{left}{right}")));
-        prop_assert_eq!(read(&format!("<p>{left}<a>{right}</a>")).words, words::count(&format!("{left} {right}")));
+        prop_assert_eq!(read(&format!("<p>{left}<b>{right}</b>")).words, words::count(&format!("{left}{right}")).unwrap());
+        prop_assert_eq!(read(&format!("<p>{left}<a>{right}</a>")).words, words::count(&format!("{left} {right}")).unwrap());
     }
 
     #[test]

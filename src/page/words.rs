@@ -9,6 +9,8 @@ use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::{CodePointMapData, script::ScriptWithExtensions};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
+use super::limits::{MAX_DISTINCT_WORDS, Refusal};
+
 pub(crate) const SOFT_HYPHEN: char = '\u{ad}';
 const MAX_CHARS: usize = 64;
 /// Scripts written without spaces, whose runs are cut by dictionary.
@@ -23,13 +25,16 @@ static SEGMENTER: LazyLock<WordSegmenterBorrowed<'static>> =
 /// How often each word occurs.
 pub(crate) type Counts = hashbrown::HashMap<CompactString, u32>;
 
-pub(crate) fn count(text: &str) -> Counts {
+pub(super) fn count(text: &str) -> Result<Counts, Refusal> {
     let mut counts = Counts::with_capacity((text.len() / 24).min(4096));
-    for_each(text, |word, _| match counts.get_mut(word) {
-        Some(count) => *count += 1,
-        None => drop(counts.insert(word.into(), 1)),
+    for_each(text, |word, _| {
+        if let Some(count) = counts.get_mut(word) {
+            *count += 1;
+        } else if counts.len() <= MAX_DISTINCT_WORDS {
+            counts.insert(word.into(), 1);
+        }
     });
-    counts
+    if counts.len() > MAX_DISTINCT_WORDS { Err(Refusal::Words) } else { Ok(counts) }
 }
 
 pub(crate) fn split(text: &str) -> Vec<String> {

@@ -56,13 +56,15 @@ impl Database {
         let is_excluded = |text: &String| exclude.iter().any(|pattern| pattern.is_match(text));
         self.read(|connection| {
             let mut findings = BTreeMap::<String, Finding>::new();
+            let mut previous = Vec::new();
             for row in 0..rows.len() {
                 let cells: Vec<String> =
                     (0..rows.columns().len()).map(|at| rows.value(row, at).to_string()).collect();
                 if cells.iter().filter(|cell| !cell.is_empty()).any(is_excluded) {
                     continue;
                 }
-                let new = finding(connection, audit, &rows, &cells)?;
+                let new = finding(connection, audit, &rows, &cells, &previous)?;
+                previous = cells;
                 match findings.get_mut(&new.target) {
                     _ if is_excluded(&new.target) => {}
                     Some(old) if new.sources.is_empty() => {
@@ -84,6 +86,7 @@ fn finding(
     audit: &Report,
     rows: &Table,
     cells: &[String],
+    previous: &[String],
 ) -> rusqlite::Result<Finding> {
     let meaning = audit.tag("Audit").unwrap_or_default().to_owned();
     let source = |page: &String, text: &str, via| {
@@ -105,8 +108,10 @@ fn finding(
             // Texts are kept by address, so they are this link's only if the page has one text for it.
             let query = "SELECT texts FROM _links WHERE page = (SELECT id FROM _urls WHERE url = ?)
                          AND target = (SELECT id FROM _urls WHERE url = ?) AND counted = 1 AND fragments = ?";
+            let has_others = previous.starts_with(&cells[..2]);
             let text =
-                text_of(connection, query, [page, link, fragment])?.filter(|it| !it.contains('\n'));
+                if has_others { None } else { text_of(connection, query, [page, link, fragment])? };
+            let text = text.filter(|it| !it.contains('\n'));
             let sources = source(page, &text.unwrap_or_default(), None);
             Finding { target: format!("{link}#{fragment}"), problem: meaning, fix: None, sources }
         }

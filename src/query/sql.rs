@@ -107,7 +107,10 @@ pub(crate) fn is_complete(connection: &Connection, sql: &str) -> bool {
             .iter()
             .any(|it| error.to_string().starts_with(it))
     };
-    sql.trim_end().ends_with(';') && !Batch::new(connection, sql).count().is_err_and(is_open)
+    let after_last = sql.rsplit_once(';').map(|(_, rest)| rest.trim());
+    after_last
+        .is_some_and(|rest| rest.is_empty() || (rest.starts_with("--") && !rest.contains('\n')))
+        && !Batch::new(connection, sql).count().is_err_and(is_open)
 }
 
 impl Statement<'_> {

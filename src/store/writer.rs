@@ -24,7 +24,7 @@ const CRAWL_TABLES: [&str; 16] = [
     "_links",
     "_fields",
     "_sitemap",
-    "_sitemap_errors",
+    "_start_errors",
     "_changes",
     "_landings",
     "_link_texts",
@@ -224,22 +224,33 @@ impl Writer {
     pub(crate) fn put_sitemap(
         &mut self,
         entries: &[String],
-        errors: &[(String, String)],
         keep: bool,
     ) -> rusqlite::Result<Vec<UrlId>> {
         let connection = self.store.connection();
         connection.execute("DELETE FROM _sitemap WHERE NOT ?", [keep])?;
-        connection.execute("DELETE FROM _sitemap_errors", [])?;
         for url in entries {
             let id = self.urls.intern(connection, url)?;
             connection
                 .prepare_cached("INSERT OR IGNORE INTO _sitemap VALUES (?)")?
                 .execute([id])?;
         }
-        for (url, error) in errors {
-            connection.execute("INSERT INTO _sitemap_errors VALUES (?, ?)", [url, error])?;
-        }
         self.ids("SELECT id FROM _sitemap")
+    }
+
+    /// Stores the sources and the sitemaps that failed, each with its cause.
+    pub(crate) fn put_start_errors(
+        &self,
+        sources: &[(String, String)],
+        sitemaps: &[(String, String)],
+    ) -> rusqlite::Result<()> {
+        self.connection().execute("DELETE FROM _start_errors", [])?;
+        let mut insert = self.connection().prepare("INSERT INTO _start_errors VALUES (?, ?, ?)")?;
+        for (kind, errors) in [("source", sources), ("sitemap", sitemaps)] {
+            errors
+                .iter()
+                .try_for_each(|(url, error)| insert.execute((url, kind, error)).map(drop))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn commit(&mut self) -> rusqlite::Result<()> {
@@ -326,7 +337,7 @@ fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Result<Totals>
         broken_anchors: count("(SELECT DISTINCT target, fragment FROM _broken_anchors)")?,
         skipped: tally(
             "SELECT error_kind, COUNT(*) FROM (SELECT error_kind FROM _resources WHERE error_kind NOT NULL
-                                               UNION ALL SELECT 'sitemap' FROM _sitemap_errors)
+                                               UNION ALL SELECT kind FROM _start_errors)
              GROUP BY 1 ORDER BY 2 DESC, 1",
         )?,
         changes: is_refresh.then_some(changes),

@@ -2,6 +2,7 @@
 
 mod crawl;
 mod docs;
+mod formats;
 mod joins;
 mod logs;
 mod mapreduce;

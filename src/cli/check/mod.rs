@@ -76,8 +76,10 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     };
     match crawl.ending {
         Ending::Interrupted => bail!(
-            "the crawl in {} is running or was interrupted, so a pass would prove nothing; finish it with `crawlite crawl`",
-            global.db.display()
+            "the crawl in {} is running or was interrupted, so a pass would prove nothing; \
+             finish it with `{} crawl`",
+            global.db.display(),
+            global.invocation()
         ),
         Ending::Limited => global
             .note("warning: the crawl stopped at --max-pages, so only part of the site is checked"),

@@ -36,10 +36,10 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     };
     interrupt::catch();
     let started = Instant::now();
-    let summary =
-        crawl_with(&global.db, &sources, &args.flags.over(base), &mut Display::new(global))?;
+    let options = args.flags.over(base);
+    let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
     if !global.quiet {
-        report(&summary, started.elapsed(), global);
+        report(&summary, started.elapsed(), options.replace, global);
     }
     Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
 }
@@ -58,7 +58,7 @@ fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
     }
 }
 
-fn report(summary: &Summary, took: Duration, global: &Global) {
+fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) {
     let totals = &summary.totals;
     let list = |counts: &[(String, u64)]| {
         counts
@@ -67,7 +67,7 @@ fn report(summary: &Summary, took: Duration, global: &Global) {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let crawlite = invocation(global);
+    let crawlite = global.invocation();
     global.note(format_args!(
         "{}, {} and {} in {} ({:.1} s)",
         counted(totals.pages, "page"),
@@ -94,25 +94,14 @@ fn report(summary: &Summary, took: Duration, global: &Global) {
             list(&totals.skipped)
         ));
     }
+    let again = if replaced { "again, without --replace," } else { "again" };
     global.note(match summary.ending {
-        Ending::Interrupted => "Interrupted. Run the same command again to resume.".to_owned(),
+        Ending::Interrupted => format!("Interrupted. Run the same command {again} to resume."),
         Ending::Limited => {
-            "Stopped at --max-pages. Run it again with a higher limit to go on.".to_owned()
+            format!("Stopped at --max-pages. Run it {again} with a higher limit to go on.")
         }
         Ending::Complete => {
             format!("Next: `{crawlite} search`, `{crawlite} report` or `{crawlite} serve`")
         }
     });
-}
-
-/// How a suggested command has to begin to reach the same database.
-fn invocation(global: &Global) -> String {
-    let db = global.db.to_string_lossy();
-    if db == std::env::var("CRAWLITE_DB").as_deref().unwrap_or("web.db") {
-        "crawlite".to_owned()
-    } else if db.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        format!("crawlite --db {db}")
-    } else {
-        format!("crawlite --db '{}'", db.replace('\'', r"'\''"))
-    }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::{fs, io};
 
 use hashbrown::HashMap;
+use percent_encoding::percent_encode_byte;
 
 struct Entry {
     is_folder: bool,
@@ -97,7 +98,7 @@ impl Files {
             // Dangling links, pipes and devices are nothing that a web server would send.
             if kind.is_dir() || kind.is_file() {
                 let raw = entry.file_name();
-                let name = raw.to_string_lossy().into();
+                let name = spell(raw.as_encoded_bytes()).into();
                 let raw_name = raw.to_str().is_none().then(|| Box::new(raw));
                 entries.insert(name, Entry { is_folder: kind.is_dir(), raw_name });
             }
@@ -114,6 +115,16 @@ impl Listing {
             self.entries.get(name).filter(|it| it.is_folder == (kind == FileKind::Folder))?;
         Some(self.path.join(entry.raw_name.as_deref().map_or(name.as_ref(), OsString::as_os_str)))
     }
+}
+
+/// A name as text. Bytes that are not UTF-8 stay percent-encoded, so that such names stay apart.
+pub(super) fn spell(name: &[u8]) -> String {
+    let mut text = String::with_capacity(name.len());
+    for chunk in name.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| percent_encode_byte(byte)));
+    }
+    text
 }
 
 fn split(name: &str) -> (&str, &str) {

@@ -3,6 +3,7 @@
 mod files;
 mod survey;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use percent_encoding::percent_decode_str;
 use tokio::sync::Semaphore;
 use url::Url;
 
-use self::files::{FileKind, Files};
+use self::files::{FileKind, Files, spell};
 use super::CrawlOptions;
 use super::filter::Filter;
 use super::http::Client;
@@ -68,7 +69,7 @@ pub(super) async fn open(
 /// HTML files of one folder: only what their links lead to is read.
 pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Site, Error> {
     let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
-    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name = |path: &Path| spell(path.file_name().unwrap_or_default().as_encoded_bytes());
     let starts = paths.iter().map(|path| (&**path, name(path))).collect();
     // The folder may be huge and is not surveyed. With its layout unknown, every run parses anew.
     let layout = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
@@ -93,17 +94,24 @@ impl Folder {
             address::is_web(url) && url.query().is_none() && url.fragment().is_none()
         });
         let remedy = "give the folder's whole address, like https://example.org/docs/";
+        let base = base.ok_or_else(|| Error::option("--base-url", remedy))?;
+        let base = Prefix::new(address::bare(base));
+        let mut options = options.clone();
+        // A scope may be given as a published address.
+        for prefix in &mut options.scope {
+            if let Some(rest) = Url::parse(prefix).ok().as_ref().and_then(|url| base.rest(url)) {
+                *prefix = spell(&Cow::from(percent_decode_str(rest)));
+            }
+        }
         Ok(Self {
             files: Files::new(root),
-            base: Prefix::new(address::bare(
-                base.ok_or_else(|| Error::option("--base-url", remedy))?,
-            )),
+            base,
             loops,
-            options: options.clone(),
             client: options
                 .check_external
-                .then(|| Client::new(&[], options, options.allow_private))
+                .then(|| Client::new(&[], &options, options.allow_private))
                 .transpose()?,
+            options,
             slots: Arc::new(Semaphore::new(2)),
         })
     }
@@ -117,6 +125,7 @@ impl Folder {
             scope: root.display().to_string(),
             entries: starts.iter().map(|start| start.page.clone()).collect(),
             starts,
+            failed: Vec::new(),
             answered: Vec::new(),
             listed: Vec::new(),
             sitemaps: Sitemaps::default(),
@@ -127,7 +136,7 @@ impl Folder {
 
     /// The file that a web server would send for a path below the root.
     fn file_for(&self, path: &str) -> String {
-        let mut name = percent_decode_str(path).decode_utf8_lossy().into_owned();
+        let mut name = spell(&Cow::from(percent_decode_str(path)));
         if name.starts_with('/') || name.contains("//") {
             name = name.split_inclusive('/').filter(|segment| *segment != "/").collect();
         }

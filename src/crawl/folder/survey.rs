@@ -5,6 +5,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::files::spell;
 use super::{INDEX, is_page_name};
 
 #[derive(Default)]
@@ -21,12 +22,12 @@ pub(super) struct Survey {
 pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
     let name_of = |path: &Path| {
         let parts = path.strip_prefix(root).unwrap_or(path).iter();
-        parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        parts.map(|part| spell(part.as_encoded_bytes())).collect::<Vec<_>>().join("/")
     };
     let is_visible = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !entry.file_type().is_dir()
-            || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        // macOS leaves a `._name` of metadata beside each file that it copies or archives.
+        let mark: &[u8] = if entry.file_type().is_dir() { b"." } else { b"._" };
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(mark)
     };
     let (mut survey, mut layout) = (Survey::default(), Xxh3::new());
     for entry in WalkDir::new(root)

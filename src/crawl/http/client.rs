@@ -22,7 +22,7 @@ use crate::crawl::CrawlOptions;
 use crate::crawl::scope::HostKey;
 use crate::crawl::source::{Reply, Want};
 use crate::page::address;
-use crate::store::{ErrorKind, Failure};
+use crate::store::{ErrorKind, Failure, Validators};
 
 const USER_AGENT: &str = concat!("crawlite/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_RATE: f64 = 20.0;
@@ -125,7 +125,8 @@ impl Client {
                 next = reply.resource.redirect.as_deref().and_then(|it| Url::parse(it).ok());
                 if next.is_none() {
                     let rules = Rules::from_reply(&file, reply, file.origin() == url.origin());
-                    if let Some(delay) = rules.crawl_delay() {
+                    if let Some(delay) = rules.crawl_delay().filter(|_| !self.options.ignore_robots)
+                    {
                         self.host(url).await.pace.obey_crawl_delay(delay);
                     }
                     return rules;
@@ -208,10 +209,17 @@ impl Client {
             }
         }
         let response = self.credentials.attach(url, request).send().await?;
+        let cookies_before = self.credentials.cookie_count(url);
         let sets_cookie = self.credentials.remember(url, response.headers());
+        let is_new_cookie = sets_cookie
+            && (cookies_before == 0 || cookies_before != self.credentials.cookie_count(url));
         let wait =
             response::retry_after(response.headers()).filter(|_| response.status().as_u16() >= 400);
-        let reply = response::read(url, response, want, self.options.max_body).await?;
+        let mut reply = response::read(url, response, want, self.options.max_body).await?;
+        // "Not modified" may come without the cookie, which the rest of a refresh would then lack.
+        if let Some(body) = reply.body.as_mut().filter(|_| is_new_cookie) {
+            body.validators = Validators::default();
+        }
         Ok((Reply { sets_cookie, ..reply }, wait))
     }
 

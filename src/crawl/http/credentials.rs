@@ -61,6 +61,12 @@ impl Credentials {
         headers.contains_key(SET_COOKIE)
     }
 
+    /// How many cookies a request for the address would carry.
+    pub(super) fn cookie_count(&self, url: &Url) -> usize {
+        let cookies = self.with_jar(url, |jar| jar.cookies(url));
+        cookies.map_or(0, |all| all.as_bytes().split(|&byte| byte == b';').count())
+    }
+
     fn with_jar<T>(&self, url: &Url, action: impl FnOnce(&Jar) -> T) -> T {
         action(
             self.jars.lock().unwrap_or_else(PoisonError::into_inner).entry(url.port()).or_default(),

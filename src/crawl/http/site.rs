@@ -45,7 +45,7 @@ pub(in crate::crawl) async fn open(
     };
 
     let (mut entries, mut starts, mut answered) = (Vec::new(), Vec::new(), Vec::new());
-    let mut first_error = None;
+    let (mut failed, mut first_error) = (Vec::new(), None);
     for url in sources.iter().cloned().map(address::bare) {
         let (source, entry) = (url.to_string(), web.name(url.clone()));
         let landing = match web.follow(entry.clone(), filter, validators, &mut answered).await {
@@ -54,10 +54,11 @@ pub(in crate::crawl) async fn open(
                 Url::parse(&page).unwrap_or_else(|_| url.clone())
             }
             Err((cause, _)) if old_starts.iter().any(|old| old.source == source) => {
-                return Err(start_lost(&source, &cause));
+                return Err(start_lost(&source, &format!("it {cause}")));
             }
             Err((cause, remedy)) => {
-                first_error.get_or_insert(Error::source(source, format!("{cause}{remedy}")));
+                first_error.get_or_insert(Error::source(&source, format!("it {cause}{remedy}")));
+                failed.push((source, cause));
                 url.clone()
             }
         };
@@ -80,6 +81,7 @@ pub(in crate::crawl) async fn open(
         source: Arc::new(web),
         entries,
         starts,
+        failed,
         answered,
         listed: Vec::new(),
         layout: 0,
@@ -108,7 +110,7 @@ fn given_scope(sources: &[Url], prefixes: &[String]) -> Result<Vec<Prefix>, Erro
 }
 
 impl Web {
-    /// Follows a source's redirects to a page. A failure is its cause and its remedy.
+    /// Follows a source's redirects to a page. A failure is what the source does, and a remedy.
     async fn follow(
         &self,
         entry: String,
@@ -130,19 +132,16 @@ impl Web {
                 Some(target) => name = target,
                 None if is_page => return Ok(name),
                 None => {
-                    let subject = if name == entry {
-                        "it".to_owned()
+                    let way = if name == entry {
+                        String::new()
                     } else {
-                        format!("it leads to {name}, which")
+                        format!("leads to {name}, which ")
                     };
-                    return Err((format!("{subject} {}", describe(&resource)), remedy(&resource)));
+                    return Err((way + &describe(&resource), remedy(&resource)));
                 }
             }
         }
-        Err((
-            format!("it redirects more than {MAX_REDIRECTS} times"),
-            "; give the address of a page",
-        ))
+        Err((format!("redirects more than {MAX_REDIRECTS} times"), "; give the address of a page"))
     }
 
     /// The sitemaps that each start page's robots.txt names, or else its `/sitemap.xml`.

@@ -72,6 +72,7 @@ pub(super) fn open(
         scope: described,
         entries: starts.iter().map(|start| start.page.clone()).collect(),
         starts,
+        failed: Vec::new(),
         answered: Vec::new(),
         listed: archive.names(|name, _| !is_robots_txt(name)),
         sitemaps: archive.sitemaps()?,

@@ -4,7 +4,8 @@
 SELECT Url, Problem
 FROM (
     SELECT url AS Url, 'this sitemap ' || error AS Problem
-    FROM _sitemap_errors
+    FROM _start_errors
+    WHERE kind = 'sitemap'
     UNION ALL
     SELECT Resources.Url,
            CASE WHEN ErrorKind = 'robots' THEN 'in a sitemap, but robots.txt forbids it'

@@ -5,6 +5,6 @@ SELECT Url, ErrorKind, Error
 FROM Resources
 WHERE ErrorKind IS NOT NULL
 UNION ALL
-SELECT url, 'sitemap', 'this sitemap ' || error
-FROM _sitemap_errors
+SELECT url, kind, 'this ' || kind || ' ' || error
+FROM _start_errors
 ORDER BY 1, 2

@@ -25,56 +25,97 @@ pub(super) struct Query {
     pub(super) forbidden: Vec<Term>,
 }
 
-pub(super) fn parse(text: &str) -> Result<Query, Error> {
-    let mut tokens = Vec::new();
-    for (position, part) in text.split(QUOTES).enumerate() {
-        let is_quoted = position % 2 == 1;
-        let pieces = if is_quoted { vec![part] } else { part.split_whitespace().collect() };
-        tokens.extend(
-            pieces
-                .into_iter()
-                .filter_map(|it| Some(((!is_quoted).then_some(it), term(it, is_quoted)?))),
-        );
+impl Term {
+    /// Whether each match of `other` is a match of this too.
+    fn covers(&self, other: &Self) -> bool {
+        match (&self.words[..], &other.words[..]) {
+            ([prefix], [word]) if self.is_prefix => word.starts_with(prefix),
+            _ => self == other,
+        }
     }
-    if tokens.iter().map(|(_, term)| term.words.len()).sum::<usize>() > MAX_WORDS {
-        return Err(Error::Query(format!("the query has more than {MAX_WORDS} words; shorten it")));
-    }
+}
 
-    let mut query = Query::default();
-    let mut tokens = tokens.into_iter();
-    while let Some((written, term)) = tokens.next() {
-        // With nothing to work on, an operator is the word that it spells.
-        match written {
-            Some("NOT") if tokens.len() > 0 => {
-                query.forbidden.extend(tokens.next().map(|(_, term)| term))
+/// A term, or an operator if it is written as one and has something to work on.
+struct Token<'a> {
+    /// Empty for a quoted phrase.
+    written: &'a str,
+    term: Term,
+    /// Whether a bracket that opened before it is still open.
+    is_bracketed: bool,
+}
+
+pub(super) fn parse(text: &str) -> Result<Query, Error> {
+    let refuse = |problem: &str| Err(Error::Query(problem.to_owned()));
+    let tokens = tokens(text);
+    if tokens.iter().map(|token| token.term.words.len()).sum::<usize>() > MAX_WORDS {
+        return refuse(&format!("the query has more than {MAX_WORDS} words; shorten it"));
+    }
+    let has_operator = tokens.iter().any(|token| matches!(token.written, "OR" | "NOT"));
+
+    // Lists of alternatives, and whether each is forbidden.
+    let mut groups: Vec<(Vec<Term>, bool)> = Vec::new();
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let has_left = !groups.is_empty();
+        let is_operator =
+            token.written == "NOT" || (has_left && matches!(token.written, "AND" | "OR"));
+        let operand = tokens.next_if(|_| is_operator && token.written != "AND");
+        match (token.written, operand, groups.last_mut()) {
+            ("OR", Some(next), _) if next.written == "NOT" && tokens.len() > 0 => {
+                return refuse(
+                    "NOT only narrows a search, so it cannot follow OR; search for each side apart",
+                );
             }
-            Some("AND") if tokens.len() > 0 && !query.required.is_empty() => {}
-            Some("OR") if tokens.len() > 0 && !query.required.is_empty() => {
-                if let (Some(alternatives), Some((_, term))) =
-                    (query.required.last_mut(), tokens.next())
-                    && !alternatives.contains(&term)
-                {
+            ("OR", Some(Token { term, .. }), Some((alternatives, _))) => {
+                if !alternatives.iter().any(|earlier| earlier.covers(&term)) {
+                    alternatives.retain(|earlier| !term.covers(earlier));
                     alternatives.push(term);
                 }
             }
-            _ => query.required.push(vec![term]),
+            _ if token.is_bracketed && has_operator => {
+                return refuse(
+                    "brackets can hold only a list like (a OR b); search for each part apart",
+                );
+            }
+            (_, Some(forbidden), _) => groups.push((vec![forbidden.term], true)),
+            _ if is_operator && tokens.len() > 0 => {}
+            _ => groups.push((vec![token.term], false)),
         }
     }
-    let mut required = Vec::new();
-    for alternatives in query.required {
-        if !required.contains(&alternatives) {
-            required.push(alternatives);
+
+    let mut query = Query::default();
+    for (alternatives, is_forbidden) in groups {
+        if is_forbidden {
+            query.forbidden.extend(alternatives);
+        } else if !query.required.contains(&alternatives) {
+            query.required.push(alternatives);
         }
     }
-    match (required.is_empty(), query.forbidden.is_empty()) {
-        (false, _) => Ok(Query { required, ..query }),
+    match (query.required.is_empty(), query.forbidden.is_empty()) {
+        (false, _) => Ok(query),
         (true, true) => {
-            Err(Error::Query(format!("'{text}' has no word to search for; use letters or digits")))
+            refuse(&format!("'{text}' has no word to search for; use letters or digits"))
         }
-        (true, false) => Err(Error::Query(
-            "NOT only narrows a search; add a word to find, or write \"not\" in quotes".to_owned(),
-        )),
+        (true, false) => {
+            refuse("NOT only narrows a search; add a word to find, or write \"not\" in quotes")
+        }
     }
+}
+
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut open, mut is_bracketed) = (Vec::new(), 0, false);
+    for (position, part) in text.split(QUOTES).enumerate() {
+        let is_quoted = position % 2 == 1;
+        for piece in if is_quoted { vec![part] } else { part.split_whitespace().collect() } {
+            let written = if is_quoted { "" } else { piece };
+            let found = term(piece, is_quoted).map(|term| Token { written, term, is_bracketed });
+            open =
+                (open + written.matches('(').count()).saturating_sub(written.matches(')').count());
+            is_bracketed = open > 0 && (is_bracketed || found.is_some());
+            tokens.extend(found);
+        }
+    }
+    tokens
 }
 
 fn term(text: &str, is_quoted: bool) -> Option<Term> {

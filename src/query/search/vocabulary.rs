@@ -1,5 +1,7 @@
 //! Looks words up in the site's vocabulary: exactly, by beginning, without accents, or nearly.
 
+use std::collections::BTreeSet;
+
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use rusqlite::Connection;
 
@@ -13,11 +15,15 @@ pub(super) fn forms(
     typed: &str,
     is_prefix: bool,
 ) -> rusqlite::Result<Vec<(i64, String)>> {
-    let last = if is_prefix { format!("{typed}{}", char::MAX) } else { typed.to_owned() };
-    let mut forms: Vec<(i64, String)> = connection
-        .prepare_cached("SELECT id, word FROM _words WHERE word BETWEEN ? AND ? AND pages > 0")?
-        .query_map([typed, &last], |row| row.try_into())?
-        .collect::<Result<_, _>>()?;
+    let mut lookup = connection
+        .prepare_cached("SELECT id, word FROM _words WHERE word BETWEEN ? AND ? AND pages > 0")?;
+    let mut forms: Vec<(i64, String)> = Vec::new();
+    for first in spellings(typed) {
+        let last = if is_prefix { format!("{first}{}", char::MAX) } else { first.clone() };
+        for form in lookup.query_map([&first, &last], |row| row.try_into())? {
+            forms.push(form?);
+        }
+    }
     if forms.is_empty() {
         let wanted = without_accents(typed);
         let fits = |word: &str| if is_prefix { word.starts_with(&wanted) } else { word == wanted };
@@ -28,6 +34,13 @@ pub(super) fn forms(
         })?;
     }
     Ok(forms)
+}
+
+/// Turkish `İ` lower-cases to `i` and a combining dot, so case alone gives a word two spellings.
+fn spellings(typed: &str) -> BTreeSet<String> {
+    let plain = typed.replace("i\u{307}", "i");
+    let capitalised = plain.strip_prefix('i').map(|rest| format!("i\u{307}{rest}"));
+    [typed.to_owned(), plain].into_iter().chain(capitalised).collect()
 }
 
 /// The closest spellings first, and among those the most widely used.

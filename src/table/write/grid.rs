@@ -17,6 +17,7 @@ const WIDEST_PADDING: usize = 120;
 /// On a screen each row may wrap to its share of these lines, but at least `FEWEST_LINES`.
 const SCREEN_LINES: usize = 200;
 const FEWEST_LINES: usize = 4;
+const INDENT: &str = "    ";
 
 /// Given a column's index and a cell as shown, the byte ranges to make bold.
 pub(crate) type Highlight<'a> = &'a dyn Fn(usize, &str) -> Vec<Range<usize>>;
@@ -54,6 +55,8 @@ pub(crate) struct GridWriter<'a, W: Write> {
     /// Empty until the header is out.
     slots: Vec<Slot>,
     lines_per_row: usize,
+    /// Whether the last column is prose that goes under its row, across the screen.
+    last_is_below: bool,
     rows: u64,
 }
 
@@ -68,6 +71,7 @@ impl<'a, W: Write> GridWriter<'a, W> {
             sample_bytes: 0,
             slots: Vec::new(),
             lines_per_row: 1,
+            last_is_below: false,
             rows: 0,
         }
     }
@@ -97,7 +101,14 @@ impl<'a, W: Write> GridWriter<'a, W> {
             header.push(Cell { text: " ".repeat(indent) + name, is_number: false });
         }
         if let Some(screen) = self.screen {
-            let widths = fit::widths(&needs, screen.width.max(1));
+            let mut widths = fit::widths(&needs, screen.width.max(1));
+            if let [others @ .., last] = &needs[..]
+                && (2..=widths.len()).contains(&others.len())
+                && last.word < last.whole
+                && last.whole > FEWEST_LINES * widths.get(others.len()).unwrap_or(&0)
+            {
+                (widths, self.last_is_below) = (fit::widths(others, screen.width), true);
+            }
             self.slots.truncate(widths.len());
             self.slots.iter_mut().zip(widths).for_each(|(slot, width)| slot.width = width);
             self.lines_per_row = (SCREEN_LINES / sample.len().max(1)).max(FEWEST_LINES);
@@ -143,6 +154,33 @@ impl<'a, W: Write> GridWriter<'a, W> {
                 break;
             }
         }
+        match (cells.last(), self.screen) {
+            (Some(last), Some(screen)) if self.last_is_below => {
+                self.write_below(&last.text, screen.width, bold)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn write_below(
+        &mut self,
+        text: &str,
+        width: usize,
+        bold: Option<Highlight<'_>>,
+    ) -> io::Result<()> {
+        let mut start = 0;
+        for lines_left in (0..self.lines_per_row).rev() {
+            if start == text.len() {
+                break;
+            }
+            let (shown, next) = fit::next_line(text, start, width.saturating_sub(INDENT.len() + 1));
+            start = next;
+            let mut line = INDENT.to_owned();
+            let marks = bold.map(|bold| bold(self.slots.len(), text)).unwrap_or_default();
+            push_marked(&mut line, text, shown, marks);
+            line.extend((lines_left == 0 && start < text.len()).then_some('…'));
+            writeln!(self.out, "{line}")?;
+        }
         Ok(())
     }
 
@@ -152,7 +190,9 @@ impl<'a, W: Write> GridWriter<'a, W> {
             let (shown, all) = (screen.rows, grouped(self.rows));
             writeln!(self.out, "{shown} of {all} rows. For more, use -n N, -o FILE or a pipe.")?;
         }
-        if let Some(hidden @ [_, ..]) = self.names.get(self.slots.len()..) {
+        if let Some(hidden @ [_, ..]) =
+            self.names.get(self.slots.len() + usize::from(self.last_is_below)..)
+        {
             writeln!(self.out, "No room for: {}. A pipe or -o FILE gets all.", hidden.join(", "))?;
         }
         Ok(())
@@ -281,6 +321,20 @@ mod tests {
             lines,
             ["https://example.com/a/b.html  東京 and some more", "words that need", "wrapping"]
         );
+    }
+
+    #[test]
+    fn prose_that_would_make_a_tall_row_goes_under_it() {
+        let prose = "word ".repeat(14) + "end";
+        let text =
+            show(PLAIN, &["Url", "Title", "Text"], &["guide/first-steps.html", "Start", &prose], 1);
+        let lines: Vec<_> = text.lines().skip(3).collect();
+        let expected = [
+            "guide/first-steps.html  Start",
+            "    word word word word word word word word",
+            "    word word word word word word end",
+        ];
+        assert_eq!(lines, expected);
     }
 
     #[test]

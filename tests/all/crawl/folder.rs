@@ -145,3 +145,26 @@ fn a_new_folder_changes_what_an_unchanged_page_links_to() {
     assert_eq!(targets(&scratch), ["api/index.html"]);
     assert_eq!(scratch.rows(&["report", "changes"]), ["api/index.html|added"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn names_that_are_not_utf8_stay_apart_and_macos_metadata_is_no_page() {
+    use std::os::unix::ffi::OsStrExt;
+    let scratch = Scratch::new();
+    let index = scratch.write("site/index.html", "<a href=%e9.html></a><a href=%FF.html></a>");
+    scratch.write("site/._index.html", "\0\x05\x16\x07");
+    for name in [b"\xe9.html", b"\xe8.html"] {
+        std::fs::write(index.with_file_name(std::ffi::OsStr::from_bytes(name)), "word").unwrap();
+    }
+    scratch.ok(&["crawl", "site"]);
+    assert_eq!(scratch.pages(), ["%E8.html", "%E9.html", "index.html"]);
+    assert_eq!(super::broken(&scratch), ["%FF.html"]);
+}
+
+#[test]
+fn a_folders_scope_may_be_a_published_address() {
+    let scratch = Scratch::new();
+    let flags = ["--base-url", "https://example.org/", "--scope", "https://example.org/my guide/"];
+    scratch.crawl_folder(&[("index.html", ""), ("my guide/a.html", "")], &flags);
+    assert_eq!(scratch.pages(), ["my guide/a.html"]);
+}

@@ -255,3 +255,13 @@ fn the_proxy_variables_are_honoured() {
     assert!(output.status.success());
     assert_eq!((scratch.words().as_str(), server.log().len()), ("proxied", 0));
 }
+
+#[test]
+fn a_source_that_fails_among_others_is_named_and_stays_listed() {
+    let server = Server::new(&[("/docs/", "docs")]);
+    let scratch = Scratch::new();
+    let run = scratch.ok(&["crawl", &server.at("/docs/"), &server.at("/blgo/")]);
+    assert!(run.stderr.contains("/blgo/ answers with status 404"), "{}", run.stderr);
+    let skipped = server.local(scratch.rows(&["report", "skipped"]));
+    assert_eq!(skipped, ["/blgo/|source|this source answers with status 404"]);
+}

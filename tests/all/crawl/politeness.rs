@@ -151,3 +151,30 @@ fn server_errors_are_retried_and_missing_pages_are_not() {
     assert_eq!((server.asked("/down").len(), server.asked("/gone").len()), (2, 1));
     assert_eq!(server.local(broken(&scratch)), ["/down", "/gone"]);
 }
+
+#[test]
+fn the_usual_sitemap_may_be_absent_but_not_faulty() {
+    for (reply, is_listed) in [
+        (Reply::status(404), false),
+        (Reply::status(403), false),
+        (Reply::html("<!doctype html><p>Nothing here"), false),
+        (Reply::status(503), true),
+        (Reply::file("text/xml", "<urlset><url></urlset>"), true),
+    ] {
+        let server = Server::new(&[("/", "home")]);
+        server.set("/sitemap.xml", reply);
+        let scratch = crawl(&server, "/", &["--retries", "0"]);
+        let expected = Vec::from_iter(is_listed.then_some("/sitemap.xml sitemap"));
+        assert_eq!(server.local(super::skipped(&scratch)), expected);
+    }
+}
+
+#[test]
+fn redirects_do_not_count_as_nested_sitemaps() {
+    let server = Server::new(&[("/", "home"), ("/listed", "listed")]);
+    for (from, to) in [("/sitemap.xml", "/1"), ("/1", "/2"), ("/2", "/3"), ("/3", "/4")] {
+        server.set(from, Reply::redirect(to));
+    }
+    server.set("/4", Reply::file("text/xml", sitemap([server.at("/listed")])));
+    assert_eq!(server.local(crawl(&server, "/", &[]).pages()), ["/", "/listed"]);
+}

@@ -162,3 +162,46 @@ fn a_full_disk_is_an_error_that_loses_nothing() {
     scratch.ok(&["crawl"]);
     assert_eq!(scratch.sql("SELECT COUNT(*) FROM Wordcounts"), ["60001"]);
 }
+
+#[test]
+fn a_refresh_gets_the_cookie_that_the_first_crawl_got() {
+    let server = Server::new(&[]);
+    server.on("/", |request| match request.header("if-none-match") {
+        Some(_) => Reply::status(304),
+        None => Reply::html(links(["/in"])).with("ETag", "\"1\"").with("Set-Cookie", "seen=1"),
+    });
+    server.on("/in", |request| match request.header("cookie") {
+        Some(_) => Reply::html("inside"),
+        None => Reply::status(403),
+    });
+    let scratch = crawl(&server, "/", &[]);
+    scratch.ok(&["crawl"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/in"]);
+}
+
+#[test]
+fn a_lower_body_limit_applies_to_pages_that_have_not_changed() {
+    let server = Server::new(&[("/", &links(["/big"]))]);
+    tagged(&server, "/big", &"word ".repeat(1000));
+    let scratch = crawl(&server, "/", &[]);
+    scratch.ok(&["crawl", "--max-body", "1KB"]);
+    assert_eq!(server.local(scratch.pages()), ["/"]);
+    assert!(scratch.ok(&["crawl", &server.url]).stderr.contains("options are dropped"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_refresh_follows_a_folders_link_to_where_it_points_by_then() {
+    let scratch = Scratch::new();
+    scratch.write("1/index.html", "old");
+    scratch.write("2/index.html", "new");
+    let link = scratch.dir().join("current");
+    std::os::unix::fs::symlink("1", &link).unwrap();
+    scratch.ok(&["crawl", "current/"]);
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("2", &link).unwrap();
+    for again in [&["crawl"][..], &["crawl", "./current"], &["crawl", "1/../2"]] {
+        scratch.ok(again);
+        assert_eq!(scratch.words(), "new");
+    }
+}

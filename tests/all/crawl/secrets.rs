@@ -82,3 +82,16 @@ fn private_addresses_are_refused_unless_a_source_is_on_one() {
     scratch.crawl_folder(&[], &["--check-external", "--allow-private"]);
     assert_eq!(private.asked("/").len(), 2);
 }
+
+#[test]
+fn a_password_in_a_scope_or_a_base_url_is_not_stored() {
+    let server = Server::new(&[("/", "home")]);
+    let secret = server.url.replace("://", "://user:hunter2@");
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &secret, "--scope", &secret, "--db", "http.db"]);
+    scratch.crawl_folder(&[("index.html", "home")], &["--base-url", &secret]);
+    for db in ["http.db", "web.db"] {
+        let bytes = std::fs::read(scratch.dir().join(db)).unwrap();
+        assert!(!String::from_utf8_lossy(&bytes).contains("hunter2"), "{db}");
+    }
+}

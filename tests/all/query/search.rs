@@ -32,6 +32,9 @@ fn the_query_language() {
         ("fraîche OR coffee AND tea", "ac"),
         ("tea NOT leaves", "ac"),
         ("tea NOT \"green tea\" NOT coff*", "b"),
+        ("tea NOT leaves OR coffee", "a"),
+        ("( leaves OR coffee ) AND NOT (path OR fraîche)", "c"),
+        ("os(path)", ""),
         ("green*", "cab"),
         ("\"green te*\"", "a"),
         ("CREME fraich*", "a"),
@@ -46,9 +49,23 @@ fn the_query_language() {
         assert_eq!(found(&scratch, &[query]), expected, "{query}");
     }
     assert_eq!(scratch.rows(&["search", "green", "tea", "-n", "1"]), ["b.html|3|"]);
-    for query in ["\"", "*", "%", "NOT tea"] {
+    for query in ["\"", "*", "%", "NOT tea", "tea OR NOT coffee", "(green tea) OR coffee"] {
         scratch.error(&["search", query]);
     }
+}
+
+#[test]
+fn an_occurrence_counts_once_however_many_alternatives_find_it() {
+    let scratch = Scratch::sample();
+    for query in ["paris OR par*", "par* OR paris OR pari*"] {
+        assert_eq!(scratch.rows(&["search", query, "-n", "1"]), ["one.html|5|Paris"]);
+    }
+}
+
+#[test]
+fn turkish_capital_i_is_a_matter_of_case() {
+    let scratch = site(&[("a.html", "<meta charset=utf-8>İstemci"), ("b.html", "istemci")]);
+    assert_eq!([found(&scratch, &["istemci"]), found(&scratch, &["İstemci"])], ["ab", "ab"]);
 }
 
 #[test]

@@ -106,3 +106,24 @@ fn ctrl_c_stops_an_endless_query() {
     crate::support::interrupt(&child);
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn the_exit_code_tells_whether_a_write_was_made() {
+    let scratch = Scratch::sample();
+    scratch.ok(&["sql", "--write", "CREATE TABLE t (x)"]);
+    let unfinished = scratch.error(&["sql", "--write", "BEGIN; INSERT INTO t VALUES (1);"]);
+    assert!(unfinished.contains("COMMIT"), "{unfinished}");
+    scratch.error(&["sql", "--write", "INSERT INTO t VALUES ('a;b' || ?)", "1", "2"]);
+    assert_eq!(scratch.sql("SELECT COUNT(*) FROM t"), ["0"]);
+}
+
+#[test]
+fn sql_may_begin_with_a_comment_but_a_misspelt_flag_is_an_error() {
+    let scratch = Scratch::sample();
+    assert_eq!(scratch.rows(&["sql", "-- one\nSELECT 1"]), ["1"]);
+    assert_eq!(
+        scratch.run_with_input(&["sql", "-f", "csv"], "-- one\rSELECT 1 AS n").stdout,
+        "n\n1\n"
+    );
+    scratch.error(&["sql", "--wrte"]);
+}

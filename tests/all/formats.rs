@@ -1,0 +1,74 @@
+//! Stored crawls keep opening. `tests/formats` has one of each format, made by the first release
+//! that wrote it, from the site and the log below, with the site at `/srv/site`.
+
+use std::fs::File;
+use std::io::Read;
+
+use crawlite::Report;
+
+use crate::support::Scratch;
+
+const LOG: &str = "127.0.0.1 - - [01/Jan/2026:00:00:00 +0000] \"GET /gone.html HTTP/1.1\" 404 0\n";
+
+fn write_site(scratch: &Scratch) {
+    let ids: String = (0..100).map(|n| format!("<p id=part-{n}>")).collect();
+    scratch.write("site/tea.html", format!("<title>Tea</title><h1>Grüner Tee</h1>{ids}"));
+    scratch.write(
+        "site/index.html",
+        "<title>Home</title><a href=tea.html#prat-7>Green tea</a> <a href=gone.html>Coffee</a>",
+    );
+    scratch.write("access.log", LOG);
+}
+
+/// The commands that made each stored crawl.
+fn crawl_afresh(scratch: &Scratch, db: &str) {
+    scratch.ok(&["--db", db, "crawl", "site", "--extract", "heading=h1"]);
+    scratch.ok(&["--db", db, "import", "access.log"]);
+    scratch.ok(&["--db", db, "sql", "--write", "CREATE TABLE Notes AS SELECT 'mine' AS Note"]);
+}
+
+fn stored(format: u32) -> Scratch {
+    let path = format!("{}/tests/formats/{format}.db.gz", env!("CARGO_MANIFEST_DIR"));
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("web.db", bytes);
+    scratch
+}
+
+#[test]
+fn format_1_answers_every_kind_of_question() {
+    let scratch = stored(1);
+    assert_eq!(scratch.sql("PRAGMA user_version"), ["1"]);
+    assert_eq!(scratch.rows(&["search", "gruner"]), ["tea.html|1|Tea"]);
+    assert_eq!(scratch.rows(&["report", "links-from", "index.html"]), ["gone.html", "tea.html"]);
+    assert_eq!(scratch.rows(&["report", "missing-hits"]), ["gone.html|1"]);
+    assert_eq!(scratch.rows(&["table", "Fields"]), ["tea.html|heading|Grüner Tee"]);
+    assert!(scratch.exits(1, &["check"]).stdout.contains("likely fix: tea.html#part-7"));
+    for report in Report::all().filter(|report| report.argument().is_none()) {
+        scratch.ok(&["report", report.name()]);
+    }
+}
+
+#[test]
+fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
+    let scratch = stored(1);
+    write_site(&scratch);
+    scratch.write("site/new.html", "<h1>Cocoa</h1>");
+    let site = scratch.dir().join("site").canonicalize().unwrap();
+    let moved =
+        "UPDATE _crawls SET sources = replace(sources, ?1, ?2), starts = replace(starts, ?1, ?2)";
+    let connection = rusqlite::Connection::open(scratch.dir().join("web.db")).unwrap();
+    connection.execute(moved, ["/srv/site", site.to_str().unwrap()]).unwrap();
+    drop(connection);
+    scratch.ok(&["crawl"]);
+    scratch.ok(&["import", "access.log"]);
+    crawl_afresh(&scratch, "fresh.db");
+    assert_eq!(scratch.snapshot("web.db"), scratch.snapshot("fresh.db"));
+    assert_eq!(scratch.rows(&["report", "changes"]), ["new.html|added"]);
+    assert_eq!(scratch.sql("SELECT Note, Hits FROM Notes, Hits"), ["mine|1"]);
+
+    // A released migration is never edited, so the old file has arrived at today's schema.
+    let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
+    assert_eq!(scratch.sql(schema), scratch.sql_in("fresh.db", schema));
+}
