@@ -72,6 +72,10 @@ impl Session {
         };
         match session.receive((!launch.is_local()).then(|| Instant::now() + CLUSTER_PATIENCE)) {
             _ if should_stop() => Err(Error::Interrupted),
+            // All that Spark says when it has given up on a master.
+            Ok(Answer::Error(cause)) if cause.contains("stopped SparkContext") => {
+                Err(fail("the master did not accept the application".to_owned()))
+            }
             Ok(Answer::Error(cause)) => Err(fail(cause)),
             Ok(_) => Ok(session),
             Err(error) if error.kind() == ErrorKind::TimedOut => Err(Error::Query(format!(
