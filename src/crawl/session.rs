@@ -175,7 +175,8 @@ fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
 
 /// An outage or a forgotten header must not pass for a site that lost its pages.
 fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
-    if let Some(old) = old_starts.iter().find(|old| !site.starts.contains(old)) {
+    let is_lost = |old: &&Start| !site.starts.contains(old) && !site.source.has_page(&old.page);
+    if let Some(old) = old_starts.iter().find(is_lost) {
         let now = site.starts.iter().find(|new| new.source == old.source);
         let cause = now.map_or(format!("its start page {} is gone", old.page), |new| {
             format!("it led to {} and now leads to {}", old.page, new.page)

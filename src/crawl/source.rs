@@ -84,6 +84,11 @@ pub(super) trait Source: Send + Sync {
 
     fn plan(&self, name: &str) -> Plan;
 
+    /// Whether this is known to be a page, so that it is not lost if a filter moves the start.
+    fn has_page(&self, _name: &str) -> bool {
+        false
+    }
+
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a>;
 }
 

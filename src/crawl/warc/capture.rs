@@ -3,6 +3,7 @@
 use std::io::{self, BufRead};
 
 use memchr::memmem;
+use percent_encoding::{CONTROLS, percent_encode};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,6 +23,8 @@ pub(super) enum Record {
     Answer(Box<Answer>),
     /// The ids of a request other than GET and of its answer, which is not what a link leads to.
     OtherMethod([Option<Key>; 2]),
+    /// The `warcinfo` record that an archiver begins a file with.
+    Beginning,
     /// A response that is not HTTP.
     Unreadable,
     Other,
@@ -69,12 +72,15 @@ pub(super) fn read(
     block: &mut dyn BufRead,
     options: &CrawlOptions,
 ) -> io::Result<Record> {
+    let kind = record.get("warc-type").unwrap_or_default().to_ascii_lowercase();
+    if kind == "warcinfo" {
+        return Ok(Record::Beginning);
+    }
     let Some(url) = target(record, "warc-target-uri") else { return Ok(Record::Other) };
     let name = name(url.clone(), options);
     let key = |field| record.get(field).map(|value| xxh3_64(value.as_bytes()));
     let ids = [key("warc-record-id"), key("warc-concurrent-to")];
     let content_type = record.get("content-type").unwrap_or_default();
-    let kind = record.get("warc-type").unwrap_or_default().to_ascii_lowercase();
     let is_revisit = kind == "revisit";
     let is_file = kind == "resource" || (kind == "conversion" && page::is_html(content_type));
 
@@ -155,7 +161,9 @@ pub(super) fn read(
 }
 
 fn target(record: &Head, field: &str) -> Option<Url> {
-    Url::parse(record.get(field)?).ok().filter(address::is_web).map(address::bare)
+    // Some archivers copy an address as it crossed the wire, in whatever encoding.
+    let escaped = percent_encode(record.get_bytes(field)?, CONTROLS).to_string();
+    Url::parse(&escaped).ok().filter(address::is_web).map(address::bare)
 }
 
 /// The head after any interim ones, such as `103 Early Hints`.

@@ -66,10 +66,14 @@ impl Head {
         self.bytes.len() as u64 >= MAX_BYTES
     }
 
-    /// A field's value, without the `<` and `>` that WARC 1.0 puts around addresses.
     pub(super) fn get(&self, name: &str) -> Option<&str> {
-        let value = str::from_utf8(self.fields.get(name)?.as_bytes()).ok()?.trim();
-        Some(value.strip_prefix('<').and_then(|it| it.strip_suffix('>')).unwrap_or(value))
+        str::from_utf8(self.get_bytes(name)?).ok()
+    }
+
+    /// A field's value, without the `<` and `>` that WARC 1.0 puts around addresses.
+    pub(super) fn get_bytes(&self, name: &str) -> Option<&[u8]> {
+        let value = self.fields.get(name)?.as_bytes().trim_ascii();
+        Some(value.strip_prefix(b"<").and_then(|it| it.strip_suffix(b">")).unwrap_or(value))
     }
 
     /// The status, if this is the head of an HTTP response.

@@ -1,6 +1,7 @@
 //! One pass over the archives, which finds the capture that stands for each address.
 
 use std::cell::Cell;
+use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
@@ -12,6 +13,7 @@ use super::records::{Fault, Records};
 use super::spool::{Span, Spool};
 use crate::Error;
 use crate::crawl::{CrawlOptions, Observer, Progress};
+use crate::store::Start;
 use crate::table::grouped;
 
 /// An answer whose head and body have gone to the spool.
@@ -41,19 +43,22 @@ struct Index {
     originals: HashMap<Key, usize>,
     /// The ids of requests other than GET, and of their answers.
     other_methods: HashSet<Key>,
+    /// Each archive's file and first claim. A file that `cat` made holds several archives.
+    beginnings: Vec<(String, usize)>,
 }
 
 /// The outcome of the pass.
 pub(super) struct Captures {
     pub(super) spool: Spool,
     pub(super) latest: HashMap<Box<str>, Capture>,
-    /// For each archive, the first address in it that is a page.
-    pub(super) first_pages: Vec<Option<String>>,
+    /// For each archive, the first page in it that may be a start page.
+    pub(super) first_pages: Vec<Start>,
 }
 
 pub(super) fn build(
     paths: &[&Path],
     options: &CrawlOptions,
+    may_start: &mut dyn FnMut(&str) -> bool,
     observer: &mut dyn Observer,
 ) -> Result<Captures, Error> {
     let mut index = Index {
@@ -61,13 +66,12 @@ pub(super) fn build(
         claims: Vec::new(),
         originals: HashMap::new(),
         other_methods: HashSet::new(),
+        beginnings: Vec::new(),
     };
-    let mut ends = Vec::new();
     for path in paths {
         index.scan(path, options, observer)?;
-        ends.push(index.claims.len());
     }
-    Ok(index.judge(&ends, observer))
+    Ok(index.judge(may_start, observer))
 }
 
 fn cannot_spool(error: io::Error) -> Error {
@@ -92,6 +96,7 @@ impl Index {
         let mut records =
             Records::open(path, &mut should_stop).map_err(|error| fail(error.to_string()))?;
         let (mut count, mut unreadable) = (0_u64, 0_u64);
+        self.begin(path);
         let fault = loop {
             match records.next(|head, block| capture::read(head, block, options)) {
                 Ok(None) => break None,
@@ -100,6 +105,7 @@ impl Index {
                 Ok(Some(Record::OtherMethod(ids))) => {
                     self.other_methods.extend(ids.iter().flatten());
                 }
+                Ok(Some(Record::Beginning)) => self.begin(path),
                 Ok(Some(Record::Unreadable)) => unreadable += 1,
                 Ok(Some(Record::Other)) => {}
             }
@@ -111,6 +117,9 @@ impl Index {
         let mut warn = |text: String| observer.warning(&format!("{} {text}", path.display()));
         let place = format!("at record {}", grouped(count + 1));
         let kept = "what comes before it is kept";
+        let mut damaged = |cause: &dyn Display| {
+            warn(format!("is damaged {place} ({cause}); {kept}, and the rest is not read"));
+        };
         match fault {
             _ if is_stopped.get() => return Err(Error::Interrupted),
             Some(Fault::NoRecord) if count == 0 => {
@@ -118,8 +127,8 @@ impl Index {
                 return Err(fail(format!("it is not a WARC archive, plain or gzipped; {remedy}")));
             }
             Some(Fault::CutShort) => warn(format!("is truncated {place}; {kept}")),
-            Some(Fault::NoRecord) => warn(format!("is damaged {place} (no WARC header); {kept}")),
-            Some(Fault::Damaged(cause)) => warn(format!("is damaged {place} ({cause}); {kept}")),
+            Some(Fault::NoRecord) => damaged(&"no WARC header"),
+            Some(Fault::Damaged(cause)) => damaged(&cause),
             None if count == 0 => warn("is empty".to_owned()),
             None => {}
         }
@@ -127,6 +136,10 @@ impl Index {
             warn(format!("has responses that are not HTTP: {} left out", grouped(unreadable)));
         }
         Ok(())
+    }
+
+    fn begin(&mut self, path: &Path) {
+        self.beginnings.push((path.display().to_string(), self.claims.len()));
     }
 
     fn add(&mut self, answer: Answer) -> io::Result<()> {
@@ -168,8 +181,11 @@ impl Index {
         }
     }
 
-    /// `ends` tells where each archive's claims end.
-    fn judge(mut self, ends: &[usize], observer: &mut dyn Observer) -> Captures {
+    fn judge(
+        mut self,
+        may_start: &mut dyn FnMut(&str) -> bool,
+        observer: &mut dyn Observer,
+    ) -> Captures {
         // Of equals, the one that comes last in the archives wins.
         let mut best: HashMap<&str, (Worth, u128, usize)> = HashMap::new();
         let mut unresolved = HashSet::new();
@@ -195,11 +211,13 @@ impl Index {
 
         let winner = |name: &str| self.resolve(&self.claims[best.get(name)?.2]);
         let is_page = |name: &&str| winner(name).is_some_and(|it| it.holds == Holds::Page);
-        let first_page = |(&start, &end): (&usize, &usize)| {
-            let names = self.claims[start..end].iter().map(|claim| &*claim.name);
-            names.filter(|name| !super::is_robots_txt(name)).find(is_page).map(str::to_owned)
+        let first_page = |((source, start), end): (&(String, usize), usize)| {
+            let names = self.claims[*start..end].iter().map(|claim| &*claim.name);
+            let page = names.filter(is_page).find(|name| may_start(name))?;
+            Some(Start { source: source.clone(), page: page.to_owned() })
         };
-        let first_pages = [0].iter().chain(ends).zip(ends).map(first_page).collect();
+        let ends = self.beginnings.iter().skip(1).map(|it| it.1).chain([self.claims.len()]);
+        let first_pages = self.beginnings.iter().zip(ends).filter_map(first_page).collect();
 
         let winners: Vec<usize> = best.into_values().map(|(_, _, at)| at).collect();
         let mut latest = HashMap::with_capacity(winners.len());
@@ -207,6 +225,21 @@ impl Index {
             let name = std::mem::take(&mut self.claims[at].name);
             latest.extend(self.resolve(&self.claims[at]).map(|capture| (name, capture)));
         }
+        warn_of_cut_pages(&latest, observer);
         Captures { spool: self.spool, latest, first_pages }
+    }
+}
+
+fn warn_of_cut_pages(latest: &HashMap<Box<str>, Capture>, observer: &mut dyn Observer) {
+    let is_cut = |it: &Capture| {
+        it.holds == Holds::Page && it.worth == Worth::Partial && matches!(it.body, Some(Ok(_)))
+    };
+    let cut = latest.iter().filter(|(_, capture)| is_cut(capture)).map(|(name, _)| name);
+    if let Some(example) = cut.clone().min() {
+        observer.warning(&format!(
+            "the archiver cut some pages off ({}, such as {example}), so their later words, links \
+             and anchors are missing",
+            grouped(cut.count())
+        ));
     }
 }

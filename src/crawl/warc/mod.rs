@@ -8,36 +8,32 @@ mod head;
 mod index;
 mod payload;
 mod records;
+mod scope;
 mod spool;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-use percent_encoding::{AsciiSet, utf8_percent_encode};
+use hashbrown::{HashMap, HashSet};
 use tokio::sync::Semaphore;
-use url::{Position, Url};
+use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::capture::Holds;
 use self::head::Head;
 use self::index::{Capture, Captures};
 use self::payload::Refusal;
+use self::scope::Scope;
 use self::spool::Spool;
 use super::filter::Filter;
 use super::http::response;
-use super::scope::{HostKey, Prefix};
+use super::scope::HostKey;
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Fetch, Plan, Reply, Site, Source, Want, too_large};
 use super::{CrawlOptions, Observer};
 use crate::Error;
-use crate::page::address;
 use crate::store::{ErrorKind, Failure, Start};
-
-/// What wget escapes in an address, though a browser sends it as it is.
-const ESCAPED_BY_WGET: &AsciiSet =
-    &AsciiSet::EMPTY.add(b'[').add(b']').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
 
 pub(super) fn open(
     paths: &[PathBuf],
@@ -52,16 +48,20 @@ pub(super) fn open(
         [one] => one.display().to_string(),
         many => format!("{} archives", many.len()),
     };
-    let scope = options.scope.iter().map(|text| Scope::parse(text)).collect::<Result<_, _>>()?;
+    let scope = Scope::parse(&options.scope)?;
     if options.check_external {
         observer.warning("--check-external does nothing for an archive: nothing is requested");
     }
 
-    let Captures { spool, latest, first_pages } = index::build(&paths, options, observer)?;
-    let (hosts, starts) = starts(&paths, first_pages);
-    if starts.is_empty() {
-        let problem = "no HTML page was captured; give an archive of responses, not of metadata or \
-                       extracted text";
+    let mut filter = Filter::new(options)?;
+    let mut may_start =
+        |name: &str| !is_robots_txt(name) && scope.has(name) && filter.refusal(name).is_none();
+    let Captures { spool, latest, first_pages } =
+        index::build(&paths, options, &mut may_start, observer)?;
+    let (hosts, starts) = starts(first_pages);
+    if !latest.values().any(|capture| capture.holds == Holds::Page) {
+        let problem = "no HTML page was captured; give an archive of successful responses, not of \
+                       errors, metadata or extracted text";
         return Err(Error::source(described, problem));
     }
     let slots = Arc::new(Semaphore::new(2));
@@ -84,17 +84,10 @@ pub(super) fn open(
 
 /// An archiver begins with its seed, but the later files of a split archive begin anywhere. So an
 /// archive's first page is a start page unless its host already has one.
-fn starts(paths: &[&Path], first_pages: Vec<Option<String>>) -> (Vec<HostKey>, Vec<Start>) {
-    let (mut hosts, mut starts) = (Vec::new(), Vec::new());
-    for (path, page) in paths.iter().zip(first_pages) {
-        if let Some(page) = page
-            && let Ok(host) = Url::parse(&page).map(|url| HostKey::of(&url))
-            && !hosts.contains(&host)
-        {
-            hosts.push(host);
-            starts.push(Start { source: path.display().to_string(), page });
-        }
-    }
+fn starts(first_pages: Vec<Start>) -> (HashSet<HostKey>, Vec<Start>) {
+    let mut hosts = HashSet::new();
+    let is_new = |it: &Start| Url::parse(&it.page).is_ok_and(|url| hosts.insert(HostKey::of(&url)));
+    let starts = first_pages.into_iter().filter(is_new).collect();
     (hosts, starts)
 }
 
@@ -103,39 +96,28 @@ fn is_robots_txt(name: &str) -> bool {
     name.splitn(4, '/').nth(3) == Some("robots.txt")
 }
 
-/// One value of `--scope`.
-enum Scope {
-    Address(Prefix),
-    /// On any host.
-    Path(String),
-}
-
-impl Scope {
-    fn parse(text: &str) -> Result<Self, Error> {
-        let is_path = text.starts_with('/');
-        let whole = if is_path { format!("http://any{text}") } else { text.to_owned() };
-        let remedy = "give a prefix like https://example.org/docs/ or /docs/";
-        match Url::parse(&whole).ok().filter(address::is_web).map(address::bare) {
-            Some(url) if is_path => Ok(Self::Path(url[Position::BeforePath..].to_owned())),
-            Some(url) => Ok(Self::Address(Prefix::new(url))),
-            None => Err(Error::option("--scope", remedy)),
+/// wget escapes some characters that a browser sends as they are.
+fn as_wget_spells(name: &str) -> String {
+    let is_escape = |at: usize| {
+        name.as_bytes().get(at + 1..at + 3).is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit))
+    };
+    let mut spelt = String::with_capacity(name.len());
+    for (at, c) in name.char_indices() {
+        if "[\\]^`{|}".contains(c) || (c == '%' && !is_escape(at)) {
+            spelt.push_str(percent_encoding::percent_encode_byte(c as u8));
+        } else {
+            spelt.push(c);
         }
     }
-
-    fn has(&self, url: &Url) -> bool {
-        match self {
-            Self::Address(prefix) => prefix.rest(url).is_some(),
-            Self::Path(path) => url[Position::BeforePath..].starts_with(path),
-        }
-    }
+    spelt
 }
 
 struct Archive {
     spool: Spool,
     latest: HashMap<Box<str>, Capture>,
-    scope: Vec<Scope>,
+    scope: Scope,
     /// The hosts of the start pages.
-    hosts: Vec<HostKey>,
+    hosts: HashSet<HostKey>,
     slots: Arc<Semaphore>,
     options: CrawlOptions,
 }
@@ -149,11 +131,6 @@ impl Archive {
         names
     }
 
-    fn is_in_scope(&self, name: &str) -> bool {
-        self.scope.is_empty()
-            || Url::parse(name).is_ok_and(|url| self.scope.iter().any(|scope| scope.has(&url)))
-    }
-
     /// Reads every captured sitemap. What they name and the archive lacks is no fault of theirs.
     fn sitemaps(&self) -> Result<Sitemaps, Error> {
         let names = self.names(|_, capture| capture.holds == Holds::Sitemap);
@@ -162,7 +139,7 @@ impl Archive {
         let runtime = tokio::runtime::Builder::new_current_thread().build();
         let runtime = runtime.map_err(|error| Error::source("the archive", error.to_string()))?;
         let mut read = runtime.block_on(sitemap::read(&source, &filter, locations.collect()));
-        read.entries.retain(|name| self.latest.contains_key(&**name) && self.is_in_scope(name));
+        read.entries.retain(|name| self.latest.contains_key(&**name) && self.scope.has(name));
         read.errors.retain(|(name, _)| names.binary_search(name).is_ok());
         Ok(Sitemaps { fails_for_now: false, ..read })
     }
@@ -173,7 +150,7 @@ impl Archive {
         };
         let head = Head::parse(self.spool.get(capture.head)?);
         let mut resource = response::resource(&url, head.status().unwrap_or(200), &head.fields);
-        resource.is_external = !self.hosts.iter().any(|host| host.has(&url));
+        resource.is_external = !self.hosts.contains(&HostKey::of(&url));
         let mut body = None;
         match capture.body.filter(|_| !matches!(want, Want::Status)) {
             None => {}
@@ -200,13 +177,17 @@ impl Source for Archive {
         if self.latest.contains_key(&*name) {
             return name;
         }
-        let escaped = utf8_percent_encode(&name, ESCAPED_BY_WGET).to_string();
+        let escaped = as_wget_spells(&name);
         if self.latest.contains_key(&*escaped) { escaped } else { name }
+    }
+
+    fn has_page(&self, name: &str) -> bool {
+        self.latest.get(name).is_some_and(|capture| capture.holds == Holds::Page)
     }
 
     fn plan(&self, name: &str) -> Plan {
         match self.latest.get(name) {
-            Some(capture) if capture.holds == Holds::Page && self.is_in_scope(name) => Plan::Read,
+            Some(capture) if capture.holds == Holds::Page && self.scope.has(name) => Plan::Read,
             Some(_) => Plan::Check,
             None => Plan::Ignore,
         }

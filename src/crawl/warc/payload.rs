@@ -70,8 +70,9 @@ fn join_chunks(block: &mut dyn BufRead, room: u64, bytes: &mut Vec<u8>) -> io::R
     while let left @ 1.. = room.saturating_sub(bytes.len() as u64) {
         line.clear();
         block.take(MAX_SIZE_LINE).read_until(b'\n', &mut line)?;
-        let is_size = line.first().is_some_and(u8::is_ascii_hexdigit);
-        match httparse::parse_chunk_size(&line) {
+        let is_size = line.first().is_some_and(u8::is_ascii_hexdigit) && line.ends_with(b"\n");
+        // Browsers take a bare line feed too.
+        match httparse::parse_chunk_size(&[line.trim_ascii_end(), b"\r\n"].concat()) {
             Ok(httparse::Status::Complete((_, 0))) if is_size => return Ok(true),
             Ok(httparse::Status::Complete((_, size))) if is_size => {
                 block.take(size.min(left)).read_to_end(bytes)?;
@@ -113,8 +114,11 @@ fn unpack(coding: &str, packed: Vec<u8>, limit: u64, may_be_cut: bool) -> Result
     }
 }
 
-/// Packed data is full of control characters. So is UTF-16, but it begins with a byte-order mark.
+/// Packed data is full of control characters. So is UTF-16, but it begins with a byte-order mark,
+/// and a page with a stray one begins with a tag.
 fn is_text(bytes: &[u8]) -> bool {
     let is_plain = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace() || *byte == 0x1b;
-    encoding_rs::Encoding::for_bom(bytes).is_some() || bytes.iter().take(512).all(is_plain)
+    encoding_rs::Encoding::for_bom(bytes).is_some()
+        || matches!(bytes.trim_ascii_start(), [b'<', b'!' | b'?' | b'a'..=b'z' | b'A'..=b'Z', ..])
+        || bytes.iter().take(512).all(is_plain)
 }

@@ -55,11 +55,12 @@ impl<'a> Records<'a> {
         read: impl FnOnce(&Head, &mut dyn BufRead) -> io::Result<T>,
     ) -> Result<Option<T>, Fault> {
         self.ahead.take().map_or(Ok(()), Err)?;
-        if !self.skip_line_ends()? {
+        self.skip_line_ends()?;
+        if self.input.get_mut().fill_buf()?.is_empty() {
             return Ok(None);
         }
         let head = Head::read(self.input.get_mut())?;
-        if !head.bytes.starts_with(MAGIC) && !MAGIC.starts_with(&head.bytes) {
+        if !begins_record(&head.bytes) {
             return Err(Fault::NoRecord);
         }
         let head = head.whole()?;
@@ -74,22 +75,31 @@ impl<'a> Records<'a> {
         // gzip's checksum follows the record, so only reading on shows whether it was sound.
         match self.skip_line_ends() {
             Err(error) if error.to_string().contains("checksum") => return Err(error.into()),
-            other => self.ahead = other.err(),
+            Err(error) => self.ahead = Some(error),
+            Ok(2..) => {}
+            // A record that was cut off has swallowed the beginning of what was written after it.
+            Ok(_) if !begins_record(self.input.get_ref().buffer()) => {
+                return Err(io::Error::other("it does not end where its length says").into());
+            }
+            Ok(_) => {}
         }
         Ok(Some(result))
     }
 
-    /// Moves to the next record, if there is one.
-    fn skip_line_ends(&mut self) -> io::Result<bool> {
-        let input = self.input.get_mut();
-        while let Some(byte) = input.fill_buf()?.first() {
-            if !matches!(byte, b'\r' | b'\n') {
-                return Ok(true);
-            }
+    /// Moves to the next record, and returns how many lines ended on the way.
+    fn skip_line_ends(&mut self) -> io::Result<u64> {
+        let (input, mut count) = (self.input.get_mut(), 0);
+        while let Some(&byte @ (b'\r' | b'\n')) = input.fill_buf()?.first() {
+            count += u64::from(byte == b'\n');
             input.consume(1);
         }
-        Ok(false)
+        Ok(count)
     }
+}
+
+/// As far as these bytes go.
+fn begins_record(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || MAGIC.starts_with(bytes)
 }
 
 /// One record may hold gigabytes, so asking between records would not do.

@@ -1,5 +1,8 @@
 //! Crawling WARC archives.
 
+mod damage;
+mod starts;
+
 use std::io::Write;
 use std::process::Command;
 
@@ -210,67 +213,6 @@ fn answers_to_other_requests_do_not_replace_a_page() {
         &[],
     );
     assert_eq!(keywords(&scratch), ["/|form", "/drawn|rendered"]);
-}
-
-#[test]
-fn a_truncated_or_damaged_archive_keeps_what_came_before_and_says_so() {
-    let records = [page("/", "first"), page("/b", &"second ".repeat(50))];
-    let (plain, packed) = (records.concat(), records.each_ref().map(gzip));
-    let mut bad_sum = packed.concat();
-    *bad_sum.iter_mut().nth_back(5).unwrap() ^= 1;
-    for (bytes, said) in [
-        (plain[..records[0].len() + 3].to_vec(), "is truncated at record 2"),
-        (plain[..records[0].len() + 30].to_vec(), "is truncated at record 2"),
-        (plain[..plain.len() - 20].to_vec(), "is truncated at record 2"),
-        ([&packed[0], &packed[1][..4]].concat(), "is truncated at record 2"),
-        ([&packed[0], &packed[1][..40]].concat(), "is truncated at record 2"),
-        ([&records[0], &b"rubbish\n\n"[..]].concat(), "is damaged at record 2"),
-        (bad_sum, "is damaged at record 2"),
-    ] {
-        let scratch = Scratch::new();
-        scratch.write("a.warc", bytes);
-        let stderr = scratch.ok(&["crawl", "a.warc"]).stderr;
-        assert!(stderr.contains(&format!("a.warc {said}")), "{stderr}");
-        assert_eq!(scratch.words(), "first");
-    }
-}
-
-#[test]
-fn a_file_without_pages_is_an_error_that_leaves_no_database() {
-    let endless = b"WARC/1.1\r\nContent-Length: 18446744073709551615\r\n\r\n";
-    for (bytes, said) in [
-        (b"<html>Not found</html>".to_vec(), "it is not a WARC archive"),
-        (Vec::new(), "no HTML page was captured"),
-        (endless.to_vec(), "is truncated at record 1"),
-        (record("conversion", "/", "", b"text"), "no HTML page was captured"),
-    ] {
-        let scratch = Scratch::new();
-        scratch.write("a.warc", bytes);
-        let error = scratch.error(&["crawl", "a.warc"]);
-        assert!(error.contains(said), "{error}");
-        assert_eq!(scratch.files(), ["a.warc"]);
-    }
-}
-
-#[test]
-fn a_bomb_and_a_garbled_body_are_refused_and_the_rest_is_read() {
-    // A hundred gigabytes, which the test could not wait for or hold.
-    let frames = zstd::encode_all(&vec![b' '; 10_000_000][..], 1).unwrap().repeat(10_000);
-    let scratch = crawl(
-        &[
-            response("/bomb", 200, "Content-Encoding: zstd, gzip\r\n", gzip(frames)),
-            response("/garbled", 200, "Content-Encoding: gzip\r\n", [0x1f, 0x8b, 0, 1, 2]),
-            page("/large", &" ".repeat(5_000_001)),
-            page("/", "fine"),
-        ],
-        &["--max-body", "5MB"],
-    );
-    let query = "SELECT Url, ErrorKind FROM Resources WHERE ErrorKind NOT NULL ORDER BY 1";
-    assert_eq!(
-        local(&scratch, query),
-        ["/bomb|too-large", "/garbled|encoding", "/large|too-large"]
-    );
-    assert_eq!(scratch.words(), "fine");
 }
 
 #[test]
