@@ -25,6 +25,12 @@ const TABLES: [&str; 11] = [
     "Crawls",
 ];
 
+/// What people may expect one file of. Other endings are folders' names, like `example.com`.
+const FILE_EXTENSIONS: [&str; 18] = [
+    "csv", "db", "feather", "gexf", "gml", "gz", "json", "jsonl", "md", "parquet", "pdf", "png",
+    "svg", "tsv", "txt", "xlsx", "xml", "zip",
+];
+
 const EXAMPLES: &str = "\
 A PATH that ends in one of these is one file:
   .html     the overview and the findings, needing no other file
@@ -66,10 +72,12 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         return export_file::run(&args.path, kind, global);
     }
     let extension = args.path.extension().unwrap_or_default().to_string_lossy();
-    let is_file = args.path.is_file() || Format::from_str(&extension, true).is_ok();
+    let is_file =
+        args.path.is_file() || FILE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(&extension));
     ensure!(
         args.path.is_dir() || !is_file,
-        "the tables need a folder, not {folder}; for one table, run `crawlite table NAME -o FILE`"
+        "the tables need a folder, not {folder}, and one file must end in .html, .dot or .graphml; \
+         for one table, run `crawlite table NAME -o FILE`"
     );
 
     let database = global.open()?;

@@ -104,6 +104,18 @@ pub(super) fn empty(title: &str, advice: Markup) -> Markup {
     html! { div.empty { p.lead { (title) } p { (advice) } } }
 }
 
+/// For a file that has only imported tables, or a crawl that has just begun.
+pub(super) fn no_pages(links: Links) -> Markup {
+    html! {
+        section.card { (empty("No pages yet", html! {
+            "Run " code { "crawlite crawl SOURCE" } " with a folder or an address."
+            @if let Some(sql) = links.view("/sql", &[]) {
+                " Imported tables are in the " a href=(sql) { "SQL box" } "."
+            }
+        })) }
+    }
+}
+
 /// A figure with its name above it, and a remark below.
 pub(super) fn tile(name: &str, value: &str, remark: &str, href: Option<String>) -> Markup {
     html! { a.tile href=[href] { span { (name) } " " strong { (value) } " " small { (remark) } } }

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use maud::{Markup, html};
 
 use super::{Links, href, shortened};
-use crate::table::{Error, RowSink, Value, grouped};
+use crate::table::{Error, RowSink, Value, grouped, strip_controls};
 
 pub(in crate::web) const ROWS_PER_PAGE: usize = 100;
 /// How much text a row's cells share, within the bounds for one cell.
@@ -86,9 +86,9 @@ impl Column {
             Value::Real(number) => html! { td.number title=(value) { (rounded(number)) } },
             Value::Blob(bytes) => html! { td.muted { "blob of " (grouped(bytes.len())) " bytes" } },
             Value::Text(text) => {
-                let shown = shortened(text, width);
+                let shown = strip_controls(&shortened(text, width)).into_owned();
                 html! {
-                    td.long[shown.len() > ONE_LINE] {
+                    td.long[shown.len() > ONE_LINE] dir="auto" {
                         @if let Some(to) = self.link(text) { a href=(to) { (shown) } } @else { (shown) }
                     }
                 }

@@ -25,14 +25,18 @@ struct Bar {
 
 impl Chart {
     pub(super) fn statuses(connection: &Connection) -> rusqlite::Result<Self> {
-        let query = "SELECT status, iif(status IS NULL, error_kind, NULL), MAX(broken), COUNT(*)
+        // A body that was refused or broke off still came with status 200.
+        let query =
+            "SELECT iif(error_kind IS NULL, status, NULL), error_kind, MAX(broken), COUNT(*)
                      FROM _resources GROUP BY 1, 2 ORDER BY 1 NULLS LAST, 2";
         let bar = |(status, kind, is_broken, count): (Option<i64>, Option<String>, bool, i64)| {
             let (label, condition) = match (status, kind) {
-                (Some(status), _) => (status_name(status), format!("Status = {status}")),
+                (Some(status), _) => {
+                    (status_name(status), format!("Status = {status} AND ErrorKind IS NULL"))
+                }
                 (None, Some(kind)) => (
                     capitalised(&kind.replace(['-', '_'], " ")),
-                    format!("Status IS NULL AND ErrorKind = '{}'", kind.replace('\'', "''")),
+                    format!("ErrorKind = '{}'", kind.replace('\'', "''")),
                 ),
                 (None, None) => ("Unknown".into(), "Status IS NULL AND ErrorKind IS NULL".into()),
             };
@@ -76,8 +80,8 @@ impl Chart {
         let bars = statement.query_map([LAST_DEPTH], |row| row.try_into().map(bar))?;
         Ok(Self {
             title: "Depths",
-            if_empty: "Clicks are counted when a crawl ends, from its start page. A folder without \
-                       index.html has none.",
+            if_empty: "Clicks are counted when a crawl ends, from its start page. Imported pages, \
+                       and a folder without index.html, have none.",
             bars: bars.collect::<Result<_, _>>()?,
         })
     }

@@ -139,24 +139,27 @@ impl<'a> Drawing<'a> {
             let edges = self.graph.edges.iter().filter(|&&(from, to)| is_wanted(from, to));
             edges.map(|&(from, to)| self.curve(from, to)).collect()
         };
-        let name = if node.title.is_empty() { "Untitled" } else { &node.title };
         html! {
-            title { (name) "\n" (node.path) }
+            title { (format!("{}\n{}", node.title, node.path).trim_start()) }
             path.out d=(curves(&|from, _| from == at)) {}
             path.in d=(curves(&|_, to| to == at)) {}
             circle cx=(x.round()) cy=(y.round()) r=(format!("{radius:.1}")) {}
             text.left[is_left] {
-                tspan x=(label_x) y=((y - 2.0).round()) { (shortened(name, TITLE_WIDTH)) }
-                tspan.path x=(label_x) dy="14" { (tail(&node.path)) }
+                @if node.title.is_empty() {
+                    tspan x=(label_x) y=((y + 4.0).round()) { (tail(&node.path, TITLE_WIDTH)) }
+                } @else {
+                    tspan x=(label_x) y=((y - 2.0).round()) { (shortened(&node.title, TITLE_WIDTH)) }
+                    tspan.path x=(label_x) dy="14" { (tail(&node.path, PATH_WIDTH)) }
+                }
             }
         }
     }
 }
 
 /// The end of an address, which says more than its beginning.
-fn tail(path: &str) -> String {
+fn tail(path: &str, width: usize) -> String {
     let backwards: String = path.chars().rev().collect();
-    let tail: String = shortened(&backwards, PATH_WIDTH).chars().rev().collect();
+    let tail: String = shortened(&backwards, width).chars().rev().collect();
     match tail.strip_prefix('…').and_then(|it| it.split_once('/')) {
         Some((_, rest)) if !rest.is_empty() => format!("…/{rest}"),
         _ => tail,

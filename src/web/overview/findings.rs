@@ -11,6 +11,8 @@ use crate::{Database, Ending, Error, Report};
 const NEED_DEPTHS: [&str; 2] = ["deep-pages", "unreachable"];
 /// The only ones that are true of a crawl's first part, and quick without its indexes.
 const WHILE_CRAWLING: [&str; 2] = ["broken-links", "skipped"];
+/// The only ones that can judge imported pages, of which only links and words are known.
+const WITHOUT_REQUESTS: [&str; 2] = ["dead-ends", "orphans"];
 
 /// How many findings of an audit, and how many pages of a finding, are listed.
 fn room(links: Links) -> (usize, usize) {
@@ -23,6 +25,8 @@ fn room(links: Links) -> (usize, usize) {
 pub(in crate::web) struct Findings {
     audits: Vec<Audited>,
     is_running: bool,
+    /// Whether nothing was requested, so that nobody knows if a link is broken.
+    pub(super) is_imported: bool,
 }
 
 struct Audited {
@@ -33,11 +37,14 @@ struct Audited {
 impl Findings {
     pub(in crate::web) fn of(database: &Database) -> Result<Self, Error> {
         let is_running = database.last_crawl()?.is_some_and(|it| it.ending == Ending::Interrupted);
-        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL)";
-        let has_depths: bool = database.read(|it| it.query_row(query, [], |row| row.get(0)))?;
+        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL),
+                            NOT EXISTS (SELECT 1 FROM _resources)";
+        let (has_depths, is_imported): (bool, bool) =
+            database.read(|it| it.query_row(query, [], |row| row.try_into()))?;
         let applies = |audit: &Report| {
             (has_depths || !NEED_DEPTHS.contains(&audit.name()))
                 && (!is_running || WHILE_CRAWLING.contains(&audit.name()))
+                && (!is_imported || WITHOUT_REQUESTS.contains(&audit.name()))
         };
         let mut all = Vec::new();
         for audit in audit::all().filter(applies) {
@@ -47,7 +54,7 @@ impl Findings {
         }
         let place = |name: &str| DEFAULT_AUDITS.iter().position(|it| *it == name);
         all.sort_by_key(|it| place(it.audit.name()).unwrap_or(usize::MAX));
-        Ok(Self { audits: all, is_running })
+        Ok(Self { audits: all, is_running, is_imported })
     }
 
     /// How many findings would fail `crawlite check`, and how many others there are.
@@ -59,6 +66,15 @@ impl Findings {
         (count(true), count(false))
     }
 
+    /// Why most audits were not run, if so.
+    fn limit(&self) -> Option<&'static str> {
+        match self {
+            Self { is_running: true, .. } => Some("Most audits wait for the crawl to end."),
+            Self { is_imported: true, .. } => Some("Most audits cannot judge imported pages."),
+            _ => None,
+        }
+    }
+
     pub(super) fn render(&self, links: Links) -> Markup {
         let (clean, found): (Vec<_>, Vec<_>) =
             self.audits.iter().partition(|it| it.findings.is_empty());
@@ -68,11 +84,11 @@ impl Findings {
                 @for audited in &found { (audited.render(links)) }
                 @if !clean.is_empty() {
                     p.passed {
-                        strong { @if found.is_empty() && !self.is_running { "Every audit passed" } @else { "Passed" } ": " }
+                        strong { @if found.is_empty() && self.limit().is_none() { "Every audit passed" } @else { "Passed" } ": " }
                         (clean.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
                     }
                 }
-                @if self.is_running { p.caption { "The other audits wait for the crawl to end." } }
+                @if let Some(limit) = self.limit() { p.caption { (limit) } }
             }
         }
     }
@@ -106,6 +122,7 @@ impl Findings {
                 @if problems.len() > SHOWN {
                     p.caption { "And " (grouped(problems.len() - SHOWN)) " more, which the reports list." }
                 }
+                @if let Some(limit) = self.limit() { p.caption { (limit) } }
             }
         }
     }
@@ -163,7 +180,7 @@ fn fix(finding: &Finding) -> Markup {
 }
 
 fn link_text(source: &Source) -> Markup {
-    html! { @if !source.text.is_empty() { small { "Linked as " q { (text(&source.text)) } } } }
+    html! { @if !source.text.is_empty() { small { "Linked as " q dir="auto" { (text(&source.text)) } } } }
 }
 
 fn sources(sources: &[Source], most: usize, links: Links) -> Markup {
@@ -171,7 +188,7 @@ fn sources(sources: &[Source], most: usize, links: Links) -> Markup {
         @for source in sources.iter().take(most) {
             small {
                 "from " (links.address(&source.page))
-                @if !source.text.is_empty() { " " q { (text(&source.text)) } }
+                @if !source.text.is_empty() { " " q dir="auto" { (text(&source.text)) } }
                 @if let Some(via) = &source.via { " via " span.address { (text(via)) } }
             }
         }

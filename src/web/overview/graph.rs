@@ -72,6 +72,11 @@ impl Graph {
     }
 
     pub(super) fn render(&self, pages: i64, links: Links) -> Markup {
+        if pages == 1 {
+            return html! {
+                section.card.grow { h2 { "Link graph" } p.muted { "One page makes no graph." } }
+            };
+        }
         let is_ranked = self.nodes.iter().any(|node| node.pagerank > 0.0);
         html! {
             section.card.grow.graph {
@@ -90,7 +95,11 @@ impl Graph {
                     @if (0..self.nodes.len()).any(|node| self.is_hub(node)) {
                         "Nearly all link to the hollow ones, so those links are faint. "
                     }
-                    span.pointer { "Point at a page to see its links." }
+                    @if self.edges.is_empty() {
+                        "None of these links to another."
+                    } @else {
+                        span.pointer { "Point at a page to see its links." }
+                    }
                 }
             }
         }

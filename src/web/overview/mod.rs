@@ -13,7 +13,7 @@ use self::charts::Chart;
 use self::cloud::Cloud;
 pub(super) use self::findings::Findings;
 use self::graph::Graph;
-use super::html::{Links, counted, empty, layout, moment, text, tile};
+use super::html::{Links, counted, layout, moment, no_pages, text, tile};
 use crate::store::{self, LastCrawl};
 use crate::table::grouped;
 use crate::{Database, Error};
@@ -69,12 +69,12 @@ impl Overview {
             h1 dir="auto" { (text(&self.name)) }
             p.subtitle {
                 span.address { (text(&self.sources)) }
-                @if let Some(time) = &self.crawled_at { " · crawled " (moment(time)) }
+                @if let Some(time) = &self.crawled_at {
+                    @if findings.is_imported { " · imported " } @else { " · crawled " } (moment(time))
+                }
             }
             @if self.totals.pages == 0 {
-                section.card { (empty("No pages yet", html! {
-                    "Run " code { "crawlite crawl SOURCE" } " with a folder or an address."
-                })) }
+                (no_pages(links))
             } @else {
                 (self.totals.render(findings, links))
                 div.columns {
@@ -114,12 +114,15 @@ impl Totals {
         let report = |name: &str| links.view(&format!("/reports/{name}"), &[]);
         let addresses = match self.addresses {
             0 => "imported".to_owned(),
+            1 => "of 1 address".to_owned(),
             count => format!("of {} addresses", grouped(count)),
         };
         let per_page = format!("{:.1} to a page", self.links as f64 / self.pages as f64);
         let distinct = format!("{} different", grouped(self.distinct_words));
         let (broken, others) = findings.tally();
+        let figure = if findings.is_imported { "–".to_owned() } else { grouped(broken) };
         let others = match others {
+            _ if findings.is_imported => "not checked".to_owned(),
             0 => "of links and anchors".to_owned(),
             count => format!("and {}", counted(count, "lesser finding")),
         };
@@ -129,7 +132,7 @@ impl Totals {
                 (tile("Links", &grouped(self.links), &per_page, report("incoming")))
                 (tile("Words", &grouped(self.words), &distinct, report("top-words")))
                 div.alarm[broken > 0] {
-                    (tile("Broken targets", &grouped(broken), &others, Some("#findings".to_owned())))
+                    (tile("Broken targets", &figure, &others, Some("#findings".to_owned())))
                 }
             }
         }

@@ -79,7 +79,7 @@ fn quoted(texts: &str) -> Markup {
     let texts: Vec<&str> = texts.lines().filter(|it| !it.is_empty()).collect();
     html! {
         span.muted {
-            @for it in texts.iter().take(TEXTS_PER_LINK) { q { (text(&shortened(it, 80))) } " " }
+            @for it in texts.iter().take(TEXTS_PER_LINK) { q dir="auto" { (text(&shortened(it, 80))) } " " }
             @if texts.len() > TEXTS_PER_LINK { "and " (texts.len() - TEXTS_PER_LINK) " more" }
         }
     }

@@ -8,7 +8,7 @@ use crate::page::words;
 use crate::table::grouped;
 use crate::web::html::layout::Frame;
 use crate::web::html::paging::Paging;
-use crate::web::html::{Links, counted, empty, href, text};
+use crate::web::html::{Links, counted, empty, href, no_pages, text};
 use crate::web::problem::Problem;
 use crate::web::visit::Visit;
 use crate::{Hit, Rank, Results};
@@ -44,7 +44,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         div.search {
             h1 { "Search" }
             form.ask action="/search" role="search" {
-                input type="search" name="q" value=(query) autofocus[query.is_empty()]
+                input type="search" name="q" value=(query) dir="auto" autofocus[query.is_empty()]
                     placeholder="Words to look for" aria-label="Words to look for";
                 @if let Some(rank) = rank { input type="hidden" name="rank" value=(rank.name()); }
                 button { "Search" }
@@ -59,6 +59,10 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
 fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem> {
     let results = visit.database.search(query, rank)?;
     if results.hits.is_empty() {
+        let any_page = "SELECT EXISTS (SELECT 1 FROM _pages)";
+        if !visit.database.read(|it| it.query_row(any_page, [], |row| row.get::<_, bool>(0)))? {
+            return Ok(no_pages(Links::Served));
+        }
         return Ok(html! { section.card { (no_match(visit, query, &results)) } (syntax()) });
     }
     let paging = Paging::of(visit, "p", HITS_PER_PAGE);
@@ -76,7 +80,7 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
         ol.hits {
             @for hit in shown {
                 li {
-                    h2 { a href=[Links::Served.page(&hit.url)] {
+                    h2 dir="auto" { a href=[Links::Served.page(&hit.url)] {
                         (marked(&results, hit.title.as_deref().unwrap_or(&hit.url)))
                     } }
                     p.where { span.address { (text(&hit.url)) } span { (score(hit, rank)) } }

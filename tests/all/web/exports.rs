@@ -112,3 +112,14 @@ fn networkx_reads_the_nodes_with_their_types() {
     });
     assert_eq!(json_from(&scratch, "python3", &["-c", script]), json!([awkward_names(), page, 8]));
 }
+
+#[test]
+fn a_name_that_asks_for_another_kind_of_file_makes_no_folder() {
+    let scratch = Scratch::sample();
+    for name in ["site.svg", "site.JSON", "site.gexf"] {
+        assert!(scratch.error(&["export", name]).contains(".html, .dot or .graphml"));
+    }
+    scratch.ok(&["export", "example.com"]);
+    assert!(scratch.dir().join("example.com/Pages").is_dir());
+    assert!(!scratch.dir().join("site.svg").exists());
+}

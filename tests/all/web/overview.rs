@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use super::Served;
 use crate::support::Scratch;
-use crate::support::server::links;
+use crate::support::server::{Server, links};
 
 #[test]
 fn the_sample_site_has_its_totals_words_and_links() {
@@ -100,6 +100,64 @@ fn a_file_with_tables_and_no_crawl_says_how_to_make_one() {
     scratch.ok(&["import", "prices.csv"]);
     let served = Served::new(&scratch);
     assert!(served.get("/").text(".empty").contains("crawlite crawl SOURCE"));
+    assert_eq!(served.get("/search?q=oolong").hrefs(".empty a"), ["/sql"]);
     let table = served.get("/sql").hrefs(".tables a").pop().unwrap();
     assert_eq!(served.get(&table).texts("td"), ["oolong", "3"]);
+}
+
+#[test]
+fn imported_pages_pass_no_audit_that_needs_a_request_and_are_named_by_address() {
+    let scratch = Scratch::new();
+    let tables = "CREATE TABLE Hyperlinks (Url, Link); CREATE TABLE Keywords (Url, Word, Freq);
+                  INSERT INTO Hyperlinks VALUES ('a', 'b'), ('b', 'a'), ('a', 'nowhere');";
+    let plain = rusqlite::Connection::open(scratch.dir().join("plain.db")).unwrap();
+    plain.execute_batch(tables).unwrap();
+    scratch.ok(&["import", "plain.db"]);
+    let page = Served::new(&scratch).get("/");
+    assert_eq!(
+        page.text("#findings"),
+        "Findings Passed: dead ends, orphans Most audits cannot judge imported pages."
+    );
+    assert_eq!(page.texts(".tile")[3], "Broken targets – not checked");
+    assert_eq!(page.texts(".ring text"), ["a", "b"]);
+}
+
+#[test]
+fn a_refused_body_is_not_charted_as_a_success() {
+    let server = Server::new(&[("/", &links(["big"])), ("/big", &"x".repeat(2000))]);
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url, "--max-body", "1kB"]);
+    let served = Served::new(&scratch);
+    let page = served.get("/");
+    assert_eq!(page.texts(".bars a"), ["200 OK 1", "Too large 1", "Start 1"]);
+    for href in page.hrefs(".bars a") {
+        assert_eq!(served.get(&href).texts("tbody tr").len(), 1, "{href}");
+    }
+}
+
+#[test]
+fn a_site_of_one_page_is_told_so_and_not_drawn() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "tea")], &[]);
+    let page = Served::new(&scratch).get("/");
+    assert_eq!(page.texts(".tile")[0], "Pages 1 of 1 address");
+    assert!(
+        page.texts(".node").is_empty() && page.text("main").contains("One page makes no graph")
+    );
+}
+
+#[test]
+fn right_to_left_text_sets_its_own_direction() {
+    let (scratch, hello) = (Scratch::new(), "שלום עולם!");
+    let home = format!("<title>{hello}</title>tea <a href=gone.html>{hello}</a>");
+    scratch.crawl_folder(&[("index.html", &home)], &[]);
+    let served = Served::new(&scratch);
+    for (path, element) in [
+        ("/", "q"),
+        ("/page?url=index.html", ".links q"),
+        ("/search?q=tea", ".hits h2"),
+        ("/reports/broken-links", "td:last-child"),
+    ] {
+        assert_eq!(served.get(path).texts(&format!("{element}[dir=auto]")), [hello], "{path}");
+    }
 }

@@ -75,3 +75,10 @@ fn a_download_that_fails_halfway_is_an_error_and_not_half_a_file() {
     let answer = Served::new(&scratch).gives(400, &with_query("/sql.csv", "q", &query));
     assert!(answer.text("main").contains("malformed JSON"));
 }
+
+#[test]
+fn a_cell_cannot_turn_its_own_text_around() {
+    let scratch = Scratch::sample();
+    let query = with_query("/sql", "q", "SELECT 'a' || char(10, 8238) || 'gnp.exe'");
+    assert_eq!(Served::new(&scratch).get(&query).texts("td"), ["a gnp.exe"]);
+}
