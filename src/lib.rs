@@ -15,6 +15,7 @@
 //! ```
 
 mod cli;
+mod counts;
 mod crawl;
 mod error;
 pub mod join;

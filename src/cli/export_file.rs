@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::output::{counted, write_whole};
+use super::output::write_whole;
 use super::{Exit, Global};
+use crate::counts::counted;
 use crate::web;
 
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ pub(super) fn run(path: &Path, kind: Kind, global: &Global) -> Result<Exit> {
     // One transaction, so that the file agrees with itself even during a crawl.
     let snapshot = database.connection().unchecked_transaction()?;
     let size = |(nodes, edges): (usize, usize)| {
-        format!("{} and {}", counted(nodes as u64, "node"), counted(edges as u64, "edge"))
+        format!("{} and {}", counted(nodes, "node"), counted(edges, "edge"))
     };
     let write = |out: &mut dyn Write| -> Result<String> {
         let what = match kind {

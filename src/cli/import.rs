@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::output::{counted, is_sqlite};
+use super::output::is_sqlite;
 use super::table::ReadArgs;
 use super::{Exit, Global, import_log, interrupt};
+use crate::counts::counted;
 use crate::store::import;
 use crate::table::encoding_named;
 
@@ -63,7 +64,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     }
     import::tables(&global.db, &tables, args.replace)?;
     for (name, table) in &tables {
-        let rows = counted(table.len() as u64, "row");
+        let rows = counted(table.len(), "row");
         global.note(format!("Imported {rows} into {} as the table {name}.", global.db.display()));
     }
     Ok(Exit::Done)

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-use super::output::counted;
 use super::{Exit, Global, interrupt};
+use crate::counts::{counted, grouped};
 use crate::mapreduce::input::{Chunks, Unit, Unreadable, access_log};
 use crate::store::hits::{self, Fit, Log, Settings};
-use crate::table::grouped;
 
 /// Whether the file begins like a Common or Combined access log, gzipped or not.
 ///

@@ -9,8 +9,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::output::{OutputArgs, write_whole};
 use super::table::{Input, ReadArgs};
 use super::{Exit, Global, interrupt, tell};
+use crate::counts::grouped;
 use crate::join::{Algorithm, Growth, Join, Kind, Lap, NESTED_LOOP_LIMIT, Partitioning, millis};
-use crate::table::{Table, Value, grouped};
+use crate::table::{Table, Value};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::output::counted;
 use super::{Global, interrupt};
-use crate::table::grouped;
+use crate::counts::{counted, grouped};
 use crate::{Observer, Progress};
 
 pub(super) struct Display<'a> {

@@ -1,6 +1,7 @@
 //! Why a join can be refused.
 
-use crate::table::{self, grouped};
+use crate::counts::grouped;
+use crate::table::{self};
 
 /// A join that cannot be run as asked.
 #[derive(Debug, thiserror::Error)]

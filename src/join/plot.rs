@@ -11,7 +11,8 @@ use super::key::{Encoded, Key, KeyColumn, Keys};
 use super::resolve::Resolved;
 use super::sqlite::Sqlite;
 use super::{Algorithm, Error, Join, Kind};
-use crate::table::{Table, grouped};
+use crate::counts::grouped;
+use crate::table::Table;
 
 const MOST_SIZES: usize = 11;
 const FEWEST_ROWS: usize = 4;

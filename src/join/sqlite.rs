@@ -133,7 +133,9 @@ impl Sqlite {
         let mut insert = self.db.prepare(&format!("INSERT INTO {name} VALUES ({holes}?)"))?;
         for row in 0..table.len() {
             let values = (0..width).map(|column| table.value(row, column));
-            insert.execute(params_from_iter(values.chain([Value::Integer(row as i64)])))?;
+            insert.execute(params_from_iter(
+                values.chain([Value::Integer(row as i64)]).map(Value::to_sqlite),
+            ))?;
         }
         Ok(loaded)
     }
@@ -160,7 +162,7 @@ impl Sqlite {
         while let Some(row) = rows.next()? {
             let mut values = Vec::with_capacity(self.names.len());
             for column in 0..self.names.len() {
-                values.push(row.get_ref(column)?.into());
+                values.push(Value::from_sqlite(row.get_ref(column)?));
             }
             if sink.row(&values)?.is_break() {
                 break;

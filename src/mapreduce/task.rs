@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::input::{Files, Input, SourceId, Unit, Unreadable};
 use super::{Job, Timings, parallel, sequential};
-use crate::table::grouped;
+use crate::counts::grouped;
 use crate::{Database, Error};
 
 /// What a job reads.

@@ -130,9 +130,9 @@ impl Statement<'_> {
         if wanted != values.len() {
             return Err(wrong_count(wanted, values.len()));
         }
-        let bound = (1..)
-            .zip(values)
-            .try_for_each(|(at, value): (usize, _)| self.inner.raw_bind_parameter(at, value));
+        let bound = (1..).zip(values).try_for_each(|(at, value): (usize, _)| {
+            self.inner.raw_bind_parameter(at, value.to_sqlite())
+        });
         bound.map_err(|error| explain(self.connection, self.path, error))
     }
 
@@ -152,7 +152,7 @@ impl Statement<'_> {
         let mut next = rows.next().map_err(explain)?;
         sink.start(&columns.iter().map(String::as_str).collect::<Vec<_>>())?;
         while let Some(row) = next {
-            let values = (0..columns.len()).map(|at| row.get_ref(at).map(Value::from));
+            let values = (0..columns.len()).map(|at| row.get_ref(at).map(Value::from_sqlite));
             if sink.row(&values.collect::<Result<Vec<_>, _>>().map_err(explain)?)?.is_break() {
                 break;
             }

@@ -70,8 +70,9 @@ fn create(connection: &Connection, name: &str, table: &Table) -> rusqlite::Resul
     let holes = vec!["?"; columns.len()].join(", ");
     let mut insert = connection.prepare(&format!("INSERT INTO {name} VALUES ({holes})"))?;
     for row in 0..table.len() {
-        insert
-            .execute(params_from_iter((0..columns.len()).map(|column| table.value(row, column))))?;
+        insert.execute(params_from_iter(
+            (0..columns.len()).map(|column| table.value(row, column).to_sqlite()),
+        ))?;
     }
     Ok(())
 }
@@ -126,7 +127,7 @@ fn copy_rows(
     while let Some(row) = rows.next().map_err(unreadable)? {
         number += 1;
         for (at, &column) in columns.iter().enumerate() {
-            let value = Value::from(row.get_ref(at).map_err(unreadable)?);
+            let value = Value::from_sqlite(row.get_ref(at).map_err(unreadable)?);
             let text = value.to_string();
             let refuse = |wanted| {
                 let problem =

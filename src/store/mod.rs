@@ -12,6 +12,7 @@ mod landings;
 mod lines;
 mod pages;
 mod resources;
+mod totals;
 mod urls;
 mod writer;
 
@@ -22,6 +23,6 @@ pub(crate) use landings::MAX_REDIRECTS;
 pub(crate) use lines::unpack;
 pub(crate) use pages::{Edge, Version};
 pub(crate) use resources::{ErrorKind, Failure, Resource, Stored, Validators};
+pub use totals::Totals;
 pub(crate) use urls::UrlId;
-pub use writer::Totals;
 pub(crate) use writer::Writer;

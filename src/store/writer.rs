@@ -7,6 +7,7 @@ use rusqlite::Connection;
 use super::history::{self, Ending, Start};
 use super::keywords::Keywords;
 use super::landings::Landings;
+use super::totals::{Totals, totals};
 use super::urls::Urls;
 use super::{Edge, Resource, Store, Stored, UrlId, Validators, Version, derive, pages, resources};
 use crate::page::Page;
@@ -44,26 +45,6 @@ impl Store {
         let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
         id.map_or(Ok(Stored::default()), |id| resources::get(self.connection(), id))
     }
-}
-
-/// A crawl in numbers.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Totals {
-    /// Rows of `Pages`.
-    pub pages: u64,
-    /// Rows of `Hyperlinks`.
-    pub hyperlinks: u64,
-    /// Rows of `Wordcounts`.
-    pub distinct_words: u64,
-    /// Distinct addresses that are broken and linked to.
-    pub broken_links: u64,
-    /// Distinct fragments that point at nothing.
-    pub broken_anchors: u64,
-    /// How many addresses have each `ErrorKind`, most first.
-    pub skipped: Vec<(String, u64)>,
-    /// How many pages a refresh found added, changed or removed. `None` for a first crawl.
-    pub changes: Option<Vec<(String, u64)>>,
 }
 
 pub(crate) struct Writer {
@@ -315,31 +296,4 @@ impl Writer {
     fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {
         self.connection().prepare(query)?.query_map([], |row| row.get(0))?.collect()
     }
-}
-
-fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Result<Totals> {
-    let count = |rows: &str| {
-        let query = format!("SELECT COUNT(*) FROM {rows}");
-        connection.query_row(&query, [], |row| row.get::<_, i64>(0)).map(i64::cast_unsigned)
-    };
-    let tally = |query: &str| -> rusqlite::Result<Vec<(String, u64)>> {
-        let read =
-            |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()));
-        connection.prepare(query)?.query_map([], read)?.collect()
-    };
-    let changes = tally("SELECT change, COUNT(*) FROM _changes GROUP BY 1")?;
-    Ok(Totals {
-        pages: count("_pages")?,
-        hyperlinks: count("_links WHERE counted")?,
-        distinct_words: count("_words")?,
-        broken_links: count("_resources AS r WHERE broken AND EXISTS (SELECT 1 FROM _links WHERE target = r.id)")?
-            + count("(SELECT DISTINCT link FROM _links WHERE target IS NULL)")?,
-        broken_anchors: count("(SELECT DISTINCT target, fragment FROM _broken_anchors)")?,
-        skipped: tally(
-            "SELECT error_kind, COUNT(*) FROM (SELECT error_kind FROM _resources WHERE error_kind NOT NULL
-                                               UNION ALL SELECT kind FROM _start_errors)
-             GROUP BY 1 ORDER BY 2 DESC, 1",
-        )?,
-        changes: is_refresh.then_some(changes),
-    })
 }

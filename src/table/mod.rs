@@ -19,7 +19,7 @@ pub use value::Value;
 
 pub(crate) use column::{Column, ColumnBuilder, Type};
 pub(crate) use read::encoding_named;
-pub(crate) use value::{fold, grouped, number_in, quoted};
+pub(crate) use value::{fold, number_in, quoted};
 pub(crate) use write::{
     ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter,
 };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use rusqlite::types::{Assign, ToSql, ValueRef};
+use rusqlite::types::ValueRef;
 
 /// A cell, borrowed from wherever it is kept.
 ///
@@ -75,9 +75,10 @@ impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
     }
 }
 
-/// SQLite lets text be any bytes; text that is not UTF-8 becomes a blob, so that none are lost.
-impl<'a> From<ValueRef<'a>> for Value<'a> {
-    fn from(value: ValueRef<'a>) -> Self {
+// Not `From` and `ToSql`, which would make rusqlite's version a part of the public API.
+impl<'a> Value<'a> {
+    /// SQLite lets text be any bytes; text that is not UTF-8 becomes a blob, so that none are lost.
+    pub(crate) fn from_sqlite(value: ValueRef<'a>) -> Self {
         match value {
             ValueRef::Null => Value::Null,
             ValueRef::Integer(number) => Value::Integer(number),
@@ -86,28 +87,16 @@ impl<'a> From<ValueRef<'a>> for Value<'a> {
             ValueRef::Blob(bytes) => Value::Blob(bytes),
         }
     }
-}
 
-impl ToSql for Value<'_> {
-    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
-        let value = match *self {
+    pub(crate) fn to_sqlite(self) -> ValueRef<'a> {
+        match self {
             Value::Null => ValueRef::Null,
             Value::Integer(number) => ValueRef::Integer(number),
             Value::Real(number) => ValueRef::Real(number),
             Value::Text(text) => ValueRef::Text(text.as_bytes()),
             Value::Blob(bytes) => ValueRef::Blob(bytes),
-        };
-        value.to_sql(assign)
+        }
     }
-}
-
-/// A count as messages show it: `1,234,567`.
-pub(crate) fn grouped(count: impl fmt::Display) -> String {
-    let mut digits = count.to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
 }
 
 /// The number that text spells, by the rules of SQLite's numeric affinity.

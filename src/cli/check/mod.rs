@@ -11,8 +11,9 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
-use super::output::{Format, OutputArgs, counted, is_closed_pipe, write_whole};
+use super::output::{Format, OutputArgs, is_closed_pipe, write_whole};
 use super::{Exit, Global};
+use crate::counts::counted;
 use crate::crawl::patterns;
 use crate::query::audit::{self, Finding};
 use crate::table::{RowSink, Value};
@@ -99,9 +100,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     match write(&args, global, &results, &crawl.sources) {
         Err(error) if !is_closed_pipe(&error) => return Err(error),
         _ if total == 0 => global.note(format_args!("No findings in {}.", names.join(", "))),
-        _ => {
-            global.note(format_args!("{}: {}", counted(total as u64, "finding"), tally.join(", ")))
-        }
+        _ => global.note(format_args!("{}: {}", counted(total, "finding"), tally.join(", "))),
     }
     Ok(if total == 0 { Exit::Done } else { Exit::Findings })
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Audited;
-use crate::cli::output::counted;
+use crate::counts::counted;
 use crate::query::audit::{Finding, Source};
 use crate::table::strip_controls;
 

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::output::counted;
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
-use crate::table::grouped;
+use crate::counts::{counted, grouped};
 use crate::{CrawlOptions, Database, Ending, Error, Summary, crawl_with};
 
 /// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh

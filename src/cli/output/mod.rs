@@ -10,9 +10,10 @@ use anyhow::{Result, bail};
 use bytesize::ByteSize;
 
 use super::Global;
+use crate::counts::counted;
 use crate::table::{
     self, ColumnarWriter, CsvWriter, GridWriter, Highlight, JsonWriter, MarkdownWriter, RowSink,
-    RowWriter, Screen, Value, grouped,
+    RowWriter, Screen, Value,
 };
 pub(super) use file::{is_sqlite, write_whole};
 
@@ -198,11 +199,6 @@ impl RowSink for Limited<'_> {
 fn has_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
-}
-
-/// `1 row`, `1,024 rows`.
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// Whether the only thing wrong is that the reader, such as `head`, has had enough.

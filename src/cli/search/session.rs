@@ -6,7 +6,7 @@ use super::View;
 use crate::cli::output::is_closed_pipe;
 use crate::cli::prompt::{Input, Prompt};
 use crate::cli::tell;
-use crate::table::grouped;
+use crate::counts::grouped;
 use crate::{Rank, Results};
 
 /// How many results a person sees at a time, unless `-n` says otherwise.

@@ -4,8 +4,9 @@ mod input;
 
 use anyhow::Result;
 
-use super::output::{OutputArgs, counted};
+use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
+use crate::counts::counted;
 pub(super) use input::{Input, ReadArgs};
 
 const EXAMPLES: &str = "\
@@ -52,7 +53,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         let before = table.len();
         table = table.dedupe(column, args.keep_max.as_deref())?;
         let dropped = counted((before - table.len()) as u64, "duplicate");
-        global.note(format!("Dropped {dropped} and kept {}.", counted(table.len() as u64, "row")));
+        global.note(format!("Dropped {dropped} and kept {}.", counted(table.len(), "row")));
     }
     if let Some(column) = &args.duplicates {
         table = table.duplicates(column)?;

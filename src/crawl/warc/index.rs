@@ -12,9 +12,9 @@ use super::payload::Refusal;
 use super::records::{Fault, Records};
 use super::spool::{Span, Spool};
 use crate::Error;
+use crate::counts::grouped;
 use crate::crawl::{CrawlOptions, Observer, Progress};
 use crate::store::Start;
-use crate::table::grouped;
 
 /// An answer whose head and body have gone to the spool.
 #[derive(Clone, Copy)]

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::numbers::{self, Doubt};
 use super::records::{Record, Records, line_of};
 use super::{ReadOptions, layout};
-use crate::table::{Column, ColumnBuilder, Error, Table, Type, Value, fold, grouped, unique_names};
+use crate::counts::grouped;
+use crate::table::{Column, ColumnBuilder, Error, Table, Type, Value, fold, unique_names};
 
 /// More notes than this about columns would bury the rows.
 const MOST_DOUBTS: usize = 5;

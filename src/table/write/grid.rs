@@ -7,7 +7,8 @@ use std::ops::{ControlFlow, Range};
 
 use super::RowWriter;
 use super::fit::{self, GAP, Need, width_of};
-use crate::table::{Error, RowSink, Value, grouped};
+use crate::counts::grouped;
+use crate::table::{Error, RowSink, Value};
 
 /// Widths come from the first rows alone, so that the rest can be streamed.
 const SAMPLE_ROWS: usize = 1000;

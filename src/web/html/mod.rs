@@ -12,7 +12,7 @@ use unicode_width::UnicodeWidthChar;
 use url::Url;
 use url::form_urlencoded::Serializer;
 
-use crate::table::{grouped, strip_controls};
+use crate::table::strip_controls;
 
 /// Of a title or an address. Longer ones are junk, and would push everything else off the screen.
 const MAX_WIDTH: usize = 300;
@@ -119,9 +119,4 @@ pub(super) fn no_pages(links: Links) -> Markup {
 /// A figure with its name above it, and a remark below.
 pub(super) fn tile(name: &str, value: &str, remark: &str, href: Option<String>) -> Markup {
     html! { a.tile href=[href] { span { (name) } " " strong { (value) } " " small { (remark) } } }
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{} {noun}{ending}", grouped(count))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 
-use crate::table::grouped;
+use crate::counts::grouped;
 use crate::web::visit::Visit;
 
 /// Keeps the arithmetic in range.

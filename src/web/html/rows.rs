@@ -5,7 +5,8 @@ use std::ops::{ControlFlow, Range};
 use maud::{Markup, html};
 
 use super::{Links, href, shortened};
-use crate::table::{Error, RowSink, Value, grouped, strip_controls};
+use crate::counts::grouped;
+use crate::table::{Error, RowSink, Value, strip_controls};
 
 pub(in crate::web) const ROWS_PER_PAGE: usize = 100;
 /// How much text a row's cells share, within the bounds for one cell.

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use rusqlite::Connection;
 
-use crate::table::grouped;
-use crate::web::html::{Links, capitalised, counted, status_name};
+use crate::counts::{counted, grouped};
+use crate::web::html::{Links, capitalised, status_name};
 
 /// Pages deeper than this share a bar.
 const LAST_DEPTH: i64 = 8;
@@ -69,7 +69,7 @@ impl Chart {
                 None => ("Unreachable".to_owned(), "IS NULL".to_owned()),
                 Some(0) => ("Start".to_owned(), "= 0".to_owned()),
                 Some(LAST_DEPTH) => (format!("{LAST_DEPTH} or more"), format!(">= {LAST_DEPTH}")),
-                Some(depth) => (counted(depth as usize, "click"), format!("= {depth}")),
+                Some(depth) => (counted(depth, "click"), format!("= {depth}")),
             };
             let query = format!(
                 "SELECT Url, Title, Depth\nFROM Pages\nWHERE Depth {condition}\nORDER BY Url"

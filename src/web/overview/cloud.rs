@@ -6,7 +6,8 @@ use hashbrown::HashSet;
 use maud::{Markup, html};
 use rusqlite::Connection;
 
-use crate::web::html::{Links, counted};
+use crate::counts::counted;
+use crate::web::html::Links;
 
 const SHOWN: usize = 64;
 const CANDIDATES: u32 = 1000;
@@ -76,7 +77,7 @@ impl Cloud {
                 ul.cloud { @for word in largest_in_the_middle {
                     li class={ "s" (size(word).abs()) } {
                         a href=[links.view("/search", &[("q", &word.text)])] title={
-                            (counted(word.freq as usize, "time")) " on " (counted(word.pages as usize, "page"))
+                            (counted(word.freq, "time")) " on " (counted(word.pages, "page"))
                         } { (word.text) }
                     }
                 } }

@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
+use crate::counts::{counted, grouped};
 use crate::query::audit::{self, DEFAULT_AUDITS, Finding, Source};
-use crate::table::grouped;
-use crate::web::html::{Links, capitalised, counted, text};
+use crate::web::html::{Links, capitalised, text};
 use crate::{Database, Ending, Error, Report};
 
 /// The audits that mean nothing without a start page.

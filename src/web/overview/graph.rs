@@ -4,8 +4,8 @@ use maud::{Markup, html};
 use rusqlite::Connection;
 
 use super::drawing::{self, Layout};
+use crate::counts::grouped;
 use crate::store::UrlId;
-use crate::table::grouped;
 use crate::web::html::{Links, text};
 
 /// As many as can each have a label that is read without zooming.

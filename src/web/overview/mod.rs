@@ -13,9 +13,9 @@ use self::charts::Chart;
 use self::cloud::Cloud;
 pub(super) use self::findings::Findings;
 use self::graph::Graph;
-use super::html::{Links, counted, layout, moment, no_pages, text, tile};
+use super::html::{Links, layout, moment, no_pages, text, tile};
+use crate::counts::{counted, grouped};
 use crate::store::{self, LastCrawl};
-use crate::table::grouped;
 use crate::{Database, Error};
 
 pub(super) struct Overview {

@@ -6,8 +6,9 @@ use maud::{Markup, html};
 use rusqlite::{Connection, Row};
 
 use super::{Answer, page_links};
+use crate::counts::grouped;
 use crate::store::UrlId;
-use crate::table::{TableBuilder, Value, grouped};
+use crate::table::{TableBuilder, Value};
 use crate::web::html::layout::Frame;
 use crate::web::html::{Links, href, moment, on_the_web, shortened, status_name, text, tile};
 use crate::web::problem::Problem;

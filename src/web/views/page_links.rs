@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use crate::Error;
+use crate::counts::grouped;
 use crate::store::UrlId;
-use crate::table::grouped;
 use crate::web::html::paging::Paging;
 use crate::web::html::{Links, shortened, text};
 use crate::web::visit::Visit;

@@ -4,11 +4,12 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use super::{Answer, or_inline};
+use crate::counts::counted;
 use crate::web::download;
 use crate::web::html::layout::Frame;
 use crate::web::html::paging::Paging;
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
-use crate::web::html::{capitalised, counted, empty, href, sentence};
+use crate::web::html::{capitalised, empty, href, sentence};
 use crate::web::problem::Problem;
 use crate::web::visit::Visit;
 use crate::{Error, Report};

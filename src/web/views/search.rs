@@ -4,11 +4,11 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use super::{Answer, or_inline};
+use crate::counts::{counted, grouped};
 use crate::page::words;
-use crate::table::grouped;
 use crate::web::html::layout::Frame;
 use crate::web::html::paging::Paging;
-use crate::web::html::{Links, counted, empty, href, no_pages, text};
+use crate::web::html::{Links, empty, href, no_pages, text};
 use crate::web::problem::Problem;
 use crate::web::visit::Visit;
 use crate::{Hit, Rank, Results};
@@ -135,7 +135,7 @@ fn marked(results: &Results, line: &str) -> Markup {
 
 fn score(hit: &Hit, rank: Rank) -> String {
     match rank {
-        Rank::Freq => counted(hit.score as usize, "time"),
+        Rank::Freq => counted(hit.score, "time"),
         Rank::Links => format!("linked from {}", grouped(hit.score as usize)),
         Rank::PageRank => format!("PageRank {:.6}", hit.score),
         Rank::Relevance => format!("score {:.2}", hit.score),

@@ -4,13 +4,14 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use super::{Answer, or_inline};
+use crate::counts::{counted, grouped};
 use crate::query::sql;
-use crate::table::{RowSink, grouped, quoted};
+use crate::table::{RowSink, quoted};
 use crate::web::download;
 use crate::web::html::layout::Frame;
 use crate::web::html::paging::Paging;
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
-use crate::web::html::{counted, empty, href, sentence};
+use crate::web::html::{empty, href, sentence};
 use crate::web::limits::{CELL_MB, MEMORY_MB, SQL_ROWS, SQL_SECONDS};
 use crate::web::problem::Problem;
 use crate::web::visit::Visit;

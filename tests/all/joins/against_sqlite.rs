@@ -6,6 +6,7 @@ use crawlite::table::{RowSink, Table, TableBuilder, Value};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, params_from_iter};
 
 use Value::{Blob, Integer, Null, Real, Text};
@@ -62,6 +63,16 @@ fn sorted(table: &Table) -> Vec<String> {
     rows
 }
 
+fn bound(value: Value<'_>) -> ValueRef<'_> {
+    match value {
+        Value::Null => ValueRef::Null,
+        Integer(number) => ValueRef::Integer(number),
+        Real(number) => ValueRef::Real(number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Blob(bytes) => ValueRef::Blob(bytes),
+    }
+}
+
 /// Tables `l` and `r`, with each key again as `ka` and `kb`, converted by SQLite's own affinity.
 fn database(left: &Rows, right: &Rows, collation: &str) -> Connection {
     let [a, b] = [0, 1].map(|column| {
@@ -74,7 +85,7 @@ fn database(left: &Rows, right: &Rows, collation: &str) -> Connection {
         db.execute_batch(&create).unwrap();
         for (n, &[a, b]) in rows.iter().enumerate() {
             let insert = format!("INSERT INTO {name} VALUES (?1, ?2, ?3, ?1, ?2)");
-            db.execute(&insert, params_from_iter([a, b, Integer(n as i64)])).unwrap();
+            db.execute(&insert, params_from_iter([a, b, Integer(n as i64)].map(bound))).unwrap();
         }
     }
     db
@@ -84,7 +95,7 @@ fn ask(db: &Connection, query: &str) -> Vec<String> {
     let mut statement = db.prepare(query).unwrap();
     let columns = statement.column_count();
     let show = |row: &rusqlite::Row<'_>| {
-        let cells = (0..columns).map(|column| Value::from(row.get_ref_unwrap(column)));
+        let cells = (0..columns).map(|column| crate::support::value(row, column));
         Ok(format!("{:?}", cells.collect::<Vec<_>>()))
     };
     let mut rows: Vec<_> = statement.query_map([], show).unwrap().map(Result::unwrap).collect();

@@ -7,6 +7,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crawlite::table::Value;
+use rusqlite::types::ValueRef;
+
 pub(crate) const SAMPLE_SITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sample_site");
 
 pub(crate) struct Scratch(tempfile::TempDir);
@@ -121,7 +124,7 @@ impl Scratch {
         let mut statement = connection.prepare(query).unwrap();
         let width = statement.column_count();
         let rows = statement.query_map([], |row| {
-            let cell = |at| crawlite::table::Value::from(row.get_ref_unwrap(at)).to_string();
+            let cell = |at| value(row, at).to_string();
             Ok((0..width).map(cell).collect::<Vec<_>>().join("|"))
         });
         rows.unwrap().map(Result::unwrap).collect()
@@ -176,6 +179,17 @@ impl Scratch {
         let mut names: Vec<String> = names.collect();
         names.sort();
         names
+    }
+}
+
+/// A cell that rusqlite read, as crawlite would hold it.
+pub(crate) fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> {
+    match row.get_ref_unwrap(column) {
+        ValueRef::Null => Value::Null,
+        ValueRef::Integer(number) => Value::Integer(number),
+        ValueRef::Real(number) => Value::Real(number),
+        ValueRef::Text(text) => Value::Text(str::from_utf8(text).unwrap()),
+        ValueRef::Blob(bytes) => Value::Blob(bytes),
     }
 }
 
