@@ -15,6 +15,13 @@ impl Report {
         let arguments =
             if given.is_empty() { Vec::from_iter(self.default_argument()) } else { given.to_vec() };
         let name = self.name();
+        let is_number = |text: &&str| !matches!(sql::argument(text), Value::Text(_));
+        if let [text] = &arguments[..]
+            && self.default_argument().as_ref().is_some_and(is_number)
+            && !is_number(text)
+        {
+            return Err(Error::Query(format!("{name} takes a plain number, not '{text}'")));
+        }
         match self.argument() {
             _ if arguments.len() == wanted => Ok(arguments),
             Some(it) if wanted == 1 => {
@@ -70,15 +77,6 @@ impl Database {
                 found.as_ref().map_or(sql::argument(typed), |it| it.as_deref().into())
             })
             .collect();
-        let wants_number = report
-            .default_argument()
-            .is_some_and(|it| !matches!(sql::argument(it), Value::Text(_)));
-        if let (true, [Value::Text(text)]) = (wants_number, values.as_slice()) {
-            return Err(Error::Query(format!(
-                "{} takes a plain number, not '{text}'",
-                report.name()
-            )));
-        }
         statement.bind_all(&values)?;
         statement.pour(rows)?;
         Ok(hints)

@@ -48,13 +48,6 @@ impl Spark {
     ) -> Result<Vec<String>, Error> {
         let parameters = statement::parameters(report)?;
         let arguments = report.arguments(arguments, parameters.len())?;
-        let wants_number = report.default_argument().is_some_and(|it| it.parse::<f64>().is_ok());
-        if let (true, Some(Value::Text(text))) =
-            (wants_number, arguments.first().map(|it| sql::argument(it)))
-        {
-            let name = report.name();
-            return Err(Error::Query(format!("{name} takes a plain number, not '{text}'")));
-        }
 
         let mut hints = Vec::new();
         let mut views = self.views.take().map_or_else(|| self.start(&mut hints), Ok)?;
