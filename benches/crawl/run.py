@@ -23,6 +23,10 @@ ENVIRONMENT = {
     name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
 }
 NOT_PAGES = r"\.(css|js|png|svg|gif|jpg|ico|txt|xml|py|zip|gz|pdf|json)(\?.*)?$"
+WGET2 = [
+    *["wget2", "-q", "-r", "-l0", "--no-robots", "--no-proxy", "--max-redirect=0"],
+    *["--no-tcp-fastopen", "--delete-after", "--filter-urls", "--reject-regex", NOT_PAGES],
+]
 QUICK_REPORTS = {"incoming", "outgoing", "top-words", "orphans"}
 SCRAPY_SETTINGS = [
     "CONCURRENT_REQUESTS=16",
@@ -44,6 +48,12 @@ class Run:
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+
+
+def median(runs: Sequence[Run]) -> Run:
+    """The median time, with the highest peak of memory."""
+    seconds = statistics.median(it.seconds for it in runs)
+    return Run(seconds, max(it.mebibytes for it in runs), runs[0].stdout)
 
 
 @dataclass
@@ -77,12 +87,7 @@ class Bench:
         return Run(seconds, int(peak.read_text()) / 1024, output.read_text(errors="replace"))
 
     def median(self, once: Callable[[], Run]) -> Run:
-        runs = [once() for _ in range(self.repeats)]
-        return Run(
-            statistics.median(it.seconds for it in runs),
-            max(it.mebibytes for it in runs),
-            runs[0].stdout,
-        )
+        return median([once() for _ in range(self.repeats)])
 
     def crawlite(self, *args: str | Path, codes: Sequence[int] = (0,)) -> Run:
         return self.run([self.binary, "-q", "--db", self.db, *args], codes)
@@ -111,22 +116,20 @@ def compare(ours: Run, name: str, theirs: Run) -> None:
 def http(bench: Bench) -> None:
     with nginx(bench.site, bench.scratch) as site:
         start = site.url + "index.html"
-        ours = bench.median(lambda: bench.first_crawl(start))
-        pages = bench.pages()
-        expect("crawlite", site.take_pages(), pages)
+        crawls, walks = [], []
+        # By turns, so that both meet the same changes in the machine's speed.
+        for _ in range(bench.repeats):
+            crawls.append(bench.first_crawl(start))
+            pages = bench.pages()
+            expect("crawlite", site.take_pages(), pages)
+            walks.append(bench.run([*WGET2, start], (0, 8)))
+            expect("wget2", site.take_pages(), pages)
+        ours, wget = median(crawls), median(walks)
         print(f"HTTP crawl of {pages} pages: {ours}, {bench.db.stat().st_size / 1e6:.1f} MB file")
-        refresh = bench.median(lambda: bench.crawlite("crawl"))
-        print(
-            f"  refresh, nothing changed: {refresh}; {refresh.seconds / ours.seconds:.2f} of the first crawl"
-        )
-        site.take_pages()
-
-        flags = "-q -r -l 0 --no-robots --no-proxy --max-redirect=0 --no-tcp-fastopen --delete-after --filter-urls"
-        wget = bench.median(
-            lambda: bench.run(["wget2", *flags.split(), "--reject-regex", NOT_PAGES, start], (0, 8))
-        )
-        expect("wget2", site.take_pages(), pages)
         print(f"  wget2: {wget}; crawlite takes {ours.seconds / wget.seconds:.2f} times its time")
+        refresh = bench.median(lambda: bench.crawlite("crawl"))
+        print(f"  unchanged refresh: {refresh}; {refresh.seconds / ours.seconds:.2f} of the crawl")
+        site.take_pages()
 
         arguments = [f"-aroot={site.url}", "-adb=scrapy.db", *(f"-s{it}" for it in SCRAPY_SETTINGS)]
         scrapy = bench.run(
@@ -186,14 +189,12 @@ def growth(bench: Bench, sizes: Sequence[int] = (10_000, 100_000)) -> None:
             start = site.url + "index.html"
             runs.append(bench.first_crawl(start))
         expect("crawlite", bench.pages(), size)
-        print(
-            f"{size} generated pages over HTTP: {runs[-1]}, {bench.db.stat().st_size / 1e6:.0f} MB file"
-        )
+        megabytes = bench.db.stat().st_size / 1e6
+        print(f"{size} generated pages over HTTP: {runs[-1]}, {megabytes:.0f} MB file")
         shutil.rmtree(root)
     small, large = runs[0], runs[-1]
-    print(
-        f"  {large.seconds / small.seconds:.1f} times the time, {large.mebibytes / small.mebibytes:.1f} times the memory"
-    )
+    slower, larger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+    print(f"  {slower:.1f} times the time, {larger:.1f} times the memory")
 
 
 def million(bench: Bench) -> None:
@@ -206,9 +207,8 @@ def latency(bench: Bench) -> None:
         run = bench.first_crawl(url + "index.html")
     expect("crawlite", bench.pages(), pages)
     rate = pages / run.seconds
-    print(
-        f"A server that answers in 50 ms: {rate:.0f} pages/s, {rate * delay / concurrency:.0%} of concurrency / latency"
-    )
+    share = rate * delay / concurrency
+    print(f"A server that takes 50 ms: {rate:.0f} pages/s, {share:.0%} of concurrency / latency")
 
 
 PARTS = {part.__name__: part for part in (http, folder, queries, growth, latency, million)}
@@ -222,7 +222,7 @@ def main() -> None:
     parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/openjdk-17-doc/api"))
     parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of building one")
     parser.add_argument(
-        "--repeats", type=int, default=3, help="runs of crawlite and wget2 to take the median of"
+        "--repeats", type=int, default=5, help="runs of crawlite and wget2 to take the median of"
     )
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):

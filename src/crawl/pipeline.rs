@@ -14,7 +14,7 @@ use crate::page::{self, Document, Page, Selectors};
 use crate::store::{ErrorKind, Failure, Resource, UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
-const BYTES_IN_FLIGHT: usize = 8 << 20;
+const BYTES_IN_FLIGHT: usize = 12 << 20;
 
 pub(super) struct Job {
     pub(super) id: UrlId,

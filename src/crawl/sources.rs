@@ -85,6 +85,8 @@ impl Sources {
         let lower = name.to_string_lossy().to_lowercase();
         if lower.ends_with(".warc") || lower.ends_with(".warc.gz") {
             Ok(Self::Archives(vec![real]))
+        } else if lower.ends_with(".wacz") {
+            Err(Error::source(typed, "it is a zip file; unzip it, and crawl archive/*.warc.gz"))
         } else if folder::is_page_name(&lower) {
             // A symbolic link stays in the folder where the user found it.
             let parent = Path::new(".").join(path.parent().unwrap_or(path)).canonicalize();

@@ -27,13 +27,17 @@ pub(super) fn feed<'a>(
     sink: &'a impl TokenSink,
     keeps_styling: bool,
 ) -> impl Iterator<Item = Pause> {
-    let relay = Relay { sink, keeps_styling, steps: 0, pause: None, parts: Parts::default() };
+    let has_nul = text.contains('\0');
+    let relay =
+        Relay { sink, keeps_styling, has_nul, steps: 0, pause: None, parts: Parts::default() };
     Tokenizer::new_with_emitter(text, relay).flatten()
 }
 
 struct Relay<'a, S> {
     sink: &'a S,
     keeps_styling: bool,
+    /// Whether texts need searching for one.
+    has_nul: bool,
     steps: u32,
     pause: Option<Pause>,
     parts: Parts,
@@ -90,7 +94,8 @@ impl<S: TokenSink> Relay<'_, S> {
             return;
         }
         // To the tree builder, a NUL is a token of its own.
-        for (nuls_before, run) in as_str(&self.parts.text).split('\0').enumerate() {
+        let runs = as_str(&self.parts.text).splitn(if self.has_nul { usize::MAX } else { 1 }, '\0');
+        for (nuls_before, run) in runs.enumerate() {
             if nuls_before > 0 {
                 let _ = self.sink.process_token(Token::NullCharacterToken, 1);
             }

@@ -3,5 +3,5 @@
 SELECT Url
 FROM Pages
 WHERE (Depth IS NULL OR Depth > 0)
-  AND NOT EXISTS (SELECT 1 FROM Hyperlinks WHERE Link = Pages.Url)
+  AND Url NOT IN (SELECT Url FROM Ranks)
 ORDER BY Url

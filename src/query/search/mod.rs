@@ -161,23 +161,36 @@ impl Database {
 }
 
 fn hits(connection: &Connection, pages: Postings, rank: Rank) -> rusqlite::Result<Vec<Hit>> {
-    let score = match rank {
-        Rank::Links => "(SELECT COUNT(*) FROM _links WHERE target = id AND counted = 1)",
-        Rank::PageRank => "coalesce(pagerank, 0)",
-        Rank::Freq | Rank::Relevance => "NULL",
-    };
-    let query =
-        format!("SELECT url, title, {score} FROM _pages JOIN _urls USING (id) WHERE id = ?");
-    let mut statement = connection.prepare(&query)?;
+    let links =
+        if rank == Rank::Links { incoming_links(connection, &pages)? } else { HashMap::new() };
+    let mut statement = connection.prepare(
+        "SELECT url, title, coalesce(pagerank, 0) FROM _pages JOIN _urls USING (id) WHERE id = ?",
+    )?;
     // In the order of the tables, so that each of their pages is read once.
     let mut pages: Vec<_> = pages.into_iter().collect();
     pages.sort_unstable();
     let hit = |(id, freq): (UrlId, u64)| {
-        let (url, title, score): (_, _, Option<f64>) =
-            statement.query_row([id], |row| row.try_into())?;
-        Ok(Hit { url, title, score: score.unwrap_or(freq as f64), id })
+        let (url, title, pagerank) = statement.query_row([id], |row| row.try_into())?;
+        let score = match rank {
+            Rank::Links => links.get(&id).copied().unwrap_or(0.0),
+            Rank::PageRank => pagerank,
+            Rank::Freq | Rank::Relevance => freq as f64,
+        };
+        Ok(Hit { url, title, score, id })
     };
     pages.into_iter().map(hit).collect()
+}
+
+/// One statement for all pages, since a running crawl has no index on link targets yet.
+fn incoming_links(
+    connection: &Connection,
+    pages: &Postings,
+) -> rusqlite::Result<HashMap<UrlId, f64>> {
+    let ids: Vec<usize> = pages.keys().map(|page| page.index()).collect();
+    let query = "SELECT target, COUNT(*) FROM _links
+                 WHERE counted = 1 AND target IN (SELECT value FROM json_each(?)) GROUP BY target";
+    let mut statement = connection.prepare(query)?;
+    statement.query_map([format!("{ids:?}")], |row| <(_, _)>::try_from(row))?.collect()
 }
 
 /// `None` for a page that was imported or added by hand.

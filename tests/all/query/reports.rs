@@ -138,3 +138,18 @@ fn a_page_that_all_others_link_to_does_not_mislead_the_planner() {
     let estimate = scratch.sql("SELECT stat FROM sqlite_stat1 WHERE idx = '_links_by_target'");
     assert_eq!(estimate, ["7500 5 5"]);
 }
+
+#[test]
+fn links_are_counted_alike_before_a_first_crawl_has_built_its_indexes() {
+    let scratch = Scratch::sample();
+    let questions = [
+        &["report", "incoming"][..],
+        &["report", "orphans"],
+        &["search", "paris", "--rank", "links"],
+    ];
+    let indexed = questions.map(|question| scratch.rows(question));
+    scratch.sql("DROP INDEX _links_by_target");
+    assert_eq!(questions.map(|question| scratch.rows(question)), indexed);
+    let plan = format!("EXPLAIN QUERY PLAN {}", Report::named("incoming").unwrap().sql());
+    assert!(!scratch.ok(&["sql", &plan]).stdout.contains("CORRELATED"));
+}
