@@ -195,6 +195,8 @@ fn explain(connection: &Connection, path: &Path, error: rusqlite::Error) -> Erro
         return Error::Query(
             "this statement does more than read; run it with `crawlite sql --write`".to_owned(),
         );
+    } else if message.contains(['\u{a0}', '‘', '’', '“', '”']) {
+        "it has no-break spaces or curly quotes, as pasted text often does; retype them".to_owned()
     } else if let Some(name) = message.strip_prefix("no such table: ") {
         let tables =
             names(connection, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')");

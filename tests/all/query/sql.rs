@@ -127,3 +127,11 @@ fn sql_may_begin_with_a_comment_but_a_misspelt_flag_is_an_error() {
     );
     scratch.error(&["sql", "--wrte"]);
 }
+
+#[test]
+fn sql_pasted_from_a_web_page_is_told_what_is_wrong_with_it() {
+    let scratch = Scratch::sample();
+    for query in ["SELECT\u{a0}1", "SELECT * FROM Keywords WHERE Word = ‘paris’"] {
+        assert!(scratch.error(&["sql", query]).contains("curly quotes"), "{query}");
+    }
+}
