@@ -2,6 +2,10 @@
 -- and quicker to fill. Names that start with an underscore are private.
 -- Everything here has to work in a stock SQLite 3.40.
 
+-- Tells this file's exports from those of other files.
+CREATE TABLE _identity (id TEXT NOT NULL);
+INSERT INTO _identity VALUES (hex(randomblob(16)));
+
 CREATE TABLE _crawls (
     id          INTEGER PRIMARY KEY,
     sources     TEXT NOT NULL,           -- a JSON list, without credentials

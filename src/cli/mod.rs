@@ -4,7 +4,6 @@ mod check;
 mod completions;
 mod crawl;
 mod export;
-mod export_file;
 mod import;
 mod import_log;
 mod interrupt;

@@ -9,6 +9,7 @@ use rusqlite::{Batch, Connection, ErrorCode};
 
 use super::{functions, nearest};
 use crate::Error;
+use crate::counts::counted;
 use crate::store::Store;
 use crate::table::{RowSink, Value};
 
@@ -163,9 +164,8 @@ impl Statement<'_> {
 }
 
 pub(crate) fn wrong_count(wanted: usize, given: usize) -> Error {
-    Error::Query(format!(
-        "the SQL takes {wanted} and was given {given} arguments; give one for each ?"
-    ))
+    let wanted = counted(wanted, "argument");
+    Error::Query(format!("the SQL takes {wanted} and was given {given}; give one for each ?"))
 }
 
 /// SQLite's message, with what to do about it.

@@ -14,6 +14,21 @@ const APPLICATION_ID: i32 = 0x4352_574c;
 const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/0001_crawl.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// The views that the migrations make for users.
+pub(crate) const PUBLIC_TABLES: [&str; 11] = [
+    "Hyperlinks",
+    "Keywords",
+    "Ranks",
+    "Wordcounts",
+    "Pages",
+    "PageText",
+    "Resources",
+    "LinkDetails",
+    "Fields",
+    "Hits",
+    "Crawls",
+];
+
 /// Opens a crawl for reading. It never creates or changes the file.
 pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
     match inspect(path)? {
@@ -61,7 +76,8 @@ pub(crate) struct Store {
     // Fields drop in this order: the connection must close before its file goes.
     connection: Connection,
     version: usize,
-    schema_version: i64,
+    /// [`Self::edits`] when the user's own statements began.
+    edits_before: (u64, i64),
     claim: Claim,
 }
 
@@ -74,7 +90,7 @@ impl Store {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connection = connect(path, flags).map_err(|error| Error::sqlite(path, error))?;
         connection.set_prepared_statement_cache_capacity(48);
-        Ok(Self { connection, version, schema_version: 0, claim })
+        Ok(Self { connection, version, edits_before: (0, 0), claim })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -122,7 +138,7 @@ impl Store {
     pub(crate) fn begin_autocommit(&mut self) -> rusqlite::Result<()> {
         self.begin()?;
         self.connection.execute_batch("COMMIT")?;
-        self.schema_version = self.schema_version()?;
+        self.edits_before = self.edits()?;
         Ok(())
     }
 
@@ -131,15 +147,18 @@ impl Store {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK")?;
         }
-        if self.connection.total_changes() == 0 && self.schema_version()? == self.schema_version {
+        if self.edits()? == self.edits_before {
             return Ok(());
         }
         self.connection.execute_batch("BEGIN IMMEDIATE")?;
         self.close()
     }
 
-    fn schema_version(&self) -> rusqlite::Result<i64> {
-        self.connection.pragma_query_value(None, "schema_version", |row| row.get(0))
+    /// Counters of the changes to rows and to the schema.
+    fn edits(&self) -> rusqlite::Result<(u64, i64)> {
+        let schema =
+            self.connection.pragma_query_value(None, "schema_version", |row| row.get(0))?;
+        Ok((self.connection.total_changes(), schema))
     }
 
     /// Commits with fresh statistics, without which the planner picks joins a hundred times slower.

@@ -4,6 +4,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
@@ -59,6 +60,15 @@ pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<Las
         })
     };
     connection.query_row(query, [], read).optional()
+}
+
+/// What a crawl's exported files are called, through all its refreshes and fresh starts. Neither
+/// half is enough alone: machines share sources, and one file can hold one site after another.
+pub(crate) fn part_name(connection: &Connection) -> rusqlite::Result<String> {
+    let query = "SELECT id || coalesce((SELECT sources FROM _crawls ORDER BY id LIMIT 1), '')
+                 FROM _identity";
+    let identity: String = connection.query_row(query, [], |row| row.get(0))?;
+    Ok(format!("crawl-{:016x}", xxh3_64(identity.as_bytes())))
 }
 
 /// Adds a crawl, or marks the one being resumed as running again, and returns its id.

@@ -16,9 +16,9 @@ mod totals;
 mod urls;
 mod writer;
 
-pub(crate) use file::{Store, open_read_only};
+pub(crate) use file::{PUBLIC_TABLES, Store, open_read_only};
 pub use history::Ending;
-pub(crate) use history::{LastCrawl, Start, last_crawl};
+pub(crate) use history::{LastCrawl, Start, last_crawl, part_name};
 pub(crate) use landings::MAX_REDIRECTS;
 pub(crate) use lines::unpack;
 pub(crate) use pages::{Edge, Version};

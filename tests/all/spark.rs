@@ -156,9 +156,9 @@ fn a_missing_spark_or_export_is_an_error_with_its_remedy() {
     for (data, home, said) in [
         ("lake", "", "Spark was not found; install it"),
         ("lake", "nowhere", "SPARK_HOME: there is no nowhere"),
-        ("absent", "", "absent: no such folder; fill it with `crawlite export absent"),
-        ("sheets", "", "sheets: it has no Pages/*.parquet"),
-        (".", "", ".: it has no Pages/*.parquet"),
+        ("absent", "", "absent: no such folder; give --data the folder DIR of `crawlite export"),
+        ("sheets", "", "sheets: it has no Hyperlinks/*.parquet"),
+        ("lake/Pages", "", "lake/Pages: it has no Hyperlinks/*.parquet; give --data"),
     ] {
         let mut command = scratch.command(&["report", "incoming", "--spark=local", "--data", data]);
         let output = command.env("PATH", "").env("SPARK_HOME", home).output().unwrap();
@@ -186,6 +186,8 @@ fn what_cannot_run_is_told_in_one_line_and_if_possible_before_spark_starts() {
     let scratch = lake();
     scratch.write("write.sql", "WITH a AS (SELECT 1) INSERT OVERWRITE DIRECTORY 'x' SELECT 1");
     scratch.write("two.sql", "SELECT 1; SELECT 2");
+    scratch.write("numbered.sql", "SELECT ?1 + ?1");
+    scratch.write("pair.sql", "SELECT ? + ?");
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let dead = format!("--spark=spark://{closed}");
     for (args, said) in [
@@ -193,6 +195,8 @@ fn what_cannot_run_is_told_in_one_line_and_if_possible_before_spark_starts() {
         (["words", "--spark=local"], "words takes one PAGE"),
         (["write.sql", "--spark=local"], "write.sql is not one query that only reads"),
         (["two.sql", "--spark=local"], "two.sql is not one query"),
+        (["numbered.sql", "--spark=local"], "has ?1, and Spark does not number parameters"),
+        (["pair.sql", "--spark=local"], "takes 2 arguments and was given 0"),
         (["incoming", &dead], "cannot reach spark://127.0.0.1:"),
         (["incoming", "--spark=local"], "Spark did not start on local: JAVA_HOME is not set"),
     ] {

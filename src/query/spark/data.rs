@@ -3,35 +3,27 @@
 use std::path::Path;
 
 use crate::Error;
+use crate::store::PUBLIC_TABLES;
 
-/// What `views.sql` reads. `Ranks` is not among them, because it is counted afresh.
-const TABLES: [&str; 10] = [
-    "Pages",
-    "Resources",
-    "Hyperlinks",
-    "LinkDetails",
-    "Keywords",
-    "Wordcounts",
-    "PageText",
-    "Fields",
-    "Hits",
-    "Crawls",
-];
+/// What `views.sql` reads. It counts `Ranks` afresh.
+fn needed() -> impl Iterator<Item = &'static str> {
+    PUBLIC_TABLES.into_iter().filter(|table| *table != "Ranks")
+}
 
 /// Each table, and where Spark finds its parts. Only Spark can look at an address like `s3a://`.
 pub(super) fn tables(data: &str) -> Result<Vec<(&'static str, String)>, Error> {
     let root = if data.contains("://") { data.to_owned() } else { local(data)? };
-    Ok(TABLES.map(|table| (table, format!("{}/{table}", root.trim_end_matches('/')))).into())
+    Ok(needed().map(|table| (table, format!("{}/{table}", root.trim_end_matches('/')))).collect())
 }
 
 fn local(data: &str) -> Result<String, Error> {
     let fail = |problem: String| {
-        let remedy = format!("fill it with `crawlite export {data} --format parquet`");
+        let remedy = "give --data the folder DIR of `crawlite export DIR --format parquet`";
         Error::file(Path::new(data), format!("{problem}; {remedy}"))
     };
     let root = std::path::absolute(data).ok().filter(|root| root.is_dir());
     let root = root.ok_or_else(|| fail("no such folder".to_owned()))?;
-    for table in TABLES {
+    for table in needed() {
         let mut files = root.join(table).read_dir().into_iter().flatten().flatten();
         if !files.any(|file| file.path().extension().is_some_and(|it| it == "parquet")) {
             return Err(fail(format!("it has no {table}/*.parquet")));

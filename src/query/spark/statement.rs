@@ -9,7 +9,7 @@ use crate::{Error, Report};
 
 /// Comments and quoted text come first, so that nothing inside them is taken for a token.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?s)--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|::|:?\w+|\S"#)
+    Regex::new(r#"(?s)--[^\n]*|/\*.*?\*/|'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|::|:?\w+|\?\d*|\S"#)
         .expect("a valid pattern")
 });
 
@@ -38,6 +38,9 @@ pub(super) fn parameters(report: &Report) -> Result<Vec<&str>, Error> {
 
     let mut parameters = Vec::new();
     for token in tokens {
+        if token.starts_with('?') && token != "?" {
+            return fail(&format!("has {token}, and Spark does not number parameters; use :name"));
+        }
         let is_name = token.starts_with(':') && !token.ends_with(':');
         if token == "?" || (is_name && !parameters.contains(&token)) {
             parameters.push(token);

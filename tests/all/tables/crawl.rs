@@ -141,6 +141,24 @@ fn crawls_export_side_by_side_with_one_schema() {
 }
 
 #[test]
+fn an_export_replaces_the_part_of_the_same_database_and_sources_and_no_other() {
+    let scratch = Scratch::new();
+    scratch.write("site/a.html", "<p>tea");
+    let parts_after = |args: &[&str], db: &str| {
+        scratch.ok(&[&["--db", db, "crawl"], args].concat());
+        // Two machines start in the same second, and a fresh start comes later.
+        let time = if args.contains(&"--replace") { "later" } else { "now" };
+        scratch.ok(&["--db", db, "sql", "--write", "UPDATE _crawls SET started_at = ?", time]);
+        scratch.ok(&["--db", db, "export", "out"]);
+        fs::read_dir(scratch.dir().join("out/Pages")).unwrap().count()
+    };
+    assert_eq!(parts_after(&[SAMPLE_SITE, "--include", "one"], "a.db"), 1);
+    assert_eq!(parts_after(&[SAMPLE_SITE, "--include", "two"], "b.db"), 2);
+    assert_eq!(parts_after(&[SAMPLE_SITE, "--replace"], "b.db"), 2);
+    assert_eq!(parts_after(&["site", "--replace"], "b.db"), 3);
+}
+
+#[test]
 fn every_export_format_holds_the_tables_rows() {
     let scratch = crawled();
     for format in ["parquet", "feather", "csv"] {

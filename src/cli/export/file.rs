@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::output::write_whole;
-use super::{Exit, Global};
+use crate::cli::output::write_whole;
+use crate::cli::{Exit, Global};
 use crate::counts::counted;
 use crate::web;
 
