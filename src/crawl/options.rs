@@ -52,7 +52,7 @@ pub struct CrawlOptions {
     pub rate: Option<f64>,
     /// The time that one whole request may take.
     pub timeout: Duration,
-    /// How often to try again after a 429, a 5xx or a network error.
+    /// How often to try again after a 408, 429, 5xx or network error.
     pub retries: u32,
     /// The largest page to read, in bytes after decompression.
     pub max_body: u64,
@@ -83,7 +83,7 @@ impl Default for CrawlOptions {
             include: Vec::new(),
             exclude: Vec::new(),
             max_variants: 10_000,
-            strip_param: ["utm_*", "gclid", "fbclid"].map(String::from).into(),
+            strip_param: address::Naming::default().strip_param,
             check_external: false,
             base_url: None,
             clean_urls: false,

@@ -3,7 +3,24 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
+use serde::Deserialize;
 use url::Url;
+
+/// The options of a crawl that decide how it spells addresses.
+#[derive(Deserialize)]
+#[serde(default)]
+pub(crate) struct Naming {
+    pub(crate) base_url: Option<String>,
+    pub(crate) clean_urls: bool,
+    pub(crate) strip_param: Vec<String>,
+}
+
+impl Default for Naming {
+    fn default() -> Self {
+        let strip_param = ["utm_*", "gclid", "fbclid"].map(String::from).into();
+        Self { base_url: None, clean_urls: false, strip_param }
+    }
+}
 
 /// What an `href` turns out to be.
 #[derive(Debug, PartialEq)]

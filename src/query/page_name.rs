@@ -7,15 +7,20 @@ use rusqlite::OptionalExtension;
 use url::Url;
 
 use super::{Database, nearest, sql};
-use crate::page::address::{self, Resolved};
-use crate::store::LastCrawl;
-use crate::{CrawlOptions, Error};
+use crate::Error;
+use crate::page::address::{self, Naming, Resolved};
 
 impl Database {
     /// The crawl's own `Url` for what was typed, after redirects. A page is preferred to an
     /// address that is only linked to.
     pub(crate) fn find_page(&self, typed: &str) -> Result<Option<String>, Error> {
-        let spellings = spellings(typed.trim(), self.last_crawl()?.as_ref());
+        let spellings = match self.last_crawl()? {
+            Some(crawl) => {
+                let starts: Vec<_> = crawl.starts.iter().map(|start| start.page.clone()).collect();
+                spellings(typed, &starts, crawl.sources.first().map(Path::new), &crawl.naming())
+            }
+            None => vec![typed.trim().to_owned()],
+        };
         self.read(|connection| {
             let mut landing = connection.prepare(
                 "SELECT target.url, target.id IN (SELECT id FROM _pages)
@@ -54,17 +59,21 @@ impl Database {
 }
 
 /// What the text could stand for, likeliest first.
-pub(super) fn spellings(typed: &str, crawl: Option<&LastCrawl>) -> Vec<String> {
+pub(super) fn spellings(
+    typed: &str,
+    starts: &[String],
+    source: Option<&Path>,
+    options: &Naming,
+) -> Vec<String> {
+    let typed = typed.trim();
     let mut spellings = vec![typed.to_owned()];
-    let Some(crawl) = crawl else { return spellings };
-    let options = CrawlOptions::of(crawl).unwrap_or_default();
     let resolve = |base: &Url, text: &str| match address::resolve(base, text) {
         Resolved::Web(url) => Some(address::strip_params(url, &options.strip_param)),
         _ => None,
     };
     let mut urls: Vec<Url> =
         Url::parse(typed).ok().and_then(|url| resolve(&url, typed)).into_iter().collect();
-    for start in crawl.starts.iter().filter_map(|start| Url::parse(&start.page).ok()) {
+    for start in starts.iter().filter_map(|start| Url::parse(start).ok()) {
         urls.extend(
             [typed, &format!("/{typed}")].into_iter().filter_map(|text| resolve(&start, text)),
         );
@@ -82,9 +91,7 @@ pub(super) fn spellings(typed: &str, crawl: Option<&LastCrawl>) -> Vec<String> {
         .map(str::to_owned)
         .collect();
     paths.push(path.trim_start_matches("./").to_owned());
-    if let (Ok(real), Some(source)) =
-        (Path::new(path).canonicalize(), crawl.sources.first().map(Path::new))
-    {
+    if let (Ok(real), Some(source)) = (Path::new(path).canonicalize(), source) {
         let root = if source.is_dir() { source } else { source.parent().unwrap_or(source) };
         paths.extend(
             real.strip_prefix(root).map(|inside| inside.to_string_lossy().replace('\\', "/")),

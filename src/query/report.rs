@@ -43,6 +43,37 @@ pub(crate) fn one_word(typed: &str) -> Result<String, String> {
     Ok(word)
 }
 
+/// What is bound to one of a report's parameters.
+pub(super) enum Argument<'a> {
+    Typed(&'a str),
+    /// A word or a page as the tables spell it, if there is one.
+    LookedUp(Option<String>),
+}
+
+impl<'a> Argument<'a> {
+    /// `find_page` gives a page's `Url`, or else a hint for the user.
+    pub(super) fn new(
+        parameter: &str,
+        typed: &'a str,
+        find_page: impl FnOnce(&str) -> Result<Result<String, String>, Error>,
+        hints: &mut Vec<String>,
+    ) -> Result<Self, Error> {
+        let found = match parameter {
+            ":word" => one_word(typed),
+            ":page" => find_page(typed)?,
+            _ => return Ok(Self::Typed(typed)),
+        };
+        Ok(Self::LookedUp(found.map_err(|hint| hints.push(hint)).ok()))
+    }
+
+    pub(super) fn value(&self) -> Value<'_> {
+        match self {
+            Self::Typed(typed) => sql::argument(typed),
+            Self::LookedUp(found) => found.as_deref().into(),
+        }
+    }
+}
+
 impl Database {
     /// Runs a report. A parameter named `:word` is lower-cased the way pages' words are, and one
     /// named `:page` may be an address, a path, or an address that redirects to the page.
@@ -59,25 +90,12 @@ impl Database {
         let arguments = report.arguments(arguments, parameters.len())?;
 
         let mut hints = Vec::new();
-        let mut looked_up = Vec::new();
-        for (name, &typed) in parameters.iter().zip(&arguments) {
-            let found = match name.as_deref() {
-                Some(":word") => Some(one_word(typed)),
-                Some(":page") => {
-                    Some(self.find_page(typed)?.ok_or_else(|| self.unknown_page(typed)))
-                }
-                _ => None,
-            };
-            looked_up.push(found.map(|found| found.map_err(|hint| hints.push(hint)).ok()));
+        let mut bound = Vec::new();
+        for (name, typed) in parameters.iter().zip(arguments) {
+            let page = |it: &str| Ok(self.find_page(it)?.ok_or_else(|| self.unknown_page(it)));
+            bound.push(Argument::new(name.as_deref().unwrap_or("?"), typed, page, &mut hints)?);
         }
-        let values: Vec<Value<'_>> = looked_up
-            .iter()
-            .zip(&arguments)
-            .map(|(found, typed)| {
-                found.as_ref().map_or(sql::argument(typed), |it| it.as_deref().into())
-            })
-            .collect();
-        statement.bind_all(&values)?;
+        statement.bind_all(&bound.iter().map(Argument::value).collect::<Vec<_>>())?;
         statement.pour(rows)?;
         Ok(hints)
     }

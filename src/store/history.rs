@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::page::address::Naming;
+
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
 /// How a run of the crawler ended.
@@ -44,6 +46,12 @@ pub(crate) struct LastCrawl {
     pub(crate) options: Option<String>,
     pub(crate) starts: Vec<Start>,
     pub(crate) ending: Ending,
+}
+
+impl LastCrawl {
+    pub(crate) fn naming(&self) -> Naming {
+        self.options.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default()
+    }
 }
 
 pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<LastCrawl>> {

@@ -13,10 +13,10 @@ use serde_json::json;
 use self::launch::Launch;
 use self::session::Session;
 use self::views::Views;
-use super::report::one_word;
-use super::{Report, page_name, sql};
+use super::report::Argument;
+use super::{Report, page_name};
 use crate::Error;
-use crate::store::{Ending, LastCrawl, Start};
+use crate::page::address::Naming;
 use crate::table::{RowSink, Value};
 
 /// The header tag of a report that only SQLite can run. Its value says why.
@@ -53,16 +53,17 @@ impl Spark {
         let mut views = self.views.take().map_or_else(|| self.start(&mut hints), Ok)?;
         let mut bound = Vec::new();
         for (name, typed) in parameters.into_iter().zip(arguments) {
-            let value = match (name, sql::argument(typed)) {
-                (":word", _) => one_word(typed).map(Into::into),
-                (":page", _) => find_page(&mut views, typed)?.map(Into::into).ok_or_else(|| {
-                    format!("the exports have no page '{typed}'; give its whole address")
-                }),
-                (_, Value::Integer(number)) => Ok(json!(number)),
-                (_, Value::Real(number)) => Ok(json!(number)),
-                _ => Ok(json!(typed)),
+            let page = |typed: &str| {
+                let hint = || format!("the exports have no page '{typed}'; give its whole address");
+                Ok(find_page(&mut views, typed)?.ok_or_else(hint))
             };
-            bound.push((name, value.map_err(|hint| hints.push(hint)).unwrap_or_default()));
+            let value = match Argument::new(name, typed, page, &mut hints)?.value() {
+                Value::Integer(number) => json!(number),
+                Value::Real(number) => json!(number),
+                Value::Text(text) => json!(text),
+                _ => json!(null),
+            };
+            bound.push((name, value));
         }
         // Rows that nobody wants are still on their way, so such a session is of no more use.
         if views.query(report.sql(), &bound, limit, rows)?.is_continue() {
@@ -87,10 +88,8 @@ impl Spark {
 /// The `Url` for what was typed, after redirects. A page is preferred to any other address.
 fn find_page(views: &mut Views, typed: &str) -> Result<Option<String>, Error> {
     let starts = views.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
-    let starts = starts.into_iter().map(|page| Start { source: page.clone(), page }).collect();
-    let crawl =
-        LastCrawl { id: 0, sources: Vec::new(), options: None, starts, ending: Ending::Complete };
-    let spellings = json!(page_name::spellings(typed.trim(), Some(&crawl))).to_string();
+    let spellings =
+        json!(page_name::spellings(typed, &starts, None, &Naming::default())).to_string();
     let bound = [(":spellings", spellings.into())];
     for known in [
         "SELECT Url FROM _Pages",

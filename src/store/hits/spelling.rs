@@ -11,9 +11,8 @@ use regex::{Captures, Regex};
 use rusqlite::Connection;
 use url::{Position, Url};
 
-use crate::CrawlOptions;
 use crate::mapreduce::input::access_log;
-use crate::page::address;
+use crate::page::address::{self, Naming};
 use crate::store::last_crawl;
 
 const INDEX: &str = "index.html";
@@ -34,8 +33,7 @@ enum Site {
 
 impl Spelling {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
-        let crawl = last_crawl(connection)?;
-        let options = crawl.as_ref().and_then(CrawlOptions::of).unwrap_or_default();
+        let options = last_crawl(connection)?.map(|crawl| crawl.naming()).unwrap_or_default();
         let list = |query| -> rusqlite::Result<Vec<String>> {
             connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
         };
@@ -98,7 +96,7 @@ struct Folder {
 }
 
 impl Folder {
-    fn new(options: &CrawlOptions, files: HashSet<String>) -> Self {
+    fn new(options: &Naming, files: HashSet<String>) -> Self {
         let base = options.base_url.as_deref().and_then(|base| Url::parse(base).ok());
         let origin =
             base.as_ref().map_or(ANY_ORIGIN.into(), |it| it.origin().ascii_serialization());
