@@ -24,6 +24,7 @@ mod page;
 mod query;
 mod store;
 pub mod table;
+mod textfile;
 mod web;
 
 #[doc(hidden)]

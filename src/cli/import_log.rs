@@ -6,8 +6,8 @@ use encoding_rs::Encoding;
 
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
-use crate::mapreduce::input::{Chunks, Unit, Unreadable, access_log};
 use crate::store::hits::{self, Fit, Log, Settings};
+use crate::textfile::{Chunks, Unit, Unreadable, access_log};
 
 /// Whether the file begins like a Common or Combined access log, gzipped or not.
 ///

@@ -32,7 +32,7 @@
 //! ```
 
 mod engine;
-pub(crate) mod input;
+mod input;
 mod job;
 pub(crate) mod jobs;
 mod task;

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use encoding_rs::Encoding;
 use regex::Regex;
 
-use super::input::{Files, Input, SourceId, Unit, Unreadable};
+use super::input::{Files, Input};
 use super::{Job, Timings, parallel, sequential};
 use crate::counts::grouped;
+use crate::textfile::{SourceId, Unit, Unreadable};
 use crate::{Database, Error};
 
 /// What a job reads.

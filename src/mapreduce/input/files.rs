@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use encoding_rs::Encoding;
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Chunk, Chunks, Input, SourceId, Unit};
+use super::Input;
 use crate::Error;
+use crate::textfile::{Chunk, Chunks, SourceId, Unit};
 
 pub(crate) struct Files<'a> {
     /// Sorted by name.

@@ -2,7 +2,8 @@
 
 use rusqlite::Connection;
 
-use super::{Chunk, Input, SourceId, Unreadable};
+use super::Input;
+use crate::textfile::{Chunk, SourceId, Unreadable};
 
 pub(crate) enum Links {
     Page { url: String, links: Vec<String> },

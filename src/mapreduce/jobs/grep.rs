@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::{Listed, Takes};
 use crate::Error;
-use crate::mapreduce::input::{Chunk, SourceId, Unit};
 use crate::mapreduce::{Emitter, Job, Task, Timings};
 use crate::table::RowSink;
+use crate::textfile::{Chunk, SourceId, Unit};
 
 pub(super) const JOB: Listed =
     Listed { name: "grep", about: "The lines that match --pattern", takes: Takes::Pattern, run };

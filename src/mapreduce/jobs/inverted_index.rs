@@ -3,9 +3,9 @@
 use compact_str::CompactString;
 
 use super::{Listed, Takes, distinct, write_sources};
-use crate::mapreduce::input::{Chunk, SourceId, Unit};
 use crate::mapreduce::{Emitter, Job};
 use crate::page::words;
+use crate::textfile::{Chunk, SourceId, Unit};
 
 pub(super) const JOB: Listed = Listed {
     name: "inverted-index",

@@ -5,10 +5,10 @@ use hashbrown::HashSet;
 
 use super::{Listed, Takes, distinct, json_list};
 use crate::Error;
-use crate::mapreduce::input::{Chunk, SourceId, Unit};
 use crate::mapreduce::{Emitter, Job, Task, Timings};
 use crate::page::words;
 use crate::table::RowSink;
+use crate::textfile::{Chunk, SourceId, Unit};
 
 pub(super) const JOB: Listed = Listed {
     name: "line-index",

@@ -3,8 +3,9 @@
 use compact_str::CompactString;
 
 use super::{Listed, Takes, write_counts};
-use crate::mapreduce::input::{Links, Unit, Unreadable};
+use crate::mapreduce::input::Links;
 use crate::mapreduce::{Emitter, Job};
+use crate::textfile::{Unit, Unreadable};
 
 pub(super) const JOB: Listed = Listed {
     name: "link-count",

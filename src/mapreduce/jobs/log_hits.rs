@@ -3,9 +3,9 @@
 use compact_str::CompactString;
 
 use super::{Listed, Takes, write_counts};
-use crate::mapreduce::input::access_log::{self, Requests};
-use crate::mapreduce::input::{Unit, Unreadable};
+use crate::mapreduce::input::Requests;
 use crate::mapreduce::{Emitter, Job};
+use crate::textfile::{Unit, Unreadable, access_log};
 
 pub(super) const JOB: Listed = Listed {
     name: "log-hits",

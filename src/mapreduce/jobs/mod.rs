@@ -14,11 +14,11 @@ use std::cmp::Reverse;
 
 use compact_str::CompactString;
 
-use super::input::SourceId;
 use super::task::Finished;
 use super::{Job, Task, Timings};
 use crate::Error;
 use crate::table::RowSink;
+use crate::textfile::SourceId;
 
 /// A job as the command line knows it.
 pub(crate) struct Listed {

@@ -4,9 +4,9 @@ use compact_str::CompactString;
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::{Listed, Takes, distinct, write_sources};
-use crate::mapreduce::input::{Chunk, SourceId, Unit};
 use crate::mapreduce::{Emitter, Job};
 use crate::page::words::{self, SOFT_HYPHEN};
+use crate::textfile::{Chunk, SourceId, Unit};
 
 pub(super) const JOB: Listed = Listed {
     name: "proper-names",

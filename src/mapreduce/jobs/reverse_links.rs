@@ -4,9 +4,10 @@ use compact_str::CompactString;
 
 use super::{Listed, Takes, distinct, json_list};
 use crate::Error;
-use crate::mapreduce::input::{Links, Unit, Unreadable};
+use crate::mapreduce::input::Links;
 use crate::mapreduce::{Emitter, Job, Task, Timings};
 use crate::table::RowSink;
+use crate::textfile::{Unit, Unreadable};
 
 pub(super) const JOB: Listed = Listed {
     name: "reverse-links",

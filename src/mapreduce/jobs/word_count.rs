@@ -3,9 +3,9 @@
 use compact_str::CompactString;
 
 use super::{Listed, Takes, write_counts};
-use crate::mapreduce::input::{Chunk, Unit};
 use crate::mapreduce::{Emitter, Job};
 use crate::page::words;
+use crate::textfile::{Chunk, Unit};
 
 pub(super) const JOB: Listed = Listed {
     name: "word-count",

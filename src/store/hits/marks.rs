@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::mapreduce::input::access_log::Request;
+use crate::textfile::access_log::Request;
 
 /// How many requests a mark covers, and so the shortest overlap that is found away from the start.
 const WINDOW: usize = 4;

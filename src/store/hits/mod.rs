@@ -14,8 +14,8 @@ use self::spelling::Spelling;
 use self::tally::Tally;
 use super::{Ending, Store, last_crawl};
 use crate::Error;
-use crate::mapreduce::input::access_log::{self, Request};
-use crate::mapreduce::input::{Chunks, Unit, Unreadable};
+use crate::textfile::access_log::{self, Request};
+use crate::textfile::{Chunks, Unit, Unreadable};
 
 pub(crate) struct Settings {
     pub(crate) encoding: &'static Encoding,

@@ -11,9 +11,9 @@ use regex::{Captures, Regex};
 use rusqlite::Connection;
 use url::{Position, Url};
 
-use crate::mapreduce::input::access_log;
 use crate::page::address::{self, Naming};
 use crate::store::last_crawl;
+use crate::textfile::access_log;
 
 const INDEX: &str = "index.html";
 /// Lets a path be parsed as an address where the host does not matter.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::Spelling;
-use crate::mapreduce::input::access_log::Request;
+use crate::textfile::access_log::Request;
 
 /// Counts are written out when their targets take this much room. A query string can make every
 /// line's target a new one.

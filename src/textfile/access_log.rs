@@ -4,14 +4,12 @@
 //! 192.0.2.1 - - [16/Mar/2010:11:52:54 -0600] "GET /one.html HTTP/1.1" 200 1929 "-" "curl/8.5"
 //! ```
 
-use rusqlite::Connection;
-
-use super::{Chunk, Input, SourceId, Unreadable};
+use super::{Chunk, Unreadable};
 
 /// What a line must be, for the message about one that is not.
 pub(crate) const LINE: &str = "a request in Common or Combined log format";
 /// A log that was truncated under a running server goes on after a run of these.
-const HOLE: char = '\0';
+pub(crate) const HOLE: char = '\0';
 
 pub(crate) struct Request<'a> {
     /// What stands before the time.
@@ -80,40 +78,4 @@ fn target(request: &str) -> Option<&str> {
 /// A target without its query.
 pub(crate) fn path(target: &str) -> &str {
     &target[..memchr::memchr2(b'?', b'#', target.as_bytes()).unwrap_or(target.len())]
-}
-
-/// The input of `log-hits`: an address of `Hits`, or lines of a log.
-pub(crate) enum Requests {
-    Imported { url: String, hits: i64 },
-    Lines(Chunk),
-}
-
-impl Requests {
-    /// Calls `found` with a path, and how many requests for it that call stands for.
-    pub(crate) fn for_each(&self, unreadable: &Unreadable, mut found: impl FnMut(&str, i64)) {
-        match self {
-            Self::Imported { url, hits } => found(path(url), *hits),
-            Self::Lines(chunk) => requests(chunk, unreadable)
-                .filter_map(|request| request.target)
-                .for_each(|target| found(path(target), 1)),
-        }
-    }
-}
-
-impl Input for Requests {
-    const SOURCES: &str = "SELECT DISTINCT Url FROM Hits ORDER BY Url";
-    const NO_SOURCES: &str = "it holds no access log; name one to read, or `crawlite import` one";
-
-    fn is_binary(start: &str) -> bool {
-        start.trim_start_matches(HOLE).contains('\0')
-    }
-
-    fn from_file(chunk: Chunk) -> Self {
-        Self::Lines(chunk)
-    }
-
-    fn from_crawl(connection: &Connection, _: SourceId, url: &str) -> rusqlite::Result<Self> {
-        let mut hits = connection.prepare_cached("SELECT SUM(Hits) FROM Hits WHERE Url = ?")?;
-        Ok(Self::Imported { url: url.to_owned(), hits: hits.query_row([url], |row| row.get(0))? })
-    }
 }
