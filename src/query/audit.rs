@@ -12,6 +12,10 @@ use crate::{Error, store};
 
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
+/// The audits that mean nothing without a start page.
+const NEED_DEPTHS: [&str; 2] = ["deep-pages", "unreachable"];
+/// The only ones that can judge imported pages, of which only links and words are known.
+const WITHOUT_REQUESTS: [&str; 2] = ["dead-ends", "orphans"];
 /// Looking for a near anchor costs as much as its page has anchors, so only so many get a guess.
 const MAX_GUESSES: usize = 500;
 
@@ -47,7 +51,33 @@ pub(crate) fn named(name: &str) -> Result<Report, Error> {
     })
 }
 
+/// What a crawl gives audits to go on.
+pub(crate) struct Evidence {
+    has_depths: bool,
+    pub(crate) is_imported: bool,
+}
+
+impl Evidence {
+    /// Why an audit cannot judge this crawl, and the remedy.
+    pub(crate) fn lack(&self, audit: &Report) -> Option<&'static str> {
+        if self.is_imported && !WITHOUT_REQUESTS.contains(&audit.name()) {
+            return Some("its pages were imported, not requested; crawl the site itself");
+        }
+        (!self.has_depths && NEED_DEPTHS.contains(&audit.name())).then_some(
+            "it has no start page to count clicks from; add an index.html, or crawl one HTML file",
+        )
+    }
+}
+
 impl Database {
+    pub(crate) fn evidence(&self) -> Result<Evidence, Error> {
+        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL),
+                            NOT EXISTS (SELECT 1 FROM _resources)";
+        let (has_depths, is_imported) =
+            self.read(|connection| connection.query_row(query, [], |row| row.try_into()))?;
+        Ok(Evidence { has_depths, is_imported })
+    }
+
     /// An audit's findings by target, from the rows that have no cell matching `exclude`.
     pub(crate) fn audit(&self, audit: &Report, exclude: &[Regex]) -> Result<Vec<Finding>, Error> {
         let mut rows = TableBuilder::default();

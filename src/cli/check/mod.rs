@@ -86,6 +86,11 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             .note("warning: the crawl stopped at --max-pages, so only part of the site is checked"),
         Ending::Complete => {}
     }
+    let evidence = database.evidence()?;
+    if let Some((audit, lack)) = audits.iter().find_map(|it| Some((it.name(), evidence.lack(it)?)))
+    {
+        bail!("{audit} cannot judge {}: {lack}", global.db.display());
+    }
 
     let (mut results, mut tally, mut total) = (Vec::new(), Vec::new(), 0);
     for audit in audits {

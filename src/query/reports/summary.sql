@@ -9,7 +9,8 @@ UNION ALL SELECT 'Hyperlinks', COALESCE(SUM(Rank), 0) FROM Ranks
 UNION ALL SELECT 'Words', COALESCE(SUM(Freq), 0) FROM Wordcounts
 UNION ALL SELECT 'Distinct words', COUNT(*) FROM Wordcounts
 UNION ALL SELECT 'Greatest depth', MAX(Depth) FROM Pages
-UNION ALL SELECT 'Unreachable pages', COUNT(*) FROM Pages WHERE Depth IS NULL
+-- Without a start page no page has a Depth, and the answer is unknown.
+UNION ALL SELECT 'Unreachable pages', NULLIF(COUNT(*) - COUNT(Depth), COUNT(*)) FROM Pages
 UNION ALL SELECT 'Broken addresses', COUNT(*) FROM Resources WHERE Broken
 UNION ALL SELECT 'Redirects', COUNT(Redirect) FROM Resources
 UNION ALL SELECT 'Skipped', COUNT(ErrorKind) FROM Resources

@@ -7,12 +7,8 @@ use crate::query::audit::{self, DEFAULT_AUDITS, Finding, Source};
 use crate::web::html::{Links, capitalised, text};
 use crate::{Database, Ending, Error, Report};
 
-/// The audits that mean nothing without a start page.
-const NEED_DEPTHS: [&str; 2] = ["deep-pages", "unreachable"];
-/// The only ones that are true of a crawl's first part, and quick without its indexes.
+/// The only audits that are true of a crawl's first part, and quick without its indexes.
 const WHILE_CRAWLING: [&str; 2] = ["broken-links", "skipped"];
-/// The only ones that can judge imported pages, of which only links and words are known.
-const WITHOUT_REQUESTS: [&str; 2] = ["dead-ends", "orphans"];
 
 /// How many findings of an audit, and how many pages of a finding, are listed.
 fn room(links: Links) -> (usize, usize) {
@@ -37,14 +33,10 @@ struct Audited {
 impl Findings {
     pub(in crate::web) fn of(database: &Database) -> Result<Self, Error> {
         let is_running = database.last_crawl()?.is_some_and(|it| it.ending == Ending::Interrupted);
-        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL),
-                            NOT EXISTS (SELECT 1 FROM _resources)";
-        let (has_depths, is_imported): (bool, bool) =
-            database.read(|it| it.query_row(query, [], |row| row.try_into()))?;
+        let evidence = database.evidence()?;
         let applies = |audit: &Report| {
-            (has_depths || !NEED_DEPTHS.contains(&audit.name()))
+            evidence.lack(audit).is_none()
                 && (!is_running || WHILE_CRAWLING.contains(&audit.name()))
-                && (!is_imported || WITHOUT_REQUESTS.contains(&audit.name()))
         };
         let mut all = Vec::new();
         for audit in audit::all().filter(applies) {
@@ -54,7 +46,7 @@ impl Findings {
         }
         let place = |name: &str| DEFAULT_AUDITS.iter().position(|it| *it == name);
         all.sort_by_key(|it| place(it.audit.name()).unwrap_or(usize::MAX));
-        Ok(Self { audits: all, is_running, is_imported })
+        Ok(Self { audits: all, is_running, is_imported: evidence.is_imported })
     }
 
     /// How many findings would fail `crawlite check`, and how many others there are.

@@ -162,3 +162,21 @@ fn long_lists_of_anchors_are_judged_like_short_ones() {
     assert_eq!(scratch.rows(&["report", "broken-anchors"]), ["index.html|a.html|sektion-7"]);
     assert!(scratch.exits(1, &["check"]).stdout.contains("likely fix: a.html#section-7"));
 }
+
+#[test]
+fn an_audit_that_has_nothing_to_go_on_neither_passes_nor_fails() {
+    let scratch = Scratch::sample();
+    for audit in ["unreachable", "deep-pages"] {
+        assert!(scratch.error(&["check", audit]).contains("no start page"));
+    }
+    let summary = scratch.rows(&["report", "summary"]);
+    assert!(summary.contains(&"Unreachable pages|".to_owned()), "{summary:?}");
+
+    let tables = "CREATE TABLE Hyperlinks AS SELECT 'a' AS Url, 'gone' AS Link;
+                  CREATE TABLE Keywords AS SELECT 'a' AS Url, 'tea' AS Word, 1 AS Freq";
+    let plain = rusqlite::Connection::open(scratch.dir().join("plain.db")).unwrap();
+    plain.execute_batch(tables).unwrap();
+    scratch.ok(&["import", "plain.db", "--db", "book.db"]);
+    assert!(scratch.error(&["check", "--db", "book.db"]).contains("were imported"));
+    scratch.exits(1, &["check", "orphans", "--db", "book.db"]);
+}
