@@ -12,9 +12,9 @@ use crate::query::audit;
 /// Print shell completions
 #[derive(clap::Args)]
 #[command(after_help = "\
-Examples:
-  crawlite completions bash > ~/.local/share/bash-completion/completions/crawlite
-  crawlite completions fish > ~/.config/fish/completions/crawlite.fish")]
+Examples, to run or to put in the shell's start-up file:
+  eval \"$(crawlite completions bash)\"
+  crawlite completions fish | source")]
 pub(super) struct Args {
     /// The shell to complete in
     shell: clap_complete::Shell,

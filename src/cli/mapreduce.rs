@@ -33,7 +33,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     words: Vec<String>,
     /// The regular expression that grep looks for; (?i) at its start ignores case
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
     pattern: Option<String>,
     /// The files' encoding, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME", requires = "paths")]

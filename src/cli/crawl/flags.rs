@@ -42,10 +42,10 @@ pub(super) struct Flags {
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
 
-    /// Count only the title and the text inside matches of this CSS selector
+    /// Count only the title and the text inside matches of this CSS selector (repeatable)
     #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
     content: Vec<String>,
-    /// Drop the text inside matches of this CSS selector
+    /// Drop the text inside matches of this CSS selector (repeatable)
     #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
     ignore_text: Vec<String>,
     /// Store each match's text or attribute in the table Fields (repeatable)
@@ -68,7 +68,7 @@ pub(super) struct Flags {
     /// Time for one whole request [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Requests")]
     timeout: Option<Duration>,
-    /// Tries after a 429, a 5xx or a network error [default: 2]
+    /// Tries after a 408, 429, 5xx or network error [default: 2]
     #[arg(long, value_name = "N", help_heading = "Requests")]
     retries: Option<u32>,
     /// Send this header to the sources' own hosts; it is never stored (repeatable)

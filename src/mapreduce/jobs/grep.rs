@@ -33,7 +33,7 @@ impl Job for Grep {
 }
 
 fn run(task: &mut Task<'_>, rows: &mut dyn RowSink) -> Result<Timings, Error> {
-    let missing = || Error::option("grep", "it needs something to find; add --pattern REGEX");
+    let missing = || Error::option("grep", "it needs something to find; add --pattern RE");
     let job = Grep { pattern: task.pattern.clone().ok_or_else(missing)? };
     let finished = task.run(&job, Unit::Line)?;
     rows.start(&["Source", "Line", "Text"])?;
