@@ -60,6 +60,10 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             hints = database.report(&report, &arguments, rows)?;
             Ok(())
         })?;
+        let lack = database.evidence()?.lack(&report);
+        hints.extend(
+            lack.map(|lack| format!("{name} cannot judge {}: {lack}", global.db.display())),
+        );
     }
     hints.iter().for_each(|hint| global.note(format_args!("note: {hint}")));
     Ok(Exit::Done)

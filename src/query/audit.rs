@@ -58,20 +58,24 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
-    /// Why an audit cannot judge this crawl, and the remedy.
+    /// Why an audit cannot judge this crawl, and the remedy. `None` for other reports.
     pub(crate) fn lack(&self, audit: &Report) -> Option<&'static str> {
+        audit.tag("Audit")?;
         if self.is_imported && !WITHOUT_REQUESTS.contains(&audit.name()) {
             return Some("its pages were imported, not requested; crawl the site itself");
         }
         (!self.has_depths && NEED_DEPTHS.contains(&audit.name())).then_some(
-            "it has no start page to count clicks from; add an index.html, or crawl one HTML file",
+            "it has no start page to count clicks from; crawl an HTML file, or a folder with an \
+             index.html that no filter drops",
         )
     }
 }
 
 impl Database {
     pub(crate) fn evidence(&self) -> Result<Evidence, Error> {
-        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL),
+        // A running crawl counts its clicks when it ends.
+        let query = "SELECT EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL)
+                            OR EXISTS (SELECT 1 FROM _crawls WHERE state = 'running'),
                             NOT EXISTS (SELECT 1 FROM _resources)";
         let (has_depths, is_imported) =
             self.read(|connection| connection.query_row(query, [], |row| row.try_into()))?;

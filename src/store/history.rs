@@ -73,9 +73,10 @@ pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<Las
 /// What a crawl's exported files are called, through all its refreshes and fresh starts. Neither
 /// half is enough alone: machines share sources, and one file can hold one site after another.
 pub(crate) fn part_name(connection: &Connection) -> rusqlite::Result<String> {
-    let query = "SELECT id || coalesce((SELECT sources FROM _crawls ORDER BY id LIMIT 1), '')
-                 FROM _identity";
-    let identity: String = connection.query_row(query, [], |row| row.get(0))?;
+    let id: String = connection.query_row("SELECT id FROM _identity", [], |row| row.get(0))?;
+    let mut sources = last_crawl(connection)?.map(|crawl| crawl.sources).unwrap_or_default();
+    sources.sort();
+    let identity = to_json(&(id, sources))?;
     Ok(format!("crawl-{:016x}", xxh3_64(identity.as_bytes())))
 }
 

@@ -168,6 +168,7 @@ fn an_audit_that_has_nothing_to_go_on_neither_passes_nor_fails() {
     let scratch = Scratch::sample();
     for audit in ["unreachable", "deep-pages"] {
         assert!(scratch.error(&["check", audit]).contains("no start page"));
+        assert!(scratch.ok(&["report", audit]).stderr.contains("no start page"));
     }
     let summary = scratch.rows(&["report", "summary"]);
     assert!(summary.contains(&"Unreachable pages|".to_owned()), "{summary:?}");

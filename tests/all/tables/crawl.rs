@@ -156,6 +156,9 @@ fn an_export_replaces_the_part_of_the_same_database_and_sources_and_no_other() {
     assert_eq!(parts_after(&[SAMPLE_SITE, "--include", "two"], "b.db"), 2);
     assert_eq!(parts_after(&[SAMPLE_SITE, "--replace"], "b.db"), 2);
     assert_eq!(parts_after(&["site", "--replace"], "b.db"), 3);
+    scratch.write("site/b.html", "<p>coffee");
+    assert_eq!(parts_after(&["site/a.html", "site/b.html"], "c.db"), 4);
+    assert_eq!(parts_after(&["site/b.html", "site/a.html", "--replace"], "c.db"), 4);
 }
 
 #[test]
