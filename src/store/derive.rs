@@ -19,11 +19,12 @@ pub(super) fn drop_indexes(connection: &Connection) -> rusqlite::Result<()> {
 }
 
 pub(super) fn build_indexes(connection: &Connection) -> rusqlite::Result<()> {
-    // Each of the sorter's threads takes as much memory as the cache.
+    // Each of the sorter's threads takes as much memory as the cache. The smaller index is first,
+    // because every read slows down as the WAL grows.
     connection.execute_batch(
         "PRAGMA cache_size = -8000;
-         CREATE INDEX IF NOT EXISTS _keywords_by_word ON _keywords (word, page, freq);
-         CREATE INDEX IF NOT EXISTS _links_by_target ON _links (target, counted)",
+         CREATE INDEX IF NOT EXISTS _links_by_target ON _links (target, counted);
+         CREATE INDEX IF NOT EXISTS _keywords_by_word ON _keywords (word, page, freq)",
     )
 }
 
@@ -32,19 +33,19 @@ pub(super) fn build_indexes(connection: &Connection) -> rusqlite::Result<()> {
 /// per key of the two large tables are set from counts.
 pub(super) fn analyze(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch("PRAGMA analysis_limit = 1000; ANALYZE")?;
+    let count = |query: &str| connection.query_row(query, [], |row| row.get::<_, i64>(0));
+    let keywords = count("SELECT coalesce(SUM(pages), 0) FROM _words")?;
+    let links = count("SELECT COUNT(*) FROM _links")?;
     // An index's statistics: its rows, then the rows per value of its first 1, 2, ... columns.
-    for (index, table, keys, format) in [
-        ("_keywords", "_keywords", "_pages", "%d %d 1"),
-        ("_keywords_by_word", "_keywords", "_words", "%d %d 1 1"),
-        ("_links", "_links", "_pages", "%d %d 1 1"),
-        ("_links_by_target", "_links", "_urls", "%d %d %d"),
+    for (index, rows, keys, format) in [
+        ("_keywords", keywords, "_pages", "%d %d 1"),
+        ("_keywords_by_word", keywords, "_words", "%d %d 1 1"),
+        ("_links", links, "_pages", "%d %d 1 1"),
+        ("_links_by_target", links, "_urls", "%d %d %d"),
     ] {
-        let statement = format!(
-            "UPDATE sqlite_stat1 SET stat = format(?, total, total / keys + 1, total / keys + 1)
-             FROM (SELECT COUNT(*) AS total FROM {table}), (SELECT max(COUNT(*), 1) AS keys FROM {keys})
-             WHERE idx = ?"
-        );
-        connection.execute(&statement, [format, index])?;
+        let per_key = rows / count(&format!("SELECT max(COUNT(*), 1) FROM {keys}"))? + 1;
+        let statement = "UPDATE sqlite_stat1 SET stat = format(?1, ?2, ?3, ?3) WHERE idx = ?4";
+        connection.execute(statement, (format, rows, per_key, index))?;
     }
     Ok(())
 }
@@ -54,7 +55,8 @@ enum Derived {
     Incoming(Incoming),
 }
 
-/// Commits, then works out depths, ranks, link texts and broken anchors in a new transaction.
+/// Works out depths, ranks, link texts and broken anchors, in a transaction of its own. Its commit
+/// empties a long WAL, which would slow every read after it.
 pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()> {
     store.commit()?;
     let reader = file::connect(store.path(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
@@ -66,7 +68,8 @@ pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()
         connection.execute_batch("DELETE FROM _link_texts; DELETE FROM _broken_anchors")?;
         results.into_iter().try_for_each(|result| write(connection, result))?;
         reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    })?;
+    store.commit()
 }
 
 fn read(

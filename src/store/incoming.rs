@@ -24,13 +24,19 @@ pub(super) fn for_each(
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(
         "SELECT target, page, texts, fragments FROM _links NOT INDEXED
-         WHERE kind <= 2 AND (texts <> '' OR fragments <> '') AND +target IN (SELECT id FROM _pages)
+         WHERE kind <= 2 AND (texts <> '' OR fragments <> '') AND +target NOT NULL
          ORDER BY +target",
     )?;
+    // Asked after the sort: for each link it would be a read at a random place of the file.
+    let mut pages = connection.prepare("SELECT 1 FROM _pages WHERE id = ?")?;
     let mut rows = statement.query([])?;
     let mut row = rows.next()?;
     while let Some(first) = row {
         let target: UrlId = first.get(0)?;
+        if !pages.exists([target])? {
+            row = rows.next()?;
+            continue;
+        }
         let names = anchors(connection, target)?;
         let anchors: Option<HashSet<&str>> = names.as_deref().map(|it| it.split('\n').collect());
         let mut counts: HashMap<String, u32> = HashMap::new();
