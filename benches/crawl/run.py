@@ -86,8 +86,10 @@ class Bench:
             sys.exit(f"{command} exited with {done.returncode}: {done.stderr.decode()[-500:]}")
         return Run(seconds, int(peak.read_text()) / 1024, output.read_text(errors="replace"))
 
-    def median(self, once: Callable[[], Run]) -> Run:
-        return median([once() for _ in range(self.repeats)])
+    def by_turns(self, *jobs: Callable[[], Run]) -> list[Run]:
+        """Each job's median. They take turns, so all meet the same changes in the machine's speed."""
+        rounds = [[job() for job in jobs] for _ in range(self.repeats)]
+        return [median(runs) for runs in zip(*rounds, strict=True)]
 
     def crawlite(self, *args: str | Path, codes: Sequence[int] = (0,)) -> Run:
         return self.run([self.binary, "-q", "--db", self.db, *args], codes)
@@ -103,6 +105,9 @@ class Bench:
     def pages(self) -> int:
         return int(self.value("SELECT COUNT(*) FROM Pages"))
 
+    def megabytes(self) -> float:
+        return self.db.stat().st_size / 1e6
+
 
 def expect(who: str, seen: int, pages: int) -> None:
     if seen != pages:
@@ -116,47 +121,60 @@ def compare(ours: Run, name: str, theirs: Run) -> None:
 def http(bench: Bench) -> None:
     with nginx(bench.site, bench.scratch) as site:
         start = site.url + "index.html"
-        crawls, walks = [], []
-        # By turns, so that both meet the same changes in the machine's speed.
-        for _ in range(bench.repeats):
-            crawls.append(bench.first_crawl(start))
-            pages = bench.pages()
-            expect("crawlite", site.take_pages(), pages)
-            walks.append(bench.run([*WGET2, start], (0, 8)))
-            expect("wget2", site.take_pages(), pages)
-        ours, wget = median(crawls), median(walks)
-        print(f"HTTP crawl of {pages} pages: {ours}, {bench.db.stat().st_size / 1e6:.1f} MB file")
-        print(f"  wget2: {wget}; crawlite takes {ours.seconds / wget.seconds:.2f} times its time")
-        refresh = bench.median(lambda: bench.crawlite("crawl"))
-        print(f"  unchanged refresh: {refresh}; {refresh.seconds / ours.seconds:.2f} of the crawl")
-        site.take_pages()
-
         arguments = [f"-aroot={site.url}", "-adb=scrapy.db", *(f"-s{it}" for it in SCRAPY_SETTINGS)]
-        scrapy = bench.run(
-            [sys.executable, "-B", "-m", "scrapy", "runspider", HERE / "spider.py", *arguments]
+        spider = [sys.executable, "-B", "-m", "scrapy", "runspider", str(HERE / "spider.py")]
+
+        def seen(who: str, run: Run) -> Run:
+            expect(who, site.take_pages(), bench.pages())
+            return run
+
+        def refresh() -> Run:
+            run = bench.crawlite("crawl")
+            site.take_pages()
+            return run
+
+        def scrapy() -> Run:
+            (bench.scratch / "scrapy.db").unlink(missing_ok=True)
+            return seen("Scrapy", bench.run([*spider, *arguments]))
+
+        ours, again, wget, theirs = bench.by_turns(
+            lambda: seen("crawlite", bench.first_crawl(start)),
+            refresh,
+            lambda: seen("wget2", bench.run([*WGET2, start], (0, 8))),
+            scrapy,
         )
-        expect("Scrapy", site.take_pages(), pages)
-        compare(ours, "Scrapy", scrapy)
+    print(f"HTTP crawl of {bench.pages()} pages: {ours}, {bench.megabytes():.1f} MB file")
+    print(f"  wget2: {wget}; crawlite takes {ours.seconds / wget.seconds:.2f} times its time")
+    print(f"  unchanged refresh: {again}; {again.seconds / ours.seconds:.2f} of the crawl")
+    compare(ours, "Scrapy", theirs)
 
 
 def folder(bench: Bench) -> None:
     pages = sum(1 for _ in bench.site.rglob("*.html"))
-    ours = bench.median(lambda: bench.first_crawl(bench.site))
-    expect("crawlite", bench.pages(), pages)
-    print(f"Folder crawl of {pages} pages: {ours}, {bench.db.stat().st_size / 1e6:.1f} MB file")
-    pagefind = bench.run(
-        [sys.executable, "-m", "pagefind", "--site", bench.site, "--output-path", "pagefind"]
-    )
-    expect("Pagefind", sum(map(int, re.findall(r"Found (\d+) files", pagefind.stdout))), pages)
-    compare(ours, "Pagefind", pagefind)
-
-    check = bench.median(lambda: bench.crawlite("check", codes=(0, 1)))
-    both = Run(ours.seconds + check.seconds, max(ours.mebibytes, check.mebibytes), "")
-    print(f"Folder crawl and check: {both}")
     flags = ["--offline", "--no-progress", "--include-fragments", "--index-files", "index.html"]
     lychee = ["lychee", *flags, "--root-dir", str(bench.site), f"{bench.site}/**/*.html"]
     expect("lychee", len(bench.run([*lychee, "--dump-inputs"]).stdout.splitlines()), pages)
-    compare(both, "lychee", bench.run(lychee, (0, 2)))
+
+    def pagefind() -> Run:
+        shutil.rmtree(bench.scratch / "pagefind", ignore_errors=True)
+        run = bench.run(
+            [sys.executable, "-m", "pagefind", "--site", bench.site, "--output-path", "pagefind"]
+        )
+        expect("Pagefind", sum(map(int, re.findall(r"Found (\d+) files", run.stdout))), pages)
+        return run
+
+    indexer, ours, check, checker = bench.by_turns(
+        pagefind,
+        lambda: bench.first_crawl(bench.site),
+        lambda: bench.crawlite("check", codes=(0, 1)),
+        lambda: bench.run(lychee, (0, 2)),
+    )
+    expect("crawlite", bench.pages(), pages)
+    print(f"Folder crawl of {pages} pages: {ours}, {bench.megabytes():.1f} MB file")
+    compare(ours, "Pagefind", indexer)
+    both = Run(ours.seconds + check.seconds, max(ours.mebibytes, check.mebibytes), "")
+    print(f"Folder crawl and check: {both}")
+    compare(both, "lychee", checker)
 
 
 def queries(bench: Bench) -> None:
@@ -189,8 +207,7 @@ def growth(bench: Bench, sizes: Sequence[int] = (10_000, 100_000)) -> None:
             start = site.url + "index.html"
             runs.append(bench.first_crawl(start))
         expect("crawlite", bench.pages(), size)
-        megabytes = bench.db.stat().st_size / 1e6
-        print(f"{size} generated pages over HTTP: {runs[-1]}, {megabytes:.0f} MB file")
+        print(f"{size} generated pages over HTTP: {runs[-1]}, {bench.megabytes():.0f} MB file")
         shutil.rmtree(root)
     small, large = runs[0], runs[-1]
     slower, larger = large.seconds / small.seconds, large.mebibytes / small.mebibytes
@@ -221,9 +238,7 @@ def main() -> None:
     )
     parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/openjdk-17-doc/api"))
     parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of building one")
-    parser.add_argument(
-        "--repeats", type=int, default=5, help="runs of crawlite and wget2 to take the median of"
-    )
+    parser.add_argument("--repeats", type=int, default=5, help="rounds of `http` and `folder`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
