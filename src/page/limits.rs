@@ -9,7 +9,7 @@ pub(super) const MAX_NESTING: usize = 5000;
 pub(super) const MAX_NODES: usize = 2_000_000;
 /// Each takes a few hundred bytes on its way into the database.
 pub(super) const MAX_DISTINCT_WORDS: usize = 1_000_000;
-const MAX_SECONDS: u64 = 10;
+pub(super) const MAX_TIME: Duration = Duration::from_secs(10);
 /// Addresses and fields can be far longer in sum than the page that spells them.
 const MAX_EXTRACTED_MB: usize = 64;
 
@@ -22,7 +22,7 @@ pub(crate) enum Refusal {
     Nodes,
     #[error("more than {MAX_DISTINCT_WORDS} different words")]
     Words,
-    #[error("parsing took more than {MAX_SECONDS} s")]
+    #[error("parsing took more than {} s", MAX_TIME.as_secs())]
     Time,
     #[error("its links and fields add up to more than {MAX_EXTRACTED_MB} MB")]
     Extracted,
@@ -38,9 +38,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub(super) fn start() -> Self {
+    pub(super) fn start(time: Duration) -> Self {
         Self {
-            deadline: Cell::new(Instant::now() + Duration::from_secs(MAX_SECONDS)),
+            deadline: Cell::new(Instant::now() + time),
             turn: OnceCell::new(),
             extracted: Cell::new(0),
         }

@@ -13,6 +13,8 @@ mod tokens;
 mod walk;
 pub(crate) mod words;
 
+use std::time::Duration;
+
 use url::Url;
 
 pub(crate) use attributes::lists;
@@ -52,7 +54,16 @@ pub(crate) fn parse(
     selectors: &Selectors,
     name: &dyn Fn(Url) -> String,
 ) -> Result<Page, Refusal> {
-    let budget = limits::Budget::start();
+    parse_within(limits::MAX_TIME, document, selectors, name)
+}
+
+fn parse_within(
+    time: Duration,
+    document: &Document<'_>,
+    selectors: &Selectors,
+    name: &dyn Fn(Url) -> String,
+) -> Result<Page, Refusal> {
+    let budget = limits::Budget::start(time);
     let (html, encoding) = dom::build(document, !selectors.is_empty(), &budget)?;
     let found = walk::walk(&html, selectors, &budget)?;
     let base = address::Base::new(document.url, found.base, encoding);

@@ -6,9 +6,19 @@ use proptest::test_runner::{Config, RngSeed};
 use super::address::{Resolved, resolve};
 use super::*;
 
-fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, Refusal> {
+fn read_within(
+    time: Duration,
+    bytes: &[u8],
+    content_type: &str,
+    selectors: &Selectors,
+) -> Result<Page, Refusal> {
     let url = Url::parse("https://h/docs/page.html").unwrap();
-    parse(&Document { bytes, url: &url, content_type }, selectors, &String::from)
+    parse_within(time, &Document { bytes, url: &url, content_type }, selectors, &String::from)
+}
+
+/// With time to spare, so that which limit a page meets does not depend on the machine's speed.
+fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, Refusal> {
+    read_within(Duration::from_secs(3600), bytes, content_type, selectors)
 }
 
 fn read(html: &str) -> Page {
@@ -181,6 +191,15 @@ fn a_small_page_cannot_unfold_into_a_huge_tree() {
     let attributes: String = (0..1000).map(|n| format!(" a{n}")).collect();
     let html = format!("<p><b{attributes}>{}", "<p>x".repeat(10_000));
     assert_eq!(read_as(html.as_bytes(), HTML, &Selectors::default()).err(), Some(Refusal::Nodes));
+}
+
+#[test]
+fn a_page_is_refused_when_its_time_is_up() {
+    let html = "<p>x".repeat(10_000);
+    let refusal = read_within(Duration::ZERO, html.as_bytes(), HTML, &Selectors::default()).err();
+    assert_eq!(refusal, Some(Refusal::Time));
+    assert_eq!(Refusal::Time.to_string(), "parsing took more than 10 s");
+    assert_eq!(read(&html).words.len(), 1);
 }
 
 #[test]
