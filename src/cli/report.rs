@@ -17,7 +17,7 @@ Examples:
   crawlite report freq-rank Paris
   crawlite report broken-links -o broken.csv
   crawlite report most-linked --show-sql > mine.sql && crawlite report mine.sql Paris
-  crawlite report incoming -n 20 --spark spark://master:7077 --data /shared/lake")]
+  crawlite report incoming -n 20 --spark spark://master:7077 --data /mnt/lake")]
 pub(super) struct Args {
     /// A report's name, or the path of a .sql file
     name: Option<String>,
