@@ -22,6 +22,7 @@ pub mod join;
 pub mod mapreduce;
 mod page;
 mod query;
+mod resource;
 mod store;
 pub mod table;
 mod textfile;

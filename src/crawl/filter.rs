@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::CrawlOptions;
 use crate::Error;
 use crate::page::address;
-use crate::store::{ErrorKind, Failure};
+use crate::resource::{ErrorKind, Failure};
 
 const MAX_ADDRESS_BYTES: usize = 2048;
 const MAX_SEGMENT_REPEATS: usize = 5;

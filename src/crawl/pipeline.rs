@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::source::{Body, Reply, Source, Want};
 use crate::page::{self, Document, Page, Selectors};
-use crate::store::{ErrorKind, Failure, Resource, UrlId, Version};
+use crate::resource::{ErrorKind, Failure, Resource};
+use crate::store::{UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
 const BYTES_IN_FLIGHT: usize = 12 << 20;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::frontier::{Found, Reach, State};
 use super::pipeline::{Content, Outcome};
 use super::walk::Walk;
-use super::{CrawlOptions, Ending, Observer, Totals, describe};
-use crate::store::UrlId;
+use super::{CrawlOptions, Observer};
+use crate::store::{Ending, Totals, UrlId};
 
 /// The most work that a kill can lose.
 const BATCH: Duration = Duration::from_secs(1);
@@ -115,7 +115,7 @@ impl Gate {
             && outcome.resource.status != Some(304)
         {
             let failure =
-                || format!("{} {}", walk.writer.url(outcome.id), describe(&outcome.resource));
+                || format!("{} {}", walk.writer.url(outcome.id), outcome.resource.describe());
             if self.guarded.contains(&outcome.id) {
                 return Err(Stop::StartFailed(failure()));
             }

@@ -8,13 +8,14 @@ use tokio::runtime::Runtime;
 use super::filter::Filter;
 use super::pipeline::Pipeline;
 use super::run::{self, Seeds, Stop};
-use super::source::Site;
+use super::source::{Site, start_lost};
 use super::sources::Sources;
 use super::walk::Walk;
 use super::{CrawlOptions, Observer, folder, http, warc};
 use crate::Error;
-use crate::page::{Selectors, address};
-use crate::store::{self, Ending, LastCrawl, Start, Store, Totals, UrlId, Writer};
+use crate::page::Selectors;
+use crate::resource::Start;
+use crate::store::{self, Ending, LastCrawl, Store, Totals, UrlId, Writer};
 
 /// What a run of the crawler left in the database.
 #[derive(Debug, Clone)]
@@ -184,15 +185,6 @@ fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
         return Err(start_lost(&old.source, &cause));
     }
     Ok(())
-}
-
-pub(super) fn start_lost(source: &str, cause: &str) -> Error {
-    let remedy = if address::is_absolute(source) {
-        "try again later, repeat any -H or password, or start over with --replace"
-    } else {
-        "restore it, or start over with --replace"
-    };
-    Error::source(source, format!("{cause}. The stored crawl is unchanged; {remedy}"))
 }
 
 fn seed(walk: &mut Walk<'_>, site: Site, old_starts: &[Start]) -> rusqlite::Result<Seeds> {

@@ -8,7 +8,6 @@ use hashbrown::HashSet;
 use quick_xml::events::Event;
 use url::Url;
 
-use super::describe;
 use super::filter::Filter;
 use super::source::{Plan, Source, Want};
 use crate::page::address::{self, Resolved};
@@ -102,7 +101,7 @@ impl Sitemaps {
         }
         let Some(body) = reply.body else {
             let (error, fails_for_now) =
-                (describe(&reply.resource), reply.resource.fails_for_now());
+                (reply.resource.describe(), reply.resource.fails_for_now());
             self.fails_for_now |= fails_for_now;
             return if fails_for_now { Err(error) } else { absent(error) };
         };

@@ -7,7 +7,9 @@ use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
 use super::sitemap::Sitemaps;
-use crate::store::{ErrorKind, Failure, Resource, Start, Validators};
+use crate::Error;
+use crate::page::address;
+use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
 
 /// What to do about an address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -117,4 +119,14 @@ pub(super) struct Site {
 pub(super) fn too_large(max_body: u64) -> Failure {
     let limit = bytesize::ByteSize(max_body).display().si();
     Failure::new(ErrorKind::TooLarge, format!("larger than {limit}; raise --max-body to read it"))
+}
+
+/// The error for a source whose start page was good in the stored crawl and is not now.
+pub(super) fn start_lost(source: &str, cause: &str) -> Error {
+    let remedy = if address::is_absolute(source) {
+        "try again later, repeat any -H or password, or start over with --replace"
+    } else {
+        "restore it, or start over with --replace"
+    };
+    Error::source(source, format!("{cause}. The stored crawl is unchanged; {remedy}"))
 }

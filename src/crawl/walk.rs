@@ -1,24 +1,23 @@
 //! Decides for each address whether to request it, reuse what is stored, or refuse it, and stores
 //! what comes back.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::checks::CheckQueue;
 use super::filter::Filter;
 use super::frontier::{Found, Frontier, Reach, State};
 use super::pipeline::{Content, Job, Outcome, Pipeline};
 use super::source::{Plan, Reply, Source, Want};
 use super::{CrawlOptions, Progress};
-use crate::store::{Edge, ErrorKind, Failure, MAX_REDIRECTS, Resource, Stored, UrlId, Writer};
+use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
+use crate::store::{Edge, Stored, UrlId, Writer};
 
 /// Without `--depth`, the number of clicks at which a chain of pages is taken for endless.
 const DEFAULT_DEPTH: u32 = 1000;
 /// Requests handed out beyond the concurrency, so that fetching goes on while the writer commits.
 const READS_AHEAD: usize = 512;
-/// Checks hold no body, and many must be out for one slow host not to hold up the others.
-const CHECKS_AHEAD: usize = 4096;
 /// A server may set a cookie on every reply, so a real loop has to end too.
 const MAX_COOKIE_RETRIES: u8 = 2;
 
@@ -36,8 +35,7 @@ pub(super) struct Walk<'a> {
     trusts_stored: bool,
     answered: HashMap<UrlId, Option<Reply>>,
     reading: usize,
-    checking: usize,
-    waiting_checks: VecDeque<Job>,
+    checks: CheckQueue<Job>,
     /// The reach of the latest request.
     level: Reach,
 }
@@ -63,8 +61,7 @@ impl<'a> Walk<'a> {
             is_limited: false,
             answered: HashMap::new(),
             reading: 0,
-            checking: 0,
-            waiting_checks: VecDeque::new(),
+            checks: CheckQueue::new(options.concurrency),
             level: Reach::START,
         }
     }
@@ -86,15 +83,12 @@ impl<'a> Walk<'a> {
 
     /// The addresses that are queued or being fetched.
     pub(super) fn pending(&self) -> usize {
-        self.frontier.queued() + self.reading + self.checking + self.waiting_checks.len()
+        self.frontier.queued() + self.reading + self.checks.unfinished()
     }
 
     /// Deals with the next address in the queue. Returns false if that has to wait.
     pub(super) fn step(&mut self) -> rusqlite::Result<bool> {
-        if self.checking < CHECKS_AHEAD
-            && let Some(job) = self.waiting_checks.pop_front()
-        {
-            self.checking += 1;
+        if let Some(job) = self.checks.start_next() {
             self.pipeline.submit(job);
             return Ok(true);
         }
@@ -103,7 +97,7 @@ impl<'a> Walk<'a> {
         let must_wait = self.options.max_pages.is_some_and(|limit| {
             let may_be_full =
                 self.reading > 0 && self.progress.pages + self.reading as u64 >= limit;
-            may_be_full || (reach > self.level && self.reading + self.checking > 0)
+            may_be_full || (reach > self.level && self.reading + self.checks.unfinished() > 0)
         });
         if must_wait || self.reading >= READS_AHEAD + usize::from(self.options.concurrency) {
             return Ok(false);
@@ -192,14 +186,18 @@ impl<'a> Walk<'a> {
             self.reading += 1;
             self.pipeline.submit(job);
         } else {
-            self.waiting_checks.push_back(job);
+            self.checks.push(&self.writer.url(id), job);
         }
     }
 
     /// Stores an outcome, and queues the addresses that it names.
     pub(super) fn record(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
         let Outcome { id, was_read, mut resource, sets_cookie, mut content, .. } = outcome;
-        *(if was_read { &mut self.reading } else { &mut self.checking }) -= 1;
+        if was_read {
+            self.reading -= 1;
+        } else {
+            self.checks.finish(&self.writer.url(id));
+        }
         if was_read && resource.status == Some(304) {
             let stored = self.writer.stored(id)?;
             if let Some(version) = stored.current(self.writer.shape()).filter(|_| stored.is_ok) {

@@ -2,11 +2,12 @@
 
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::page::address::Naming;
+use crate::resource::Start;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
@@ -30,13 +31,6 @@ impl Ending {
             Self::Interrupted => "running",
         }
     }
-}
-
-/// A source, and the page it led to.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Start {
-    pub(crate) source: String,
-    pub(crate) page: String,
 }
 
 pub(crate) struct LastCrawl {

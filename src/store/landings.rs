@@ -3,9 +3,8 @@
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::{ErrorKind, UrlId};
-
-pub(crate) const MAX_REDIRECTS: u8 = 10;
+use super::UrlId;
+use crate::resource::{ErrorKind, MAX_REDIRECTS};
 
 /// Where each redirecting address leads, as `_links.target` has it.
 pub(super) struct Landings(HashMap<UrlId, UrlId>);

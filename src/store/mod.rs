@@ -18,11 +18,10 @@ mod writer;
 
 pub(crate) use file::{PUBLIC_TABLES, Store, open_read_only};
 pub use history::Ending;
-pub(crate) use history::{LastCrawl, Start, last_crawl, part_name};
-pub(crate) use landings::MAX_REDIRECTS;
+pub(crate) use history::{LastCrawl, last_crawl, part_name};
 pub(crate) use lines::unpack;
 pub(crate) use pages::{Edge, Version};
-pub(crate) use resources::{ErrorKind, Failure, Resource, Stored, Validators};
+pub(crate) use resources::Stored;
 pub use totals::Totals;
 pub(crate) use urls::UrlId;
 pub(crate) use writer::Writer;

@@ -4,11 +4,12 @@ use hashbrown::HashSet;
 use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::UrlId;
 use super::landings::Landings;
 use super::lines::Packed;
 use super::urls::Urls;
-use super::{UrlId, Validators};
 use crate::page::Page;
+use crate::resource::Validators;
 
 /// What tells one reading of a page from another.
 #[derive(Debug, Clone)]

@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use rusqlite::Connection;
 
-use super::history::{self, Ending, Start};
+use super::history::{self, Ending};
 use super::keywords::Keywords;
 use super::landings::Landings;
 use super::totals::{Totals, totals};
 use super::urls::Urls;
-use super::{Edge, Resource, Store, Stored, UrlId, Validators, Version, derive, pages, resources};
+use super::{Edge, Store, Stored, UrlId, Version, derive, pages, resources};
 use crate::page::Page;
+use crate::resource::{Resource, Start, Validators};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
 const CRAWL_TABLES: [&str; 16] = [

@@ -23,7 +23,7 @@ use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
 use crate::page::{self, address};
-use crate::store::{ErrorKind, Failure, Resource, Start};
+use crate::resource::{ErrorKind, Failure, Resource, Start};
 
 const INDEX: &str = "index.html";
 /// Stands in for `--base-url` while links are resolved. No real host has this name.

@@ -22,7 +22,7 @@ use crate::crawl::CrawlOptions;
 use crate::crawl::scope::HostKey;
 use crate::crawl::source::{Reply, Want};
 use crate::page::address;
-use crate::store::{ErrorKind, Failure, Validators};
+use crate::resource::{ErrorKind, Failure, Validators};
 
 const USER_AGENT: &str = concat!("crawlite/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_RATE: f64 = 20.0;

@@ -12,7 +12,7 @@ use crate::crawl::folder::is_page_name;
 use crate::crawl::source::{Body, Reply, Want, too_large};
 use crate::page::address::{self, Resolved};
 use crate::page::{self, lists};
-use crate::store::{ErrorKind, Failure, Resource, Validators};
+use crate::resource::{ErrorKind, Failure, Resource, Validators};
 
 fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<String> {
     Some(String::from_utf8_lossy(headers.get(name)?.as_bytes()).trim().to_owned())

@@ -5,10 +5,9 @@ use std::time::Duration;
 use robotxt::Robots;
 use url::Url;
 
-use crate::crawl::describe;
 use crate::crawl::source::Reply;
 use crate::page::address::{self, Resolved};
-use crate::store::{ErrorKind, Failure};
+use crate::resource::{ErrorKind, Failure};
 
 const TOKEN: &str = "crawlite";
 pub(super) const MAX_BYTES: u64 = robotxt::BYTE_LIMIT as u64;
@@ -43,7 +42,7 @@ impl Rules {
             {
                 Self::Unreachable(failure.clone())
             }
-            (None, _) if reply.resource.fails_for_now() => Self::Down(describe(&reply.resource)),
+            (None, _) if reply.resource.fails_for_now() => Self::Down(reply.resource.describe()),
             (None, _) => Self::AllowAll,
         }
     }

@@ -6,14 +6,13 @@ use url::Url;
 
 use super::{Client, guard};
 use crate::Error;
+use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
 use crate::crawl::scope::{HostKey, Prefix};
-use crate::crawl::session::start_lost;
 use crate::crawl::sitemap::{self, Location};
-use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want};
-use crate::crawl::{CrawlOptions, describe};
+use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want, start_lost};
 use crate::page::address::{self, Resolved};
-use crate::store::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
+use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
 
 struct Web {
     client: Client,
@@ -137,7 +136,7 @@ impl Web {
                     } else {
                         format!("leads to {name}, which ")
                     };
-                    return Err((way + &describe(&resource), remedy(&resource)));
+                    return Err((way + &resource.describe(), remedy(&resource)));
                 }
             }
         }

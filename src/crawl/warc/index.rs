@@ -14,7 +14,7 @@ use super::spool::{Span, Spool};
 use crate::Error;
 use crate::counts::grouped;
 use crate::crawl::{CrawlOptions, Observer, Progress};
-use crate::store::Start;
+use crate::resource::Start;
 
 /// An answer whose head and body have gone to the spool.
 #[derive(Clone, Copy)]

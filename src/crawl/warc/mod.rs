@@ -33,7 +33,7 @@ use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Fetch, Plan, Reply, Site, Source, Want, too_large};
 use super::{CrawlOptions, Observer};
 use crate::Error;
-use crate::store::{ErrorKind, Failure, Start};
+use crate::resource::{ErrorKind, Failure, Start};
 
 pub(super) fn open(
     paths: &[PathBuf],

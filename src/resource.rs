@@ -1,0 +1,149 @@
+//! What became of an address. The sources say it in these terms and the store keeps it, so that
+//! neither has to know the other.
+
+use serde::{Deserialize, Serialize};
+
+/// The most redirects in a row that are followed.
+pub(crate) const MAX_REDIRECTS: u8 = 10;
+
+/// Why an address has no usable answer. `as_str` is `Resources.ErrorKind`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ErrorKind {
+    Dns,
+    Connect,
+    Tls,
+    Timeout,
+    Network,
+    Unreadable,
+    BadRedirect,
+    RedirectLoop,
+    Robots,
+    /// robots.txt failed, which forbids everything until it is back.
+    RobotsDown,
+    RateLimited,
+    Private,
+    Excluded,
+    Depth,
+    MaxPages,
+    Variants,
+    Trap,
+    Redirects,
+    TooLarge,
+    TooComplex,
+    Encoding,
+}
+
+impl ErrorKind {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Dns => "dns",
+            Self::Connect => "connect",
+            Self::Tls => "tls",
+            Self::Timeout => "timeout",
+            Self::Network => "network",
+            Self::Unreadable => "unreadable",
+            Self::BadRedirect => "bad-redirect",
+            Self::RedirectLoop => "redirect-loop",
+            Self::Robots | Self::RobotsDown => "robots",
+            Self::RateLimited => "rate-limited",
+            Self::Private => "private",
+            Self::Excluded => "excluded",
+            Self::Depth => "depth",
+            Self::MaxPages => "max-pages",
+            Self::Variants => "variants",
+            Self::Trap => "trap",
+            Self::Redirects => "redirects",
+            Self::TooLarge => "too-large",
+            Self::TooComplex => "too-complex",
+            Self::Encoding => "encoding",
+        }
+    }
+
+    /// Whether the address was tried and did not answer.
+    pub(crate) fn is_network(self) -> bool {
+        use ErrorKind::*;
+        matches!(self, Dns | Connect | Tls | Timeout | Network | Unreadable)
+    }
+
+    /// Whether a visitor would meet the fault too, as opposed to a refusal of ours.
+    pub(crate) fn is_broken(self) -> bool {
+        self.is_network() || matches!(self, Self::BadRedirect | Self::RedirectLoop)
+    }
+}
+
+/// Why an address has no usable answer: a kind for programs, and a cause for people.
+#[derive(Debug, Clone)]
+pub(crate) struct Failure {
+    pub(crate) kind: ErrorKind,
+    pub(crate) cause: String,
+}
+
+impl Failure {
+    pub(crate) fn new(kind: ErrorKind, cause: impl ToString) -> Self {
+        Self { kind, cause: cause.to_string() }
+    }
+}
+
+/// What a server gave to recognise a version of a page by.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Validators {
+    pub(crate) etag: Option<String>,
+    pub(crate) modified: Option<String>,
+}
+
+/// The answer for one address.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Resource {
+    pub(crate) status: Option<u16>,
+    pub(crate) content_type: Option<String>,
+    pub(crate) bytes: Option<u64>,
+    pub(crate) millis: Option<u32>,
+    pub(crate) redirect: Option<String>,
+    pub(crate) failure: Option<Failure>,
+    /// On another host, whose refusal of robots says nothing about the link.
+    pub(crate) is_external: bool,
+    /// A file whose name differs from a missing one only in letter case.
+    pub(crate) near: Option<String>,
+}
+
+impl Resource {
+    pub(crate) fn failed(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+
+    pub(crate) fn is_broken(&self) -> bool {
+        match (&self.failure, self.status) {
+            (Some(failure), _) => failure.kind.is_broken(),
+            (None, Some(401 | 403 | 429 | 999)) => !self.is_external,
+            (None, status) => status >= Some(400),
+        }
+    }
+
+    /// Whether the address may well work again, so that what is stored of it is worth keeping.
+    pub(crate) fn fails_for_now(&self) -> bool {
+        match &self.failure {
+            Some(Failure { kind: ErrorKind::RobotsDown | ErrorKind::RateLimited, .. }) => true,
+            Some(failure) => failure.kind.is_network(),
+            None => matches!(self.status, Some(408 | 429 | 500..=599)),
+        }
+    }
+
+    /// Why the address is no page, as the end of a sentence that begins with the address.
+    pub(crate) fn describe(&self) -> String {
+        match (&self.failure, self.status) {
+            (Some(failure), _) => format!("was not read: {}", failure.cause),
+            (None, Some(200..=299)) => {
+                let content_type = self.content_type.as_deref().unwrap_or("of no stated type");
+                format!("is {content_type}, not an HTML page")
+            }
+            (None, status) => format!("answers with status {}", status.unwrap_or_default()),
+        }
+    }
+}
+
+/// A source, and the page it led to.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Start {
+    pub(crate) source: String,
+    pub(crate) page: String,
+}
