@@ -21,6 +21,6 @@ pub(crate) use column::{Column, ColumnBuilder, Type};
 pub(crate) use read::encoding_named;
 pub(crate) use value::{fold, number_in, quoted};
 pub(crate) use write::{
-    ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter,
+    ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter, WorkbookWriter,
 };
 pub(crate) use write::{Highlight, Screen, strip_controls, unique_names, write_json};

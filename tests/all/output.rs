@@ -90,7 +90,20 @@ fn a_files_extension_picks_its_format() {
     let scratch = with("a\n1\n");
     assert_eq!(scratch.ok(&["table", "t.csv", "-o", "out.JSONL"]).stdout, "");
     assert_eq!(fs::read_to_string(scratch.dir().join("out.JSONL")).unwrap(), "{\"a\":1}\n");
-    assert!(scratch.error(&["table", "t.csv", "-o", "out.xlsx"]).contains("--format"));
+    assert!(scratch.error(&["table", "t.csv", "-o", "out.ods"]).contains("--format"));
+}
+
+#[test]
+fn a_workbook_holds_text_as_text_and_loses_no_digit() {
+    use calamine::{Data, Reader};
+    let scratch = Scratch::sample();
+    let query = "SELECT '=1+1' AS a, '007' AS b, 2.5 AS c, NULL AS d, 1234567890123456789 AS e";
+    scratch.ok(&["sql", query, "-o", "out.xlsx"]);
+    let mut book = calamine::open_workbook_auto(scratch.dir().join("out.xlsx")).unwrap();
+    let text = |text: &str| Data::String(text.into());
+    let row = [text("=1+1"), text("007"), 2.5.into(), Data::Empty, text("1234567890123456789")];
+    assert_eq!(book.worksheet_range("Rows").unwrap()[1], row);
+    assert!(book.worksheet_formula("Rows").unwrap().is_empty());
 }
 
 #[test]

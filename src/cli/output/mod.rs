@@ -13,7 +13,7 @@ use super::Global;
 use crate::counts::counted;
 use crate::table::{
     self, ColumnarWriter, CsvWriter, GridWriter, Highlight, JsonWriter, MarkdownWriter, RowSink,
-    RowWriter, Screen, Value,
+    RowWriter, Screen, Value, WorkbookWriter,
 };
 pub(super) use file::{is_sqlite, write_whole};
 
@@ -35,6 +35,8 @@ pub(super) enum Format {
     Parquet,
     #[value(skip)]
     Feather,
+    #[value(skip)]
+    Workbook,
 }
 
 impl Format {
@@ -43,6 +45,7 @@ impl Format {
             "txt" => Some(Self::Table),
             "parquet" => Some(Self::Parquet),
             "feather" | "arrow" => Some(Self::Feather),
+            "xlsx" => Some(Self::Workbook),
             other => clap::ValueEnum::from_str(other, false).ok(),
         }
     }
@@ -54,7 +57,7 @@ pub(super) struct OutputArgs {
     /// How to print the rows [default: table]
     #[arg(short, long, ignore_case = true)]
     pub(super) format: Option<Format>,
-    /// Write to a file; its extension picks the format, .parquet and .feather too
+    /// Write to a file; its extension picks the format, .xlsx, .parquet and .feather too
     #[arg(short, long, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
     /// Stop after this many rows
@@ -108,13 +111,13 @@ impl OutputArgs {
 
     fn file_format(&self, path: &Path) -> Result<Format> {
         match (self.format, Format::of_file(path)) {
-            (Some(_), Some(Format::Parquet | Format::Feather)) => {
+            (Some(_), Some(Format::Parquet | Format::Feather | Format::Workbook)) => {
                 bail!("{} is not named as a text file; leave out --format", path.display())
             }
             (Some(format), _) | (None, Some(format)) => Ok(format),
             (None, None) => bail!(
                 "cannot tell the format of {} from its name; end it in .csv, .tsv, .json, .jsonl, \
-                 .md, .txt, .parquet or .feather, or give --format",
+                 .md, .txt, .xlsx, .parquet or .feather, or give --format",
                 path.display()
             ),
         }
@@ -135,6 +138,12 @@ impl OutputArgs {
             Format::Markdown => self.send(&mut MarkdownWriter::new(out), produce)?,
             Format::Parquet => self.send(&mut ColumnarWriter::parquet(out), produce)?,
             Format::Feather => self.send(&mut ColumnarWriter::feather(out), produce)?,
+            Format::Workbook => {
+                let mut writer = WorkbookWriter::new(out);
+                let sent = self.send(writer.sheet("Rows"), produce)?;
+                writer.notes().iter().for_each(|note| global.note(note));
+                sent
+            }
             Format::Csv | Format::Tsv => {
                 let new = if format == Format::Csv { CsvWriter::new } else { CsvWriter::tsv };
                 let mut writer = new(out).raw(self.raw);

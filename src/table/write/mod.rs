@@ -8,6 +8,7 @@ mod json;
 mod markdown;
 mod parquet;
 mod spool;
+mod workbook;
 
 use std::collections::{HashMap, HashSet};
 
@@ -16,6 +17,7 @@ pub(crate) use csv::CsvWriter;
 pub(crate) use grid::{GridWriter, Highlight, Screen, strip_controls};
 pub(crate) use json::{JsonWriter, write_json};
 pub(crate) use markdown::MarkdownWriter;
+pub(crate) use workbook::WorkbookWriter;
 
 use super::{Error, RowSink};
 
