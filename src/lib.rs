@@ -15,6 +15,7 @@
 //! ```
 
 mod cli;
+mod cloud;
 mod counts;
 mod crawl;
 mod error;

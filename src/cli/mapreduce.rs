@@ -1,13 +1,15 @@
 //! The `mapreduce` command.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::output::OutputArgs;
+use super::output::{OutputArgs, write_whole};
 use super::{Exit, Global, interrupt, tell};
+use crate::counts::counted;
 use crate::crawl::patterns;
 use crate::mapreduce::jobs::{self, Listed, Takes};
 use crate::mapreduce::{Corpus, Task, Timings};
@@ -19,6 +21,7 @@ use crate::table::encoding_named;
 #[command(after_help = "\
 Examples:
   crawlite mapreduce word-count -n 20
+  crawlite mapreduce word-count book.txt --cloud book.svg
   crawlite mapreduce inverted-index notes/ -o index.csv
   crawlite mapreduce concordance book.txt --words whale,sea
   crawlite mapreduce log-hits access.log access.log.2.gz --threads 1 --timings")]
@@ -35,6 +38,9 @@ pub(super) struct Args {
     /// The regular expression that grep looks for; (?i) at its start ignores case
     #[arg(long, value_name = "RE", allow_hyphen_values = true)]
     pattern: Option<String>,
+    /// Have word-count also draw a word cloud, without stop words
+    #[arg(long, value_name = "FILE.svg")]
+    cloud: Option<PathBuf>,
     /// The files' encoding, such as windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME", requires = "paths")]
     encoding: Option<String>,
@@ -55,10 +61,16 @@ fn job_parser() -> impl TypedValueParser<Value = &'static Listed> {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let Args { job, paths, words, pattern, encoding, threads, timings, output } = args;
+    let Args { job, paths, words, pattern, cloud, encoding, threads, timings, output } = args;
     let unused = |flag| format!("{} has no use for {flag}; leave it out", job.name);
     ensure!(words.is_empty() || job.takes == Takes::Words, unused("--words"));
     ensure!(pattern.is_none() || job.takes == Takes::Pattern, unused("--pattern"));
+    if let Some(path) = &cloud {
+        ensure!(job.takes == Takes::Cloud, unused("--cloud"));
+        // `--cloud book.txt` must not overwrite the book.
+        let is_svg = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+        ensure!(is_svg, "--cloud: {} is no SVG file's name; end it in .svg", path.display());
+    }
     let typed = words.iter().filter(|typed| !typed.trim().is_empty());
     let mut task = Task {
         words: typed.map(|typed| one_word(typed)).collect::<Result<_>>()?,
@@ -69,14 +81,22 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             Corpus::Paths(paths, encoding_named(encoding.as_deref())?)
         },
         threads: threads.unwrap_or(0).into(),
+        wants_cloud: cloud.is_some(),
+        cloud: None,
         warn: &|warning| global.note(format_args!("warning: {warning}")),
     };
     interrupt::exit_cleanly();
     let mut spent = Timings::default();
-    output.write(global, |rows| {
+    let printed = output.write(global, |rows| {
         spent = (job.run)(&mut task, rows)?;
         Ok(())
-    })?;
+    });
+    // The cloud is drawn even if the rows' reader has gone, as `head` does.
+    if let Some((path, cloud)) = cloud.zip(task.cloud) {
+        write_whole(&path, global, |file| Ok(file.write_all(cloud.svg().as_bytes())?))?;
+        global.note(format_args!("Drew {} in {}.", counted(cloud.len(), "word"), path.display()));
+    }
+    printed?;
     if timings {
         let Timings { map, partition, reduce } = spent;
         let [map, partition, reduce] = [map, partition, reduce].map(milliseconds);

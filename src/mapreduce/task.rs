@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::input::{Files, Input};
 use super::{Job, Timings, parallel, sequential};
+use crate::cloud::Cloud;
 use crate::counts::grouped;
 use crate::textfile::{SourceId, Unit, Unreadable};
 use crate::{Database, Error};
@@ -17,6 +18,7 @@ pub(crate) enum Corpus {
     Crawl(Database),
 }
 
+/// What the command line asks of a job.
 pub(crate) struct Task<'a> {
     pub(crate) corpus: Corpus,
     /// 1 is the sequential engine, and 0 one thread for each core.
@@ -24,6 +26,9 @@ pub(crate) struct Task<'a> {
     /// `--words`, as the tables spell them.
     pub(crate) words: Vec<String>,
     pub(crate) pattern: Option<Regex>,
+    pub(crate) wants_cloud: bool,
+    /// Where `word-count` leaves the cloud, if one is wanted.
+    pub(crate) cloud: Option<Cloud>,
     pub(crate) warn: &'a (dyn Fn(String) + Sync),
 }
 
@@ -55,7 +60,13 @@ impl Task<'_> {
         let (outcome, sources) = match &mut self.corpus {
             Corpus::Paths(paths, encoding) => {
                 let mut files = Files::list::<J::Input>(paths, unit, encoding, self.warn);
-                (execute(&mut files.by_ref().map(J::Input::from_file))?, files.into_names()?)
+                let mut reading = None;
+                let mut inputs = files.by_ref().map(|chunk| {
+                    reading.take_if(|(source, _)| *source != chunk.source);
+                    let (_, header) = reading.get_or_insert((chunk.source, Default::default()));
+                    J::Input::from_file(chunk, header)
+                });
+                (execute(&mut inputs)?, files.into_names()?)
             }
             Corpus::Crawl(database) => {
                 let names = list_sources::<J::Input>(database)?;

@@ -9,13 +9,16 @@ use std::path::Path;
 use encoding_rs::{Decoder, Encoding};
 use flate2::read::MultiGzDecoder;
 
-use super::SourceId;
+use super::{SourceId, sentences};
 use crate::page::words::{SOFT_HYPHEN, is_word_char};
 
 /// Small enough to stay in a core's cache while it is decoded and mapped.
 const BLOCK_BYTES: u64 = 128 * 1024;
 const LONGEST_UNIT_MB: usize = 256;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The apostrophes and hyphens that may stand inside a name.
+pub(crate) const NAME_JOINERS: [char; 5] = ['\'', '’', '-', '\u{2010}', '\u{2011}'];
 
 /// A page's text, or a stretch of a file.
 pub(crate) struct Chunk {
@@ -29,45 +32,37 @@ impl Chunk {
     pub(crate) fn lines(&self) -> impl Iterator<Item = (i64, &str)> {
         (self.first_line..).zip(self.text.lines())
     }
-
-    /// Each sentence with the white space around it. The last need not have a full stop.
-    pub(crate) fn sentences(&self) -> impl Iterator<Item = &str> {
-        let ends = sentence_ends(&self.text).chain([self.text.len()]);
-        ends.scan(0, |start, end| Some(&self.text[mem::replace(start, end)..end]))
-    }
-}
-
-fn sentence_ends(text: &str) -> impl DoubleEndedIterator<Item = usize> {
-    let after_stops = memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()).map(|at| at + 1);
-    after_stops.filter(|&end| text[end..].starts_with(char::is_whitespace))
 }
 
 /// What a job needs to see whole.
 #[derive(Clone, Copy)]
 pub(crate) enum Unit {
     Word,
+    /// Words with the apostrophes and hyphens between them.
+    Name,
     Line,
     Sentence,
 }
 
 impl Unit {
-    /// The last place where `text` may be cut.
-    fn last_end(self, text: &str) -> Option<usize> {
+    /// The last place where `text` may be cut, looking no further back than the byte `from`.
+    fn last_end(self, text: &str, from: usize) -> Option<usize> {
+        let after_last = |is_gap: fn(char) -> bool| {
+            text[from..].rmatch_indices(is_gap).next().map(|(at, gap)| from + at + gap.len())
+        };
         match self {
             // A hole in a sparse file can be of any length.
             _ if text.ends_with('\0') => Some(text.len()),
-            Self::Word => {
-                let is_gap = |c| !is_word_char(c) && c != SOFT_HYPHEN;
-                text.rmatch_indices(is_gap).next().map(|(at, gap)| at + gap.len())
-            }
-            Self::Line => text.rfind('\n').map(|at| at + 1),
-            Self::Sentence => sentence_ends(text).next_back(),
+            Self::Word => after_last(is_between_words),
+            Self::Name => after_last(|c| is_between_words(c) && !NAME_JOINERS.contains(&c)),
+            Self::Line => after_last(|c| c == '\n'),
+            Self::Sentence => sentences::ends(text, from).next_back(),
         }
     }
 
     fn name(self) -> &'static str {
         match self {
-            Self::Word => "word",
+            Self::Word | Self::Name => "word",
             Self::Line => "line",
             Self::Sentence => "sentence",
         }
@@ -134,8 +129,8 @@ impl Chunks {
             }
             if is_last {
                 self.decoder = None;
-            } else if let Some(end) = self.unit.last_end(&text[searched..settled]) {
-                self.rest = text.split_off(searched + end);
+            } else if let Some(end) = self.unit.last_end(&text[..settled], searched) {
+                self.rest = text.split_off(end);
                 break;
             } else if text.len() > LONGEST_UNIT_MB * 1_000_000 {
                 let unit = self.unit.name();
@@ -164,6 +159,10 @@ impl Chunks {
             )
         })
     }
+}
+
+fn is_between_words(c: char) -> bool {
+    !is_word_char(c) && c != SOFT_HYPHEN
 }
 
 fn count_lines(text: &str) -> i64 {

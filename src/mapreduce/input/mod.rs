@@ -1,6 +1,7 @@
 //! What the built-in jobs map: text, links and requests, each from files or from the crawl.
 
 mod files;
+mod link_line;
 mod links;
 mod requests;
 
@@ -18,12 +19,16 @@ pub(super) trait Input: Send + Sized {
     /// The cause and the remedy if it lists none.
     const NO_SOURCES: &str;
 
+    /// What the earlier chunks of a file have said about how to read the later ones.
+    type Header: Default + Send;
+
     /// Whether a file that starts so is to be skipped.
     fn is_binary(start: &str) -> bool {
         start.contains('\0')
     }
 
-    fn from_file(chunk: Chunk) -> Self;
+    /// Called with a file's chunks in order, and a new `header` for each file.
+    fn from_file(chunk: Chunk, header: &mut Self::Header) -> Self;
 
     fn from_crawl(connection: &Connection, source: SourceId, url: &str) -> rusqlite::Result<Self>;
 }
@@ -32,7 +37,9 @@ impl Input for Chunk {
     const SOURCES: &str = "SELECT Url FROM PageText ORDER BY Url";
     const NO_SOURCES: &str = "it holds no page's text; crawl a site, or name text files to read";
 
-    fn from_file(chunk: Chunk) -> Self {
+    type Header = ();
+
+    fn from_file(chunk: Chunk, (): &mut ()) -> Self {
         chunk
     }
 

@@ -31,7 +31,9 @@ impl Input for Requests {
         start.trim_start_matches(HOLE).contains('\0')
     }
 
-    fn from_file(chunk: Chunk) -> Self {
+    type Header = ();
+
+    fn from_file(chunk: Chunk, (): &mut ()) -> Self {
         Self::Lines(chunk)
     }
 

@@ -8,7 +8,7 @@ use crate::Error;
 use crate::mapreduce::{Emitter, Job, Task, Timings};
 use crate::page::words;
 use crate::table::RowSink;
-use crate::textfile::{Chunk, SourceId, Unit};
+use crate::textfile::{Chunk, SourceId, Unit, sentences};
 
 pub(super) const JOB: Listed = Listed {
     name: "concordance",
@@ -29,7 +29,7 @@ impl Job for Concordance {
 
     fn map(&self, chunk: Chunk, out: &mut Emitter<'_, Self>) {
         let mut found = HashSet::new();
-        for sentence in chunk.sentences() {
+        for sentence in sentences::split(&chunk.text) {
             words::for_each(sentence, |word, _| {
                 if let Some(word) = self.wanted.get(word) {
                     found.insert(word);

@@ -24,16 +24,17 @@ use crate::textfile::SourceId;
 pub(crate) struct Listed {
     pub(crate) name: &'static str,
     pub(crate) about: &'static str,
-    /// Whether it makes use of `--words`, and of `--pattern`.
     pub(crate) takes: Takes,
     pub(crate) run: fn(&mut Task<'_>, &mut dyn RowSink) -> Result<Timings, Error>,
 }
 
+/// The flag that a job makes use of, besides those that all do.
 #[derive(PartialEq)]
 pub(crate) enum Takes {
     Nothing,
     Words,
     Pattern,
+    Cloud,
 }
 
 pub(crate) const ALL: &[Listed] = &[

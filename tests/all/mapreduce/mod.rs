@@ -1,5 +1,9 @@
 //! The MapReduce engine and its built-in jobs.
 
+mod examples;
+mod graphs;
+mod prose;
+
 use std::ops::Range;
 
 use crawlite::mapreduce::{self, Emitter, Job};
