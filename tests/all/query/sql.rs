@@ -135,3 +135,22 @@ fn sql_pasted_from_a_web_page_is_told_what_is_wrong_with_it() {
         assert!(scratch.error(&["sql", query]).contains("curly quotes"), "{query}");
     }
 }
+
+#[test]
+fn the_shells_commands_work_between_statements() {
+    let scratch = Scratch::sample();
+    let tables = "CREATE TABLE Gone (a); CREATE VIEW Stale AS SELECT a FROM Gone; DROP TABLE Gone;
+        CREATE TABLE \"My notes\" (Url TEXT NOT NULL)";
+    scratch.ok(&["sql", "--write", tables]);
+    let listed = scratch.rows(&["sql", ".tables"]);
+    assert!(listed.contains(&"Hyperlinks|Url, Link".into()), "{listed:?}");
+    assert!(listed.contains(&"My notes|Url".into()) && !listed.concat().contains("_urls"));
+
+    let script = "-- first\n.schema my%\nSELECT ';\n.tables\n' = 1 AS\nexit\n;\n.schema hits;\nEXIT\nSELECT 2;";
+    let run = scratch.run_with_input(&["sql", "-f", "csv"], script);
+    let expected = "CREATE TABLE \"My notes\" (Url TEXT NOT NULL);\nexit\n0\n\
+        CREATE VIEW Hits (Url TEXT, Status INTEGER, Hits INTEGER);\n";
+    assert_eq!((run.code, &*run.stdout), (0, expected), "{}", run.stderr);
+    assert!(scratch.error(&["sql", ".schema Nope"]).contains(".tables lists them"));
+    assert!(scratch.error(&["sql", ".mode csv"]).contains("no command .mode"));
+}

@@ -1,23 +1,21 @@
 //! The `sql` command.
 
+mod commands;
+mod syntax;
+
 use std::io::{self, IsTerminal, Read};
+use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, bail};
 use rusqlite::Connection;
 
+use self::commands::Command;
 use super::output::{OutputArgs, is_closed_pipe};
-use super::prompt::{Input, Prompt};
+use super::prompt::{Input, Prompt, Syntax};
 use super::{Exit, Global, interrupt, tell};
 use crate::Error;
 use crate::query::sql;
 use crate::table::Value;
-
-const TABLES: &str = "SELECT t.name AS \"Table\", group_concat(c.name, ', ') AS Columns
-    FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
-    WHERE t.type IN ('table', 'view') AND t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*' GROUP BY 1";
-const NAMES: &str = "SELECT name FROM sqlite_schema UNION
-    SELECT c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*'";
-const HELP: &str = "End a statement with ;  Tab completes names, :tables lists them, Ctrl-C stops a query, Ctrl-D leaves.";
 
 /// Run SQL; with no query, read it from standard input or prompt for it
 #[derive(clap::Args)]
@@ -25,6 +23,7 @@ const HELP: &str = "End a statement with ;  Tab completes names, :tables lists t
 Examples:
   crawlite sql \"SELECT Url, Freq FROM Keywords WHERE Word = 'Paris'\"
   crawlite sql 'SELECT Url FROM Keywords WHERE Word = ? AND Freq > ?' Beijing 2
+  crawlite sql '.schema Pages'
   crawlite sql -f json < question.sql
   crawlite sql --write 'CREATE TABLE Notes (Url, Note)'")]
 pub(super) struct Args {
@@ -55,7 +54,11 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let run_on = |connection: &mut Connection| {
         interrupt::stop_queries_of(connection)?;
         let runner = Runner { connection, global, output: &args.output };
-        script.as_deref().map_or_else(|| runner.prompt(), |script| runner.script(script, &values))
+        match &script {
+            None => runner.prompt(),
+            Some(script) if values.is_empty() => runner.script_with_commands(script).map(drop),
+            Some(script) => runner.script(script, &values),
+        }
     };
     if args.write {
         let mut store = sql::open_for_writing(&global.db)?;
@@ -83,6 +86,7 @@ pub(super) fn decode(bytes: &[u8], name: &str) -> Result<String> {
     }
 }
 
+/// Runs statements and commands on one connection, and prints their rows.
 struct Runner<'a> {
     connection: &'a Connection,
     global: &'a Global,
@@ -130,49 +134,54 @@ impl Runner<'_> {
         if used < values.len() { Err(sql::wrong_count(used, values.len()).into()) } else { Ok(()) }
     }
 
-    fn prompt(&self) -> Result<()> {
-        let complete = |_: &str, word: &str| {
-            let mut names = sql::names(self.connection, NAMES);
-            names.retain(|name| name.to_lowercase().starts_with(&word.to_lowercase()));
-            names
-        };
-        let mut prompt = Prompt::open("sql", &complete)?;
-        self.global.note(HELP);
-        let mut pending = String::new();
-        loop {
-            let line = match prompt.read(if pending.is_empty() { "sql> " } else { "...> " })? {
-                Input::Line(line) => line,
-                Input::Cancelled => {
-                    pending.clear();
+    /// Runs a script in which commands such as `.tables` may stand between the statements.
+    fn script_with_commands(&self, script: &str) -> Result<ControlFlow<()>> {
+        let (mut done, mut at) = (0, 0);
+        for line in script.split_inclusive('\n') {
+            let before = &script[done..at];
+            at += line.len();
+            let Some(command) = Command::parse(line) else { continue };
+            if !syntax::is_blank(before) {
+                if !syntax::is_whole(self.connection, before) {
                     continue;
                 }
+                self.script(before, &[])?;
+            }
+            done = at;
+            if self.command(command)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        if done == 0 || !syntax::is_blank(&script[done..]) {
+            self.script(&script[done..], &[])?;
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn prompt(&self) -> Result<()> {
+        let complete = |before: &str, word: &str| syntax::complete(self.connection, before, word);
+        let is_whole = |entry: &str| {
+            Command::parse(entry).is_some()
+                || syntax::is_blank(entry)
+                || syntax::is_whole(self.connection, entry)
+        };
+        let syntax = Syntax { word_start: syntax::word_start, is_whole: &is_whole };
+        let mut prompt = Prompt::with_syntax("sql", &complete, syntax)?;
+        self.global
+            .note("End a statement with ;  Tab completes names, .help explains, exit leaves.");
+        loop {
+            let entry = match prompt.read("sql> ")? {
+                Input::Line(entry) if !syntax::is_blank(&entry) => entry,
+                Input::Line(_) | Input::Cancelled => continue,
                 Input::End => return Ok(()),
             };
-            let result = match line.trim().strip_prefix([':', '.']).filter(|_| pending.is_empty()) {
-                Some("quit" | "q" | "exit") => return Ok(()),
-                Some("tables" | "schema") => self.script(TABLES, &[]),
-                Some(_) => {
-                    tell(HELP);
-                    continue;
-                }
-                None if pending.is_empty()
-                    && (line.trim().is_empty() || line.trim().starts_with("--")) =>
-                {
-                    continue;
-                }
-                None => {
-                    pending.extend([&line, "\n"]);
-                    if !sql::is_complete(self.connection, &pending) {
-                        continue;
-                    }
-                    self.script(&std::mem::take(&mut pending), &[])
-                }
-            };
+            let result = self.script_with_commands(&entry);
             interrupt::clear();
             match result {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(())) => return Ok(()),
                 Err(error) if is_closed_pipe(&error) => return Err(error),
                 Err(error) => tell(format_args!("error: {error:#}")),
-                Ok(()) => {}
             }
         }
     }
