@@ -99,6 +99,8 @@ pub(crate) struct Resource {
     pub(crate) bytes: Option<u64>,
     pub(crate) millis: Option<u32>,
     pub(crate) redirect: Option<String>,
+    /// What follows `#` in the redirect's `Location`. It replaces the fragment of the link.
+    pub(crate) redirect_fragment: Option<String>,
     pub(crate) failure: Option<Failure>,
     /// On another host, whose refusal of robots says nothing about the link.
     pub(crate) is_external: bool,

@@ -116,7 +116,12 @@ impl Stages {
     }
 
     fn read(&self, name: &str, body: Body, known_hash: Option<i64>) -> Result<Content, String> {
-        let headers = xxh3_64(body.content_type.as_bytes()) ^ u64::from(body.noindex);
+        let mut directives =
+            body.headers.get_all("x-robots-tag").iter().filter_map(|it| it.to_str().ok());
+        let noindex = directives.any(|it| {
+            !it.contains("bot:") && (page::lists(it, "noindex") || page::lists(it, "none"))
+        });
+        let headers = xxh3_64(body.content_type.as_bytes()) ^ u64::from(noindex);
         let body_hash = xxh3_64_with_seed(&body.bytes, headers) as i64;
         let version = Version { body_hash, validators: body.validators };
         if known_hash == Some(body_hash) {
@@ -128,7 +133,7 @@ impl Stages {
         let parsed =
             catch_unwind(AssertUnwindSafe(parse)).or(Err("the HTML parser failed on it"))?;
         let mut page = parsed.map_err(|refusal| refusal.to_string())?;
-        page.noindex |= body.noindex;
+        page.noindex |= noindex;
         Ok(Content::Page(Box::new(page), version))
     }
 }

@@ -118,6 +118,9 @@ fn session(
     }
 
     store.begin().map_err(sqlite)?;
+    for name in store::taken_names(store.connection()).map_err(sqlite)? {
+        observer.warning(&format!("your table {name} stays as it is; the crawl's own is _{name}"));
+    }
     if last.is_none() {
         store.clear().map_err(sqlite)?;
     }

@@ -3,12 +3,13 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
+use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
 use super::sitemap::Sitemaps;
 use crate::Error;
-use crate::page::address;
+use crate::page::{Format, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
 
 /// What to do about an address.
@@ -28,8 +29,22 @@ pub(super) enum Want {
     Status,
     /// The body if it is HTML, unless the validators show that the stored one still holds.
     Page(Validators),
+    /// The same for CSS.
+    #[expect(dead_code)]
+    Stylesheet(Validators),
     /// The body whatever its type, cut off after this many bytes.
     File(u64),
+}
+
+impl Want {
+    /// Whether a document of this format is what was asked for.
+    pub(super) fn accepts(&self, format: Format) -> bool {
+        match self {
+            Self::Page(_) => format.is_page(),
+            Self::Stylesheet(_) => format == Format::Css,
+            Self::Status | Self::File(_) => false,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -69,8 +84,8 @@ pub(super) struct Body {
     /// The whole header, with its charset.
     pub(super) content_type: String,
     pub(super) validators: Validators,
-    /// Whether an `X-Robots-Tag` header says so.
-    pub(super) noindex: bool,
+    /// Empty for a file.
+    pub(super) headers: HeaderMap,
 }
 
 pub(super) type Fetch<'a> = Pin<Box<dyn Future<Output = Reply> + Send + 'a>>;
@@ -85,6 +100,11 @@ pub(super) trait Source: Send + Sync {
     }
 
     fn plan(&self, name: &str) -> Plan;
+
+    /// Whether an address is on the site's own host, where stylesheets are read.
+    fn is_on_own_host(&self, _name: &str) -> bool {
+        true
+    }
 
     /// Whether this is known to be a page, so that it is not lost if a filter moves the start.
     fn has_page(&self, _name: &str) -> bool {

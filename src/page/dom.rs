@@ -11,7 +11,7 @@ use scraper::{Html, HtmlTreeSink};
 
 use super::limits::{Budget, MAX_NESTING, MAX_NODES, Refusal};
 use super::tokens::{self, Pause};
-use super::{Document, XHTML, encoding, media_type};
+use super::{Document, Format, encoding};
 
 pub(super) fn build(
     document: &Document<'_>,
@@ -19,7 +19,7 @@ pub(super) fn build(
     budget: &Budget,
 ) -> Result<(Html, &'static Encoding), Refusal> {
     let mut certain = encoding::certain(document.bytes, document.content_type);
-    let xhtml = media_type(document.content_type) == XHTML;
+    let xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
     'restart: loop {
         let encoding = certain.unwrap_or_else(|| encoding::guess(document.bytes));
         let (text, _) = encoding.decode_with_bom_removal(document.bytes);

@@ -4,6 +4,7 @@ pub(crate) mod address;
 mod attributes;
 mod dom;
 mod encoding;
+mod format;
 pub(crate) mod fragment;
 mod limits;
 mod links;
@@ -18,6 +19,7 @@ use std::time::Duration;
 use url::Url;
 
 pub(crate) use attributes::lists;
+pub(crate) use format::{Format, media_type};
 pub(crate) use limits::Refusal;
 pub(crate) use links::{Kind, Link};
 pub(crate) use selectors::Selectors;
@@ -78,19 +80,6 @@ fn parse_within(
     page.words = words::count(&page.text)?;
     page.fields = selectors.fields(&html, &budget)?;
     Ok(page)
-}
-
-/// The media type of a `Content-Type` header, in lower case and without parameters.
-pub(crate) fn media_type(content_type: &str) -> String {
-    content_type.split([';', ',']).next().unwrap_or_default().trim().to_ascii_lowercase()
-}
-
-pub(crate) const HTML: &str = "text/html";
-pub(crate) const XHTML: &str = "application/xhtml+xml";
-
-/// Whether a `Content-Type` header announces a page.
-pub(crate) fn is_html(content_type: &str) -> bool {
-    matches!(media_type(content_type).as_str(), HTML | XHTML)
 }
 
 #[cfg(test)]

@@ -6,6 +6,9 @@ use proptest::test_runner::{Config, RngSeed};
 use super::address::{Resolved, resolve};
 use super::*;
 
+const HTML: &str = "text/html";
+const XHTML: &str = "application/xhtml+xml";
+
 fn read_within(
     time: Duration,
     bytes: &[u8],

@@ -46,6 +46,10 @@ impl Report {
         Self { name: name.to_owned().into(), sql: sql.into() }
     }
 
+    pub(crate) fn is_built_in(&self) -> bool {
+        matches!(self.sql, Cow::Borrowed(_))
+    }
+
     /// The name that `crawlite report` knows it by.
     pub fn name(&self) -> &str {
         &self.name

@@ -38,7 +38,6 @@ impl Database {
         let prepared = connection
             .execute_batch("PRAGMA cache_size = -8000")
             .and_then(|()| functions::register(&connection))
-            .and_then(|()| spare_the_link_index(&connection))
             .and_then(|()| sql::guard(&mut connection));
         prepared.map_err(|error| Error::sqlite(path, error))?;
         Ok(Self { connection, path: path.to_owned() })
@@ -85,19 +84,4 @@ impl Database {
     pub(crate) fn last_crawl(&self) -> Result<Option<LastCrawl>, Error> {
         self.read(store::last_crawl)
     }
-}
-
-/// A first crawl has no index on link targets until it ends, so `Ranks` would pass over all links
-/// for each address. Until then this connection gets a `Ranks` that passes over them once.
-fn spare_the_link_index(connection: &Connection) -> rusqlite::Result<()> {
-    let query = "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = '_links_by_target')";
-    if connection.query_row(query, [], |row| row.get(0))? {
-        return Ok(());
-    }
-    // Changing `temp_store` drops the view, so it is set first, to what `serve` needs.
-    connection.execute_batch(
-        "PRAGMA temp_store = MEMORY;
-         CREATE TEMP VIEW Ranks (Url, Rank) AS
-         SELECT url, COUNT(*) FROM _links JOIN _urls ON id = target WHERE counted = 1 GROUP BY target",
-    )
 }

@@ -1,9 +1,9 @@
 //! Runs a report, turning what the user typed into the word or page that the tables hold.
 
 use super::{Database, Report, sql};
-use crate::Error;
 use crate::page::words;
 use crate::table::{RowSink, Value};
+use crate::{Error, store};
 
 impl Report {
     /// The arguments to run with: those given, or else the default.
@@ -85,7 +85,11 @@ impl Database {
         arguments: &[&str],
         rows: &mut dyn RowSink,
     ) -> Result<Vec<String>, Error> {
-        let mut statement = sql::prepare(self.connection(), self.path(), report.sql())?;
+        let text = match report.is_built_in() {
+            true => self.read(|connection| store::with_own_tables(connection, report.sql()))?,
+            false => report.sql().into(),
+        };
+        let mut statement = sql::prepare(self.connection(), self.path(), &text)?;
         let parameters = statement.parameters();
         let arguments = report.arguments(arguments, parameters.len())?;
 

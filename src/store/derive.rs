@@ -28,6 +28,19 @@ pub(super) fn build_indexes(connection: &Connection) -> rusqlite::Result<()> {
     )
 }
 
+pub(super) fn has_indexes(connection: &Connection) -> rusqlite::Result<bool> {
+    connection.prepare("SELECT 1 FROM sqlite_schema WHERE name = '_links_by_target'")?.exists([])
+}
+
+/// Without the index on link targets, `Ranks` would pass over all links for each address. This
+/// gives a reader of a running first crawl a `Ranks` that passes over them once.
+pub(super) fn do_without_indexes(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(
+        "CREATE TEMP VIEW Ranks (Url, Rank) AS
+         SELECT url, COUNT(*) FROM _links JOIN _urls ON id = target WHERE counted = 1 GROUP BY target",
+    )
+}
+
 /// Updates the planner's statistics. A full `ANALYZE` reads every row, and a limited one samples
 /// the start of each index, where the commonest words and the most linked pages are. So the rows
 /// per key of the two large tables are set from counts.
@@ -99,7 +112,7 @@ fn write(connection: &Connection, result: Derived) -> rusqlite::Result<()> {
                 .prepare_cached("INSERT INTO _link_texts VALUES (?, ?)")?
                 .execute((target, texts))?;
             for (page, fragment) in broken_anchors {
-                let statement = "INSERT OR IGNORE INTO _broken_anchors VALUES (?, ?, ?)";
+                let statement = "INSERT OR IGNORE INTO _broken_anchors (page, target, fragment) VALUES (?, ?, ?)";
                 connection.prepare_cached(statement)?.execute((page, target, fragment))?;
             }
         }

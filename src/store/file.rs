@@ -6,35 +6,33 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
+use super::derive;
+use super::format::{self, APPLICATION_ID};
 use crate::Error;
 
-/// "CRWL" in ASCII.
-const APPLICATION_ID: i32 = 0x4352_574c;
-/// The file's `user_version` is how many of these it has had. A released one is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/0001_crawl.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// The views that the migrations make for users.
-pub(crate) const PUBLIC_TABLES: [&str; 11] = [
-    "Hyperlinks",
-    "Keywords",
-    "Ranks",
-    "Wordcounts",
-    "Pages",
-    "PageText",
-    "Resources",
-    "LinkDetails",
-    "Fields",
-    "Hits",
-    "Crawls",
-];
 
 /// Opens a crawl for reading. It never creates or changes the file.
 pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
-    match inspect(path)? {
-        Some((connection, _version)) => Ok(connection),
-        None => Err(Error::NoDatabase(path.to_owned())),
+    let (connection, version) = inspect(path)?.ok_or_else(|| Error::NoDatabase(path.to_owned()))?;
+    prepare_for_reading(&connection, version).map_err(|error| Error::sqlite(path, error))?;
+    Ok(connection)
+}
+
+/// Stands temporary views in for what the file lacks.
+fn prepare_for_reading(connection: &Connection, version: usize) -> rusqlite::Result<()> {
+    let (is_current, has_indexes) = (version == format::CURRENT, derive::has_indexes(connection)?);
+    if !is_current || !has_indexes {
+        // Changing `temp_store` drops the views, so it is set first, to what `serve` needs.
+        connection.execute_batch("PRAGMA temp_store = MEMORY")?;
     }
+    if !is_current {
+        format::emulate_current(connection)?;
+    }
+    if !has_indexes {
+        derive::do_without_indexes(connection)?;
+    }
+    Ok(())
 }
 
 /// A read-only connection and the file's version, or `None` if the file is absent or empty.
@@ -52,7 +50,7 @@ fn inspect(path: &Path) -> Result<Option<(Connection, usize)>, Error> {
     let identity: (i32, i32, bool) =
         connection.query_row(query, [], |row| row.try_into()).map_err(sqlite)?;
     match identity {
-        (APPLICATION_ID, version, _) if version > MIGRATIONS.len() as i32 => {
+        (APPLICATION_ID, version, _) if version > format::CURRENT as i32 => {
             Err(Error::NewerDatabase(path.to_owned()))
         }
         (APPLICATION_ID, version @ 1.., _) => Ok(Some((connection, version as usize))),
@@ -118,12 +116,8 @@ impl Store {
              PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 16000; PRAGMA threads = 2;
              BEGIN IMMEDIATE",
         )?;
-        for migration in &MIGRATIONS[self.version..] {
-            self.connection.execute_batch(migration)?;
-            self.version += 1;
-            self.connection.pragma_update(None, "application_id", APPLICATION_ID)?;
-            self.connection.pragma_update(None, "user_version", self.version as i32)?;
-        }
+        format::migrate(&self.connection, self.version)?;
+        self.version = format::CURRENT;
         Ok(())
     }
 
@@ -164,8 +158,8 @@ impl Store {
     /// Commits with fresh statistics, without which the planner picks joins a hundred times slower.
     pub(crate) fn close(mut self) -> rusqlite::Result<()> {
         self.connection.progress_handler(0, None::<fn() -> bool>)?;
-        super::derive::build_indexes(&self.connection)?;
-        super::derive::analyze(&self.connection)?;
+        derive::build_indexes(&self.connection)?;
+        derive::analyze(&self.connection)?;
         self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
         let query =

@@ -24,7 +24,8 @@ impl Landings {
             pairs(connection, "SELECT id, redirect FROM _resources WHERE redirect NOT NULL")?;
         let mut landings = Self(HashMap::new());
         connection.execute("DELETE FROM _landings", [])?;
-        let mut insert = connection.prepare("INSERT INTO _landings VALUES (?, ?, ?)")?;
+        let mut insert =
+            connection.prepare("INSERT INTO _landings (link, target, hops) VALUES (?, ?, ?)")?;
         let mut judge = connection.prepare(
             "UPDATE _resources SET error_kind = ?, error = ?, broken = ? WHERE id = ? AND status / 100 = 3",
         )?;

@@ -2,6 +2,7 @@
 
 mod derive;
 mod file;
+mod format;
 mod graph;
 mod history;
 pub(crate) mod hits;
@@ -16,7 +17,8 @@ mod totals;
 mod urls;
 mod writer;
 
-pub(crate) use file::{PUBLIC_TABLES, Store, open_read_only};
+pub(crate) use file::{Store, open_read_only};
+pub(crate) use format::{PUBLIC_TABLES, taken_names, with_own_tables};
 pub use history::Ending;
 pub(crate) use history::{LastCrawl, last_crawl, part_name};
 pub(crate) use lines::unpack;

@@ -100,7 +100,7 @@ pub(super) fn insert_links(
     links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
 
     let mut insert = connection
-        .prepare_cached("INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+        .prepare_cached("INSERT OR IGNORE INTO _links (page, link, kind, target, counted, nofollow, texts, fragments) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
     let mut targets = HashSet::with_capacity(links.len() + 1);
     targets.insert(id);
     let mut edges = Vec::with_capacity(links.len());

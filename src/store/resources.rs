@@ -49,7 +49,7 @@ pub(super) fn put(
     // A resumed crawl asks again after a failure, and for redirects, which may set its cookies.
     let is_final = resource.failure.is_none() && redirect.is_none() && !resource.fails_for_now();
     let statement =
-        "REPLACE INTO _resources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?)";
+        "REPLACE INTO _resources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?, ?)";
     let values = params![
         id,
         is_final.then_some(crawl),
@@ -63,6 +63,7 @@ pub(super) fn put(
         resource.failure.as_ref().map(|failure| &failure.cause),
         resource.is_broken(),
         resource.near,
+        resource.redirect_fragment,
     ];
     connection.prepare_cached(statement)?.execute(values).map(drop)
 }

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::cli::output::{self, OutputArgs, write_whole};
 use crate::cli::{Exit, Global};
-use crate::store::{PUBLIC_TABLES, part_name};
+use crate::store::{PUBLIC_TABLES, part_name, with_own_tables};
 use crate::table::{ColumnarWriter, RowSink, TableBuilder, Type, Value};
 use crate::{Database, Error};
 
@@ -29,7 +29,7 @@ pub(super) fn run(root: &Path, format: Format, raw: bool, global: &Global) -> Re
     };
     let file_name = format!("{}.{extension}", database.read(part_name)?);
     let mut written = Vec::new();
-    for table in PUBLIC_TABLES {
+    for &table in PUBLIC_TABLES {
         let folder = root.join(table);
         std::fs::create_dir_all(&folder)
             .with_context(|| format!("cannot make {}", folder.display()))?;
@@ -57,6 +57,7 @@ fn write_table(
     global: &Global,
 ) -> Result<u64> {
     let output = OutputArgs { raw, ..OutputArgs::default() };
+    let table = &database.read(|connection| with_own_tables(connection, table))?;
     let select = format!("SELECT * FROM {table}");
     write_whole(path, global, |file| {
         let produce = |sink: &mut dyn RowSink| Ok(database.query(&select, &[], sink)?);

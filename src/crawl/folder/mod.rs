@@ -22,7 +22,7 @@ use super::scope::Prefix;
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
-use crate::page::{self, address};
+use crate::page::{Format, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start};
 
 const INDEX: &str = "index.html";
@@ -30,16 +30,7 @@ const INDEX: &str = "index.html";
 const UNPUBLISHED: &str = "https://folder.invalid/";
 
 pub(super) fn is_page_name(name: &str) -> bool {
-    content_type(name).is_some()
-}
-
-fn content_type(name: &str) -> Option<&'static str> {
-    let (_, extension) = name.rsplit_once('.')?;
-    let types = [("html", page::HTML), ("htm", page::HTML), ("xhtml", page::XHTML)];
-    types
-        .into_iter()
-        .find(|(it, _)| it.eq_ignore_ascii_case(extension))
-        .map(|(_, media_type)| media_type)
+    Format::of_file_name(name).is_some_and(Format::is_page)
 }
 
 /// A whole folder: every page in it is read, and `index.html` is the start page.
@@ -164,7 +155,8 @@ impl Folder {
         };
         let file = File::open(path)?;
         let length = file.metadata()?.len();
-        let content_type = content_type(name).map(str::to_owned);
+        let format = Format::of_file_name(name);
+        let content_type = format.map(|it| it.media_type().to_owned());
         let mut reply = Reply::from(Resource {
             status: Some(200),
             bytes: Some(length),
@@ -172,13 +164,13 @@ impl Folder {
             ..Resource::default()
         });
         let limit = match *want {
-            Want::Status => return Ok(reply),
-            Want::Page(_) if length > self.options.max_body => {
+            Want::File(limit) => limit.min(length),
+            _ if !format.is_some_and(|it| want.accepts(it)) => return Ok(reply),
+            _ if length > self.options.max_body => {
                 reply.resource.failure = Some(too_large(self.options.max_body));
                 return Ok(reply);
             }
-            Want::Page(_) => length,
-            Want::File(limit) => limit.min(length),
+            _ => length,
         };
         let mut bytes = Vec::with_capacity(limit as usize);
         file.take(limit).read_to_end(&mut bytes)?;
@@ -221,6 +213,10 @@ impl Source for Folder {
         let is_page =
             is_page_name(name) && !is_hidden && in_scope && !self.loops.iter().any(is_under);
         if is_page { Plan::Read } else { Plan::Check }
+    }
+
+    fn is_on_own_host(&self, name: &str) -> bool {
+        !address::is_absolute(name)
     }
 
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {

@@ -197,8 +197,12 @@ impl Client {
         want: &Want,
     ) -> reqwest::Result<(Reply, Option<Duration>)> {
         let mut request = self.http.request(method, url.clone());
-        if let Want::Page(validators) = want {
-            request = request.header(ACCEPT, "text/html,application/xhtml+xml,*/*;q=0.8");
+        if let Want::Page(validators) | Want::Stylesheet(validators) = want {
+            let accepted = match want {
+                Want::Stylesheet(_) => "text/css,*/*;q=0.1",
+                _ => "text/html,application/xhtml+xml,*/*;q=0.8",
+            };
+            request = request.header(ACCEPT, accepted);
             for (name, value) in
                 [(IF_NONE_MATCH, &validators.etag), (IF_MODIFIED_SINCE, &validators.modified)]
             {

@@ -8,10 +8,9 @@ use reqwest::header::{self, AsHeaderName, HeaderMap};
 use url::Url;
 
 use super::guard::{PrivateAddress, UnknownHost};
-use crate::crawl::folder::is_page_name;
 use crate::crawl::source::{Body, Reply, Want, too_large};
 use crate::page::address::{self, Resolved};
-use crate::page::{self, lists};
+use crate::page::{self, Format};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
 
 fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<String> {
@@ -27,7 +26,10 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
         ..Resource::default()
     };
     if matches!(status, 301 | 302 | 303 | 307 | 308) {
-        match text(headers, header::LOCATION).map(|location| address::resolve(url, &location)) {
+        let location = text(headers, header::LOCATION);
+        resource.redirect_fragment =
+            location.as_deref().and_then(|it| it.split_once('#')).map(|it| it.1.to_owned());
+        match location.map(|location| address::resolve(url, &location)) {
             Some(Resolved::Web(target)) => resource.redirect = Some(target.into()),
             Some(Resolved::OtherScheme) => {}
             _ => {
@@ -41,14 +43,10 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
     resource
 }
 
-/// Whether a response holds a page. Without a stated type, the address's extension decides.
-pub(in crate::crawl) fn is_page(url: &Url, resource: &Resource) -> bool {
-    let last_segment = url.path().rsplit('/').next().unwrap_or_default();
-    has_body(resource)
-        && match resource.content_type.as_deref() {
-            None | Some("") => !last_segment.contains('.') || is_page_name(last_segment),
-            Some(content_type) => page::is_html(content_type),
-        }
+/// The format of a response's body, if it has one that can be read.
+pub(in crate::crawl) fn format(url: &Url, resource: &Resource) -> Option<Format> {
+    let content_type = resource.content_type.as_deref().unwrap_or_default();
+    Format::of_response(content_type, url.path()).filter(|_| has_body(resource))
 }
 
 fn has_body(resource: &Resource) -> bool {
@@ -57,15 +55,6 @@ fn has_body(resource: &Resource) -> bool {
 
 /// A body, with what the headers say about it.
 pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap) -> Body {
-    // `otherbot: noindex` speaks to another crawler.
-    let is_for_us = |value: &&str| {
-        let agent = value.split_once(':').map(|(agent, _)| agent.trim().to_ascii_lowercase());
-        agent.is_none_or(|it| {
-            it == "crawlite" || it.contains([',', '-', '_']) && !it.contains("bot")
-        })
-    };
-    let mut directives =
-        headers.get_all("x-robots-tag").iter().filter_map(|it| it.to_str().ok()).filter(is_for_us);
     Body {
         bytes,
         content_type: text(headers, header::CONTENT_TYPE).unwrap_or_default(),
@@ -73,7 +62,7 @@ pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap) -> Body {
             etag: text(headers, header::ETAG),
             modified: trusted_date(headers),
         },
-        noindex: directives.any(|it| lists(it, "noindex") || lists(it, "none")),
+        headers: headers.clone(),
     }
 }
 
@@ -102,7 +91,7 @@ pub(super) async fn read(
 ) -> reqwest::Result<Reply> {
     let mut resource = resource(url, response.status().as_u16(), response.headers());
     let (limit, may_cut) = match *want {
-        Want::Page(_) if is_page(url, &resource) => (max_body, false),
+        _ if format(url, &resource).is_some_and(|it| want.accepts(it)) => (max_body, false),
         Want::File(limit) if has_body(&resource) => (limit, true),
         _ => return Ok(resource.into()),
     };

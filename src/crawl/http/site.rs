@@ -184,9 +184,12 @@ impl Source for Web {
         }
     }
 
+    fn is_on_own_host(&self, name: &str) -> bool {
+        Url::parse(name).is_ok_and(|url| self.is_own(&url))
+    }
+
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
-        let is_external =
-            !matches!(want, Want::Page(_)) && !Url::parse(name).is_ok_and(|url| self.is_own(&url));
+        let is_external = !matches!(want, Want::Page(_)) && !self.is_on_own_host(name);
         Box::pin(async move { self.request(name, &want, is_external).await })
     }
 }

@@ -11,7 +11,7 @@ use super::head::Head;
 use super::payload::{self, Refusal};
 use crate::crawl::CrawlOptions;
 use crate::crawl::http::response;
-use crate::page::{self, address};
+use crate::page::{Format, address};
 
 /// The sitemap protocol's limit on one file, and a byte to tell that it was passed.
 const MAX_SITEMAP_BYTES: u64 = (50 << 20) + 1;
@@ -43,6 +43,7 @@ pub(super) enum Worth {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Holds {
     Page,
+    Stylesheet,
     Sitemap,
     Other,
 }
@@ -82,7 +83,8 @@ pub(super) fn read(
     let ids = [key("warc-record-id"), key("warc-concurrent-to")];
     let content_type = record.get("content-type").unwrap_or_default();
     let is_revisit = kind == "revisit";
-    let is_file = kind == "resource" || (kind == "conversion" && page::is_html(content_type));
+    let is_converted_page = Format::of_content_type(content_type).is_some_and(Format::is_page);
+    let is_file = kind == "resource" || (kind == "conversion" && is_converted_page);
 
     let head = match kind.as_str() {
         "request" => {
@@ -130,19 +132,22 @@ pub(super) fn read(
         }
         answer.worth = Worth::Doubtful;
     }
-    if response::is_page(&url, &resource) {
-        answer.holds = Holds::Page;
-    } else if is_file || resource.fails_for_now() {
+    answer.holds = match response::format(&url, &resource) {
+        Some(Format::Css) => Holds::Stylesheet,
+        Some(_) => Holds::Page,
+        None => Holds::Other,
+    };
+    if answer.holds != Holds::Page && (is_file || resource.fails_for_now()) {
         answer.worth = Worth::Doubtful;
     }
     let is_named_sitemap = url.path().to_ascii_lowercase().contains("sitemap");
     let is_xml = matches!(resource.content_type.as_deref(), Some("text/xml" | "application/xml"));
     let may_be_sitemap = status == 200 && !options.no_sitemaps && (is_named_sitemap || is_xml);
 
-    let is_page = answer.holds == Holds::Page;
-    if !is_revisit && (is_page || may_be_sitemap) {
+    let is_document = answer.holds != Holds::Other;
+    if !is_revisit && (is_document || may_be_sitemap) {
         let is_truncated = record.get("warc-truncated").or(record.get("warc-segment-number"));
-        let limit = if is_page { options.max_body } else { MAX_SITEMAP_BYTES };
+        let limit = if is_document { options.max_body } else { MAX_SITEMAP_BYTES };
         let payload = payload::read(&head, block, limit, is_truncated.is_some())?;
         if payload.is_partial && payload.bytes.as_ref().is_ok_and(Vec::is_empty) {
             // The answer to HEAD, or a connection that broke at once.
@@ -151,7 +156,8 @@ pub(super) fn read(
         if payload.is_partial || matches!(payload.bytes, Err(Refusal::Garbled)) {
             answer.worth = answer.worth.min(Worth::Partial);
         }
-        if !is_page && payload.bytes.as_ref().is_ok_and(|it| is_named_sitemap || is_sitemap(it)) {
+        if !is_document && payload.bytes.as_ref().is_ok_and(|it| is_named_sitemap || is_sitemap(it))
+        {
             answer.holds = Holds::Sitemap;
         }
         answer.body = (answer.holds != Holds::Other).then_some(payload.bytes);

@@ -171,7 +171,7 @@ impl Index {
         let original = keys.iter().flatten().find_map(|key| self.originals.get(key));
         match (claim.capture, original.and_then(|&at| self.claims[at].capture)) {
             (None, original) => original,
-            (Some(own), Some(original)) if own.holds == Holds::Page => {
+            (Some(own), Some(original)) if matches!(own.holds, Holds::Page | Holds::Stylesheet) => {
                 original.body.map(|_| Capture { head: own.head, holds: own.holds, ..original })
             }
             (Some(own), Some(original)) if original.holds == Holds::Sitemap => {

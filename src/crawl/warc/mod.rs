@@ -152,7 +152,9 @@ impl Archive {
         let mut resource = response::resource(&url, head.status().unwrap_or(200), &head.fields);
         resource.is_external = !self.hosts.contains(&HostKey::of(&url));
         let mut body = None;
-        match capture.body.filter(|_| !matches!(want, Want::Status)) {
+        let is_wanted = matches!(want, Want::File(_))
+            || response::format(&url, &resource).is_some_and(|it| want.accepts(it));
+        match capture.body.filter(|_| is_wanted) {
             None => {}
             Some(Ok(span)) => {
                 resource.bytes = Some(span.length as u64);
@@ -179,6 +181,10 @@ impl Source for Archive {
         }
         let escaped = as_wget_spells(&name);
         if self.latest.contains_key(&*escaped) { escaped } else { name }
+    }
+
+    fn is_on_own_host(&self, name: &str) -> bool {
+        Url::parse(name).is_ok_and(|url| self.hosts.contains(&HostKey::of(&url)))
     }
 
     fn has_page(&self, name: &str) -> bool {

@@ -6,8 +6,8 @@ SELECT URL_HOST(Target) AS Host, COUNT(*) AS Links, COUNT(DISTINCT Url) AS Pages
 FROM LinkDetails
 WHERE Target GLOB 'http*://*'
   AND Target IN (
-      SELECT url FROM _urls
-      WHERE URL_HOST(url) NOT IN (SELECT COALESCE(URL_HOST(Url), '') FROM Pages)
+      SELECT Url FROM _Addresses
+      WHERE URL_HOST(Url) NOT IN (SELECT COALESCE(URL_HOST(Url), '') FROM Pages)
   )
 GROUP BY Host
 ORDER BY Links DESC, Host

@@ -3,9 +3,9 @@
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (
-    SELECT url AS Url, 'this sitemap ' || error AS Problem
-    FROM _start_errors
-    WHERE kind = 'sitemap'
+    SELECT Url, 'this sitemap ' || Error AS Problem
+    FROM _StartErrors
+    WHERE Kind = 'sitemap'
     UNION ALL
     SELECT Resources.Url,
            CASE WHEN ErrorKind = 'robots' THEN 'in a sitemap, but robots.txt forbids it'
@@ -14,15 +14,14 @@ FROM (
                 WHEN Noindex THEN 'in a sitemap, but marked noindex'
                 WHEN Canonical <> Pages.Url THEN 'in a sitemap, but its canonical address is ' || Canonical
            END
-    FROM _sitemap
-    JOIN _urls USING (id)
-    JOIN Resources ON Resources.Url = _urls.url
-    LEFT JOIN Pages ON Pages.Url = _urls.url
+    FROM _SitemapEntries AS Entry
+    JOIN Resources ON Resources.Url = Entry.Url
+    LEFT JOIN Pages ON Pages.Url = Entry.Url
     UNION ALL
     SELECT Url, 'not listed in a sitemap'
     FROM Pages
     WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url
-      AND EXISTS (SELECT 1 FROM _sitemap)
+      AND EXISTS (SELECT 1 FROM _SitemapEntries)
 )
 WHERE Problem IS NOT NULL
 ORDER BY Url, Problem

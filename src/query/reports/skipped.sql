@@ -5,6 +5,6 @@ SELECT Url, ErrorKind, Error
 FROM Resources
 WHERE ErrorKind IS NOT NULL
 UNION ALL
-SELECT url, kind, 'this ' || kind || ' ' || error
-FROM _start_errors
+SELECT Url, Kind, 'this ' || Kind || ' ' || Error
+FROM _StartErrors
 ORDER BY 1, 2

@@ -7,7 +7,7 @@ use crate::store::PUBLIC_TABLES;
 
 /// What `views.sql` reads. It counts `Ranks` afresh.
 fn needed() -> impl Iterator<Item = &'static str> {
-    PUBLIC_TABLES.into_iter().filter(|table| *table != "Ranks")
+    PUBLIC_TABLES.iter().copied().filter(|table| *table != "Ranks")
 }
 
 /// Each table, and where Spark finds its parts. Only Spark can look at an address like `s3a://`.
