@@ -52,7 +52,25 @@ pub struct Outcome {
     pub agrees: bool,
 }
 
-pub(super) fn compare(join: &Join, left: &Table, right: &Table) -> Result<Comparison, Error> {
+impl Join {
+    /// Times every algorithm, every partitioning of the chosen algorithm, and SQLite, and checks
+    /// each result against SQLite's. A result of over 20 million rows is refused.
+    ///
+    /// ```
+    /// use crawlite::join::{Join, Kind};
+    /// use crawlite::table::{ReadOptions, Table};
+    ///
+    /// let links = Table::from_csv(&b"Url,Link\na,b\nb,c\n"[..], &ReadOptions::default())?;
+    /// let race = Join::new(Kind::Inner).on("Link", "Url").compare(&links, &links)?;
+    /// assert!(race.laps.iter().all(|lap| lap.outcome.is_some_and(|outcome| outcome.agrees)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn compare(&self, left: &Table, right: &Table) -> Result<Comparison, Error> {
+        compare(self, left, right)
+    }
+}
+
+fn compare(join: &Join, left: &Table, right: &Table) -> Result<Comparison, Error> {
     let serial = Join { partitioning: None, ..join.clone() };
     let sqlite = Sqlite::load(&Resolved::new(&serial, left, right, MAX_ROWS)?)?;
     let plain_plan = sqlite.plan()?;

@@ -12,6 +12,10 @@ pub(crate) struct Explanation {
     /// The algorithm, and for SQLite its query and plan.
     pub(super) heading: String,
     pub(super) shares: Vec<Share>,
+    /// For small inputs, the rows in each partition, a line for each side.
+    pub(super) members: Vec<String>,
+    /// Whether any two keys were equal.
+    pub(crate) has_matches: bool,
     phases: Vec<(&'static str, Duration)>,
     phase_started: Instant,
 }
@@ -31,7 +35,14 @@ impl Explanation {
             Some(partitioning) => format!("{} join, {partitioning} partitions", join.algorithm),
             None => format!("{} join on one thread", join.algorithm),
         };
-        Self { heading, shares: Vec::new(), phases: Vec::new(), phase_started: Instant::now() }
+        Self {
+            heading,
+            shares: Vec::new(),
+            members: Vec::new(),
+            has_matches: false,
+            phases: Vec::new(),
+            phase_started: Instant::now(),
+        }
     }
 
     pub(super) fn end_phase(&mut self, name: &'static str) {
@@ -65,6 +76,7 @@ impl fmt::Display for Explanation {
         writeln!(f, "{}", self.heading)?;
         f.write_str(&String::from_utf8_lossy(&self.shares_table().map_err(|_| fmt::Error)?))?;
         let phase = |&(name, time): &(&str, _)| format!("{name} {} ms", millis(time));
-        write!(f, "Phases: {}", self.phases.iter().map(phase).collect::<Vec<_>>().join(", "))
+        write!(f, "Phases: {}", self.phases.iter().map(phase).collect::<Vec<_>>().join(", "))?;
+        self.members.iter().try_for_each(|line| write!(f, "\n{line}"))
     }
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::explain::{Explanation, Share};
 use super::key::{self, Constant, Encoded, Entry, Integers, Key, KeyColumn, Keys, Texts};
+use super::members;
 use super::pairs::{Guard, Pair, Pairs};
 use super::partition::{self, range};
 use super::resolve::Resolved;
@@ -56,6 +57,15 @@ pub(super) fn check_size(job: &Resolved<'_>) -> Result<(), Error> {
     }
 }
 
+/// Whether any two keys are equal, for a join that SQLite has run.
+pub(super) fn has_any(job: &Resolved<'_>) -> bool {
+    if job.join.kind == Kind::Cross {
+        return !job.left.is_empty() && !job.right.is_empty();
+    }
+    let [left, right] = job.key_columns().map(|columns| Encoded::new(&columns));
+    count_rows(Kind::Inner, &left, &right) > 0
+}
+
 /// The given bounds as one more column of keys.
 fn bounds_column(job: &Resolved<'_>, numeric: bool) -> Result<Column, Error> {
     let mut column = ColumnBuilder::default();
@@ -101,6 +111,7 @@ fn run<S: Keys>(
         None => vec![join_partition(job, "all", left.all(), right.all(), &guard)?],
         Some(split) => {
             explanation.end_phase("partition");
+            explanation.members = members::list(job, &split);
             let join = |(index, label): (usize, &String)| {
                 join_partition(job, label, split.left.take(index), split.right.take(index), &guard)
             };
@@ -116,6 +127,7 @@ fn run<S: Keys>(
     explanation.end_phase("join");
     let matches;
     (matches, explanation.shares) = results.into_iter().unzip();
+    explanation.has_matches = explanation.shares.iter().any(|share| share.matches > 0);
     Ok(matches)
 }
 

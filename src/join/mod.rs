@@ -27,12 +27,14 @@ mod hash;
 mod key;
 mod lateral;
 mod matching;
+mod members;
 mod nested_loop;
 mod pairs;
 mod partition;
 mod plan;
 mod plot;
 mod resolve;
+mod run;
 mod sort_merge;
 mod sqlite;
 

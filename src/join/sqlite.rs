@@ -39,6 +39,7 @@ impl Sqlite {
         explanation.heading = format!("{}\n{}", sqlite.sql(), sqlite.plan()?);
         sqlite.run(sink)?;
         explanation.end_phase("join and output");
+        explanation.has_matches = matching::has_any(job);
         Ok(explanation)
     }
 
