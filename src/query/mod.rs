@@ -4,7 +4,7 @@ pub(crate) mod audit;
 mod catalogue;
 mod database;
 mod functions;
-mod page_name;
+pub(crate) mod page_name;
 pub(crate) mod report;
 pub(crate) mod search;
 pub(crate) mod spark;

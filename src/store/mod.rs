@@ -1,5 +1,7 @@
 //! The only code that writes the database: migrations, batches, and what follows from them.
 
+pub(crate) mod addresses;
+mod column_origin;
 mod derive;
 mod file;
 mod format;
@@ -17,6 +19,7 @@ mod totals;
 mod urls;
 mod writer;
 
+pub(crate) use column_origin::ColumnOrigin;
 pub(crate) use file::{Store, open_read_only};
 pub(crate) use format::{PUBLIC_TABLES, taken_names, with_own_tables};
 pub use history::Ending;

@@ -34,6 +34,13 @@ impl Table {
         &self.columns[position]
     }
 
+    /// The same table with one more column, which has a cell for each row.
+    pub(crate) fn with_column(mut self, name: String, column: Column) -> Self {
+        self.names.push(name);
+        self.columns.push(column);
+        self
+    }
+
     /// A table of these rows alone.
     pub(crate) fn take(&self, rows: impl Iterator<Item = usize>) -> Self {
         let rows = [rows.map(|row| row as u32).collect::<Vec<_>>()];

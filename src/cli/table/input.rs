@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::cli::Global;
+use crate::store::ColumnOrigin;
 use crate::table::{Error, ReadOptions, Table, TableBuilder, quoted};
 
 #[derive(Clone, Default, clap::Args)]
@@ -35,8 +36,16 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 /// A table that has been read.
 pub(in crate::cli) struct Input {
     pub(in crate::cli) table: Table,
-    /// The positions of the columns that are a `Word` of the crawl.
-    pub(in crate::cli) words: Vec<usize>,
+    /// One for each column of a query, and none for a file.
+    origins: Vec<ColumnOrigin>,
+}
+
+impl Input {
+    /// Whether the column of this name is one of the crawl's words or addresses.
+    pub(in crate::cli) fn origin(&self, column: &str) -> ColumnOrigin {
+        let origin = self.table.position(column).ok().and_then(|at| self.origins.get(at));
+        origin.copied().unwrap_or(ColumnOrigin::Other)
+    }
 }
 
 /// The SQL that an input stands for, or `None` if it is meant as a file.
@@ -66,17 +75,12 @@ impl ReadArgs {
     ) -> Result<Input> {
         let Some(query) = query_for(input) else {
             let table = self.read_file(Path::new(input), as_text, global)?;
-            return Ok(Input { table, words: Vec::new() });
+            return Ok(Input { table, origins: Vec::new() });
         };
         let (database, mut rows) = (global.open()?, TableBuilder::default());
         database.query(&query, &[], &mut rows)?;
-        // Its origin tells a `Word` under any name from a user's column that is merely called so.
-        let statement = database.connection().prepare(&query)?;
-        let origins: Vec<_> = statement.columns_with_metadata().collect();
-        let is_word = |&at: &usize| {
-            (origins[at].table_name(), origins[at].origin_name()) == (Some("_words"), Some("word"))
-        };
-        Ok(Input { table: rows.finish(), words: (0..origins.len()).filter(is_word).collect() })
+        let origins = ColumnOrigin::of_columns(&database.connection().prepare(&query)?);
+        Ok(Input { table: rows.finish(), origins })
     }
 
     pub(in crate::cli) fn read_file(

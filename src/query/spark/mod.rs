@@ -16,7 +16,6 @@ use self::views::Views;
 use super::report::Argument;
 use super::{Report, page_name};
 use crate::Error;
-use crate::page::address::Naming;
 use crate::table::{RowSink, Value};
 
 /// The header tag of a report that only SQLite can run. Its value says why.
@@ -85,27 +84,16 @@ impl Spark {
     }
 }
 
-/// The `Url` for what was typed, after redirects. A page is preferred to any other address.
+/// The `Url` for what was typed, after redirects.
 fn find_page(views: &mut Views, typed: &str) -> Result<Option<String>, Error> {
     let starts = views.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
-    let spellings =
-        json!(page_name::spellings(typed, &starts, None, &Naming::default())).to_string();
-    let bound = [(":spellings", spellings.into())];
-    for known in [
-        "SELECT Url FROM _Pages",
-        "SELECT Url FROM _Resources UNION ALL SELECT Target FROM _LinkDetails",
-    ] {
-        let query = format!(
-            "SELECT /*+ BROADCAST(Typed) */ Url
-             FROM (SELECT pos, COALESCE(Target, col) AS Url
-                   FROM posexplode(from_json(:spellings, 'array<string>'))
-                   LEFT JOIN _Landings ON Link = col) AS Typed
-             JOIN ({known}) USING (Url)
-             ORDER BY pos LIMIT 1"
-        );
-        if let Some(url) = views.texts(&query, &bound)?.pop() {
-            return Ok(Some(url));
-        }
-    }
-    Ok(None)
+    let spellings = json!(page_name::spellings(typed, &starts)).to_string();
+    let query = "SELECT /*+ BROADCAST(Typed) */ Url
+                 FROM (SELECT pos, COALESCE(Target, col) AS Url
+                       FROM posexplode(from_json(:spellings, 'array<string>'))
+                       LEFT JOIN _Landings ON Link = col) AS Typed
+                 JOIN (SELECT Url FROM _Pages UNION ALL SELECT Url FROM _Resources
+                       UNION ALL SELECT Target FROM _LinkDetails) USING (Url)
+                 ORDER BY pos LIMIT 1";
+    Ok(views.texts(query, &[(":spellings", spellings.into())])?.pop())
 }

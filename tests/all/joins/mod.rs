@@ -1,5 +1,6 @@
 //! The `join` command.
 
+mod addresses;
 mod against_sqlite;
 
 use crate::support::Scratch;
@@ -22,7 +23,7 @@ fn numbers(header: &str, keys: impl Iterator<Item = u64>) -> String {
 
 /// The `Left` column of what `--explain` prints.
 fn left_shares(explanation: &str) -> Vec<u64> {
-    let rows = explanation.lines().skip(3).filter(|line| !line.starts_with("Phases"));
+    let rows = explanation.lines().skip(3).take_while(|line| !line.starts_with("Phases"));
     rows.map(|row| row.split_whitespace().nth_back(3).unwrap().parse().unwrap()).collect()
 }
 
@@ -67,6 +68,17 @@ fn given_bounds_start_their_ranges() {
     let run = scratch.ok(&join("--on k --bounds 20,10 --explain"));
     assert!(run.stderr.contains("10 <= key < 20"), "{}", run.stderr);
     assert_eq!(left_shares(&run.stderr), [2, 2, 3]);
+}
+
+#[test]
+fn a_small_inputs_partitions_are_listed_by_member() {
+    let scratch = with("name,id Al,8 Bo,22 Cy,3", "id 8");
+    let listing = "key < 10:\n  left:  8 (Al), 3 (Cy)\n  right: 8\n\
+                   10 <= key:\n  left:  22 (Bo)\n  right: none\n";
+    let explained = || scratch.ok(&join("--on id --bounds 10 --explain")).stderr;
+    assert!(explained().ends_with(listing), "{}", explained());
+    scratch.write("r.csv", numbers("id", 0..41).replace(' ', "\n"));
+    assert!(!explained().contains("left:"));
 }
 
 #[test]

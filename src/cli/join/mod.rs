@@ -1,5 +1,7 @@
 //! `crawlite join`: join two tables with the hand-written algorithms, or race them.
 
+mod addresses;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -11,10 +13,13 @@ use super::table::{Input, ReadArgs};
 use super::{Exit, Global, interrupt, tell};
 use crate::counts::grouped;
 use crate::join::{Algorithm, Growth, Join, Kind, Lap, NESTED_LOOP_LIMIT, Partitioning, millis};
+use crate::store::ColumnOrigin;
 use crate::table::{Table, Value};
+use addresses::{KeyNames, WithoutHiddenKeys};
 
 const EXAMPLES: &str = "\
 Examples:
+  crawlite join console.csv Pages --on \"Top pages=Url\" --match-urls
   crawlite join targets.csv Keywords --on Keyword=Word --kind anti
   crawlite join Hyperlinks \"SELECT * FROM Keywords WHERE Word = 'paris'\" --on Link=Url
   crawlite join r.csv s.csv --on id --parallel range --bounds 10,20 --explain
@@ -34,6 +39,9 @@ pub(super) struct Args {
     /// The key's column, as each side names it; repeat for a compound key
     #[arg(long, value_name = "COLUMN[=COLUMN]")]
     on: Vec<String>,
+    /// Match addresses and paths however they are spelt, by the crawl's own Url for each
+    #[arg(long, requires = "on")]
+    match_urls: bool,
     /// Which rows to give
     #[arg(long, default_value = "inner", value_parser = one_of(&[
         ("inner", Kind::Inner), ("left", Kind::Left), ("semi", Kind::Semi), ("anti", Kind::Anti),
@@ -100,10 +108,15 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let list = list.map(|on| on.split_once('=').map_or(on.as_str(), |(left, _)| left));
     let left = args.read.read(&args.left, list, global)?;
     let right = args.read.read(&args.right, None, global)?;
-    for on in &args.on {
-        join = with_key(join, on, &left, &right);
+    let mut keys: Vec<_> = args.on.iter().map(|on| key_names(on, &left.table)).collect();
+    let mut sides = [left, right];
+    if args.match_urls {
+        addresses::match_urls(&mut sides, &mut keys, global)?;
     }
-    let (left, right) = (&left.table, &right.table);
+    for key in &keys {
+        join = with_key(join, key, &sides);
+    }
+    let (left, right) = (&sides[0].table, &sides[1].table);
 
     let exit = if args.compare {
         compare(&join, left, right, &args.output, global)?
@@ -115,9 +128,17 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         }
         let mut explanation = None;
         args.output.write(global, |sink| {
-            explanation = Some(join.write_explained(left, right, sink)?);
+            explanation =
+                Some(join.write_explained(left, right, &mut WithoutHiddenKeys::new(sink))?);
             Ok(())
         })?;
+        let found_no_match = explanation.as_ref().is_some_and(|it| !it.has_matches);
+        if !args.match_urls
+            && args.kind != Kind::Lateral
+            && let Some(hint) = addresses::hint(&sides, &keys, found_no_match, global)
+        {
+            global.note(hint);
+        }
         if let Some(explanation) = explanation.filter(|_| args.explain) {
             tell(explanation);
         }
@@ -133,6 +154,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 fn settings(args: &Args) -> Result<Join> {
     if args.left == "-" && args.right == "-" {
         bail!("standard input can be read only once; name a file for the other side");
+    }
+    if args.match_urls && args.kind == Kind::Lateral {
+        bail!("--match-urls takes one address to a cell, not a lateral join's lists; leave it out");
     }
     let is_svg = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
     if let Some(path) = args.plot.as_ref().filter(|path| !is_svg(path)) {
@@ -157,14 +181,17 @@ fn settings(args: &Args) -> Result<Join> {
     Ok(join)
 }
 
-fn with_key(join: Join, on: &str, left: &Input, right: &Input) -> Join {
+fn key_names(on: &str, left: &Table) -> KeyNames {
     // A column's own name may have a `=` in it.
-    let names = on.split_once('=').filter(|_| left.table.position(on).is_err()).unwrap_or((on, on));
-    let is_word =
-        |input: &Input, name| input.table.position(name).is_ok_and(|at| input.words.contains(&at));
-    match is_word(left, names.0) || is_word(right, names.1) {
-        true => join.on_ignoring_case(names.0, names.1),
-        false => join.on(names.0, names.1),
+    let (left, right) =
+        on.split_once('=').filter(|_| left.position(on).is_err()).unwrap_or((on, on));
+    [left.to_owned(), right.to_owned()]
+}
+
+fn with_key(join: Join, [left, right]: &KeyNames, sides: &[Input; 2]) -> Join {
+    match [sides[0].origin(left), sides[1].origin(right)].contains(&ColumnOrigin::Word) {
+        true => join.on_ignoring_case(left, right),
+        false => join.on(left, right),
     }
 }
 
