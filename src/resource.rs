@@ -21,7 +21,11 @@ pub(crate) enum ErrorKind {
     /// robots.txt failed, which forbids everything until it is back.
     RobotsDown,
     RateLimited,
+    /// Its host stopped answering, so it was not requested.
+    GivenUp,
     Private,
+    /// Requesting it might have ended the user's login.
+    SignOut,
     Excluded,
     Depth,
     MaxPages,
@@ -46,7 +50,9 @@ impl ErrorKind {
             Self::RedirectLoop => "redirect-loop",
             Self::Robots | Self::RobotsDown => "robots",
             Self::RateLimited => "rate-limited",
+            Self::GivenUp => "given-up",
             Self::Private => "private",
+            Self::SignOut => "sign-out",
             Self::Excluded => "excluded",
             Self::Depth => "depth",
             Self::MaxPages => "max-pages",
@@ -124,7 +130,10 @@ impl Resource {
     /// Whether the address may well work again, so that what is stored of it is worth keeping.
     pub(crate) fn fails_for_now(&self) -> bool {
         match &self.failure {
-            Some(Failure { kind: ErrorKind::RobotsDown | ErrorKind::RateLimited, .. }) => true,
+            Some(Failure {
+                kind: ErrorKind::RobotsDown | ErrorKind::RateLimited | ErrorKind::GivenUp,
+                ..
+            }) => true,
             Some(failure) => failure.kind.is_network(),
             None => matches!(self.status, Some(408 | 429 | 500..=599)),
         }

@@ -63,6 +63,9 @@ pub struct CrawlOptions {
     pub user_agent: Option<String>,
     /// PEM files of certificates to trust besides the system's.
     pub ca_cert: Vec<PathBuf>,
+    /// Accept any certificate from the sources' own hosts. It is never stored.
+    #[serde(skip)]
+    pub insecure: bool,
     /// Do not obey robots.txt.
     pub ignore_robots: bool,
     /// Do not read sitemaps.
@@ -98,6 +101,7 @@ impl Default for CrawlOptions {
             headers: Vec::new(),
             user_agent: None,
             ca_cert: Vec::new(),
+            insecure: false,
             ignore_robots: false,
             no_sitemaps: false,
             allow_private: false,

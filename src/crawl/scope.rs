@@ -54,10 +54,44 @@ impl Prefix {
     /// What follows the prefix in an address, or `None` if the address is outside.
     pub(super) fn rest<'a>(&self, url: &'a Url) -> Option<&'a str> {
         let same_host = url.host_str() == self.0.host_str() && url.port() == self.0.port();
-        url[Position::BeforePath..]
-            .strip_prefix(&self.0[Position::BeforePath..])
-            .filter(|_| same_host)
+        let rest = after_prefix(&url[Position::BeforePath..], &self.0[Position::BeforePath..]);
+        rest.filter(|_| same_host)
     }
+}
+
+/// What follows `prefix` in a path, however either is escaped: `/%7Eann/` is `/~ann/`.
+pub(super) fn after_prefix<'a>(mut path: &'a str, mut prefix: &str) -> Option<&'a str> {
+    if let Some(rest) = path.strip_prefix(prefix) {
+        return Some(rest);
+    }
+    while let Some((expected, after)) = first_character(prefix) {
+        path = first_character(path).filter(|(found, _)| *found == expected)?.1;
+        prefix = after;
+    }
+    Some(path)
+}
+
+/// A character of an address.
+#[derive(PartialEq)]
+enum Character {
+    Plain(char),
+    /// A byte that may mean something else when it is not escaped, as `/` does.
+    Escaped(u8),
+}
+
+/// The first character of a path, and the rest.
+fn first_character(path: &str) -> Option<(Character, &str)> {
+    let digits = path.strip_prefix('%').and_then(|rest| rest.get(..2));
+    let digits = digits.filter(|it| it.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    let Some(byte) = digits.and_then(|it| u8::from_str_radix(it, 16).ok()) else {
+        let mut characters = path.chars();
+        return Some((Character::Plain(characters.next()?), characters.as_str()));
+    };
+    let is_unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+    Some((
+        if is_unreserved { Character::Plain(byte.into()) } else { Character::Escaped(byte) },
+        &path[3..],
+    ))
 }
 
 impl fmt::Display for Prefix {
@@ -84,6 +118,19 @@ mod tests {
         ] {
             let found = Prefix::of_start(&start.parse().unwrap(), &landing.parse().unwrap());
             assert_eq!(found.to_string(), scope, "{start} to {landing}");
+        }
+    }
+
+    #[test]
+    fn escapes_that_mean_the_same_are_the_same() {
+        for (prefix, path, rest) in [
+            ("/~ann/", "/%7Eann/%7Ea", Some("%7Ea")),
+            ("/%7eann/", "/~ann/a", Some("a")),
+            ("/caf%C3%A9/", "/caf%c3%a9/", Some("")),
+            ("/a/b/", "/a%2Fb/", None),
+            ("/~ann/", "/%7Ean", None),
+        ] {
+            assert_eq!(after_prefix(path, prefix), rest, "{path} under {prefix}");
         }
     }
 

@@ -59,7 +59,8 @@ pub fn crawl_with(
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime =
         runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
-    let result = session(&runtime, db, Sources::parse(sources)?, options, observer);
+    let sources = Sources::parse(sources, !options.headers.is_empty())?;
+    let result = session(&runtime, db, sources, options, observer);
     // A name lookup that hangs must not keep the caller waiting.
     runtime.shutdown_background();
     result

@@ -144,7 +144,7 @@ pub(super) fn too_large(max_body: u64) -> Failure {
 /// The error for a source whose start page was good in the stored crawl and is not now.
 pub(super) fn start_lost(source: &str, cause: &str) -> Error {
     let remedy = if address::is_absolute(source) {
-        "try again later, repeat any -H or password, or start over with --replace"
+        "try again later, repeat any -H, password or --insecure, or start over with --replace"
     } else {
         "restore it, or start over with --replace"
     };

@@ -19,7 +19,20 @@ pub(super) enum Sources {
 }
 
 impl Sources {
-    pub(super) fn parse(typed: &[impl AsRef<str>]) -> Result<Self, Error> {
+    /// A header without its quotes spills into the sources, so with `has_headers` one that is
+    /// neither an address nor a file may be a secret, and the error only counts to it.
+    pub(super) fn parse(typed: &[impl AsRef<str>], has_headers: bool) -> Result<Self, Error> {
+        let is_stray = |text: &str| {
+            !text
+                .split_once("://")
+                .is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphabetic))
+                && !Path::new(text).exists()
+        };
+        if let Some(at) = typed.iter().position(|it| has_headers && is_stray(it.as_ref())) {
+            let problem = "it is no URL, file or folder, and is not shown since it may be part of a \
+                           header; begin a URL with https://, and quote each header: -H 'Name: value'";
+            return Err(Error::source(format!("source {}", at + 1), problem));
+        }
         let mut all = None;
         for text in typed.iter().map(AsRef::as_ref) {
             all = Some(match (all, Self::one(text)?) {

@@ -6,6 +6,10 @@ use encoding_rs::{Encoding, UTF_8};
 use serde::Deserialize;
 use url::Url;
 
+/// What Cloudflare puts in place of a `mailto:` link. Its script turns the link back in the
+/// browser, so no visitor meets the 404 that this path answers with.
+const MASKED_MAIL: &str = "/cdn-cgi/l/email-protection";
+
 /// The options of a crawl that decide how it spells addresses.
 #[derive(Deserialize)]
 #[serde(default)]
@@ -65,7 +69,7 @@ fn join(base: &Url, href: &str, encoding: &'static Encoding) -> Resolved {
     let encode: &dyn Fn(&str) -> Cow<'_, [u8]> = &|query| encoding.encode(query).0;
     let options = Url::options().base_url(Some(base));
     match options.encoding_override((encoding != UTF_8).then_some(encode)).parse(&href) {
-        Ok(url) if is_web(&url) => Resolved::Web(bare(url)),
+        Ok(url) if is_web(&url) && !url.path().ends_with(MASKED_MAIL) => Resolved::Web(bare(url)),
         Ok(_) => Resolved::OtherScheme,
         Err(_) if has_other_scheme(&href) => Resolved::OtherScheme,
         Err(_) => Resolved::Unparsable,

@@ -80,6 +80,9 @@ pub(super) struct Flags {
     /// Trust the certificates in this PEM file too (repeatable)
     #[arg(long, value_name = "FILE", help_heading = "Requests")]
     ca_cert: Vec<PathBuf>,
+    /// Accept any certificate from the sources' own hosts; it is never stored
+    #[arg(long, help_heading = "Requests")]
+    insecure: bool,
     /// Do not obey robots.txt
     #[arg(long, help_heading = "Requests")]
     ignore_robots: bool,
@@ -128,6 +131,7 @@ impl Flags {
             headers: self.headers,
             user_agent: self.user_agent.or(base.user_agent),
             ca_cert: list(ca_cert.collect(), base.ca_cert),
+            insecure: self.insecure,
             ignore_robots: self.ignore_robots || base.ignore_robots,
             no_sitemaps: self.no_sitemaps || base.no_sitemaps,
             allow_private: self.allow_private || base.allow_private,

@@ -1,12 +1,17 @@
 //! A live site as a source.
+//!
+//! `site` finds where to begin, `client` words the crawler's requests, `policy` decides whether,
+//! when and with which credentials each is sent, and `transport` sends it.
 
 mod client;
-mod credentials;
-mod guard;
-mod pace;
+pub(super) mod coding;
+mod download;
+mod failure;
+mod policy;
 pub(super) mod response;
-mod robots;
 mod site;
+mod tls;
+mod transport;
 
 pub(super) use client::Client;
 pub(super) use site::open;

@@ -1,19 +1,24 @@
-//! Reads what an HTTP response says: where it points, what it holds, and why it failed.
+//! Reads what an HTTP response says, live or archived: where it points and what it holds.
 
-use std::error::Error as _;
 use std::time::{Duration, SystemTime};
 
-use reqwest::Response;
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::header::{self, AsHeaderName, HeaderMap};
 use url::Url;
 
-use super::guard::{PrivateAddress, UnknownHost};
-use crate::crawl::source::{Body, Reply, Want, too_large};
+use super::coding::is_text;
+use crate::crawl::source::Body;
 use crate::page::address::{self, Resolved};
 use crate::page::{self, Format};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
 
-fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<String> {
+/// Media types that say nothing, so that a browser looks at the body instead.
+const NO_TYPE: [&str; 4] = ["", "unknown/unknown", "application/unknown", "*/*"];
+/// What a body must begin with for a browser to take it for HTML, by the MIME Sniffing standard.
+const HTML_STARTS: &str =
+    "!doctype|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--";
+
+pub(super) fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<String> {
     Some(String::from_utf8_lossy(headers.get(name)?.as_bytes()).trim().to_owned())
 }
 
@@ -26,7 +31,7 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
         ..Resource::default()
     };
     if matches!(status, 301 | 302 | 303 | 307 | 308) {
-        let location = text(headers, header::LOCATION);
+        let location = location(headers);
         resource.redirect_fragment =
             location.as_deref().and_then(|it| it.split_once('#')).map(|it| it.1.to_owned());
         match location.map(|location| address::resolve(url, &location)) {
@@ -43,21 +48,49 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
     resource
 }
 
-/// The format of a response's body, if it has one that can be read.
-pub(in crate::crawl) fn format(url: &Url, resource: &Resource) -> Option<Format> {
-    let content_type = resource.content_type.as_deref().unwrap_or_default();
-    Format::of_response(content_type, url.path()).filter(|_| has_body(resource))
+/// The `Location` header. Bytes that are not UTF-8 go back to the server as they came, escaped.
+fn location(headers: &HeaderMap) -> Option<String> {
+    let bytes = headers.get(header::LOCATION)?.as_bytes().trim_ascii();
+    let escaped = |_| percent_encode(bytes, CONTROLS).to_string();
+    Some(str::from_utf8(bytes).map_or_else(escaped, str::to_owned))
 }
 
-fn has_body(resource: &Resource) -> bool {
+/// The format of a response's body, if it has one that can be read. `start` is the beginning of
+/// the body, which matters only if the response [`is_untyped`].
+pub(in crate::crawl) fn format(url: &Url, resource: &Resource, start: &[u8]) -> Option<Format> {
+    if !is_untyped(resource) {
+        let stated = resource.content_type.as_deref().filter(|_| has_body(resource))?;
+        return Format::of_content_type(stated);
+    }
+    let guess = Format::of_response("", url.path()).filter(|_| is_text(start));
+    let by_name = Format::of_file_name(url.path());
+    by_name.or(guess).or(begins_like_html(start).then_some(Format::Html))
+}
+
+/// Whether a response has a body and does not say of which type.
+pub(in crate::crawl) fn is_untyped(resource: &Resource) -> bool {
+    has_body(resource) && NO_TYPE.contains(&resource.content_type.as_deref().unwrap_or_default())
+}
+
+fn begins_like_html(start: &[u8]) -> bool {
+    let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
+    let Some(tag) = start.strip_prefix(b"<") else { return false };
+    let name = tag.split(|&byte| byte.is_ascii_whitespace() || byte == b'>').next();
+    let is_named = |known: &str| name.is_some_and(|it| it.eq_ignore_ascii_case(known.as_bytes()));
+    HTML_STARTS.split('|').any(is_named)
+}
+
+pub(super) fn has_body(resource: &Resource) -> bool {
     matches!(resource.status, Some(200..=203 | 206..=299))
 }
 
-/// A body, with what the headers say about it.
-pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap) -> Body {
+/// A body, with what the headers say about it. `format` stands in for a missing `Content-Type`.
+pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap, format: Option<Format>) -> Body {
+    let stated = text(headers, header::CONTENT_TYPE)
+        .filter(|it| !NO_TYPE.contains(&page::media_type(it).as_str()));
     Body {
         bytes,
-        content_type: text(headers, header::CONTENT_TYPE).unwrap_or_default(),
+        content_type: stated.or(format.map(|it| it.media_type().to_owned())).unwrap_or_default(),
         validators: Validators {
             etag: text(headers, header::ETAG),
             modified: trusted_date(headers),
@@ -80,73 +113,4 @@ pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
         let now = date(header::DATE).unwrap_or_else(SystemTime::now);
         Some(date(header::RETRY_AFTER)?.duration_since(now).unwrap_or_default())
     })
-}
-
-/// Reads as much of a response as is wanted.
-pub(super) async fn read(
-    url: &Url,
-    mut response: Response,
-    want: &Want,
-    max_body: u64,
-) -> reqwest::Result<Reply> {
-    let mut resource = resource(url, response.status().as_u16(), response.headers());
-    let (limit, may_cut) = match *want {
-        _ if format(url, &resource).is_some_and(|it| want.accepts(it)) => (max_body, false),
-        Want::File(limit) if has_body(&resource) => (limit, true),
-        _ => return Ok(resource.into()),
-    };
-    // The client removes this header when it has undone the encoding. Some servers put a charset in it.
-    let is_packed = |it: &String| {
-        ["gzip", "deflate", "br", "zstd", "compress"]
-            .iter()
-            .any(|name| it.to_lowercase().contains(name))
-    };
-    if let Some(encoding) = text(response.headers(), header::CONTENT_ENCODING).filter(is_packed) {
-        let cause = format!("its Content-Encoding '{encoding}' cannot be unpacked");
-        return Ok(Resource {
-            failure: Some(Failure::new(ErrorKind::Encoding, cause)),
-            ..resource
-        }
-        .into());
-    }
-    let declared = resource.bytes.unwrap_or_default();
-    let mut is_over = declared > limit && !may_cut;
-    let mut bytes = Vec::with_capacity(declared.min(1 << 20) as usize);
-    while !is_over && let Some(chunk) = response.chunk().await? {
-        let room = usize::try_from(limit).unwrap_or(usize::MAX) - bytes.len();
-        is_over = chunk.len() > room;
-        bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
-    }
-    if is_over && !may_cut {
-        return Ok(Resource { failure: Some(too_large(limit)), ..resource }.into());
-    }
-    resource.bytes = Some(bytes.len() as u64);
-    Ok(Reply { body: Some(body(bytes, response.headers())), ..resource.into() })
-}
-
-/// Names a failed request by its innermost cause, which holds no address and no secret.
-pub(super) fn failure(error: &reqwest::Error, timeout: Duration) -> Failure {
-    if error.is_timeout() {
-        let cause = format!("no whole answer within {} s; see --timeout", timeout.as_secs_f64());
-        return Failure::new(ErrorKind::Timeout, cause);
-    }
-    let mut innermost = None;
-    let mut next = error.source();
-    while let Some(cause) = next {
-        // `io::Error::source` skips the error that it wraps.
-        let wrapped = cause.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref);
-        (innermost, next) = (Some(cause), wrapped.map(|it| it as _).or(cause.source()));
-    }
-    match innermost {
-        None => Failure::new(ErrorKind::Network, "the request could not be sent"),
-        Some(cause) if cause.is::<PrivateAddress>() => Failure::new(ErrorKind::Private, cause),
-        Some(cause) if cause.is::<UnknownHost>() => Failure::new(ErrorKind::Dns, cause),
-        Some(cause) if cause.is::<rustls::Error>() => {
-            Failure::new(ErrorKind::Tls, format!("TLS failed: {cause}"))
-        }
-        Some(cause) if error.is_connect() => {
-            Failure::new(ErrorKind::Connect, format!("cannot connect: {cause}"))
-        }
-        Some(cause) => Failure::new(ErrorKind::Network, cause),
-    }
 }

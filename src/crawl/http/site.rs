@@ -1,15 +1,17 @@
 //! Finds a live site's start pages, scope and sitemaps, before anything is written.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use url::Url;
 
-use super::{Client, guard};
+use super::Client;
+use super::policy::guard;
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
 use crate::crawl::scope::{HostKey, Prefix};
-use crate::crawl::sitemap::{self, Location};
+use crate::crawl::sitemap::{self, Location, Sitemaps};
 use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want, start_lost};
 use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
@@ -72,11 +74,11 @@ pub(in crate::crawl) async fn open(
     }
     web.hosts.extend(web.scope.iter().map(|prefix| HostKey::of(prefix.url())));
 
-    let locations =
-        if options.no_sitemaps { Vec::new() } else { web.sitemaps(&starts, options).await };
+    let sitemaps =
+        if options.no_sitemaps { Sitemaps::default() } else { web.sitemaps(&starts, filter).await };
     Ok(Site {
         scope: web.scope.iter().map(Prefix::to_string).collect::<Vec<_>>().join(", "),
-        sitemaps: sitemap::read(&web, filter, locations).await,
+        sitemaps,
         source: Arc::new(web),
         entries,
         starts,
@@ -143,23 +145,40 @@ impl Web {
         Err((format!("redirects more than {MAX_REDIRECTS} times"), "; give the address of a page"))
     }
 
-    /// The sitemaps that each start page's robots.txt names, or else its `/sitemap.xml`.
-    async fn sitemaps(&self, starts: &[Start], options: &CrawlOptions) -> Vec<Location> {
-        let mut locations = Vec::new();
+    /// Reads the sitemaps that each start page's robots.txt names, or else its `/sitemap.xml`, and
+    /// the `sitemap.xml` of each crawled folder, whose owner may have no say in robots.txt.
+    async fn sitemaps(&self, starts: &[Start], filter: &Filter) -> Sitemaps {
+        let guess = |url: &Url, path| {
+            url.join(path).ok().map(|url| Location { name: url.into(), is_guess: true })
+        };
+        let (mut locations, mut unread) = (Vec::new(), BTreeMap::new());
         for page in starts.iter().filter_map(|start| Url::parse(&start.page).ok()) {
-            // `--ignore-robots` lifts the file's rules; where it says the sitemaps are still holds.
-            let named = self.client.robots(&page, false).await.sitemaps().to_vec();
-            if !named.iter().any(|url| options.check_external || self.is_own(url)) {
-                locations.extend(
-                    page.join("/sitemap.xml")
-                        .map(|url| Location { name: url.into(), is_guess: true }),
-                );
+            let named = self.client.policy.sitemaps(&page).await.unwrap_or_else(|cause| {
+                unread.insert(format!("{}/robots.txt", page.origin().ascii_serialization()), cause);
+                Vec::new()
+            });
+            if !named.iter().any(|url| self.check_external || self.is_own(url)) {
+                locations.extend(guess(&page, "/sitemap.xml"));
             }
             locations.extend(
                 named.into_iter().map(|url| Location { name: url.into(), is_guess: false }),
             );
+            let is_on_host = |url: &&Url| HostKey::of(url).has(&page);
+            for prefix in self.scope.iter().map(Prefix::url).filter(is_on_host) {
+                let folder = prefix.path().rsplit_once('/').map_or("", |(folder, _)| folder);
+                if !folder.is_empty() {
+                    // With the page's scheme, which may be the only one that the host serves.
+                    let mut sitemap = page.clone();
+                    sitemap.set_path(&format!("{folder}/"));
+                    locations.extend(guess(&sitemap, "sitemap.xml"));
+                }
+            }
         }
-        locations
+        let mut sitemaps = sitemap::read(self, filter, locations).await;
+        for (name, cause) in unread {
+            sitemaps.add_passing_error(name, format!("list {cause}, so some may be missing"));
+        }
+        sitemaps
     }
 
     fn is_own(&self, url: &Url) -> bool {
@@ -200,7 +219,9 @@ fn remedy(resource: &Resource) -> &'static str {
         (Some(ErrorKind::Robots | ErrorKind::RobotsDown), _) => {
             "; if the site is yours, add --ignore-robots"
         }
-        (Some(ErrorKind::Tls), _) => "; to trust a certificate of your own, add --ca-cert FILE",
+        (Some(ErrorKind::Tls), _) => {
+            "; to trust a certificate or its issuer, add --ca-cert FILE, or skip the check with --insecure"
+        }
         (Some(ErrorKind::Dns | ErrorKind::Connect | ErrorKind::Network), _) => {
             "; check the address, and that the server is up"
         }

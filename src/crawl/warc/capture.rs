@@ -8,10 +8,12 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::head::Head;
-use super::payload::{self, Refusal};
+use super::payload;
 use crate::crawl::CrawlOptions;
+use crate::crawl::http::coding::BodyError;
 use crate::crawl::http::response;
 use crate::page::{Format, address};
+use crate::resource::Resource;
 
 /// The sitemap protocol's limit on one file, and a byte to tell that it was passed.
 const MAX_SITEMAP_BYTES: u64 = (50 << 20) + 1;
@@ -45,9 +47,18 @@ pub(super) enum Holds {
     Page,
     Stylesheet,
     Sitemap,
+    /// What a script asks for, such as JSON.
+    Data,
     Other,
 }
 
+impl Holds {
+    pub(super) fn is_document(self) -> bool {
+        matches!(self, Self::Page | Self::Stylesheet)
+    }
+}
+
+/// What a record says that an address answered.
 pub(super) struct Answer {
     pub(super) name: String,
     pub(super) date: u128,
@@ -55,7 +66,7 @@ pub(super) struct Answer {
     pub(super) holds: Holds,
     /// The HTTP head. A revisit need not have one.
     pub(super) head: Option<Vec<u8>>,
-    pub(super) body: Option<Result<Vec<u8>, Refusal>>,
+    pub(super) body: Option<Result<Vec<u8>, BodyError>>,
     /// Its own id, and that of its request.
     pub(super) ids: [Option<Key>; 2],
     /// What a revisit can know it by or, if it is one, what it knows its original by. Best first.
@@ -132,38 +143,54 @@ pub(super) fn read(
         }
         answer.worth = Worth::Doubtful;
     }
-    answer.holds = match response::format(&url, &resource) {
-        Some(Format::Css) => Holds::Stylesheet,
-        Some(_) => Holds::Page,
-        None => Holds::Other,
-    };
-    if answer.holds != Holds::Page && (is_file || resource.fails_for_now()) {
-        answer.worth = Worth::Doubtful;
-    }
+    answer.holds = holds(&url, &resource, &[]);
     let is_named_sitemap = url.path().to_ascii_lowercase().contains("sitemap");
     let is_xml = matches!(resource.content_type.as_deref(), Some("text/xml" | "application/xml"));
     let may_be_sitemap = status == 200 && !options.no_sitemaps && (is_named_sitemap || is_xml);
 
-    let is_document = answer.holds != Holds::Other;
-    if !is_revisit && (is_document || may_be_sitemap) {
+    let may_be_document = answer.holds.is_document() || response::is_untyped(&resource);
+    if !is_revisit && (may_be_document || may_be_sitemap) {
         let is_truncated = record.get("warc-truncated").or(record.get("warc-segment-number"));
-        let limit = if is_document { options.max_body } else { MAX_SITEMAP_BYTES };
+        let limit = if may_be_document { options.max_body } else { MAX_SITEMAP_BYTES };
         let payload = payload::read(&head, block, limit, is_truncated.is_some())?;
         if payload.is_partial && payload.bytes.as_ref().is_ok_and(Vec::is_empty) {
             // The answer to HEAD, or a connection that broke at once.
             return Ok(Record::Other);
         }
-        if payload.is_partial || matches!(payload.bytes, Err(Refusal::Garbled)) {
+        let is_garbled = payload.bytes.as_ref().is_err_and(|it| *it != BodyError::TooLarge);
+        if payload.is_partial || is_garbled {
             answer.worth = answer.worth.min(Worth::Partial);
         }
-        if !is_document && payload.bytes.as_ref().is_ok_and(|it| is_named_sitemap || is_sitemap(it))
-        {
-            answer.holds = Holds::Sitemap;
+        if let Ok(bytes) = &payload.bytes {
+            answer.holds = holds(&url, &resource, bytes);
+            let is_sitemap = may_be_sitemap && (is_named_sitemap || is_sitemap(bytes));
+            if is_sitemap && !answer.holds.is_document() {
+                answer.holds = Holds::Sitemap;
+            }
         }
-        answer.body = (answer.holds != Holds::Other).then_some(payload.bytes);
+        let is_needed = answer.holds.is_document() || answer.holds == Holds::Sitemap;
+        answer.body = is_needed.then_some(payload.bytes);
+    }
+    if answer.holds != Holds::Page && (is_file || resource.fails_for_now()) {
+        answer.worth = Worth::Doubtful;
     }
     answer.head = Some(head.bytes);
     Ok(Record::Answer(Box::new(answer)))
+}
+
+/// What a response holds, sitemaps aside. `start` is as much of its body as is known.
+fn holds(url: &Url, resource: &Resource, start: &[u8]) -> Holds {
+    let content_type = resource.content_type.as_deref().unwrap_or_default();
+    // The last two are what Next.js and Turbo answer their own scripts with.
+    let is_data = ["json", "javascript", "x-component", "turbo-stream.html"]
+        .iter()
+        .any(|ending| content_type.ends_with(ending));
+    match response::format(url, resource, start) {
+        Some(Format::Css) => Holds::Stylesheet,
+        Some(_) => Holds::Page,
+        None if is_data || resource.status == Some(204) => Holds::Data,
+        None => Holds::Other,
+    }
 }
 
 fn target(record: &Head, field: &str) -> Option<Url> {

@@ -8,11 +8,11 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use super::capture::{self, Answer, Holds, Key, Record, Worth};
-use super::payload::Refusal;
 use super::records::{Fault, Records};
 use super::spool::{Span, Spool};
 use crate::Error;
 use crate::counts::grouped;
+use crate::crawl::http::coding::BodyError;
 use crate::crawl::{CrawlOptions, Observer, Progress};
 use crate::resource::Start;
 
@@ -21,7 +21,7 @@ use crate::resource::Start;
 pub(super) struct Capture {
     pub(super) holds: Holds,
     pub(super) head: Span,
-    pub(super) body: Option<Result<Span, Refusal>>,
+    pub(super) body: Option<Result<Span, BodyError>>,
     worth: Worth,
 }
 
@@ -171,7 +171,7 @@ impl Index {
         let original = keys.iter().flatten().find_map(|key| self.originals.get(key));
         match (claim.capture, original.and_then(|&at| self.claims[at].capture)) {
             (None, original) => original,
-            (Some(own), Some(original)) if matches!(own.holds, Holds::Page | Holds::Stylesheet) => {
+            (Some(own), Some(original)) if own.holds.is_document() => {
                 original.body.map(|_| Capture { head: own.head, holds: own.holds, ..original })
             }
             (Some(own), Some(original)) if original.holds == Holds::Sitemap => {
@@ -181,13 +181,12 @@ impl Index {
         }
     }
 
-    fn judge(
-        mut self,
-        may_start: &mut dyn FnMut(&str) -> bool,
-        observer: &mut dyn Observer,
-    ) -> Captures {
+    /// The position of the claim that wins each address, and the addresses of the revisits that
+    /// lack their original.
+    fn best_claims(&self) -> (HashMap<&str, usize>, HashSet<&str>) {
         // Of equals, the one that comes last in the archives wins.
-        let mut best: HashMap<&str, (Worth, u128, usize)> = HashMap::new();
+        type Standings<'a> = HashMap<&'a str, (Worth, u128, usize)>;
+        let (mut visits, mut data): (Standings<'_>, Standings<'_>) = Default::default();
         let mut unresolved = HashSet::new();
         for (at, claim) in self.claims.iter().enumerate() {
             match self.resolve(claim) {
@@ -195,11 +194,30 @@ impl Index {
                 None => drop(unresolved.insert(&*claim.name)),
                 Some(capture) => {
                     let standing = (capture.worth, claim.date, at);
-                    let best = best.entry(&claim.name).or_insert(standing);
+                    let rivals = if capture.holds == Holds::Data { &mut data } else { &mut visits };
+                    let best = rivals.entry(&claim.name).or_insert(standing);
                     *best = standing.max(*best);
                 }
             }
         }
+        // A page's scripts often ask its own address for data. A visitor still gets the page.
+        let is_page =
+            |at: usize| self.resolve(&self.claims[at]).is_some_and(|it| it.holds == Holds::Page);
+        for (name, standing) in data {
+            let best = visits.entry(name).or_insert(standing);
+            if !is_page(best.2) {
+                *best = standing.max(*best);
+            }
+        }
+        (visits.into_iter().map(|(name, (_, _, at))| (name, at)).collect(), unresolved)
+    }
+
+    fn judge(
+        mut self,
+        may_start: &mut dyn FnMut(&str) -> bool,
+        observer: &mut dyn Observer,
+    ) -> Captures {
+        let (best, unresolved) = self.best_claims();
         let lost = unresolved.into_iter().filter(|name| !best.contains_key(name)).count();
         if lost > 0 {
             observer.warning(&format!(
@@ -209,7 +227,7 @@ impl Index {
             ));
         }
 
-        let winner = |name: &str| self.resolve(&self.claims[best.get(name)?.2]);
+        let winner = |name: &str| self.resolve(&self.claims[*best.get(name)?]);
         let is_page = |name: &&str| winner(name).is_some_and(|it| it.holds == Holds::Page);
         let first_page = |((source, start), end): (&(String, usize), usize)| {
             let names = self.claims[*start..end].iter().map(|claim| &*claim.name);
@@ -219,7 +237,7 @@ impl Index {
         let ends = self.beginnings.iter().skip(1).map(|it| it.1).chain([self.claims.len()]);
         let first_pages = self.beginnings.iter().zip(ends).filter_map(first_page).collect();
 
-        let winners: Vec<usize> = best.into_values().map(|(_, _, at)| at).collect();
+        let winners: Vec<usize> = best.into_values().collect();
         let mut latest = HashMap::with_capacity(winners.len());
         for at in winners {
             let name = std::mem::take(&mut self.claims[at].name);

@@ -4,6 +4,7 @@
 //! and the crawl's filters, limits and refreshes apply unchanged.
 
 mod capture;
+mod gzip;
 mod head;
 mod index;
 mod payload;
@@ -23,10 +24,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::capture::Holds;
 use self::head::Head;
 use self::index::{Capture, Captures};
-use self::payload::Refusal;
 use self::scope::Scope;
 use self::spool::Spool;
 use super::filter::Filter;
+use super::http::coding::BodyError;
 use super::http::response;
 use super::scope::HostKey;
 use super::sitemap::{self, Location, Sitemaps};
@@ -152,18 +153,24 @@ impl Archive {
         let mut resource = response::resource(&url, head.status().unwrap_or(200), &head.fields);
         resource.is_external = !self.hosts.contains(&HostKey::of(&url));
         let mut body = None;
-        let is_wanted = matches!(want, Want::File(_))
-            || response::format(&url, &resource).is_some_and(|it| want.accepts(it));
+        let is_wanted = match want {
+            Want::File(_) => true,
+            Want::Page(_) => capture.holds == Holds::Page,
+            Want::Stylesheet(_) => capture.holds == Holds::Stylesheet,
+            Want::Status => false,
+        };
         match capture.body.filter(|_| is_wanted) {
             None => {}
             Some(Ok(span)) => {
                 resource.bytes = Some(span.length as u64);
-                body = Some(response::body(self.spool.get(span)?, &head.fields));
+                let bytes = self.spool.get(span)?;
+                let format = response::format(&url, &resource, &bytes);
+                body = Some(response::body(bytes, &head.fields, format));
             }
-            Some(Err(Refusal::TooLarge)) => {
+            Some(Err(BodyError::TooLarge)) => {
                 resource.failure = Some(too_large(self.options.max_body));
             }
-            Some(Err(Refusal::Garbled)) => {
+            Some(Err(BodyError::Garbled | BodyError::Unsupported)) => {
                 let encoding = head.get("content-encoding").unwrap_or_default();
                 let cause = format!("its Content-Encoding '{encoding}' cannot be unpacked");
                 resource.failure = Some(Failure::new(ErrorKind::Encoding, cause));

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
-
+use super::gzip::{self, Members};
 use super::head::Head;
 
 const BUFFER_BYTES: usize = 1 << 16;
@@ -41,7 +40,7 @@ impl<'a> Records<'a> {
         let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
         // Browsers unpack downloads without renaming them, so the leading bytes decide.
         let input: Box<dyn Read> = match file.fill_buf()? {
-            [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
+            [0x1f, 0x8b, ..] => Box::new(Members::new(file)),
             _ => Box::new(file),
         };
         let input = BufReader::with_capacity(BUFFER_BYTES, Watched { input, should_stop });
@@ -74,7 +73,7 @@ impl<'a> Records<'a> {
         }
         // gzip's checksum follows the record, so only reading on shows whether it was sound.
         match self.skip_line_ends() {
-            Err(error) if error.to_string().contains("checksum") => return Err(error.into()),
+            Err(error) if gzip::spoils_earlier_bytes(&error) => return Err(error.into()),
             Err(error) => self.ahead = Some(error),
             Ok(2..) => {}
             // A record that was cut off has swallowed the beginning of what was written after it.

@@ -3,7 +3,7 @@
 use url::{Position, Url};
 
 use crate::Error;
-use crate::crawl::scope::Prefix;
+use crate::crawl::scope::{Prefix, after_prefix};
 use crate::page::address;
 
 pub(super) struct Scope(Vec<Part>);
@@ -41,7 +41,7 @@ impl Part {
     fn has(&self, url: &Url) -> bool {
         match self {
             Self::Address(prefix) => prefix.rest(url).is_some(),
-            Self::Path(path) => url[Position::BeforePath..].starts_with(path),
+            Self::Path(path) => after_prefix(&url[Position::BeforePath..], path).is_some(),
         }
     }
 }

@@ -166,8 +166,10 @@ fn an_asset_is_checked_and_becomes_a_page_only_if_linked() {
 fn bodies_are_unpacked_and_decoded_and_other_types_are_not_read() {
     // "badger" as one uncompressed brotli block.
     let brotli = [&[0x50, 0x00, 0x10][..], b"badger", &[0x03]].concat();
-    let server =
-        Server::new(&[("/", &links(["/gzip", "/br", "/zstd", "/latin", "/radio", "/twice"]))]);
+    let server = Server::new(&[(
+        "/",
+        &links(["/gzip", "/br", "/zstd", "/latin", "/radio", "/twice", "/lzw"]),
+    )]);
     server.set("/gzip", Reply::html(gzip("otter")).with("Content-Encoding", "gzip"));
     server.set("/br", Reply::html(brotli).with("Content-Encoding", "br"));
     server.set(
@@ -180,10 +182,11 @@ fn bodies_are_unpacked_and_decoded_and_other_types_are_not_read() {
             .with("X-Robots-Tag", "noindex"),
     );
     server.set("/radio", Reply::file("audio/mpeg", "noise").hanging());
-    server.set("/twice", Reply::html(gzip(gzip("junk"))).with("Content-Encoding", "gzip, gzip"));
+    server.set("/twice", Reply::html(gzip(gzip("wren"))).with("Content-Encoding", "gzip, gzip"));
+    server.set("/lzw", Reply::html([0x1f, 0x9d, 0x90]).with("Content-Encoding", "compress"));
     let scratch = crawl(&server, "/", &[]);
-    assert_eq!(scratch.words(), "badger café otter vole");
-    assert_eq!(server.local(skipped(&scratch)), ["/twice encoding"]);
+    assert_eq!(scratch.words(), "badger café otter vole wren");
+    assert_eq!(server.local(skipped(&scratch)), ["/lzw encoding"]);
     assert_eq!(server.local(scratch.sql("SELECT Url FROM Pages WHERE Noindex")), ["/latin"]);
 }
 
@@ -219,41 +222,6 @@ fn a_redirect_that_sets_a_cookie_is_followed_back() {
         let scratch = crawl(&server, start, &[]);
         assert_eq!((scratch.words().as_str(), broken(&scratch).len()), ("welcome", 0), "{start}");
     }
-}
-
-#[test]
-fn tls_needs_a_trusted_certificate() {
-    #[expect(deprecated, reason = "the provider that the crawler uses")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let key = rustls::pki_types::PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-    let config = rustls::ServerConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .unwrap();
-    let server = Server::with_tls(
-        config
-            .with_no_client_auth()
-            .with_single_cert(vec![made.cert.der().clone()], key.into())
-            .unwrap(),
-    );
-    server.set("/", Reply::html("secure"));
-
-    let scratch = Scratch::new();
-    assert!(scratch.error(&["crawl", &server.url]).contains("--ca-cert"));
-    scratch.write("ca.pem", made.cert.pem());
-    scratch.ok(&["crawl", &server.url, "--ca-cert", "ca.pem"]);
-    assert_eq!(scratch.words(), "secure");
-}
-
-#[test]
-fn the_proxy_variables_are_honoured() {
-    let (server, proxy) = (Server::new(&[("/", "direct")]), Server::new(&[]));
-    proxy.set(&server.at("/"), Reply::html("proxied"));
-    let scratch = Scratch::new();
-    let output =
-        scratch.command(&["crawl", &server.url]).env("http_proxy", &proxy.url).output().unwrap();
-    assert!(output.status.success());
-    assert_eq!((scratch.words().as_str(), server.log().len()), ("proxied", 0));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! Crawling: sources, politeness, limits, and running again.
 
+mod careless_servers;
+mod connections;
+mod failing_hosts;
 mod folder;
 mod http;
 mod invariant;

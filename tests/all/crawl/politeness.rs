@@ -178,3 +178,31 @@ fn redirects_do_not_count_as_nested_sitemaps() {
     server.set("/4", Reply::file("text/xml", sitemap([server.at("/listed")])));
     assert_eq!(server.local(crawl(&server, "/", &[]).pages()), ["/", "/listed"]);
 }
+
+#[test]
+fn the_crawled_folder_may_have_a_sitemap_of_its_own_and_a_feed_is_one() {
+    let server = Server::new(&[("/guide/", "home"), ("/guide/a", "lone"), ("/guide/b", "post")]);
+    server.set("/guide/sitemap.xml", text(&sitemap([server.at("/guide/a")])));
+    server.set("/robots.txt", text("Sitemap: /feed"));
+    server.set("/feed", text("<rss><channel><item><link>/guide/b</link></item></channel></rss>"));
+    let scratch = crawl(&server, "/guide/", &[]);
+    assert_eq!((scratch.words().as_str(), skipped(&scratch).len()), ("home lone post", 0));
+}
+
+#[test]
+fn a_sitemap_that_cannot_be_reached_for_now_keeps_its_pages_and_is_listed() {
+    for (path, reply) in [
+        ("/robots.txt", Reply::status(503)),
+        ("/robots.txt", Reply::redirect("/robots.txt")),
+        ("/map.txt", Reply::redirect("/map.txt")),
+    ] {
+        let server = Server::new(&[("/", "home"), ("/lone", "lone")]);
+        server.set("/robots.txt", text("Sitemap: /map.txt"));
+        server.set("/map.txt", text(&server.at("/lone")));
+        let scratch = crawl(&server, "/", &["--ignore-robots", "--retries", "0"]);
+        server.set(path, reply);
+        scratch.ok(&["crawl"]);
+        assert_eq!(scratch.words(), "home lone");
+        assert_eq!(server.local(skipped(&scratch)), [format!("{path} sitemap")]);
+    }
+}

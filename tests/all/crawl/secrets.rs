@@ -95,3 +95,56 @@ fn a_password_in_a_scope_or_a_base_url_is_not_stored() {
         assert!(!String::from_utf8_lossy(&bytes).contains("hunter2"), "{db}");
     }
 }
+
+#[test]
+fn a_header_without_its_quotes_is_not_echoed() {
+    let (scratch, server) = (Scratch::new(), Server::new(&[("/", "home")]));
+    for words in [
+        &["Cookie:", "sid=sesame"][..],
+        &["Authorization: Bearer", "sesame.example"],
+        &["Authorization:", "Bearer", "sesame"],
+        &["Cookie:", "sesame=http://h/"],
+    ] {
+        let error = scratch.error(&[&["crawl", &server.url, "-H"], words].concat());
+        assert!(!error.contains("sesame") && error.contains("quote each header"), "{error}");
+    }
+}
+
+#[test]
+fn a_renewed_cookie_replaces_the_given_one() {
+    let server = Server::new(&[("/a", "a")]);
+    server.set("/", Reply::html(links(["/a"])).with("Set-Cookie", "sid=two; Path=/"));
+    crawl(&server, "/", &["-H", "Cookie: sid=one; lang=en"]);
+    assert_eq!(server.asked("/a")[0].header("cookie"), Some("sid=two; lang=en"));
+}
+
+#[test]
+fn cookies_do_not_pile_up_past_what_servers_accept() {
+    let server = Server::new(&[("/", &links(0..100))]);
+    server.on("*", |request| match request.header("cookie") {
+        Some(cookies) if cookies.len() > 8192 => Reply::status(400),
+        _ => Reply::html("a").with("Set-Cookie", &format!("{:n>150}=1", &request.path[1..])),
+    });
+    assert_eq!(crawl(&server, "/", &[]).pages().len(), 101);
+}
+
+#[test]
+fn sign_out_links_are_left_alone_only_with_a_login() {
+    for (user, flags, is_skipped) in [
+        ("", &["-H", "Cookie: sid=1"][..], true),
+        ("ann:sesame@", &[], true),
+        ("", &["-H", "Accept-Language: de"], false),
+        ("", &[], false),
+    ] {
+        let server = Server::new(&[("/app/", &links(["/logout", "leave"])), ("*", "bye")]);
+        server.set("/app/leave", Reply::redirect("?action=signout"));
+        let (scratch, source) =
+            (Scratch::new(), server.at("/app/").replace("//", &format!("//{user}")));
+        scratch.ok(&[&["crawl", &source], flags].concat());
+        let paths = ["/app/leave?action=signout", "/logout"];
+        let expected = paths.iter().filter(|_| is_skipped).map(|path| format!("{path} sign-out"));
+        assert_eq!(server.local(skipped(&scratch)), Vec::from_iter(expected));
+        assert!(paths.iter().all(|path| server.asked(path).is_empty() == is_skipped));
+        assert!(broken(&scratch).is_empty());
+    }
+}

@@ -12,6 +12,8 @@ pub(crate) struct Request {
     pub(crate) method: String,
     pub(crate) path: String,
     pub(crate) at: Instant,
+    /// Whether its connection has carried a request before.
+    pub(crate) is_on_used_connection: bool,
     headers: HashMap<String, String>,
 }
 
@@ -28,6 +30,8 @@ pub(crate) struct Reply {
     body: Vec<u8>,
     /// After its body the reply neither goes on nor ends.
     hangs: bool,
+    /// The body is all that is sent, and then the connection is closed.
+    is_raw: bool,
 }
 
 impl Reply {
@@ -42,6 +46,11 @@ impl Reply {
     pub(crate) fn file(content_type: &str, body: impl AsRef<[u8]>) -> Self {
         Self { body: body.as_ref().to_vec(), ..Self::status(200) }
             .with("Content-Type", content_type)
+    }
+
+    /// Exactly these bytes, and then the end of the connection.
+    pub(crate) fn raw(bytes: impl AsRef<[u8]>) -> Self {
+        Self { body: bytes.as_ref().to_vec(), is_raw: true, ..Self::default() }
     }
 
     pub(crate) fn redirect(to: &str) -> Self {
@@ -141,6 +150,7 @@ impl Server {
 
 fn serve(stream: impl Read + Write, state: &State) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
+    let mut is_used = false;
     loop {
         let mut lines =
             (&mut stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
@@ -154,6 +164,7 @@ fn serve(stream: impl Read + Write, state: &State) -> io::Result<()> {
             method: method.to_owned(),
             path: path.to_owned(),
             at: Instant::now(),
+            is_on_used_connection: std::mem::replace(&mut is_used, true),
             headers,
         };
         state.log.lock().unwrap().push(request.clone());
@@ -163,6 +174,10 @@ fn serve(stream: impl Read + Write, state: &State) -> io::Result<()> {
             .get(path)
             .or(routes.get("*"))
             .map_or(Reply::status(404), |route| route(&request));
+        if reply.is_raw {
+            stream.get_mut().write_all(&reply.body)?;
+            return stream.get_mut().flush();
+        }
         let mut head = format!(
             "HTTP/1.1 {} X\r\nContent-Length: {}\r\n",
             reply.status,

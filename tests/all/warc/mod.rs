@@ -1,6 +1,8 @@
 //! Crawling WARC archives.
 
 mod damage;
+mod fuzz;
+mod replies;
 mod starts;
 
 use std::io::Write;
