@@ -8,19 +8,20 @@ use hashbrown::{HashMap, HashSet};
 use quick_xml::escape::escape;
 use rusqlite::Connection;
 
-use crate::store::UrlId;
 use crate::table::strip_controls;
 
 /// Graphviz cannot read a string of more than 16 kB, which this many characters stay under.
 const MAX_CHARS: usize = 2048;
 
 const NODES: &str = "
-    SELECT u.id, url,
-           CASE WHEN p.id IS NOT NULL THEN 'page' WHEN broken THEN 'broken' ELSE 'other' END,
-           title, status, depth, words, pagerank
-    FROM _urls AS u LEFT JOIN _pages AS p USING (id) LEFT JOIN _resources USING (id)
-    WHERE p.id IS NOT NULL OR u.id IN (SELECT target FROM _links WHERE counted = 1)
-    ORDER BY url";
+    SELECT Url, 'page', Title, (SELECT Status FROM Resources WHERE Url = Pages.Url),
+           Depth, Words, PageRank
+    FROM Pages
+    UNION ALL
+    SELECT Url, iif((SELECT Broken FROM Resources WHERE Url = Ranks.Url), 'broken', 'other'), NULL,
+           (SELECT Status FROM Resources WHERE Url = Ranks.Url), NULL, NULL, NULL
+    FROM Ranks WHERE NOT EXISTS (SELECT 1 FROM Pages WHERE Url = Ranks.Url)
+    ORDER BY 1";
 
 /// The nodes' attributes with their GraphML types, in the order of [`Node::values`].
 const ATTRIBUTES: [(&str, &str); 6] = [
@@ -33,7 +34,8 @@ const ATTRIBUTES: [(&str, &str); 6] = [
 ];
 
 struct Node {
-    id: UrlId,
+    url: String,
+    /// The `Url` as far as a file can hold it.
     name: String,
     values: [Option<String>; 6],
 }
@@ -99,10 +101,10 @@ pub(crate) fn write_graphml(
 fn nodes(connection: &Connection) -> rusqlite::Result<Vec<Node>> {
     let read = |row: &rusqlite::Row<'_>| {
         let whole = |at: usize| row.get(at).map(|it: Option<i64>| it.map(|it| it.to_string()));
-        let title = row.get::<_, Option<String>>(3)?.as_deref().map(writable);
-        let pagerank = row.get::<_, Option<f64>>(7)?.map(|it| it.to_string());
-        let values = [row.get(2)?, title, whole(4)?, whole(5)?, whole(6)?, pagerank];
-        Ok(Node { id: row.get(0)?, name: row.get(1)?, values })
+        let title = row.get::<_, Option<String>>(2)?.as_deref().map(writable);
+        let pagerank = row.get::<_, Option<f64>>(6)?.map(|it| it.to_string());
+        let values = [row.get(1)?, title, whole(3)?, whole(4)?, whole(5)?, pagerank];
+        Ok(Node { url: row.get(0)?, name: row.get(0)?, values })
     };
     let mut nodes: Vec<Node> =
         connection.prepare(NODES)?.query_map([], read)?.collect::<Result<_, _>>()?;
@@ -134,16 +136,18 @@ fn each_edge(
     escape: impl Fn(&str) -> String,
     mut write: impl FnMut(&str, &str) -> std::io::Result<()>,
 ) -> Result<usize> {
-    let names: HashMap<UrlId, String> = nodes.iter().map(|it| (it.id, escape(&it.name))).collect();
-    let mut links = connection.prepare("SELECT target FROM _links WHERE page = ? AND counted")?;
+    let names: HashMap<&str, String> =
+        nodes.iter().map(|it| (&*it.url, escape(&it.name))).collect();
+    let mut links = connection.prepare("SELECT Link FROM Hyperlinks WHERE Url = ?")?;
     let mut count = 0;
     for node in nodes {
-        let targets: Vec<UrlId> =
-            links.query_map([node.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let mut targets: Vec<&String> = targets.iter().filter_map(|id| names.get(id)).collect();
+        let targets: Vec<String> =
+            links.query_map([&node.url], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let mut targets: Vec<&String> =
+            targets.iter().filter_map(|url| names.get(&**url)).collect();
         targets.sort_unstable();
         count += targets.len();
-        targets.into_iter().try_for_each(|target| write(&names[&node.id], target))?;
+        targets.into_iter().try_for_each(|target| write(&names[&*node.url], target))?;
     }
     Ok(count)
 }

@@ -18,6 +18,12 @@ pub(super) const CELL_MB: i32 = 8;
 /// For all of SQLite in this process, which has no such limit for one connection.
 pub(super) const MEMORY_MB: i64 = 512;
 pub(super) const DOWNLOAD_MB: usize = 128;
+/// The HTTP library refuses an address of 64 kB with an empty page, so forms stay below that.
+pub(super) const ADDRESS_KB: usize = 60;
+/// For a field of one line, whose text goes straight into an address.
+pub(super) const FIELD_CHARACTERS: usize = 4000;
+/// For the SQL box's form, which is sent back with a message if it is too long for an address.
+pub(super) const FORM_MB: usize = 8;
 /// Few, since one step can fill a whole cell.
 const STEPS_BETWEEN_CHECKS: i32 = 200;
 

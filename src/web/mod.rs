@@ -1,9 +1,12 @@
 //! The crawl in a browser, and the files made of the same parts: one HTML page, and the link graph.
 //!
 //! Pages are rendered here and carry no script, so the policy in `guard` can forbid all of it.
+//!
+//! Imports point one way: `server`, `views`, `visit`, then `overview` and `findings`, then `html`.
 
 mod cache;
 mod download;
+mod findings;
 mod graph_file;
 mod guard;
 mod html;
@@ -11,6 +14,7 @@ mod limits;
 mod overview;
 mod problem;
 mod server;
+mod site;
 mod views;
 mod visit;
 

@@ -11,6 +11,9 @@ use super::html::sentence;
 use super::limits::VIEW_SECONDS;
 use crate::Error;
 
+/// What a view returns.
+pub(super) type Answer = Result<Response, Problem>;
+
 pub(super) struct Problem {
     pub(super) status: StatusCode,
     title: &'static str,

@@ -3,35 +3,35 @@
 
 use std::io;
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::Method;
 use axum::http::header::CONTENT_TYPE;
-use axum::response::{IntoResponse, Response};
-use axum::routing::{MethodRouter, get};
+use axum::routing::{MethodFilter, MethodRouter, get, on};
 use tokio::sync::Semaphore;
 
-use super::cache::Cache;
-use super::guard::{self, Hosts};
+use super::guard::{self, Guard};
+use super::html::Location;
 use super::html::layout::{ICON, STYLE};
-use super::limits::{self, Deadline};
-use super::overview::{Findings, Overview};
-use super::problem::Problem;
-use super::views::{self, View};
-use super::visit::Visit;
+use super::limits::{self, Deadline, FORM_MB};
+use super::problem::{Answer, Problem};
+use super::views;
+use super::visit::{Shared, Visit};
 
 /// More requests than this wait their turn, which bounds the memory in use.
 const VIEWS_AT_ONCE: usize = 4;
 const STOP_POLL: Duration = Duration::from_millis(50);
 
-/// What all requests share.
-pub(super) struct Shared {
-    pub(super) path: PathBuf,
-    pub(super) overview: Cache<Overview>,
-    pub(super) findings: Cache<Findings>,
+type View = fn(&mut Visit<'_>) -> Answer;
+
+/// The state that the router hands to every request.
+#[derive(Clone)]
+struct Server {
+    shared: Arc<Shared>,
     turns: Arc<Semaphore>,
 }
 
@@ -43,16 +43,14 @@ pub(crate) fn serve(
     should_stop: impl Fn() -> bool,
 ) -> io::Result<()> {
     limits::cap_memory().map_err(io::Error::other)?;
-    let hosts = Hosts::new(host, listener.local_addr()?.ip());
-    let shared = Shared {
-        path: path.to_owned(),
-        overview: Cache::new(path),
-        findings: Cache::new(path),
+    let guard = Guard::new(host, listener.local_addr()?.ip())?;
+    let server = Server {
+        shared: Arc::new(Shared::new(path, &guard.files_root)),
         turns: Arc::new(Semaphore::new(VIEWS_AT_ONCE)),
     };
     let app = routes()
-        .layer(axum::middleware::from_fn_with_state(hosts, guard::protect))
-        .with_state(Arc::new(shared));
+        .layer(axum::middleware::from_fn_with_state(guard, guard::protect))
+        .with_state(server);
 
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -73,33 +71,51 @@ pub(crate) fn serve(
 }
 
 /// People bookmark these, so they are listed in `docs/browser.md` and kept from release to release.
-fn routes() -> Router<Arc<Shared>> {
+fn routes() -> Router<Server> {
     let asset = |kind: &'static str, body: &'static str| get(([(CONTENT_TYPE, kind)], body));
     Router::new()
-        .route("/", view(views::overview))
+        .route("/", view(views::overview::show))
         .route("/search", view(views::search::show))
         .route("/page", view(views::page::show))
         .route("/reports", view(views::reports::list))
         .route("/reports/{name}", view(views::reports::show))
-        .route("/sql", view(views::sql::show))
+        .route("/sql", view(views::sql::show).merge(route(MethodFilter::POST, views::sql::submit)))
         .route("/sql.csv", view(views::sql::download))
+        .route("/files/{*name}", view(views::files::show))
         .route("/assets/style.css", asset("text/css; charset=utf-8", STYLE))
         .route("/assets/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || Problem::not_found("Nothing is served at this address."))
 }
 
-fn view(view: View) -> MethodRouter<Arc<Shared>> {
-    get(move |State(shared), request| answer(shared, request, view))
+fn view(view: View) -> MethodRouter<Server> {
+    route(MethodFilter::GET, view)
 }
 
-async fn answer(shared: Arc<Shared>, request: Request, view: View) -> Response {
-    let (request, _body) = request.into_parts();
-    let turn = Arc::clone(&shared.turns).acquire_owned().await;
+fn route(method: MethodFilter, view: View) -> MethodRouter<Server> {
+    on(method, move |State(server), request| answer(server, request, view))
+}
+
+async fn answer(server: Server, request: Request, view: View) -> Answer {
+    let is_users_own = guard::is_users_own(request.headers());
+    let location = location(request).await?;
+    let turn = server.turns.acquire_owned().await;
     // This future is dropped when the browser hangs up, and that ends the view's query.
     let (deadline, _waiting) = Deadline::new();
     let work = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        view(&mut Visit::open(&shared, &request, deadline)?)
+        view(&mut Visit::open(&server.shared, location, is_users_own, deadline)?)
     });
-    work.await.unwrap_or_else(|error| Err(Problem::internal(error))).into_response()
+    work.await.unwrap_or_else(|error| Err(Problem::internal(error)))
+}
+
+/// The path, with the parameters of the address or of a posted form.
+async fn location(request: Request) -> Result<Location, Problem> {
+    let (head, body) = request.into_parts();
+    if head.method != Method::POST {
+        return Ok(Location::new(head.uri.path(), head.uri.query().unwrap_or_default().as_bytes()));
+    }
+    let form = axum::body::to_bytes(body, FORM_MB * 1_000_000).await.map_err(|_| {
+        Problem::bad_request(format!("the query has over {FORM_MB} MB; run it with `crawlite sql`"))
+    })?;
+    Ok(Location::new(head.uri.path(), &form))
 }

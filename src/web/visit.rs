@@ -1,24 +1,46 @@
-//! One request as a view sees it: the open crawl, and what was asked.
+//! One request as a view sees it: the open crawl, what was asked, and what all requests share.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use axum::http::request::Parts;
-use url::form_urlencoded;
-
+use super::cache::Cache;
+use super::findings::Findings;
+use super::html::Location;
+use super::html::layout::Frame;
+use super::html::paging::Paging;
 use super::limits::{self, Deadline};
-use super::overview::{Findings, Overview};
-use super::server::Shared;
-use super::{guard, html};
+use super::overview::Overview;
+use super::site::{Site, url_path, with_fragment};
 use crate::{Database, Ending, Error};
+
+/// What lasts from one request to the next.
+pub(super) struct Shared {
+    path: PathBuf,
+    /// The path under which the crawled files are served, with a final slash.
+    files_root: String,
+    overview: Cache<Overview>,
+    findings: Cache<Findings>,
+}
+
+impl Shared {
+    pub(super) fn new(path: &Path, files_root: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            files_root: files_root.to_owned(),
+            overview: Cache::new(path),
+            findings: Cache::new(path),
+        }
+    }
+}
 
 pub(super) struct Visit<'a> {
     pub(super) database: Database,
-    pub(super) path: &'a str,
+    pub(super) location: Location,
     /// False if a page of another origin may have sent the browser here.
     pub(super) is_users_own: bool,
+    pub(super) site: Site,
     /// `None` if the file holds no crawl, only imported tables.
-    pub(super) ending: Option<Ending>,
-    parameters: Vec<(String, String)>,
+    ending: Option<Ending>,
     deadline: Deadline,
     shared: &'a Shared,
 }
@@ -26,33 +48,39 @@ pub(super) struct Visit<'a> {
 impl<'a> Visit<'a> {
     pub(super) fn open(
         shared: &'a Shared,
-        request: &'a Parts,
+        location: Location,
+        is_users_own: bool,
         deadline: Deadline,
     ) -> Result<Self, Error> {
         let mut database = Database::open(&shared.path)?;
         deadline.set(&mut database, limits::VIEW_SECONDS)?;
-        let query = request.uri.query().unwrap_or_default();
-        Ok(Self {
-            ending: database.last_crawl()?.map(|crawl| crawl.ending),
-            database,
-            path: request.uri.path(),
-            is_users_own: guard::is_users_own(&request.headers),
-            parameters: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
-            deadline,
-            shared,
-        })
+        let crawl = database.last_crawl()?;
+        let (site, ending) = (Site::of(crawl.as_ref()), crawl.map(|crawl| crawl.ending));
+        Ok(Self { database, location, is_users_own, site, ending, deadline, shared })
     }
 
-    /// A parameter of the query string, or nothing if it is absent.
+    /// A parameter of the request, or nothing if it is absent.
     pub(super) fn get(&self, name: &str) -> &str {
-        self.parameters.iter().find(|(key, _)| key == name).map_or("", |(_, value)| value)
+        self.location.get(name)
     }
 
-    /// This address with one parameter changed.
-    pub(super) fn with(&self, name: &str, value: &str) -> String {
-        let pairs = self.parameters.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-        let others = pairs.filter(|(key, _)| *key != name);
-        html::href(self.path, &others.chain([(name, value)]).collect::<Vec<_>>())
+    pub(super) fn frame<'b>(&'b self, title: &'b str) -> Frame<'b> {
+        Frame::new(title, &self.location.path, self.ending)
+    }
+
+    pub(super) fn paging(&self, parameter: &'static str, size: usize) -> Paging<'_> {
+        Paging::of(&self.location, parameter, size)
+    }
+
+    pub(super) fn files_root(&self) -> &str {
+        &self.shared.files_root
+    }
+
+    /// Where a page itself can be opened, at `fragment` unless that is empty: its published
+    /// address, or else its file as this server shows it.
+    pub(super) fn original(&self, url: &str, fragment: &str) -> Option<String> {
+        let served = || self.site.file(url).map(|_| [self.files_root(), &url_path(url)].concat());
+        Some(with_fragment(self.site.published(url).or_else(served)?, fragment))
     }
 
     /// Puts the limits on typed SQL in force.

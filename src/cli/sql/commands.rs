@@ -93,7 +93,7 @@ impl Runner<'_> {
     /// crawlite's own is about private tables.
     fn show_definitions(&self, pattern: &str) -> Result<()> {
         for (name, kind, made_by) in self.matching(pattern)? {
-            let quoted = |name: &str| super::syntax::identifier(self.connection, name);
+            let quoted = |name: &str| sql::identifier(self.connection, name);
             let column = |(name, kind): (String, String)| {
                 format!("{} {kind}", quoted(&name)).trim_end().to_owned()
             };
@@ -120,15 +120,10 @@ impl Runner<'_> {
 }
 
 /// Each column's name and type. A view of a table that was dropped has none.
-pub(super) fn columns(connection: &Connection, table: &str) -> Vec<(String, String)> {
+fn columns(connection: &Connection, table: &str) -> Vec<(String, String)> {
     let list = || -> rusqlite::Result<_> {
         let mut columns = connection.prepare("SELECT name, type FROM pragma_table_info(?)")?;
         columns.query_map([table], |row| row.try_into())?.collect()
     };
     list().unwrap_or_default()
-}
-
-/// The names of the public tables and views.
-pub(super) fn tables(connection: &Connection) -> Vec<String> {
-    sql::names(connection, &MATCHING.replace("?1", "'%'"))
 }

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use super::commands;
 use crate::page::words::is_word_char;
 use crate::query::sql;
+use crate::table::quoted;
 
 /// A comment, a quoted text or name, or any other character. The group holds a quote that the text
 /// ends inside, or such a comment.
@@ -46,26 +47,15 @@ pub(super) fn complete(connection: &Connection, before: &str, word: &str) -> Vec
         return names.map(str::to_owned).collect();
     }
     let mut names = BTreeSet::new();
-    for table in commands::tables(connection) {
-        names.extend(commands::columns(connection, &table).into_iter().map(|(name, _)| name));
+    for table in sql::tables(connection) {
+        names.extend(sql::columns(connection, &table));
         names.insert(table);
     }
     let spell = |name: String| match word.starts_with('"') {
         true => quoted(&name),
-        false => identifier(connection, &name),
+        false => sql::identifier(connection, &name),
     };
     names.into_iter().filter(|name| name.to_lowercase().starts_with(&start)).map(spell).collect()
-}
-
-/// A name as SQL needs it: in quotes if it has a space or a sign, or is a keyword such as `Order`.
-pub(super) fn identifier(connection: &Connection, name: &str) -> String {
-    // Only SQLite knows which of its keywords may also be names.
-    let is_accepted = || connection.prepare(&format!("SELECT 1 AS {name}")).is_ok();
-    if name.chars().all(is_word_char) && is_accepted() { name.to_owned() } else { quoted(name) }
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 #[cfg(test)]

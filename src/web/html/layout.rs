@@ -4,9 +4,9 @@ use axum::response::Html;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::text;
+use super::text::text;
 use crate::Ending;
-use crate::web::visit::Visit;
+use crate::web::limits::FIELD_CHARACTERS;
 
 pub(in crate::web) const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
@@ -27,8 +27,9 @@ pub(in crate::web) struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub(in crate::web) fn of(visit: &'a Visit<'_>, title: &'a str) -> Self {
-        Self { title, path: visit.path, ending: visit.ending }
+    /// `path` is the view's own, which the menu marks.
+    pub(in crate::web) fn new(title: &'a str, path: &'a str, ending: Option<Ending>) -> Self {
+        Self { title, path, ending }
     }
 
     /// For when there is no crawl to speak of.
@@ -50,8 +51,8 @@ impl<'a> Frame<'a> {
                 }
             }
             @if self.path != "/search" {
-                form action="/search" role="search" {
-                    input type="search" name="q" placeholder="Search the site"
+                form action="/search" role="search" autocomplete="off" {
+                    input type="search" name="q" placeholder="Search the site" maxlength=(FIELD_CHARACTERS)
                         aria-label="Search the site";
                 }
             }

@@ -4,7 +4,10 @@ use std::ops::{ControlFlow, Range};
 
 use maud::{Markup, html};
 
-use super::{Links, href, shortened};
+use super::address::{readable, with_readable_addresses};
+use super::links::Links;
+use super::location::href;
+use super::text::shortened;
 use crate::counts::grouped;
 use crate::table::{Error, RowSink, Value, strip_controls};
 
@@ -15,8 +18,8 @@ const CELL_WIDTH: Range<usize> = 20..400;
 /// A cell of more bytes than this may wrap.
 const ONE_LINE: usize = 36;
 const ADDRESS_COLUMNS: [&str; 6] = ["url", "link", "target", "sameas", "redirect", "canonical"];
-/// Longer addresses are refused by the crawler, and a cell may hold anything.
-const MAX_ADDRESS: usize = 2048;
+/// A cell may hold anything, and text of more bytes than this is not taken for an address.
+const MAX_ADDRESS: usize = 8192;
 
 /// A sink that renders the rows in `shown`, and counts the others up to `limit`.
 pub(in crate::web) struct Rows {
@@ -68,9 +71,13 @@ impl RowSink for Rows {
         }
         if self.shown.contains(&self.total) {
             let width = (ROW_WIDTH / row.len().max(1)).clamp(CELL_WIDTH.start, CELL_WIDTH.end);
+            let linked = self.columns.iter().zip(row).find_map(|(column, value)| match value {
+                Value::Text(url) if column.name.eq_ignore_ascii_case("link") => Some(*url),
+                _ => None,
+            });
             let cells = self.columns.iter_mut().zip(row);
             self.rows.push(html! {
-                tr { @for (column, &value) in cells { (column.cell(value, width)) } }
+                tr { @for (column, &value) in cells { (column.cell(value, width, linked)) } }
             });
         }
         self.total += 1;
@@ -79,40 +86,53 @@ impl RowSink for Rows {
 }
 
 impl Column {
-    fn cell(&mut self, value: Value<'_>, width: usize) -> Markup {
+    /// `linked` is the row's `Link`, which a `Fragment` belongs to.
+    fn cell(&mut self, value: Value<'_>, width: usize, linked: Option<&str>) -> Markup {
         self.is_numeric |= matches!(value, Value::Integer(_) | Value::Real(_));
         match value {
             Value::Null => html! { td {} },
             Value::Integer(number) => html! { td.number { (number) } },
-            Value::Real(number) => html! { td.number title=(value) { (rounded(number)) } },
+            Value::Real(number) => html! { td.number { (in_full(number)) } },
             Value::Blob(bytes) => html! { td.muted { "blob of " (grouped(bytes.len())) " bytes" } },
             Value::Text(text) => {
-                let shown = strip_controls(&shortened(text, width)).into_owned();
+                let decoded = self.decoded(text).filter(|it| it != text);
+                let shown = shortened(decoded.as_deref().unwrap_or(text), width);
+                let shown = strip_controls(&shown);
                 html! {
-                    td.long[shown.len() > ONE_LINE] dir="auto" {
-                        @if let Some(to) = self.link(text) { a href=(to) { (shown) } } @else { (shown) }
+                    td.long[shown.len() > ONE_LINE] dir="auto" title=[decoded.is_some().then_some(text)] {
+                        @if let Some(to) = self.link(text, linked) { a href=(to) { (shown) } } @else { (shown) }
                     }
                 }
             }
         }
     }
 
-    fn link(&self, text: &str) -> Option<String> {
+    fn link(&self, text: &str, linked: Option<&str>) -> Option<String> {
         match self.name.to_ascii_lowercase().as_str() {
             _ if text.is_empty() || text.len() > MAX_ADDRESS => None,
             "word" => Some(href("/search", &[("q", text)])),
+            "fragment" => Links::Served.to(linked.filter(|it| it.len() <= MAX_ADDRESS)?, text),
             name if ADDRESS_COLUMNS.contains(&name) => Links::Served.page(text),
             _ => None,
         }
     }
+
+    /// The text with its addresses decoded, in a column that has addresses.
+    fn decoded(&self, text: &str) -> Option<String> {
+        match self.name.to_ascii_lowercase().as_str() {
+            _ if text.len() > MAX_ADDRESS => None,
+            "fragment" => Some(readable(&format!("#{text}")).split_off(1)),
+            "problem" => Some(with_readable_addresses(text)),
+            name => ADDRESS_COLUMNS.contains(&name).then(|| readable(text)),
+        }
+    }
 }
 
-/// Six decimals, unless that would hide most of the number.
-fn rounded(number: f64) -> String {
-    let exact = Value::Real(number).to_string();
-    match number.abs() {
-        _ if exact.len() <= 9 => exact,
-        1e-5..1e9 => format!("{number:.6}"),
-        _ => format!("{number:.4e}"),
+/// Every digit, and an exponent only where the zeros would be too many to count.
+fn in_full(number: f64) -> String {
+    if (1e-9..1.0).contains(&number.abs()) {
+        number.to_string()
+    } else {
+        Value::Real(number).to_string()
     }
 }

@@ -26,9 +26,8 @@ struct Bar {
 impl Chart {
     pub(super) fn statuses(connection: &Connection) -> rusqlite::Result<Self> {
         // A body that was refused or broke off still came with status 200.
-        let query =
-            "SELECT iif(error_kind IS NULL, status, NULL), error_kind, MAX(broken), COUNT(*)
-                     FROM _resources GROUP BY 1, 2 ORDER BY 1 NULLS LAST, 2";
+        let query = "SELECT iif(ErrorKind IS NULL, Status, NULL), ErrorKind, MAX(Broken), COUNT(*)
+                     FROM Resources GROUP BY 1, 2 ORDER BY 1 NULLS LAST, 2";
         let bar = |(status, kind, is_broken, count): (Option<i64>, Option<String>, bool, i64)| {
             let (label, condition) = match (status, kind) {
                 (Some(status), _) => {
@@ -61,8 +60,8 @@ impl Chart {
     }
 
     pub(super) fn depths(connection: &Connection) -> rusqlite::Result<Self> {
-        let query = "SELECT min(depth, ?), COUNT(*) FROM _pages
-                     WHERE EXISTS (SELECT 1 FROM _pages WHERE depth IS NOT NULL)
+        let query = "SELECT min(Depth, ?), COUNT(*) FROM Pages
+                     WHERE EXISTS (SELECT 1 FROM Pages WHERE Depth IS NOT NULL)
                      GROUP BY 1 ORDER BY 1 NULLS LAST";
         let bar = |(depth, count): (Option<i64>, i64)| {
             let (label, condition) = match depth {
@@ -86,7 +85,7 @@ impl Chart {
         })
     }
 
-    pub(super) fn render(&self, links: Links) -> Markup {
+    pub(super) fn render(&self, links: Links<'_>) -> Markup {
         let longest = self.bars.iter().map(|bar| bar.count).max().unwrap_or(1);
         // The rarest status is often the one that matters, so no bar is too short to see.
         let width =

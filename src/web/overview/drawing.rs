@@ -4,11 +4,12 @@
 use maud::{Markup, html};
 
 use super::graph::{Graph, Node};
+use crate::counts::grouped;
 use crate::web::html::{Links, shortened};
 
 /// The style sheet shows one of the two, by the width of the screen.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Layout {
+enum Layout {
     /// Pages around an oval, with links across it.
     Ring,
     /// Pages in a list, with links as arcs beside it.
@@ -43,7 +44,42 @@ struct Drawing<'a> {
     dots: Vec<Dot>,
 }
 
-pub(super) fn draw(graph: &Graph, layout: Layout, links: Links) -> Markup {
+/// The graph's card in the overview of a site with this many pages.
+pub(super) fn card(graph: &Graph, pages: i64, links: Links<'_>) -> Markup {
+    if pages == 1 {
+        return html! {
+            section.card.grow { h2 { "Link graph" } p.muted { "One page makes no graph." } }
+        };
+    }
+    let is_ranked = graph.nodes.iter().any(|node| node.pagerank > 0.0);
+    html! {
+        section.card.grow.graph {
+            header {
+                h2 { "Link graph" }
+                p.legend { span.out { "links out" } " " span.in { "links in" } }
+            }
+            (draw(graph, Layout::Ring, links))
+            (draw(graph, Layout::Column, links))
+            p.caption {
+                @if pages > graph.nodes.len() as i64 {
+                    "The " (graph.nodes.len()) @if is_ranked { " leading" } @else { " topmost" }
+                    " pages of " (grouped(pages)) ". "
+                }
+                @if is_ranked { "A larger dot is a higher PageRank. " }
+                @if (0..graph.nodes.len()).any(|node| graph.is_hub(node)) {
+                    "Nearly all link to the hollow ones, so those links are faint. "
+                }
+                @if graph.edges.is_empty() {
+                    "None of these links to another."
+                } @else {
+                    span.pointer { "Point at a page to see its links." }
+                }
+            }
+        }
+    }
+}
+
+fn draw(graph: &Graph, layout: Layout, links: Links<'_>) -> Markup {
     let drawing = Drawing::new(graph, layout);
     let name = if layout == Layout::Ring { "ring" } else { "column" };
     let is_hub: Vec<bool> = (0..graph.nodes.len()).map(|node| graph.is_hub(node)).collect();

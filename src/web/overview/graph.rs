@@ -1,12 +1,8 @@
 //! Picks what the overview's link graph shows: the leading pages, their names, and their links.
 
-use maud::{Markup, html};
 use rusqlite::Connection;
 
-use super::drawing::{self, Layout};
-use crate::counts::grouped;
-use crate::store::UrlId;
-use crate::web::html::{Links, text};
+use crate::web::html::{readable, text};
 
 /// As many as can each have a label that is read without zooming.
 const NODES: u32 = 20;
@@ -20,7 +16,6 @@ pub(super) struct Graph {
 }
 
 pub(super) struct Node {
-    id: UrlId,
     pub(super) url: String,
     /// The title without the site's name.
     pub(super) title: String,
@@ -31,13 +26,11 @@ pub(super) struct Node {
 
 impl Graph {
     pub(super) fn of(connection: &Connection) -> rusqlite::Result<Self> {
-        // Until a crawl ends there are no ranks, and the pages found first stand in.
-        let query = "SELECT id, url, coalesce(title, ''), coalesce(pagerank, 0)
-                     FROM _pages JOIN _urls USING (id)
-                     ORDER BY pagerank DESC, iif(pagerank IS NULL, id, url) LIMIT ?";
-        let node = |(id, url, title, pagerank): (_, String, String, _)| Node {
-            id,
-            path: text(&url),
+        // Until a crawl ends there are no ranks, and the shortest addresses stand in.
+        let query = "SELECT Url, coalesce(Title, ''), coalesce(PageRank, 0) FROM Pages
+                     ORDER BY PageRank DESC, iif(PageRank IS NULL, length(Url), 0), Url LIMIT ?";
+        let node = |(url, title, pagerank): (String, String, _)| Node {
+            path: readable(&url),
             url,
             title: text(&title),
             pagerank,
@@ -51,13 +44,12 @@ impl Graph {
         drop_site_name(&mut nodes);
         drop_shared_folder(&mut nodes);
 
-        let mut targets =
-            connection.prepare("SELECT target FROM _links WHERE page = ? AND counted")?;
+        let mut targets = connection.prepare("SELECT Link FROM Hyperlinks WHERE Url = ?")?;
         let mut edges = Vec::new();
         for (from, node) in nodes.iter().enumerate() {
-            for target in targets.query_map([node.id], |row| row.get::<_, UrlId>(0))? {
+            for target in targets.query_map([&node.url], |row| row.get::<_, String>(0))? {
                 let target = target?;
-                let to = nodes.iter().position(|it| it.id == target).filter(|&to| to != from);
+                let to = nodes.iter().position(|it| it.url == target).filter(|&to| to != from);
                 edges.extend(to.map(|to| (from, to)));
             }
         }
@@ -69,40 +61,6 @@ impl Graph {
     pub(super) fn is_hub(&self, node: usize) -> bool {
         let incoming = self.edges.iter().filter(|&&(_, to)| to == node).count();
         self.nodes.len() > 8 && 3 * incoming > 2 * self.nodes.len()
-    }
-
-    pub(super) fn render(&self, pages: i64, links: Links) -> Markup {
-        if pages == 1 {
-            return html! {
-                section.card.grow { h2 { "Link graph" } p.muted { "One page makes no graph." } }
-            };
-        }
-        let is_ranked = self.nodes.iter().any(|node| node.pagerank > 0.0);
-        html! {
-            section.card.grow.graph {
-                header {
-                    h2 { "Link graph" }
-                    p.legend { span.out { "links out" } " " span.in { "links in" } }
-                }
-                (drawing::draw(self, Layout::Ring, links))
-                (drawing::draw(self, Layout::Column, links))
-                p.caption {
-                    @if pages > self.nodes.len() as i64 {
-                        "The " (self.nodes.len()) @if is_ranked { " leading" } @else { " first" }
-                        " pages of " (grouped(pages)) ". "
-                    }
-                    @if is_ranked { "A larger dot is a higher PageRank. " }
-                    @if (0..self.nodes.len()).any(|node| self.is_hub(node)) {
-                        "Nearly all link to the hollow ones, so those links are faint. "
-                    }
-                    @if self.edges.is_empty() {
-                        "None of these links to another."
-                    } @else {
-                        span.pointer { "Point at a page to see its links." }
-                    }
-                }
-            }
-        }
     }
 }
 

@@ -11,9 +11,10 @@ use rusqlite::{Connection, OptionalExtension};
 
 use self::charts::Chart;
 use self::cloud::Cloud;
-pub(super) use self::findings::Findings;
 use self::graph::Graph;
-use super::html::{Links, layout, moment, no_pages, text, tile};
+use super::findings::Findings;
+use super::html::{Links, layout, moment, no_pages, readable, text, tile};
+use super::site::Site;
 use crate::counts::{counted, grouped};
 use crate::store::{self, LastCrawl};
 use crate::{Database, Error};
@@ -21,7 +22,7 @@ use crate::{Database, Error};
 pub(super) struct Overview {
     /// The start page's title, or else the source.
     pub(super) name: String,
-    sources: String,
+    sources: Vec<String>,
     crawled_at: Option<String>,
     totals: Totals,
     statuses: Chart,
@@ -41,8 +42,10 @@ struct Totals {
 /// The overview with its findings in full, as one HTML file that needs nothing else.
 pub(crate) fn standalone_page(database: &Database) -> Result<String, Error> {
     let overview = Overview::of(database)?;
-    let content = overview.render(&Findings::of(database)?, Links::Standalone);
-    Ok(layout::standalone(&overview.name, database.last_crawl()?.map(|it| it.ending), content))
+    let crawl = database.last_crawl()?;
+    let site = Site::of(crawl.as_ref());
+    let content = overview.render(&Findings::of(database)?, Links::Standalone(&site));
+    Ok(layout::standalone(&overview.name, crawl.map(|it| it.ending), content))
 }
 
 impl Overview {
@@ -50,10 +53,10 @@ impl Overview {
         database.read(|connection| {
             let crawl = store::last_crawl(connection)?;
             let name = crawl.as_ref().map(|crawl| name(connection, crawl)).transpose()?;
-            let when = "SELECT coalesce(finished_at, started_at) FROM _crawls ORDER BY id DESC";
+            let when = "SELECT coalesce(FinishedAt, StartedAt) FROM Crawls ORDER BY Id DESC";
             Ok(Self {
                 name: name.flatten().unwrap_or_else(|| "Overview".to_owned()),
-                sources: crawl.map(|crawl| crawl.sources.join(", ")).unwrap_or_default(),
+                sources: crawl.map(|crawl| crawl.sources).unwrap_or_default(),
                 crawled_at: connection.query_row(when, [], |row| row.get(0)).optional()?,
                 totals: Totals::of(connection)?,
                 statuses: Chart::statuses(connection)?,
@@ -64,11 +67,11 @@ impl Overview {
         })
     }
 
-    pub(super) fn render(&self, findings: &Findings, links: Links) -> Markup {
+    pub(super) fn render(&self, findings: &Findings, links: Links<'_>) -> Markup {
         html! {
             h1 dir="auto" { (text(&self.name)) }
             p.subtitle {
-                span.address { (text(&self.sources)) }
+                span.address { (text(&self.sources.iter().map(|it| readable(it)).collect::<Vec<_>>().join(", "))) }
                 @if let Some(time) = &self.crawled_at {
                     @if findings.is_imported { " · imported " } @else { " · crawled " } (moment(time))
                 }
@@ -78,7 +81,7 @@ impl Overview {
             } @else {
                 (self.totals.render(findings, links))
                 div.columns {
-                    div { (findings.render(links)) (self.graph.render(self.totals.pages, links)) }
+                    div { (findings::card(findings, links)) (drawing::card(&self.graph, self.totals.pages, links)) }
                     div {
                         (self.statuses.render(links))
                         (self.depths.render(links))
@@ -102,15 +105,15 @@ fn name(connection: &Connection, crawl: &LastCrawl) -> rusqlite::Result<Option<S
 
 impl Totals {
     fn of(connection: &Connection) -> rusqlite::Result<Self> {
-        let query = "SELECT (SELECT COUNT(*) FROM _pages), (SELECT COUNT(*) FROM _resources),
-                            (SELECT COUNT(*) FROM _links WHERE counted = 1),
+        let query = "SELECT (SELECT COUNT(*) FROM Pages), (SELECT COUNT(*) FROM Resources),
+                            (SELECT coalesce(SUM(Rank), 0) FROM Ranks),
                             CAST(TOTAL(Freq) AS INTEGER), COUNT(*) FROM Wordcounts";
         let (pages, addresses, links, words, distinct_words) =
             connection.query_row(query, [], |row| row.try_into())?;
         Ok(Self { pages, addresses, links, words, distinct_words })
     }
 
-    fn render(&self, findings: &Findings, links: Links) -> Markup {
+    fn render(&self, findings: &Findings, links: Links<'_>) -> Markup {
         let report = |name: &str| links.view(&format!("/reports/{name}"), &[]);
         let addresses = match self.addresses {
             0 => "imported".to_owned(),

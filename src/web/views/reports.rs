@@ -3,14 +3,13 @@
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 
-use super::{Answer, or_inline};
+use super::form::{self, or_inline};
 use crate::counts::counted;
 use crate::web::download;
-use crate::web::html::layout::Frame;
-use crate::web::html::paging::Paging;
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
 use crate::web::html::{capitalised, empty, href, sentence};
-use crate::web::problem::Problem;
+use crate::web::limits::FIELD_CHARACTERS;
+use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
 use crate::{Error, Report};
 
@@ -40,14 +39,17 @@ pub(in crate::web) fn list(visit: &mut Visit<'_>) -> Answer {
             }
         }
     };
-    Ok(Frame::of(visit, "Reports").around(content).into_response())
+    Ok(visit.frame("Reports").around(content).into_response())
 }
 
 pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
-    let file = visit.path.trim_start_matches("/reports/");
+    let file = visit.location.path.trim_start_matches("/reports/");
     let name = file.strip_suffix(".csv").unwrap_or(file);
     let report = Report::named(name).map_err(Problem::not_found)?;
-    let typed = Some(visit.get("arg").trim()).filter(|it| !it.is_empty());
+    // A page's name may begin or end with a space.
+    let typed = visit.get("arg");
+    let typed = if report.argument() == Some("PAGE") { typed } else { typed.trim() };
+    let typed = Some(typed).filter(|it| !it.trim().is_empty());
     let argument = report.argument().and(typed.or(report.default_argument()));
     let missing = report.argument().filter(|_| argument.is_none()).map(str::to_lowercase);
 
@@ -67,17 +69,17 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
         h1 { (report.question()) }
         @if let Some(kind) = report.argument() {
-            form.ask action={ "/reports/" (report.name()) } {
+            form.ask action={ "/reports/" (report.name()) } autocomplete="off" {
                 label for="arg" { (capitalised(&kind.to_lowercase())) }
                 input #arg name="arg" value=[argument] required autofocus[argument.is_none()]
-                    autocapitalize="none" spellcheck="false";
+                    maxlength=(FIELD_CHARACTERS) autocapitalize="none" spellcheck="false";
                 button { "Run" }
             }
         }
         (source(&report, argument))
         (results)
     };
-    Ok((status, Frame::of(visit, report.name()).around(content)).into_response())
+    Ok(form::respond(status, visit.frame(report.name()).around(content)))
 }
 
 fn prompt(kind: &str) -> Markup {
@@ -89,7 +91,7 @@ fn prompt(kind: &str) -> Markup {
 }
 
 fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result<Markup, Error> {
-    let paging = Paging::of(visit, "p", ROWS_PER_PAGE);
+    let paging = visit.paging("p", ROWS_PER_PAGE);
     let mut rows = Rows::new(paging.range(), usize::MAX);
     let hints = visit.database.report(report, argument.as_slice(), &mut rows)?;
     let csv = format!("/reports/{}.csv", report.name());
@@ -103,7 +105,7 @@ fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result
                 }
             }
             (rows.table())
-            (paging.links(visit, rows.total, ""))
+            (paging.links(rows.total, ""))
         } @else if hints.is_empty() {
             section.card { (empty("No rows", html! { (why_empty(report)) })) }
         }
@@ -119,7 +121,7 @@ fn why_empty(report: &Report) -> Markup {
     })
 }
 
-/// The report's SQL, with a link that opens it in the SQL box.
+/// The report's SQL, with a link that opens it in the SQL box once it can be run.
 fn source(report: &Report, argument: Option<&str>) -> Markup {
     let edit = href("/sql", &[("q", report.sql()), ("arg", argument.unwrap_or_default())]);
     html! {
@@ -129,7 +131,9 @@ fn source(report: &Report, argument: Option<&str>) -> Markup {
                 @let (statement, comment) = line.split_at(line.find("--").unwrap_or(line.len()));
                 (statement) @if !comment.is_empty() { span.muted { (comment) } }
             } } }
-            a.button.quiet href=(edit) { "Edit in the SQL box" }
+            @if argument.is_some() || report.argument().is_none() {
+                a.button.quiet href=(edit) { "Edit in the SQL box" }
+            }
         }
     }
 }

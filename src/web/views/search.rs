@@ -1,19 +1,22 @@
 //! `/search`: ranked pages with snippets.
 
-use axum::response::IntoResponse;
-use maud::{Markup, html};
+use std::ops::Range;
 
-use super::{Answer, or_inline};
+use maud::{Markup, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::form::{self, or_inline};
 use crate::counts::{counted, grouped};
 use crate::page::words;
-use crate::web::html::layout::Frame;
-use crate::web::html::paging::Paging;
-use crate::web::html::{Links, empty, href, no_pages, text};
-use crate::web::problem::Problem;
+use crate::web::html::{Links, empty, href, no_pages, readable, text};
+use crate::web::limits::FIELD_CHARACTERS;
+use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
-use crate::{Hit, Rank, Results};
+use crate::{Error, Hit, Rank, Results};
 
 const HITS_PER_PAGE: usize = 20;
+/// How many words before a match tell a browser which of its occurrences is meant.
+const CONTEXT_WORDS: usize = 4;
 const RANKS: [(Rank, &str); 4] = [
     (Rank::Relevance, "Relevance"),
     (Rank::Freq, "Frequency"),
@@ -43,9 +46,9 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let content = html! {
         div.search {
             h1 { "Search" }
-            form.ask action="/search" role="search" {
+            form.ask action="/search" role="search" autocomplete="off" {
                 input type="search" name="q" value=(query) dir="auto" autofocus[query.is_empty()]
-                    placeholder="Words to look for" aria-label="Words to look for";
+                    placeholder="Words to look for" aria-label="Words to look for" maxlength=(FIELD_CHARACTERS);
                 @if let Some(rank) = rank { input type="hidden" name="rank" value=(rank.name()); }
                 button { "Search" }
             }
@@ -53,20 +56,19 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         }
     };
     let title = if query.is_empty() { "Search".to_owned() } else { format!("{query} · Search") };
-    Ok((status, Frame::of(visit, &title).around(content)).into_response())
+    Ok(form::respond(status, visit.frame(&title).around(content)))
 }
 
 fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem> {
     let results = visit.database.search(query, rank)?;
     if results.hits.is_empty() {
-        let any_page = "SELECT EXISTS (SELECT 1 FROM _pages)";
+        let any_page = "SELECT EXISTS (SELECT 1 FROM Pages)";
         if !visit.database.read(|it| it.query_row(any_page, [], |row| row.get::<_, bool>(0)))? {
             return Ok(no_pages(Links::Served));
         }
         return Ok(html! { section.card { (no_match(visit, query, &results)) } (syntax()) });
     }
-    let paging = Paging::of(visit, "p", HITS_PER_PAGE);
-    let shown = results.hits.iter().skip(paging.range().start).take(HITS_PER_PAGE);
+    let paging = visit.paging("p", HITS_PER_PAGE);
     Ok(html! {
         div.toolbar {
             p role="status" { (counted(results.hits.len(), "page")) }
@@ -77,19 +79,40 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
                 }
             }
         }
-        ol.hits {
-            @for hit in shown {
-                li {
-                    h2 dir="auto" { a href=[Links::Served.page(&hit.url)] {
-                        (marked(&results, hit.title.as_deref().unwrap_or(&hit.url)))
-                    } }
-                    p.where { span.address { (text(&hit.url)) } span { (score(hit, rank)) } }
-                    p.snippet dir="auto" { (marked(&results, &visit.database.snippet(&results, hit)?)) }
-                }
-            }
-        }
-        (paging.links(visit, results.hits.len(), ""))
+        ol.hits { @for hit in paging.shown(&results.hits) { (item(visit, &results, hit, rank)?) } }
+        (paging.links(results.hits.len(), ""))
     })
+}
+
+/// A hit's title opens the page itself, and its address what the crawl knows of it.
+fn item(visit: &Visit<'_>, results: &Results, hit: &Hit, rank: Rank) -> Result<Markup, Error> {
+    let snippet = visit.database.snippet(results, hit)?;
+    let first_match = results.highlights(&snippet).into_iter().next();
+    let fragment = first_match.map(|span| text_fragment(&snippet, span)).unwrap_or_default();
+    let to = visit.original(&hit.url, &fragment).or_else(|| Links::Served.page(&hit.url));
+    let title = hit.title.clone().unwrap_or_else(|| readable(&hit.url));
+    Ok(html! {
+        li {
+            h2 dir="auto" { a href=[to] { (marked(results, &title)) } }
+            p.where { (Links::Served.address(&hit.url)) span { (score(hit, rank)) } }
+            p.snippet dir="auto" { (marked(results, &snippet)) }
+        }
+    })
+}
+
+/// The fragment that has a browser scroll to a snippet's match and mark it. Should the words around
+/// it read differently in the browser, the second part finds the match's first occurrence.
+fn text_fragment(snippet: &str, span: Range<usize>) -> String {
+    let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+    let before = snippet[..span.start].trim_start_matches('…').trim();
+    let before =
+        &before[before.rmatch_indices(' ').nth(CONTEXT_WORDS - 1).map_or(0, |(at, _)| at + 1)..];
+    // One word only, since the next may be in another block, and a part cannot span two.
+    let after = snippet[span.end..].trim_end_matches('…').split_whitespace().next();
+    let word = encoded(&snippet[span]);
+    let prefix = if before.is_empty() { String::new() } else { format!("{}-,", encoded(before)) };
+    let suffix = after.map(|it| format!(",-{}", encoded(it))).unwrap_or_default();
+    format!(":~:text={prefix}{word}{suffix}&text={word}")
 }
 
 fn no_match(visit: &Visit<'_>, query: &str, results: &Results) -> Markup {
@@ -100,7 +123,7 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results) -> Markup {
             "Did you mean "
             @for (position, word) in results.suggestions.iter().enumerate() {
                 @if position > 0 { ", " }
-                a href=(visit.with("q", &corrected(query, word))) { (word) }
+                a href=(visit.location.with("q", &corrected(query, word))) { (word) }
             }
             "?"
         }

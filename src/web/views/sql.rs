@@ -1,19 +1,17 @@
 //! `/sql`: the user's own query, read-only and within limits.
 
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 
-use super::{Answer, or_inline};
+use super::form::{self, or_inline};
 use crate::counts::{counted, grouped};
 use crate::query::sql;
-use crate::table::{RowSink, quoted};
+use crate::table::RowSink;
 use crate::web::download;
-use crate::web::html::layout::Frame;
-use crate::web::html::paging::Paging;
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
 use crate::web::html::{empty, href, sentence};
-use crate::web::limits::{CELL_MB, MEMORY_MB, SQL_ROWS, SQL_SECONDS};
-use crate::web::problem::Problem;
+use crate::web::limits::{ADDRESS_KB, CELL_MB, MEMORY_MB, SQL_ROWS, SQL_SECONDS};
+use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
 use crate::{Database, Error, Report};
 
@@ -32,16 +30,40 @@ const EXAMPLES: [(&str, &str); 3] = [
 pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let tables = tables(&visit.database)?;
     visit.confine()?;
-    let query = visit.get("q").trim();
-    let (status, results) = or_inline(match () {
-        () if query.is_empty() => Ok(examples()),
+    let results = match () {
+        () if visit.get("q").trim().is_empty() => Ok(examples()),
         () if !visit.is_users_own => Ok(html! {
             p.notice.warn role="status" {
                 "This query came from outside crawlite, so it has not been run. Read it, then press Run."
             }
         }),
         () => results(visit).map_err(explained),
-    });
+    };
+    Ok(page(visit, &tables, wants_argument(visit), results))
+}
+
+/// Run posts its form, so that a query too long for an address gets a message. Any other is sent
+/// on to its address, which can be bookmarked.
+pub(in crate::web) fn submit(visit: &mut Visit<'_>) -> Answer {
+    let address = href("/sql", &[("q", visit.get("q")), ("arg", visit.get("arg"))]);
+    if address.len() <= ADDRESS_KB * 1000 {
+        return Ok(Redirect::to(&address).into_response());
+    }
+    let problem = Problem::bad_request(format!(
+        "the query is too long for the SQL box: as an address it has {} kB, and the limit is \
+         {ADDRESS_KB} kB; shorten it, or run it with `crawlite sql`",
+        grouped(address.len().div_ceil(1000))
+    ));
+    Ok(page(visit, &tables(&visit.database)?, !visit.get("arg").is_empty(), Err(problem)))
+}
+
+fn page(
+    visit: &Visit<'_>,
+    tables: &Markup,
+    has_argument: bool,
+    results: Result<Markup, Problem>,
+) -> Response {
+    let (query, (status, results)) = (visit.get("q").trim(), or_inline(results));
     let content = html! {
         h1 { "SQL" }
         p.subtitle {
@@ -50,13 +72,13 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         }
         div.columns.workbench {
             div {
-                form.editor action="/sql" {
+                form.editor action="/sql" method="post" autocomplete="off" {
                     textarea name="q" rows=(query.lines().count().clamp(5, 20) + 1) required
                         autofocus[query.is_empty()] spellcheck="false" autocapitalize="none"
                         aria-label="SQL" placeholder="SELECT Url, Title FROM Pages" { (query) }
                     div.ask {
                         button { "Run" }
-                        @if wants_argument(visit) {
+                        @if has_argument {
                             label for="arg" { "Argument" }
                             input #arg name="arg" value=(visit.get("arg")) autocapitalize="none";
                         }
@@ -67,7 +89,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
             aside.card { h2 { "Tables" } (tables) }
         }
     };
-    Ok((status, Frame::of(visit, "SQL").around(content)).into_response())
+    form::respond(status, visit.frame("SQL").around(content))
 }
 
 pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
@@ -104,7 +126,7 @@ fn run(visit: &Visit<'_>, rows: &mut dyn RowSink) -> Result<Vec<String>, Error> 
 }
 
 fn results(visit: &Visit<'_>) -> Result<Markup, Error> {
-    let paging = Paging::of(visit, "p", ROWS_PER_PAGE);
+    let paging = visit.paging("p", ROWS_PER_PAGE);
     let mut rows = Rows::new(paging.range(), SQL_ROWS);
     let hints = run(visit, &mut rows)?;
     let csv = href("/sql.csv", &[("q", visit.get("q")), ("arg", visit.get("arg"))]);
@@ -122,7 +144,7 @@ fn results(visit: &Visit<'_>) -> Result<Markup, Error> {
                 a.button.quiet href=(csv) { "Download CSV" }
             }
             (rows.table())
-            (paging.links(visit, rows.total, ""))
+            (paging.links(rows.total, ""))
         }
     })
 }
@@ -153,19 +175,15 @@ fn examples() -> Markup {
     }
 }
 
+/// The tables and their columns, each spelt as a query must have it.
 fn tables(database: &Database) -> Result<Markup, Error> {
-    let query = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')";
-    let names = sql::names(database.connection(), query);
     database.read(|connection| {
-        let mut columns =
-            connection.prepare("SELECT group_concat(name, ', ') FROM pragma_table_info(?)")?;
+        let spelt = |name: &String| sql::identifier(connection, name);
         Ok(html! {
-            dl.tables { @for name in &names {
-                @let plain = name.bytes().all(|it| it.is_ascii_alphabetic());
-                @let table = if plain { name.clone() } else { quoted(name) };
-                dt { a href=(href("/sql", &[("q", &format!("SELECT * FROM {table}"))])) { (name) } }
-                // A view of the user's may name a table that has since been dropped.
-                dd { (columns.query_row([name], |row| row.get::<_, String>(0)).unwrap_or_default()) }
+            dl.tables { @for table in &sql::tables(connection) {
+                @let name = spelt(table);
+                dt { a href=(href("/sql", &[("q", &format!("SELECT * FROM {name}"))])) { (name) } }
+                dd { (sql::columns(connection, table).iter().map(spelt).collect::<Vec<_>>().join(", ")) }
             } }
         })
     })

@@ -113,3 +113,46 @@ fn sql_in_another_sites_link_waits_for_the_run_button() {
     browser.click(".editor button");
     assert_eq!(browser.text("td"), "42");
 }
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn after_back_the_field_agrees_with_the_answer() {
+    let scratch = Scratch::sample();
+    let (served, browser) = (Served::new(&scratch), Browser::new());
+    for (path, field, typed) in [
+        ("/reports/total-freq?arg=Paris", "#arg", "Paris"),
+        ("/search?q=Paris", "main [name=q]", "Paris"),
+        ("/sql?q=SELECT+1", "textarea", "SELECT 1"),
+    ] {
+        browser.open(&format!("{}{path}", served.url));
+        browser.click(field);
+        browser.press("2");
+        browser.evaluate("document.querySelector('main').className = 'left'");
+        browser.click("main form button");
+        browser.text("main:not(.left)");
+        browser.back();
+        assert_eq!(browser.evaluate(&format!("document.querySelector('{field}').value")), typed);
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_hit_opens_its_file_at_the_match_with_styles_and_without_scripts() {
+    let page = "<link rel=stylesheet href=/site.css><script>window.ran = 1</script>\
+                <p>Tea</p><p>Then add the oolong.</p><a href='../../sql?q=SELECT+6*7'>Out</a>";
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", page), ("site.css", "p { height: 5000px }")], &[]);
+    let (served, browser) = (Served::new(&scratch), Browser::new());
+    browser.open(&format!("{}/search?q=oolong", served.url));
+    browser.click(".hits h2 a");
+    browser.text("body > p");
+    // The browser scrolls a moment after the page has loaded.
+    let has_scrolled = (0..300).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        browser.evaluate("scrollY > 4000") == true
+    });
+    assert!(has_scrolled);
+    assert_eq!(browser.evaluate("['ran' in window, origin]"), json!([false, "null"]));
+    browser.click("a");
+    assert!(browser.text(".notice").as_str().unwrap().contains("has not been run"));
+}

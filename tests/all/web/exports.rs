@@ -4,13 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{HOSTILE_TITLE, attributes, hostile_site, texts};
+use super::{HOSTILE_TITLE, attributes, exported, hostile_site, texts};
 use crate::support::Scratch;
-
-fn exported(scratch: &Scratch, name: &str) -> String {
-    scratch.ok(&["export", name]);
-    std::fs::read_to_string(scratch.dir().join(name)).unwrap()
-}
 
 #[test]
 fn the_page_has_the_findings_and_needs_nothing_else() {

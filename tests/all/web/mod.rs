@@ -1,7 +1,9 @@
 //! `serve`, and the files that `export` makes of the same parts.
 
+mod addresses;
 mod chromium;
 mod exports;
+mod files;
 mod guards;
 mod overview;
 mod sql_box;
@@ -107,6 +109,11 @@ fn texts(html: &str, selector: &str) -> Vec<String> {
 fn attributes(html: &str, selector: &str, name: &str) -> Vec<String> {
     let (html, selector) = (Html::parse_document(html), Selector::parse(selector).unwrap());
     html.select(&selector).filter_map(|it| it.attr(name).map(str::to_owned)).collect()
+}
+
+fn exported(scratch: &Scratch, name: &str) -> String {
+    scratch.ok(&["export", name]);
+    std::fs::read_to_string(scratch.dir().join(name)).unwrap()
 }
 
 fn with_query(path: &str, name: &str, value: &str) -> String {

@@ -1,6 +1,6 @@
 //! Typed SQL only reads, and stays within its limits.
 
-use super::{Served, with_query};
+use super::{Answer, Served, send, with_query};
 use crate::support::Scratch;
 
 const ENDLESS: &str = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
@@ -81,4 +81,72 @@ fn a_cell_cannot_turn_its_own_text_around() {
     let scratch = Scratch::sample();
     let query = with_query("/sql", "q", "SELECT 'a' || char(10, 8238) || 'gnp.exe'");
     assert_eq!(Served::new(&scratch).get(&query).texts("td"), ["a gnp.exe"]);
+}
+
+/// Presses Run, as a browser does.
+fn run(served: &Served, query: &str) -> Answer {
+    let form = with_query("", "q", &query.replace('\n', "\r\n")).split_off(1);
+    send(|client| client.post(format!("{}/sql", served.url)).body(form))
+}
+
+#[test]
+fn a_line_break_in_a_string_is_the_one_that_was_typed() {
+    let scratch = Scratch::sample();
+    let query = "SELECT COUNT(*) FROM PageText WHERE Text LIKE '%\n%'";
+    assert_eq!(scratch.rows(&["sql", query]), ["5"]);
+    assert_eq!(run(&Served::new(&scratch), query).texts("td"), ["5"]);
+}
+
+#[test]
+fn a_query_too_long_for_an_address_comes_back_with_a_message() {
+    let scratch = Scratch::sample();
+    let served = Served::new(&scratch);
+    let query = |count| format!("SELECT 7 IN ({}7)", "1,".repeat(count));
+    assert_eq!(run(&served, &query(14_000)).texts("td"), ["1"]);
+    let refused = run(&served, &query(28_000));
+    assert_eq!((refused.status, refused.text("textarea")), (400, query(28_000)));
+    assert!(refused.text("[role=alert]").contains("too long for the SQL box"));
+}
+
+#[test]
+fn advice_names_the_column_or_the_quotes_that_were_meant() {
+    let scratch = Scratch::sample();
+    scratch.sql(r#"CREATE TABLE "order" ("Group", Titles)"#);
+    let served = Served::new(&scratch);
+    for (query, advice) in [
+        ("SELECT p.Titel FROM Pages p", "did you mean Title?"),
+        ("SELECT main.Pages.Titel FROM Pages", "did you mean Title?"),
+        ("SELECT Title FROM Keywords", "Title is a column of Pages"),
+        ("SELECT x.Freq FROM Keywords k", "Freq is a column of Keywords, so check what 'x'"),
+        ("SELECT * FROM order", r#"needs double quotes: "order""#),
+        ("SELECT * FROM oder", r#"did you mean "order"?"#),
+        (r#"SELECT Grop FROM "order""#, r#"did you mean "Group"?"#),
+    ] {
+        let refusal = refusal(&served, query);
+        assert!(refusal.contains(advice), "{query}: {refusal}");
+    }
+}
+
+#[test]
+fn every_listed_table_opens_whatever_its_name() {
+    let scratch = Scratch::sample();
+    for name in ["order", "Group", "null", "2nd", "a b", "thé"] {
+        scratch.sql(&format!(r#"CREATE TABLE "{name}" AS SELECT 'in {name}' AS "select""#));
+    }
+    let served = Served::new(&scratch);
+    let page = served.get("/sql");
+    let tables = page.texts(".tables a");
+    assert_eq!(tables[tables.len() - 6..].join(" "), r#""order" "Group" "null" "2nd" "a b" thé"#);
+    for (name, href) in tables.iter().zip(page.hrefs(".tables a")).rev().take(6) {
+        assert_eq!(served.get(&href).text("td"), format!("in {}", name.trim_matches('"')));
+    }
+}
+
+#[test]
+fn numbers_keep_their_digits() {
+    let scratch = Scratch::sample();
+    let numbers =
+        ["1234567890.5", "-9876543210123.25", "0.00000123456789", "12.3456789", "3.0", "1e300"];
+    let query = with_query("/sql", "q", &format!("SELECT {}", numbers.join(", ")));
+    assert_eq!(Served::new(&scratch).get(&query).texts("td"), numbers);
 }

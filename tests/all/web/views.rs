@@ -46,8 +46,8 @@ fn following_next_shows_every_row_once() {
         ("/search?q=tea&rank=freq", "main", ".hits .address"),
         ("/reports/pages-with?arg=Tea", "main", "td"),
         ("/sql?q=SELECT+Url+FROM+Keywords+ORDER+BY+1", "main", "td"),
-        ("/page?url=hub.html", "#in", ".address"),
-        ("/page?url=hub.html", "#out", ".address"),
+        ("/page?url=hub.html", "#in", ".links li > :first-child"),
+        ("/page?url=hub.html", "#out", ".links li > :first-child"),
     ] {
         let (mut seen, mut next, mut pages) = (Vec::new(), Some(first.to_owned()), 0);
         while let Some(path) = next {
@@ -77,13 +77,13 @@ fn a_page_shows_its_links_key_terms_and_problems() {
     let page = served.get("/page?url=/old");
     assert_eq!(page.text("h1"), "Guide");
     assert_eq!(page.hrefs(".heading .button"), [server.at("/guide")]);
-    assert_eq!(server.local(page.texts("#in li")), ["/ Brewing guide"]);
-    assert_eq!(server.local(page.texts("#out li")), ["/ Home"]);
+    assert_eq!(server.local(page.texts("#in :is(a, q)")), ["/", "Brewing guide", "/old"]);
+    assert_eq!(server.local(page.texts("#out :is(a, q)")), ["/", "Home"]);
     assert_eq!(page.texts(".chips a"), ["oolong"]);
     assert_eq!(server.local(page.texts("#problems li")), ["broken links /gone.png 404 Not Found"]);
 
     let image = served.get(&page.hrefs("#problems a")[0]);
-    assert_eq!(server.local(image.texts("#in li")), ["/guide"]);
+    assert_eq!(server.local(image.texts("#in a")), ["/guide"]);
     assert!(image.text(".facts").starts_with("Status 404 Not Found"));
     assert!(served.gives(404, "/page?url=nowhere").text("main").contains("no page 'nowhere'"));
 }
@@ -153,7 +153,7 @@ fn it_follows_a_running_crawl_and_lets_it_end_as_one_file() {
     let during = served.get("/");
     assert!(during.text(".notice").contains("partial"));
     assert_eq!(during.texts(".tile strong")[0], "2");
-    assert_eq!(server.local(served.get("/page?url=/a").texts("#in li")), ["/"]);
+    assert_eq!(server.local(served.get("/page?url=/a").texts("#in a")), ["/"]);
 
     gate.wait();
     assert!(crawl.0.wait().unwrap().success());

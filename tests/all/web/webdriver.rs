@@ -61,6 +61,10 @@ impl Browser {
         self.post("/url", json!({ "url": url }));
     }
 
+    pub(super) fn back(&self) {
+        self.post("/back", json!({}));
+    }
+
     /// The path of the first match, waiting for there to be one.
     #[track_caller]
     fn find(&self, selector: &str) -> String {

@@ -1,13 +1,18 @@
 //! Runs the user's own SQL: guarded unless it may write, with bound arguments and plain errors.
 
+mod advice;
+mod schema;
+
 use std::path::Path;
 
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
-use rusqlite::{Batch, Connection, ErrorCode};
+use rusqlite::{Batch, Connection};
 
-use super::{functions, nearest};
+use self::advice::explain;
+pub(crate) use self::schema::{columns, identifier, names, tables};
+use super::functions;
 use crate::Error;
 use crate::counts::counted;
 use crate::store::Store;
@@ -166,72 +171,4 @@ impl Statement<'_> {
 pub(crate) fn wrong_count(wanted: usize, given: usize) -> Error {
     let wanted = counted(wanted, "argument");
     Error::Query(format!("the SQL takes {wanted} and was given {given}; give one for each ?"))
-}
-
-/// SQLite's message, with what to do about it.
-fn explain(connection: &Connection, path: &Path, error: rusqlite::Error) -> Error {
-    use ErrorCode::*;
-    let code = error.sqlite_error_code();
-    let message = match error {
-        _ if matches!(
-            code,
-            Some(
-                OperationInterrupted | DatabaseBusy | DatabaseCorrupt | DiskFull | SystemIoFailure
-            )
-        ) =>
-        {
-            return Error::sqlite(path, error);
-        }
-        rusqlite::Error::SqlInputError { msg, .. }
-        | rusqlite::Error::SqliteFailure(_, Some(msg)) => msg,
-        other => other.to_string(),
-    };
-    // A read-only connection loads no triggers, so it takes the editable views for plain ones.
-    let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied))
-        || message == "not authorized"
-        || message.starts_with("too many attached")
-        || message.starts_with("cannot modify");
-    let remedy = if is_forbidden && connection.is_readonly("main").unwrap_or_default() {
-        return Error::Query(
-            "this statement does more than read; run it with `crawlite sql --write`".to_owned(),
-        );
-    } else if message.contains(['\u{a0}', '‘', '’', '“', '”']) {
-        "it has no-break spaces or curly quotes, as pasted text often does; retype them".to_owned()
-    } else if let Some(name) = message.strip_prefix("no such table: ") {
-        let tables =
-            names(connection, "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')");
-        suggest(name, &tables).unwrap_or_else(|| format!("the tables are {}", tables.join(", ")))
-    } else if let Some(name) = message.strip_prefix("no such column: ") {
-        let columns = names(
-            connection,
-            "SELECT c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE t.name NOT GLOB '_*'",
-        );
-        let other =
-            columns.into_iter().filter(|it| !it.eq_ignore_ascii_case(name)).collect::<Vec<_>>();
-        let fallback =
-            "put text in 'single quotes', or list a table's columns with PRAGMA table_info(NAME)";
-        suggest(name, &other).unwrap_or_else(|| fallback.to_owned())
-    } else if message.ends_with("syntax error") || message.starts_with("unrecognized token") {
-        "check the SQL there".to_owned()
-    } else {
-        return Error::Query(format!("SQL: {message}"));
-    };
-    Error::Query(format!("SQL: {message}; {remedy}"))
-}
-
-/// The public names that a query lists.
-pub(crate) fn names(connection: &Connection, query: &str) -> Vec<String> {
-    let list = || {
-        connection
-            .prepare(query)?
-            .query_map([], |row| row.get(0))?
-            .collect::<Result<Vec<String>, _>>()
-    };
-    let mut names = list().unwrap_or_default();
-    names.retain(|name| !name.starts_with('_') && !name.starts_with("sqlite_"));
-    names
-}
-
-fn suggest(typed: &str, names: &[String]) -> Option<String> {
-    nearest(typed, names.iter().map(String::as_str)).map(|name| format!("did you mean {name}?"))
 }

@@ -1,0 +1,59 @@
+//! Addresses as people read them, with `%C3%A9` shown as `é`.
+
+use std::sync::LazyLock;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use regex::{Captures, Regex};
+
+use super::text::text;
+use crate::page::address::is_absolute;
+
+/// A run of escapes. Those of `# % & + / = ? \` are left out: decoded, they would show another address.
+static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i)(?:%(?:[0146-9a-f][0-9a-f]|2[0-247-9ac-e]|3[0-9a-ce]|5[0-9abd-f]))+")
+});
+/// What cannot be seen, and so would make two addresses look the same.
+static UNSEEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^ +| +$| {2,}|[\p{Cc}\p{Cf}\p{Z}&&[^ ]]+"));
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// A crawl's `Url` for one line. A file's name is stored decoded, so a `%20` in it is meant.
+pub(in crate::web) fn readable(url: &str) -> String {
+    let is_encoded = is_absolute(url) || url.starts_with('/');
+    let encoded_from = if is_encoded { 0 } else { url.find('#').unwrap_or(url.len()) };
+    let (name, encoded) = url.split_at(encoded_from);
+    let decode = |run: &Captures<'_>| {
+        percent_decode_str(&run[0]).decode_utf8().map_or(run[0].to_owned(), Into::into)
+    };
+    let encode = |run: &Captures<'_>| utf8_percent_encode(&run[0], NON_ALPHANUMERIC).to_string();
+    let decoded = format!("{name}{}", ESCAPES.replace_all(encoded, decode));
+    text(&UNSEEN.replace_all(&decoded, encode))
+}
+
+/// A message for one line, with each address in it [`readable`].
+pub(in crate::web) fn with_readable_addresses(message: &str) -> String {
+    let word = |word| if is_absolute(word) { readable(word) } else { word.to_owned() };
+    text(&message.split(' ').map(word).collect::<Vec<_>>().join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_decoded_unless_that_would_show_another_address() {
+        for (url, shown) in [
+            ("https://a.example/caf%C3%a9%20au%20lait", "https://a.example/café au lait"),
+            ("/%E6%9D%B1%2F%E4%BA%AC?q=%26%3D%2B%25%3F%23%5C", "/東%2F京?q=%26%3D%2B%25%3F%23%5C"),
+            ("/latin1-%E9", "/latin1-%E9"),
+            ("/a%E2%80%AEb%0A%C2%A0c%20", "/a%E2%80%AEb%0A%C2%A0c%20"),
+            ("100%20.html#caf%C3%A9", "100%20.html#café"),
+            (" about.html", "%20about.html"),
+        ] {
+            assert_eq!(readable(url), shown);
+        }
+    }
+}

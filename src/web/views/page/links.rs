@@ -1,0 +1,138 @@
+//! The links into and out of an address, as the pages write them.
+
+use maud::{Markup, html};
+use rusqlite::Row;
+
+use crate::counts::grouped;
+use crate::web::html::{Links, Written, shortened, text};
+use crate::web::visit::Visit;
+use crate::{Database, Error};
+
+pub(super) const LINKS_PER_PAGE: usize = 100;
+const TEXT_WIDTH: usize = 80;
+
+/// The rows of `LinkDetails` that `Hyperlinks` is made of.
+const IS_HYPERLINK: &str = "Kind IN ('link', 'frame', 'refresh') AND Target <> Url";
+/// Links that name an address or land on it. Only `Target` has an index, so a redirecting
+/// address is looked for among the links to every address that its redirects pass.
+const INTO: &str = "
+    WITH RECURSIVE Passed (Url) AS (
+        SELECT ?1 UNION SELECT Redirect FROM Resources JOIN Passed USING (Url) WHERE Redirect NOT NULL
+    ), Found AS (
+        SELECT * FROM LinkDetails WHERE Target IN Passed AND ?1 IN (Link, Target)
+        UNION ALL
+        SELECT * FROM LinkDetails WHERE ?2 AND Target IS NULL AND Link = ?1
+    )
+    SELECT *, Url AS Other, 0 AS IsBroken FROM Found";
+const OUT_OF: &str = "
+    SELECT *, coalesce(Target, Link) AS Other,
+           Target IS NULL OR EXISTS (SELECT 1 FROM Resources WHERE Url = Target AND Broken) AS IsBroken
+    FROM LinkDetails";
+
+/// The links in one direction.
+pub(super) struct List {
+    /// The paging parameter, and the section's id.
+    name: &'static str,
+    heading: &'static str,
+    if_empty: &'static str,
+    /// The address whose view this is.
+    url: String,
+    /// Those with the same other end are neighbours.
+    links: Vec<Link>,
+}
+
+/// A row of `LinkDetails`.
+struct Link {
+    /// The end that is not the address in view.
+    other: String,
+    /// What the page names, before redirects.
+    link: String,
+    kind: String,
+    text: String,
+    written: Written,
+    is_nofollow: bool,
+    is_broken: bool,
+}
+
+impl List {
+    /// For a page these are its hyperlinks. Any other address may also be an image, or unparsable.
+    pub(super) fn incoming(database: &Database, url: &str, is_page: bool) -> Result<Self, Error> {
+        let query = format!("{INTO} WHERE ?2 OR {IS_HYPERLINK} ORDER BY Other, Link, Kind");
+        let links = read(database, &query, url, is_page)?;
+        let (url, if_empty) = (url.to_owned(), "No page links here.");
+        Ok(Self { name: "in", heading: "Links in", if_empty, url, links })
+    }
+
+    /// For a page these are its hyperlinks, and for a stylesheet what it loads.
+    pub(super) fn outgoing(database: &Database, url: &str, is_page: bool) -> Result<Self, Error> {
+        let query = format!(
+            "{OUT_OF} WHERE Url = ?1 AND (?2 OR {IS_HYPERLINK})
+             ORDER BY IsBroken DESC, NOT EXISTS (SELECT 1 FROM Pages WHERE Url = Target), Other, Link, Kind"
+        );
+        let links = read(database, &query, url, is_page)?;
+        let (url, if_empty) = (url.to_owned(), "This page links nowhere.");
+        Ok(Self { name: "out", heading: "Links out", if_empty, url, links })
+    }
+
+    /// How many different addresses are at the other end.
+    pub(super) fn len(&self) -> usize {
+        self.by_other_end().count()
+    }
+
+    fn by_other_end(&self) -> impl Iterator<Item = &[Link]> {
+        self.links.chunk_by(|a, b| a.other == b.other)
+    }
+
+    pub(super) fn card(&self, visit: &Visit<'_>) -> Markup {
+        let (paging, total) = (visit.paging(self.name, LINKS_PER_PAGE), self.len());
+        html! {
+            section.card id=(self.name) {
+                h2 { (self.heading) " " span.count { (grouped(total)) } }
+                @if total == 0 { p.muted { (self.if_empty) } }
+                ul.links { @for links in paging.shown(self.by_other_end()) { (self.item(links)) } }
+                (paging.links(total, &format!("#{}", self.name)))
+            }
+        }
+    }
+
+    /// All the links between this address and one other.
+    fn item(&self, links: &[Link]) -> Markup {
+        // One link that may be followed is enough for a robot. An image says nothing either way.
+        let mut followable = links.iter().filter(|it| it.kind == "link" || it.kind == "frame");
+        let is_nofollow =
+            links.iter().any(|it| it.is_nofollow) && followable.all(|it| it.is_nofollow);
+        html! {
+            li {
+                span {
+                    (Links::Served.address(&links[0].other))
+                    @if links[0].is_broken { " " span.count.bad { "broken" } }
+                    @if is_nofollow { " " span.count { "nofollow" } }
+                }
+                span.muted { @for link in links {
+                    span.written {
+                        @if link.kind != "link" { span.count { (link.kind) } " " }
+                        @if !link.text.is_empty() { q dir="auto" { (text(&shortened(&link.text, TEXT_WIDTH))) } }
+                        @if link.link != self.url && link.link != link.other { " via " (Links::Served.address(&link.link)) }
+                        (link.written)
+                    }
+                } }
+            }
+        }
+    }
+}
+
+fn read(database: &Database, query: &str, url: &str, is_page: bool) -> Result<Vec<Link>, Error> {
+    let link = |row: &Row<'_>| {
+        Ok(Link {
+            other: row.get("Other")?,
+            link: row.get("Link")?,
+            kind: row.get("Kind")?,
+            text: row.get("Text")?,
+            written: Written::from_row(row)?,
+            is_nofollow: row.get("Nofollow")?,
+            is_broken: row.get("IsBroken")?,
+        })
+    };
+    database
+        .read(|connection| connection.prepare(query)?.query_map((url, !is_page), link)?.collect())
+}
