@@ -1,15 +1,13 @@
-//! Stores what did not come from a crawl: a user's table, or plain Hyperlinks and Keywords tables.
-//!
-//! Each import is one transaction.
+//! Makes a crawl of another database's plain Hyperlinks and Keywords tables, in one transaction.
 
 use std::path::Path;
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, params_from_iter};
+use rusqlite::{Connection, OpenFlags};
 
 use super::history::{self, Ending};
 use super::{Store, file, graph};
 use crate::Error;
-use crate::table::{Table, Type, Value, fold, number_in, quoted};
+use crate::table::{Value, fold, number_in};
 
 /// Fills the private tables from the two temporary ones.
 const FROM_PLAIN: &str = "
@@ -29,53 +27,6 @@ const FROM_PLAIN: &str = "
         WHERE url IN (SELECT url FROM temp.words UNION SELECT url FROM temp.links);
     DROP TABLE temp.words;
     DROP TABLE temp.links;";
-
-/// Stores each table under its name. With `replace`, a user's table of that name gives way.
-pub(crate) fn tables(path: &Path, tables: &[(String, Table)], replace: bool) -> Result<(), Error> {
-    let sqlite = |error| Error::sqlite(path, error);
-    let mut store = Store::open(path)?;
-    store.begin().map_err(sqlite)?;
-    for (name, table) in tables {
-        let query = "SELECT type FROM sqlite_schema WHERE name = ? COLLATE NOCASE";
-        let taken_by = store.connection().query_row(query, [name], |row| row.get::<_, String>(0));
-        let is_private = name.starts_with('_') || fold(name).starts_with("sqlite_");
-        let problem = match taken_by.optional().map_err(sqlite)?.as_deref() {
-            _ if is_private || name.trim().is_empty() => {
-                "cannot name a table; choose another with --as"
-            }
-            Some("table") if !replace => {
-                "exists already; add --replace, or choose another name with --as"
-            }
-            None | Some("table") => {
-                create(store.connection(), &quoted(name), table).map_err(sqlite)?;
-                continue;
-            }
-            Some(_) => "is a name that the database uses; choose another with --as",
-        };
-        return Err(Error::file(path, format!("{name:?} {problem}")));
-    }
-    store.close().map_err(sqlite)
-}
-
-fn create(connection: &Connection, name: &str, table: &Table) -> rusqlite::Result<()> {
-    let types = [(Type::Text, "TEXT"), (Type::Integer, "INTEGER"), (Type::Real, "REAL")];
-    let define = |(at, column): (usize, &String)| {
-        // A mixed column gets no type, so that SQLite converts nothing.
-        let only = types.iter().find(|&&(only, _)| table.column(at).has_only(only));
-        format!("{} {}", quoted(column), only.map_or("", |&(_, declared)| declared))
-    };
-    let columns: Vec<_> = table.columns().iter().enumerate().map(define).collect();
-    connection.execute(&format!("DROP TABLE IF EXISTS {name}"), [])?;
-    connection.execute(&format!("CREATE TABLE {name} ({})", columns.join(", ")), [])?;
-    let holes = vec!["?"; columns.len()].join(", ");
-    let mut insert = connection.prepare(&format!("INSERT INTO {name} VALUES ({holes})"))?;
-    for row in 0..table.len() {
-        insert.execute(params_from_iter(
-            (0..columns.len()).map(|column| table.value(row, column).to_sqlite()),
-        ))?;
-    }
-    Ok(())
-}
 
 /// Makes a crawl of the Hyperlinks and Keywords tables in `source`, and returns its number of pages.
 pub(crate) fn plain_crawl(path: &Path, source: &Path, replace: bool) -> Result<usize, Error> {

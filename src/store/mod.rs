@@ -17,6 +17,7 @@ mod pages;
 mod resources;
 mod totals;
 mod urls;
+pub(crate) mod user_tables;
 mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;

@@ -64,7 +64,7 @@ impl Table {
         Ok(self.take(kept.into_iter()))
     }
 
-    /// A column's values for ranking. One `n/a` makes a column of numbers text, where 9 would
+    /// A column's values for ranking. One `none` makes a column of numbers text, where 9 would
     /// beat 10, so here numbers count as numbers and such words as nothing.
     fn ranks(&self, name: &str) -> Result<Vec<Option<Known<'_>>>, Error> {
         let values = self.column(self.position(name)?).values().map(|value| match value {

@@ -23,9 +23,91 @@ pub enum Error {
     /// The source did not give its bytes.
     #[error(transparent)]
     Read(io::Error),
-    /// The file is of a kind that cannot be read, or has nothing in it.
+    /// The file is of a kind that cannot be read.
     #[error("{0}")]
     NotATable(&'static str),
+    /// The file has nothing in it.
+    #[error("it has no rows; a table needs at least a header line")]
+    Empty,
+    /// A gzipped file cannot be unpacked.
+    #[error("its gzip data is damaged or cut short ({0}); copy or download it again")]
+    Gzip(String),
+    /// A compressed file unpacks to more than is allowed.
+    #[error(
+        "it unpacks to more than the limit of {}; unpack it yourself, or split it",
+        bytesize::ByteSize(*.limit).display().si()
+    )]
+    #[non_exhaustive]
+    UnpacksTooFar {
+        /// In bytes.
+        limit: u64,
+    },
+    /// A JSON file is not valid, or does not hold rows.
+    #[error("line {line} {problem}")]
+    #[non_exhaustive]
+    Json {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong there, and the remedy.
+        problem: &'static str,
+    },
+    /// A sheet of a workbook is damaged.
+    #[error("its sheet {name:?} cannot be read ({cause}); save it again, or as CSV")]
+    #[non_exhaustive]
+    Sheet {
+        /// The sheet.
+        name: String,
+        /// What the decoder found.
+        cause: String,
+    },
+    /// A workbook or a SQLite file has no sheet or table of this name, or none was chosen.
+    #[error(
+        "{}; choose one of {names:?} with --sheet",
+        .name.as_ref().map_or("it is a database of tables".into(), |it| format!("it has no {it:?}"))
+    )]
+    #[non_exhaustive]
+    NoSheet {
+        /// The name asked for.
+        name: Option<String>,
+        /// The names that there are.
+        names: Vec<String>,
+    },
+    /// A SQLite file cannot be read.
+    #[error("it is not a readable SQLite file ({0})")]
+    Database(String),
+    /// One file of a folder cannot be read.
+    #[error("in {name}, {cause}")]
+    #[non_exhaustive]
+    Part {
+        /// Its path in the folder.
+        name: String,
+        /// What is wrong with it.
+        cause: Box<Error>,
+    },
+    /// Two files of a folder do not have the same columns.
+    #[error(
+        "the columns are not those of {first}: only one of them has {column:?}; name one file, or \
+         a folder of one table's parts"
+    )]
+    #[non_exhaustive]
+    OtherColumns {
+        /// The folder's first file.
+        first: String,
+        /// A column that only one of the two has.
+        column: String,
+    },
+    /// A cell cannot be read as the type that its column was told to have.
+    #[error("{0}")]
+    Cell(String),
+    /// Dropping the malformed rows would leave none.
+    #[error(
+        "no row fits the header on line {header}; correct the layout with --delimiter or --skip-rows"
+    )]
+    #[non_exhaustive]
+    NothingFits {
+        /// The header's line.
+        header: usize,
+    },
     /// A Parquet or Feather file is damaged, or uses something that cannot be read.
     #[error("it is not a readable {format} file ({cause}); write it again, or as CSV")]
     #[non_exhaustive]
@@ -72,7 +154,8 @@ pub enum Error {
     /// A quoted cell does not end as one.
     #[error(
         "line {line} opens a quote that does not close at the end of a cell; write each quote \
-         inside a cell as \"\", or drop such rows with --skip-malformed"
+         inside a cell as \"\", read quotes as text with --no-quotes, or drop such rows with \
+         --skip-malformed"
     )]
     #[non_exhaustive]
     Quote {

@@ -13,12 +13,12 @@ mod write;
 
 pub use error::Error;
 pub use memory::{Table, TableBuilder};
-pub use read::ReadOptions;
+pub use read::{ColumnType, DecimalMark, ReadOptions};
 pub use sink::RowSink;
 pub use value::Value;
 
 pub(crate) use column::{Column, ColumnBuilder, Type};
-pub(crate) use read::encoding_named;
+pub(crate) use read::{encoding_named, is_decoding, sqlite_tables};
 pub(crate) use value::{fold, number_in, quoted};
 pub(crate) use write::{
     ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter, WorkbookWriter,

@@ -32,7 +32,8 @@ const PLOTTABLE_ROWS: usize = 2000;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A .csv, .tsv, .parquet or .feather file (- for stdin), a table of the crawl, or a SELECT
+    /// A file (.csv, .tsv, .xlsx, .json, .jsonl, .parquet, .feather; - for stdin), a folder of
+    /// parts, a table of the crawl, or a SELECT
     left: String,
     /// The same
     right: String,
@@ -110,6 +111,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let right = args.read.read(&args.right, None, global)?;
     let mut keys: Vec<_> = args.on.iter().map(|on| key_names(on, &left.table)).collect();
     let mut sides = [left, right];
+    args.read.check_types(sides.iter().filter_map(Input::file_table))?;
     if args.match_urls {
         addresses::match_urls(&mut sides, &mut keys, global)?;
     }

@@ -1,5 +1,7 @@
 //! `crawlite table`: look at, clean or convert a table.
 
+mod flags;
+pub(super) mod import;
 mod input;
 
 use anyhow::Result;
@@ -7,20 +9,23 @@ use anyhow::Result;
 use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
 use crate::counts::counted;
-pub(super) use input::{Input, ReadArgs};
+pub(super) use flags::ReadArgs;
+pub(super) use input::Input;
 
 const EXAMPLES: &str = "\
 Examples:
   crawlite table targets.csv --describe
   crawlite table apps.csv --duplicates App
   crawlite table apps.csv --dedupe App --keep-max Reviews -o clean.csv
+  crawlite table console.xlsx --sheet Pages --type CTR=real -o console.csv
   crawlite table Keywords -o keywords.parquet";
 
 /// Look at, clean or convert a table
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A .csv, .tsv, .parquet or .feather file (- for stdin), a table of the crawl, or a SELECT
+    /// A file (.csv, .tsv, .xlsx, .json, .jsonl, .parquet, .feather; - for stdin), a folder of
+    /// parts, a table of the crawl, or a SELECT
     input: String,
     /// Give each column's type, NULLs and distinct values
     #[arg(long, conflicts_with = "duplicates")]
@@ -43,12 +48,15 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     interrupt::exit_cleanly();
     let is_as_is = args.dedupe.is_none() && args.duplicates.is_none() && !args.describe;
-    if let Some(query) = input::query_for(&args.input).filter(|_| is_as_is) {
+    if let Some(query) = input::query_for(&args.input, global).filter(|_| is_as_is) {
+        args.read.check_types([])?;
         let database = global.open()?;
         args.output.write(global, |sink| Ok(database.query(&query, &[], sink)?))?;
         return Ok(Exit::Done);
     }
-    let mut table = args.read.read(&args.input, None, global)?.table;
+    let input = args.read.read(&args.input, None, global)?;
+    args.read.check_types(input.file_table())?;
+    let mut table = input.table;
     if let Some(column) = &args.dedupe {
         let before = table.len();
         table = table.dedupe(column, args.keep_max.as_deref())?;

@@ -1,5 +1,6 @@
-//! Reads Parquet and Feather, turning Arrow's many types into SQLite's five.
+//! Reads Feather, and Parquet's batches, turning Arrow's many types into SQLite's five.
 
+use std::cell::Cell;
 use std::error::Error as StdError;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,33 +13,38 @@ use arrow_array::{
     downcast_temporal_array,
 };
 use arrow_schema::DataType;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
-use crate::table::{ColumnBuilder, Error, Table, Value, number_in, unique_names, write_json};
+use super::raw::{Origin, RawTable};
+use crate::table::{ColumnBuilder, Error, Value, unique_names, write_json};
 
 type Cause = Box<dyn StdError>;
 
-pub(super) fn parquet(file: File) -> Result<Table, Error> {
-    decode("Parquet", || {
-        collect(ParquetRecordBatchReaderBuilder::try_new(file)?.with_batch_size(8192).build()?)
-    })
+thread_local! {
+    static IS_DECODING: Cell<bool> = const { Cell::new(false) };
 }
 
-pub(super) fn feather(file: File) -> Result<Table, Error> {
+/// Whether a panic on this thread would come from a decoder, and be turned into an error.
+pub(crate) fn is_decoding() -> bool {
+    IS_DECODING.get()
+}
+
+pub(super) fn feather(file: File) -> Result<RawTable, Error> {
     decode("Feather", || collect(arrow_ipc::reader::FileReader::try_new_buffered(file, None)?))
 }
 
-/// The decoders panic on some damaged files.
-fn decode(
+/// Runs a decoder. They panic on some damaged files.
+pub(super) fn decode(
     format: &'static str,
-    read: impl FnOnce() -> Result<Table, Cause>,
-) -> Result<Table, Error> {
-    let result =
-        catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("damaged data".into()));
+    read: impl FnOnce() -> Result<RawTable, Cause>,
+) -> Result<RawTable, Error> {
+    IS_DECODING.set(true);
+    let result = catch_unwind(AssertUnwindSafe(read));
+    IS_DECODING.set(false);
+    let result = result.unwrap_or_else(|_| Err("damaged data".into()));
     result.map_err(|cause| Error::Columnar { format, cause: cause.to_string() })
 }
 
-fn collect(batches: impl RecordBatchReader) -> Result<Table, Cause> {
+pub(super) fn collect(batches: impl RecordBatchReader) -> Result<RawTable, Cause> {
     let schema = batches.schema();
     let names = unique_names(&schema.fields().iter().map(|it| it.name()).collect::<Vec<_>>());
     let mut columns: Vec<_> = names.iter().map(|_| ColumnBuilder::default()).collect();
@@ -52,7 +58,8 @@ fn collect(batches: impl RecordBatchReader) -> Result<Table, Cause> {
         }
     }
     let len = columns.first().map_or(0, ColumnBuilder::len);
-    Ok(Table::from_columns(names, columns.into_iter().map(ColumnBuilder::finish).collect(), len))
+    let columns = columns.into_iter().map(ColumnBuilder::finish).collect();
+    Ok(RawTable::new(names, columns, Origin::Declared, (1..=len as u32).collect()))
 }
 
 /// Hands one cell to `take`. Booleans become 0 and 1, dates and times ISO 8601 text (in UTC, with
@@ -95,9 +102,7 @@ fn cell(array: &dyn Array, row: usize, take: &mut dyn FnMut(Value<'_>)) -> Optio
         }
         kind if kind.is_numeric() => {
             spelt = decimal(array, row)?;
-            let digits = spelt.trim_matches(['-', '0', '.']).len();
-            let is_exact = |number: &Value<'_>| matches!(number, Value::Integer(_)) || digits <= 16;
-            number_in(&spelt).filter(is_exact).unwrap_or(Value::Text(&spelt))
+            exact_number(&spelt).unwrap_or(Value::Text(&spelt))
         }
         kind => {
             spelt = if kind.is_temporal() { temporal(array, row)? } else { nested(array, row)? };
@@ -106,6 +111,18 @@ fn cell(array: &dyn Array, row: usize, take: &mut dyn FnMut(Value<'_>)) -> Optio
     };
     take(value);
     Some(())
+}
+
+/// A decimal as a number that shows the same digits, if there is one.
+fn exact_number(decimal: &str) -> Option<Value<'static>> {
+    let Some((whole, fraction)) = decimal.split_once('.') else {
+        return decimal.parse().ok().map(Value::Integer);
+    };
+    let shortest = decimal.trim_end_matches('0').trim_end_matches('.');
+    // Past 2^53 a real stands for several whole numbers.
+    let is_exact = |real: &f64| real.abs() < (1u64 << 53) as f64 && real.to_string() == shortest;
+    let integer = || whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'));
+    decimal.parse().ok().filter(is_exact).map(Value::Real).or_else(|| integer().map(Value::Integer))
 }
 
 fn decimal(array: &dyn Array, row: usize) -> Option<String> {

@@ -1,19 +1,16 @@
-//! Works out from a file's first rows what separates its cells and where its header is.
+//! Works out from a text's first rows what separates its cells and where its header is.
 
 use super::ReadOptions;
+use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::is_number;
 use super::records::{Record, Records, next_line};
 use crate::table::Error;
-
-/// Only this many rows are looked at, and the header must be among the first `TITLE_ROWS`.
-const SAMPLE_ROWS: usize = 200;
-const TITLE_ROWS: usize = 40;
 
 pub(super) struct Layout {
     pub(super) delimiter: u8,
     /// Where the header starts in the text.
     pub(super) start: usize,
-    /// Whether rows that hold something were taken for titles.
+    /// Whether rows that might be part of the table were taken for titles or comments.
     pub(super) has_titles: bool,
     columns: usize,
     /// How many sampled rows have as many cells as the header.
@@ -30,7 +27,12 @@ pub(super) fn detect(text: &str, is_tsv: bool, options: &ReadOptions) -> Result<
     if let Some(lines) = options.skip_rows {
         start = (0..lines.min(text.len())).fold(0, |at, _| next_line(text, at));
     }
-    let try_with = |delimiter| with_delimiter(text, start, delimiter, options.skip_rows.is_none());
+    let try_with = |delimiter| {
+        with_delimiter(
+            Records { text, at: start, delimiter, has_quotes: !options.no_quotes },
+            options,
+        )
+    };
     if let Some(delimiter) = delimiter {
         return match delimiter {
             b'"' | b'\r' | b'\n' | 0x80.. => Err(Error::NotATable(
@@ -56,39 +58,80 @@ pub(super) fn detect(text: &str, is_tsv: bool, options: &ReadOptions) -> Result<
     }
 }
 
-fn with_delimiter(text: &str, start: usize, delimiter: u8, find_titles: bool) -> Layout {
-    let (mut records, mut record) = (Records { text, at: start, delimiter }, Record::default());
-    // Each row that holds something, and whether an empty one comes before it.
-    let (mut rows, mut after_gap) = (Vec::new(), false);
+fn with_delimiter(records: Records<'_>, options: &ReadOptions) -> Layout {
+    let (text, delimiter) = (records.text, records.delimiter);
+    let comments = Comments::at(text, records.at);
+    let is_given = options.skip_rows.is_some();
+    let mut has_titles = false;
+    let mut start = if is_given || comments.end == text.len() { records.at } else { comments.end };
+    if let Some(last) = comments.adjoining.filter(|_| start > records.at) {
+        let rows = sample(Records { at: last, ..records });
+        if let [(marked, _), (next, _), ..] = &rows[..]
+            && marked.cells.len() == next.cells.len()
+            && marked.width() >= next.width()
+        {
+            match !options.no_header && starts_with_marked_header(&rows) {
+                true => start = last,
+                false => has_titles = marked.width() > 1,
+            }
+        }
+    }
+    let rows = sample(Records { at: start, ..records });
+    let later = header::below_titles(&rows).filter(|_| !is_given && !options.no_header);
+    let rows = &rows[later.unwrap_or(0)..];
+    let (start, columns) =
+        rows.first().map_or((text.len(), 0), |(it, _)| (it.start, it.cells.len()));
+    let fitting = rows.iter().filter(|(row, _)| !row.is_broken && row.cells.len() == columns);
+    has_titles |= later.is_some();
+    Layout { delimiter, start, has_titles, columns, fitting: fitting.count() }
+}
+
+fn sample(mut records: Records<'_>) -> Vec<SampledRow<'_>> {
+    let (mut rows, mut record, mut after_gap) = (Vec::new(), Record::default(), false);
     while rows.len() < SAMPLE_ROWS && records.read(&mut record) {
         if record.width() > 0 {
             rows.push((record.clone(), after_gap));
         }
         after_gap = record.width() == 0;
     }
-    let later = (1..rows.len().min(TITLE_ROWS)).rfind(|&at| find_titles && is_header(&rows, at));
-    let rows = &rows[later.unwrap_or(0)..];
-    let (start, columns) =
-        rows.first().map_or((text.len(), 0), |(it, _)| (it.start, it.cells.len()));
-    let fitting = rows.iter().filter(|(row, _)| !row.is_broken && row.cells.len() == columns);
-    Layout { delimiter, start, has_titles: later.is_some(), columns, fitting: fitting.count() }
+    rows
 }
 
-/// No number but a year is likely to name a column.
-pub(super) fn may_be_name(cell: &str) -> bool {
-    !is_number(cell) || cell.len() == 4 && ("1900".."2100").contains(&cell)
+/// Whether a first row that starts with `#` and is as wide as the second is the header, as in
+/// `#,Name` or `#chrom,start`, rather than a comment above it.
+fn starts_with_marked_header(rows: &[SampledRow<'_>]) -> bool {
+    let [(marked, _), (next, _), below @ ..] = rows else { return false };
+    let is_prose = marked.cells[0].starts_with("# ") || marked.cells.len() == 1;
+    let heads_numbers = below.iter().any(|(row, _)| row.cells.iter().any(|cell| is_number(cell)));
+    !header::reads_like_names(next) || !is_prose && !heads_numbers
 }
 
-/// Whether this row is a header, and all above it titles or an export's details. It must be wider
-/// than they are and read like names. Unless an empty row sets it apart they must be single cells.
-fn is_header(rows: &[(Record<'_>, bool)], at: usize) -> bool {
-    let (row, after_gap) = &rows[at];
-    let above = rows[..at].iter().map(|(row, _)| row.width()).max().unwrap_or(0);
-    let below = || rows[at + 1..].iter().map(|(row, _)| row);
-    let reads_like_names = row.cells.iter().all(|cell| may_be_name(cell));
-    let fits = at + 1 == rows.len() || below().any(|next| next.cells.len() == row.cells.len());
-    // Over two columns of text, a single cell may as well be a header with an unnamed column.
-    let heads_numbers = || below().any(|next| next.cells.iter().any(|cell| is_number(cell)));
-    let is_apart = *after_gap || above == 1 && (row.width() > 2 || heads_numbers());
-    row.width() > above && !row.is_broken && reads_like_names && fits && is_apart
+/// A run of lines that start with `#` or are empty.
+pub(super) struct Comments {
+    /// Where the first other line starts.
+    pub(super) end: usize,
+    /// Where the line just above that starts, if it is a `#` line.
+    adjoining: Option<usize>,
+}
+
+impl Comments {
+    /// Goes by lines, not records, so that a quote in a comment means nothing.
+    pub(super) fn at(text: &str, start: usize) -> Self {
+        let mut comments = Self { end: start, adjoining: None };
+        while comments.end < text.len() {
+            let next = next_line(text, comments.end);
+            comments.adjoining = match text[comments.end..next].trim() {
+                "" => None,
+                line if is_comment(line) => Some(comments.end),
+                _ => break,
+            };
+            comments.end = next;
+        }
+        comments
+    }
+}
+
+/// A spreadsheet that saves a comment again may put it in quotes.
+pub(super) fn is_comment(line: &str) -> bool {
+    line.starts_with('#') || line.starts_with("\"#")
 }

@@ -1,108 +1,95 @@
-//! Decides whether a column of text is a column of numbers.
+//! Reads one cell as a number, in the ways that people and spreadsheets write them.
 
-use crate::table::{Column, ColumnBuilder, Value};
+use super::DecimalMark;
+use crate::table::Value;
 
-/// What a reader should be told about a column, and the row that shows it.
-pub(super) enum Doubt {
-    /// Most cells look like numbers, but this one keeps the column text.
-    NotANumber(usize),
-    /// The column was read with decimal points, but they could all be thousands marks.
-    Thousands(usize),
-}
+const NULL_WORDS: [&str; 5] = ["nan", "na", "n/a", "#n/a", "null"];
+/// These can only group thousands, whatever the decimal mark.
+const GROUP_MARKS: [char; 5] = ['\'', '’', '\u{a0}', '\u{202f}', '\u{2009}'];
+const UNITS: &str = "%$€£¥₹₩₽₺₪₫₴₦₱฿¢";
 
-/// The column as integers or reals if all its cells are, and otherwise as it is.
-pub(super) fn retype(column: Column, commas_may_be_decimal: bool) -> (Column, Option<Doubt>) {
-    let cells = || {
-        column.values().enumerate().filter_map(|(row, value)| match value {
-            Value::Text(text) => Some((row, text.trim())),
-            _ => None,
-        })
-    };
-    if let Some(integers) = convert(&column, |text| integer(text).map(Value::Integer)) {
-        return (integers, None);
-    }
-    if let Some(reals) = convert(&column, |text| real(text).map(Value::Real)) {
-        let mut marked = cells().filter(|(_, text)| integer(text).is_none()).peekable();
-        let first = marked.peek().map(|&(row, _)| row).filter(|_| commas_may_be_decimal);
-        let doubt = first.filter(|_| marked.all(|(_, text)| could_be_thousands(text, '.')));
-        return (reals, doubt.map(Doubt::Thousands));
-    }
-    if let Some(reals) = convert(&column, |text| with_decimal_comma(text).map(Value::Real))
-        && cells().any(|(_, text)| is_decimal_comma(text))
-    {
-        return (reals, None);
-    }
-    let figures = cells().filter(|(_, text)| is_figure(text)).count();
-    let has_codes = || cells().any(|(_, text)| is_code(text));
-    let doubt = (2 * figures > cells().count() && !has_codes())
-        .then(|| cells().find(|(_, text)| real(text).is_none()))
-        .flatten()
-        .map(|(row, _)| Doubt::NotANumber(row));
-    (column, doubt)
-}
-
-fn convert(column: &Column, read: impl Fn(&str) -> Option<Value<'static>>) -> Option<Column> {
-    let mut numbers = ColumnBuilder::default();
-    for value in column.values() {
-        numbers.push(if let Value::Text(text) = value { read(text.trim())? } else { value });
-    }
-    Some(numbers.finish())
+/// Whether this stands for a missing value in a column of numbers.
+pub(super) fn is_null_word(text: &str) -> bool {
+    text.is_empty() || NULL_WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn is_number(text: &str) -> bool {
-    text.parse::<f64>().is_ok_and(f64::is_finite) || with_decimal_comma(text).is_some()
+    [DecimalMark::Point, DecimalMark::Comma].into_iter().any(|mark| parse(text, mark).is_some())
 }
 
-/// Whether one of the first cells can only be a number with a decimal comma.
-pub(super) fn has_decimal_comma(column: &Column) -> bool {
-    column
-        .values()
-        .take(200)
-        .any(|value| matches!(value, Value::Text(text) if is_decimal_comma(text)))
+/// A number that can stand for its text with nothing lost: no code, and no unit.
+pub(super) fn plain(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
+    parse(text, mark).filter(|_| !is_code(text))
 }
 
-fn is_decimal_comma(text: &str) -> bool {
-    text.contains(',') && !could_be_thousands(text, ',') && with_decimal_comma(text).is_some()
+/// A number however a spreadsheet dresses it: `12.5%`, `-$4.99`, `(3)`, `1 200 €`, `007`.
+pub(super) fn dressed(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
+    if let Some(number) = parse(text, mark) {
+        return Some(number);
+    }
+    fn undress(text: &str) -> &str {
+        text.trim_matches(|each: char| each.is_whitespace() || UNITS.contains(each))
+    }
+    let text = undress(text);
+    let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negative = in_brackets.or_else(|| text.strip_prefix(['-', '−']));
+    let digits = undress(negative.or_else(|| text.strip_prefix('+')).unwrap_or(text));
+    let sign = if negative.is_some() { "-" } else { "" };
+    // Plain spaces count only here, since they also group the digits of telephone numbers.
+    parse(&format!("{sign}{}", digits.replace(' ', "\u{a0}")), mark)
+}
+
+fn parse(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
+    if let Ok(whole) = text.parse() {
+        return Some(Value::Integer(whole));
+    }
+    let (decimal, group) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
+    let real = |text: &str| text.parse().ok().filter(|it: &f64| it.is_finite()).map(Value::Real);
+    if decimal == '.'
+        && let Some(real) = real(text)
+    {
+        return Some(real);
+    }
+    let negative = text.strip_prefix(['-', '−']);
+    let unsigned = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text);
+    let (whole, fraction) =
+        unsigned.split_once(decimal).map_or((unsigned, None), |(a, b)| (a, Some(b)));
+    let mut bare = String::from(if negative.is_some() { "-" } else { "" });
+    bare.extend(digit_groups(whole, group)?);
+    match fraction {
+        None => bare.parse().ok().map(Value::Integer),
+        Some(fraction) if fraction.starts_with(|each: char| each.is_ascii_digit()) => {
+            real(&format!("{bare}.{fraction}"))
+        }
+        Some(_) => None,
+    }
+}
+
+/// The digits of a whole number, if any marks in it stand where thousands marks do.
+fn digit_groups(whole: &str, mark: char) -> Option<Vec<&str>> {
+    let groups: Vec<_> = whole.split(|each| each == mark || GROUP_MARKS.contains(&each)).collect();
+    let is_digits = |group: &&str| !group.is_empty() && group.bytes().all(|it| it.is_ascii_digit());
+    let is_grouped = match groups[..] {
+        [first, ref middle @ .., last] => {
+            let all_have = |digits| middle.iter().all(|group| group.len() == digits);
+            // India writes 12,34,567.
+            let is_indian = mark == ',' && first.len() <= 2 && all_have(2);
+            first.len() <= 3
+                && !first.starts_with('0')
+                && last.len() == 3
+                && (all_have(3) || is_indian)
+        }
+        _ => true,
+    };
+    let is_ip_address = whole.parse::<std::net::Ipv4Addr>().is_ok();
+    (is_grouped && groups.iter().all(is_digits) && !is_ip_address).then_some(groups)
 }
 
 /// A postal code, a telephone number or a long serial number, which a number would not keep whole.
-fn is_code(text: &str) -> bool {
+pub(super) fn is_code(text: &str) -> bool {
     let digits = text.trim_start_matches(['+', '-']).as_bytes();
     let is_whole = || digits.iter().all(u8::is_ascii_digit);
     matches!(digits, [b'0', b'0'..=b'9', ..])
         || text.starts_with('+') && digits.len() > 9 && is_whole()
         || digits.len() > 18 && is_whole() && text.parse::<i64>().is_err()
-}
-
-fn integer(text: &str) -> Option<i64> {
-    text.parse().ok().filter(|_| !is_code(text))
-}
-
-fn real(text: &str) -> Option<f64> {
-    let real = text.parse().ok().filter(|real: &f64| real.is_finite() && !is_code(text))?;
-    let is_rounded = text.len() > 15 && integer(text).is_some_and(|it| real as i128 != it.into());
-    (!is_rounded).then_some(real)
-}
-
-fn with_decimal_comma(text: &str) -> Option<f64> {
-    let is_plain = !text.contains('.') && !text.starts_with(',') && !text.ends_with(',');
-    is_plain.then(|| real(&text.replace(',', ".")))?
-}
-
-/// `1,000` could be; `0,125`, `1,5` and `1234,567` could not.
-fn could_be_thousands(text: &str, mark: char) -> bool {
-    text.trim_start_matches(['+', '-']).split_once(mark).is_some_and(|(before, after)| {
-        (1..=3).contains(&before.len()) && before != "0" && after.len() == 3
-    })
-}
-
-/// A number, or one as a spreadsheet dresses it: `1,234.50`, `$5`, `12%`, `(3)`.
-fn is_figure(text: &str) -> bool {
-    let bare = text.trim_matches(|each| "+-−()%$€£¥ \u{a0}".contains(each));
-    let is_mark = |each| ",.' \u{a0}\u{202f}".contains(each);
-    let mut groups = bare.split(is_mark);
-    let is_digits = |group: &str| !group.is_empty() && group.bytes().all(|it| it.is_ascii_digit());
-    // Only the first and last group may be short, which leaves out versions and dates.
-    let (first, last) = (groups.next(), groups.next_back());
-    first.into_iter().chain(last).all(is_digits) && groups.all(|it| it.len() == 3 && is_digits(it))
 }

@@ -25,11 +25,14 @@ impl Record<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Records<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
     /// ASCII, so that every cut falls between characters.
     pub(super) delimiter: u8,
+    /// Whether quotes may enclose a cell.
+    pub(super) has_quotes: bool,
 }
 
 impl<'a> Records<'a> {
@@ -63,7 +66,9 @@ impl<'a> Records<'a> {
         let is_padding = |each: char| each == ' ' && self.delimiter != b' ';
         let end = memchr3(self.delimiter, b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
         let plain = || Some((rest[..end].trim().into(), end));
-        let Some(inside) = rest.trim_start_matches(is_padding).strip_prefix('"') else {
+        let Some(inside) =
+            rest.trim_start_matches(is_padding).strip_prefix('"').filter(|_| self.has_quotes)
+        else {
             return plain();
         };
         if let Some((close, has_pairs)) = closing_quote(inside.as_bytes()) {
@@ -107,7 +112,26 @@ pub(super) fn next_line(text: &str, at: usize) -> usize {
 
 /// The line that holds this byte, counted from 1 as an editor does.
 pub(super) fn line_of(text: &str, offset: usize) -> usize {
-    let before = &text.as_bytes()[..offset];
-    let ends = memchr::memchr2_iter(b'\n', b'\r', before);
-    1 + ends.filter(|&at| !before[at..].starts_with(b"\r\n")).count()
+    LineCounter::new(text).line_at(offset)
+}
+
+/// Gives the lines of ever later bytes, and reads the text only once for them all.
+pub(super) struct LineCounter<'a> {
+    text: &'a [u8],
+    offset: usize,
+    line: usize,
+}
+
+impl<'a> LineCounter<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { text: text.as_bytes(), offset: 0, line: 1 }
+    }
+
+    pub(super) fn line_at(&mut self, offset: usize) -> usize {
+        let (passed, rest) = (&self.text[self.offset..offset], &self.text[self.offset..]);
+        let ends = memchr::memchr2_iter(b'\n', b'\r', passed);
+        self.line += ends.filter(|&at| !rest[at..].starts_with(b"\r\n")).count();
+        self.offset = offset;
+        self.line
+    }
 }

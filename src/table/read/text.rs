@@ -1,16 +1,15 @@
-//! Reads a text table: decodes it, finds its layout, checks each row and types the columns.
+//! Reads CSV and its relatives: decodes the text, finds its layout and checks each row.
+
+use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
-use rayon::prelude::*;
 
-use super::numbers::{self, Doubt};
-use super::records::{Record, Records, line_of};
-use super::{ReadOptions, layout};
+use super::layout::{self, Comments};
+use super::raw::{Origin, RawTable};
+use super::records::{LineCounter, Record, Records, line_of};
+use super::{ReadOptions, header};
 use crate::counts::grouped;
-use crate::table::{Column, ColumnBuilder, Error, Table, Type, Value, fold, unique_names};
-
-/// More notes than this about columns would bury the rows.
-const MOST_DOUBTS: usize = 5;
+use crate::table::{Column, ColumnBuilder, Error, Type, Value};
 
 /// The encoding that `--encoding` names, or UTF-8.
 pub(crate) fn encoding_named(label: Option<&str>) -> Result<&'static Encoding, Error> {
@@ -19,16 +18,14 @@ pub(crate) fn encoding_named(label: Option<&str>) -> Result<&'static Encoding, E
         .ok_or_else(|| Error::UnknownEncoding(label.into()))
 }
 
-pub(super) fn read(
-    bytes: &[u8],
-    is_tsv: bool,
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
     options: &ReadOptions,
     notes: &mut Vec<String>,
-) -> Result<Table, Error> {
+) -> Result<Cow<'a, str>, Error> {
     let (text, encoding, has_errors) = encoding_named(options.encoding.as_deref())?.decode(bytes);
-    let text = &*text;
     if has_errors {
-        let line = line_of(text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        let line = line_of(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         return Err(Error::Encoding { line, encoding: encoding.name() });
     }
     // `join` gives both of its files the one --encoding.
@@ -39,95 +36,74 @@ pub(super) fn read(
             encoding.name()
         ));
     }
+    Ok(text)
+}
 
+pub(super) fn read(
+    text: &str,
+    is_tsv: bool,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<RawTable, Error> {
     let layout = layout::detect(text, is_tsv, options)?;
-    let mut records = Records { text, at: layout.start, delimiter: layout.delimiter };
-    let mut header = Record::default();
-    if !records.read(&mut header) {
-        return Err(Error::NotATable("it has no rows; a table needs at least a header line"));
+    let (at, delimiter) = (layout.start, layout.delimiter);
+    let mut records = Records { text, at, delimiter, has_quotes: !options.no_quotes };
+    let mut first = Record::default();
+    if !records.read(&mut first) {
+        return Err(Error::Empty);
     }
-    let line = line_of(text, header.start);
-    if header.is_broken {
+    let line = line_of(text, first.start);
+    if first.is_broken {
         return Err(Error::Quote { line });
     }
-    if header.cells.iter().any(|name| name.contains('\0')) {
+    if first.cells.iter().any(|name| name.contains('\0')) {
         return Err(Error::NotATable("it has NUL bytes; if it is UTF-16, add --encoding utf-16le"));
+    }
+    let header = (!options.no_header).then_some(&first);
+    match header {
+        Some(header) => notes.extend(header::doubt(header, &format!("line {line}"))),
+        None => records.at = first.start,
     }
     if layout.has_titles {
         notes.push(format!("the header is taken to be line {line}; --skip-rows chooses another"));
     }
-    if let Some(number) = header.cells.iter().find(|cell| !layout::may_be_name(cell)) {
-        notes.push(format!(
-            "line {line} is taken as the header, though it holds the number {number}; if it is \
-             data, add a line of column names above it"
-        ));
-    }
 
-    let (mut columns, starts) = read_rows(records, &header, options, notes)?;
-    if let Some(&last) = starts.last().filter(|_| is_total(columns[0].get(starts.len() - 1))) {
-        let line = line_of(text, last);
-        notes.push(format!("line {line} looks like a row of totals, and is read like any other"));
-    }
+    let (mut columns, lines) = read_rows(records, &first, options, notes)?;
     // A delimiter at the end of every line does not make a column.
-    while columns.len() > header.width() && columns.pop_if(|it| !it.has(Type::Text)).is_some() {}
-    let name = |at: usize| match header.cells[at].trim() {
-        "" => format!("Column{}", at + 1),
-        name => name.to_owned(),
-    };
-    let names = unique_names(&(0..columns.len()).map(name).collect::<Vec<_>>());
-
-    let commas_may_be_decimal =
-        layout.delimiter == b';' || columns.iter().any(numbers::has_decimal_comma);
-    let retype = |(column, name): (&Column, &String)| match options
-        .text_columns
-        .iter()
-        .any(|kept| fold(kept.trim()) == fold(name))
-    {
-        true => (column.clone(), None),
-        false => numbers::retype(column.clone(), commas_may_be_decimal),
-    };
-    let (typed, doubts): (Vec<_>, Vec<_>) = columns.par_iter().zip(&names).map(retype).unzip();
-    let doubts = doubts.into_iter().enumerate().filter_map(|(at, doubt)| Some((at, doubt?)));
-    for (at, doubt) in doubts.take(MOST_DOUBTS) {
-        let (Doubt::NotANumber(row) | Doubt::Thousands(row)) = doubt;
-        let (name, line) = (&names[at], line_of(text, starts[row]));
-        let cell: String = columns[at].get(row).to_string().chars().take(40).collect();
-        notes.push(match doubt {
-            Doubt::NotANumber(_) => {
-                format!("{name:?} is read as text, because {cell:?} on line {line} is not a plain number")
-            }
-            Doubt::Thousands(_) => format!(
-                "{cell:?} on line {line} is read with a decimal point; if {name:?} has thousands \
-                 marks, save it without them"
-            ),
-        });
-    }
-    Ok(Table::from_columns(names, typed, starts.len()))
+    while columns.len() > first.width() && columns.pop_if(|it| !it.has(Type::Text)).is_some() {}
+    let names = header::column_names(header, columns.len());
+    Ok(RawTable::new(names, columns, Origin::Delimited(delimiter), lines))
 }
 
-fn is_total(first_cell: Value<'_>) -> bool {
-    let label = first_cell.to_string().to_lowercase();
-    matches!(label.trim_end_matches(':'), "total" | "totals" | "grand total")
-}
-
-/// Every cell as text or NULL, and where each row starts.
+/// Every cell as text or NULL, and the line on which each row starts.
 fn read_rows(
     mut records: Records<'_>,
     header: &Record<'_>,
     options: &ReadOptions,
     notes: &mut Vec<String>,
-) -> Result<(Vec<Column>, Vec<usize>), Error> {
+) -> Result<(Vec<Column>, Vec<u32>), Error> {
     let (text, expected) = (records.text, header.cells.len());
     let mut columns: Vec<_> = (0..expected).map(|_| ColumnBuilder::default()).collect();
-    let (mut starts, mut dropped, mut record) = (Vec::new(), Vec::new(), Record::default());
+    let (mut lines, mut dropped, mut record) = (Vec::new(), Vec::new(), Record::default());
+    let (mut counter, mut after_gap, mut swallowing) = (LineCounter::new(text), false, None);
+    // Analytics tools export several tables in one file, each below an empty line and comments.
+    let has_sections = header.start > 0 && layout::is_comment(text);
     while records.read(&mut record) {
         // In a table of one column, `""` is how a NULL is written.
         if record.width() == 0 && !(expected == 1 && text[record.start..].starts_with('"')) {
+            after_gap = true;
             continue;
         }
-        let (found, line) = (record.cells.len(), || line_of(text, record.start));
+        if std::mem::take(&mut after_gap)
+            && has_sections
+            && layout::is_comment(&text[record.start..])
+        {
+            notes.extend(next_section(text, record.start));
+            break;
+        }
+        let (found, line) = (record.cells.len(), counter.line_at(record.start));
         if !record.is_broken && found == expected {
-            starts.push(record.start);
+            lines.push(line as u32);
             for (column, cell) in columns.iter_mut().zip(&record.cells) {
                 column.push(if matches!(&**cell, "" | "\\N") {
                     Value::Null
@@ -135,20 +111,48 @@ fn read_rows(
                     Value::Text(cell)
                 });
             }
+            let holds_rows = |cell: &Cow<'_, str>| cell.contains('\t') && cell.contains('\n');
+            if records.delimiter == b'\t' && record.cells.iter().any(holds_rows) {
+                swallowing = swallowing.or(Some(line));
+            }
         } else if options.skip_malformed {
-            dropped.push(record.start);
+            dropped.push(line);
         } else if record.is_broken {
-            return Err(Error::Quote { line: line() });
+            return Err(Error::Quote { line });
         } else {
-            let header = line_of(text, header.start);
-            return Err(Error::CellCount { line: line(), found, header, expected });
+            return Err(Error::CellCount {
+                line,
+                found,
+                header: line_of(text, header.start),
+                expected,
+            });
         }
     }
-    if let Some(line) = dropped.first().map(|&start| line_of(text, start)) {
-        notes.push(match dropped.len() {
-            1 => format!("dropped 1 malformed row, on line {line}"),
-            count => format!("dropped {} malformed rows, the first on line {line}", grouped(count)),
-        });
+    if lines.is_empty() && !dropped.is_empty() {
+        return Err(Error::NothingFits { header: line_of(text, header.start) });
     }
-    Ok((columns.into_iter().map(ColumnBuilder::finish).collect(), starts))
+    notes.extend(dropped_rows(&dropped));
+    notes.extend(swallowing.map(|line| {
+        format!("a quoted cell on line {line} runs over tabs and lines; if those are rows, add --no-quotes")
+    }));
+    Ok((columns.into_iter().map(ColumnBuilder::finish).collect(), lines))
+}
+
+/// A note about the table below the comments at `start`, if there is one.
+fn next_section(text: &str, start: usize) -> Option<String> {
+    let end = Comments::at(text, start).end;
+    let line = (end < text.len()).then(|| line_of(text, end))?;
+    Some(format!(
+        "another table starts on line {line} and is not read; --skip-rows {} reads it",
+        line - 1
+    ))
+}
+
+/// A note about the malformed rows on these lines.
+pub(super) fn dropped_rows(lines: &[usize]) -> Option<String> {
+    let line = lines.first()?;
+    Some(match lines.len() {
+        1 => format!("dropped 1 malformed row, on line {line}"),
+        count => format!("dropped {} malformed rows, the first on line {line}", grouped(count)),
+    })
 }

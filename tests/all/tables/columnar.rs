@@ -100,3 +100,58 @@ fn a_file_cut_short_is_refused_by_name() {
         assert!(scratch.error(&["table", file]).contains(&format!("{file}: it is not a readable")));
     }
 }
+
+#[test]
+fn a_decimal_is_a_number_only_with_all_its_digits() {
+    let scratch = Scratch::new();
+    let cents = [900_719_925_474_099_300, 9_007_199_254_740_993, 1050, 10i128.pow(22) + 100];
+    let price = Decimal128Array::from(cents.to_vec()).with_precision_and_scale(30, 2).unwrap();
+    let batch = RecordBatch::try_from_iter([("price", Arc::new(price) as ArrayRef)]).unwrap();
+    let file = File::create(scratch.dir().join("t.parquet")).unwrap();
+    let mut writer = ArrowWriter::try_new(file, batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    writer.close().unwrap();
+    let expected = ["9007199254740993", "90071992547409.93", "10.5", "100000000000000000001.00"];
+    assert_eq!(scratch.rows(&["table", "t.parquet"]), expected);
+}
+
+#[test]
+fn sparks_timestamps_keep_far_dates_and_near_nanoseconds() {
+    use parquet::data_type::{Int96, Int96Type};
+    let scratch = Scratch::new();
+    let schema = "message m { required int96 near; required int96 far; }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
+    let file = File::create(scratch.dir().join("t.parquet")).unwrap();
+    let mut writer =
+        parquet::file::writer::SerializedFileWriter::new(file, schema, Default::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    // Nanoseconds in two halves, then the Julian day.
+    for parts in [[1, 0, 2_440_588], [0, 0, 5_373_484]] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column
+            .typed::<Int96Type>()
+            .write_batch(&[Int96::from(parts.to_vec())], None, None)
+            .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    writer.close().unwrap();
+    assert_eq!(
+        scratch.rows(&["table", "t.parquet"]),
+        ["1970-01-01T00:00:00.000000001|9999-12-31T00:00:00"]
+    );
+}
+
+#[test]
+fn a_footer_that_says_no_rows_hides_none() {
+    let scratch = Scratch::new();
+    scratch.write("t.csv", "a\n1\n2\n3\n");
+    scratch.ok(&["table", "t.csv", "-o", "t.parquet"]);
+    let mut bytes = fs::read(scratch.dir().join("t.parquet")).unwrap();
+    // In Thrift's compact form: the number of rows, 3, and then a list of one row group.
+    let at = bytes.windows(4).position(|it| it == [0x16, 6, 0x19, 0x1c]).unwrap();
+    bytes[at + 1] = 0;
+    let file = File::open(scratch.write("t.parquet", bytes)).unwrap();
+    assert_eq!(SerializedFileReader::new(file).unwrap().metadata().file_metadata().num_rows(), 0);
+    assert_eq!(scratch.rows(&["table", "t.parquet"]), ["1", "2", "3"]);
+}

@@ -2,6 +2,9 @@
 
 mod columnar;
 mod crawl;
+mod formats;
+mod importing;
+mod numbers;
 mod reading;
 
 use crate::support::Scratch;
@@ -36,7 +39,7 @@ fn dedupe_keeps_the_largest_then_the_first_and_every_null() {
 fn keep_max_ranks_numbers_in_a_text_column_as_numbers_or_refuses() {
     let scratch = Scratch::new();
     let dedupe = ["table", "t.csv", "--dedupe", "k", "--keep-max", "n"];
-    scratch.write("t.csv", "k,n\na,9\na,n/a\na,10\n");
+    scratch.write("t.csv", "k,n\na,9\na,none\na,10\n");
     assert_eq!(scratch.rows(&dedupe), ["a|10"]);
     scratch.write("t.csv", "k,n\na,9\na,3.0M\n");
     assert!(scratch.error(&dedupe).contains("\"3.0M\""));

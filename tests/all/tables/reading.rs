@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{Run, Scratch};
 
-fn read(content: impl AsRef<[u8]>, flags: &[&str]) -> Run {
+pub(super) fn read(content: impl AsRef<[u8]>, flags: &[&str]) -> Run {
     let scratch = Scratch::new();
     scratch.write("t.csv", content);
     scratch.run_with_input(&[&["table", "t.csv", "-f", "jsonl"], flags].concat(), "")
@@ -58,6 +58,51 @@ fn a_header_with_unnamed_or_repeated_columns_is_not_a_title() {
 }
 
 #[test]
+fn comments_above_the_header_may_hold_anything() {
+    for comments in
+        ["# ---\n# Account: Example, Inc.\n# ---\n", "#a \"b, c, d\n\n", "\"# A, B\",\n", "#a, b\n"]
+    {
+        let run = read(format!("{comments}Page,Views\n#top,5\n"), &[]);
+        assert_eq!(run.stdout, "{\"Page\":\"#top\",\"Views\":5}\n", "{comments:?}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn a_header_may_start_with_a_hash() {
+    assert_eq!(read("#,Name\n1,Al\n", &[]).stdout, "{\"#\":1,\"Name\":\"Al\"}\n");
+    assert_eq!(read("## v2\n#id,to\na,b\n", &[]).stdout, "{\"#id\":\"a\",\"to\":\"b\"}\n");
+}
+
+#[test]
+fn an_exports_second_table_is_named_rather_than_mixed_in() {
+    let export = "# Pages\nPage,Views\n/,5\n\n# Days\nDay,Views\n1,2\n";
+    let run = read(export, &[]);
+    assert_eq!(run.stdout, "{\"Page\":\"/\",\"Views\":5}\n");
+    assert!(run.stderr.contains("--skip-rows 5 reads it"), "{}", run.stderr);
+    assert_eq!(read(export, &["--skip-rows", "5"]).stdout, "{\"Day\":1,\"Views\":2}\n");
+}
+
+#[test]
+fn a_list_without_a_header_names_its_flag() {
+    assert!(read("/a\n/b\n", &[]).stderr.contains("--no-header"));
+    let rows = "{\"Column1\":\"/a\"}\n{\"Column1\":\"/b\"}\n";
+    assert_eq!(read("# old pages\n/a\n/b\n", &["--no-header"]).stdout, rows);
+}
+
+#[test]
+fn quotes_that_swallow_rows_name_their_flag() {
+    let tsv = "id\ttitle\n1\t\"Rolling\n2\tThe 12\"\n";
+    assert!(read(tsv, &[]).stderr.contains("--no-quotes"));
+    assert_eq!(read(tsv, &["--no-quotes"]).stdout.lines().count(), 2);
+}
+
+#[test]
+fn skipping_malformed_rows_never_drops_them_all() {
+    let run = read("a,b\n1,2,3\n4,5,6\n", &["--skip-malformed"]);
+    assert!(run.code == 2 && run.stderr.contains("no row fits"), "{}", run.stderr);
+}
+
+#[test]
 fn one_column_of_addresses_is_not_split() {
     let run = read("Url\n/a?x=1;y=2\n/b?x=1;y=3\n", &[]);
     assert_eq!(run.stdout, "{\"Url\":\"/a?x=1;y=2\"}\n{\"Url\":\"/b?x=1;y=3\"}\n");
@@ -85,9 +130,9 @@ fn a_column_is_numbers_only_if_nothing_is_lost() {
 #[test]
 fn a_doubtful_reading_names_its_line() {
     for (content, doubt) in [
-        ("a;n\nx;1\ny;n/a\nz;3\n", "\"n/a\" on line 3"),
+        ("a;n\nx;1\ny;none\nz;3\n", "\"none\" on line 3"),
         ("a;n\nx;40\ny;1.900\n", "\"1.900\" on line 3"),
-        ("cost\tn\n1,5\t40\n2\t1.900\n", "\"1.900\" on line 3"),
+        ("a\tb\tn\n1,5\t2.5\t1.900\n", "\"1.900\" on line 2"),
         ("Paris,900\nQuito,40\n", "line 1 is taken as the header"),
         ("a;n\nx;40\nTotal;40\n", "line 3 looks like a row of totals"),
     ] {
@@ -158,7 +203,7 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_read_or_refused_in_one_line(text in "(sep=|[aé1.,;|\t\r\n\" \u{a0}]){0,24}") {
+    fn any_text_is_read_or_refused_in_one_line(text in "(sep=|[aé1#%.,;|\t\r\n\" \u{a0}]){0,24}") {
         if let Err(error) = Table::from_csv(text.as_bytes(), &ReadOptions::default()) {
             prop_assert_eq!(error.to_string().lines().count(), 1);
         }

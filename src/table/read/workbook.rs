@@ -1,0 +1,191 @@
+//! Reads one sheet of a workbook: `.xlsx`, and also `.xls`, `.xlsb` and `.ods`.
+
+use std::collections::BTreeSet;
+use std::io::Cursor;
+
+use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+
+use super::header::{self, SAMPLE_ROWS, SampledRow};
+use super::raw::{Origin, RawTable, check_density};
+use super::records::Record;
+use super::typing::exact_integer;
+use super::{ReadOptions, unpack};
+use crate::table::{ColumnBuilder, Error, Type, Value, fold};
+
+type Book<'a> = Sheets<Cursor<&'a [u8]>>;
+
+/// A cell that holds something. Rows and columns count from 0.
+struct Cell {
+    row: u32,
+    column: u32,
+    data: Data,
+}
+
+pub(super) fn read(
+    bytes: &[u8],
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<RawTable, Error> {
+    unpack::check_zip(bytes, unpack::LIMIT)?;
+    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
+        Error::NotATable(
+            "it is an archive, or a workbook that is damaged or has a password; unpack it, or \
+             save the sheet as CSV",
+        )
+    })?;
+    let candidates = sheets_to_try(&book, options.sheet.as_deref())?;
+    for name in &candidates {
+        let mut cells = filled_cells(&mut book, name)
+            .map_err(|cause| Error::Sheet { name: name.clone(), cause: cause.to_string() })?;
+        cells.retain(|cell| cell.row as usize >= options.skip_rows.unwrap_or(0));
+        if cells.is_empty() {
+            continue;
+        }
+        if candidates.len() > 1 {
+            notes.push(format!("the sheet {name:?} is read; --sheet chooses among {candidates:?}"));
+        }
+        let table = to_table(&cells, options, notes)?;
+        // A program that writes formulas need not work out their results.
+        let has_empty_column = table.columns.iter().any(|column| column.has_only(Type::Null));
+        if has_empty_column && book.worksheet_formula(name).is_ok_and(|it| !it.is_empty()) {
+            notes.push("a formula with no saved result is NULL; save it from a spreadsheet".into());
+        }
+        return Ok(table);
+    }
+    Err(Error::Empty)
+}
+
+/// The sheet with this name or number, or else all that are visible.
+fn sheets_to_try(book: &Book<'_>, wanted: Option<&str>) -> Result<Vec<String>, Error> {
+    let Some(wanted) = wanted else {
+        let sheets = book.sheets_metadata().iter();
+        let shown = sheets
+            .filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
+        return Ok(shown.map(|sheet| sheet.name.clone()).collect());
+    };
+    let names = book.sheet_names();
+    let by_name = names.iter().find(|name| fold(name.trim()) == fold(wanted.trim()));
+    let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+    match by_name.or_else(by_number) {
+        Some(name) => Ok(vec![name.clone()]),
+        None => Err(Error::NoSheet { name: Some(wanted.into()), names }),
+    }
+}
+
+/// In order of rows.
+fn filled_cells(book: &mut Book<'_>, sheet: &str) -> Result<Vec<Cell>, calamine::Error> {
+    let mut cells = Vec::new();
+    let mut add = |(row, column), data: Data| match &data {
+        Data::Empty => {}
+        Data::String(text) if text.trim().is_empty() => {}
+        _ => cells.push(Cell { row, column, data }),
+    };
+    if let Sheets::Xlsx(book) = book {
+        // Cell by cell, since a range takes memory for all the empty cells up to a stray one.
+        let mut reader = book.worksheet_cells_reader(sheet)?;
+        while let Some(cell) = reader.next_cell()? {
+            add(cell.get_position(), cell.get_value().clone().into());
+        }
+    } else {
+        let range = book.worksheet_range(sheet)?;
+        let (top, left) = range.start().unwrap_or_default();
+        for (row, column, data) in range.used_cells() {
+            add((top + row as u32, left + column as u32), data.clone());
+        }
+    }
+    cells.sort_by_key(|cell| (cell.row, cell.column));
+    cells.dedup_by_key(|cell| (cell.row, cell.column));
+    Ok(cells)
+}
+
+fn to_table(
+    cells: &[Cell],
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<RawTable, Error> {
+    let all_rows: Vec<_> = cells.chunk_by(|a, b| a.row == b.row).collect();
+    let may_have_titles = options.skip_rows.is_none() && !options.no_header;
+    let titles = header::below_titles(&sample(&all_rows)).filter(|_| may_have_titles).unwrap_or(0);
+    let mut rows = &all_rows[titles..];
+    let used = used_columns(rows);
+    check_density(rows.len(), used.len(), cells.len())?;
+
+    let header = (!options.no_header).then(|| record(rows[0], &used));
+    if let Some(header) = &header {
+        let place = format!("row {}", rows[0][0].row + 1);
+        if titles > 0 {
+            notes.push(format!("the header is taken to be {place}; --skip-rows chooses another"));
+        }
+        notes.extend(header::doubt(header, &place));
+        rows = &rows[1..];
+    }
+    let mut columns: Vec<_> = used.iter().map(|_| ColumnBuilder::default()).collect();
+    for row in rows {
+        for (column, data) in columns.iter_mut().zip(spread(row, &used)) {
+            with_value(data, |value| column.push(value));
+        }
+    }
+    let names = header::column_names(header.as_ref(), used.len());
+    let columns = columns.into_iter().map(ColumnBuilder::finish).collect();
+    let lines = rows.iter().map(|row| row[0].row + 1).collect();
+    Ok(RawTable::new(names, columns, Origin::Workbook, lines))
+}
+
+/// The columns in which any of the rows has a cell, in order.
+fn used_columns(rows: &[&[Cell]]) -> Vec<u32> {
+    let cells = rows.iter().flat_map(|row| row.iter());
+    cells.map(|cell| cell.column).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// A row's data for each of the used columns.
+fn spread<'a>(row: &'a [Cell], used: &'a [u32]) -> impl Iterator<Item = &'a Data> {
+    let mut cells = row.iter().peekable();
+    used.iter().map(move |&column| {
+        cells.next_if(|cell| cell.column == column).map_or(&Data::Empty, |cell| &cell.data)
+    })
+}
+
+fn record(row: &[Cell], used: &[u32]) -> Record<'static> {
+    let cells = spread(row, used).map(|data| with_value(data, |value| value.to_string().into()));
+    Record { cells: cells.collect(), ..Record::default() }
+}
+
+/// The first rows as text, in which to look for the header.
+fn sample(rows: &[&[Cell]]) -> Vec<SampledRow<'static>> {
+    let rows = &rows[..rows.len().min(SAMPLE_ROWS)];
+    let used = used_columns(rows);
+    let after_gap = |at: usize| at > 0 && rows[at][0].row > rows[at - 1][0].row + 1;
+    (0..rows.len()).map(|at| (record(rows[at], &used), after_gap(at))).collect()
+}
+
+/// Hands a cell to `take`. Booleans become 0 and 1, dates and times ISO 8601 text.
+fn with_value<T>(data: &Data, take: impl FnOnce(Value<'_>) -> T) -> T {
+    match data {
+        Data::Empty => take(Value::Null),
+        Data::Int(whole) => take(Value::Integer(*whole)),
+        Data::Float(real) => take(exact_integer(*real).map_or(Value::Real(*real), Value::Integer)),
+        Data::Bool(truth) => take(Value::Integer((*truth).into())),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
+            take(Value::Text(text.trim()))
+        }
+        Data::DateTime(moment) => take(Value::Text(&iso_8601(moment))),
+        Data::Error(error) => take(Value::Text(&error.to_string())),
+    }
+}
+
+fn iso_8601(moment: &ExcelDateTime) -> String {
+    // A spreadsheet counts in days.
+    let days = moment.as_f64();
+    if moment.is_duration() {
+        return format!("PT{}S", (days * 86_400_000.0).round() / 1000.0);
+    }
+    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+    let date = format!("{year:04}-{month:02}-{day:02}");
+    let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+    let time = format!("{hour:02}:{minute:02}:{second:02}{fraction}");
+    match (days < 1.0, days.fract() == 0.0) {
+        (true, _) => time,
+        (false, true) => date,
+        (false, false) => format!("{date}T{time}"),
+    }
+}

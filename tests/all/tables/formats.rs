@@ -1,0 +1,121 @@
+//! Workbooks, JSON, gzip and folders of parts.
+
+use std::io::Write;
+
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+
+use crate::support::Scratch;
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    packed.write_all(text.as_bytes()).unwrap();
+    packed.finish().unwrap()
+}
+
+fn json_lines(scratch: &Scratch, args: &[&str]) -> String {
+    scratch.ok(&[&["table", "-f", "jsonl"], args].concat()).stdout
+}
+
+#[test]
+fn every_format_gives_the_rows_of_a_clean_file() {
+    let scratch = Scratch::new();
+    let lines = "{\"Word\":\"Paris\",\"N\":1.5}\n{\"Word\":\"Lima\",\"N\":null}\n";
+    let list = "[\n {\"Word\": \"Paris\", \"N\": 1.5},\n {\"Word\": \"Lima\"}\n]";
+    for (name, content) in [
+        ("t.jsonl", lines.into()),
+        ("t.json", list.into()),
+        ("lines.json", format!("\u{feff}{}", lines.replace('\n', "\r\n\r\n")).into_bytes()),
+        ("api.json", format!("{{\"count\": 2, \"rows\": {list}}}").into_bytes()),
+        ("t.txt", lines.replace("null", "\"NaN\"").into_bytes()),
+        ("t.jsonl.gz", gzip(lines)),
+        ("t.tsv.gz", [gzip("Word\tN\nParis\t1.5\n"), gzip("Lima\t\n")].concat()),
+    ] {
+        scratch.write(name, content);
+        assert_eq!(json_lines(&scratch, &[name]), lines, "{name}");
+    }
+    scratch.ok(&["table", "t.json", "-o", "t.xlsx"]);
+    assert_eq!(json_lines(&scratch, &["t.xlsx"]), lines);
+    assert_eq!(scratch.run_with_input(&["table", "-", "-f", "jsonl"], lines).stdout, lines);
+}
+
+#[test]
+fn json_keeps_its_order_its_strings_and_its_digits() {
+    let scratch = Scratch::new();
+    let object = r#"{"z": "12", "big": 123456789012345678901, "x": 0.30000000000000004, "ok": true,
+                     "list": [1, {"b": "a \" ]", "a": null}]}"#;
+    scratch.write("t.jsonl", object);
+    let row = r#"12|123456789012345678901|0.30000000000000004|1|[1,{"b":"a \" ]","a":null}]"#;
+    assert_eq!(scratch.rows(&["table", "t.jsonl"]), [row]);
+    assert!(json_lines(&scratch, &["t.jsonl"]).starts_with(r#"{"z":"12","#));
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_place_and_the_remedy() {
+    let scratch = Scratch::new();
+    let scattered: String = (0..4000).map(|n| format!("{{\"k{n}\":1}}\n")).collect();
+    for (name, content, message) in [
+        ("t.jsonl", &b"{\"a\":1}\n{\"a\":\n{\"a\":3}\n"[..], "line 2 is not valid JSON"),
+        ("t.json", b"[\n{\"a\":1},\n{\"a\":2,}\n]", "line 3 is not valid JSON"),
+        ("t.json", b"[\n{\"a\":1},\n{\"a\"", "cut short"),
+        ("t.json", b"[{\"a\":1},\n2]", "line 2 has a value that is no object"),
+        ("t.json", scattered.as_bytes(), "99% of them empty"),
+        ("t.csv.gz", &gzip("a,b\n1,2\n")[..15], "damaged or cut short"),
+        ("t.csv.zst", b"\x28\xb5\x2f\xfd\x00", "zstd -d"),
+        ("t.csv.xz", b"\xfd7zXZ\x00", "xz -d"),
+    ] {
+        scratch.write(name, content);
+        let error = scratch.error(&["table", name]);
+        assert!(error.contains(name) && error.contains(message), "{error}");
+    }
+    assert_eq!(scratch.rows(&["table", "t.jsonl", "--skip-malformed"]), ["1", "3"]);
+}
+
+#[test]
+fn a_workbook_is_read_below_its_titles_from_the_chosen_sheet() {
+    let (scratch, mut book) = (Scratch::new(), Workbook::new());
+    book.add_worksheet().set_name("Empty").unwrap();
+    let may = book.add_worksheet().set_name("May").unwrap();
+    may.write(0, 0, "Visits in May").unwrap().write_row(2, 1, ["Zip", "Day", "Visits"]).unwrap();
+    let (day, as_date) =
+        (ExcelDateTime::from_ymd(2026, 5, 1).unwrap(), Format::new().set_num_format("d/m/y"));
+    may.write(3, 1, "12345").unwrap().write_with_format(3, 2, &day, &as_date).unwrap();
+    may.write(3, 3, 900).unwrap().write(1_000_000, 3, "n/a").unwrap();
+    book.add_worksheet().set_name("June").unwrap().write_column(0, 0, ["Word", "Lima"]).unwrap();
+    book.save(scratch.dir().join("t.xlsx")).unwrap();
+
+    let rows = "{\"Zip\":\"12345\",\"Day\":\"2026-05-01\",\"Visits\":900}\n\
+                {\"Zip\":null,\"Day\":null,\"Visits\":null}\n";
+    assert_eq!(json_lines(&scratch, &["t.xlsx"]), rows);
+    let notes = scratch.ok(&["table", "t.xlsx"]).stderr;
+    assert!(notes.contains("--sheet") && notes.contains("row 3"), "{notes}");
+    for sheet in ["june", "3"] {
+        assert_eq!(scratch.rows(&["table", "t.xlsx", "--sheet", sheet]), ["Lima"]);
+    }
+    assert!(scratch.error(&["table", "t.xlsx", "--sheet", "July"]).contains("\"May\", \"June\""));
+}
+
+#[test]
+fn a_folder_of_parts_is_typed_as_one_table() {
+    let scratch = Scratch::new();
+    scratch.write("visits/year=2025/part-0.csv", "zip,n\n12345,1\n");
+    scratch.write("visits/year=2026/part-0.csv.gz", gzip("N,zip\n2.5,01234\n"));
+    scratch.write("visits/year=2026/part-1.csv", "");
+    scratch.write("visits/_SUCCESS", "");
+    let rows = "{\"zip\":\"12345\",\"n\":1.0,\"year\":2025}\n{\"zip\":\"01234\",\"n\":2.5,\"year\":2026}\n";
+    assert_eq!(json_lines(&scratch, &["visits"]), rows);
+    let error = scratch.error(&["table", "visits", "--type", "n=integer"]);
+    assert!(error.contains("line 2 of year=2026"), "{error}");
+    scratch.write("visits/z.csv", "other\n1\n");
+    assert!(scratch.error(&["table", "visits"]).contains("in z.csv, the columns are not those of"));
+}
+
+#[test]
+fn an_exported_table_reads_back_from_its_folder() {
+    let scratch = Scratch::sample();
+    scratch.ok(&["export", "lake"]);
+    assert_eq!(scratch.rows(&["table", "lake/Keywords"]), scratch.rows(&["table", "Keywords"]));
+    assert!(scratch.error(&["table", "lake"]).contains("one table's parts"));
+    scratch.write("Ranks/t.csv", "a\n1\n");
+    assert_eq!(scratch.rows(&["table", "./Ranks"]), ["1"]);
+    assert_ne!(scratch.rows(&["table", "Ranks"]), ["1"]);
+}
