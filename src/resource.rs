@@ -12,6 +12,8 @@ pub(crate) enum ErrorKind {
     Dns,
     Connect,
     Tls,
+    /// TLS failed over the server's certificate, which the user can choose to trust.
+    Certificate,
     Timeout,
     Network,
     Unreadable,
@@ -42,7 +44,7 @@ impl ErrorKind {
         match self {
             Self::Dns => "dns",
             Self::Connect => "connect",
-            Self::Tls => "tls",
+            Self::Tls | Self::Certificate => "tls",
             Self::Timeout => "timeout",
             Self::Network => "network",
             Self::Unreadable => "unreadable",
@@ -68,7 +70,7 @@ impl ErrorKind {
     /// Whether the address was tried and did not answer.
     pub(crate) fn is_network(self) -> bool {
         use ErrorKind::*;
-        matches!(self, Dns | Connect | Tls | Timeout | Network | Unreadable)
+        matches!(self, Dns | Connect | Tls | Certificate | Timeout | Network | Unreadable)
     }
 
     /// Whether a visitor would meet the fault too, as opposed to a refusal of ours.

@@ -18,7 +18,7 @@ pub(super) fn explain(error: &reqwest::Error, timeout: Duration) -> Failure {
         return Failure::new(ErrorKind::Network, "the request could not be sent");
     };
     if let Some(tls_error) = cause.downcast_ref::<rustls::Error>() {
-        Failure::new(ErrorKind::Tls, format!("TLS failed: {}", tls::explain(tls_error)))
+        tls::explain(tls_error)
     } else if cause.is::<PrivateAddress>() {
         Failure::new(ErrorKind::Private, cause)
     } else if cause.is::<UnknownHost>() {

@@ -219,7 +219,7 @@ fn remedy(resource: &Resource) -> &'static str {
         (Some(ErrorKind::Robots | ErrorKind::RobotsDown), _) => {
             "; if the site is yours, add --ignore-robots"
         }
-        (Some(ErrorKind::Tls), _) => {
+        (Some(ErrorKind::Certificate), _) => {
             "; to trust a certificate or its issuer, add --ca-cert FILE, or skip the check with --insecure"
         }
         (Some(ErrorKind::Dns | ErrorKind::Connect | ErrorKind::Network), _) => {

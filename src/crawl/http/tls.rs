@@ -17,15 +17,18 @@ use rustls::{
 use url::Url;
 
 use crate::Error;
+use crate::resource::{ErrorKind, Failure};
 
 /// The DER bytes of the identifier of a subject's common name.
 const COMMON_NAME: [u8; 5] = [0x06, 0x03, 0x55, 0x04, 0x03];
 
-/// The ways in which a certificate's issuer is unknown, each of which has its own remedy.
+/// Why a certificate is not trusted, where the verifier's own words would not name the remedy.
 #[derive(Debug, thiserror::Error)]
 enum Untrusted {
     #[error("the certificate is self-signed")]
     SelfSigned,
+    #[error("the certificate is not X.509 version 3; make it again with a subjectAltName")]
+    OldVersion,
     #[error(
         "the certificate chain is incomplete: the server sends no intermediate certificate, and \
          the issuer is not a trusted root"
@@ -81,15 +84,21 @@ pub(super) fn config(
 }
 
 /// A TLS error in a site owner's words.
-pub(super) fn explain(error: &rustls::Error) -> String {
-    match error {
-        rustls::Error::InvalidCertificate(CertificateError::Other(OtherError(cause)))
+pub(super) fn explain(error: &rustls::Error) -> Failure {
+    use rustls::Error::{InvalidCertificate, InvalidMessage};
+    let (kind, cause) = match error {
+        InvalidCertificate(CertificateError::Other(OtherError(cause)))
             if cause.is::<Untrusted>() =>
         {
-            cause.to_string()
+            (ErrorKind::Certificate, cause.to_string())
         }
-        _ => error.to_string(),
-    }
+        InvalidCertificate(_) => (ErrorKind::Certificate, error.to_string()),
+        InvalidMessage(rustls::InvalidMessage::InvalidContentType) => {
+            (ErrorKind::Tls, "the server does not speak it on this port; try http://".to_owned())
+        }
+        _ => (ErrorKind::Tls, error.to_string()),
+    };
+    Failure::new(kind, format!("TLS failed: {cause}"))
 }
 
 #[derive(Debug)]
@@ -102,10 +111,10 @@ struct Verifier {
 }
 
 impl Verifier {
-    /// Whether to take a handshake's signature on trust. Version 1 certificates cannot be parsed,
-    /// so one that gets this far was let in by `--insecure`.
+    /// Whether to take a handshake's signature on trust. A version 1 certificate never passes
+    /// verification, so one that gets this far was let in by `--insecure`.
     fn skips_signature(&self, certificate: &CertificateDer<'_>) -> bool {
-        !self.unverified.is_empty() && ParsedCertificate::try_from(certificate).is_err()
+        !self.unverified.is_empty() && is_version_1(certificate)
     }
 }
 
@@ -131,6 +140,7 @@ impl ServerCertVerifier for Verifier {
         });
         let Err(rustls::Error::InvalidCertificate(problem)) = &verdict else { return verdict };
         let untrusted = match problem {
+            Other(_) if is_version_1(certificate) => Untrusted::OldVersion,
             // `openssl req -x509` marks its certificate as a CA's, which no server may present,
             // and names the host in the subject only. Dates are checked before either.
             Other(_) | UnknownIssuer | NotValidForName | NotValidForNameContext { .. }
@@ -201,6 +211,11 @@ fn subject(certificate: &CertificateDer<'_>) -> Option<Vec<u8>> {
     let mut store = RootCertStore::empty();
     store.add(certificate.clone()).ok()?;
     Some(store.roots.first()?.subject.to_vec())
+}
+
+/// rustls reads version 1 certificates as roots only.
+fn is_version_1(certificate: &CertificateDer<'_>) -> bool {
+    ParsedCertificate::try_from(certificate).is_err() && subject(certificate).is_some()
 }
 
 fn common_name(certificate: &CertificateDer<'_>) -> Option<Vec<u8>> {

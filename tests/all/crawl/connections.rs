@@ -120,6 +120,20 @@ fn tls_may_end_without_notice_unless_the_body_is_short_of_its_length() {
 }
 
 #[test]
+fn https_to_a_plain_port_is_not_blamed_on_a_certificate() {
+    let plain = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("https://{}/", plain.local_addr().unwrap());
+    thread::spawn(move || {
+        for mut client in plain.incoming().flatten() {
+            client.write_all(b"HTTP/1.1 400 Bad Request\r\n\r\n").unwrap();
+            let _ = io::copy(&mut client, &mut io::sink());
+        }
+    });
+    let error = Scratch::new().error(&["crawl", &address]);
+    assert!(error.contains("try http://") && !error.contains("--ca-cert"), "{error}");
+}
+
+#[test]
 fn the_proxy_variables_are_honoured() {
     let (server, proxy) = (Server::new(&[("/", "direct")]), Server::new(&[]));
     proxy.set(&server.at("/"), Reply::html("proxied"));

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
+use url::Url;
 
 use super::health::{Health, Sign};
 use super::pace::Pace;
@@ -28,13 +29,20 @@ pub(super) struct Host {
 
 struct State {
     pace: Pace,
-    health: Health,
+    /// For http and for https, since one port may be dead while the other works.
+    health: [Health; 2],
+}
+
+impl State {
+    fn health(&mut self, url: &Url) -> &mut Health {
+        &mut self.health[usize::from(url.scheme() == "https")]
+    }
 }
 
 impl Host {
     /// A `rate` of zero is no limit.
     pub(super) fn new(concurrency: u16, rate: f64, is_private: bool) -> Self {
-        let state = State { pace: Pace::new(rate, Instant::now()), health: Health::default() };
+        let state = State { pace: Pace::new(rate, Instant::now()), health: Default::default() };
         Self {
             is_private,
             slots: Arc::new(Semaphore::new(concurrency.max(1).into())),
@@ -44,13 +52,13 @@ impl Host {
     }
 
     /// Waits for a free slot and for the rate. Fails if the host has been given up.
-    pub(super) async fn turn(&self) -> Result<Option<OwnedSemaphorePermit>, Failure> {
+    pub(super) async fn turn(&self, url: &Url) -> Result<Option<OwnedSemaphorePermit>, Failure> {
         let slot = self.slots.clone().acquire_owned().await.ok();
         // The pace is asked again after each sleep, since a `Retry-After` may have moved it.
         loop {
             let start = {
                 let mut state = self.state();
-                if let Some(failure) = state.health.given_up() {
+                if let Some(failure) = state.health(url).given_up() {
                     return Err(failure.clone());
                 }
                 state.pace.try_start(Instant::now())
@@ -77,20 +85,20 @@ impl Host {
         if !matches!(sign, Sign::Refused { .. }) {
             state.pace.recover();
         }
-        state.health.record(request.url.as_str(), sign, was_head, request.is_external);
+        state.health(request.url).record(request.url.as_str(), sign, was_head, request.is_external);
     }
 
     pub(super) fn obey_crawl_delay(&self, delay: Duration) {
         self.state().pace.obey_crawl_delay(delay, Instant::now());
     }
 
-    pub(super) fn is_given_up(&self) -> bool {
-        self.state().health.given_up().is_some()
+    pub(super) fn is_given_up(&self, url: &Url) -> bool {
+        self.state().health(url).given_up().is_some()
     }
 
     /// Whether HEAD would only waste a request on this host.
-    pub(super) fn needs_get(&self) -> bool {
-        self.state().health.needs_get()
+    pub(super) fn needs_get(&self, url: &Url) -> bool {
+        self.state().health(url).needs_get()
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -129,6 +137,21 @@ mod tests {
     use std::task::{Context, Poll, Waker};
 
     use super::*;
+    use crate::crawl::source::Want;
+    use crate::resource::ErrorKind;
+
+    #[test]
+    fn a_dead_https_port_does_not_condemn_the_hosts_http_links() {
+        let host = Host::new(8, 0.0, false);
+        let url = |text: &str| Url::parse(text).unwrap();
+        for number in 0..100 {
+            let url = url(&format!("https://h/{number}"));
+            let reply = Failure::new(ErrorKind::Timeout, "no answer").into();
+            let attempt = Attempt { reply, was_head: false, retry_after: None };
+            host.record(&Request::get(&url, &Want::Status, true), &attempt, Instant::now());
+        }
+        assert!(host.is_given_up(&url("https://h/")) && !host.is_given_up(&url("http://h/")));
+    }
 
     #[test]
     fn a_host_that_holds_every_socket_it_can_leaves_one_for_the_next() {

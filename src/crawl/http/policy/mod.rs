@@ -168,8 +168,11 @@ impl Policy {
                 method = Method::GET;
                 continue;
             }
-            let is_lasting = failure.as_ref().is_some_and(|it| it.kind == ErrorKind::Tls);
-            let may_pass = reply.resource.fails_for_now() && !is_lasting && !host.is_given_up();
+            let is_lasting = failure
+                .as_ref()
+                .is_some_and(|it| matches!(it.kind, ErrorKind::Tls | ErrorKind::Certificate));
+            let may_pass =
+                reply.resource.fails_for_now() && !is_lasting && !host.is_given_up(request.url);
             if !may_pass || !method.is_safe() || retries >= self.options.retries {
                 return reply;
             }
@@ -188,10 +191,14 @@ impl Policy {
         method: Method,
         request: &Request<'_>,
     ) -> Result<Attempt, Failure> {
-        let slot = host.turn().await?;
+        let slot = host.turn(request.url).await?;
         let _socket =
             if request.is_external { Some(self.external_sockets.take(host).await) } else { None };
-        let method = if method == Method::HEAD && host.needs_get() { Method::GET } else { method };
+        let method = if method == Method::HEAD && host.needs_get(request.url) {
+            Method::GET
+        } else {
+            method
+        };
         let was_head = method == Method::HEAD;
         let sent = Instant::now();
         let exchanged = Box::pin(self.exchange(method, request)).await;

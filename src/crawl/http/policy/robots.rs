@@ -36,8 +36,12 @@ pub(super) enum Rules {
 impl Rules {
     /// `is_own` is false if redirects led to another origin.
     pub(super) fn from_reply(url: &Url, reply: Reply, is_own: bool) -> Self {
-        let is_unreachable =
-            |it: &Failure| matches!(it.kind, ErrorKind::Dns | ErrorKind::Connect | ErrorKind::Tls);
+        let is_unreachable = |it: &Failure| {
+            matches!(
+                it.kind,
+                ErrorKind::Dns | ErrorKind::Connect | ErrorKind::Tls | ErrorKind::Certificate
+            )
+        };
         match (reply.body, &reply.resource.failure) {
             (Some(body), _) => Self::Parsed(File::parse(url, &body.bytes)),
             (None, Some(failure)) if is_own && is_unreachable(failure) => {
