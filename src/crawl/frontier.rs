@@ -9,26 +9,29 @@ use std::rc::Rc;
 
 use crate::store::UrlId;
 
-/// The best known way to an address. Less is better in both parts.
+/// The best known way to an address. Fewer clicks and fewer hops are better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Reach {
     pub(super) clicks: u32,
     /// Redirects since the last link.
     pub(super) hops: u8,
+    /// Whether any of the ways to it loads it as a stylesheet.
+    pub(super) is_stylesheet: bool,
 }
 
 impl Reach {
-    pub(super) const START: Self = Self { clicks: 0, hops: 0 };
+    pub(super) const START: Self = Self { clicks: 0, hops: 0, is_stylesheet: false };
     /// An image or a script is not clicked, so it is checked last and never indexed.
-    pub(super) const ASSET: Self = Self { clicks: u32::MAX, hops: 0 };
-    const NONE: Self = Self { clicks: u32::MAX, hops: u8::MAX };
+    pub(super) const ASSET: Self = Self { clicks: u32::MAX, ..Self::START };
+    pub(super) const STYLESHEET: Self = Self { is_stylesheet: true, ..Self::ASSET };
+    const NONE: Self = Self { hops: u8::MAX, ..Self::ASSET };
 
     pub(super) fn is_asset(self) -> bool {
         self.clicks == u32::MAX
     }
 
     pub(super) fn after_click(self) -> Self {
-        Self { clicks: self.clicks + 1, hops: 0 }
+        Self { clicks: self.clicks + 1, ..Self::START }
     }
 
     pub(super) fn after_redirect(self) -> Self {
@@ -40,6 +43,7 @@ impl Reach {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Found {
     Page,
+    Stylesheet,
     Redirect(UrlId),
     Nothing,
 }
@@ -70,6 +74,7 @@ pub(super) struct Node {
     /// How often a new cookie has earned it another request, and whether one is owed now.
     pub(super) cookie_retries: u8,
     pub(super) owed_retry: bool,
+    pub(super) was_asked_as_stylesheet: bool,
     is_queued: bool,
 }
 
@@ -79,6 +84,7 @@ impl Node {
         reach: Reach::NONE,
         cookie_retries: 0,
         owed_retry: false,
+        was_asked_as_stylesheet: false,
         is_queued: false,
     };
 }
@@ -117,6 +123,7 @@ impl Frontier {
         let best = Reach {
             clicks: way.clicks.min(node.reach.clicks),
             hops: way.hops.min(node.reach.hops),
+            is_stylesheet: way.is_stylesheet || node.reach.is_stylesheet,
         };
         let is_better = std::mem::replace(&mut node.reach, best) != best;
         is_better && !matches!(node.state, State::Ignored | State::Refused | State::Requested)

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::page::address;
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
-const PARSER_VERSION: u32 = 1;
+const PARSER_VERSION: u32 = 2;
 
 /// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
 // No `Debug`: `headers` holds secrets.

@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::source::{Body, Reply, Source, Want};
-use crate::page::{self, Document, Page, Selectors};
+use crate::page::{self, Document, Headers, Link, Page, Selectors};
 use crate::resource::{ErrorKind, Failure, Resource};
 use crate::store::{UrlId, Version};
 
@@ -27,15 +27,24 @@ pub(super) struct Job {
     pub(super) reply: Option<Reply>,
 }
 
+/// What an address was asked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Status,
+    Stylesheet,
+    Page,
+}
+
 pub(super) enum Content {
     None,
     Unchanged(Version),
     Page(Box<Page>, Version),
+    Stylesheet(Vec<Link>, Version),
 }
 
 pub(super) struct Outcome {
     pub(super) id: UrlId,
-    pub(super) was_read: bool,
+    pub(super) purpose: Purpose,
     pub(super) resource: Resource,
     pub(super) sets_cookie: bool,
     pub(super) content: Content,
@@ -80,15 +89,19 @@ impl Pipeline {
 impl Stages {
     async fn carry(self: Arc<Self>, job: Job) {
         let Job { id, name, want, known_hash, reply } = job;
-        let was_read = matches!(want, Want::Page(_));
+        let purpose = match want {
+            Want::Page(_) => Purpose::Page,
+            Want::Stylesheet(_) => Purpose::Stylesheet,
+            Want::Status | Want::File(_) => Purpose::Status,
+        };
         let Reply { resource, body, sets_cookie, slot } = match reply {
             Some(reply) => reply,
             None => self.fetch(name.clone(), want).await,
         };
         let mut outcome =
-            Outcome { id, was_read, resource, sets_cookie, content: Content::None, _room: None };
+            Outcome { id, purpose, resource, sets_cookie, content: Content::None, _room: None };
         // A closed channel means that the run has ended, and nobody needs the outcome.
-        let Some(body) = body.filter(|_| was_read) else {
+        let Some(body) = body.filter(|_| purpose != Purpose::Status) else {
             return drop(self.outcomes.send(outcome));
         };
 
@@ -96,7 +109,7 @@ impl Stages {
         outcome._room = self.room.clone().acquire_many_owned(share).await.ok();
         drop(slot);
         rayon::spawn_fifo(move || {
-            match self.read(&name, body, known_hash) {
+            match self.read(&name, purpose, body, known_hash) {
                 Ok(content) => outcome.content = content,
                 Err(cause) => {
                     outcome.resource.failure = Some(Failure::new(ErrorKind::TooComplex, cause))
@@ -115,25 +128,37 @@ impl Stages {
         })
     }
 
-    fn read(&self, name: &str, body: Body, known_hash: Option<i64>) -> Result<Content, String> {
-        let mut directives =
-            body.headers.get_all("x-robots-tag").iter().filter_map(|it| it.to_str().ok());
-        let noindex = directives.any(|it| {
-            !it.contains("bot:") && (page::lists(it, "noindex") || page::lists(it, "none"))
-        });
-        let headers = xxh3_64(body.content_type.as_bytes()) ^ u64::from(noindex);
-        let body_hash = xxh3_64_with_seed(&body.bytes, headers) as i64;
+    fn read(
+        &self,
+        name: &str,
+        purpose: Purpose,
+        body: Body,
+        known_hash: Option<i64>,
+    ) -> Result<Content, String> {
+        let headers = Headers::read(&body.headers, &self.selectors);
+        let seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
+        let body_hash = xxh3_64_with_seed(&body.bytes, seed) as i64;
         let version = Version { body_hash, validators: body.validators };
         if known_hash == Some(body_hash) {
             return Ok(Content::Unchanged(version));
         }
         let url = self.source.url(name).ok_or("its address cannot be a base for links")?;
-        let document = Document { bytes: &body.bytes, url: &url, content_type: &body.content_type };
-        let parse = || page::parse(&document, &self.selectors, &|url| self.source.name(url));
-        let parsed =
-            catch_unwind(AssertUnwindSafe(parse)).or(Err("the HTML parser failed on it"))?;
-        let mut page = parsed.map_err(|refusal| refusal.to_string())?;
-        page.noindex |= noindex;
-        Ok(Content::Page(Box::new(page), version))
+        let document = Document {
+            bytes: &body.bytes,
+            url: &url,
+            content_type: &body.content_type,
+            headers: &headers,
+        };
+        let name = |url| self.source.name(url);
+        let parse = || {
+            if purpose == Purpose::Stylesheet {
+                return Ok(Content::Stylesheet(page::parse_stylesheet(&document, &name)?, version));
+            }
+            let mut page = page::parse(&document, &self.selectors, &name)?;
+            page.count_words()?;
+            Ok(Content::Page(Box::new(page), version))
+        };
+        let parsed = catch_unwind(AssertUnwindSafe(parse)).or(Err("the parser failed on it"))?;
+        parsed.map_err(|limit: page::TooComplex| limit.to_string())
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::frontier::{Found, Reach, State};
-use super::pipeline::{Content, Outcome};
+use super::pipeline::{Content, Outcome, Purpose};
 use super::walk::Walk;
 use super::{CrawlOptions, Observer};
 use crate::store::{Ending, Totals, UrlId};
@@ -94,6 +94,7 @@ pub(super) fn run(
     if !interrupted {
         writer.sweep(
             |id| matches!(frontier.state(id), State::Answered { found: Found::Page, .. }),
+            |id| matches!(frontier.state(id), State::Answered { found: Found::Stylesheet, .. }),
             |id| {
                 matches!(frontier.state(id), State::Answered { .. } | State::Refused | State::Held)
             },
@@ -110,7 +111,7 @@ struct Gate {
 
 impl Gate {
     fn record(&mut self, walk: &mut Walk<'_>, outcome: Outcome) -> Result<(), Stop> {
-        if outcome.was_read
+        if outcome.purpose == Purpose::Page
             && matches!(outcome.content, Content::None)
             && outcome.resource.status != Some(304)
         {

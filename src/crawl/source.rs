@@ -30,7 +30,6 @@ pub(super) enum Want {
     /// The body if it is HTML, unless the validators show that the stored one still holds.
     Page(Validators),
     /// The same for CSS.
-    #[expect(dead_code)]
     Stylesheet(Validators),
     /// The body whatever its type, cut off after this many bytes.
     File(u64),

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::checks::CheckQueue;
 use super::filter::Filter;
 use super::frontier::{Found, Frontier, Reach, State};
-use super::pipeline::{Content, Job, Outcome, Pipeline};
+use super::pipeline::{Content, Job, Outcome, Pipeline, Purpose};
 use super::source::{Plan, Reply, Source, Want};
 use super::{CrawlOptions, Progress};
 use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
@@ -113,7 +113,16 @@ impl<'a> Walk<'a> {
         let is_entry = self.answered.contains_key(&id);
         let plan = if is_entry { Plan::Read } else { self.source.plan(&name) };
         let read = plan == Plan::Read && !node.reach.is_asset();
+        let as_stylesheet = node.reach.is_stylesheet
+            && !node.was_asked_as_stylesheet
+            && self.source.is_on_own_host(&name);
         match node.state {
+            State::Answered { found: found @ (Found::Page | Found::Stylesheet), .. } => {
+                return self.pass_on(id, found);
+            }
+            State::Answered { was_read, .. } if as_stylesheet && (was_read || !read) => {
+                return self.request_stylesheet(id);
+            }
             State::Answered { found, was_read } if was_read || !read => {
                 return self.pass_on(id, found);
             }
@@ -133,6 +142,9 @@ impl<'a> Walk<'a> {
             return self.refuse(id, failure, State::Held);
         }
 
+        if as_stylesheet && !read {
+            return self.request_stylesheet(id);
+        }
         let stored = self.writer.stored(id)?;
         let is_current =
             stored.page.as_ref().is_none_or(|it| it.shape == Some(self.writer.shape()));
@@ -147,8 +159,51 @@ impl<'a> Walk<'a> {
             page.map(|page| self.filter.echo(&name, page.version.body_hash));
             return self.settle(id, found, read, None);
         }
-        self.request(id, read, stored);
+        self.request(id, if read { Purpose::Page } else { Purpose::Status }, stored);
         Ok(())
+    }
+
+    fn request_stylesheet(&mut self, id: UrlId) -> rusqlite::Result<()> {
+        self.frontier.node(id).was_asked_as_stylesheet = true;
+        let stored = self.writer.stored_stylesheet(id)?;
+        let is_settled = self.trusts_stored && stored.settled_in == Some(self.writer.crawl());
+        if is_settled && stored.is_ok && stored.current(self.writer.shape()).is_some() {
+            return self.settle(id, Found::Stylesheet, true, None);
+        }
+        self.request(id, Purpose::Stylesheet, stored);
+        Ok(())
+    }
+
+    fn record_stylesheet(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
+        let Outcome { id, mut resource, content, .. } = outcome;
+        self.reading -= 1;
+        let stored = self.writer.stored_stylesheet(id)?;
+        if resource.status == Some(304) && stored.is_ok && stored.page.is_some() {
+            self.writer.confirm(id)?;
+            return self.settle(id, Found::Stylesheet, true, None);
+        }
+        self.progress.errors += u64::from(resource.is_broken());
+        let kept = if resource.fails_for_now() { stored } else { Stored::default() };
+        resource.redirect =
+            resource.redirect.or(kept.redirect.map(|to| self.writer.url(to).to_string()));
+        let redirect = self.writer.put_resource(id, &resource, false)?;
+        match content {
+            Content::Stylesheet(links, version) => {
+                self.writer.put_stylesheet(id, Some(&links), &version)?;
+            }
+            Content::Unchanged(version) => self.writer.put_stylesheet(id, None, &version)?,
+            _ if kept.page.is_some() => {}
+            _ => {
+                self.writer.remove_stylesheet(id)?;
+                return self.settle(
+                    id,
+                    redirect.map_or(Found::Nothing, Found::Redirect),
+                    false,
+                    None,
+                );
+            }
+        }
+        self.settle(id, Found::Stylesheet, true, None)
     }
 
     fn out_of_reach(&self, reach: Reach, read: bool) -> Option<Failure> {
@@ -171,9 +226,13 @@ impl<'a> Walk<'a> {
         self.writer.put_resource(id, &Resource::failed(failure), false).map(drop)
     }
 
-    fn request(&mut self, id: UrlId, read: bool, stored: Stored) {
+    fn request(&mut self, id: UrlId, purpose: Purpose, stored: Stored) {
         let shape = self.writer.shape();
-        let want = if read { Want::Page(stored.validators(shape)) } else { Want::Status };
+        let want = match purpose {
+            Purpose::Page => Want::Page(stored.validators(shape)),
+            Purpose::Stylesheet => Want::Stylesheet(stored.validators(shape)),
+            Purpose::Status => Want::Status,
+        };
         let job = Job {
             id,
             name: self.writer.url(id).to_string(),
@@ -182,7 +241,7 @@ impl<'a> Walk<'a> {
             reply: self.answered.get_mut(&id).and_then(Option::take),
         };
         self.frontier.node(id).state = State::Requested;
-        if read {
+        if purpose != Purpose::Status {
             self.reading += 1;
             self.pipeline.submit(job);
         } else {
@@ -192,7 +251,11 @@ impl<'a> Walk<'a> {
 
     /// Stores an outcome, and queues the addresses that it names.
     pub(super) fn record(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
-        let Outcome { id, was_read, mut resource, sets_cookie, mut content, .. } = outcome;
+        if outcome.purpose == Purpose::Stylesheet {
+            return self.record_stylesheet(outcome);
+        }
+        let Outcome { id, purpose, mut resource, sets_cookie, mut content, .. } = outcome;
+        let was_read = purpose == Purpose::Page;
         if was_read {
             self.reading -= 1;
         } else {
@@ -228,7 +291,7 @@ impl<'a> Walk<'a> {
                 (Found::Page, None)
             }
             Content::None if was_read && kept.page.is_some() => (Found::Page, None),
-            Content::None => {
+            Content::None | Content::Stylesheet(..) => {
                 if was_read {
                     self.writer.remove_page(id)?;
                 }
@@ -268,12 +331,13 @@ impl<'a> Walk<'a> {
     ) -> rusqlite::Result<()> {
         let node = self.frontier.node(id);
         node.state = State::Answered { found, was_read };
-        let reach = node.reach;
+        let (reach, was_asked_as_stylesheet) = (node.reach, node.was_asked_as_stylesheet);
         self.progress.pages += u64::from(found == Found::Page);
         match edges {
             Some(edges) => self.follow(reach, edges),
             // A link to it may have turned up while it was being checked as an asset.
             None if !was_read && !reach.is_asset() => self.enqueue(id),
+            None if reach.is_stylesheet && !was_asked_as_stylesheet => self.enqueue(id),
             None => self.pass_on(id, found)?,
         }
         Ok(())
@@ -283,7 +347,7 @@ impl<'a> Walk<'a> {
     fn pass_on(&mut self, id: UrlId, found: Found) -> rusqlite::Result<()> {
         let reach = self.frontier.node(id).reach;
         match found {
-            Found::Page => self.follow(reach, self.writer.edges(id)?),
+            Found::Page | Found::Stylesheet => self.follow(reach, self.writer.edges(id)?),
             Found::Redirect(target) => self.offer(target, reach.after_redirect()),
             Found::Nothing => {}
         }
@@ -294,6 +358,7 @@ impl<'a> Walk<'a> {
         for edge in edges {
             match edge {
                 Edge::Hyperlink(id) => self.offer(id, from.after_click()),
+                Edge::Stylesheet(id) => self.offer(id, Reach::STYLESHEET),
                 Edge::Asset(id) => self.offer(id, Reach::ASSET),
                 Edge::Unparsable(id) => self.frontier.node(id).state = State::Ignored,
             }

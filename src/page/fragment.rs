@@ -1,9 +1,11 @@
-//! When the part of a link after `#` points at something.
+//! When the part of a link after `#` points at something, and where each such link stands.
 
 use percent_encoding::percent_decode_str;
 
+use super::{Mention, Place};
+
 /// The name that a fragment asks for, or `None` if it is valid on every page.
-pub(super) fn wanted(fragment: &str) -> Option<&str> {
+pub(crate) fn wanted(fragment: &str) -> Option<&str> {
     let name = fragment.split_once(":~:").map_or(fragment, |(name, _text_directive)| name);
     let always_valid =
         name.is_empty() || name.eq_ignore_ascii_case("top") || name.starts_with(['/', '!']);
@@ -14,4 +16,39 @@ pub(super) fn wanted(fragment: &str) -> Option<&str> {
 pub(crate) fn is_among(fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
     anchors.contains(fragment)
         || anchors.contains(&*percent_decode_str(fragment).decode_utf8_lossy())
+}
+
+/// An address without its fragment.
+pub(super) fn before(href: &str) -> &str {
+    href.split_once('#').map_or(href, |(address, _)| address)
+}
+
+/// Writes `LINE COL TEXT [HREF]`. A manual has a million of these, so the text is its number among
+/// the link's texts, and the address is left out if it is the link's own with this fragment.
+/// Zero stands for no place or no text.
+pub(super) fn write_mention(out: &mut String, place: Option<Place>, text: u32, href: Option<&str>) {
+    let Place { line, col } = place.unwrap_or(Place { line: 0, col: 0 });
+    let mut digits = itoa::Buffer::new();
+    for number in [line, col] {
+        out.extend([digits.format(number), " "]);
+    }
+    out.push_str(digits.format(text));
+    out.extend(href.into_iter().flat_map(|href| [" ", href]));
+}
+
+/// Reads a line of a link's `fragment_places`, given that line's fragment and the link's own
+/// address as written and its texts.
+pub(crate) fn read_mention(line: &str, fragment: &str, href: &str, texts: &[&str]) -> Mention {
+    let mut parts = line.splitn(4, ' ');
+    let mut number = || parts.next().and_then(|it| it.parse::<u32>().ok()).filter(|&it| it > 0);
+    let (line, col, text) = (number(), number(), number());
+    Mention {
+        place: line.zip(col).map(|(line, col)| Place { line, col }),
+        text: text
+            .and_then(|it| texts.get(it as usize - 1))
+            .copied()
+            .unwrap_or_default()
+            .to_owned(),
+        href: parts.next().map_or_else(|| format!("{}#{fragment}", before(href)), str::to_owned),
+    }
 }

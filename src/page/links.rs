@@ -1,11 +1,21 @@
-//! Merges a page's references into one link for each address and kind.
+//! Merges a document's references into one link for each address and kind.
 
+use std::cell::LazyCell;
+
+use encoding_rs::{Encoding, UTF_8};
+use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 use url::Url;
 
-use super::address::{self, Base, Resolved};
-use super::fragment;
-use super::limits::{Budget, Refusal};
+use super::address::{Base, Resolved};
+use super::limits::{Budget, TooComplex};
+use super::references::References;
+use super::{Namer, Place, fragment, places};
+
+/// What each link counts for beyond its address, towards the limit on extracted data.
+const BYTES_PER_LINK: usize = 48;
+/// A longer link with another scheme holds data or a script, not a mistake.
+const MAX_NON_WEB_BYTES: usize = 2048;
 
 /// How a page refers to an address. The numbers are stored, and named by the `LinkDetails` view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,96 +28,229 @@ pub(crate) enum Kind {
     Style = 5,
     Media = 6,
     Canonical = 7,
+    Alternate = 8,
+    Asset = 9,
+    /// An `@import` or a preloaded stylesheet. Users see it as an asset.
+    ImportedStyle = 10,
 }
 
 impl Kind {
+    /// The kind that is stored under a number.
+    pub(crate) fn from_number(number: u8) -> Self {
+        use Kind::*;
+        let all = [
+            Link,
+            Frame,
+            Refresh,
+            Image,
+            Script,
+            Style,
+            Media,
+            Canonical,
+            Alternate,
+            ImportedStyle,
+        ];
+        all.into_iter().find(|&kind| kind as u8 == number).unwrap_or(Asset)
+    }
+
     /// Whether it takes the reader to another page, and so belongs in `Hyperlinks`.
     pub(crate) fn is_hyperlink(self) -> bool {
         matches!(self, Self::Link | Self::Frame | Self::Refresh)
     }
+
+    pub(crate) fn is_stylesheet(self) -> bool {
+        matches!(self, Self::Style | Self::ImportedStyle)
+    }
 }
 
-/// One address as one element writes it.
-pub(super) struct Reference<'a> {
-    pub(super) href: &'a str,
-    pub(super) kind: Kind,
-    pub(super) text: String,
-    pub(super) nofollow: bool,
-}
-
-/// All of a page's references of one kind to one address.
-#[derive(Debug)]
+/// All of a document's references of one kind to one address.
+#[derive(Debug, PartialEq)]
 pub(crate) struct Link {
     /// In the crawl's spelling, or as written if it cannot be parsed.
     pub(crate) address: String,
     pub(crate) parsable: bool,
     pub(crate) kind: Kind,
+    /// Where the first reference stands.
+    pub(crate) place: Option<Place>,
+    /// The first reference's address as written.
+    pub(crate) href: String,
     /// Whether every one of the references says so.
     pub(crate) nofollow: bool,
+    /// Whether one of them is an `img` without an `alt` attribute.
+    pub(crate) lacks_alt: bool,
     /// The distinct link texts in page order, one per line.
     pub(crate) texts: String,
     /// The distinct fragments that need an anchor, one per line.
     pub(crate) fragments: String,
+    /// For each of those, a line that [`fragment::read_mention`] reads.
+    pub(crate) fragment_places: String,
 }
 
-pub(super) fn merge(
-    references: Vec<Reference<'_>>,
-    base: &Base,
-    name: &dyn Fn(Url) -> String,
-    budget: &Budget,
-) -> Result<Vec<Link>, Refusal> {
-    let mut links: Vec<Link> = Vec::new();
-    // Pages repeat addresses, with and without fragments, and resolving is the costly step.
-    let mut by_href = HashMap::with_capacity(references.len() / 2);
-    let mut by_address = HashMap::with_capacity(references.len() / 2);
-    let mut texts = HashSet::with_capacity(references.len());
-    let mut fragments = HashSet::new();
+/// One reference, as a finding shows it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Mention {
+    pub(crate) place: Option<Place>,
+    pub(crate) text: String,
+    /// The address as written.
+    pub(crate) href: String,
+}
 
-    for reference in &references {
-        let (kind, written) = (reference.kind, address::trim(reference.href));
-        budget.spend(written.len())?;
-        // The `#` stays, since a space before it is part of the address.
-        let (href, fragment) =
-            written.split_at(written.find('#').map_or(written.len(), |at| at + 1));
-        let index = *by_href.entry((href, kind)).or_insert_with(|| {
-            let (address, parsable) = match base.resolve(href) {
-                Resolved::Web(url) => (name(url), true),
-                Resolved::Unparsable => (written.to_owned(), false),
-                Resolved::OtherScheme => return Ok(None),
+pub(super) struct Merged {
+    pub(super) links: Vec<Link>,
+    pub(super) non_web: Vec<Mention>,
+}
+
+/// Turns the addresses that one document writes into the crawl's names for them.
+pub(super) struct Resolver<'a> {
+    url: &'a Url,
+    base: Base,
+    /// Resolving copies the base, however little of it the result keeps.
+    base_bytes: usize,
+    name: Namer<'a>,
+    budget: &'a Budget,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn new(
+        url: &'a Url,
+        base_href: Option<&str>,
+        encoding: &'static Encoding,
+        name: Namer<'a>,
+        budget: &'a Budget,
+    ) -> Self {
+        // Percent-encoding may triple it.
+        let base_bytes = url.as_str().len() + 3 * base_href.map_or(0, str::len);
+        Self { url, base: Base::new(url, base_href, encoding), base_bytes, name, budget }
+    }
+
+    /// The crawl's name for an http or https address.
+    pub(super) fn address(&self, href: &str) -> Result<Option<String>, TooComplex> {
+        Ok(self.resolve(&self.base, href, href)?.map(|(address, _)| address))
+    }
+
+    /// The address and whether it could be parsed, or `None` if it has another scheme.
+    fn resolve(
+        &self,
+        base: &Base,
+        href: &str,
+        written: &str,
+    ) -> Result<Option<(String, bool)>, TooComplex> {
+        self.budget.extract(self.base_bytes + href.len() + BYTES_PER_LINK)?;
+        Ok(match base.resolve(href) {
+            Resolved::Web(url) => Some(((self.name)(url), true)),
+            Resolved::Unparsable => Some((written.to_owned(), false)),
+            Resolved::OtherScheme => None,
+        })
+    }
+
+    /// `anchors` are the document's own, one per line.
+    pub(super) fn merge(
+        &self,
+        references: &References,
+        source: &str,
+        anchors: &str,
+    ) -> Result<Merged, TooComplex> {
+        let own = (self.name)(self.url.clone());
+        let anchors = LazyCell::new(|| anchors.split('\n').collect::<HashSet<&str>>());
+        // `<base>` does not apply to headers.
+        let header_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
+        let places = places::locate(source, references.iter().map(|(it, ..)| it.offset));
+
+        let (mut links, mut non_web) = (Vec::<Link>::new(), Vec::new());
+        // Pages repeat addresses, with and without fragments, and resolving is the costly step.
+        let mut by_href = HashMap::with_capacity(places.len() / 2);
+        let mut by_address = HashMap::with_capacity(places.len() / 2);
+        let mut text_numbers = HashMap::with_capacity(places.len());
+        let mut text_counts = Vec::new();
+        let mut fragments = HashSet::new();
+
+        for ((reference, written, text), place) in references.iter().zip(places) {
+            let (kind, is_header) = (reference.kind, reference.offset.is_none());
+            // The `#` stays, since a space before it is part of the address.
+            let (href, fragment) =
+                written.split_at(written.find('#').map_or(written.len(), |at| at + 1));
+            let index = match by_href.entry((href, kind, is_header)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let base = if is_header { &header_base } else { &self.base };
+                    let resolved = self.resolve(base, href, written)?;
+                    if resolved.is_none() && is_worth_noting(written) {
+                        let (text, href) = (text.to_owned(), one_line(written));
+                        non_web.push(Mention { place, text, href });
+                    }
+                    *new.insert(resolved.map(|(address, parsable)| {
+                        *by_address.entry((address.clone(), kind)).or_insert_with(|| {
+                            links.push(Link::new(address, parsable, kind, place, written));
+                            text_counts.push(0_u32);
+                            links.len() - 1
+                        })
+                    }))
+                }
             };
-            budget.spend(address.len())?;
-            Ok(Some(*by_address.entry((address.clone(), kind)).or_insert_with(|| {
-                let (texts, fragments) = Default::default();
-                links.push(Link { address, parsable, kind, nofollow: true, texts, fragments });
-                links.len() - 1
-            })))
-        });
-        let Some(index) = index? else { continue };
+            let Some(index) = index else { continue };
 
-        let link = &mut links[index];
-        link.nofollow &= reference.nofollow;
-        if !reference.text.is_empty() && texts.insert((index, &*reference.text)) {
-            push_line(&mut link.texts, &reference.text);
+            let link = &mut links[index];
+            link.nofollow &= reference.nofollow;
+            link.lacks_alt |= reference.lacks_alt;
+            // Of a page's links to itself, only the first text and the broken fragments can matter.
+            let is_own = link.address == own;
+            let fragment = fragment::wanted(fragment).filter(|fragment| {
+                kind.is_hyperlink()
+                    && !(is_own && fragment::is_among(fragment, &anchors))
+                    && fragments.insert((index, *fragment))
+            });
+            let mut text_number = 0;
+            if !text.is_empty() && (!is_own || link.texts.is_empty() || fragment.is_some()) {
+                text_number = *text_numbers.entry((index, text)).or_insert_with(|| {
+                    push_line(&mut link.texts, text);
+                    text_counts[index] += 1;
+                    text_counts[index]
+                });
+            }
+            if let Some(fragment) = fragment {
+                link.add_fragment(fragment, place, text_number, written);
+            }
         }
-        if let Some(fragment) = fragment::wanted(fragment)
-            && kind.is_hyperlink()
-            && fragments.insert((index, fragment))
-        {
-            push_line(&mut link.fragments, fragment);
-        }
+        Ok(Merged { links, non_web })
     }
-    Ok(links)
 }
 
-/// Keeps of a page's links to itself only what can matter later: the first text and the
-/// fragments that point at nothing.
-pub(super) fn trim_links_to_self(links: &mut [Link], own: &str, anchors: &[&str]) {
-    for link in links.iter_mut().filter(|link| link.address == own) {
-        let anchors: HashSet<&str> = anchors.iter().copied().collect();
-        let broken = link.fragments.lines().filter(|it| !fragment::is_among(it, &anchors));
-        link.fragments = broken.collect::<Vec<_>>().join("\n");
-        link.texts.truncate(link.texts.find('\n').unwrap_or(link.texts.len()));
+impl Link {
+    fn new(address: String, parsable: bool, kind: Kind, place: Option<Place>, href: &str) -> Self {
+        Self {
+            address,
+            parsable,
+            kind,
+            place,
+            href: one_line(href),
+            nofollow: true,
+            lacks_alt: false,
+            texts: String::new(),
+            fragments: String::new(),
+            fragment_places: String::new(),
+        }
     }
+
+    fn add_fragment(&mut self, fragment: &str, place: Option<Place>, text_number: u32, href: &str) {
+        push_line(&mut self.fragments, fragment);
+        if !self.fragment_places.is_empty() {
+            self.fragment_places.push('\n');
+        }
+        let is_implied = href.split_once('#') == Some((fragment::before(&self.href), fragment));
+        let href = (!is_implied).then(|| one_line(href));
+        fragment::write_mention(&mut self.fragment_places, place, text_number, href.as_deref());
+    }
+}
+
+fn is_worth_noting(href: &str) -> bool {
+    let is_script = href.get(..11).is_some_and(|it| it.eq_ignore_ascii_case("javascript:"));
+    href.len() <= MAX_NON_WEB_BYTES && !is_script
+}
+
+fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    push_line(&mut line, text);
+    line
 }
 
 /// Browsers drop tabs and line ends from addresses, which leaves the newline free as a separator.

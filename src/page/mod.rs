@@ -1,84 +1,212 @@
-//! Bytes to a [`Page`]: encoding, links, text and words. Nothing here does I/O.
+//! Bytes to a [`Page`]: encoding, links, text, headings and metadata. Nothing here does I/O.
+//!
+//! One [`reader`] takes in elements and text. [`stream`] feeds it straight from the tokenizer.
+//! [`tree`] feeds it from a whole tree, when selectors are given or the markup needs repair.
 
 pub(crate) mod address;
-mod attributes;
-mod dom;
+mod css;
+mod element;
 mod encoding;
 mod format;
 pub(crate) mod fragment;
+mod headers;
 mod limits;
 mod links;
+mod places;
+mod reader;
+mod references;
 mod selectors;
+mod stream;
+mod syntax;
 mod text;
 mod tokens;
-mod walk;
+mod tree;
 pub(crate) mod words;
 
-use std::time::Duration;
+use std::ops::Range;
 
+use encoding_rs::Encoding;
 use url::Url;
 
-pub(crate) use attributes::lists;
+use self::limits::Budget;
+use self::links::Resolver;
+use self::reader::{Reader, Reading, Stop};
+use self::references::References;
+
 pub(crate) use format::{Format, media_type};
-pub(crate) use limits::Refusal;
-pub(crate) use links::{Kind, Link};
+pub(crate) use headers::Headers;
+pub(crate) use limits::TooComplex;
+pub(crate) use links::{Kind, Link, Mention};
+pub(crate) use places::Place;
 pub(crate) use selectors::Selectors;
 
-/// An HTML document as it was fetched.
+/// A meta refresh this quick makes any page a forwarding stub.
+const STUB_DELAY_SECONDS: u32 = 5;
+/// A page with less text than this is a stub however slow its refresh.
+const STUB_TEXT_BYTES: usize = 1000;
+
+/// A document as it was fetched.
 pub(crate) struct Document<'a> {
     pub(crate) bytes: &'a [u8],
     /// The address that its links resolve against.
     pub(crate) url: &'a Url,
     pub(crate) content_type: &'a str,
+    pub(crate) headers: &'a Headers,
 }
 
-/// Everything that is stored of one document.
-#[derive(Debug, Default)]
+/// Everything that is stored of one page.
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Page {
     pub(crate) title: Option<String>,
     pub(crate) description: Option<String>,
     pub(crate) lang: Option<String>,
     pub(crate) canonical: Option<String>,
+    /// Whether it asks all robots, or crawlite, not to index it.
     pub(crate) noindex: bool,
-    /// Whether a meta refresh sends the reader elsewhere.
+    /// Whether a search engine would list it under its own address.
+    pub(crate) indexable: bool,
+    /// Whether it only sends the reader elsewhere, by a meta refresh or a `Refresh` header.
     pub(crate) forwards: bool,
+    /// Whether it has scripts, and next to no content without them.
+    pub(crate) is_script_shell: bool,
+    /// The title and the body, one line per block.
     pub(crate) text: String,
+    /// The bytes of `text` that are the page's own content, as opposed to menus and footers.
+    pub(crate) main_text: Vec<Range<usize>>,
+    /// The headings of the main text.
+    pub(crate) sections: Vec<Section>,
+    /// The `dt` elements of the main text that have an anchor.
+    pub(crate) definitions: Vec<Section>,
+    /// Empty until [`Self::count_words`].
     pub(crate) words: words::Counts,
     pub(crate) links: Vec<Link>,
+    /// Links such as `mailto:` and `file:`, which are never requested.
+    pub(crate) non_web_links: Vec<Mention>,
     /// The names a fragment can point at, one per line.
     pub(crate) anchors: String,
+    /// The rows of `PageMeta`, as names and values.
+    pub(crate) meta: Vec<(String, String)>,
     pub(crate) fields: Vec<(String, String)>,
 }
 
-/// Reads a document. `name` spells an absolute address the way the crawl's `Url` columns do.
+/// A heading or a defined term, where a part of the main text begins.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Section {
+    /// 1 to 6 for a heading, and 0 for a term.
+    pub(crate) level: u8,
+    /// The byte of the page's text at which it begins.
+    pub(crate) start: usize,
+    /// The fragment that leads there.
+    pub(crate) anchor: Option<String>,
+    pub(crate) heading: String,
+}
+
+/// Spells an absolute address the way the crawl's `Url` columns do.
+pub(crate) type Namer<'a> = &'a dyn Fn(Url) -> String;
+
+impl Page {
+    /// A step of its own, because checking links needs no words.
+    pub(crate) fn count_words(&mut self) -> Result<(), TooComplex> {
+        self.words = words::count(&self.text)?;
+        Ok(())
+    }
+}
+
+/// Reads an HTML or XHTML document.
 pub(crate) fn parse(
     document: &Document<'_>,
     selectors: &Selectors,
-    name: &dyn Fn(Url) -> String,
-) -> Result<Page, Refusal> {
-    parse_within(limits::MAX_TIME, document, selectors, name)
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    let is_xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
+    let feed = if is_xhtml || selectors.need_tree() { Feed::Tree } else { Feed::Stream };
+    parse_with(feed, limits::MAX_STEPS, document, selectors, name)
 }
 
-fn parse_within(
-    time: Duration,
+/// Reads the addresses in a stylesheet.
+pub(crate) fn parse_stylesheet(
+    document: &Document<'_>,
+    name: Namer<'_>,
+) -> Result<Vec<Link>, TooComplex> {
+    let encoding = encoding::of_stylesheet(document.bytes, document.content_type);
+    let (source, _) = encoding.decode_with_bom_removal(document.bytes);
+    let budget = Budget::new(limits::MAX_STEPS);
+    let mut references = References::default();
+    references.add_css(&source, &source, 0, &budget)?;
+    let resolver = Resolver::new(document.url, None, encoding, name, &budget);
+    Ok(resolver.merge(&references, &source, "")?.links)
+}
+
+/// Where the reader's elements and text come from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Feed {
+    Stream,
+    Tree,
+}
+
+/// Starts over if the page names another encoding than was guessed, or turns out to need the tree.
+fn parse_with(
+    mut feed: Feed,
+    max_steps: u64,
     document: &Document<'_>,
     selectors: &Selectors,
-    name: &dyn Fn(Url) -> String,
-) -> Result<Page, Refusal> {
-    let budget = limits::Budget::start(time);
-    let (html, encoding) = dom::build(document, !selectors.is_empty(), &budget)?;
-    let found = walk::walk(&html, selectors, &budget)?;
-    let base = address::Base::new(document.url, found.base, encoding);
-    let own = name(document.url.clone());
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    let is_xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
+    let mut certain = encoding::certain(document.bytes, document.content_type, is_xhtml);
+    loop {
+        let (source, encoding) = encoding::decode(document.bytes, certain);
+        let budget = Budget::new(max_steps);
+        let reader = || Reader::new(&source, certain.is_none().then_some(encoding), &budget);
+        let reading = match feed {
+            Feed::Stream => stream::read(&source, reader()),
+            Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
+        };
+        match reading {
+            Ok(reading) => return assemble(reading, document, &source, encoding, name, &budget),
+            Err(Stop::TooComplex(limit)) => return Err(limit),
+            Err(Stop::OtherEncoding(declared)) => certain = Some(declared),
+            Err(Stop::NeedsTree) => feed = Feed::Tree,
+        }
+    }
+}
 
-    let mut page = found.page;
-    page.links = links::merge(found.references, &base, name, &budget)?;
-    page.anchors = found.anchors.join("\n");
-    links::trim_links_to_self(&mut page.links, &own, &found.anchors);
-    let canonical = page.links.iter().find(|link| link.kind == Kind::Canonical);
-    page.canonical = canonical.map(|link| link.address.clone());
-    page.words = words::count(&page.text)?;
-    page.fields = selectors.fields(&html, &budget)?;
+/// Resolves the addresses that were read, and adds what the response headers say.
+fn assemble(
+    reading: Reading,
+    document: &Document<'_>,
+    source: &str,
+    encoding: &'static Encoding,
+    name: Namer<'_>,
+    budget: &Budget,
+) -> Result<Page, TooComplex> {
+    let Reading { mut page, mut references, mut head } = reading;
+    let headers = document.headers;
+    headers.add_to(&mut references, &mut head, budget)?;
+    page.fields.extend_from_slice(&headers.fields);
+
+    let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, name, budget);
+    let merged = resolver.merge(&references, source, &page.anchors)?;
+    (page.links, page.non_web_links) = (merged.links, merged.non_web);
+    if head.robots.nofollow {
+        page.links.iter_mut().for_each(|link| link.nofollow = true);
+    }
+    for &row in &head.hreflang_rows {
+        let address = &mut head.meta[row].1;
+        *address = resolver.address(address)?.unwrap_or_else(|| address.clone());
+    }
+
+    let own = name(document.url.clone());
+    let first = |kind| page.links.iter().find(|link| link.kind == kind).map(|link| &link.address);
+    let is_stub = head.refresh_delay.is_some_and(|delay| delay <= STUB_DELAY_SECONDS)
+        || page.text.len() < STUB_TEXT_BYTES;
+    page.forwards = is_stub && first(Kind::Refresh).is_some_and(|target| *target != own);
+    page.canonical = first(Kind::Canonical).cloned();
+    let names_another = page.canonical.as_ref().is_some_and(|canonical| *canonical != own);
+    page.indexable = !(head.robots.unlisted || names_another || page.forwards);
+    page.is_script_shell &= !page.forwards;
+    (page.noindex, page.meta) = (head.robots.noindex, head.meta);
+    (page.title, page.description, page.lang) = (head.title, head.description, head.lang);
     Ok(page)
 }
 

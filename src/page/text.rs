@@ -1,12 +1,11 @@
 //! Joins a page's text nodes into lines, so that words break where a reader sees them break.
 
-use html5ever::{LocalName, local_name};
+use std::ops::Range;
 
+use html5ever::LocalName;
+
+use super::element::elements;
 use super::words::{SOFT_HYPHEN, is_word_char};
-
-macro_rules! elements {
-    ($($name:tt)+) => { $(local_name!($name))|+ };
-}
 
 /// What stands between two pieces of text, weakest first.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,11 +45,17 @@ pub(super) struct Text {
 }
 
 impl Text {
+    pub(super) fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), gap: Gap::None }
+    }
+
     pub(super) fn gap(&mut self, gap: Gap) {
         self.gap = self.gap.max(gap);
     }
 
-    pub(super) fn push(&mut self, text: &str) {
+    /// Returns the bytes that the piece became, without the space or line end before them.
+    pub(super) fn push(&mut self, text: &str) -> Range<usize> {
+        let before = self.text.len();
         let bytes = text.as_bytes();
         let (mut start, mut at) = (0, 0);
         while at < bytes.len() {
@@ -69,6 +74,8 @@ impl Text {
             at += c.len_utf8();
         }
         self.append(&text[start..]);
+        let is_parted = matches!(self.text.as_bytes().get(before), Some(b' ' | b'\n'));
+        before + usize::from(is_parted)..self.text.len()
     }
 
     fn append(&mut self, piece: &str) {
@@ -93,6 +100,45 @@ impl Text {
 
     pub(super) fn finish(self) -> String {
         self.text
+    }
+}
+
+/// Text on one line, of which only the first `MAX` bytes are kept.
+#[derive(Default)]
+pub(super) struct Line<const MAX: usize>(Text);
+
+impl<const MAX: usize> Line<MAX> {
+    /// Starts over with this text.
+    pub(super) fn set(&mut self, text: &str) {
+        self.0.text.clear();
+        self.push(text);
+    }
+
+    pub(super) fn push(&mut self, text: &str) {
+        if self.0.len() < MAX && !text.is_empty() {
+            self.0.push(text);
+            self.0.text.truncate(self.0.text.ceil_char_boundary(MAX));
+        }
+    }
+
+    pub(super) fn gap(&mut self, gap: Gap) {
+        self.0.gap(gap.min(Gap::Space));
+    }
+
+    /// Removes the text from byte `start` on, if it passes the test.
+    pub(super) fn remove_from_if(&mut self, start: usize, test: impl FnOnce(&str) -> bool) {
+        if let Some(tail) = self.0.text.get(start..).filter(|tail| test(tail)) {
+            self.0.gap(if tail.starts_with(' ') { Gap::Space } else { Gap::None });
+            self.0.text.truncate(start);
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0.text[..self.0.text.floor_char_boundary(MAX)]
     }
 }
 

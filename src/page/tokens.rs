@@ -1,58 +1,63 @@
-//! Hands html5gum's tokens to html5ever's tree builder. html5ever's own tokenizer follows the same
-//! standard, but reads tags a character at a time and took two fifths of a page's parsing.
+//! Turns html5gum's callbacks into whole tags and runs of text, with their offsets in the source.
+//! html5ever's own tokenizer follows the same standard, but is much slower and gives no offsets.
 
 use std::mem::take;
 
-use html5ever::tendril::StrTendril;
-use html5ever::tokenizer::states::RawKind;
-use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
-use html5ever::{Attribute, LocalName, QualName, ns};
+use html5ever::LocalName;
+use html5ever::tokenizer::Doctype;
 use html5gum::{Emitter, State, Tokenizer};
 
-/// Tokens and attributes between one [`Pause::Routine`] and the next.
-const STEPS_PER_PAUSE: u32 = 1024;
+use super::element::{Attributes, Offsets};
+use super::reader::Stop;
 
-/// Why tokenizing has returned to its caller.
-pub(super) enum Pause {
-    /// To let it look at the clock and the tree.
-    Routine,
-    /// A `<meta>` has named an encoding.
-    Encoding(StrTendril),
+/// A start tag as it is written.
+pub(super) struct StartTag<'a> {
+    pub(super) name: LocalName,
+    pub(super) attributes: Attributes<'a>,
+    pub(super) is_self_closing: bool,
+    pub(super) offsets: Offsets,
+    /// The byte after its `>`.
+    pub(super) end: usize,
 }
 
-/// Feeds `text` to `sink` as the pauses are taken. Only selectors read `class` and `style`, the
-/// commonest attributes, so without `keeps_styling` they are left out.
-pub(super) fn feed<'a>(
-    text: &'a str,
-    sink: &'a impl TokenSink,
-    keeps_styling: bool,
-) -> impl Iterator<Item = Pause> {
-    let has_nul = text.contains('\0');
-    let relay =
-        Relay { sink, keeps_styling, has_nul, steps: 0, pause: None, parts: Parts::default() };
-    Tokenizer::new_with_emitter(text, relay).flatten()
+/// Takes a document's tokens in order.
+pub(super) trait TokenHandler {
+    /// Returns how the element's content is to be tokenized, if not as markup.
+    fn start_tag(&mut self, tag: &StartTag<'_>) -> Result<Option<State>, Stop>;
+    fn end_tag(&mut self, name: LocalName) -> Result<(), Stop>;
+    fn text(&mut self, text: &str) -> Result<(), Stop>;
+    fn comment(&mut self) -> Result<(), Stop>;
+    fn doctype(&mut self, doctype: Doctype) -> Result<(), Stop>;
+    /// Whether `<![CDATA[` would begin text here. In HTML it begins a comment.
+    fn allows_cdata(&self) -> bool;
 }
 
-struct Relay<'a, S> {
-    sink: &'a S,
-    keeps_styling: bool,
-    /// Whether texts need searching for one.
-    has_nul: bool,
-    steps: u32,
-    pause: Option<Pause>,
-    parts: Parts,
+/// Hands all of `source` to the handler, unless that stops it.
+pub(super) fn tokenize(source: &str, handler: &mut impl TokenHandler) -> Result<(), Stop> {
+    let assembler = Assembler { handler, stop: None, position: 0, token: Token::default() };
+    Tokenizer::new_with_emitter(source, assembler).flatten().next().map_or(Ok(()), Err)
+}
+
+struct Assembler<'a, H> {
+    handler: &'a mut H,
+    stop: Option<Stop>,
+    /// How many bytes of the source the tokenizer has taken.
+    position: usize,
+    token: Token,
 }
 
 /// The token that is being read, and the text before it.
 #[derive(Default)]
-struct Parts {
+struct Token {
     text: Vec<u8>,
     name: Vec<u8>,
     is_end_tag: bool,
-    self_closing: bool,
-    attributes: Vec<Attribute>,
-    attribute_name: Vec<u8>,
-    attribute_value: Vec<u8>,
+    is_self_closing: bool,
+    /// What becomes [`Attributes`].
+    attribute_text: Vec<u8>,
+    attribute_ends: Vec<(usize, usize)>,
+    tag_offset: usize,
+    style_offset: Option<usize>,
     force_quirks: bool,
     public_id: Option<Vec<u8>>,
     system_id: Option<Vec<u8>>,
@@ -61,139 +66,137 @@ struct Parts {
 
 /// The input is text, and tokens end at ASCII characters, so nothing is ever invalid.
 fn as_str(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).unwrap_or_default()
+    simdutf8::basic::from_utf8(bytes).unwrap_or_default()
 }
 
-impl<S: TokenSink> Relay<'_, S> {
-    fn step(&mut self) {
-        self.steps += 1;
-        if self.steps.is_multiple_of(STEPS_PER_PAUSE) {
-            self.pause.get_or_insert(Pause::Routine);
+impl<H: TokenHandler> Assembler<'_, H> {
+    /// Calls the handler, unless it has asked to stop.
+    fn send<T>(&mut self, call: impl FnOnce(&mut H, &Token) -> Result<T, Stop>) -> Option<T> {
+        if self.stop.is_some() {
+            return None;
         }
-    }
-
-    /// Returns the state that the tree builder wants the tokenizer in.
-    fn send(&mut self, token: Token) -> Option<State> {
-        self.send_text();
-        self.step();
-        match self.sink.process_token(token, 1) {
-            TokenSinkResult::Continue | TokenSinkResult::Script(_) => None,
-            TokenSinkResult::Plaintext => Some(State::PlainText),
-            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
-            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
-            TokenSinkResult::RawData(_) => Some(State::ScriptData),
-            TokenSinkResult::EncodingIndicator(label) => {
-                self.pause = Some(Pause::Encoding(label));
-                None
-            }
-        }
+        call(self.handler, &self.token).map_err(|stop| self.stop = Some(stop)).ok()
     }
 
     fn send_text(&mut self) {
-        if self.parts.text.is_empty() {
-            return;
+        if !self.token.text.is_empty() {
+            self.send(|handler, token| handler.text(as_str(&token.text)));
+            self.token.text.clear();
         }
-        // To the tree builder, a NUL is a token of its own.
-        let runs = as_str(&self.parts.text).splitn(if self.has_nul { usize::MAX } else { 1 }, '\0');
-        for (nuls_before, run) in runs.enumerate() {
-            if nuls_before > 0 {
-                let _ = self.sink.process_token(Token::NullCharacterToken, 1);
-            }
-            let _ = self.sink.process_token(Token::CharacterTokens(run.into()), 1);
-        }
-        self.parts.text.clear();
     }
 
-    fn end_attribute(&mut self) {
-        let Parts { attributes, attribute_name, attribute_value, .. } = &mut self.parts;
-        let is_styling = matches!(&attribute_name[..], b"class" | b"style");
-        if !attribute_name.is_empty() && (self.keeps_styling || !is_styling) {
-            let name = QualName::new(None, ns!(), as_str(attribute_name).into());
-            if attributes.iter().all(|earlier| earlier.name.local != name.local) {
-                attributes.push(Attribute { name, value: as_str(attribute_value).into() });
-            }
-        }
-        attribute_name.clear();
-        attribute_value.clear();
-    }
-
-    fn start_token(&mut self, is_end_tag: bool) {
-        self.parts.name.clear();
-        (self.parts.is_end_tag, self.parts.self_closing) = (is_end_tag, false);
+    fn begin_token(&mut self, is_end_tag: bool) {
+        let token = &mut self.token;
+        token.name.clear();
+        token.attribute_text.clear();
+        token.attribute_ends.clear();
+        (token.is_end_tag, token.is_self_closing, token.style_offset) = (is_end_tag, false, None);
     }
 }
 
-impl<S: TokenSink> Emitter for Relay<'_, S> {
-    type Token = Pause;
+impl<H: TokenHandler> Emitter for Assembler<'_, H> {
+    type Token = Stop;
 
-    fn pop_token(&mut self) -> Option<Pause> {
-        self.pause.take()
+    fn pop_token(&mut self) -> Option<Stop> {
+        self.stop
+    }
+
+    fn move_position(&mut self, by: isize) {
+        self.position = self.position.wrapping_add_signed(by);
+    }
+
+    fn start_open_tag(&mut self) {
+        self.token.tag_offset = self.position.saturating_sub(1);
     }
 
     fn emit_string(&mut self, text: &[u8]) {
-        self.parts.text.extend_from_slice(text);
+        self.token.text.extend_from_slice(text);
     }
 
     fn emit_eof(&mut self) {
-        self.send(Token::EOFToken);
-        self.sink.end();
+        self.send_text();
     }
 
     fn init_start_tag(&mut self) {
-        self.start_token(false);
+        self.begin_token(false);
     }
 
     fn init_end_tag(&mut self) {
-        self.start_token(true);
+        self.begin_token(true);
     }
 
     fn push_tag_name(&mut self, name: &[u8]) {
-        self.parts.name.extend_from_slice(name);
+        self.token.name.extend_from_slice(name);
     }
 
     fn init_attribute(&mut self) {
-        self.end_attribute();
-        self.step();
+        let end = self.token.attribute_text.len();
+        self.token.attribute_ends.push((end, end));
     }
 
     fn push_attribute_name(&mut self, name: &[u8]) {
-        self.parts.attribute_name.extend_from_slice(name);
+        let Token { attribute_text, attribute_ends, .. } = &mut self.token;
+        attribute_text.extend_from_slice(name);
+        if let Some(ends) = attribute_ends.last_mut() {
+            *ends = (attribute_text.len(), attribute_text.len());
+        }
+    }
+
+    fn init_attribute_value(&mut self) {
+        let Token { attribute_text, attribute_ends, style_offset, .. } = &mut self.token;
+        let start = attribute_ends.iter().nth_back(1).map_or(0, |&(_, end)| end);
+        if &attribute_text[start..] == b"style" {
+            style_offset.get_or_insert(self.position);
+        }
     }
 
     fn push_attribute_value(&mut self, value: &[u8]) {
-        self.parts.attribute_value.extend_from_slice(value);
+        let Token { attribute_text, attribute_ends, .. } = &mut self.token;
+        attribute_text.extend_from_slice(value);
+        if let Some((_, end)) = attribute_ends.last_mut() {
+            *end = attribute_text.len();
+        }
     }
 
     fn set_self_closing(&mut self) {
-        self.parts.self_closing = true;
+        self.token.is_self_closing = true;
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
-        self.end_attribute();
-        let tag = Tag {
-            kind: if self.parts.is_end_tag { TagKind::EndTag } else { TagKind::StartTag },
-            name: as_str(&self.parts.name).into(),
-            self_closing: self.parts.self_closing,
-            attrs: take(&mut self.parts.attributes),
-            had_duplicate_attributes: false,
-        };
-        if tag.kind == TagKind::StartTag {
-            self.parts.last_start_tag = tag.name.clone();
+        self.send_text();
+        let name = LocalName::from(as_str(&self.token.name));
+        if self.token.is_end_tag {
+            self.send(|handler, _| handler.end_tag(name));
+            return None;
         }
-        self.send(Token::TagToken(tag))
+        self.token.last_start_tag = name.clone();
+        let end = self.position;
+        self.send(|handler, token| {
+            let css = token.style_offset.filter(|_| token.name != b"style").unwrap_or(end);
+            handler.start_tag(&StartTag {
+                name,
+                attributes: Attributes {
+                    text: as_str(&token.attribute_text),
+                    ends: &token.attribute_ends,
+                },
+                is_self_closing: token.is_self_closing,
+                offsets: Offsets { tag: token.tag_offset, css },
+                end,
+            })
+        })?
     }
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
-        self.parts.is_end_tag && self.parts.name == self.parts.last_start_tag.as_bytes()
+        self.token.is_end_tag && self.token.name == self.token.last_start_tag.as_bytes()
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
         self.send_text();
-        self.sink.adjusted_current_node_present_but_not_in_html_namespace()
+        self.handler.allows_cdata()
     }
 
     fn init_doctype(&mut self) {
-        self.start_token(false);
+        self.begin_token(false);
     }
 
     fn push_doctype_name(&mut self, name: &[u8]) {
@@ -201,37 +204,39 @@ impl<S: TokenSink> Emitter for Relay<'_, S> {
     }
 
     fn set_force_quirks(&mut self) {
-        self.parts.force_quirks = true;
+        self.token.force_quirks = true;
     }
 
     fn set_doctype_public_identifier(&mut self, id: &[u8]) {
-        self.parts.public_id = Some(id.to_vec());
+        self.token.public_id = Some(id.to_vec());
     }
 
     fn set_doctype_system_identifier(&mut self, id: &[u8]) {
-        self.parts.system_id = Some(id.to_vec());
+        self.token.system_id = Some(id.to_vec());
     }
 
     fn push_doctype_public_identifier(&mut self, id: &[u8]) {
-        self.parts.public_id.get_or_insert_default().extend_from_slice(id);
+        self.token.public_id.get_or_insert_default().extend_from_slice(id);
     }
 
     fn push_doctype_system_identifier(&mut self, id: &[u8]) {
-        self.parts.system_id.get_or_insert_default().extend_from_slice(id);
+        self.token.system_id.get_or_insert_default().extend_from_slice(id);
     }
 
     fn emit_current_doctype(&mut self) {
+        self.send_text();
         let doctype = Doctype {
-            name: Some(as_str(&self.parts.name).into()),
-            public_id: self.parts.public_id.take().map(|id| as_str(&id).into()),
-            system_id: self.parts.system_id.take().map(|id| as_str(&id).into()),
-            force_quirks: take(&mut self.parts.force_quirks),
+            name: Some(as_str(&self.token.name).into()),
+            public_id: self.token.public_id.take().map(|id| as_str(&id).into()),
+            system_id: self.token.system_id.take().map(|id| as_str(&id).into()),
+            force_quirks: take(&mut self.token.force_quirks),
         };
-        self.send(Token::DoctypeToken(doctype));
+        self.send(|handler, _| handler.doctype(doctype));
     }
 
     fn emit_current_comment(&mut self) {
-        self.send(Token::CommentToken(StrTendril::new()));
+        self.send_text();
+        self.send(|handler, _| handler.comment());
     }
 
     fn emit_current_processing_instruction(&mut self) {
@@ -250,36 +255,4 @@ impl<S: TokenSink> Emitter for Relay<'_, S> {
     fn push_processing_instruction_target(&mut self, _: &[u8]) {}
     fn push_processing_instruction_data(&mut self, _: &[u8]) {}
     fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
-}
-
-#[cfg(test)]
-mod tests {
-    use html5ever::tree_builder::{TreeBuilder, TreeSink};
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-    use scraper::{Html, HtmlTreeSink, Node};
-
-    const SOUP: &str = "(</?(a|b|P|div|table|td|title|script|style|textarea|pre|svg|math|template|select|plaintext)|\
-        >|/>| (id|ID|class|href)=?|['\"<&/= \n\r\0-]|é|x|&(amp|not|#x41|#0);?|<!--|-->|<!\\[CDATA\\[|\\]\\]>|\
-        <!DOCTYPE html( PUBLIC '-//W3C//DTD HTML 4.01 Transitional//')?>){0,40}";
-
-    fn markup(mut html: Html) -> String {
-        for node in html.tree.values_mut() {
-            if let Node::Comment(comment) = node {
-                comment.comment.clear();
-            }
-        }
-        format!("{:?} {}", html.quirks_mode, html.html())
-    }
-
-    proptest! {
-        #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn any_tag_soup_gives_the_tree_that_scraper_builds_alone(soup in SOUP) {
-            let builder = TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), Default::default());
-            super::feed(&soup, &builder, true).for_each(drop);
-            prop_assert_eq!(markup(builder.sink.finish()), markup(Html::parse_document(&soup)));
-        }
-    }
 }

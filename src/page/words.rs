@@ -9,7 +9,7 @@ use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::{CodePointMapData, script::ScriptWithExtensions};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 
-use super::limits::{MAX_DISTINCT_WORDS, Refusal};
+use super::limits::{MAX_DISTINCT_WORDS, TooComplex};
 
 pub(crate) const SOFT_HYPHEN: char = '\u{ad}';
 const MAX_CHARS: usize = 64;
@@ -25,7 +25,7 @@ static SEGMENTER: LazyLock<WordSegmenterBorrowed<'static>> =
 /// How often each word occurs.
 pub(crate) type Counts = hashbrown::HashMap<CompactString, u32>;
 
-pub(super) fn count(text: &str) -> Result<Counts, Refusal> {
+pub(super) fn count(text: &str) -> Result<Counts, TooComplex> {
     let mut counts = Counts::with_capacity((text.len() / 24).min(4096));
     for_each(text, |word, _| {
         if let Some(count) = counts.get_mut(word) {
@@ -34,7 +34,7 @@ pub(super) fn count(text: &str) -> Result<Counts, Refusal> {
             counts.insert(word.into(), 1);
         }
     });
-    if counts.len() > MAX_DISTINCT_WORDS { Err(Refusal::Words) } else { Ok(counts) }
+    if counts.len() > MAX_DISTINCT_WORDS { Err(TooComplex::Words) } else { Ok(counts) }
 }
 
 pub(crate) fn split(text: &str) -> Vec<String> {

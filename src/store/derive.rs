@@ -111,10 +111,7 @@ fn write(connection: &Connection, result: Derived) -> rusqlite::Result<()> {
             connection
                 .prepare_cached("INSERT INTO _link_texts VALUES (?, ?)")?
                 .execute((target, texts))?;
-            for (page, fragment) in broken_anchors {
-                let statement = "INSERT OR IGNORE INTO _broken_anchors (page, target, fragment) VALUES (?, ?, ?)";
-                connection.prepare_cached(statement)?.execute((page, target, fragment))?;
-            }
+            broken_anchors.iter().try_for_each(|anchor| anchor.insert(connection))?;
         }
     }
     Ok(())

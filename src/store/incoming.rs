@@ -3,17 +3,18 @@
 use std::fmt::Write;
 
 use hashbrown::{HashMap, HashSet};
-use rusqlite::{Connection, OptionalExtension, Row};
+use rusqlite::Connection;
 
+use super::anchors::{BrokenAnchor, Destination, Judge};
 use super::{UrlId, unpack};
-use crate::page::{fragment, words};
+use crate::page::words;
 
+/// What is worked out from all the links to one address.
 pub(super) struct Incoming {
     pub(super) target: UrlId,
     /// Lines of a count, a space and the words of a link text.
     pub(super) texts: String,
-    /// Each linking page with a fragment that points at nothing.
-    pub(super) broken_anchors: Vec<(UrlId, String)>,
+    pub(super) broken_anchors: Vec<BrokenAnchor>,
 }
 
 /// Calls `found` for each page that has links to it, while it returns true. SQLite's sorter
@@ -23,12 +24,13 @@ pub(super) fn for_each(
     mut found: impl FnMut(Incoming) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(
-        "SELECT target, page, texts, fragments FROM _links NOT INDEXED
-         WHERE kind <= 2 AND (texts <> '' OR fragments <> '') AND +target NOT NULL
+        "SELECT target, page, texts, fragments, link, kind FROM _hyperlink_rows
+         WHERE (texts <> '' OR fragments <> '' OR link <> +target) AND +target NOT NULL
          ORDER BY +target",
     )?;
     // Asked after the sort: for each link it would be a read at a random place of the file.
     let mut pages = connection.prepare("SELECT 1 FROM _pages WHERE id = ?")?;
+    let judge = Judge::load(connection)?;
     let mut rows = statement.query([])?;
     let mut row = rows.next()?;
     while let Some(first) = row {
@@ -37,8 +39,9 @@ pub(super) fn for_each(
             row = rows.next()?;
             continue;
         }
-        let names = anchors(connection, target)?;
-        let anchors: Option<HashSet<&str>> = names.as_deref().map(|it| it.split('\n').collect());
+        let destination = Destination::of(connection, target, &judge)?;
+        let anchors: HashSet<&str> =
+            destination.iter().flat_map(|it| it.anchors.split('\n')).collect();
         let mut counts: HashMap<String, u32> = HashMap::new();
         let mut broken_anchors = Vec::new();
         while let Some(link) = row
@@ -48,10 +51,16 @@ pub(super) fn for_each(
             for text in link.get_ref(2)?.as_str()?.lines().filter(|_| page != target) {
                 *counts.entry_ref(text).or_default() += 1;
             }
-            if let Some(anchors) = &anchors {
-                let fragments = unpack(link.get_ref(3)?)?;
-                let broken = fragments.lines().filter(|name| !fragment::is_among(name, anchors));
-                broken_anchors.extend(broken.map(|name| (page, name.to_owned())));
+            if let Some(destination) = &destination {
+                let (key, fragments) =
+                    ((page, link.get(4)?, link.get(5)?), unpack(link.get_ref(3)?)?);
+                broken_anchors.extend(judge.broken(
+                    connection,
+                    key,
+                    &fragments,
+                    destination,
+                    &anchors,
+                )?);
             }
             row = rows.next()?;
         }
@@ -60,14 +69,6 @@ pub(super) fn for_each(
         }
     }
     Ok(())
-}
-
-/// `None` for a page whose fragments are not judged, because a meta refresh carries them on.
-fn anchors(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<String>> {
-    let query =
-        "SELECT names FROM _anchors JOIN _pages ON id = page WHERE page = ? AND NOT forwards";
-    let names = |row: &Row<'_>| Ok(unpack(row.get_ref(0)?)?.into_owned());
-    connection.prepare_cached(query)?.query_row([page], names).optional()
 }
 
 fn as_lines(counts: HashMap<String, u32>) -> String {

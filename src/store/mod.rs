@@ -1,6 +1,7 @@
 //! The only code that writes the database: migrations, batches, and what follows from them.
 
 pub(crate) mod addresses;
+mod anchors;
 mod column_origin;
 mod derive;
 mod file;
@@ -15,6 +16,7 @@ mod landings;
 mod lines;
 mod pages;
 mod resources;
+mod stylesheets;
 mod totals;
 mod urls;
 pub(crate) mod user_tables;

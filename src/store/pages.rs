@@ -1,4 +1,4 @@
-//! A page's own rows: metadata, text, anchors, fields and links.
+//! A page's own rows: metadata, text, sections, anchors, fields and links.
 
 use hashbrown::HashSet;
 use rusqlite::{Connection, OptionalExtension, params};
@@ -8,7 +8,7 @@ use super::UrlId;
 use super::landings::Landings;
 use super::lines::Packed;
 use super::urls::Urls;
-use crate::page::Page;
+use crate::page::{Kind, Link, Mention, Page, Place};
 use crate::resource::Validators;
 
 /// What tells one reading of a page from another.
@@ -18,6 +18,8 @@ pub(crate) struct Version {
     pub(crate) validators: Validators,
 }
 
+/// A stored page or stylesheet, as far as a refresh needs to know it.
+#[derive(Clone)]
 pub(crate) struct StoredPage {
     pub(crate) version: Version,
     /// The hash of the options it was parsed with; `None` if its rows were edited since.
@@ -28,16 +30,18 @@ pub(crate) struct StoredPage {
 #[derive(Clone, Copy)]
 pub(crate) enum Edge {
     Hyperlink(UrlId),
+    Stylesheet(UrlId),
     Asset(UrlId),
     Unparsable(UrlId),
 }
 
 impl Edge {
-    fn new(link: UrlId, parsable: bool, is_hyperlink: bool) -> Self {
-        match (parsable, is_hyperlink) {
-            (false, _) => Self::Unparsable(link),
-            (true, true) => Self::Hyperlink(link),
-            (true, false) => Self::Asset(link),
+    fn new(link: UrlId, parsable: bool, kind: Kind) -> Self {
+        match kind {
+            _ if !parsable => Self::Unparsable(link),
+            _ if kind.is_hyperlink() => Self::Hyperlink(link),
+            _ if kind.is_stylesheet() => Self::Stylesheet(link),
+            _ => Self::Asset(link),
         }
     }
 }
@@ -59,8 +63,9 @@ pub(super) fn insert(
     shape: i64,
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
-                         title, description, lang, canonical, etag, modified)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         title, description, lang, canonical, etag, modified,
+                         indexable, is_script_shell, main_text)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
@@ -75,39 +80,72 @@ pub(super) fn insert(
         page.canonical,
         version.validators.etag,
         version.validators.modified,
+        page.indexable,
+        page.is_script_shell,
+        page.main_text
+            .iter()
+            .map(|it| format!("{}-{}", it.start, it.end))
+            .collect::<Vec<_>>()
+            .join(" "),
     ])?;
     connection.prepare_cached("INSERT INTO _texts VALUES (?, ?)")?.execute((id, &page.text))?;
     connection
         .prepare_cached("INSERT INTO _anchors VALUES (?, ?)")?
         .execute((id, Packed(&page.anchors)))?;
-    for (position, (name, value)) in (0_u32..).zip(&page.fields) {
-        let mut statement = connection.prepare_cached("INSERT INTO _fields VALUES (?, ?, ?, ?)")?;
-        statement.execute((id, position, name, value))?;
+    for (statement, pairs) in [
+        ("INSERT INTO _fields VALUES (?, ?, ?, ?)", &page.fields),
+        ("INSERT INTO _meta VALUES (?, ?, ?, ?)", &page.meta),
+    ] {
+        let mut statement = connection.prepare_cached(statement)?;
+        for (position, (name, value)) in (0_u32..).zip(pairs) {
+            statement.execute((id, position, name, value))?;
+        }
+    }
+    let mut statement =
+        connection.prepare_cached("INSERT INTO _sections VALUES (?, ?, ?, ?, ?, ?)")?;
+    for (position, it) in (1_u32..).zip(&page.sections) {
+        statement.execute((id, position, it.level, it.start as i64, &it.anchor, &it.heading))?;
+    }
+    let mut statement =
+        connection.prepare_cached("INSERT INTO _definitions VALUES (?, ?, ?, ?, ?)")?;
+    for (position, it) in (1_u32..).zip(&page.definitions) {
+        statement.execute((id, position, it.start as i64, &it.anchor, &it.heading))?;
+    }
+    for Mention { place, text, href } in &page.non_web_links {
+        let (line, col) = line_and_col(*place);
+        connection
+            .prepare_cached("INSERT OR IGNORE INTO _non_web_links VALUES (?, ?, ?, ?, ?)")?
+            .execute((id, href, line, col, text))?;
     }
     Ok(())
 }
 
+pub(super) fn line_and_col(place: Option<Place>) -> (Option<u32>, Option<u32>) {
+    place.map(|place| (place.line, place.col)).unzip()
+}
+
+/// Stores the links of a page or a stylesheet.
 pub(super) fn insert_links(
     connection: &Connection,
     id: UrlId,
-    page: &Page,
+    links: &[Link],
     urls: &mut Urls,
     landings: &Landings,
 ) -> rusqlite::Result<Vec<Edge>> {
-    let with_id = |link: &'_ crate::page::Link| urls.intern(connection, &link.address);
-    let ids: Vec<UrlId> = page.links.iter().map(with_id).collect::<Result<_, _>>()?;
-    let mut links: Vec<_> = ids.into_iter().zip(&page.links).collect();
+    let with_id = |link: &Link| urls.intern(connection, &link.address);
+    let ids: Vec<UrlId> = links.iter().map(with_id).collect::<Result<_, _>>()?;
+    let mut links: Vec<_> = ids.into_iter().zip(links).collect();
     links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
 
-    let mut insert = connection
-        .prepare_cached("INSERT OR IGNORE INTO _links (page, link, kind, target, counted, nofollow, texts, fragments) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let mut insert = connection.prepare_cached(statement)?;
     let mut targets = HashSet::with_capacity(links.len() + 1);
     targets.insert(id);
     let mut edges = Vec::with_capacity(links.len());
     for (link_id, link) in links {
         let target = link.parsable.then(|| landings.target(link_id));
         let counted = link.kind.is_hyperlink() && target.is_some_and(|it| targets.insert(it));
-        let kind = link.kind as u8;
+        let (kind, (line, col)) = (link.kind as u8, line_and_col(link.place));
         insert.execute((
             id,
             link_id,
@@ -117,16 +155,23 @@ pub(super) fn insert_links(
             link.nofollow,
             &link.texts,
             Packed(&link.fragments),
+            line,
+            col,
+            &link.href,
+            Packed(&link.fragment_places),
+            link.lacks_alt,
         ))?;
-        edges.push(Edge::new(link_id, link.parsable, link.kind.is_hyperlink()));
+        edges.push(Edge::new(link_id, link.parsable, link.kind));
     }
     Ok(edges)
 }
 
 pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<Edge>> {
     connection
-        .prepare_cached("SELECT link, target IS NOT NULL, kind <= 2 FROM _links WHERE page = ?")?
-        .query_map([id], |row| Ok(Edge::new(row.get(0)?, row.get(1)?, row.get(2)?)))?
+        .prepare_cached("SELECT link, target IS NOT NULL, kind FROM _links WHERE page = ?")?
+        .query_map([id], |row| {
+            Ok(Edge::new(row.get(0)?, row.get(1)?, Kind::from_number(row.get(2)?)))
+        })?
         .collect()
 }
 
@@ -147,6 +192,10 @@ pub(super) fn delete(connection: &Connection, id: UrlId) -> rusqlite::Result<()>
         "DELETE FROM _texts WHERE page = ?",
         "DELETE FROM _anchors WHERE page = ?",
         "DELETE FROM _fields WHERE page = ?",
+        "DELETE FROM _meta WHERE page = ?",
+        "DELETE FROM _sections WHERE page = ?",
+        "DELETE FROM _definitions WHERE page = ?",
+        "DELETE FROM _non_web_links WHERE page = ?",
         "DELETE FROM _links WHERE page = ?",
     ] {
         connection.prepare_cached(statement)?.execute([id])?;

@@ -7,14 +7,15 @@ use rusqlite::Connection;
 use super::history::{self, Ending};
 use super::keywords::Keywords;
 use super::landings::Landings;
+use super::stylesheets::Stylesheets;
 use super::totals::{Totals, totals};
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, derive, pages, resources};
-use crate::page::Page;
+use crate::page::{Link, Page};
 use crate::resource::{Resource, Start, Validators};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
-const CRAWL_TABLES: [&str; 16] = [
+const CRAWL_TABLES: &[&str] = &[
     "_crawls",
     "_urls",
     "_words",
@@ -31,13 +32,18 @@ const CRAWL_TABLES: [&str; 16] = [
     "_landings",
     "_link_texts",
     "_broken_anchors",
+    "_stylesheets",
+    "_non_web_links",
+    "_sections",
+    "_definitions",
+    "_meta",
 ];
 
 impl Store {
     /// Empties the crawl, inside the open transaction.
     pub(crate) fn clear(&self) -> rusqlite::Result<()> {
         let clear = |table| self.connection().execute_batch(&format!("DELETE FROM {table}"));
-        CRAWL_TABLES.into_iter().try_for_each(clear)
+        CRAWL_TABLES.iter().try_for_each(clear)
     }
 
     /// What is stored for an address, before any writing has begun.
@@ -53,6 +59,7 @@ pub(crate) struct Writer {
     urls: Urls,
     keywords: Keywords,
     landings: Landings,
+    stylesheets: Stylesheets,
     crawl: i64,
     /// The hash of the options that pages are parsed with.
     shape: i64,
@@ -85,6 +92,7 @@ impl Writer {
             urls: Urls::load(connection)?,
             keywords: Keywords::load(connection)?,
             landings: Landings::load(connection)?,
+            stylesheets: Stylesheets::load(connection)?,
             stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts),
             store,
             crawl,
@@ -157,6 +165,7 @@ impl Writer {
         version: &Version,
     ) -> rusqlite::Result<Vec<Edge>> {
         let connection = self.store.connection();
+        self.stylesheets.remove(connection, id)?;
         match pages::get(connection, id)? {
             Some(old) => {
                 pages::delete(connection, id)?;
@@ -172,7 +181,38 @@ impl Writer {
         }
         self.stale = true;
         pages::insert(connection, id, page, version, self.shape)?;
-        pages::insert_links(connection, id, page, &mut self.urls, &self.landings)
+        pages::insert_links(connection, id, &page.links, &mut self.urls, &self.landings)
+    }
+
+    /// Like [`Self::stored`], with the stylesheet at the address in place of its page.
+    pub(crate) fn stored_stylesheet(&self, id: UrlId) -> rusqlite::Result<Stored> {
+        let page = self.stylesheets.get(id).cloned();
+        Ok(Stored { was_read: page.is_some(), page, ..self.stored(id)? })
+    }
+
+    /// Stores a stylesheet. Without `links`, its bytes are the stored ones.
+    pub(crate) fn put_stylesheet(
+        &mut self,
+        id: UrlId,
+        links: Option<&[Link]>,
+        version: &Version,
+    ) -> rusqlite::Result<()> {
+        if let Some(links) = links {
+            self.remove_page(id)?;
+            self.remove_stylesheet(id)?;
+            pages::insert_links(
+                self.store.connection(),
+                id,
+                links,
+                &mut self.urls,
+                &self.landings,
+            )?;
+        }
+        self.stylesheets.put(self.store.connection(), id, version, self.shape)
+    }
+
+    pub(crate) fn remove_stylesheet(&mut self, id: UrlId) -> rusqlite::Result<()> {
+        self.stylesheets.remove(self.store.connection(), id)
     }
 
     /// Removes the page at an address, if there is one.
@@ -244,11 +284,17 @@ impl Writer {
     pub(crate) fn sweep(
         &mut self,
         is_page: impl Fn(UrlId) -> bool,
+        is_stylesheet: impl Fn(UrlId) -> bool,
         has_answer: impl Fn(UrlId) -> bool,
     ) -> rusqlite::Result<()> {
         for id in self.ids("SELECT id FROM _pages")? {
             if !is_page(id) {
                 self.remove_page(id)?;
+            }
+        }
+        for id in self.stylesheets.ids() {
+            if !is_stylesheet(id) {
+                self.remove_stylesheet(id)?;
             }
         }
         for id in self.ids("SELECT id FROM _resources")? {

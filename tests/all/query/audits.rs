@@ -35,7 +35,7 @@ fn links_and_assets_can_be_broken_and_so_can_an_address() {
 }
 
 #[test]
-fn a_fragment_needs_its_anchor_on_an_indexed_page_that_does_not_forward() {
+fn a_fragment_needs_its_anchor_on_the_indexed_page_where_a_browser_ends_up() {
     let scratch = Scratch::new();
     let valid = [
         "p.html#gr%C3%B6%C3%9Fe",
@@ -60,8 +60,12 @@ fn a_fragment_needs_its_anchor_on_an_indexed_page_that_does_not_forward() {
         ],
         &[],
     );
-    let expected =
-        ["index.html|index.html|self", "index.html|p.html|Old", "index.html|p.html|nope"];
+    let expected = [
+        "index.html|index.html|self",
+        "index.html|p.html|Old",
+        "index.html|p.html|nope",
+        "index.html|p.html|x",
+    ];
     assert_eq!(scratch.rows(&["report", "broken-anchors"]), expected);
 }
 

@@ -1,5 +1,8 @@
 //! Reading a page, from bytes to words and links.
 
+mod feeds;
+mod parts;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -9,19 +12,24 @@ use super::*;
 const HTML: &str = "text/html";
 const XHTML: &str = "application/xhtml+xml";
 
-fn read_within(
-    time: Duration,
+fn read_with(
+    feed: Feed,
+    max_steps: u64,
     bytes: &[u8],
     content_type: &str,
     selectors: &Selectors,
-) -> Result<Page, Refusal> {
-    let url = Url::parse("https://h/docs/page.html").unwrap();
-    parse_within(time, &Document { bytes, url: &url, content_type }, selectors, &String::from)
+) -> Result<Page, TooComplex> {
+    let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
+    let document = Document { bytes, url: &url, content_type, headers: &headers };
+    parse_with(feed, max_steps, &document, selectors, &String::from)
 }
 
-/// With time to spare, so that which limit a page meets does not depend on the machine's speed.
-fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, Refusal> {
-    read_within(Duration::from_secs(3600), bytes, content_type, selectors)
+fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, TooComplex> {
+    let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
+    let document = Document { bytes, url: &url, content_type, headers: &headers };
+    let mut page = parse(&document, selectors, &String::from)?;
+    page.count_words()?;
+    Ok(page)
 }
 
 fn read(html: &str) -> Page {
@@ -185,7 +193,7 @@ fn nesting_is_refused_just_past_the_limit() {
     };
     assert_eq!(
         (nested(5000), nested(5001), nested(500_000)),
-        (None, Some(Refusal::Nesting), Some(Refusal::Nesting))
+        (None, Some(TooComplex::Nesting), Some(TooComplex::Nesting))
     );
 }
 
@@ -193,16 +201,30 @@ fn nesting_is_refused_just_past_the_limit() {
 fn a_small_page_cannot_unfold_into_a_huge_tree() {
     let attributes: String = (0..1000).map(|n| format!(" a{n}")).collect();
     let html = format!("<p><b{attributes}>{}", "<p>x".repeat(10_000));
-    assert_eq!(read_as(html.as_bytes(), HTML, &Selectors::default()).err(), Some(Refusal::Nodes));
+    assert_eq!(
+        read_as(html.as_bytes(), HTML, &Selectors::default()).err(),
+        Some(TooComplex::Nodes)
+    );
 }
 
 #[test]
-fn a_page_is_refused_when_its_time_is_up() {
-    let html = "<p>x".repeat(10_000);
-    let refusal = read_within(Duration::ZERO, html.as_bytes(), HTML, &Selectors::default()).err();
-    assert_eq!(refusal, Some(Refusal::Time));
-    assert_eq!(Refusal::Time.to_string(), "parsing took more than 10 s");
-    assert_eq!(read(&html).words.len(), 1);
+fn a_page_is_refused_by_the_work_it_takes_and_not_by_the_clock() {
+    let read = |html: &str, selectors: &Selectors| {
+        read_with(Feed::Tree, 1_000_000, html.as_bytes(), HTML, selectors).err()
+    };
+    let (flat, none) = ("<p>x".repeat(5000), Selectors::default());
+    assert_eq!(read(&flat, &none), None);
+    assert_eq!(read(&format!("{}{flat}", "<span>".repeat(500)), &none), Some(TooComplex::Steps));
+    let sideways = Selectors::new(&[], &["h1 ~ p".to_owned()], &[]).unwrap();
+    assert_eq!(read(&flat, &sideways), Some(TooComplex::Steps));
+}
+
+#[test]
+fn a_long_base_counts_for_every_link_that_resolves_against_it() {
+    let links: String = (0..10_000).map(|n| format!("<a href=../x{n}></a>")).collect();
+    let html = format!("<base href='/{}/'>{links}", "a".repeat(200_000));
+    let limit = read_as(html.as_bytes(), HTML, &Selectors::default()).err();
+    assert_eq!(limit, Some(TooComplex::Extracted));
 }
 
 #[test]
@@ -210,7 +232,7 @@ fn a_page_of_a_million_different_words_is_the_last_to_be_read() {
     let mut text: String = (0..1_000_000).map(|n| format!("{n:x} ")).collect();
     assert_eq!(words::count(&text).map(|counts| counts.len()), Ok(1_000_000));
     text.push_str("more");
-    assert_eq!(words::count(&text).err(), Some(Refusal::Words));
+    assert_eq!(words::count(&text).err(), Some(TooComplex::Words));
 }
 
 const TEXT: &str = "[a-cA-C0-1_ .'éÉßΣ\u{301}\u{ad}\u{a0}™-]{0,40}";

@@ -1,0 +1,44 @@
+//! Turns byte offsets into the lines and columns that an editor shows.
+
+use memchr::{memchr_iter, memrchr2};
+
+/// A line and a column in characters, both from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub(crate) line: u32,
+    pub(crate) col: u32,
+}
+
+impl Place {
+    const START: Self = Self { line: 1, col: 1 };
+
+    /// The place at the end of `text`, which begins here. A line ends in LF, CR LF or CR.
+    fn after(self, text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let Some(last_end) = memrchr2(b'\n', b'\r', bytes) else {
+            return Self { col: self.col + text.chars().count() as u32, ..self };
+        };
+        let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+        let ends = memchr_iter(b'\n', bytes).count() + lone_returns.count();
+        Self { line: self.line + ends as u32, col: 1 + text[last_end + 1..].chars().count() as u32 }
+    }
+}
+
+/// The place of each offset, in one pass over the source.
+pub(super) fn locate(
+    source: &str,
+    offsets: impl ExactSizeIterator<Item = Option<usize>>,
+) -> Vec<Option<Place>> {
+    let mut places = vec![None; offsets.len()];
+    let mut sorted: Vec<(usize, usize)> =
+        offsets.enumerate().filter_map(|(index, offset)| Some((offset?, index))).collect();
+    sorted.sort_unstable();
+    let (mut reached, mut place) = (0, Place::START);
+    for (offset, index) in sorted {
+        if let Some(between) = source.get(reached..offset) {
+            (reached, place) = (offset, place.after(between));
+            places[index] = Some(place);
+        }
+    }
+    places
+}

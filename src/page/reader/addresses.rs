@@ -1,0 +1,202 @@
+//! Which attributes of which elements hold an address, and what text each link has.
+
+use crate::page::Kind;
+use crate::page::element::{Element, elements};
+use crate::page::limits::{Budget, TooComplex};
+use crate::page::references::{Reference, References};
+use crate::page::syntax::{self, lists};
+use crate::page::text::{Gap, Line};
+
+/// A link that wraps a whole article is known by its beginning.
+const MAX_LINK_TEXT: usize = 200;
+
+/// The `<link rel>` keywords that name something to load or visit. The first that is listed wins.
+const RELATIONS: [(&str, Kind); 13] = [
+    ("stylesheet", Kind::Style),
+    ("canonical", Kind::Canonical),
+    ("icon", Kind::Image),
+    ("apple-touch-icon", Kind::Image),
+    ("apple-touch-icon-precomposed", Kind::Image),
+    ("mask-icon", Kind::Image),
+    ("preload", Kind::Asset),
+    ("modulepreload", Kind::Asset),
+    ("prefetch", Kind::Asset),
+    ("manifest", Kind::Asset),
+    ("alternate", Kind::Alternate),
+    ("next", Kind::Alternate),
+    ("prev", Kind::Alternate),
+];
+
+/// The `<meta>` names whose content is the image that a shared link shows.
+const IMAGE_PROPERTIES: &str =
+    "og:image og:image:url og:image:secure_url twitter:image twitter:image:src";
+
+/// Collects a page's references as its elements go by.
+#[derive(Default)]
+pub(super) struct Addresses {
+    pub(super) references: References,
+    /// The depth and the reference number of the `<a href>` whose text is being read.
+    link: Option<(usize, usize)>,
+    link_text: Line<MAX_LINK_TEXT>,
+    /// What stands in for the text of a link that has none.
+    link_label: Line<MAX_LINK_TEXT>,
+}
+
+impl Addresses {
+    pub(super) fn open(
+        &mut self,
+        element: &Element<'_>,
+        depth: usize,
+        source: &str,
+        budget: &Budget,
+    ) -> Result<(), TooComplex> {
+        if let Some(style) =
+            element.get("style").filter(|_| !matches!(*element.name, elements!("style")))
+        {
+            self.references.add_css(style, source, element.offsets.css, budget)?;
+        }
+        let mut tag = Tag { element, references: &mut self.references, budget };
+        match *element.name {
+            elements!("a" "area") => self.open_link(element, depth, budget)?,
+            elements!("img") => self.image(element, budget)?,
+            elements!("input") if element.get("type").is_some_and(|it| lists(it, "image")) => {
+                self.image(element, budget)?;
+            }
+            elements!("frame" "iframe") => tag.attribute("src", Kind::Frame)?,
+            elements!("script") => tag.attribute("src", Kind::Script)?,
+            elements!("object") => tag.attribute("data", Kind::Media)?,
+            elements!("audio" "embed" "track" "video") => {
+                tag.attribute("src", Kind::Media)?;
+                tag.attribute("poster", Kind::Image)?;
+            }
+            elements!("source") => {
+                tag.attribute("src", Kind::Media)?;
+                tag.other_images(false)?;
+            }
+            // `#icon` names an element of the page itself.
+            elements!("image" "use") => {
+                tag.add(element.href().filter(|it| !it.starts_with('#')), Kind::Image)?;
+            }
+            elements!("link") => tag.relation()?,
+            elements!("meta") => tag.meta()?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn text(&mut self, text: &str) {
+        if self.link.is_some() {
+            self.link_text.push(text);
+        }
+    }
+
+    pub(super) fn gap(&mut self, gap: Gap) {
+        self.link_text.gap(gap);
+    }
+
+    pub(super) fn close(&mut self, depth: usize) {
+        if self.link.is_some_and(|(link_depth, _)| link_depth == depth) {
+            self.close_link();
+        }
+    }
+
+    fn open_link(
+        &mut self,
+        element: &Element<'_>,
+        depth: usize,
+        budget: &Budget,
+    ) -> Result<(), TooComplex> {
+        let Some(href) = element.href() else { return Ok(()) };
+        self.close_link();
+        let mut reference = Reference::new(Kind::Link, Some(element.offsets.tag));
+        reference.nofollow = element.get("rel").is_some_and(|rel| lists(rel, "nofollow"));
+        self.link = self.references.add(href, reference, budget)?.map(|number| (depth, number));
+        self.link_text.set("");
+        let label = ["alt", "aria-label", "title"].into_iter().find_map(|it| element.get(it));
+        self.link_label.set(label.unwrap_or_default());
+        Ok(())
+    }
+
+    fn close_link(&mut self) {
+        if let Some((_, number)) = self.link.take() {
+            let text = Some(self.link_text.as_str()).filter(|text| !text.is_empty());
+            self.references.set_text(number, text.unwrap_or(self.link_label.as_str()));
+        }
+    }
+
+    fn image(&mut self, element: &Element<'_>, budget: &Budget) -> Result<(), TooComplex> {
+        let alt = element.get("alt");
+        let mut text = Line::<MAX_LINK_TEXT>::default();
+        text.set(alt.unwrap_or_default());
+        if self.link.is_some() && alt.is_some_and(|alt| !alt.is_empty()) {
+            self.link_label.set(text.as_str());
+        }
+        let mut reference = Reference::new(Kind::Image, Some(element.offsets.tag));
+        reference.lacks_alt = alt.is_none();
+        let number =
+            self.references.add(element.get("src").unwrap_or_default(), reference, budget)?;
+        if let Some(number) = number {
+            self.references.set_text(number, text.as_str());
+        }
+        let mut tag = Tag { element, references: &mut self.references, budget };
+        tag.other_images(alt.is_none() && number.is_none())
+    }
+}
+
+/// One start tag whose addresses are being added.
+struct Tag<'a> {
+    element: &'a Element<'a>,
+    references: &'a mut References,
+    budget: &'a Budget,
+}
+
+impl Tag<'_> {
+    fn add(&mut self, href: Option<&str>, kind: Kind) -> Result<(), TooComplex> {
+        let reference = Reference::new(kind, Some(self.element.offsets.tag));
+        self.references.add(href.unwrap_or_default(), reference, self.budget).map(drop)
+    }
+
+    fn attribute(&mut self, name: &str, kind: Kind) -> Result<(), TooComplex> {
+        self.add(self.element.get(name), kind)
+    }
+
+    /// The sizes of a responsive image, and what a lazy loader would load. With `lacks_alt`, the
+    /// first of them is marked as the image that has no `alt`.
+    fn other_images(&mut self, mut lacks_alt: bool) -> Result<(), TooComplex> {
+        // Braces mark a pattern that a script fills in.
+        let lazy = |name| self.element.get(name).filter(|value| !value.contains('{'));
+        let sets =
+            [self.element.get("srcset"), lazy("data-srcset"), self.element.get("imagesrcset")];
+        let sized = sets.into_iter().flatten().flat_map(syntax::srcset);
+        for href in sized.chain(lazy("data-src")) {
+            let mut reference = Reference::new(Kind::Image, Some(self.element.offsets.tag));
+            reference.lacks_alt = lacks_alt;
+            lacks_alt &= self.references.add(href, reference, self.budget)?.is_none();
+        }
+        Ok(())
+    }
+
+    fn relation(&mut self) -> Result<(), TooComplex> {
+        let rel = self.element.get("rel").unwrap_or_default();
+        let Some(&(_, mut kind)) = RELATIONS.iter().find(|(keyword, _)| lists(rel, keyword)) else {
+            return Ok(());
+        };
+        if kind == Kind::Asset && self.element.get("as").is_some_and(|it| lists(it, "style")) {
+            kind = Kind::ImportedStyle;
+        }
+        self.attribute("href", kind)?;
+        self.other_images(false)
+    }
+
+    fn meta(&mut self) -> Result<(), TooComplex> {
+        let content = self.element.get("content");
+        let is_image = |name| self.element.get(name).is_some_and(|it| lists(IMAGE_PROPERTIES, it));
+        if self.element.get("http-equiv").is_some_and(|it| lists(it, "refresh")) {
+            self.add(content.and_then(syntax::refresh).map(|(_, target)| target), Kind::Refresh)
+        } else if is_image("property") || is_image("name") {
+            self.add(content, Kind::Image)
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! The one reader of pages. It is told of each element's start, text and end, in document order,
+//! and collects the text, the addresses, the outline and the metadata.
+
+mod addresses;
+mod head;
+mod outline;
+
+use encoding_rs::Encoding;
+use html5ever::local_name;
+
+use self::addresses::Addresses;
+use self::outline::Outline;
+use super::element::{Element, elements};
+use super::limits::{Budget, MAX_NESTING, TooComplex};
+use super::references::References;
+use super::syntax::lists;
+use super::text::{self, Gap, Text};
+use super::{Page, encoding};
+
+pub(super) use head::Head;
+
+/// An id that is longer than any address can be is not kept.
+const MAX_ANCHOR_BYTES: usize = 2048;
+
+/// Why a document was not read to its end.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Stop {
+    TooComplex(TooComplex),
+    /// A `<meta>` names this encoding, and another was guessed.
+    OtherEncoding(&'static Encoding),
+    /// The markup needs repairs that only the tree builder makes.
+    NeedsTree,
+}
+
+impl From<TooComplex> for Stop {
+    fn from(limit: TooComplex) -> Self {
+        Self::TooComplex(limit)
+    }
+}
+
+/// What the reader found, before addresses are resolved.
+pub(super) struct Reading {
+    pub(super) page: Page,
+    pub(super) references: References,
+    pub(super) head: Head,
+}
+
+/// What an element's ancestors and the element itself make of its content.
+#[derive(Default, Clone, Copy)]
+struct Context {
+    /// A reader never sees it, as in a `script`.
+    is_hidden: bool,
+    /// It is outside every match of `--content`.
+    is_outside_content: bool,
+    /// It is inside a match of `--ignore-text`.
+    is_ignored: bool,
+    /// It is inside `main`, or a match of `--content`.
+    in_main: bool,
+    /// It is inside one of those, or an `article`.
+    in_main_or_article: bool,
+    /// It is a menu, the site's header, footer or sidebar, or a title.
+    is_boilerplate: bool,
+    in_noscript: bool,
+    in_code: bool,
+}
+
+impl Context {
+    /// Whether the text here is part of the page's text.
+    fn counts(self) -> bool {
+        !(self.is_hidden || self.is_outside_content || self.is_ignored)
+    }
+}
+
+struct OpenElement {
+    /// The context that its end goes back to.
+    outer: Context,
+    /// What its end puts between texts.
+    gap: Gap,
+}
+
+/// An element whose raw text is wanted, whether or not it is the page's text.
+#[derive(Clone, Copy)]
+enum Captured {
+    Title,
+    JsonLd,
+    /// With the offset of its CSS in the source.
+    Style(usize),
+}
+
+pub(super) struct Reader<'a> {
+    source: &'a str,
+    budget: &'a Budget,
+    /// The encoding that the source was decoded with, while a `<meta>` can still overrule it.
+    guessed_encoding: Option<&'static Encoding>,
+    /// Whether `--content` says what the main text is.
+    has_content: bool,
+    open: Vec<OpenElement>,
+    context: Context,
+    text: Text,
+    anchors: String,
+    /// The element that is being captured, and its depth.
+    captured: Option<(Captured, usize)>,
+    captured_text: String,
+    has_script: bool,
+    addresses: Addresses,
+    outline: Outline,
+    head: Head,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(
+        source: &'a str,
+        guessed_encoding: Option<&'static Encoding>,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            source,
+            budget,
+            guessed_encoding,
+            has_content: false,
+            open: Vec::new(),
+            context: Context::default(),
+            text: Text::with_capacity(source.len() / 3),
+            anchors: String::new(),
+            captured: None,
+            captured_text: String::new(),
+            has_script: false,
+            addresses: Addresses::default(),
+            outline: Outline::default(),
+            head: Head::default(),
+        }
+    }
+
+    /// Leaves out all text but the title and that of elements which `--content` matches.
+    pub(super) fn count_only_content(&mut self) {
+        (self.has_content, self.context.is_outside_content) = (true, true);
+    }
+
+    pub(super) fn open(&mut self, element: &Element<'_>) -> Result<(), Stop> {
+        if self.open.len() >= MAX_NESTING {
+            return Err(TooComplex::Nesting.into());
+        }
+        let (outer, gap) = (self.context, Gap::around(element.name));
+        self.open.push(OpenElement { outer, gap });
+        self.gap(gap);
+        if outer.is_hidden {
+            return Ok(());
+        }
+        self.context = self.context_of(element);
+        let depth = self.open.len();
+        let anchor = self.keep_anchors(element)?;
+        self.outline.open(element, anchor, self.context, depth, self.text.len());
+        self.addresses.open(element, depth, self.source, self.budget)?;
+        self.read_head(element)
+    }
+
+    pub(super) fn text(&mut self, text: &str) {
+        if self.captured.is_some() {
+            self.captured_text.push_str(text);
+        }
+        if self.context.is_hidden {
+            return;
+        }
+        self.addresses.text(text);
+        let added = self.context.counts().then(|| self.text.push(text));
+        self.outline.text(text, added, self.context);
+    }
+
+    pub(super) fn close(&mut self) -> Result<(), Stop> {
+        let depth = self.open.len();
+        let Some(OpenElement { outer, gap }) = self.open.pop() else { return Ok(()) };
+        self.gap(gap);
+        let inner = std::mem::replace(&mut self.context, outer);
+        if outer.is_hidden {
+            return Ok(());
+        }
+        if inner.is_ignored != outer.is_ignored {
+            self.text.gap(Gap::Word);
+        }
+        if inner.is_outside_content != outer.is_outside_content {
+            self.text.gap(Gap::Line);
+        }
+        self.addresses.close(depth);
+        self.outline.close(depth);
+        if let Some((captured, _)) = self.captured.take_if(|(_, at)| *at == depth) {
+            let text = &self.captured_text;
+            match captured {
+                Captured::Title => self.head.title = text::tidy(text),
+                Captured::JsonLd => self.head.meta.push(("json-ld".to_owned(), text.clone())),
+                Captured::Style(start) => {
+                    self.addresses.references.add_css(text, self.source, start, self.budget)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Reading {
+        let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
+        let is_empty = self.outline.finish(&mut page);
+        page.is_script_shell = self.has_script && is_empty;
+        Reading { page, references: self.addresses.references, head: self.head }
+    }
+
+    fn gap(&mut self, gap: Gap) {
+        self.text.gap(gap);
+        self.addresses.gap(gap);
+        self.outline.gap(gap);
+    }
+
+    fn context_of(&self, element: &Element<'_>) -> Context {
+        let mut context = self.context;
+        let role = element.get("role");
+        let has_role = |wanted| role.is_some_and(|role| lists(role, wanted));
+        match *element.name {
+            elements!("nav" "title") => context.is_boilerplate = true,
+            elements!("aside" "footer" "header") => {
+                context.is_boilerplate |= !context.in_main_or_article;
+            }
+            elements!("article") => context.in_main_or_article = true,
+            elements!("noscript") => context.in_noscript = true,
+            elements!("code" "kbd" "samp" "tt") => context.in_code = true,
+            elements!("template") => {
+                let is_shadow_root = |mode| lists("open closed", mode);
+                context.is_hidden = !element.get("shadowrootmode").is_some_and(is_shadow_root);
+            }
+            _ => context.is_hidden = text::is_hidden(element.name),
+        }
+        context.is_boilerplate |= has_role("navigation");
+        let is_main = *element.name == local_name!("main") || has_role("main");
+        context.in_main_or_article |= is_main || element.is_content;
+        let begins_main = if self.has_content { element.is_content } else { is_main };
+        if begins_main && !context.in_main {
+            // Even an unclosed `nav` or `header` around it does not make it boilerplate.
+            (context.in_main, context.is_boilerplate) = (true, false);
+        }
+        context.is_outside_content &= !element.is_content;
+        context.is_ignored |= element.is_ignored;
+        context
+    }
+
+    /// Notes the names by which a fragment can point at the element, and returns the first.
+    fn keep_anchors<'e>(&mut self, element: &Element<'e>) -> Result<Option<&'e str>, TooComplex> {
+        let name = if *element.name == local_name!("a") { element.get("name") } else { None };
+        let mut first = None;
+        for anchor in [element.get("id"), name].into_iter().flatten() {
+            if !anchor.is_empty() && anchor.len() <= MAX_ANCHOR_BYTES {
+                self.budget.extract(anchor.len())?;
+                self.anchors.extend([if self.anchors.is_empty() { "" } else { "\n" }, anchor]);
+                first = first.or(Some(anchor));
+            }
+        }
+        Ok(first)
+    }
+
+    /// Reads the elements that describe the page. They need not be inside `head`.
+    fn read_head(&mut self, element: &Element<'_>) -> Result<(), Stop> {
+        match *element.name {
+            elements!("title") if self.head.title.is_none() && !element.is_foreign => {
+                self.context.is_outside_content = false;
+                self.capture(Captured::Title);
+            }
+            elements!("style") => self.capture(Captured::Style(element.offsets.css)),
+            elements!("script") => {
+                let kind = super::media_type(element.get("type").unwrap_or_default());
+                self.has_script |= kind.is_empty() || kind == "module" || kind.ends_with("script");
+                if kind == "application/ld+json" {
+                    self.capture(Captured::JsonLd);
+                }
+            }
+            elements!("meta") => {
+                if let Some(declared) = encoding::of_meta(element)
+                    && self.guessed_encoding.take().is_some_and(|guessed| guessed != declared)
+                {
+                    return Err(Stop::OtherEncoding(declared));
+                }
+                self.head.read(element, self.context.in_noscript);
+            }
+            elements!("base" "html" "link") => self.head.read(element, self.context.in_noscript),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, captured: Captured) {
+        if self.captured.is_none() {
+            self.captured = Some((captured, self.open.len()));
+            self.captured_text.clear();
+        }
+    }
+}
