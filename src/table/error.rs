@@ -49,7 +49,7 @@ pub enum Error {
         /// Counted from 1.
         line: usize,
         /// What is wrong there, and the remedy.
-        problem: &'static str,
+        problem: String,
     },
     /// A sheet of a workbook is damaged.
     #[error("its sheet {name:?} cannot be read ({cause}); save it again, or as CSV")]

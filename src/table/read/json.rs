@@ -3,7 +3,11 @@
 //! `serde_json` checks the syntax and finds where each value ends. Values are then taken from the
 //! text itself, which keeps the order of members and every digit of a number.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
+use regex::{Captures, Regex};
 use serde::de::IgnoredAny;
 
 use super::raw::{Origin, RawTable, check_density};
@@ -26,6 +30,7 @@ pub(super) fn read(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<RawTable, Error> {
+    let text = &*without_pythons_numbers(text);
     let mut values = top_values(text, options, notes)?;
     if let [only] = values[..]
         && !is_lines
@@ -41,6 +46,21 @@ pub(super) fn read(
         }
     }
     rows.finish()
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON lacks. They become `null` and a string.
+fn without_pythons_numbers(text: &str) -> Cow<'_, str> {
+    static STRING_OR_WORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\\n]|\\.)*"|NaN|-?Infinity"#).expect("a valid pattern")
+    });
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    STRING_OR_WORD.replace_all(text, |found: &Captures<'_>| match &found[0] {
+        "NaN" => "null".to_owned(),
+        string if string.starts_with('"') => string.to_owned(),
+        infinity => format!("\"{infinity}\""),
+    })
 }
 
 /// Where a part of `text` starts in it.
@@ -66,32 +86,41 @@ fn top_values<'a>(
     let is_whole_object = |line: &str| line.starts_with('{') && line.trim_end().ends_with('}');
     let has_line_for_each = text[at..].trim_start().lines().take(2).any(is_whole_object)
         && !text[at..].trim_start().starts_with('[');
-    while let Some(value) = first_value(&text[at..]) {
-        let start = text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n']).len();
+    let drops_lines = has_line_for_each && options.skip_malformed;
+    loop {
+        let start = text.len() - text[at..].trim_start().len();
+        // Otherwise each unclosed line that is dropped could be read to the end of the file.
+        let end = if drops_lines { next_line(text, start) } else { text.len() };
+        let Some(value) = first_value(&text[start..end]) else { break };
         match value {
             Ok(value) => {
                 values.push(value);
                 at = offset(text, value) + value.len();
             }
-            Err(_) if has_line_for_each && options.skip_malformed => {
+            Err(_) if drops_lines => {
                 dropped.push(counter.line_at(start));
-                at = next_line(text, start);
+                at = end;
             }
-            Err(_) if has_line_for_each => {
-                let problem = "is not valid JSON; mend it, or drop such rows with --skip-malformed";
-                return Err(Error::Json { line: line_of(text, start), problem });
-            }
-            Err(error) => {
-                let problem = match error.is_eof() {
-                    true => "ends the file in the middle of its JSON; it may be cut short",
-                    false => "is not valid JSON; mend it",
-                };
-                return Err(Error::Json { line: line_of(text, at) + error.line() - 1, problem });
-            }
+            Err(error) => return Err(syntax_error(text, start, &error, has_line_for_each)),
         }
     }
     notes.extend(text::dropped_rows(&dropped));
     Ok(values)
+}
+
+/// Quotes the text up to the fault in the value that begins at `start`.
+fn syntax_error(text: &str, start: usize, error: &serde_json::Error, is_one_line: bool) -> Error {
+    let (skipped, remedy) = match is_one_line {
+        true => (0, "mend it, or drop such rows with --skip-malformed"),
+        false if error.is_eof() => (error.line() - 1, "the file may be cut short"),
+        false => (error.line() - 1, "mend it"),
+    };
+    let line = text[start..].lines().nth(skipped).unwrap_or_default();
+    let end = if skipped + 1 == error.line() { error.column() } else { line.len() };
+    let end = line.ceil_char_boundary(end.min(line.len()));
+    let near = &line[line.floor_char_boundary(end.saturating_sub(30))..end];
+    let problem = format!("is not valid JSON at the end of `{}`; {remedy}", near.trim());
+    Error::Json { line: line_of(text, start) + skipped, problem }
 }
 
 /// The items of a valid list, or the names and values of a valid object in turn.
@@ -127,7 +156,7 @@ struct Rows {
 
 impl Rows {
     fn push(&mut self, object: &str, line: usize) -> Result<(), Error> {
-        let fault = |problem| Error::Json { line, problem };
+        let fault = |problem: &str| Error::Json { line, problem: problem.to_owned() };
         if !object.starts_with('{') {
             return Err(fault(
                 "has a value that is no object; write each row as {\"name\": value}",

@@ -8,6 +8,7 @@ mod file;
 mod header;
 mod json;
 mod layout;
+mod number_column;
 mod numbers;
 mod options;
 mod parquet;

@@ -22,7 +22,7 @@ pub(super) fn plain(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
     parse(text, mark).filter(|_| !is_code(text))
 }
 
-/// A number however a spreadsheet dresses it: `12.5%`, `-$4.99`, `(3)`, `1 200 €`, `007`.
+/// A number however a spreadsheet dresses it: `12.5%`, `-$4.99`, `(3)`, `3-`, `１２`, `1 200 €`, `007`.
 pub(super) fn dressed(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
     if let Some(number) = parse(text, mark) {
         return Some(number);
@@ -30,9 +30,16 @@ pub(super) fn dressed(text: &str, mark: DecimalMark) -> Option<Value<'static>> {
     fn undress(text: &str) -> &str {
         text.trim_matches(|each: char| each.is_whitespace() || UNITS.contains(each))
     }
-    let text = undress(text);
+    // Full-width forms lie at a fixed distance from ASCII.
+    let narrow = |each| match each {
+        '！'..='～' => char::from((u32::from(each) - 0xFEE0) as u8),
+        other => other,
+    };
+    let text: String = text.chars().map(narrow).collect();
+    let text = undress(&text);
     let in_brackets = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let negative = in_brackets.or_else(|| text.strip_prefix(['-', '−']));
+    let negative =
+        in_brackets.or_else(|| text.strip_prefix(['-', '−'])).or_else(|| text.strip_suffix('-'));
     let digits = undress(negative.or_else(|| text.strip_prefix('+')).unwrap_or(text));
     let sign = if negative.is_some() { "-" } else { "" };
     // Plain spaces count only here, since they also group the digits of telephone numbers.
@@ -92,4 +99,9 @@ pub(super) fn is_code(text: &str) -> bool {
     matches!(digits, [b'0', b'0'..=b'9', ..])
         || text.starts_with('+') && digits.len() > 9 && is_whole()
         || digits.len() > 18 && is_whole() && text.parse::<i64>().is_err()
+}
+
+/// The integer that a real stands for. Past 2^53 it may stand for several.
+pub(super) fn exact_integer(real: f64) -> Option<i64> {
+    (real.fract() == 0.0 && real.abs() < (1u64 << 53) as f64).then_some(real as i64)
 }

@@ -6,9 +6,9 @@ use std::io::Cursor;
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
 use super::header::{self, SAMPLE_ROWS, SampledRow};
+use super::numbers::exact_integer;
 use super::raw::{Origin, RawTable, check_density};
 use super::records::Record;
-use super::typing::exact_integer;
 use super::{ReadOptions, unpack};
 use crate::table::{ColumnBuilder, Error, Type, Value, fold};
 

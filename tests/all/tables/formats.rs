@@ -27,6 +27,7 @@ fn every_format_gives_the_rows_of_a_clean_file() {
         ("lines.json", format!("\u{feff}{}", lines.replace('\n', "\r\n\r\n")).into_bytes()),
         ("api.json", format!("{{\"count\": 2, \"rows\": {list}}}").into_bytes()),
         ("t.txt", lines.replace("null", "\"NaN\"").into_bytes()),
+        ("python.jsonl", lines.replace("null", "NaN").into_bytes()),
         ("t.jsonl.gz", gzip(lines)),
         ("t.tsv.gz", [gzip("Word\tN\nParis\t1.5\n"), gzip("Lima\t\n")].concat()),
     ] {
@@ -55,7 +56,11 @@ fn a_bad_file_is_refused_with_its_place_and_the_remedy() {
     let scattered: String = (0..4000).map(|n| format!("{{\"k{n}\":1}}\n")).collect();
     for (name, content, message) in [
         ("t.jsonl", &b"{\"a\":1}\n{\"a\":\n{\"a\":3}\n"[..], "line 2 is not valid JSON"),
-        ("t.json", b"[\n{\"a\":1},\n{\"a\":2,}\n]", "line 3 is not valid JSON"),
+        (
+            "t.json",
+            b"[\n{\"a\":1},\n{\"a\":2,}\n]",
+            "line 3 is not valid JSON at the end of `{\"a\":2,}`",
+        ),
         ("t.json", b"[\n{\"a\":1},\n{\"a\"", "cut short"),
         ("t.json", b"[{\"a\":1},\n2]", "line 2 has a value that is no object"),
         ("t.json", scattered.as_bytes(), "99% of them empty"),
@@ -78,12 +83,12 @@ fn a_workbook_is_read_below_its_titles_from_the_chosen_sheet() {
     may.write(0, 0, "Visits in May").unwrap().write_row(2, 1, ["Zip", "Day", "Visits"]).unwrap();
     let (day, as_date) =
         (ExcelDateTime::from_ymd(2026, 5, 1).unwrap(), Format::new().set_num_format("d/m/y"));
-    may.write(3, 1, "12345").unwrap().write_with_format(3, 2, &day, &as_date).unwrap();
+    may.write(3, 1, "01234").unwrap().write_with_format(3, 2, &day, &as_date).unwrap();
     may.write(3, 3, 900).unwrap().write(1_000_000, 3, "n/a").unwrap();
     book.add_worksheet().set_name("June").unwrap().write_column(0, 0, ["Word", "Lima"]).unwrap();
     book.save(scratch.dir().join("t.xlsx")).unwrap();
 
-    let rows = "{\"Zip\":\"12345\",\"Day\":\"2026-05-01\",\"Visits\":900}\n\
+    let rows = "{\"Zip\":\"01234\",\"Day\":\"2026-05-01\",\"Visits\":900}\n\
                 {\"Zip\":null,\"Day\":null,\"Visits\":null}\n";
     assert_eq!(json_lines(&scratch, &["t.xlsx"]), rows);
     let notes = scratch.ok(&["table", "t.xlsx"]).stderr;
@@ -92,6 +97,19 @@ fn a_workbook_is_read_below_its_titles_from_the_chosen_sheet() {
         assert_eq!(scratch.rows(&["table", "t.xlsx", "--sheet", sheet]), ["Lima"]);
     }
     assert!(scratch.error(&["table", "t.xlsx", "--sheet", "July"]).contains("\"May\", \"June\""));
+}
+
+#[test]
+fn numbers_stored_as_text_are_read_or_named() {
+    let (scratch, mut book) = (Scratch::new(), Workbook::new());
+    let rows = [["n", "cost", "release"], ["1200", "1.234,5", "3.10"]];
+    book.add_worksheet().write_row_matrix(0, 0, rows).unwrap();
+    book.save(scratch.dir().join("t.xlsx")).unwrap();
+    let run = scratch.ok(&["table", "t.xlsx", "-f", "jsonl"]);
+    assert_eq!(run.stdout, "{\"n\":1200,\"cost\":1234.5,\"release\":\"3.10\"}\n");
+    assert!(run.stderr.contains("--type release=real"), "{}", run.stderr);
+    scratch.write("t.json", r#"[{"n": "1200"}]"#);
+    assert!(scratch.ok(&["table", "t.json"]).stderr.contains("--type n=integer"));
 }
 
 #[test]
