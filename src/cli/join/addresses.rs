@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::Database;
 use crate::cli::Global;
-use crate::cli::table::Input;
+use crate::cli::table::{Input, addresses};
 use crate::counts::counted;
 use crate::page::address::is_absolute;
 use crate::query::page_name::AddressIndex;
@@ -15,8 +15,6 @@ use crate::table::{self, Column, ColumnBuilder, RowSink, Value};
 
 /// Starts the name of a column that exists only to be joined on. No header can hold a NUL.
 const HIDDEN: &str = "\0key";
-/// How many cells of a key are looked at to give a hint.
-const SAMPLE_ROWS: usize = 1000;
 
 /// One column of the key, as the left and the right input name it.
 pub(super) type KeyNames = [String; 2];
@@ -106,13 +104,8 @@ pub(super) fn hint(
         [true, false] => columns[1],
         _ => return None,
     };
-    let index = Database::open(&global.db).and_then(|it| it.address_index()).ok()?;
-    let (address, page) = sample(theirs).find_map(|address| {
-        Some((address, index.page_of(address).filter(|page| page != address)?))
-    })?;
-    Some(format!(
-        "Some addresses differ from the crawl's, such as {address:?} for {page:?}; {remedy}"
-    ))
+    let example = addresses::respelt_example(theirs, global)?;
+    Some(format!("Some addresses differ from the crawl's, such as {example}; {remedy}"))
 }
 
 fn key_columns<'a>(sides: &'a [Input; 2], key: &KeyNames) -> Option<[&'a Column; 2]> {
@@ -128,16 +121,8 @@ fn is_crawl_url(sides: &[Input; 2], key: &KeyNames) -> [bool; 2] {
 }
 
 fn holds_addresses(sides: &[Input; 2], key: &KeyNames) -> bool {
-    let mut texts = key_columns(sides, key).into_iter().flatten().flat_map(sample);
     is_crawl_url(sides, key).contains(&true)
-        || texts.any(|text| is_absolute(text) || text.starts_with('/'))
-}
-
-fn sample(column: &Column) -> impl Iterator<Item = &str> {
-    column.values().take(SAMPLE_ROWS).filter_map(|value| match value {
-        Value::Text(text) => Some(text),
-        _ => None,
-    })
+        || key_columns(sides, key).into_iter().flatten().any(addresses::has_addresses)
 }
 
 /// Passes rows on without the columns that [`match_urls`] added.

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::ReadArgs;
 use super::input::read_file;
+use super::{ReadArgs, addresses};
 use crate::cli::output::is_sqlite;
 use crate::cli::{Exit, Global};
 use crate::counts::counted;
 use crate::store::user_tables::{self, IfExists};
 use crate::store::{PUBLIC_TABLES, import};
-use crate::table::{ReadOptions, sqlite_tables};
+use crate::table::{ReadOptions, Table, quoted, sqlite_tables};
 
 /// A SQLite file that has both of these becomes the crawl.
 const PLAIN_CRAWL: [&str; 2] = ["Hyperlinks", "Keywords"];
@@ -107,8 +107,22 @@ fn import_tables(
             IfExists::Append => format!("Added {rows} to the table {name} of {db}."),
             _ => format!("Imported {rows} into {db} as the table {name}."),
         });
+        note_other_spellings(table, global);
     }
     Ok(Exit::Done)
+}
+
+/// A join in SQL on such a column would find nothing, and could not say why.
+fn note_other_spellings(table: &Table, global: &Global) {
+    let first = (0..table.columns().len()).find(|&at| addresses::has_addresses(table.column(at)));
+    if let Some(at) = first
+        && let Some(example) = addresses::respelt_example(table.column(at), global)
+    {
+        global.note(format!(
+            "Its addresses differ from the crawl's, such as {example}; join on page_of({}).",
+            quoted(&table.columns()[at])
+        ));
+    }
 }
 
 fn import_crawl(

@@ -1,5 +1,6 @@
 //! `crawlite table`: look at, clean or convert a table.
 
+pub(super) mod addresses;
 mod flags;
 pub(super) mod import;
 mod input;

@@ -117,6 +117,12 @@ fn a_join_that_misses_addresses_names_the_flag() {
 }
 
 #[test]
+fn importing_other_spellings_names_page_of() {
+    let notes = published_folder().ok(&["import", "console.csv"]).stderr;
+    assert!(notes.contains("join on page_of(\"Page\")"), "{notes}");
+}
+
+#[test]
 fn whole_addresses_against_an_unpublished_folder_name_base_url() {
     let scratch = Scratch::sample();
     scratch.write("t.csv", "Url\nhttps://example.org/one.html\n");
