@@ -1,9 +1,10 @@
 //! The links into and out of an address, as the pages write them.
 
 use maud::{Markup, html};
-use rusqlite::Row;
+use rusqlite::{Params, Row};
 
 use crate::counts::grouped;
+use crate::store::addresses;
 use crate::web::html::{Links, Written, shortened, text};
 use crate::web::visit::Visit;
 use crate::{Database, Error};
@@ -13,17 +14,14 @@ const TEXT_WIDTH: usize = 80;
 
 /// The rows of `LinkDetails` that `Hyperlinks` is made of.
 const IS_HYPERLINK: &str = "Kind IN ('link', 'frame', 'refresh') AND Target <> Url";
-/// Links that name an address or land on it. Only `Target` has an index, so a redirecting
-/// address is looked for among the links to every address that its redirects pass.
+/// The links that name the address `?1` or land on it. Only `Target` has an index, so they are
+/// looked for among the links to `?3`, where its redirects end.
 const INTO: &str = "
-    WITH RECURSIVE Passed (Url) AS (
-        SELECT ?1 UNION SELECT Redirect FROM Resources JOIN Passed USING (Url) WHERE Redirect NOT NULL
-    ), Found AS (
-        SELECT * FROM LinkDetails WHERE Target IN Passed AND ?1 IN (Link, Target)
+    SELECT *, Url AS Other, 0 AS IsBroken FROM (
+        SELECT * FROM LinkDetails WHERE Target = ?3 AND ?1 IN (Link, Target)
         UNION ALL
-        SELECT * FROM LinkDetails WHERE ?2 AND Target IS NULL AND Link = ?1
-    )
-    SELECT *, Url AS Other, 0 AS IsBroken FROM Found";
+        SELECT * FROM LinkDetails WHERE Target IS NULL AND Link = ?1
+    )";
 const OUT_OF: &str = "
     SELECT *, coalesce(Target, Link) AS Other,
            Target IS NULL OR EXISTS (SELECT 1 FROM Resources WHERE Url = Target AND Broken) AS IsBroken
@@ -58,7 +56,9 @@ impl List {
     /// For a page these are its hyperlinks. Any other address may also be an image, or unparsable.
     pub(super) fn incoming(database: &Database, url: &str, is_page: bool) -> Result<Self, Error> {
         let query = format!("{INTO} WHERE ?2 OR {IS_HYPERLINK} ORDER BY Other, Link, Kind");
-        let links = read(database, &query, url, is_page)?;
+        let destination = database.read(|connection| addresses::destination(connection, url))?;
+        let landing = destination.and_then(|it| it.redirect);
+        let links = read(database, &query, (url, !is_page, landing.as_deref().unwrap_or(url)))?;
         let (url, if_empty) = (url.to_owned(), "No page links here.");
         Ok(Self { name: "in", heading: "Links in", if_empty, url, links })
     }
@@ -69,7 +69,7 @@ impl List {
             "{OUT_OF} WHERE Url = ?1 AND (?2 OR {IS_HYPERLINK})
              ORDER BY IsBroken DESC, NOT EXISTS (SELECT 1 FROM Pages WHERE Url = Target), Other, Link, Kind"
         );
-        let links = read(database, &query, url, is_page)?;
+        let links = read(database, &query, (url, !is_page))?;
         let (url, if_empty) = (url.to_owned(), "This page links nowhere.");
         Ok(Self { name: "out", heading: "Links out", if_empty, url, links })
     }
@@ -121,7 +121,7 @@ impl List {
     }
 }
 
-fn read(database: &Database, query: &str, url: &str, is_page: bool) -> Result<Vec<Link>, Error> {
+fn read(database: &Database, query: &str, parameters: impl Params) -> Result<Vec<Link>, Error> {
     let link = |row: &Row<'_>| {
         Ok(Link {
             other: row.get("Other")?,
@@ -133,6 +133,5 @@ fn read(database: &Database, query: &str, url: &str, is_page: bool) -> Result<Ve
             is_broken: row.get("IsBroken")?,
         })
     };
-    database
-        .read(|connection| connection.prepare(query)?.query_map((url, !is_page), link)?.collect())
+    database.read(|connection| connection.prepare(query)?.query_map(parameters, link)?.collect())
 }
