@@ -1,10 +1,10 @@
 //! What every audit finds. The overview lists it by audit, and an address's view lists its share.
 
 use maud::{Markup, html};
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::html::{Links, readable, text, with_readable_addresses};
-use crate::query::audit::{self, DEFAULT_AUDITS, Source};
+use super::html::{Links, Written, readable, text, with_readable_addresses};
+use crate::query::audit::{self, DEFAULT_AUDITS};
 use crate::{Database, Ending, Error, Report};
 
 /// The only audits that are true of a crawl's first part, and quick without its indexes.
@@ -34,6 +34,15 @@ pub(super) struct Finding {
     fix: Option<String>,
     /// The links to the target. Empty if the fault is in the target itself.
     pub(super) sources: Vec<Source>,
+}
+
+/// A page's link to a finding's target.
+pub(super) struct Source {
+    pub(super) page: String,
+    /// The address that the page has, if it only redirects to the target.
+    pub(super) via: Option<String>,
+    text: String,
+    written: Written,
 }
 
 impl Findings {
@@ -101,12 +110,13 @@ impl Audited {
 impl Finding {
     fn new(connection: &Connection, found: audit::Finding) -> rusqlite::Result<Self> {
         let (address, fragment) = split_fragment(connection, &found.target)?;
+        let source = |found| Source::new(connection, found, address, fragment);
         Ok(Self {
             address: address.to_owned(),
             fragment: fragment.to_owned(),
             problem: found.problem,
             fix: found.fix,
-            sources: found.sources,
+            sources: found.sources.into_iter().map(source).collect::<Result<_, _>>()?,
         })
     }
 
@@ -120,6 +130,38 @@ impl Finding {
         html! {
             span { (with_readable_addresses(&self.problem)) }
             @if let Some(fix) = &self.fix { small { "Likely fix: " span.address { (readable(fix)) } } }
+        }
+    }
+}
+
+impl Source {
+    fn new(
+        connection: &Connection,
+        found: audit::Source,
+        address: &str,
+        fragment: &str,
+    ) -> rusqlite::Result<Self> {
+        let read =
+            |row: &Row<'_>| Ok((row.get::<_, Option<String>>("Text")?, Written::from_row(row)?));
+        // A broken fragment has its own place, even if the page links to the same address above it.
+        let stored = if fragment.is_empty() {
+            let query = "SELECT * FROM LinkDetails WHERE Url = ? AND Link = ? ORDER BY Text <> ?, Line, Col";
+            let link = found.via.as_deref().unwrap_or(address);
+            connection.prepare_cached(query)?.query_row([&found.page, link, &found.text], read)
+        } else {
+            let query = "SELECT * FROM _BrokenAnchors WHERE Url = ? AND Link = ? AND Fragment = ?";
+            connection.prepare_cached(query)?.query_row([&found.page, address, fragment], read)
+        };
+        let (text, written) = stored.optional()?.unwrap_or_default();
+        Ok(Self { page: found.page, via: found.via, text: text.unwrap_or(found.text), written })
+    }
+
+    /// The link's text and place, each part after a space.
+    pub(super) fn how_linked(&self, links: Links<'_>) -> Markup {
+        html! {
+            @if !self.text.is_empty() { " " q dir="auto" { (text(&self.text)) } }
+            @if let Some(via) = &self.via { " via " (links.address(via)) }
+            (self.written)
         }
     }
 }
@@ -140,12 +182,4 @@ fn split_fragment<'a>(
         }
     }
     Ok((target, ""))
-}
-
-/// How a page writes its link to a finding's target.
-pub(super) fn how_linked(source: &Source, links: Links<'_>) -> Markup {
-    html! {
-        @if !source.text.is_empty() { " " q dir="auto" { (text(&source.text)) } }
-        @if let Some(via) = &source.via { " via " (links.address(via)) }
-    }
 }

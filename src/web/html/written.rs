@@ -6,6 +6,7 @@ use rusqlite::Row;
 use super::text::text;
 
 /// Each part is unknown for a link that was imported, or crawled by an older release.
+#[derive(Default)]
 pub(in crate::web) struct Written {
     line: Option<i64>,
     column: Option<i64>,

@@ -3,8 +3,7 @@
 use maud::{Markup, html};
 
 use crate::counts::{counted, grouped};
-use crate::query::audit::Source;
-use crate::web::findings::{Audited, Finding, Findings, how_linked};
+use crate::web::findings::{Audited, Finding, Findings, Source};
 use crate::web::html::{Links, capitalised};
 
 /// How many findings of an audit are listed, and how many links of a finding are in plain view.
@@ -65,7 +64,7 @@ fn sources(finding: &Finding, links: Links<'_>) -> Markup {
     let (shown, rest) = finding.sources.split_at(room(links).1.min(finding.sources.len()));
     let lines = |sources: &[Source]| {
         html! { @for source in sources {
-            small { "from " (links.address(&source.page)) (how_linked(source, links)) }
+            small { "from " (links.address(&source.page)) (source.how_linked(links)) }
         } }
     };
     let more = format!("and {}", counted(rest.len(), "more page"));

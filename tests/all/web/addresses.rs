@@ -80,6 +80,8 @@ fn every_view(served: &Served) -> BTreeMap<String, Answer> {
         let answer = served.get(&path);
         if !path.starts_with("/files/") {
             let hrefs = answer.hrefs("a").into_iter().filter(|it| it.starts_with('/'));
+            // Another rank lists the same hits, and each word of the site has four.
+            let hrefs = hrefs.filter(|it| !it.contains("&rank=") || it.contains("q=tea&"));
             waiting.extend(hrefs.map(|it| it.split('#').next().unwrap().to_owned()));
         }
         views.insert(path, answer);
@@ -283,4 +285,34 @@ fn a_long_text_is_shown_to_its_end() {
     let served = Served::new(&scratch);
     let rest = served.get(&view(&served, "index.html").hrefs("#text [rel=next]")[0]);
     assert!(rest.text("[open] .fulltext").ends_with("thé last"));
+}
+
+#[test]
+fn a_link_is_listed_with_its_place_and_its_address_as_written() {
+    let home = "<link rel=stylesheet href=site.css><a href=a.html>Menu</a>\n\
+                <p><a href='./a.html#no'>Section</a>\n<a href='x/../gone.html'>Gone</a>";
+    let files =
+        [("index.html", home), ("a.html", "tea"), ("site.css", "\np { background: url(no.png) }")];
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&files, &[]);
+    let (served, html) = (Served::new(&scratch), exported(&scratch, "site.html"));
+    for (url, link) in [
+        ("gone.html", "index.html Gone x/../gone.html line 3:1"),
+        ("a.html#no", "index.html Section ./a.html#no line 2:4"),
+    ] {
+        assert_eq!(view(&served, url).texts("#in li"), [link]);
+        assert!(texts(&html, ".audit small").contains(&format!("from {link}")), "{url}");
+    }
+    assert_eq!(view(&served, "no.png").texts("#in li"), ["site.css asset no.png line 2:17"]);
+    assert_eq!(view(&served, "site.css").texts("#out li > :first-child"), ["no.png broken"]);
+}
+
+#[test]
+fn a_link_is_listed_with_its_different_texts() {
+    let home =
+        ["One", "Two", "One", "Three", "Four", "Five"].map(|it| format!("<a href=a.html>{it}</a>"));
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", &home.concat()), ("a.html", "tea")], &[]);
+    let page = view(&Served::new(&scratch), "a.html");
+    assert!(page.text("#in .written").starts_with("One Two Three and 2 more"));
 }

@@ -34,7 +34,8 @@ fn findings_are_grouped_and_each_bar_leads_to_its_rows() {
     assert_eq!(page.texts(".audit strong"), audits);
     assert_eq!(
         page.texts(".audit li")[0],
-        "A.html 404 Not Found Likely fix: a.html from a.html Again from index.html Big"
+        "A.html 404 Not Found Likely fix: a.html \
+         from a.html Again A.html line 1:17 from index.html Big A.html line 1:40"
     );
     let bars = page.texts(".bars a");
     assert_eq!(bars, ["200 OK 3", "404 Not Found 1", "Start 1", "1 click 1", "Unreachable 1"]);

@@ -80,7 +80,10 @@ fn a_page_shows_its_links_key_terms_and_problems() {
     assert_eq!(server.local(page.texts("#in :is(a, q)")), ["/", "Brewing guide", "/old"]);
     assert_eq!(server.local(page.texts("#out :is(a, q)")), ["/", "Home"]);
     assert_eq!(page.texts(".chips a"), ["oolong"]);
-    assert_eq!(server.local(page.texts("#problems li")), ["broken links /gone.png 404 Not Found"]);
+    assert_eq!(
+        server.local(page.texts("#problems li")),
+        ["broken links /gone.png 404 Not Found Linked as /gone.png line 1:57"]
+    );
 
     let image = served.get(&page.hrefs("#problems a")[0]);
     assert_eq!(server.local(image.texts("#in a")), ["/guide"]);

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::links::LINKS_PER_PAGE;
 use crate::counts::grouped;
-use crate::web::findings::{Audited, Finding, Findings, how_linked};
+use crate::web::findings::{Audited, Finding, Findings};
 use crate::web::html::{Links, readable};
 use crate::web::visit::Visit;
 
@@ -36,7 +36,7 @@ pub(super) fn view(visit: &Visit<'_>, findings: &Findings, target: &str) -> Opti
                 ul.links { @for source in paging.shown(&finding.sources) {
                     li {
                         span { (Links::Served.address(&source.page)) }
-                        span.muted { (how_linked(source, Links::Served)) }
+                        span.muted { (source.how_linked(Links::Served)) }
                     }
                 } }
                 (paging.links(finding.sources.len(), "#in"))

@@ -148,7 +148,7 @@ impl Facts {
                     dt { "Url" } dd { code { (text(&self.url)) } }
                 }
             }
-            @if self.resource.is_none() { p.muted { "This address was not requested." } }
+            @if self.resource.is_none() && self.change.is_none() { p.caption { "This address was not requested." } }
         }
     }
 

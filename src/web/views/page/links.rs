@@ -1,15 +1,16 @@
 //! The links into and out of an address, as the pages write them.
 
 use maud::{Markup, html};
-use rusqlite::{Params, Row};
+use rusqlite::{Connection, Params, Row};
 
 use crate::counts::grouped;
-use crate::store::addresses;
+use crate::store::{self, addresses};
 use crate::web::html::{Links, Written, shortened, text};
 use crate::web::visit::Visit;
 use crate::{Database, Error};
 
 pub(super) const LINKS_PER_PAGE: usize = 100;
+const TEXTS_PER_LINK: usize = 3;
 const TEXT_WIDTH: usize = 80;
 
 /// The rows of `LinkDetails` that `Hyperlinks` is made of.
@@ -41,6 +42,7 @@ pub(super) struct List {
 
 /// A row of `LinkDetails`.
 struct Link {
+    page: String,
     /// The end that is not the address in view.
     other: String,
     /// What the page names, before redirects.
@@ -83,25 +85,28 @@ impl List {
         self.links.chunk_by(|a, b| a.other == b.other)
     }
 
-    pub(super) fn card(&self, visit: &Visit<'_>) -> Markup {
+    pub(super) fn card(&self, visit: &Visit<'_>) -> Result<Markup, Error> {
         let (paging, total) = (visit.paging(self.name, LINKS_PER_PAGE), self.len());
-        html! {
+        let items: Vec<Markup> = visit.database.read(|connection| {
+            paging.shown(self.by_other_end()).map(|links| self.item(connection, links)).collect()
+        })?;
+        Ok(html! {
             section.card id=(self.name) {
                 h2 { (self.heading) " " span.count { (grouped(total)) } }
                 @if total == 0 { p.muted { (self.if_empty) } }
-                ul.links { @for links in paging.shown(self.by_other_end()) { (self.item(links)) } }
+                ul.links { @for item in items { (item) } }
                 (paging.links(total, &format!("#{}", self.name)))
             }
-        }
+        })
     }
 
     /// All the links between this address and one other.
-    fn item(&self, links: &[Link]) -> Markup {
+    fn item(&self, connection: &Connection, links: &[Link]) -> rusqlite::Result<Markup> {
         // One link that may be followed is enough for a robot. An image says nothing either way.
         let mut followable = links.iter().filter(|it| it.kind == "link" || it.kind == "frame");
         let is_nofollow =
             links.iter().any(|it| it.is_nofollow) && followable.all(|it| it.is_nofollow);
-        html! {
+        Ok(html! {
             li {
                 span {
                     (Links::Served.address(&links[0].other))
@@ -111,19 +116,33 @@ impl List {
                 span.muted { @for link in links {
                     span.written {
                         @if link.kind != "link" { span.count { (link.kind) } " " }
-                        @if !link.text.is_empty() { q dir="auto" { (text(&shortened(&link.text, TEXT_WIDTH))) } }
+                        (link.texts(connection)?)
                         @if link.link != self.url && link.link != link.other { " via " (Links::Served.address(&link.link)) }
                         (link.written)
                     }
                 } }
             }
-        }
+        })
+    }
+}
+
+impl Link {
+    fn texts(&self, connection: &Connection) -> rusqlite::Result<Markup> {
+        let texts = match self.kind.as_str() {
+            "link" => store::link_texts(connection, &self.page, &self.link)?,
+            _ => self.text.lines().map(str::to_owned).collect(),
+        };
+        Ok(html! {
+            @for it in texts.iter().take(TEXTS_PER_LINK) { q dir="auto" { (text(&shortened(it, TEXT_WIDTH))) } " " }
+            @if texts.len() > TEXTS_PER_LINK { "and " (grouped(texts.len() - TEXTS_PER_LINK)) " more" }
+        })
     }
 }
 
 fn read(database: &Database, query: &str, parameters: impl Params) -> Result<Vec<Link>, Error> {
     let link = |row: &Row<'_>| {
         Ok(Link {
+            page: row.get("Url")?,
             other: row.get("Other")?,
             link: row.get("Link")?,
             kind: row.get("Kind")?,

@@ -79,8 +79,8 @@ impl<'a> Address<'a> {
             div.columns {
                 div {
                     (self.problems.card(visit, page.is_some() || self.facts.resource.is_some()))
-                    (self.incoming.card(visit))
-                    @if page.is_some() || self.outgoing.len() > 0 { (self.outgoing.card(visit)) }
+                    (self.incoming.card(visit)?)
+                    @if page.is_some() || self.outgoing.len() > 0 { (self.outgoing.card(visit)?) }
                 }
                 div {
                     @if page.is_some() { (key_terms(&visit.database, url)?) }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::counts::grouped;
-use crate::web::findings::{Audited, Finding, Findings, how_linked};
+use crate::web::findings::{Audited, Finding, Findings};
 use crate::web::html::Links;
 use crate::web::visit::Visit;
 
@@ -59,7 +59,7 @@ impl<'a> Problems<'a> {
     /// This page's own links to the finding's target.
     fn links_to(&self, finding: &Finding) -> Markup {
         let own = finding.sources.iter().filter(|source| source.page == self.url);
-        html! { @for how in own.map(|source| how_linked(source, Links::Served)) {
+        html! { @for how in own.map(|source| source.how_linked(Links::Served)) {
             @if !how.0.is_empty() { small { "Linked as" (how) } }
         } }
     }
