@@ -34,6 +34,10 @@ pub(super) struct Args {
     /// Add the rows to the table of that name, matching columns by name
     #[arg(long, conflicts_with = "replace")]
     append: bool,
+    /// From logs of several virtual hosts, keep the requests for this one; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = import_log::host)]
+    #[arg(conflicts_with = "name")]
+    host: Vec<String>,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -43,8 +47,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     // Looking at the start of a pipe would use it up.
     let on_disk = || args.files.iter().filter(|path| path.is_file());
     let encoding = encoding_named(args.read.encoding.as_deref())?;
-    if args.name.is_none() && on_disk().any(|path| import_log::is_log(path, encoding)) {
-        return import_log::run(&args.files, encoding, args.replace, global);
+    let has_log = || on_disk().any(|path| import_log::is_log(path, encoding));
+    if !args.host.is_empty() || (args.name.is_none() && has_log()) {
+        return import_log::run(&args.files, &args.host, encoding, args.replace, global);
     }
     let if_exists = match (args.replace, args.append) {
         (true, _) => IfExists::Replace,

@@ -7,9 +7,10 @@ use encoding_rs::Encoding;
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
 use crate::store::hits::{self, Fit, Log, Settings};
-use crate::textfile::{Chunks, Unit, Unreadable, access_log};
+use crate::textfile::access_log::{self, Hosts};
+use crate::textfile::{Chunks, Unit};
 
-/// Whether the file begins like a Common or Combined access log, gzipped or not.
+/// Whether the file begins like an access log, compressed or not.
 ///
 /// One that is named like a log counts too: it may be empty since it was rotated, and if it is in
 /// another format it should be refused as a log, not read as a table.
@@ -21,25 +22,37 @@ pub(super) fn is_log(path: &Path, encoding: &'static Encoding) -> bool {
 fn has_log_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_rotation = |c: char| c.is_ascii_digit() || ".-_".contains(c);
-    let stem = name.trim_end_matches(".gz").trim_end_matches(is_rotation);
+    let unpacked = [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|it| name.strip_suffix(it));
+    let stem = unpacked.unwrap_or(&name).trim_end_matches(is_rotation);
     stem.ends_with(".log") || stem.ends_with("access_log")
 }
 
 fn begins_with_requests(path: &Path, encoding: &'static Encoding) -> Option<bool> {
     let start = Chunks::open(path, 0, Unit::Word, encoding).ok()?.read().ok()??;
-    let unreadable = Unreadable::default();
-    let requests = access_log::requests(&start, &unreadable).count() as u64;
-    Some(requests > 0 && requests >= unreadable.first().map_or(0, |(count, _)| count))
+    Some(access_log::begins_like_log(&start))
+}
+
+/// The value of `--host` as logs spell it. People paste whole addresses, too.
+pub(super) fn host(typed: &str) -> Result<String, &'static str> {
+    let typed = typed.trim();
+    let address = if typed.contains("://") { typed.to_owned() } else { format!("http://{typed}") };
+    let address = url::Url::parse(&address).ok();
+    let host = address.as_ref().and_then(url::Url::host_str).map(access_log::host_name);
+    host.filter(|it| !it.is_empty())
+        .map(str::to_owned)
+        .ok_or("give a host's name, such as example.org")
 }
 
 pub(super) fn run(
     paths: &[PathBuf],
+    hosts: &[String],
     encoding: &'static Encoding,
     replace: bool,
     global: &Global,
 ) -> anyhow::Result<Exit> {
     interrupt::catch();
-    let settings = Settings { encoding, replace, should_stop: interrupt::requested };
+    let hosts = Hosts::listed(&hosts.join(","));
+    let settings = Settings { hosts, encoding, replace, should_stop: interrupt::requested };
     let (logs, fit) = hits::import(&global.db, paths, &settings)?;
     for (path, log) in paths.iter().zip(&logs) {
         global.note(format_args!("{}: {}", path.display(), summary(log)));
@@ -54,6 +67,13 @@ pub(super) fn run(
                 access_log::LINE
             ));
         }
+    }
+    if let Some(log) = logs.iter().find(|log| log.hosts.len() > 1 && settings.hosts.is_all()) {
+        global.note(format_args!(
+            "warning: requests for several hosts were counted together: {}. To keep one, import \
+             again with --replace --host NAME.",
+            log.hosts.busiest()
+        ));
     }
     global.note(match fit {
         Fit::Matches => "`crawlite report hits` and `crawlite report missing-hits` show them.",
@@ -73,6 +93,9 @@ fn summary(log: &Log) -> String {
     let mut summary = format!("added {}", counted(log.added, "request"));
     if log.known > 0 {
         summary += &format!("; {} imported before", grouped(log.known));
+    }
+    if log.elsewhere > 0 {
+        summary += &format!("; {} for other hosts", grouped(log.elsewhere));
     }
     if log.pathless > 0 {
         summary += &format!("; {} asked for no path", grouped(log.pathless));

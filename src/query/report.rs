@@ -1,11 +1,17 @@
 //! Runs a report, turning what the user typed into the word or page that the tables hold.
 
 use super::{Database, Report, sql};
+use crate::counts::{counted, grouped};
 use crate::page::words;
 use crate::table::{RowSink, Value};
 use crate::{Error, store};
 
 impl Report {
+    /// Whether its answer leaves out the hits whose user agent is not known.
+    pub(super) fn counts_robots(&self) -> bool {
+        self.is_built_in() && self.sql().contains("DailyHits")
+    }
+
     /// The arguments to run with: those given, or else the default.
     pub(crate) fn arguments<'a>(
         &'a self,
@@ -33,6 +39,22 @@ impl Report {
             _ => Err(sql::wrong_count(wanted, arguments.len())),
         }
     }
+}
+
+/// What a report on robots could not judge, given how many hits there are and how many of them
+/// have no user agent.
+pub(super) fn unjudged_robots((all, unjudged): (i64, i64)) -> Option<String> {
+    if all == 0 {
+        return Some("there are no hits; add a log with `crawlite import access.log`".to_owned());
+    }
+    (unjudged > 0).then(|| {
+        format!(
+            "not checked: {} of {}, whose log has no user agents or was imported by crawlite 0.1; \
+             import logs that have them, with --replace",
+            grouped(unjudged),
+            counted(all, "hit")
+        )
+    })
 }
 
 /// The word that a `WORD` argument stands for. If it is not exactly one, a hint instead.
@@ -101,6 +123,9 @@ impl Database {
         }
         statement.bind_all(&bound.iter().map(Argument::value).collect::<Vec<_>>())?;
         statement.pour(rows)?;
+        if report.counts_robots() {
+            hints.extend(unjudged_robots(self.read(store::hits::all_and_without_agent)?));
+        }
         Ok(hints)
     }
 }

@@ -13,7 +13,10 @@ pub(super) const APPLICATION_ID: i32 = 0x4352_574c;
 /// edited.
 const MIGRATIONS: [&str; 2] = [
     include_str!("../../migrations/0001_crawl.sql"),
-    concat!(include_str!("../../migrations/0002/pages.sql"),),
+    concat!(
+        include_str!("../../migrations/0002/pages.sql"),
+        include_str!("../../migrations/0002/hits.sql"),
+    ),
 ];
 
 /// The format that this release writes.
@@ -34,6 +37,7 @@ pub(crate) const PUBLIC_TABLES: &[&str] = &[
     "Crawls",
     "PageSections",
     "PageMeta",
+    "DailyHits",
 ];
 
 /// The public views that format 1 lacked, whose names a user's table may therefore have. Each is
@@ -82,6 +86,28 @@ pub(super) fn emulate_current(connection: &Connection) -> rusqlite::Result<()> {
         connection.execute_batch(&stand_in)?;
     }
     Ok(())
+}
+
+/// A public view as the current format has it.
+pub(crate) struct PublicTable {
+    pub(crate) name: &'static str,
+    /// Each column's name and declared type.
+    pub(crate) columns: Vec<(String, String)>,
+    pub(crate) is_in_every_format: bool,
+}
+
+impl super::Store {
+    /// The public views that a new store has.
+    pub(crate) fn public_tables() -> rusqlite::Result<Vec<PublicTable>> {
+        let current = Connection::open_in_memory()?;
+        migrate(&current, 0)?;
+        let describe = |&name| {
+            let columns =
+                rows(&current, &format!("SELECT name, type FROM pragma_table_info('{name}')"))?;
+            Ok(PublicTable { name, columns, is_in_every_format: !LATER_TABLES.contains(&name) })
+        };
+        PUBLIC_TABLES.iter().map(describe).collect()
+    }
 }
 
 /// A temporary view of an old table, with the columns that it lacks.

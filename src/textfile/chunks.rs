@@ -1,21 +1,20 @@
 //! Cuts a file into pieces that can be mapped apart, so one large file keeps every core busy.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::mem;
 use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs::{Decoder, Encoding};
-use flate2::read::MultiGzDecoder;
 
+use super::unpack::unpacked;
 use super::{SourceId, sentences};
 use crate::page::words::{SOFT_HYPHEN, is_word_char};
 
 /// Small enough to stay in a core's cache while it is decoded and mapped.
 const BLOCK_BYTES: u64 = 128 * 1024;
 const LONGEST_UNIT_MB: usize = 256;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// The apostrophes and hyphens that may stand inside a name.
 pub(crate) const NAME_JOINERS: [char; 5] = ['\'', '’', '-', '\u{2010}', '\u{2011}'];
@@ -69,7 +68,7 @@ impl Unit {
     }
 }
 
-/// A file of text, gzipped or not, being read from start to end.
+/// A file of text, compressed or not, being read from start to end.
 pub(crate) struct Chunks {
     reader: Box<dyn Read + Send>,
     /// `None` once the file has ended.
@@ -92,14 +91,10 @@ impl Chunks {
         unit: Unit,
         encoding: &'static Encoding,
     ) -> io::Result<Self> {
-        let mut file: Box<dyn Read + Send> =
+        let file: Box<dyn Read + Send> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let mut start = Vec::new();
-        file.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
-        let is_gzipped = start == GZIP_MAGIC;
-        let whole = Cursor::new(start).chain(file);
         Ok(Self {
-            reader: if is_gzipped { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) },
+            reader: unpacked(file)?,
             decoder: Some(encoding.new_decoder()),
             block: Vec::with_capacity(BLOCK_BYTES as usize),
             rest: String::new(),

@@ -72,3 +72,31 @@ fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
     let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
     assert_eq!(scratch.sql(schema), scratch.sql_in("fresh.db", schema));
 }
+
+#[test]
+fn the_hits_of_format_1_have_no_day_or_robot_until_they_are_imported_again() {
+    let scratch = stored(1);
+    scratch.write("access.log", LOG.replace(" 0\n", " 0 \"-\" \"bingbot/2.0\"\n"));
+    let daily = || scratch.rows(&["table", "DailyHits"]);
+    for is_migrated in [false, true] {
+        if is_migrated {
+            assert!(scratch.ok(&["import", "access.log"]).stderr.contains("1 imported before"));
+        }
+        assert_eq!(daily(), ["gone.html|404|||1"]);
+        assert!(scratch.ok(&["report", "robot-hits"]).stderr.contains("not checked: 1 of 1 hit,"));
+    }
+    scratch.ok(&["import", "access.log", "--replace"]);
+    assert_eq!(daily(), ["gone.html|404|2026-01-01|bingbot|1"]);
+}
+
+#[test]
+fn a_users_own_daily_hits_stay_and_the_report_reads_ours() {
+    let scratch = stored(1);
+    scratch.sql("CREATE TABLE DailyHits AS SELECT 'mine' AS Note");
+    scratch.sql("CREATE VIEW Gone AS SELECT Url FROM Hits WHERE Status = 404");
+    scratch.write("new.log", LOG.replace(" 404 0\n", " 200 0 \"-\" \"bingbot/2.0\"\n"));
+    assert_eq!(scratch.rows(&["report", "robot-hits"]), [""; 0]);
+    scratch.ok(&["import", "new.log"]);
+    assert_eq!(scratch.rows(&["report", "robot-hits"]), ["bingbot|1|1"]);
+    assert_eq!(scratch.sql("SELECT * FROM DailyHits, Gone"), ["mine|gone.html"]);
+}

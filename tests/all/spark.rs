@@ -41,6 +41,11 @@ fn two_sites() -> (Scratch, Server, Server) {
     export("b.db", 50, &[&b.url, "--check-external"]);
     export("a.db", 0, &[&a.url]);
     scratch.ok(&["crawl", &a.url, &b.url, "--extract", "title=title"]);
+    let request = r#"::1 - - [02/Feb/2026:10:00:00 +0000] "GET /city HTTP/1.1" 200 0 "-" "GPTBot""#;
+    scratch.write("a.log", request);
+    scratch.ok(&["import", "a.log"]);
+    scratch.ok(&["import", "a.log", "--db", "b.db"]);
+    scratch.ok(&["export", "lake", "--db", "b.db"]);
     (scratch, a, b)
 }
 
@@ -127,6 +132,38 @@ fn a_failed_job_is_one_line_that_names_the_cause() {
     assert!(run.stderr.starts_with("error: the Spark job failed: "), "{}", run.stderr);
     assert!(run.stderr.contains("Keywords/cut.parquet"), "{}", run.stderr);
     assert_eq!((run.stderr.lines().count(), &*run.stdout), (1, ""));
+}
+
+#[test]
+#[ignore = "needs Spark"]
+fn a_clusters_own_dialect_and_an_older_export_change_no_answer() {
+    let scratch = Scratch::sample();
+    scratch.write("a.log", "::1 - - [02/Feb/2026:10:00:00 +0000] \"GET /a HTTP/1.1\" 404 0\n");
+    scratch.ok(&["import", "a.log"]);
+    scratch.ok(&["export", "lake"]);
+    // Like an export of the first release, it lacks some tables and columns.
+    for table in ["DailyHits", "PageMeta", "PageSections"] {
+        std::fs::remove_dir_all(scratch.dir().join("lake").join(table)).unwrap();
+    }
+    let part = scratch.dir().join("lake/Pages").read_dir().unwrap().next().unwrap().unwrap().path();
+    scratch.ok(&[
+        "sql",
+        "SELECT Url, Title, Depth, Words FROM Pages",
+        "-o",
+        part.to_str().unwrap(),
+    ]);
+    let defaults = "spark.sql.ansi.enabled false\nspark.sql.caseSensitive true\n\
+        spark.sql.orderByOrdinal false\n";
+    scratch.write("conf/spark-defaults.conf", defaults);
+    let sql = "SELECT \"url\" AS Url, Indexable AS N FROM pages WHERE Url = 'one.html'
+        UNION ALL SELECT COALESCE(Day, Url), Hits FROM DailyHits ORDER BY 1";
+    scratch.write("mine.sql", sql);
+    let mut command =
+        scratch.command(&["report", "mine.sql", "--spark=local", "--data=lake", "-fcsv"]);
+    let output = command.env("SPARK_CONF_DIR", scratch.dir().join("conf")).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert_eq!(stdout, "Url,N\na,1\none.html,\n", "{stderr}");
+    assert!(stderr.contains("older than DailyHits"), "{stderr}");
 }
 
 /// The sample site's export.

@@ -17,6 +17,8 @@ pub(crate) struct Files<'a> {
     at: usize,
     open: Option<Chunks>,
     has_read_one: bool,
+    /// Set by a file that unpacks past the limit. Part of it has been mapped, so the job must fail.
+    refusal: Option<Error>,
     unit: Unit,
     encoding: &'static Encoding,
     is_binary: fn(&str) -> bool,
@@ -63,6 +65,7 @@ impl<'a> Files<'a> {
             at: 0,
             open: None,
             has_read_one: false,
+            refusal: None,
             unit,
             encoding,
             is_binary: I::is_binary,
@@ -72,6 +75,9 @@ impl<'a> Files<'a> {
 
     /// The names that the chunks' sources stand for. To have read no file at all is an error.
     pub(crate) fn into_names(self) -> Result<Vec<String>, Error> {
+        if let Some(refusal) = self.refusal {
+            return Err(refusal);
+        }
         if !self.has_read_one {
             let problem = "no text file could be read; name some, or none to read the crawl";
             return Err(Error::option("PATH", problem));
@@ -84,8 +90,15 @@ impl<'a> Files<'a> {
         let (name, path) = &self.files[self.at];
         if let Some(chunks) = &mut self.open {
             let line = chunks.line();
-            let rest = |error| format!("skipped {name} from line {line} on: {error}");
-            let chunk = chunks.read().map_err(rest)?;
+            let chunk = match chunks.read() {
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    self.refusal = Some(Error::file(path, error));
+                    return Ok(None);
+                }
+                read => {
+                    read.map_err(|error| format!("skipped {name} from line {line} on: {error}"))?
+                }
+            };
             if chunk.is_none() {
                 chunks.bad_bytes_warning(name).map(self.warn);
             }
@@ -107,7 +120,7 @@ impl Iterator for Files<'_> {
     type Item = Chunk;
 
     fn next(&mut self) -> Option<Chunk> {
-        while self.at < self.files.len() {
+        while self.at < self.files.len() && self.refusal.is_none() {
             match self.read() {
                 Ok(Some(chunk)) => return Some(chunk),
                 Ok(None) => {}

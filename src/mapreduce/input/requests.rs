@@ -3,12 +3,13 @@
 use rusqlite::Connection;
 
 use super::Input;
-use crate::textfile::access_log::{HOLE, path, requests};
+use crate::textfile::access_log::{HOLE, Reader, path};
 use crate::textfile::{Chunk, SourceId, Unreadable};
 
+/// Some of the requests that a site has had.
 pub(crate) enum Requests {
     Imported { url: String, hits: i64 },
-    Lines(Chunk),
+    Lines(Chunk, Reader),
 }
 
 impl Requests {
@@ -16,9 +17,11 @@ impl Requests {
     pub(crate) fn for_each(&self, unreadable: &Unreadable, mut found: impl FnMut(&str, i64)) {
         match self {
             Self::Imported { url, hits } => found(path(url), *hits),
-            Self::Lines(chunk) => requests(chunk, unreadable)
+            Self::Lines(chunk, reader) => reader
+                .clone()
+                .requests(chunk, unreadable)
                 .filter_map(|request| request.target)
-                .for_each(|target| found(path(target), 1)),
+                .for_each(|target| found(path(&target), 1)),
         }
     }
 }
@@ -31,10 +34,12 @@ impl Input for Requests {
         start.trim_start_matches(HOLE).contains('\0')
     }
 
-    type Header = ();
+    type Header = Reader;
 
-    fn from_file(chunk: Chunk, (): &mut ()) -> Self {
-        Self::Lines(chunk)
+    fn from_file(chunk: Chunk, reader: &mut Reader) -> Self {
+        let at_start = reader.clone();
+        reader.skip(&chunk);
+        Self::Lines(chunk, at_start)
     }
 
     fn from_crawl(connection: &Connection, _: SourceId, url: &str) -> rusqlite::Result<Self> {

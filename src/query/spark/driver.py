@@ -11,13 +11,27 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
 ROWS_PER_LINE = 1000
 SETTINGS = {
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.warehouse.dir": os.path.join(os.path.dirname(__file__), "warehouse"),
-    # As in SQLite, "a" is a name, and ${a} is nothing special even in an argument.
+    # The dialect that the reports are written in, whatever the cluster's defaults are.
+    "spark.sql.ansi.enabled": "true",
+    "spark.sql.ansi.enforceReservedKeywords": "false",
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.groupByOrdinal": "true",
+    "spark.sql.orderByOrdinal": "true",
+    "spark.sql.groupByAliases": "true",
+    "spark.sql.crossJoin.enabled": "true",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.parser.quotedRegexColumnNames": "false",
+    # A part that cannot be read must fail the job, not drop out of the answer.
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    # As in SQLite, "a" is a name (which needs ANSI mode), and ${a} is nothing special even in an
+    # argument.
     "spark.sql.ansi.doubleQuotedIdentifiers": "true",
     "spark.sql.variable.substitute": "false",
     # Or the small tables that views.sql caches would each be 200 tasks to read.
@@ -48,10 +62,19 @@ def cell(value: Any) -> dict[str, Any] | None:
     return {"text": str(value)}
 
 
+def exported(spark: SparkSession, path: str | None, columns: list[list[str]]) -> DataFrame:
+    """A table's parts in today's columns. What an older export lacks is NULL, or has no rows."""
+    if path is None:
+        nulls = [f"CAST(NULL AS {kind}) AS `{name}`" for name, kind in columns]
+        return spark.range(0).selectExpr(*nulls, "'' AS Part")
+    schema = ", ".join(f"`{name}` {kind}" for name, kind in columns)
+    parts = spark.read.schema(schema).parquet(path, pathGlobFilter="*.parquet")
+    return parts.selectExpr("*", "_metadata.file_name AS Part")
+
+
 def answer(spark: SparkSession, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     if "view" in request:
-        parts = spark.read.parquet(request["path"], pathGlobFilter="*.parquet")
-        parts.selectExpr("*", "_metadata.file_name AS Part").createTempView(request["view"])
+        exported(spark, request["path"], request["columns"]).createTempView(request["view"])
         return
     by_name = {name[1:]: value for name, value in request["bound"] if name != "?"}
     frame = spark.sql(request["sql"], by_name or [value for _, value in request["bound"]] or None)

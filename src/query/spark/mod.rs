@@ -13,7 +13,7 @@ use serde_json::json;
 use self::launch::Launch;
 use self::session::Session;
 use self::views::Views;
-use super::report::Argument;
+use super::report::{Argument, unjudged_robots};
 use super::{Report, page_name};
 use crate::Error;
 use crate::table::{RowSink, Value};
@@ -25,7 +25,7 @@ pub(crate) const NOT_ON_SPARK: &str = "Not on Spark";
 /// when this is dropped.
 pub struct Spark {
     launch: Launch,
-    tables: Vec<(&'static str, String)>,
+    tables: Vec<data::Exported>,
     views: Option<Views>,
 }
 
@@ -64,6 +64,14 @@ impl Spark {
             };
             bound.push((name, value));
         }
+        if report.counts_robots() {
+            hints.extend(unjudged_robots(all_and_undated_hits(&mut views)?));
+        }
+        for table in self.tables.iter().filter(|table| table.path.is_none()) {
+            if statement::tokens(report.sql()).any(|it| it.eq_ignore_ascii_case(table.name)) {
+                hints.push(format!("the exports are older than {}; export again", table.name));
+            }
+        }
         // Rows that nobody wants are still on their way, so such a session is of no more use.
         if views.query(report.sql(), &bound, limit, rows)?.is_continue() {
             self.views = Some(views);
@@ -82,6 +90,14 @@ impl Spark {
         }));
         Ok(views)
     }
+}
+
+/// How many hits there are, and how many are from before days and robots were kept.
+fn all_and_undated_hits(views: &mut Views) -> Result<(i64, i64), Error> {
+    let query = "SELECT explode(array(SUM(Hits), SUM(IF(Day IS NULL, Hits, 0)))) FROM DailyHits";
+    let sums = views.texts(query, &[])?;
+    let sum = |at: usize| sums.get(at).and_then(|it| it.parse().ok()).unwrap_or(0);
+    Ok((sum(0), sum(1)))
 }
 
 /// The `Url` for what was typed, after redirects.

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::data::Exported;
 use super::launch::{Launch, Process, TICK};
 use crate::Error;
 use crate::table::{RowSink, TableBuilder, Value};
@@ -147,8 +148,9 @@ impl Session {
     }
 
     /// Makes a view of a folder's Parquet files, with each file's name as the column `Part`.
-    pub(super) fn read(&mut self, view: &str, path: &str) -> Result<(), Error> {
-        self.ask(json!({ "view": view, "path": path }), &mut TableBuilder::default()).map(drop)
+    pub(super) fn read(&mut self, view: &str, table: &Exported) -> Result<(), Error> {
+        let request = json!({ "view": view, "path": table.path, "columns": table.columns });
+        self.ask(request, &mut TableBuilder::default()).map(drop)
     }
 
     /// `bound` has each parameter as the SQL spells it, with its value. `Break` is the sink's.

@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 
 use serde_json::Value as Json;
 
+use super::data::Exported;
 use super::session::Session;
 use super::statement::tokens;
 use crate::Error;
 use crate::table::{RowSink, TableBuilder};
 
 enum Definition {
-    /// The folder of an exported table.
-    Files(String),
+    Files(Exported),
     Sql(&'static str),
 }
 
@@ -22,9 +22,10 @@ pub(super) struct Views {
 }
 
 impl Views {
-    pub(super) fn new(session: Session, tables: &[(&str, String)]) -> Self {
-        let files =
-            tables.iter().map(|(name, path)| (format!("_{name}"), Definition::Files(path.clone())));
+    pub(super) fn new(session: Session, tables: &[Exported]) -> Self {
+        let files = tables
+            .iter()
+            .map(|table| (format!("_{}", table.name), Definition::Files(table.clone())));
         let statements = include_str!("views.sql").split(';').filter_map(|sql| {
             // `CACHE TABLE name` or `CREATE TEMP VIEW name`.
             let name = tokens(sql).skip_while(|it| !["TABLE", "VIEW"].contains(it)).nth(1)?;
@@ -44,7 +45,7 @@ impl Views {
         for token in tokens(sql).map(|token| token.trim_matches(['"', '`'])) {
             let named = self.pending.iter().position(|(name, _)| name.eq_ignore_ascii_case(token));
             match named.map(|at| self.pending.swap_remove(at)) {
-                Some((name, Definition::Files(path))) => self.session.read(&name, &path)?,
+                Some((name, Definition::Files(table))) => self.session.read(&name, &table)?,
                 Some((_, Definition::Sql(sql))) => drop(self.texts(sql, &[])?),
                 None => {}
             }

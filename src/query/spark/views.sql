@@ -40,7 +40,7 @@ LEFT JOIN Hop AS j ON j.Url = i.Next
 LEFT JOIN Hop AS k ON k.Url = j.Next;
 
 CREATE TEMP VIEW _Links AS
-SELECT Url, Link, Kind, Text, Nofollow, l.Target AS TargetInPart,
+SELECT Url, Link, Kind, Text, Nofollow, Line, Col, Href, l.Target AS TargetInPart,
        IF(l.Target IS NULL, NULL, COALESCE(_Landings.Target, Link)) AS Target
 FROM _LinkDetails AS l
 ANTI JOIN _Superseded USING (Url, Part)
@@ -58,7 +58,8 @@ SELECT DISTINCT Url, Target
 FROM _Links SEMI JOIN _Relinked USING (Url)
 WHERE Kind IN ('link', 'frame', 'refresh') AND Target <> Url;
 
-CREATE TEMP VIEW LinkDetails AS SELECT Url, Link, Target, Kind, Text, Nofollow FROM _Links;
+CREATE TEMP VIEW LinkDetails AS
+SELECT Url, Link, Target, Kind, Text, Nofollow, Line, Col, Href FROM _Links;
 
 CREATE TEMP VIEW Ranks AS SELECT Link AS Url, COUNT(*) AS Rank FROM Hyperlinks GROUP BY Link;
 
@@ -85,6 +86,12 @@ SELECT * EXCEPT (Part) FROM _PageText ANTI JOIN _Superseded USING (Url, Part);
 CREATE TEMP VIEW Fields AS
 SELECT * EXCEPT (Part) FROM _Fields ANTI JOIN _Superseded USING (Url, Part);
 
+CREATE TEMP VIEW PageSections AS
+SELECT * EXCEPT (Part) FROM _PageSections ANTI JOIN _Superseded USING (Url, Part);
+
+CREATE TEMP VIEW PageMeta AS
+SELECT * EXCEPT (Part) FROM _PageMeta ANTI JOIN _Superseded USING (Url, Part);
+
 -- No part can see a loop that runs through another.
 CREATE TEMP VIEW Resources AS
 SELECT Url, Status, ContentType, Bytes, Millis, Redirect,
@@ -97,5 +104,16 @@ ANTI JOIN (SELECT Url, Part FROM _Exceptions WHERE IsSuperseded) USING (Url, Par
 LEFT JOIN _Landings ON Link = Url;
 
 CREATE TEMP VIEW Hits AS SELECT Url, Status, SUM(Hits) AS Hits FROM _Hits GROUP BY Url, Status;
+
+-- A part that was exported before there were days and robots has its hits without them.
+CREATE TEMP VIEW DailyHits AS
+SELECT Url, Status, Day, Robot, SUM(Hits) AS Hits
+FROM (
+    SELECT Url, Status, Day, Robot, Hits FROM _DailyHits
+    UNION ALL
+    SELECT Url, Status, NULL, NULL, Hits
+    FROM _Hits ANTI JOIN (SELECT DISTINCT Part FROM _DailyHits) USING (Part)
+)
+GROUP BY Url, Status, Day, Robot;
 
 CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _Crawls;

@@ -3,6 +3,8 @@
 //! Equal lines prove nothing: one visitor can ask twice in a second. So each import leaves marks,
 //! which are hashes of a few requests in a row, and the first mark that a later log passes lines
 //! the two up. They overlap if every further mark agrees, until one of them ends.
+//!
+//! Marks are made of all of a log's requests. Which hosts' requests were counted is kept beside them.
 
 use std::ops::RangeInclusive;
 
@@ -10,7 +12,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::textfile::access_log::Request;
+use crate::textfile::access_log::{Hosts, Request};
 
 /// How many requests a mark covers, and so the shortest overlap that is found away from the start.
 const WINDOW: usize = 4;
@@ -40,6 +42,7 @@ impl Place {
     }
 }
 
+/// The hash of the requests that lead up to a position.
 #[derive(Clone, Copy)]
 struct Mark {
     position: i64,
@@ -50,6 +53,8 @@ struct Mark {
 #[derive(Default)]
 pub(super) struct History {
     logs: HashMap<i64, Vec<Mark>>,
+    /// The hosts that each log was imported for.
+    hosts: HashMap<i64, Hosts>,
     /// For a hash, each log that has it, and the index of the mark.
     by_hash: HashMap<i64, Vec<(i64, usize)>>,
 }
@@ -57,9 +62,11 @@ pub(super) struct History {
 impl History {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
         let mut history = Self::default();
-        let mut marks = connection.prepare("SELECT * FROM _log_marks ORDER BY log, position")?;
+        let mut marks = connection
+            .prepare("SELECT log, position, hash, hosts FROM _log_marks ORDER BY log, position")?;
         for row in marks.query_map([], |row| row.try_into())? {
-            let (log, position, hash) = row?;
+            let (log, position, hash, hosts): (_, _, _, String) = row?;
+            history.hosts.entry(log).or_insert_with(|| Hosts::listed(&hosts));
             history.add(log, Mark { position, hash });
         }
         Ok(history)
@@ -80,23 +87,29 @@ impl History {
         &mut self,
         connection: &Connection,
         reading: Reading,
+        hosts: &Hosts,
     ) -> rusqlite::Result<()> {
         let Reading { place, mut marks, overlaps } = reading;
-        // Of the copies of one growing file, only the longest is kept.
+        // Of the copies of one growing file, one that another includes is not kept.
         let copies = || overlaps.iter().filter(|it| it.shift == 0);
-        if place.position == 0 || copies().any(|it| self.length(it.log) >= place.position) {
+        let includes_ours =
+            |log| self.length(log) >= place.position && self.hosts[&log].include(hosts);
+        let is_included =
+            |log| self.length(log) <= place.position && hosts.include(&self.hosts[&log]);
+        if place.position == 0 || copies().any(|it| includes_ours(it.log)) {
             return Ok(());
         }
-        for shorter in copies() {
+        for shorter in copies().filter(|it| is_included(it.log)) {
             connection.execute("DELETE FROM _log_marks WHERE log = ?", [shorter.log])?;
         }
         if !is_marked(place.position) {
             marks.push(place.mark());
         }
         let log = self.logs.keys().max().map_or(1, |last| last + 1);
-        let mut insert = connection.prepare_cached("INSERT INTO _log_marks VALUES (?, ?, ?)")?;
+        let mut insert = connection.prepare_cached("INSERT INTO _log_marks VALUES (?, ?, ?, ?)")?;
+        self.hosts.insert(log, hosts.clone());
         for mark in marks {
-            insert.execute((log, mark.position, mark.hash))?;
+            insert.execute((log, mark.position, mark.hash, hosts.to_string()))?;
             self.add(log, mark);
         }
         Ok(())
@@ -155,8 +168,9 @@ impl Reading {
         !self.overlaps.is_empty()
     }
 
-    /// Once the log has ended, the positions that were imported before.
-    pub(super) fn known(&self, history: &History) -> Vec<RangeInclusive<i64>> {
-        self.overlaps.iter().map(|it| it.shift + 1..=it.shift + history.length(it.log)).collect()
+    /// Once the log has ended, the positions that were imported before, and for which hosts.
+    pub(super) fn known<'a>(&self, history: &'a History) -> Vec<(RangeInclusive<i64>, &'a Hosts)> {
+        let positions = |it: &Overlap| it.shift + 1..=it.shift + history.length(it.log);
+        self.overlaps.iter().map(|it| (positions(it), &history.hosts[&it.log])).collect()
     }
 }

@@ -1,23 +1,28 @@
 //! Adds access logs to `Hits`: each request once, and all of the logs or none.
 
+mod host_counts;
 mod marks;
 mod spelling;
 mod tally;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use rusqlite::Connection;
 
+use self::host_counts::HostCounts;
 use self::marks::{History, Place, Reading};
 use self::spelling::Spelling;
 use self::tally::Tally;
 use super::{Ending, Store, last_crawl};
 use crate::Error;
-use crate::textfile::access_log::{self, Request};
+use crate::textfile::access_log::{self, Hosts, Reader, Request};
 use crate::textfile::{Chunks, Unit, Unreadable};
 
+/// What the command line asks of an import.
 pub(crate) struct Settings {
+    pub(crate) hosts: Hosts,
     pub(crate) encoding: &'static Encoding,
     /// Whether to forget the logs imported before.
     pub(crate) replace: bool,
@@ -32,6 +37,9 @@ pub(crate) struct Log {
     pub(crate) known: u64,
     /// New requests for no path, which `Hits` has no row for.
     pub(crate) pathless: u64,
+    /// Requests that `--host` left out.
+    pub(crate) elsewhere: u64,
+    pub(crate) hosts: HostCounts,
     pub(crate) unreadable: Unreadable,
     /// A warning, if some bytes were not text.
     pub(crate) bad_bytes: Option<String>,
@@ -61,12 +69,23 @@ pub(crate) fn import(
     let spelling = Spelling::load(connection).map_err(sqlite)?;
     let mut history = History::load(connection).map_err(sqlite)?;
     let import = |path| LogFile { path, store: &store, settings }.import(&spelling, &mut history);
-    let logs = paths.iter().map(PathBuf::as_path).map(import).collect::<Result<_, _>>()?;
+    let logs: Vec<Log> =
+        paths.iter().map(PathBuf::as_path).map(import).collect::<Result<_, _>>()?;
+    // One file may well lack a quiet host. If all do, its name is wrong.
+    if logs.iter().all(|log| log.added + log.known + log.pathless == 0)
+        && let Some(log) = logs.iter().max_by_key(|log| log.elsewhere).filter(|it| it.elsewhere > 0)
+    {
+        let (wanted, found) = (&settings.hosts, log.hosts.busiest());
+        let problem =
+            format!("no request is for {wanted}, so nothing was imported; the hosts are {found}");
+        return Err(Error::option("--host", problem));
+    }
     let fit = fit(connection).map_err(sqlite)?;
     store.close().map_err(sqlite)?;
     Ok((logs, fit))
 }
 
+/// A log that is being imported.
 struct LogFile<'a> {
     path: &'a Path,
     store: &'a Store,
@@ -79,9 +98,13 @@ impl LogFile<'_> {
         let sqlite = |error| Error::sqlite(self.store.path(), error);
         let mut tally = Tally::begin(self.store.connection(), spelling).map_err(sqlite)?;
         let (mut log, mut reading, mut has_paused) = (Log::default(), Reading::default(), false);
+        let hosts = &self.settings.hosts;
         let chunks = self.read(&log.unreadable, |request| {
             has_paused |= reading.pass(request, history);
-            if has_paused { Ok(()) } else { tally.add(request) }
+            log.hosts.add(request);
+            let is_wanted = hosts.admit(request);
+            log.elsewhere += u64::from(!is_wanted);
+            if has_paused || !is_wanted { Ok(()) } else { tally.add(request) }
         })?;
         let end = reading.place;
         // A line that has not ended may yet become a request.
@@ -98,6 +121,10 @@ impl LogFile<'_> {
                 ),
             }));
         }
+        if log.elsewhere > 0 && log.hosts.len() == 0 {
+            let cause = "it does not record which host was asked, so import it without --host";
+            return Err(self.refusal(cause.into()));
+        }
         log.bad_bytes = chunks.bad_bytes_warning(&self.path.to_string_lossy());
         if has_paused {
             if !self.path.is_file() {
@@ -111,7 +138,12 @@ impl LogFile<'_> {
                     return Ok(());
                 }
                 place.advance(request);
-                let is_known = known.iter().any(|range| range.contains(&place.position));
+                if !hosts.admit(request) {
+                    return Ok(());
+                }
+                let is_known = known
+                    .iter()
+                    .any(|(range, hosts)| range.contains(&place.position) && hosts.admit(request));
                 log.known += u64::from(is_known);
                 if is_known { Ok(()) } else { tally.add(request) }
             })?;
@@ -121,8 +153,8 @@ impl LogFile<'_> {
             }
         }
         log.added = tally.finish().map_err(sqlite)?;
-        history.save(self.store.connection(), reading).map_err(sqlite)?;
-        log.pathless = end.position.cast_unsigned() - log.known - log.added;
+        history.save(self.store.connection(), reading, hosts).map_err(sqlite)?;
+        log.pathless = end.position.cast_unsigned() - log.elsewhere - log.known - log.added;
         Ok(log)
     }
 
@@ -131,12 +163,19 @@ impl LogFile<'_> {
         unreadable: &Unreadable,
         mut found: impl FnMut(&Request<'_>) -> rusqlite::Result<()>,
     ) -> Result<Chunks, Error> {
-        let cannot =
-            |error| self.refusal(format!("cannot read it ({error}); mend it or leave it out"));
+        let cannot = |error: io::Error| match error.kind() {
+            // These are our own refusals, which name their remedy.
+            io::ErrorKind::FileTooLarge | io::ErrorKind::Unsupported => {
+                self.refusal(error.to_string())
+            }
+            _ => self.refusal(format!("cannot read it ({error}); mend it or leave it out")),
+        };
         let mut chunks =
             Chunks::open(self.path, 0, Unit::Line, self.settings.encoding).map_err(cannot)?;
+        let mut reader = Reader::default();
         while let Some(chunk) = chunks.read().map_err(cannot)? {
-            access_log::requests(&chunk, unreadable)
+            reader
+                .requests(&chunk, unreadable)
                 .try_for_each(|request| found(&request))
                 .map_err(|error| Error::sqlite(self.store.path(), error))?;
             if (self.settings.should_stop)() {
@@ -157,22 +196,26 @@ pub(super) fn match_to_crawl(connection: &Connection) -> rusqlite::Result<()> {
     if last_crawl(connection)?.is_none_or(|crawl| crawl.ending == Ending::Interrupted) {
         return Ok(());
     }
-    let mut take = connection.prepare("DELETE FROM _hits WHERE url GLOB '/*' RETURNING *")?;
-    let rows: Vec<(String, u16, i64)> =
-        take.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-    if rows.is_empty() {
+    let take = "DELETE FROM _hits WHERE url GLOB '/*' RETURNING url, status, day, robot, hits";
+    let count = |row: &rusqlite::Row<'_>| Ok((row.try_into()?, row.get("hits")?));
+    let counts: Vec<(tally::Key<String, String>, i64)> =
+        connection.prepare(take)?.query_map([], count)?.collect::<Result<_, _>>()?;
+    if counts.is_empty() {
         return Ok(());
     }
-    let spelling = Spelling::load(connection)?;
-    tally::write(
-        connection,
-        rows.iter().map(|(path, status, hits)| (spelling.url(path), *status, *hits)),
-    )
+    tally::write(connection, &Spelling::load(connection)?, counts)
+}
+
+/// How many hits there are, and how many of them may or may not be a robot's: their log had no
+/// user agents, or format 1 did not keep them.
+pub(crate) fn all_and_without_agent(connection: &Connection) -> rusqlite::Result<(i64, i64)> {
+    let query = "SELECT coalesce(SUM(hits), 0), coalesce(SUM(hits * (robot = ?)), 0) FROM _hits";
+    connection.query_row(query, [tally::UNKNOWN_ROBOT], |row| row.try_into())
 }
 
 fn fit(connection: &Connection) -> rusqlite::Result<Fit> {
-    let query = "SELECT EXISTS (SELECT 1 FROM Pages), EXISTS (SELECT 1 FROM Hits),
-                        EXISTS (SELECT 1 FROM Hits JOIN Pages USING (Url))";
+    let query = "SELECT EXISTS (SELECT 1 FROM Pages), EXISTS (SELECT 1 FROM _hits),
+                        EXISTS (SELECT 1 FROM _hits JOIN Pages USING (Url))";
     Ok(match connection.query_row(query, [], |row| row.try_into())? {
         (false, _, _) => Fit::NoCrawl,
         (true, true, false) => Fit::NoPage,

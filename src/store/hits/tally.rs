@@ -5,19 +5,28 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::Spelling;
-use crate::textfile::access_log::Request;
+use crate::textfile::access_log::{Days, Request, Robots};
 
 /// Counts are written out when their targets take this much room. A query string can make every
 /// line's target a new one.
 const MOST_BYTES: usize = 8_000_000;
 
-type Key = (CompactString, u16);
+/// How `_hits` says that a log had no time, no user agent, or a user agent that is no robot's.
+const UNKNOWN_DAY: i64 = -1;
+pub(super) const UNKNOWN_ROBOT: &str = "?";
+const NO_ROBOT: &str = "";
 
+/// What hits are counted by: an address, a status, a day and a robot.
+pub(super) type Key<Url, Robot> = (Url, u16, i64, Robot);
+
+/// The counts that have not been written yet.
 pub(super) struct Tally<'a> {
     connection: &'a Connection,
     spelling: &'a Spelling,
     /// By target as logged, since spelling one as the crawl does costs more than reading a line.
-    counts: HashMap<Key, i64>,
+    counts: HashMap<Key<CompactString, &'static str>, i64>,
+    days: Days,
+    robots: Robots,
     bytes: usize,
     total: u64,
 }
@@ -28,16 +37,29 @@ impl<'a> Tally<'a> {
         spelling: &'a Spelling,
     ) -> rusqlite::Result<Self> {
         connection.execute_batch("SAVEPOINT log")?;
-        Ok(Self { connection, spelling, counts: HashMap::new(), bytes: 0, total: 0 })
+        Ok(Self {
+            connection,
+            spelling,
+            counts: HashMap::new(),
+            days: Days::default(),
+            robots: Robots::default(),
+            bytes: 0,
+            total: 0,
+        })
     }
 
     pub(super) fn add(&mut self, request: &Request<'_>) -> rusqlite::Result<()> {
-        let Some(target) = request.target else { return Ok(()) };
+        let Some(target) = &request.target else { return Ok(()) };
         let target = self.spelling.what_matters(target);
-        *self.counts.entry((target.into(), request.status)).or_insert_with(|| {
-            self.bytes += size_of::<(Key, i64)>() + target.len();
-            0
-        }) += 1;
+        let day = self.days.of(&request.time).map_or(UNKNOWN_DAY, i64::from);
+        let robot = request.agent.as_ref().map(|agent| self.robots.of(agent).unwrap_or(NO_ROBOT));
+        *self
+            .counts
+            .entry((target.into(), request.status, day, robot.unwrap_or(UNKNOWN_ROBOT)))
+            .or_insert_with(|| {
+                self.bytes += size_of::<(Key<CompactString, &str>, i64)>() + target.len();
+                0
+            }) += 1;
         self.total += 1;
         if self.bytes > MOST_BYTES { self.flush() } else { Ok(()) }
     }
@@ -58,23 +80,28 @@ impl<'a> Tally<'a> {
 
     fn flush(&mut self) -> rusqlite::Result<()> {
         self.bytes = 0;
-        let spell = |((target, status), hits): (Key, _)| (self.spelling.url(&target), status, hits);
-        write(self.connection, self.counts.drain().map(spell))
+        write(self.connection, self.spelling, self.counts.drain())
     }
 }
 
-/// Adds rows of an address, a status and a count to `Hits`.
-pub(super) fn write(
+/// Adds counts to `_hits`, with each target spelt as the crawl spells it.
+pub(super) fn write<Target: AsRef<str> + Ord, Robot: AsRef<str> + Ord>(
     connection: &Connection,
-    rows: impl Iterator<Item = (String, u16, i64)>,
+    spelling: &Spelling,
+    counts: impl IntoIterator<Item = (Key<Target, Robot>, i64)>,
 ) -> rusqlite::Result<()> {
-    let mut sums = HashMap::<_, i64>::new();
-    rows.for_each(|(url, status, hits)| *sums.entry((url, status)).or_default() += hits);
-    // In key order, each row lands in the page that the last one did.
-    let mut sums = Vec::from_iter(sums);
-    sums.sort_unstable();
+    // In order, a target is spelt once for all its days, and each row lands near the last.
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_unstable();
     let mut add = connection.prepare_cached(
-        "INSERT INTO _hits VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET hits = hits + ?3",
+        "INSERT INTO _hits (url, status, day, robot, hits) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO UPDATE SET hits = hits + ?5",
     )?;
-    sums.iter().try_for_each(|((url, status), hits)| add.execute((url, status, hits)).map(drop))
+    for same_target in counts.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let url = spelling.url(same_target[0].0.0.as_ref());
+        for ((_, status, day, robot), hits) in same_target {
+            add.execute((&url, status, day, robot.as_ref(), hits))?;
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,7 @@
 //! Access logs: reading them, and matching them to the crawl.
 
+mod formats;
+mod hosts;
 mod reading;
 mod repeats;
 mod spelling;

@@ -146,10 +146,10 @@ fn the_shells_commands_work_between_statements() {
     assert!(listed.contains(&"Hyperlinks|Url, Link".into()), "{listed:?}");
     assert!(listed.contains(&"My notes|Url".into()) && !listed.concat().contains("_urls"));
 
-    let script = "-- first\n.schema my%\nSELECT ';\n.tables\n' = 1 AS\nexit\n;\n.schema hits;\nEXIT\nSELECT 2;";
+    let script = "-- first\n.schema my%\nSELECT ';\n.tables\n' = 1 AS\nexit\n;\n.schema hyperLINKS;\nEXIT\nSELECT 2;";
     let run = scratch.run_with_input(&["sql", "-f", "csv"], script);
     let expected = "CREATE TABLE \"My notes\" (Url TEXT NOT NULL);\nexit\n0\n\
-        CREATE VIEW Hits (Url TEXT, Status INTEGER, Hits INTEGER);\n";
+        CREATE VIEW Hyperlinks (Url TEXT, Link TEXT);\n";
     assert_eq!((run.code, &*run.stdout), (0, expected), "{}", run.stderr);
     assert!(scratch.error(&["sql", ".schema Nope"]).contains(".tables lists them"));
     assert!(scratch.error(&["sql", ".mode csv"]).contains("no command .mode"));
