@@ -17,6 +17,7 @@ mod lines;
 mod link_texts;
 mod pages;
 mod resources;
+pub(crate) mod search;
 mod stylesheets;
 mod totals;
 mod urls;

@@ -8,8 +8,10 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 
 use super::syntax::{self, Term};
-use super::{Postings, page_text, vocabulary};
+use super::{Postings, vocabulary};
 use crate::page::words;
+use crate::store::search::pages;
+use crate::store::search::words::{WordId, page_counts};
 
 /// How many pages' texts are held at once while a phrase is looked for.
 const TEXTS_AT_ONCE: usize = 256;
@@ -18,7 +20,7 @@ const TEXTS_AT_ONCE: usize = 256;
 #[derive(Debug)]
 struct Slot {
     typed: String,
-    ids: Vec<i64>,
+    ids: Vec<WordId>,
     forms: HashSet<String>,
 }
 
@@ -45,7 +47,7 @@ impl Matcher {
 
     /// The index gives the pages that have all the words. For several, their texts then decide.
     pub(super) fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
-        let mut each = self.slots.iter().map(|slot| slot.postings(connection));
+        let mut each = self.slots.iter().map(|slot| page_counts(connection, &slot.ids));
         let mut postings = each.next().transpose()?.unwrap_or_default();
         for other in each {
             let other = other?;
@@ -59,7 +61,7 @@ impl Matcher {
         for pages in pages.chunks(TEXTS_AT_ONCE) {
             let texts = pages
                 .iter()
-                .map(|&page| page_text(connection, page))
+                .map(|&page| pages::text(connection, page))
                 .collect::<Result<Vec<_>, _>>()?;
             let count =
                 |text: &Option<String>| self.count(text.as_deref().unwrap_or_default()) as u64;
@@ -117,20 +119,6 @@ impl Slot {
             Some(only) if self.forms.len() == 1 => only == word,
             _ => self.forms.contains(word),
         }
-    }
-
-    fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
-        // One statement for all forms, since a running crawl has no word index yet.
-        let query =
-            "SELECT page, freq FROM _keywords WHERE word IN (SELECT value FROM json_each(?))";
-        let mut statement = connection.prepare_cached(query)?;
-        let mut rows = statement.query([format!("{:?}", self.ids)])?;
-        let mut postings = Postings::new();
-        while let Some(row) = rows.next()? {
-            *postings.entry(row.get(0)?).or_default() +=
-                u64::from(row.get::<_, i64>(1)?.clamp(0, u32::MAX.into()) as u32);
-        }
-        Ok(postings)
     }
 }
 

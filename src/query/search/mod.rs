@@ -9,12 +9,13 @@ mod vocabulary;
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
 use self::matcher::Matcher;
 use super::Database;
 use crate::Error;
 use crate::store::UrlId;
+use crate::store::search::pages::{self, Listing};
 
 /// What to order the matching pages by.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -150,7 +151,7 @@ impl Database {
 
     /// A line of a hit's text, from around its best match.
     pub fn snippet(&self, results: &Results, hit: &Hit) -> Result<String, Error> {
-        let text = self.read(|connection| page_text(connection, hit.id))?.unwrap_or_default();
+        let text = self.read(|connection| pages::text(connection, hit.id))?.unwrap_or_default();
         Ok(snippet::best(&text, hit.title.as_deref(), &results.terms))
     }
 
@@ -161,16 +162,15 @@ impl Database {
 }
 
 fn hits(connection: &Connection, pages: Postings, rank: Rank) -> rusqlite::Result<Vec<Hit>> {
-    let links =
-        if rank == Rank::Links { incoming_links(connection, &pages)? } else { HashMap::new() };
-    let mut statement = connection.prepare(
-        "SELECT url, title, coalesce(pagerank, 0) FROM _pages JOIN _urls USING (id) WHERE id = ?",
-    )?;
+    let links = match rank {
+        Rank::Links => pages::incoming_links(connection, pages.keys().copied())?,
+        _ => HashMap::new(),
+    };
     // In the order of the tables, so that each of their pages is read once.
     let mut pages: Vec<_> = pages.into_iter().collect();
     pages.sort_unstable();
     let hit = |(id, freq): (UrlId, u64)| {
-        let (url, title, pagerank) = statement.query_row([id], |row| row.try_into())?;
+        let Listing { url, title, pagerank } = pages::listing(connection, id)?;
         let score = match rank {
             Rank::Links => links.get(&id).copied().unwrap_or(0.0),
             Rank::PageRank => pagerank,
@@ -179,22 +179,4 @@ fn hits(connection: &Connection, pages: Postings, rank: Rank) -> rusqlite::Resul
         Ok(Hit { url, title, score, id })
     };
     pages.into_iter().map(hit).collect()
-}
-
-/// One statement for all pages, since a running crawl has no index on link targets yet.
-fn incoming_links(
-    connection: &Connection,
-    pages: &Postings,
-) -> rusqlite::Result<HashMap<UrlId, f64>> {
-    let ids: Vec<usize> = pages.keys().map(|page| page.index()).collect();
-    let query = "SELECT target, COUNT(*) FROM _links
-                 WHERE counted = 1 AND target IN (SELECT value FROM json_each(?)) GROUP BY target";
-    let mut statement = connection.prepare(query)?;
-    statement.query_map([format!("{ids:?}")], |row| <(_, _)>::try_from(row))?.collect()
-}
-
-/// `None` for a page that was imported or added by hand.
-fn page_text(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<String>> {
-    let query = "SELECT text FROM _texts WHERE page = ?";
-    connection.prepare_cached(query)?.query_row([page], |row| row.get(0)).optional()
 }

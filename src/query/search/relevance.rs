@@ -1,11 +1,12 @@
 //! BM25 over a page's text, its title and the texts of the links to it. `docs/search.md` has
 //! the formula.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
 use super::matcher::Matcher;
 use super::{Hit, Postings};
 use crate::page::words;
+use crate::store::search::pages::{self, LinkTexts};
 
 /// BM25's customary constants: how soon repeats stop counting, and how much length discounts them.
 const K1: f64 = 1.2;
@@ -22,28 +23,21 @@ pub(super) fn score(
     terms: &[Matcher],
     postings: &[Postings],
 ) -> rusqlite::Result<()> {
-    let totals = "SELECT COUNT(*), max(total(words) / COUNT(*), 1) FROM _pages";
-    let (pages, average): (f64, Option<f64>) =
-        connection.query_row(totals, [], |row| row.try_into())?;
+    let (pages, average) = pages::count_and_average_length(connection)?;
     let rarity = |found: &Postings| {
         (1.0 + (pages - found.len() as f64 + 0.5) / (found.len() as f64 + 0.5)).ln()
     };
-    let mut statement = connection.prepare(
-        "SELECT words, texts FROM _pages LEFT JOIN _link_texts ON page = id WHERE id = ?",
-    )?;
 
     for hit in hits {
-        let row: Option<(f64, Option<String>)> =
-            statement.query_row([hit.id], |row| row.try_into()).optional()?;
-        let (length, link_texts) = row.unwrap_or_default();
+        let (length, link_texts) = pages::length_and_link_texts(connection, hit.id)?;
         let title = words::split(hit.title.as_deref().unwrap_or_default());
         let title: Vec<&str> = title.iter().map(String::as_str).collect();
-        let in_links = in_link_texts(link_texts.as_deref().unwrap_or_default(), terms);
+        let in_links = in_link_texts(&link_texts, terms);
 
         let mut score = 0.0;
         for ((term, found), in_links) in terms.iter().zip(postings).zip(in_links) {
             let in_text = found.get(&hit.id).map_or(0.0, |&freq| freq as f64);
-            let in_text = in_text / (1.0 - B + B * length / average.unwrap_or(1.0));
+            let in_text = in_text / (1.0 - B + B * length / average);
             score += rarity(found)
                 * (saturate(in_text) + saturate(share(term, &title)) + saturate(in_links));
         }
@@ -59,17 +53,14 @@ fn share(term: &Matcher, words: &[&str]) -> f64 {
 }
 
 /// For each term, its shares of the texts of all links to a page, added up.
-fn in_link_texts(lines: &str, terms: &[Matcher]) -> Vec<f64> {
+fn in_link_texts(texts: &LinkTexts, terms: &[Matcher]) -> Vec<f64> {
     let mut sums = vec![0.0; terms.len()];
     let mut words = Vec::new();
-    for (links, text) in lines.lines().filter_map(|line| line.split_once(' ')) {
+    for (text, links) in texts.iter() {
         words.clear();
         words.extend(text.split(' '));
         for (sum, term) in sums.iter_mut().zip(terms) {
-            let share = share(term, &words);
-            if share > 0.0 {
-                *sum += share * links.parse().unwrap_or(1.0);
-            }
+            *sum += share(term, &words) * links;
         }
     }
     sums

@@ -1,0 +1,4 @@
+//! What a search reads: the site's words, the pages that have them, and those pages' texts.
+
+pub(crate) mod pages;
+pub(crate) mod words;

@@ -1,0 +1,69 @@
+//! What a search needs to know of a page in order to rank it and show it.
+
+use hashbrown::HashMap;
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::store::UrlId;
+
+/// A page as a list of results shows it.
+pub(crate) struct Listing {
+    pub(crate) url: String,
+    pub(crate) title: Option<String>,
+    pub(crate) pagerank: f64,
+}
+
+pub(crate) fn listing(connection: &Connection, page: UrlId) -> rusqlite::Result<Listing> {
+    let query =
+        "SELECT url, title, coalesce(pagerank, 0) FROM _pages JOIN _urls USING (id) WHERE id = ?";
+    let (url, title, pagerank) =
+        connection.prepare_cached(query)?.query_row([page], |row| row.try_into())?;
+    Ok(Listing { url, title, pagerank })
+}
+
+/// `None` for a page that was imported or added by hand.
+pub(crate) fn text(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<String>> {
+    let query = "SELECT text FROM _texts WHERE page = ?";
+    connection.prepare_cached(query)?.query_row([page], |row| row.get(0)).optional()
+}
+
+/// How many pages link to each of these, if any do.
+pub(crate) fn incoming_links(
+    connection: &Connection,
+    pages: impl Iterator<Item = UrlId>,
+) -> rusqlite::Result<HashMap<UrlId, f64>> {
+    let ids: Vec<usize> = pages.map(UrlId::index).collect();
+    // One statement for all pages, since a running crawl has no index on link targets yet.
+    let query = "SELECT target, COUNT(*) FROM _links
+                 WHERE counted = 1 AND target IN (SELECT value FROM json_each(?)) GROUP BY target";
+    let mut statement = connection.prepare(query)?;
+    statement.query_map([format!("{ids:?}")], |row| <(_, _)>::try_from(row))?.collect()
+}
+
+/// The number of pages, and the average number of words in their whole texts (at least 1).
+pub(crate) fn count_and_average_length(connection: &Connection) -> rusqlite::Result<(f64, f64)> {
+    let query = "SELECT COUNT(*), coalesce(max(total(words) / COUNT(*), 1), 1) FROM _pages";
+    connection.query_row(query, [], |row| row.try_into())
+}
+
+/// The words in a page's whole text, and what other pages call it.
+pub(crate) fn length_and_link_texts(
+    connection: &Connection,
+    page: UrlId,
+) -> rusqlite::Result<(f64, LinkTexts)> {
+    let query = "SELECT words, coalesce(texts, '') FROM _pages LEFT JOIN _link_texts ON page = id
+                 WHERE id = ?";
+    let row = connection.prepare_cached(query)?.query_row([page], |row| row.try_into());
+    let (length, lines) = row.optional()?.unwrap_or_default();
+    Ok((length, LinkTexts(lines)))
+}
+
+/// The texts of the links to one page from others.
+pub(crate) struct LinkTexts(String);
+
+impl LinkTexts {
+    /// Each text as its words with a space between them, and how many links have it.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
+        let lines = self.0.lines().filter_map(|line| line.split_once(' '));
+        lines.map(|(links, words)| (words, links.parse().unwrap_or(1.0)))
+    }
+}
