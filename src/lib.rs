@@ -21,6 +21,7 @@ mod crawl;
 mod error;
 pub mod join;
 pub mod mapreduce;
+#[allow(dead_code, unused_imports, reason = "no source hands over documents or rendered pages yet")]
 mod page;
 mod query;
 mod resource;
@@ -33,6 +34,7 @@ mod web;
 pub use cli::main;
 pub use crawl::{CrawlOptions, Observer, Progress, Summary, crawl, crawl_with};
 pub use error::Error;
+pub use page::DocumentKind;
 pub use query::search::{Hit, Rank, Results};
 // Hidden: it lets the tests ask every report in one start of Spark, and is no part of the API.
 #[doc(hidden)]

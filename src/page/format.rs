@@ -1,18 +1,47 @@
 //! The kinds of document that can be read, and how to tell one from a media type or a file name.
 
+use serde::{Deserialize, Serialize};
+
+/// A kind of document besides HTML that a crawl can be asked to read.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum DocumentKind {
+    /// PDF, which needs Poppler's tools
+    Pdf,
+    /// GitHub's Markdown
+    #[value(alias = "md")]
+    Markdown,
+}
+
 /// How a document's bytes are to be read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Html,
     Xhtml,
     Css,
+    Markdown,
+    Pdf,
 }
 
 /// Each format, with its media type and its file extensions.
-const FORMATS: [(Format, &str, &[&str]); 3] = [
+const FORMATS: [(Format, &str, &[&str]); 5] = [
     (Format::Html, "text/html", &["html", "htm"]),
     (Format::Xhtml, "application/xhtml+xml", &["xhtml"]),
     (Format::Css, "text/css", &["css"]),
+    (Format::Markdown, "text/markdown", &["md", "markdown"]),
+    (Format::Pdf, "application/pdf", &["pdf"]),
+];
+
+/// What servers call a Markdown or PDF file when they do not know its extension.
+const VAGUE_TYPES: [&str; 5] = [
+    "text/plain",
+    "text/x-markdown",
+    "application/octet-stream",
+    "binary/octet-stream",
+    "application/x-pdf",
 ];
 
 impl Format {
@@ -35,6 +64,9 @@ impl Format {
         match content_type {
             "" if file_name.contains('.') => Self::of_file_name(file_name),
             "" => Some(Self::Html),
+            vague if VAGUE_TYPES.contains(&vague) => {
+                Self::of_file_name(file_name).filter(|it| it.document_kind().is_some())
+            }
             stated => Self::of_content_type(stated),
         }
     }
@@ -43,9 +75,26 @@ impl Format {
         FORMATS.iter().find(|it| it.0 == self).map_or("", |it| it.1)
     }
 
-    /// Whether a document of this format is indexed as a page.
+    pub(crate) fn is_html(self) -> bool {
+        matches!(self, Self::Html | Self::Xhtml)
+    }
+
+    /// Whether a document of this format is indexed as a page by every crawl.
     pub(crate) fn is_page(self) -> bool {
-        self != Self::Css
+        self.is_html()
+    }
+
+    /// Whether a document of this format is indexed as a page by a crawl with this `--read`.
+    pub(crate) fn is_page_with(self, read: &[DocumentKind]) -> bool {
+        self.is_html() || self.document_kind().is_some_and(|kind| read.contains(&kind))
+    }
+
+    fn document_kind(self) -> Option<DocumentKind> {
+        match self {
+            Self::Markdown => Some(DocumentKind::Markdown),
+            Self::Pdf => Some(DocumentKind::Pdf),
+            Self::Html | Self::Xhtml | Self::Css => None,
+        }
     }
 }
 

@@ -16,6 +16,49 @@ pub(crate) fn wanted(fragment: &str) -> Option<&str> {
 pub(crate) fn is_among(fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
     anchors.contains(fragment)
         || anchors.contains(&*percent_decode_str(fragment).decode_utf8_lossy())
+        || [Viewer::GitHub, Viewer::Pdf]
+            .into_iter()
+            .any(|viewer| anchors.contains(viewer.mark()) && viewer.finds(fragment, anchors))
+}
+
+/// What shows a document that is not HTML, and has rules of its own for fragments.
+#[derive(Clone, Copy)]
+pub(super) enum Viewer {
+    GitHub,
+    Pdf,
+}
+
+impl Viewer {
+    /// The line among a document's anchors that says so. No fragment can hold a tab.
+    pub(super) fn mark(self) -> &'static str {
+        match self {
+            Self::GitHub => "\tgithub",
+            Self::Pdf => "\tpdf",
+        }
+    }
+
+    fn finds(self, fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
+        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        match self {
+            Self::GitHub => {
+                let name = fragment.strip_prefix("user-content-").unwrap_or(&fragment);
+                // `#L10` and `#L10-L20` are lines of the source.
+                let is_line =
+                    |it: &str| it.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
+                let is_known = anchors.contains(name) || anchors.contains(&*name.to_lowercase());
+                is_known || name == "readme" || name.split('-').all(is_line)
+            }
+            // Such as `page=3&zoom=100`. Only a page and a named destination can be missing.
+            Self::Pdf => fragment.split(['&', '#']).all(|part| match part.split_once('=') {
+                Some((key, number)) if key.eq_ignore_ascii_case("page") => {
+                    anchors.contains(&*format!("page={}", number.trim_start_matches('0')))
+                }
+                Some(("nameddest", name)) => anchors.contains(name),
+                Some(_) => true,
+                None => anchors.contains(part),
+            }),
+        }
+    }
 }
 
 /// An address without its fragment.

@@ -9,8 +9,9 @@ use url::Url;
 
 use super::address::{Base, Resolved};
 use super::limits::{Budget, TooComplex};
+use super::markdown::github::{self, Outside};
 use super::references::References;
-use super::{Namer, Place, fragment, places};
+use super::{Namer, Place, address, fragment, places, route};
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
 const BYTES_PER_LINK: usize = 48;
@@ -100,6 +101,16 @@ pub(super) struct Merged {
     pub(super) non_web: Vec<Mention>,
 }
 
+/// What a document's links can mean besides what a plain web page's do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LinkRules {
+    Plain,
+    /// A fragment such as `#/guide` names a page of its own.
+    Routes,
+    /// In a folder, `..` can climb out of the top, where in a web address it would stop.
+    Repository,
+}
+
 /// Turns the addresses that one document writes into the crawl's names for them.
 pub(super) struct Resolver<'a> {
     url: &'a Url,
@@ -108,6 +119,7 @@ pub(super) struct Resolver<'a> {
     base_bytes: usize,
     name: Namer<'a>,
     budget: &'a Budget,
+    rules: LinkRules,
 }
 
 impl<'a> Resolver<'a> {
@@ -120,12 +132,17 @@ impl<'a> Resolver<'a> {
     ) -> Self {
         // Percent-encoding may triple it.
         let base_bytes = url.as_str().len() + 3 * base_href.map_or(0, str::len);
-        Self { url, base: Base::new(url, base_href, encoding), base_bytes, name, budget }
+        let base = Base::new(url, base_href, encoding);
+        Self { url, base, base_bytes, name, budget, rules: LinkRules::Plain }
+    }
+
+    pub(super) fn with_rules(self, rules: LinkRules) -> Self {
+        Self { rules, ..self }
     }
 
     /// The crawl's name for an http or https address.
     pub(super) fn address(&self, href: &str) -> Result<Option<String>, TooComplex> {
-        Ok(self.resolve(&self.base, href, href)?.map(|(address, _)| address))
+        Ok(self.resolve(&self.base, href, "", href)?.map(|(address, _)| address))
     }
 
     /// The address and whether it could be parsed, or `None` if it has another scheme.
@@ -133,14 +150,35 @@ impl<'a> Resolver<'a> {
         &self,
         base: &Base,
         href: &str,
+        route: &str,
         written: &str,
     ) -> Result<Option<(String, bool)>, TooComplex> {
-        self.budget.extract(self.base_bytes + href.len() + BYTES_PER_LINK)?;
-        Ok(match base.resolve(href) {
-            Resolved::Web(url) => Some(((self.name)(url), true)),
-            Resolved::Unparsable => Some((written.to_owned(), false)),
-            Resolved::OtherScheme => None,
+        self.budget.extract(self.base_bytes + href.len() + route.len() + BYTES_PER_LINK)?;
+        Ok(match (self.outside_repository(href), base.resolve(href)) {
+            (Some(Outside::RepositoryPage), _) | (_, Resolved::OtherScheme) => None,
+            (Some(Outside::Nowhere), _) | (_, Resolved::Unparsable) => {
+                Some((written.to_owned(), false))
+            }
+            (None, Resolved::Web(mut url)) => {
+                url.set_fragment(Some(route).filter(|route| !route.is_empty()));
+                Some(((self.name)(url), true))
+            }
         })
+    }
+
+    fn outside_repository(&self, href: &str) -> Option<Outside> {
+        if self.rules != LinkRules::Repository {
+            return None;
+        }
+        let outside = github::outside(href, self.url.path().matches('/').count() - 1)?;
+        (!address::is_absolute(&(self.name)(self.url.clone()))).then_some(outside)
+    }
+
+    /// A link's fragment as its route and its anchor, if the link leads to a route.
+    fn split_route<'f>(&self, href: &str, fragment: &'f str) -> Option<(String, &'f str)> {
+        // A bare `#name` stays on the route that is being shown.
+        let own = self.url.fragment().filter(|_| href == "#");
+        route::split(fragment).or_else(|| Some((own?.to_owned(), fragment)))
     }
 
     /// `anchors` are the document's own, one per line.
@@ -169,11 +207,17 @@ impl<'a> Resolver<'a> {
             // The `#` stays, since a space before it is part of the address.
             let (href, fragment) =
                 written.split_at(written.find('#').map_or(written.len(), |at| at + 1));
-            let index = match by_href.entry((href, kind, is_header)) {
+            let has_routes = self.rules == LinkRules::Routes && kind.is_hyperlink();
+            let routed = if has_routes { self.split_route(href, fragment) } else { None };
+            let (key, route, fragment) = match &routed {
+                Some((route, anchor)) => (written, route.as_str(), *anchor),
+                None => (href, "", fragment),
+            };
+            let index = match by_href.entry((key, kind, is_header)) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
                     let base = if is_header { &header_base } else { &self.base };
-                    let resolved = self.resolve(base, href, written)?;
+                    let resolved = self.resolve(base, href, route, written)?;
                     if resolved.is_none() && is_worth_noting(written) {
                         let (text, href) = (text.to_owned(), one_line(written));
                         non_web.push(Mention { place, text, href });
@@ -244,7 +288,8 @@ impl Link {
 
 fn is_worth_noting(href: &str) -> bool {
     let is_script = href.get(..11).is_some_and(|it| it.eq_ignore_ascii_case("javascript:"));
-    href.len() <= MAX_NON_WEB_BYTES && !is_script
+    let is_repository_page = href.starts_with('.');
+    href.len() <= MAX_NON_WEB_BYTES && !is_script && !is_repository_page
 }
 
 fn one_line(text: &str) -> String {

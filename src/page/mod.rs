@@ -2,6 +2,7 @@
 //!
 //! One [`reader`] takes in elements and text. [`stream`] feeds it straight from the tokenizer.
 //! [`tree`] feeds it from a whole tree, when selectors are given or the markup needs repair.
+//! Markdown, PDF and rendered pages come to it as HTML too; see [`origin`].
 
 pub(crate) mod address;
 mod css;
@@ -12,9 +13,13 @@ pub(crate) mod fragment;
 mod headers;
 mod limits;
 mod links;
+mod markdown;
+mod origin;
+mod pdf;
 mod places;
 mod reader;
 mod references;
+pub(crate) mod route;
 mod selectors;
 mod stream;
 mod syntax;
@@ -30,13 +35,17 @@ use url::Url;
 
 use self::limits::Budget;
 use self::links::Resolver;
+use self::origin::Origin;
 use self::reader::{Reader, Reading, Stop};
 use self::references::References;
 
+pub use format::DocumentKind;
 pub(crate) use format::{Format, media_type};
 pub(crate) use headers::Headers;
 pub(crate) use limits::TooComplex;
 pub(crate) use links::{Kind, Link, Mention};
+pub(crate) use origin::Rendering;
+pub(crate) use pdf::PdfContents;
 pub(crate) use places::Place;
 pub(crate) use selectors::Selectors;
 
@@ -87,6 +96,8 @@ pub(crate) struct Page {
     /// The rows of `PageMeta`, as names and values.
     pub(crate) meta: Vec<(String, String)>,
     pub(crate) fields: Vec<(String, String)>,
+    /// What its scripts threw while a browser loaded it.
+    pub(crate) script_errors: Vec<String>,
 }
 
 /// A heading or a defined term, where a part of the main text begins.
@@ -112,15 +123,68 @@ impl Page {
     }
 }
 
-/// Reads an HTML or XHTML document.
+impl Document<'_> {
+    pub(crate) fn format(&self) -> Option<Format> {
+        Format::of_response(&media_type(self.content_type), self.url.path())
+    }
+}
+
+/// Reads an HTML, XHTML or Markdown document.
 pub(crate) fn parse(
+    document: &Document<'_>,
+    selectors: &Selectors,
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    if document.format() != Some(Format::Markdown) {
+        return parse_html(Origin::Written, document, selectors, name);
+    }
+    let certain = encoding::certain(document.bytes, document.content_type, false);
+    let (source, _) = encoding::decode(document.bytes, certain);
+    let converted = markdown::convert(&source);
+    parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, name)
+}
+
+/// Reads a PDF, given what Poppler says is in it.
+pub(crate) fn parse_pdf(
+    document: &Document<'_>,
+    contents: &PdfContents,
+    selectors: &Selectors,
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    parse_converted(Origin::Pdf, &pdf::convert(contents), document, selectors, name)
+}
+
+/// Reads the markup that a browser has built.
+pub(crate) fn parse_rendered(
+    document: &Document<'_>,
+    rendering: &Rendering,
+    selectors: &Selectors,
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    parse_html(Origin::Browser(rendering), document, selectors, name)
+}
+
+fn parse_converted(
+    origin: Origin<'_>,
+    html: &str,
+    document: &Document<'_>,
+    selectors: &Selectors,
+    name: Namer<'_>,
+) -> Result<Page, TooComplex> {
+    let content_type = "text/html; charset=utf-8";
+    let document = Document { bytes: html.as_bytes(), content_type, ..*document };
+    parse_html(origin, &document, selectors, name)
+}
+
+fn parse_html(
+    origin: Origin<'_>,
     document: &Document<'_>,
     selectors: &Selectors,
     name: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     let is_xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
     let feed = if is_xhtml || selectors.need_tree() { Feed::Tree } else { Feed::Stream };
-    parse_with(feed, limits::MAX_STEPS, document, selectors, name)
+    parse_with(feed, limits::MAX_STEPS, origin, document, selectors, name)
 }
 
 /// Reads the addresses in a stylesheet.
@@ -148,6 +212,7 @@ enum Feed {
 fn parse_with(
     mut feed: Feed,
     max_steps: u64,
+    origin: Origin<'_>,
     document: &Document<'_>,
     selectors: &Selectors,
     name: Namer<'_>,
@@ -163,7 +228,10 @@ fn parse_with(
             Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
         };
         match reading {
-            Ok(reading) => return assemble(reading, document, &source, encoding, name, &budget),
+            Ok(mut reading) => {
+                origin.complete(&mut reading, document.url, &budget)?;
+                return assemble(reading, origin, document, &source, encoding, name, &budget);
+            }
             Err(Stop::TooComplex(limit)) => return Err(limit),
             Err(Stop::OtherEncoding(declared)) => certain = Some(declared),
             Err(Stop::NeedsTree) => feed = Feed::Tree,
@@ -174,6 +242,7 @@ fn parse_with(
 /// Resolves the addresses that were read, and adds what the response headers say.
 fn assemble(
     reading: Reading,
+    origin: Origin<'_>,
     document: &Document<'_>,
     source: &str,
     encoding: &'static Encoding,
@@ -185,8 +254,9 @@ fn assemble(
     headers.add_to(&mut references, &mut head, budget)?;
     page.fields.extend_from_slice(&headers.fields);
 
-    let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, name, budget);
-    let merged = resolver.merge(&references, source, &page.anchors)?;
+    let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, name, budget)
+        .with_rules(origin.link_rules());
+    let merged = resolver.merge(&references, origin.source(source), &page.anchors)?;
     (page.links, page.non_web_links) = (merged.links, merged.non_web);
     if head.robots.nofollow {
         page.links.iter_mut().for_each(|link| link.nofollow = true);

@@ -79,6 +79,11 @@ impl References {
         self.list[number].text = self.keep(text);
     }
 
+    /// Puts each reference where it stands in another text, such as the Markdown behind the HTML.
+    pub(super) fn move_offsets(&mut self, to: impl Fn(usize) -> usize) {
+        self.list.iter_mut().for_each(|reference| reference.offset = reference.offset.map(&to));
+    }
+
     /// Each reference, with its address as written and its text.
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&Reference, &str, &str)> {
         let part = |range: &Range<usize>| &self.strings[range.clone()];

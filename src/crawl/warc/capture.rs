@@ -187,9 +187,9 @@ fn holds(url: &Url, resource: &Resource, start: &[u8]) -> Holds {
         .any(|ending| content_type.ends_with(ending));
     match response::format(url, resource, start) {
         Some(Format::Css) => Holds::Stylesheet,
-        Some(_) => Holds::Page,
-        None if is_data || resource.status == Some(204) => Holds::Data,
-        None => Holds::Other,
+        Some(format) if format.is_html() => Holds::Page,
+        _ if is_data || resource.status == Some(204) => Holds::Data,
+        _ => Holds::Other,
     }
 }
 

@@ -21,7 +21,7 @@ fn read_with(
 ) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
     let document = Document { bytes, url: &url, content_type, headers: &headers };
-    parse_with(feed, max_steps, &document, selectors, &String::from)
+    parse_with(feed, max_steps, super::Origin::Written, &document, selectors, &String::from)
 }
 
 fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, TooComplex> {
