@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::query::audit::Gap;
 use crate::table::strip_controls;
 use crate::{Database, Ending, Error};
 
@@ -65,6 +66,11 @@ impl Global {
         if !self.quiet {
             tell(message);
         }
+    }
+
+    /// Says what a result leaves open, so that nobody takes it for more than it is.
+    fn note_gaps<'a>(&self, gaps: impl Iterator<Item = &'a Gap>) {
+        gaps.for_each(|gap| self.note(format_args!("Not checked: {}", gap.text)));
     }
 
     /// How a suggested command has to begin to reach the same database.

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
-use crate::Report;
 use crate::query::spark::{NOT_ON_SPARK, Spark};
+use crate::{Database, Report};
 
 /// Run a canned SQL report, or your own .sql file; with no name, list them
 #[derive(clap::Args)]
@@ -55,15 +55,24 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             Ok(())
         })?;
     } else {
-        let database = global.open()?;
+        // The gaps include the warning about an unfinished crawl.
+        let is_audit = report.tag("Audit").is_some();
+        let tells_gaps = is_audit || report.name() == "summary";
+        let database = if tells_gaps { Database::open(&global.db)? } else { global.open()? };
         args.output.write(global, |rows| {
             hints = database.report(&report, &arguments, rows)?;
             Ok(())
         })?;
-        let lack = database.evidence()?.lack(&report);
-        hints.extend(
-            lack.map(|lack| format!("{name} cannot judge {}: {lack}", global.db.display())),
-        );
+        if !global.quiet && tells_gaps {
+            let evidence = database.evidence()?;
+            let audits = Vec::from_iter(is_audit.then(|| report.clone()));
+            match evidence.lack(&report) {
+                Some(lack) => {
+                    hints.push(format!("{name} cannot judge {}: {lack}", global.db.display()))
+                }
+                None => global.note_gaps(evidence.gaps(&audits)),
+            }
+        }
     }
     hints.iter().for_each(|hint| global.note(format_args!("note: {hint}")));
     Ok(Exit::Done)

@@ -1,12 +1,32 @@
-//! The canned reports. Each is a `.sql` file whose header comment describes it:
+//! The canned reports. Each is a `.sql` file whose header comment says all about it:
 //!
 //! ```sql
 //! -- The question that it answers?
 //! -- Argument: WORD            (optional; `NAME = 3` gives it a default)
-//! -- Audit: what a row means   (optional; lets `check` run it; `{Column}` stands for a cell)
-//! -- Audit argument: 1000      (optional; what `check` passes)
 //! -- Not on Spark: why not     (optional; otherwise it has to run there too)
 //! ```
+//!
+//! An `Audit` line makes it an audit, which `check` can run. In a template, `{Column}` stands for
+//! the row's cell. `Why`, `Mend` and `Details` may go on in lines that begin with `--` and three
+//! spaces.
+//!
+//! | Line | Says | Without it |
+//! |---|---|---|
+//! | `Audit` | What is wrong, as a template | |
+//! | `Severity` | `error`, `warning` or `notice` | `error` |
+//! | `Why`, `Mend` | Why it matters and what to do, a sentence each | |
+//! | `Audit argument` | The threshold that `check` passes as the argument | The default |
+//! | `Needs` | The evidence without which it cannot judge, as `audit/evidence.rs` names it, with commas | |
+//! | `Uses` | The evidence without which it judges only in part, and says so | |
+//! | `Only if` | A template. A row for which it is empty is no finding. | Every row is one |
+//! | `Target` | A template. Rows with the same target are one finding. | The first column |
+//! | `From` | A template for the page that links to the target | The fault is in the target |
+//! | `Fix` | A template for the likely fix | |
+//! | `Guess` | `address` or `anchor`: look for a fix that is spelt nearly like the target | |
+//! | `Details` | A query for more columns than the report shows. It runs for each row, with `:Column` for a cell, and its first row counts. | |
+//!
+//! Columns named `Line` and `Col` say where the fault stands. With `From`, `Text` is the link's
+//! text, `Href` its address as written, and `Via` the address that redirects to the target.
 
 use std::borrow::Cow;
 
@@ -77,6 +97,19 @@ impl Report {
     /// The value of a `-- Name: value` line of the header.
     pub(crate) fn tag(&self, name: &str) -> Option<&str> {
         self.header().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).map(str::trim)
+    }
+
+    /// The items of a `-- Name: one, two` line.
+    pub(crate) fn list(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.tag(name).into_iter().flat_map(|items| items.split(',')).map(str::trim)
+    }
+
+    /// The value of a line together with the indented lines that continue it.
+    pub(crate) fn paragraph(&self, name: &str) -> Option<String> {
+        let mut lines = self.sql.lines().map_while(|line| line.strip_prefix("--"));
+        let first = lines.find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(':'))?;
+        let rest = lines.take_while(|line| line.starts_with("   "));
+        Some([first].into_iter().chain(rest).map(str::trim).collect::<Vec<_>>().join(" "))
     }
 
     fn header(&self) -> impl Iterator<Item = &str> {

@@ -1,11 +1,12 @@
-//! The SQL functions that the stock `sqlite3` shell has and the bundled library lacks, and two of
-//! our own. Stored views use none of them, so any client can read the file.
+//! The SQL functions that the stock `sqlite3` shell has and the bundled library lacks, and a few
+//! of our own. Stored views use none of them, so any client can read the file.
 
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
 use regex::Regex;
+use reqwest::StatusCode;
 use rusqlite::Connection;
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
@@ -49,6 +50,13 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
     connection.create_scalar_function("url_host", 1, flags, |call| {
         let url = call.get_raw(0).as_str().ok().and_then(|text| Url::parse(text).ok());
         Ok(url.filter(Url::has_host).map(|url| url.authority().to_owned()))
+    })?;
+    connection.create_scalar_function("status_text", 1, flags, |call| {
+        Ok(call.get_raw(0).as_i64().ok().map(|status| {
+            let code = u16::try_from(status).ok().and_then(|it| StatusCode::from_u16(it).ok());
+            let reason = code.and_then(|code| code.canonical_reason());
+            reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
+        }))
     })?;
     let file = connection.path().unwrap_or_default().into();
     let lookup = Mutex::new(PageLookup { file, loaded: None });

@@ -82,9 +82,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             global.db.display(),
             global.invocation()
         ),
-        Ending::Limited => global
-            .note("warning: the crawl stopped at --max-pages, so only part of the site is checked"),
-        Ending::Complete => {}
+        Ending::Limited | Ending::Complete => {}
     }
     let evidence = database.evidence()?;
     if let Some((audit, lack)) = audits.iter().find_map(|it| Some((it.name(), evidence.lack(it)?)))
@@ -93,7 +91,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     }
 
     let (mut results, mut tally, mut total) = (Vec::new(), Vec::new(), 0);
-    for audit in audits {
+    for audit in audits.iter().cloned() {
         let mut findings = database.audit(&audit, &exclude)?;
         tally.push(format!("{} {}", findings.len(), audit.name()));
         let room = args.limit.map_or(usize::MAX, |limit| limit.saturating_sub(total));
@@ -107,6 +105,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         _ if total == 0 => global.note(format_args!("No findings in {}.", names.join(", "))),
         _ => global.note(format_args!("{}: {}", counted(total, "finding"), tally.join(", "))),
     }
+    global.note_gaps(evidence.gaps(&audits));
     Ok(if total == 0 { Exit::Done } else { Exit::Findings })
 }
 
@@ -140,7 +139,7 @@ fn write(args: &Args, global: &Global, results: &[Audited], sources: &[String]) 
 fn write_rows(results: &[Audited], rows: &mut dyn RowSink) -> Result<()> {
     rows.start(&["Audit", "Target", "Problem", "Fix", "Count", "Pages", "Texts"])?;
     for Audited { audit, findings } in results {
-        for Finding { target, problem, fix, sources } in findings {
+        for Finding { target, problem, fix, sources, .. } in findings {
             let pages =
                 serde_json::to_string(&sources.iter().map(|it| &it.page).collect::<Vec<_>>())?;
             let texts =

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
+use crate::query::audit::Gap;
 use crate::{CrawlOptions, Database, Ending, Error, Summary, crawl_with};
 
 /// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
@@ -38,7 +39,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let options = args.flags.over(base);
     let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
     if !global.quiet {
-        report(&summary, started.elapsed(), options.replace, global);
+        report(&summary, started.elapsed(), options.replace, global)?;
     }
     Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
 }
@@ -57,7 +58,7 @@ fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
     }
 }
 
-fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) {
+fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) -> Result<()> {
     let totals = &summary.totals;
     let list = |counts: &[(String, u64)]| {
         counts
@@ -93,6 +94,12 @@ fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) {
             list(&totals.skipped)
         ));
     }
+    if summary.ending != Ending::Interrupted {
+        // The lines above and below say these two in their own way.
+        let is_said = |gap: &&Gap| ["every address", "whole crawl"].contains(&gap.kind);
+        let evidence = Database::open(&global.db)?.evidence()?;
+        global.note_gaps(evidence.gaps(&[]).filter(|gap| !is_said(gap)));
+    }
     let again = if replaced { "again, without --replace," } else { "again" };
     global.note(match summary.ending {
         Ending::Interrupted => format!("Interrupted. Run the same command {again} to resume."),
@@ -103,4 +110,5 @@ fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) {
             format!("Next: `{crawlite} search`, `{crawlite} report` or `{crawlite} serve`")
         }
     });
+    Ok(())
 }

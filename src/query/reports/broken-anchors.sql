@@ -1,5 +1,14 @@
 -- Which fragments point at nothing?
 -- Audit: no such anchor
+-- Severity: error
+-- Why: The link opens the top of the page, not the part that it means.
+-- Mend: Correct the fragment, or give the heading its old id as well.
+-- Needs: requests
+-- Target: {Link}#{Fragment}
+-- From: {Url}
+-- Guess: anchor
+-- Details: SELECT Text, Line, Col, Href FROM _BrokenAnchors
+--   WHERE Url = :Url AND Link = :Link AND Fragment = :Fragment
 -- Not on Spark: anchors are not exported
 --
 -- Fragments are matched with ids when a crawl ends, since that takes percent-decoding.

@@ -1,5 +1,16 @@
 -- Which links and assets are broken?
--- Audit: broken
+-- Audit: {Problem}
+-- Severity: error
+-- Why: A visitor who follows the link gets an error, or the page lacks an image, a script or a style.
+-- Mend: Correct or remove the link, or restore the target.
+-- Needs: requests
+-- Uses: other hosts, answers of other hosts
+-- Target: {Target}
+-- From: {Url}
+-- Guess: address
+-- Details: SELECT COALESCE(:Error, STATUS_TEXT(:Status)) AS Problem, COALESCE(Target, Link) AS Target,
+--   IIF(Target <> Link, Link, NULL) AS Via, Text, Line, Col, Href
+--   FROM LinkDetails WHERE Url = :Url AND Link = :Link ORDER BY Line NULLS LAST, Col
 --
 -- A link is judged by its Target, where it lands after redirects. One that cannot be parsed has none.
 SELECT LinkDetails.Url, Link, Status, Error, MAX(Text) AS Text

@@ -1,5 +1,8 @@
 -- Which pages link to no other page of the site?
 -- Audit: links to no other page of the site
+-- Severity: notice
+-- Why: A visitor who arrives here has no way on.
+-- Mend: Link to the start page or to related pages.
 SELECT Url
 FROM Pages
 WHERE NOT EXISTS (

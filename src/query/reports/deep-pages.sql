@@ -1,6 +1,10 @@
 -- Which pages are more than a few clicks from a start page?
 -- Argument: CLICKS = 3
 -- Audit: {Depth} clicks from a start page
+-- Severity: notice
+-- Why: Visitors and search engines seldom get this far.
+-- Mend: Link to the page from a menu or an index.
+-- Needs: requests, start page
 -- Not on Spark: Depth is per crawl
 SELECT Url, Depth
 FROM Pages

@@ -1,5 +1,9 @@
 -- Which pages have the same text?
 -- Audit: has the same text as {SameAs}
+-- Severity: warning
+-- Why: Search engines pick one of the copies, and links are split between them.
+-- Mend: Keep one and redirect the others, or name it as their canonical.
+-- Needs: requests
 -- Not on Spark: text hashes are not exported
 --
 -- Each is paired with the shortest address among its equals. Pages without words are left out.

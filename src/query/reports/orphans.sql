@@ -1,5 +1,8 @@
 -- Which pages, start pages aside, does no page link to?
 -- Audit: no page links to it
+-- Severity: warning
+-- Why: Visitors cannot get here by clicking.
+-- Mend: Link to the page, or delete it.
 SELECT Url
 FROM Pages
 WHERE (Depth IS NULL OR Depth > 0)

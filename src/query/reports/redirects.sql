@@ -1,5 +1,15 @@
 -- Which links should be updated, and to what?
 -- Audit: redirects
+-- Severity: notice
+-- Why: Each redirect costs the visitor a request, and may be removed one day.
+-- Mend: Link to where the redirect lands.
+-- Needs: requests
+-- Uses: other hosts
+-- Target: {Link}
+-- From: {Url}
+-- Fix: {Target}
+-- Details: SELECT Text, Line, Col, Href FROM LinkDetails
+--   WHERE Url = :Url AND Link = :Link ORDER BY Line NULLS LAST, Col
 -- Not on Spark: hops are not exported
 SELECT DISTINCT Url, Link, Target, Hops
 FROM _RedirectedLinks

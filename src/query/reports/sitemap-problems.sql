@@ -1,5 +1,10 @@
 -- Where do the sitemaps and the site disagree?
 -- Audit: {Problem}
+-- Severity: warning
+-- Why: Search engines take a sitemap for the list of pages to index.
+-- Mend: List each indexable page by its final address, and nothing else.
+-- Needs: requests
+-- Uses: sitemap
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (

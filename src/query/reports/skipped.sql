@@ -1,5 +1,9 @@
 -- What did the crawl leave out, and why?
 -- Audit: not read: {Error}
+-- Severity: notice
+-- Why: Nothing is known about what the crawl left out.
+-- Mend: Raise the limit or loosen the filter that is named.
+-- Needs: requests
 -- Not on Spark: sitemaps are not exported
 SELECT Url, ErrorKind, Error
 FROM Resources

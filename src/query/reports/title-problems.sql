@@ -1,5 +1,9 @@
 -- Which titles are missing, repeated or too long?
 -- Audit: its title is {Problem}
+-- Severity: warning
+-- Why: The title is what tabs, bookmarks and search results show.
+-- Mend: Give each page a title of its own, of at most 60 characters.
+-- Needs: requests
 --
 -- Search engines cut a title off at about 60 characters.
 SELECT Url, 'missing' AS Problem, Title FROM Pages WHERE Title IS NULL

@@ -36,6 +36,8 @@ fn links_to_a_host_that_falls_silent_are_broken_only_if_they_were_tried() {
     let untried = count(&scratch, "ErrorKind = 'given-up' AND NOT Broken");
     assert!(untried > LINKS * 2 / 3);
     assert_eq!(broken(&scratch).len(), LINKS - untried);
+    let said = scratch.exits(1, &["check"]).stderr;
+    assert!(said.contains(&format!("stopped answering, which left {untried} link")), "{said}");
 }
 
 #[test]
@@ -45,6 +47,8 @@ fn a_host_that_always_refuses_is_given_up_and_its_links_are_not_broken() {
     let scratch = check_links_to(&other);
     assert!(broken(&scratch).is_empty());
     assert!(count(&scratch, "ErrorKind = 'rate-limited'") > LINKS * 2 / 3);
+    let said = scratch.ok(&["check"]).stderr;
+    assert!(said.contains(&format!("the rate of requests for {LINKS} link targets")), "{said}");
 }
 
 #[test]

@@ -75,18 +75,22 @@ fn check_gives_one_finding_per_target_with_its_sources_and_a_likely_fix() {
     let lines: Vec<&str> =
         run.stdout.lines().map(str::trim).filter(|line| !line.starts_with("from about")).collect();
     let expected = [
-        "broken-links",
+        "broken-links (error)",
         "About.html: 404 Not Found",
         "likely fix: about.html",
-        "from index.html \"About us\"",
+        "from index.html:1:1 \"About us\" -> About.html",
         "Logo.png: 404 Not Found",
         "likely fix: logo.png",
-        "from index.html",
+        "from index.html:1:67 -> Logo.png",
+        "Why: A visitor who follows the link gets an error, or the page lacks an image, a script or a style.",
+        "Mend: Correct or remove the link, or restore the target.",
         "",
-        "broken-anchors",
+        "broken-anchors (error)",
         "about.html#instal: no such anchor",
         "likely fix: about.html#install",
-        "from index.html \"Setup\"",
+        "from index.html:1:32 \"Setup\" -> about.html#instal",
+        "Why: The link opens the top of the page, not the part that it means.",
+        "Mend: Correct the fragment, or give the heading its old id as well.",
         "",
     ];
     assert_eq!(lines, expected);

@@ -1,6 +1,7 @@
 //! Asking a stored crawl: tables, reports, audits, search and SQL.
 
 mod audits;
+mod gaps;
 mod reports;
 mod search;
 mod sql;

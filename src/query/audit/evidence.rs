@@ -1,0 +1,318 @@
+//! What a crawl could not judge, and which flag would. Whatever tells a user that all is well asks
+//! [`Evidence::gaps`] first.
+//!
+//! To add a kind of evidence, add a line to [`KINDS`] and a function that says what is lacking.
+//! An audit then names it in its header, after `Needs:` or `Uses:`.
+
+use std::path::Path;
+
+use hashbrown::HashMap;
+use percent_encoding::percent_decode_str;
+use rusqlite::Connection;
+
+use crate::counts::counted;
+use crate::page::address;
+use crate::store::{self, LastCrawl};
+use crate::{CrawlOptions, Database, Ending, Error, Report};
+
+/// Each kind of evidence: its name in audits' headers, whom its lack concerns, and how to tell.
+const KINDS: &[(&str, Concerns, FindLack)] = &[
+    ("requests", Concerns::Summary, imported_pages),
+    ("whole crawl", Concerns::EveryAudit, early_ending),
+    ("current format", Concerns::EveryAudit, older_format),
+    ("scripts", Concerns::EveryAudit, script_shells),
+    ("every address", Concerns::EveryAudit, skipped_addresses),
+    ("answering hosts", Concerns::EveryAudit, abandoned_hosts),
+    ("patient hosts", Concerns::EveryAudit, rate_limits),
+    ("published address", Concerns::EveryAudit, foreign_canonicals),
+    ("readable sitemap", Concerns::EveryAudit, unread_sitemap),
+    ("sitemap", Concerns::NamingAudits, no_sitemap),
+    ("start page", Concerns::Summary, no_start_page),
+    ("other hosts", Concerns::Summary, unasked_hosts),
+    ("answers of other hosts", Concerns::Summary, refusing_hosts),
+    ("timings", Concerns::NamingAudits, no_timings),
+];
+
+/// Says what is lacking and how to get it, or `None` if the crawl has this evidence.
+type FindLack = fn(&Crawl<'_>) -> Lack;
+type Lack = rusqlite::Result<Option<String>>;
+
+/// Who is told that a kind of evidence is lacking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Concerns {
+    /// Part of the site is unknown, which bears on any audit.
+    EveryAudit,
+    /// The audits that name it, and a summary of the whole crawl.
+    Summary,
+    /// Only the audits that name it, since most crawls do without.
+    NamingAudits,
+}
+
+/// One thing that a crawl could not judge.
+pub(crate) struct Gap {
+    /// The name of the evidence that is lacking.
+    pub(crate) kind: &'static str,
+    /// What was not judged and how to have it judged, as a sentence without capital or full stop.
+    pub(crate) text: String,
+    concerns: Concerns,
+}
+
+/// What a crawl gives audits to go on.
+pub(crate) struct Evidence {
+    lacking: Vec<Gap>,
+    /// Whether its pages were imported, so that nothing was requested.
+    pub(crate) is_imported: bool,
+}
+
+impl Evidence {
+    /// Why an audit cannot judge this crawl at all, and the remedy.
+    pub(crate) fn lack(&self, audit: &Report) -> Option<&str> {
+        let is_needed = |gap: &&Gap| audit.list("Needs").any(|kind| kind == gap.kind);
+        self.lacking.iter().find(is_needed).map(|gap| gap.text.as_str())
+    }
+
+    /// What a clean result of these audits leaves open. Without audits: what a summary of the
+    /// whole crawl has to say.
+    pub(crate) fn gaps<'a>(&'a self, audits: &'a [Report]) -> impl Iterator<Item = &'a Gap> {
+        let named = || audits.iter().flat_map(|it| it.list("Needs").chain(it.list("Uses")));
+        self.lacking.iter().filter(move |gap| match gap.concerns {
+            Concerns::EveryAudit => true,
+            Concerns::Summary if audits.is_empty() => true,
+            _ => named().any(|kind| kind == gap.kind),
+        })
+    }
+}
+
+impl Database {
+    pub(crate) fn evidence(&self) -> Result<Evidence, Error> {
+        self.read(|connection| {
+            let last = store::last_crawl(connection)?;
+            let options = last.as_ref().and_then(CrawlOptions::of).unwrap_or_default();
+            let crawl = Crawl { connection, last, options };
+            let is_imported = imported_pages(&crawl)?.is_some();
+            let mut lacking = Vec::new();
+            for &(kind, concerns, find_lack) in KINDS {
+                lacking.extend(find_lack(&crawl)?.map(|text| Gap { kind, text, concerns }));
+            }
+            Ok(Evidence { lacking, is_imported })
+        })
+    }
+}
+
+/// The names that an audit's header may give after `Needs:` and `Uses:`.
+#[cfg(test)]
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|&(name, ..)| name)
+}
+
+/// What the functions below judge by.
+struct Crawl<'a> {
+    connection: &'a Connection,
+    last: Option<LastCrawl>,
+    options: CrawlOptions,
+}
+
+impl Crawl<'_> {
+    /// How many rows `SELECT * FROM {rows}` gives.
+    fn count(&self, rows: &str) -> rusqlite::Result<i64> {
+        self.connection.query_row(&format!("SELECT COUNT(*) FROM {rows}"), [], |row| row.get(0))
+    }
+
+    fn has(&self, rows: &str) -> rusqlite::Result<bool> {
+        self.connection.prepare(&format!("SELECT 1 FROM {rows}"))?.exists([])
+    }
+
+    /// A sentence about these rows, given their count with `noun`, if there are any.
+    fn tell(&self, rows: &str, noun: &str, sentence: impl FnOnce(String) -> String) -> Lack {
+        let count = self.count(rows)?;
+        Ok((count > 0).then(|| sentence(counted(count, noun))))
+    }
+
+    /// Names the hosts of these rows, or the three that have most of them.
+    fn hosts(&self, rows: &str) -> rusqlite::Result<String> {
+        let query = format!(
+            "SELECT COALESCE(URL_HOST(Url), Url) FROM {rows} GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
+        );
+        let mut statement = self.connection.prepare(&query)?;
+        let hosts: Vec<String> =
+            statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let (named, others) = hosts.split_at(hosts.len().min(3));
+        Ok(match others.len() {
+            0 => named.join(", "),
+            count => format!("{} and {}", named.join(", "), counted(count, "other host")),
+        })
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        self.last.as_ref().map(|last| last.ending)
+    }
+
+    /// Whether its pages are files, as opposed to answers from a server or an archive.
+    fn is_of_files(&self) -> rusqlite::Result<bool> {
+        self.has("(SELECT Url FROM Pages LIMIT 1) WHERE Url NOT GLOB 'http*://*'")
+    }
+}
+
+fn imported_pages(crawl: &Crawl<'_>) -> Lack {
+    let text = "its pages were imported, not requested; crawl the site itself";
+    Ok((!crawl.has("Resources")?).then(|| text.to_owned()))
+}
+
+fn early_ending(crawl: &Crawl<'_>) -> Lack {
+    let text = match crawl.ending() {
+        Some(Ending::Interrupted) => {
+            "the crawl is running or was interrupted, so part of the site is unread; \
+             `crawlite crawl` resumes it"
+        }
+        Some(Ending::Limited) => {
+            "the crawl stopped at --max-pages, so only part of the site is checked; raise the limit"
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(text.to_owned()))
+}
+
+fn older_format(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Pages JOIN Resources USING (Url) WHERE Indexable IS NULL AND Status = 200";
+    crawl.tell(rows, "page", |pages| {
+        format!(
+            "an older crawlite read {pages}, without stylesheets, headings, metadata or line \
+             numbers, so those are not checked: crawl again"
+        )
+    })
+}
+
+fn script_shells(crawl: &Crawl<'_>) -> Lack {
+    crawl.tell("_PageFacts WHERE IsScriptShell", "page", |pages| {
+        format!("what scripts put into {pages} with no other content was not seen; add --render")
+    })
+}
+
+fn skipped_addresses(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited')
+                AND NOT Broken";
+    crawl.tell(rows, "link target", |targets| {
+        format!("the crawl left out {targets}; the report `skipped` says which and why")
+    })
+}
+
+fn abandoned_hosts(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Resources WHERE ErrorKind = 'given-up'";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!(
+            "{hosts} stopped answering, which left {targets} unrequested; crawl again later, or \
+             with a higher --timeout"
+        )
+    })
+}
+
+fn rate_limits(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Resources WHERE NOT Broken AND (ErrorKind = 'rate-limited' OR Status = 429)";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!(
+            "{hosts} limited the rate of requests for {targets}; crawl again with a lower --rate"
+        )
+    })
+}
+
+/// Pages that name a canonical elsewhere count as not indexable, and most audits pass them over.
+fn foreign_canonicals(crawl: &Crawl<'_>) -> Lack {
+    let query = "SELECT Url, Canonical FROM Pages
+                 WHERE Canonical GLOB 'http*://*' AND URL_HOST(Canonical) IS NOT URL_HOST(Url)";
+    let mut statement = crawl.connection.prepare(query)?;
+    let pages: Vec<(String, String)> =
+        statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    if pages.len() as i64 * 2 <= crawl.count("Pages")? {
+        return Ok(None);
+    }
+    let mut votes = HashMap::<String, usize>::new();
+    for base in pages.iter().filter_map(|(page, canonical)| published_at(page, canonical)) {
+        *votes.entry(base).or_default() += 1;
+    }
+    let remedy = match votes.into_iter().max_by(|a, b| (a.1, &b.0).cmp(&(b.1, &a.0))) {
+        Some((base, _)) => format!("add --base-url {base}"),
+        None if crawl.is_of_files()? => "give the folder's address as --base-url".to_owned(),
+        None => "crawl that host, or the built folder with --base-url".to_owned(),
+    };
+    Ok(Some(format!(
+        "the canonicals of {} name another site, so they count as not indexable and links to that \
+         site as external; {remedy}",
+        counted(pages.len(), "page")
+    )))
+}
+
+/// The address of a folder's root, if a file's canonical address ends in the file's path.
+fn published_at(file: &str, canonical: &str) -> Option<String> {
+    if address::is_absolute(file) {
+        return None;
+    }
+    let path = |text: &str| {
+        let text = text.strip_suffix("index.html").or(text.strip_suffix(".html")).unwrap_or(text);
+        text.trim_end_matches('/').to_owned()
+    };
+    let (file, canonical) = (path(file), path(canonical));
+    let mut base = canonical.as_str();
+    for segment in file.rsplit_terminator('/') {
+        let (above, last) = base.rsplit_once('/')?;
+        base = (percent_decode_str(last).decode_utf8_lossy() == segment).then_some(above)?;
+    }
+    Some(format!("{base}/"))
+}
+
+fn unread_sitemap(crawl: &Crawl<'_>) -> Lack {
+    let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
+    let has_file = sources.any(|source| Path::new(source).join("sitemap.xml").is_file());
+    let text = if crawl.options.no_sitemaps && (has_file || !crawl.is_of_files()?) {
+        "sitemaps were not read; leave out --no-sitemaps"
+    } else if has_file && crawl.options.base_url.is_none() {
+        "sitemap.xml was not read; give the folder's address as --base-url"
+    } else {
+        return crawl.tell("_StartErrors WHERE Kind = 'sitemap'", "sitemap", |sitemaps| {
+            format!("{sitemaps} could not be read in full; the report `skipped` says why")
+        });
+    };
+    Ok(Some(text.to_owned()))
+}
+
+fn no_sitemap(crawl: &Crawl<'_>) -> Lack {
+    let is_lacking = !crawl.has("_SitemapEntries")? && unread_sitemap(crawl)?.is_none();
+    Ok(is_lacking.then(|| "no sitemap was found, so none was compared with the site".to_owned()))
+}
+
+fn no_start_page(crawl: &Crawl<'_>) -> Lack {
+    // A running crawl counts its clicks when it ends.
+    let has_start =
+        crawl.ending() == Some(Ending::Interrupted) || crawl.has("Pages WHERE Depth NOT NULL")?;
+    let text = "there is no start page to count clicks from; crawl an HTML file, or a folder with \
+                an index.html that no filter drops";
+    Ok((!has_start).then(|| text.to_owned()))
+}
+
+fn unasked_hosts(crawl: &Crawl<'_>) -> Lack {
+    if crawl.ending() == Some(Ending::Interrupted) || !crawl.has("Resources")? {
+        return Ok(None);
+    }
+    let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
+    let is_archive = !crawl.is_of_files()? && !sources.any(|source| address::is_absolute(source));
+    crawl.tell("_UnaskedTargets", "link target", |targets| match is_archive {
+        true => format!("the archive has no answer for {targets}; crawl the live site"),
+        false => format!("{targets} on other hosts went unchecked; add --check-external"),
+    })
+}
+
+fn refusing_hosts(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Resources WHERE Status >= 400 AND Status <> 429 AND NOT Broken
+                AND ErrorKind IS NULL";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!("{hosts} refused a crawler {targets} (401, 403 or 999); try a browser")
+    })
+}
+
+fn no_timings(crawl: &Crawl<'_>) -> Lack {
+    let text = "no page was timed, since none came from a server; crawl the site's URL";
+    let rows = "Pages JOIN Resources USING (Url) WHERE Millis NOT NULL";
+    Ok((!crawl.has(rows)?).then(|| text.to_owned()))
+}

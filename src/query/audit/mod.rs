@@ -1,0 +1,170 @@
+//! Turns an audit's rows into findings: one for each target, with where to mend it. The header of
+//! the audit's SQL file says how; `catalogue.rs` describes its lines.
+
+mod evidence;
+mod fixes;
+mod row;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use regex::Regex;
+
+pub(crate) use self::evidence::Gap;
+use self::row::{Details, Row};
+use super::{Database, Report, nearest};
+use crate::table::TableBuilder;
+use crate::{Error, store};
+
+/// What `check` runs when no audit is named.
+pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
+
+/// All that an audit has against one target.
+pub(crate) struct Finding {
+    pub(crate) target: String,
+    pub(crate) problem: String,
+    /// What the links probably should say.
+    pub(crate) fix: Option<String>,
+    /// Empty if the fault is in the target itself.
+    pub(crate) sources: Vec<Source>,
+    /// Where in the target itself the fault stands, if that is known.
+    pub(crate) place: Option<Place>,
+}
+
+/// A page that points at a finding's target.
+pub(crate) struct Source {
+    pub(crate) page: String,
+    /// The link's text, or empty.
+    pub(crate) text: String,
+    /// The address that the page has, if it only redirects to the target.
+    pub(crate) via: Option<String>,
+    /// The address as the page writes it, or empty if that is not stored.
+    pub(crate) href: String,
+    pub(crate) place: Option<Place>,
+}
+
+/// A line and a column of a file, both from 1.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub(crate) line: u32,
+    pub(crate) col: Option<u32>,
+}
+
+/// How much an audit's findings matter. It orders and colours them; any of them fails a `check`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// A visitor meets the fault.
+    Error,
+    /// It costs visitors or search traffic.
+    Warning,
+    /// Worth a look, and often intended.
+    Notice,
+}
+
+impl Severity {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Notice => "notice",
+        }
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let all = [Self::Error, Self::Warning, Self::Notice];
+        all.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name))
+    }
+}
+
+impl Report {
+    /// The header's `Severity`. Without one, an audit's findings are errors.
+    pub(crate) fn severity(&self) -> Severity {
+        self.tag("Severity").and_then(Severity::named).unwrap_or(Severity::Error)
+    }
+}
+
+/// The built-in audits, by name.
+pub(crate) fn all() -> impl Iterator<Item = Report> {
+    Report::all().filter(|report| report.tag("Audit").is_some())
+}
+
+/// The built-in audit of this name. The error suggests a near one.
+pub(crate) fn named(name: &str) -> Result<Report, Error> {
+    let audits: Vec<Report> = all().collect();
+    audits.iter().find(|audit| audit.name().eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let names: Vec<&str> = audits.iter().map(Report::name).collect();
+        let near = nearest(name, names.iter().copied()).map(|it| format!("did you mean {it}?"));
+        let remedy = near.unwrap_or_else(|| format!("the audits are {}", names.join(", ")));
+        Error::Query(format!("there is no audit named '{name}'; {remedy}"))
+    })
+}
+
+impl Database {
+    /// An audit's findings by target, from the rows that have no cell matching `exclude`.
+    pub(crate) fn audit(&self, audit: &Report, exclude: &[Regex]) -> Result<Vec<Finding>, Error> {
+        let is_excluded = |text: &String| exclude.iter().any(|pattern| pattern.is_match(text));
+        self.audit_where(audit, |finding, cells| {
+            !cells.iter().filter(|it| !it.is_empty()).chain([&finding.target]).any(is_excluded)
+        })
+    }
+
+    /// An audit's findings by target. `keep` sees each row first, as a finding of its own with at
+    /// most one source, and as the report's cells.
+    pub(crate) fn audit_where(
+        &self,
+        audit: &Report,
+        mut keep: impl FnMut(&Finding, &[String]) -> bool,
+    ) -> Result<Vec<Finding>, Error> {
+        let mut table = TableBuilder::default();
+        self.report(audit, audit.tag("Audit argument").as_slice(), &mut table)?;
+        let table = table.finish();
+        self.read(|connection| {
+            let query = audit.paragraph("Details");
+            let query = query.as_deref().map(|it| store::with_own_tables(connection, it));
+            let details = query.transpose()?.map(|it| Details::prepare(connection, &it));
+            let mut details = details.transpose()?;
+            let header = row::Header::of(audit);
+            let mut findings = BTreeMap::<String, Finding>::new();
+            for number in 0..table.len() {
+                let row = Row::new(&table, number, details.as_mut())?;
+                let Some(new) = header.finding(&row).filter(|it| keep(it, row.cells())) else {
+                    continue;
+                };
+                match findings.entry(new.target.clone()) {
+                    Entry::Occupied(old) => old.into_mut().absorb(new),
+                    Entry::Vacant(entry) => drop(entry.insert(new)),
+                }
+            }
+            let mut findings: Vec<Finding> = findings.into_values().collect();
+            fixes::guess(connection, audit, &mut findings)?;
+            Ok(findings)
+        })
+    }
+}
+
+impl Finding {
+    /// Adds another row about the same target.
+    fn absorb(&mut self, other: Self) {
+        if other.sources.is_empty() && self.problem != other.problem {
+            self.problem.extend(["; ", &other.problem]);
+        }
+        self.sources.extend(other.sources);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_audit_says_how_much_it_matters_why_and_how_to_mend_it() {
+        for audit in all() {
+            let name = audit.name();
+            assert!(audit.tag("Severity").and_then(Severity::named).is_some(), "{name}");
+            assert!(audit.tag("Why").is_some() && audit.tag("Mend").is_some(), "{name}");
+            for kind in audit.list("Needs").chain(audit.list("Uses")) {
+                assert!(evidence::names().any(|it| it == kind), "{name}: {kind}");
+            }
+        }
+    }
+}

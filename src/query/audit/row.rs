@@ -1,0 +1,144 @@
+//! Reads one row of an audit as a finding, the way the audit's header says.
+
+use rusqlite::{Connection, Statement};
+
+use super::{Finding, Place, Source};
+use crate::Report;
+use crate::table::{Table, Value};
+
+/// The header's `Details` query, which looks up more columns for each row.
+pub(super) struct Details<'a> {
+    statement: Statement<'a>,
+    columns: Vec<String>,
+}
+
+impl<'a> Details<'a> {
+    pub(super) fn prepare(connection: &'a Connection, query: &str) -> rusqlite::Result<Self> {
+        let statement = connection.prepare(query)?;
+        let columns = statement.column_names().map(str::to_owned).collect();
+        Ok(Self { statement, columns })
+    }
+
+    /// The cells of its first row. All are empty if it has none.
+    fn look_up(&mut self, table: &Table, row: usize) -> rusqlite::Result<Vec<String>> {
+        for parameter in 1..=self.statement.parameter_count() {
+            let name = self.statement.parameter_name(parameter).unwrap_or("?");
+            let column = position(table.columns(), &name[1..])
+                .ok_or_else(|| rusqlite::Error::InvalidParameterName(name.to_owned()))?;
+            self.statement.raw_bind_parameter(parameter, table.value(row, column).to_sqlite())?;
+        }
+        let mut rows = self.statement.raw_query();
+        let Some(first) = rows.next()? else { return Ok(vec![String::new(); self.columns.len()]) };
+        let cell = |at| Ok(Value::from_sqlite(first.get_ref(at)?).to_string());
+        (0..self.columns.len()).map(cell).collect()
+    }
+}
+
+/// A row of the report and its details, as text. NULL is empty.
+pub(super) struct Row<'a> {
+    columns: &'a [String],
+    cells: Vec<String>,
+    detail_columns: &'a [String],
+    details: Vec<String>,
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn new(
+        table: &'a Table,
+        row: usize,
+        details: Option<&'a mut Details<'_>>,
+    ) -> rusqlite::Result<Self> {
+        let columns = table.columns();
+        let cells = (0..columns.len()).map(|at| table.value(row, at).to_string()).collect();
+        let (details, detail_columns) = match details {
+            Some(query) => (query.look_up(table, row)?, query.columns.as_slice()),
+            None => Default::default(),
+        };
+        Ok(Self { columns, cells, detail_columns, details })
+    }
+
+    /// The report's own cells.
+    pub(super) fn cells(&self) -> &[String] {
+        &self.cells
+    }
+
+    /// The cell of this column. A detail hides the report's column of the same name.
+    fn get(&self, column: &str) -> Option<&str> {
+        let detail = position(self.detail_columns, column).map(|at| &self.details[at]);
+        detail.or_else(|| Some(&self.cells[position(self.columns, column)?])).map(String::as_str)
+    }
+
+    fn filled(&self, column: &str) -> Option<String> {
+        self.get(column).filter(|cell| !cell.is_empty()).map(str::to_owned)
+    }
+
+    /// The template with a cell in place of each `{Column}`. Braces in a cell stay as they are.
+    fn fill(&self, template: &str) -> String {
+        let mut pieces = template.split('{');
+        let mut text = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            match piece.split_once('}').and_then(|(name, rest)| Some([self.get(name)?, rest])) {
+                Some(cell_and_rest) => text.extend(cell_and_rest),
+                None => text.extend(["{", piece]),
+            }
+        }
+        text
+    }
+
+    /// What a row says when its audit has no `Audit` line: its `Problem`, or else its other cells.
+    fn describe(&self) -> String {
+        let others = self.columns.iter().zip(&self.cells).skip(1).filter(|it| !it.1.is_empty());
+        let others = || others.map(|(name, cell)| format!("{name} = {cell}")).collect::<Vec<_>>();
+        self.filled("Problem").unwrap_or_else(|| others().join(", "))
+    }
+}
+
+/// The lines of an audit's header that turn a row into a finding.
+pub(super) struct Header<'a> {
+    audit: &'a Report,
+    problem: Option<&'a str>,
+    target: Option<&'a str>,
+    from: Option<&'a str>,
+    fix: Option<&'a str>,
+    only_if: Option<&'a str>,
+}
+
+impl<'a> Header<'a> {
+    pub(super) fn of(audit: &'a Report) -> Self {
+        let [problem, target, from, fix, only_if] =
+            ["Audit", "Target", "From", "Fix", "Only if"].map(|name| audit.tag(name));
+        Self { audit, problem, target, from, fix, only_if }
+    }
+
+    /// `None` if `Only if` says that the row is no finding.
+    pub(super) fn finding(&self, row: &Row<'_>) -> Option<Finding> {
+        let fill = |template: Option<&str>| Some(row.fill(template?)).filter(|it| !it.is_empty());
+        if self.only_if.is_some() && fill(self.only_if).is_none() {
+            return None;
+        }
+        let number = |column| row.get(column)?.parse().ok().filter(|&it: &u32| it > 0);
+        let place = number("Line").map(|line| Place { line, col: number("Col") });
+        let source = fill(self.from).map(|page| Source {
+            page,
+            text: row.filled("Text").unwrap_or_default(),
+            via: row.filled("Via"),
+            href: row.filled("Href").unwrap_or_default(),
+            place,
+        });
+        let mut problem = fill(self.problem).unwrap_or_else(|| row.describe());
+        if problem.is_empty() {
+            problem = format!("found by {}", self.audit.name());
+        }
+        Some(Finding {
+            target: fill(self.target).or_else(|| row.cells.first().cloned()).unwrap_or_default(),
+            problem,
+            fix: fill(self.fix),
+            place: place.filter(|_| source.is_none()),
+            sources: Vec::from_iter(source),
+        })
+    }
+}
+
+fn position(columns: &[String], name: &str) -> Option<usize> {
+    columns.iter().position(|column| column.eq_ignore_ascii_case(name))
+}
