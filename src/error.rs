@@ -24,6 +24,11 @@ pub enum Error {
         "another program is writing to {0}; wait for it to end, or name another file with --db"
     )]
     Busy(PathBuf),
+    /// Another process is in the middle of reading the file, which a writer has to wait for.
+    #[error(
+        "another program is reading {0}, such as a query paused in a pager or an open transaction; let it finish or close it, and run the command again"
+    )]
+    BeingRead(PathBuf),
     /// The database holds a crawl of something else.
     #[error(
         "{db} holds a crawl of {stored}; keep both with --db OTHER.db, or start over with --replace"
@@ -88,7 +93,9 @@ impl Error {
 
     /// A failure of SQLite itself on the file at `path`.
     pub(crate) fn sqlite(path: &Path, error: rusqlite::Error) -> Self {
+        use rusqlite::Error::{IntegralValueOutOfRange, InvalidColumnType};
         use rusqlite::ErrorCode::*;
+        const DAMAGED: &str = "; restore it from a copy, or delete it and crawl again";
         let remedy = match error.sqlite_error_code() {
             Some(NotADatabase) => return Self::ForeignDatabase(path.to_owned()),
             Some(DatabaseBusy | DatabaseLocked) => return Self::Busy(path.to_owned()),
@@ -96,7 +103,8 @@ impl Error {
             Some(DiskFull | SystemIoFailure) => {
                 "; free some disk space and run the command again: what was committed is kept"
             }
-            Some(DatabaseCorrupt) => "; restore it from a copy, or delete it and crawl again",
+            Some(DatabaseCorrupt) => DAMAGED,
+            None if matches!(error, InvalidColumnType(..) | IntegralValueOutOfRange(..)) => DAMAGED,
             Some(CannotOpen | ReadOnly | PermissionDenied) => {
                 "; check the permissions of the file and its folder, or name another with --db"
             }

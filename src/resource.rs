@@ -99,6 +99,37 @@ pub(crate) struct Validators {
     pub(crate) modified: Option<String>,
 }
 
+/// What an address is requested for. The numbers are stored.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    #[default]
+    Status = 0,
+    Page = 1,
+    Stylesheet = 2,
+}
+
+/// The hashes that stand for a page or a stylesheet when its body is not at hand. All are 0 for a
+/// page of format 1.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Fingerprint {
+    /// Of the response headers that shape its rows.
+    pub(crate) headers_hash: u64,
+    /// Of what it says and links to.
+    pub(crate) content_hash: u64,
+    pub(crate) likeness: Likeness,
+}
+
+/// What a document has in common with its copies at other addresses.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Likeness {
+    /// How many of its links lead somewhere else when it is served at another address.
+    pub(crate) relative_links: u32,
+    /// Of those links as written.
+    pub(crate) links_hash: u32,
+    /// Of its text, less what looks like a random token.
+    pub(crate) text_hash: u32,
+}
+
 /// The answer for one address.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Resource {

@@ -7,6 +7,7 @@
 ALTER TABLE _pages ADD COLUMN indexable INTEGER;
 ALTER TABLE _pages ADD COLUMN is_script_shell INTEGER; -- has scripts, and next to no content without them
 ALTER TABLE _pages ADD COLUMN main_text TEXT;          -- byte ranges of _texts.text, like '5-80 95-400'
+ALTER TABLE _pages ADD COLUMN fingerprint BLOB;        -- hashes for the next refresh; see Fingerprint
 
 -- Of the first such link: where its tag stands, and its address as written.
 ALTER TABLE _links ADD COLUMN line INTEGER;
@@ -14,6 +15,8 @@ ALTER TABLE _links ADD COLUMN col INTEGER;
 ALTER TABLE _links ADD COLUMN href TEXT;
 ALTER TABLE _links ADD COLUMN fragment_places TEXT;    -- the same for each line of fragments
 ALTER TABLE _links ADD COLUMN lacks_alt INTEGER;       -- an <img> of it has no alt attribute
+
+-- _resources.was_read may now also be 2: asked for as a stylesheet.
 
 -- The fragment that a redirect's Location names, and the last one on the way to a landing.
 ALTER TABLE _resources ADD COLUMN redirect_fragment TEXT;
@@ -30,7 +33,8 @@ CREATE TABLE _stylesheets (
     body_hash INTEGER,
     shape     INTEGER,
     etag      TEXT,
-    modified  TEXT
+    modified  TEXT,
+    fingerprint BLOB
 );
 
 -- Links whose scheme is not http or https, such as mailto: and file:.

@@ -1,9 +1,8 @@
 //! From sources to stored pages: what to request, in which order, and when to stop.
 
-mod checks;
 mod filter;
+mod fingerprint;
 mod folder;
-mod frontier;
 mod http;
 mod observer;
 mod options;

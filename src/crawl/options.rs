@@ -128,11 +128,25 @@ impl CrawlOptions {
             .map_err(|error| Error::option("--ca-cert", error.to_string()))
     }
 
-    /// A hash of all that decides a page's rows besides its bytes. `layout` is the source's part.
-    pub(super) fn shape(&self, layout: u64) -> i64 {
+    /// Whether these options can leave out pages that `old` let in, `max_pages` aside.
+    pub(super) fn may_select_less_than(&self, old: &Self) -> bool {
+        let adds_to = |new: &[String], old: &[String]| new.iter().any(|it| !old.contains(it));
+        self.depth.unwrap_or(u32::MAX) < old.depth.unwrap_or(u32::MAX)
+            || self.max_variants < old.max_variants
+            || self.max_body < old.max_body
+            || self.scope != old.scope
+            || (self.include != old.include && !self.include.is_empty())
+            || adds_to(&self.exclude, &old.exclude)
+            || adds_to(&self.strip_param, &old.strip_param)
+            || (self.no_sitemaps && !old.no_sitemaps)
+            || (!self.ignore_robots && old.ignore_robots)
+    }
+
+    /// A hash of all that decides a page's rows besides its bytes. `naming_hash` is the source's.
+    pub(super) fn parsing_hash(&self, naming_hash: u64) -> i64 {
         let base_url = self.base_url.as_deref().and_then(|it| Url::parse(it).ok());
         let naming = (
-            layout,
+            naming_hash,
             &self.strip_param,
             base_url.map(|it| address::bare(it).to_string()),
             self.clean_urls,

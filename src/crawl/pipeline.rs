@@ -9,32 +9,28 @@ use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::fingerprint;
 use super::source::{Body, Reply, Source, Want};
 use crate::page::{self, Document, Headers, Link, Page, Selectors};
-use crate::resource::{ErrorKind, Failure, Resource};
+use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
 use crate::store::{UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
 const BYTES_IN_FLIGHT: usize = 12 << 20;
 
+/// One request, with what is known of its address.
 pub(super) struct Job {
     pub(super) id: UrlId,
-    pub(super) name: String,
-    pub(super) want: Want,
-    /// The hash of the stored page, if equal bytes would give equal rows.
-    pub(super) known_hash: Option<i64>,
+    pub(super) url: String,
+    pub(super) purpose: Purpose,
+    pub(super) validators: Validators,
+    /// The body hash and the fingerprint of the stored document, if equal bytes give equal rows.
+    pub(super) known: Option<(i64, Fingerprint)>,
     /// The answer, if it is already at hand.
     pub(super) reply: Option<Reply>,
 }
 
-/// What an address was asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Status,
-    Stylesheet,
-    Page,
-}
-
+/// What was read from the body of a reply.
 pub(super) enum Content {
     None,
     Unchanged(Version),
@@ -42,14 +38,26 @@ pub(super) enum Content {
     Stylesheet(Vec<Link>, Version),
 }
 
+/// What became of a [`Job`].
 pub(super) struct Outcome {
     pub(super) id: UrlId,
+    pub(super) url: String,
     pub(super) purpose: Purpose,
     pub(super) resource: Resource,
     pub(super) sets_cookie: bool,
     pub(super) content: Content,
     /// Its share of [`BYTES_IN_FLIGHT`], which is what bounds the channel.
     _room: Option<OwnedSemaphorePermit>,
+}
+
+impl Outcome {
+    /// Why the address gave no document, as a sentence.
+    pub(super) fn describe(&self) -> String {
+        match &self.resource.redirect {
+            Some(target) => format!("{} redirects to {target}", self.url),
+            None => format!("{} {}", self.url, self.resource.describe()),
+        }
+    }
 }
 
 pub(super) struct Pipeline {
@@ -88,18 +96,22 @@ impl Pipeline {
 
 impl Stages {
     async fn carry(self: Arc<Self>, job: Job) {
-        let Job { id, name, want, known_hash, reply } = job;
-        let purpose = match want {
-            Want::Page(_) => Purpose::Page,
-            Want::Stylesheet(_) => Purpose::Stylesheet,
-            Want::Status | Want::File(_) => Purpose::Status,
-        };
-        let Reply { resource, body, sets_cookie, slot } = match reply {
+        let Job { id, url, purpose, validators, known, reply } = job;
+        let mut reply = match reply {
             Some(reply) => reply,
-            None => self.fetch(name.clone(), want).await,
+            None => self.fetch(&url, purpose, validators).await,
         };
-        let mut outcome =
-            Outcome { id, purpose, resource, sets_cookie, content: Content::None, _room: None };
+        // A 304 vouches for the body alone. It may leave headers out, so only a whole reply can
+        // tell whether those that differ have changed.
+        if let Some((headers, (_, stored))) = reply.not_modified.as_ref().zip(known)
+            && Headers::read(headers, &self.selectors).digest() != stored.headers_hash
+        {
+            drop(reply);
+            reply = self.fetch(&url, purpose, Validators::default()).await;
+        }
+        let Reply { resource, body, sets_cookie, slot, .. } = reply;
+        let content = Content::None;
+        let mut outcome = Outcome { id, url, purpose, resource, sets_cookie, content, _room: None };
         // A closed channel means that the run has ended, and nobody needs the outcome.
         let Some(body) = body.filter(|_| purpose != Purpose::Status) else {
             return drop(self.outcomes.send(outcome));
@@ -109,7 +121,7 @@ impl Stages {
         outcome._room = self.room.clone().acquire_many_owned(share).await.ok();
         drop(slot);
         rayon::spawn_fifo(move || {
-            match self.read(&name, purpose, body, known_hash) {
+            match self.read(&outcome.url, purpose, body, known) {
                 Ok(content) => outcome.content = content,
                 Err(cause) => {
                     outcome.resource.failure = Some(Failure::new(ErrorKind::TooComplex, cause))
@@ -120,8 +132,13 @@ impl Stages {
     }
 
     /// In a task of its own, so that a library's panic on one address is that address's failure.
-    async fn fetch(&self, name: String, want: Want) -> Reply {
-        let source = self.source.clone();
+    async fn fetch(&self, url: &str, purpose: Purpose, validators: Validators) -> Reply {
+        let want = match purpose {
+            Purpose::Page => Want::Page(validators),
+            Purpose::Stylesheet => Want::Stylesheet(validators),
+            Purpose::Status => Want::Status,
+        };
+        let (source, name) = (self.source.clone(), url.to_owned());
         let fetched = tokio::spawn(async move { source.fetch(&name, want).await }).await;
         fetched.unwrap_or_else(|_| {
             Failure::new(ErrorKind::Network, "the answer could not be read").into()
@@ -133,14 +150,14 @@ impl Stages {
         name: &str,
         purpose: Purpose,
         body: Body,
-        known_hash: Option<i64>,
+        known: Option<(i64, Fingerprint)>,
     ) -> Result<Content, String> {
         let headers = Headers::read(&body.headers, &self.selectors);
         let seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
         let body_hash = xxh3_64_with_seed(&body.bytes, seed) as i64;
-        let version = Version { body_hash, validators: body.validators };
-        if known_hash == Some(body_hash) {
-            return Ok(Content::Unchanged(version));
+        let version = |fingerprint| Version { body_hash, validators: body.validators, fingerprint };
+        if let Some((_, fingerprint)) = known.filter(|&(hash, _)| hash == body_hash) {
+            return Ok(Content::Unchanged(version(fingerprint)));
         }
         let url = self.source.url(name).ok_or("its address cannot be a base for links")?;
         let document = Document {
@@ -149,13 +166,24 @@ impl Stages {
             content_type: &body.content_type,
             headers: &headers,
         };
-        let name = |url| self.source.name(url);
+        let name_of = |url| self.source.name(url);
+        let version = |content_hash, likeness| {
+            version(Fingerprint { headers_hash: headers.digest(), content_hash, likeness })
+        };
         let parse = || {
             if purpose == Purpose::Stylesheet {
-                return Ok(Content::Stylesheet(page::parse_stylesheet(&document, &name)?, version));
+                let links = page::parse_stylesheet(&document, &name_of)?;
+                let imports = links.iter().filter(|link| link.kind.is_stylesheet());
+                let version = version(0, fingerprint::likeness(name, "", imports));
+                return Ok(Content::Stylesheet(links, version));
             }
-            let mut page = page::parse(&document, &self.selectors, &name)?;
+            let mut page = page::parse(&document, &self.selectors, &name_of)?;
             page.count_words()?;
+            let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
+            let version = version(
+                fingerprint::content_hash(&page, headers.field_count()),
+                fingerprint::likeness(name, &page.text, hyperlinks),
+            );
             Ok(Content::Page(Box::new(page), version))
         };
         let parsed = catch_unwind(AssertUnwindSafe(parse)).or(Err("the parser failed on it"))?;

@@ -7,15 +7,16 @@ use tokio::runtime::Runtime;
 
 use super::filter::Filter;
 use super::pipeline::Pipeline;
-use super::run::{self, Seeds, Stop};
+use super::run::{self, Stop};
 use super::source::{Site, start_lost};
 use super::sources::Sources;
-use super::walk::Walk;
+use super::walk::{Loss, Walk};
 use super::{CrawlOptions, Observer, folder, http, warc};
 use crate::Error;
+use crate::counts::grouped;
 use crate::page::Selectors;
-use crate::resource::Start;
-use crate::store::{self, Ending, LastCrawl, Store, Totals, UrlId, Writer};
+use crate::resource::{Purpose, Start};
+use crate::store::{self, Ending, LastCrawl, Store, Totals, Writer};
 
 /// What a run of the crawler left in the database.
 #[derive(Debug, Clone)]
@@ -91,7 +92,7 @@ fn session(
         Sources::Web(urls) => {
             let validators = |url: &str| {
                 let stored = last.as_ref().and_then(|_| store.stored(url).ok());
-                stored.unwrap_or_default().validators(options.shape(0))
+                stored.unwrap_or_default().validators(Purpose::Page, options.parsing_hash(0))
             };
             until_stopped(
                 runtime,
@@ -118,7 +119,7 @@ fn session(
             .warning("the last run's options are dropped; a bare `crawlite crawl` repeats them");
     }
 
-    store.begin().map_err(sqlite)?;
+    store.begin()?;
     for name in store::taken_names(store.connection()).map_err(sqlite)? {
         observer.warning(&format!("your table {name} stays as it is; the crawl's own is _{name}"));
     }
@@ -126,16 +127,27 @@ fn session(
         store.clear().map_err(sqlite)?;
     }
     let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
-    let (starts, shape) = (std::mem::take(&mut site.starts), options.shape(site.layout));
-    let writer = Writer::new(store, resume, &names, &json, starts, shape).map_err(sqlite)?;
+    let expected_pages = expected_pages(&store, &site, options).map_err(sqlite)?;
+    let starts = std::mem::take(&mut site.starts);
+    let options_hash = options.parsing_hash(site.naming_hash);
+    let writer = Writer::new(store, resume, &names, &json, starts, options_hash).map_err(sqlite)?;
+    let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
     let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors);
-    let mut walk =
-        Walk::new(writer, pipeline, site.source.clone(), options, filter, !site.is_local);
-    let seeds = seed(&mut walk, site, old_starts).map_err(sqlite)?;
+    let walk =
+        Walk::new(writer, pipeline, site, options, filter, expected_pages).map_err(sqlite)?;
 
     let names = names.join(", ");
-    match run::run(walk, seeds, options, observer) {
-        Ok((ending, totals)) => Ok(Summary { ending, totals }),
+    match run::run(walk, old_starts, observer) {
+        Ok((ending, totals)) => {
+            if store::is_left_in_wal_mode(db) {
+                observer.warning(
+                    "another program has the database open, so it stays in WAL mode; before you \
+                     copy it or make it read-only, close that and run the crawl again",
+                );
+            }
+            Ok(Summary { ending, totals })
+        }
+        Err(Stop::Loss(loss)) => Err(too_much_lost(&names, &loss)),
         Err(Stop::Sqlite(error)) => Err(sqlite(error)),
         Err(Stop::InterruptedEarly) => Err(Error::Interrupted),
         Err(Stop::StartFailed(cause)) => Err(start_lost(&names, &cause)),
@@ -178,6 +190,28 @@ fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
     }
 }
 
+/// How many pages a refresh over HTTP should find. It is 0 if the user now asks for a part of the
+/// site, and for files, which are not hidden by a login or a firewall.
+fn expected_pages(store: &Store, site: &Site, options: &CrawlOptions) -> rusqlite::Result<u64> {
+    let earlier = store::earlier_options(store.connection())?;
+    let mut earlier = earlier.iter().filter_map(|json| serde_json::from_str(json).ok());
+    if site.is_local || earlier.any(|old| options.may_select_less_than(&old)) {
+        return Ok(0);
+    }
+    Ok(store.page_count()?.min(options.max_pages.unwrap_or(u64::MAX)))
+}
+
+fn too_much_lost(sources: &str, Loss { stored, found, example }: &Loss) -> Error {
+    let (stored, found) = (grouped(stored), grouped(found));
+    let example = example.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+    let problem = format!(
+        "only {found} of its {stored} pages could be found{example}, as behind a login or a \
+         firewall. The stored pages are kept; try again later, repeat any -H or password, or \
+         accept the loss with --replace"
+    );
+    Error::source(sources, problem)
+}
+
 /// An outage or a forgotten header must not pass for a site that lost its pages.
 fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
     let is_lost = |old: &&Start| !site.starts.contains(old) && !site.source.has_page(&old.page);
@@ -189,21 +223,4 @@ fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
         return Err(start_lost(&old.source, &cause));
     }
     Ok(())
-}
-
-fn seed(walk: &mut Walk<'_>, site: Site, old_starts: &[Start]) -> rusqlite::Result<Seeds> {
-    fn intern(writer: &mut Writer, names: &[String]) -> rusqlite::Result<Vec<UrlId>> {
-        names.iter().map(|name| writer.intern(name)).collect()
-    }
-    let entries = intern(&mut walk.writer, &site.entries)?;
-    let mut listed = intern(&mut walk.writer, &site.listed)?;
-    let sitemaps = site.sitemaps;
-    listed.extend(walk.writer.put_sitemap(&sitemaps.entries, sitemaps.fails_for_now)?);
-    walk.writer.put_start_errors(&site.failed, &sitemaps.errors)?;
-    for (name, reply) in site.answered {
-        let id = walk.writer.intern(&name)?;
-        walk.supply(id, reply);
-    }
-    let guarded = old_starts.iter().filter_map(|start| walk.writer.find(&start.page)).collect();
-    Ok(Seeds { entries, listed, guarded })
 }

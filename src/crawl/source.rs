@@ -52,6 +52,8 @@ pub(super) struct Reply {
     /// `None` unless the request succeeded and the body was wanted.
     pub(super) body: Option<Body>,
     pub(super) sets_cookie: bool,
+    /// The headers of a 304, which may differ from those that the stored page came with.
+    pub(super) not_modified: Option<HeaderMap>,
     /// The source's right to hold a body in memory, kept until the pipeline has room for it.
     pub(super) slot: Option<OwnedSemaphorePermit>,
 }
@@ -130,7 +132,7 @@ pub(super) struct Site {
     pub(super) listed: Vec<String>,
     pub(super) sitemaps: Sitemaps,
     /// A hash of whatever besides the options decides how links are named.
-    pub(super) layout: u64,
+    pub(super) naming_hash: u64,
     /// Whether every page can be looked at again for next to nothing, so that resuming does.
     pub(super) is_local: bool,
 }

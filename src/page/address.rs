@@ -100,7 +100,8 @@ fn has_other_scheme(href: &str) -> bool {
     scheme.is_some_and(|url| !is_web(&url))
 }
 
-/// The address without the named query parameters. A name's final `*` stands for any ending.
+/// The address without the named parameters, in its query and after a `;` in its path. A name's
+/// final `*` stands for any ending.
 pub(crate) fn strip_params(mut url: Url, names: &[String]) -> Url {
     let is_stripped = |pair: &str| {
         let key = pair.split_once('=').map_or(pair, |(key, _)| key);
@@ -108,6 +109,15 @@ pub(crate) fn strip_params(mut url: Url, names: &[String]) -> Url {
             .iter()
             .any(|name| name.strip_suffix('*').map_or(key == name, |it| key.starts_with(it)))
     };
+    if url.path().contains(';') {
+        let strip = |segment: &str| {
+            let parts = segment.split(';').enumerate();
+            let kept = parts.filter(|&(at, part)| at == 0 || !is_stripped(part));
+            kept.map(|(_, part)| part).collect::<Vec<_>>().join(";")
+        };
+        let path = url.path().split('/').map(strip).collect::<Vec<_>>().join("/");
+        url.set_path(&path);
+    }
     if let Some(query) = url.query().filter(|query| query.split('&').any(is_stripped)) {
         let kept = query.split('&').filter(|pair| !is_stripped(pair)).collect::<Vec<_>>().join("&");
         url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));

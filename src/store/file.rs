@@ -2,17 +2,16 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
 use super::derive;
 use super::format::{self, APPLICATION_ID};
+use super::journal;
+pub(super) use super::journal::connect;
 use crate::Error;
 
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// Opens a crawl for reading. It never creates or changes the file.
+/// Opens a crawl for reading. It never creates the file, or changes what was committed to it.
 pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
     let (connection, version) = inspect(path)?.ok_or_else(|| Error::NoDatabase(path.to_owned()))?;
     prepare_for_reading(&connection, version).map_err(|error| Error::sqlite(path, error))?;
@@ -44,7 +43,7 @@ fn inspect(path: &Path) -> Result<Option<(Connection, usize)>, Error> {
         return Ok(None);
     }
     let sqlite = |error| Error::sqlite(path, error);
-    let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(sqlite)?;
+    let connection = journal::connect_reader(path).map_err(sqlite)?;
     let query = "SELECT *, EXISTS (SELECT 1 FROM sqlite_schema) \
                  FROM pragma_application_id, pragma_user_version";
     let identity: (i32, i32, bool) =
@@ -60,14 +59,6 @@ fn inspect(path: &Path) -> Result<Option<(Connection, usize)>, Error> {
     }
 }
 
-pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
-    // The leading `./` keeps names such as `:memory:` and `file:x` from meaning more than a file.
-    let path = Path::new(".").join(path);
-    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(BUSY_TIMEOUT)?;
-    Ok(connection)
-}
-
 /// The right to write a database. Whatever is not committed when it drops is undone, and a file
 /// that it created and never committed to is removed.
 pub(crate) struct Store {
@@ -76,6 +67,7 @@ pub(crate) struct Store {
     version: usize,
     /// [`Self::edits`] when the user's own statements began.
     edits_before: (u64, i64),
+    is_held_up_by_reader: bool,
     claim: Claim,
 }
 
@@ -88,7 +80,7 @@ impl Store {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connection = connect(path, flags).map_err(|error| Error::sqlite(path, error))?;
         connection.set_prepared_statement_cache_capacity(48);
-        Ok(Self { connection, version, edits_before: (0, 0), claim })
+        Ok(Self { connection, version, edits_before: (0, 0), is_held_up_by_reader: false, claim })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -109,14 +101,13 @@ impl Store {
     }
 
     /// Starts the first transaction, and brings the file to the current format inside it.
-    pub(crate) fn begin(&mut self) -> rusqlite::Result<()> {
-        // WAL lets readers in while a crawl runs.
-        self.connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 16000; PRAGMA threads = 2;
-             BEGIN IMMEDIATE",
-        )?;
-        format::migrate(&self.connection, self.version)?;
+    pub(crate) fn begin(&mut self) -> Result<(), Error> {
+        journal::enter_wal(&self.connection, self.path())?;
+        let settings = "PRAGMA cache_size = -24000; PRAGMA threads = 2; BEGIN IMMEDIATE";
+        self.connection
+            .execute_batch(settings)
+            .and_then(|()| format::migrate(&self.connection, self.version))
+            .map_err(|error| Error::sqlite(self.path(), error))?;
         self.version = format::CURRENT;
         Ok(())
     }
@@ -125,14 +116,20 @@ impl Store {
     pub(crate) fn commit(&mut self) -> rusqlite::Result<()> {
         self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
+        self.is_held_up_by_reader = journal::is_held_up_by_reader(&self.connection)?;
         self.connection.execute_batch("BEGIN IMMEDIATE")
     }
 
+    /// Whether, at the last commit, a reader kept the log from being emptied.
+    pub(super) fn is_held_up_by_reader(&self) -> bool {
+        self.is_held_up_by_reader
+    }
+
     /// Like [`Self::begin`], but leaves transactions to the statements that follow.
-    pub(crate) fn begin_autocommit(&mut self) -> rusqlite::Result<()> {
+    pub(crate) fn begin_autocommit(&mut self) -> Result<(), Error> {
         self.begin()?;
-        self.connection.execute_batch("COMMIT")?;
-        self.edits_before = self.edits()?;
+        let edits = self.connection.execute_batch("COMMIT").and_then(|()| self.edits());
+        self.edits_before = edits.map_err(|error| Error::sqlite(self.path(), error))?;
         Ok(())
     }
 
@@ -164,7 +161,10 @@ impl Store {
         self.claim.remove_database = false;
         let query =
             "SELECT 2 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count";
-        if self.connection.query_row(query, [], |row| row.get(0))? {
+        // `VACUUM` may renumber rowids, which the user's own tables must keep.
+        if self.connection.query_row(query, [], |row| row.get(0))?
+            && !has_user_tables(&self.connection)?
+        {
             // Only space is lost if there is no room to do this.
             let _ = self.connection.execute_batch("VACUUM");
         }
@@ -172,14 +172,23 @@ impl Store {
     }
 }
 
+/// Whether the file has a table that no migration made.
+fn has_user_tables(connection: &Connection) -> rusqlite::Result<bool> {
+    let tables = |connection: &Connection| -> rusqlite::Result<Vec<String>> {
+        let query =
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'";
+        connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+    };
+    let empty = Connection::open_in_memory()?;
+    format::migrate(&empty, 0)?;
+    let own = tables(&empty)?;
+    Ok(tables(connection)?.iter().any(|name| !own.contains(name)))
+}
+
 impl Drop for Store {
-    /// Leaves one file, which opens from a read-only folder. An open reader can prevent that;
-    /// the crawl is whole either way, so failures are not errors.
     fn drop(&mut self) {
         let _ = self.connection.execute_batch("ROLLBACK");
-        let _ = self.connection.busy_timeout(Duration::from_millis(500));
-        let _ = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
-        let _ = self.connection.execute_batch("PRAGMA journal_mode = DELETE");
+        journal::leave_wal(&self.connection);
     }
 }
 
@@ -194,9 +203,7 @@ struct Claim {
 
 impl Claim {
     fn new(database: &Path) -> Result<Self, Error> {
-        let real = database.canonicalize().unwrap_or_else(|_| database.to_owned());
-        let mut lock_path = real.into_os_string();
-        lock_path.push("-lock");
+        let lock_path = journal::beside(database, "-lock");
         let cannot = |error| {
             Error::file(
                 database,
@@ -210,7 +217,7 @@ impl Claim {
             Ok(()) => Ok(Self {
                 database: database.to_owned(),
                 remove_database: false,
-                lock_path: lock_path.into(),
+                lock_path,
                 _lock: lock,
             }),
         }
@@ -221,9 +228,7 @@ impl Drop for Claim {
     fn drop(&mut self) {
         if self.remove_database {
             for suffix in ["", "-wal", "-shm"] {
-                let mut path = self.database.clone().into_os_string();
-                path.push(suffix);
-                let _ = fs::remove_file(path);
+                let _ = fs::remove_file(journal::beside(&self.database, suffix));
             }
         }
         let _ = fs::remove_file(&self.lock_path);

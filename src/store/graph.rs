@@ -35,7 +35,7 @@ struct Graph {
 
 impl Graph {
     fn load(connection: &Connection, pages: &[UrlId]) -> rusqlite::Result<Self> {
-        let mut numbers = vec![None; pages.last().map_or(0, |id| id.index() + 1)];
+        let mut numbers = vec![None; pages.iter().max().map_or(0, |id| id.index() + 1)];
         for (number, id) in (0..).zip(pages) {
             numbers[id.index()] = Some(number);
         }

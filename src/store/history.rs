@@ -64,6 +64,13 @@ pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<Las
     connection.query_row(query, [], read).optional()
 }
 
+/// The options, as JSON, of the last crawl that ended and of any that began after it.
+pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<String>> {
+    let query = "SELECT options FROM _crawls WHERE options NOT NULL
+                 AND id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')";
+    connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+}
+
 /// What a crawl's exported files are called, through all its refreshes and fresh starts. Neither
 /// half is enough alone: machines share sources, and one file can hold one site after another.
 pub(crate) fn part_name(connection: &Connection) -> rusqlite::Result<String> {

@@ -35,7 +35,7 @@ pub(crate) fn plain_crawl(path: &Path, source: &Path, replace: bool) -> Result<u
     }
     let sqlite = |error| Error::sqlite(path, error);
     let mut store = Store::open(path)?;
-    store.begin().map_err(sqlite)?;
+    store.begin()?;
     let connection = store.connection();
     let query = "SELECT EXISTS (SELECT 1 FROM _crawls) OR EXISTS (SELECT 1 FROM _pages)";
     if !replace && connection.query_row(query, [], |row| row.get(0)).map_err(sqlite)? {

@@ -9,13 +9,14 @@ use super::landings::Landings;
 use super::lines::Packed;
 use super::urls::Urls;
 use crate::page::{Kind, Link, Mention, Page, Place};
-use crate::resource::Validators;
+use crate::resource::{Fingerprint, Validators};
 
 /// What tells one reading of a page from another.
 #[derive(Debug, Clone)]
 pub(crate) struct Version {
     pub(crate) body_hash: i64,
     pub(crate) validators: Validators,
+    pub(crate) fingerprint: Fingerprint,
 }
 
 /// A stored page or stylesheet, as far as a refresh needs to know it.
@@ -23,11 +24,22 @@ pub(crate) struct Version {
 pub(crate) struct StoredPage {
     pub(crate) version: Version,
     /// The hash of the options it was parsed with; `None` if its rows were edited since.
-    pub(crate) shape: Option<i64>,
+    pub(crate) options_hash: Option<i64>,
+}
+
+impl StoredPage {
+    /// What [`Self::read`] expects at the start of a row.
+    pub(super) const COLUMNS: &str = "coalesce(body_hash, 0), etag, modified, fingerprint, shape";
+
+    pub(super) fn read(row: &rusqlite::Row<'_>) -> rusqlite::Result<Self> {
+        let (body_hash, etag, modified, fingerprint, options_hash) = row.try_into()?;
+        let version = Version { body_hash, validators: Validators { etag, modified }, fingerprint };
+        Ok(Self { version, options_hash })
+    }
 }
 
 /// Where a page points, as far as the frontier needs to know.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) enum Edge {
     Hyperlink(UrlId),
     Stylesheet(UrlId),
@@ -36,6 +48,12 @@ pub(crate) enum Edge {
 }
 
 impl Edge {
+    pub(super) fn id(self) -> UrlId {
+        let (Self::Hyperlink(id) | Self::Stylesheet(id) | Self::Asset(id) | Self::Unparsable(id)) =
+            self;
+        id
+    }
+
     fn new(link: UrlId, parsable: bool, kind: Kind) -> Self {
         match kind {
             _ if !parsable => Self::Unparsable(link),
@@ -47,12 +65,8 @@ impl Edge {
 }
 
 pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Option<StoredPage>> {
-    let query = "SELECT coalesce(body_hash, 0), etag, modified, shape FROM _pages WHERE id = ?";
-    let row = connection.prepare_cached(query)?.query_row([id], |row| row.try_into()).optional()?;
-    Ok(row.map(|(body_hash, etag, modified, shape)| StoredPage {
-        version: Version { body_hash, validators: Validators { etag, modified } },
-        shape,
-    }))
+    let query = format!("SELECT {} FROM _pages WHERE id = ?", StoredPage::COLUMNS);
+    connection.prepare_cached(&query)?.query_row([id], StoredPage::read).optional()
 }
 
 pub(super) fn insert(
@@ -60,12 +74,12 @@ pub(super) fn insert(
     id: UrlId,
     page: &Page,
     version: &Version,
-    shape: i64,
+    options_hash: i64,
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, main_text)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         indexable, is_script_shell, main_text, fingerprint)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
@@ -73,7 +87,7 @@ pub(super) fn insert(
         page.forwards,
         version.body_hash,
         xxh3_64(page.text.as_bytes()) as i64,
-        shape,
+        options_hash,
         page.title,
         page.description,
         page.lang,
@@ -87,6 +101,7 @@ pub(super) fn insert(
             .map(|it| format!("{}-{}", it.start, it.end))
             .collect::<Vec<_>>()
             .join(" "),
+        version.fingerprint,
     ])?;
     connection.prepare_cached("INSERT INTO _texts VALUES (?, ?)")?.execute((id, &page.text))?;
     connection

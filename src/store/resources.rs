@@ -1,41 +1,51 @@
 //! What became of each address: its status, or why it has none.
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
 use super::UrlId;
 use super::pages::{StoredPage, Version};
-use crate::resource::{Resource, Validators};
+use crate::resource::{Failure, Fingerprint, Likeness, Purpose, Resource, Validators};
 
 /// What the database knows of an address.
 #[derive(Default)]
 pub(crate) struct Stored {
     /// The crawl that got a final answer for it.
     pub(crate) settled_in: Option<i64>,
-    pub(crate) was_read: bool,
+    /// What the stored answer was requested for.
+    pub(crate) purpose: Purpose,
     pub(crate) is_ok: bool,
     pub(crate) redirect: Option<UrlId>,
-    pub(crate) page: Option<StoredPage>,
+    pub(crate) redirect_fragment: Option<String>,
+    /// The page or the stylesheet there, whichever was asked about.
+    pub(crate) document: Option<StoredPage>,
 }
 
 impl Stored {
-    /// The stored page's version, if it was parsed with these options and not edited since.
-    pub(crate) fn current(&self, shape: i64) -> Option<&Version> {
-        self.page.as_ref().filter(|page| page.shape == Some(shape)).map(|page| &page.version)
+    /// The stored document's version, if it was parsed with these options and not edited since.
+    pub(crate) fn current(&self, options_hash: i64) -> Option<&Version> {
+        let document = self.document.as_ref()?;
+        (document.options_hash == Some(options_hash)).then_some(&document.version)
     }
 
     /// The validators to send. There are none unless "not modified" would leave every row right.
-    pub(crate) fn validators(&self, shape: i64) -> Validators {
-        let version = self.current(shape).filter(|_| self.is_ok && self.was_read);
+    pub(crate) fn validators(&self, purpose: Purpose, options_hash: i64) -> Validators {
+        let version = self.current(options_hash).filter(|_| self.is_ok && self.purpose == purpose);
         version.map(|version| version.validators.clone()).unwrap_or_default()
     }
 }
 
-pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Stored> {
-    let query = "SELECT crawl, was_read, coalesce(status, 0) / 100 = 2 AND error IS NULL, redirect
+pub(super) fn get(
+    connection: &Connection,
+    id: UrlId,
+    document: Option<StoredPage>,
+) -> rusqlite::Result<Stored> {
+    let query = "SELECT crawl, was_read, coalesce(status, 0) / 100 = 2 AND error IS NULL,
+                        redirect, redirect_fragment
                  FROM _resources WHERE id = ?";
     let row = connection.prepare_cached(query)?.query_row([id], |row| row.try_into()).optional()?;
-    let (settled_in, was_read, is_ok, redirect) = row.unwrap_or_default();
-    Ok(Stored { settled_in, was_read, is_ok, redirect, page: super::pages::get(connection, id)? })
+    let (settled_in, purpose, is_ok, redirect, redirect_fragment) = row.unwrap_or_default();
+    Ok(Stored { settled_in, purpose, is_ok, redirect, redirect_fragment, document })
 }
 
 pub(super) fn put(
@@ -44,7 +54,7 @@ pub(super) fn put(
     id: UrlId,
     resource: &Resource,
     redirect: Option<UrlId>,
-    was_read: bool,
+    purpose: Purpose,
 ) -> rusqlite::Result<()> {
     // A resumed crawl asks again after a failure, and for redirects, which may set its cookies.
     let is_final = resource.failure.is_none() && redirect.is_none() && !resource.fails_for_now();
@@ -53,7 +63,7 @@ pub(super) fn put(
     let values = params![
         id,
         is_final.then_some(crawl),
-        was_read,
+        purpose as u8,
         resource.status,
         resource.content_type,
         resource.bytes.and_then(|bytes| i64::try_from(bytes).ok()),
@@ -72,4 +82,55 @@ pub(super) fn put(
 pub(super) fn confirm(connection: &Connection, crawl: i64, id: UrlId) -> rusqlite::Result<()> {
     let statement = "UPDATE _resources SET crawl = ?, fetched_at = unixepoch() WHERE id = ?";
     connection.prepare_cached(statement)?.execute(params![crawl, id]).map(drop)
+}
+
+/// Notes why an address that answered with a document is not indexed.
+pub(super) fn mark_unread(
+    connection: &Connection,
+    id: UrlId,
+    failure: &Failure,
+) -> rusqlite::Result<()> {
+    let statement = "UPDATE _resources SET crawl = NULL, error_kind = ?2, error = ?3
+                     WHERE id = ?1 AND status / 100 = 2
+                       AND (?2 = 'trap' OR coalesce(content_type, 'html') LIKE '%html%')";
+    let values = params![id, failure.kind.as_str(), failure.cause];
+    connection.prepare_cached(statement)?.execute(values).map(drop)
+}
+
+/// Notes that the document of an answer is deleted, so that a resumed crawl reads it again.
+pub(super) fn forget_body(connection: &Connection, id: UrlId) -> rusqlite::Result<()> {
+    let statement = "UPDATE _resources SET was_read = 0 WHERE id = ?";
+    connection.prepare_cached(statement)?.execute([id]).map(drop)
+}
+
+impl FromSql for Purpose {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let number = value.as_i64()?;
+        let is_stored = |purpose: &Self| *purpose as i64 == number;
+        Ok([Self::Page, Self::Stylesheet].into_iter().find(is_stored).unwrap_or_default())
+    }
+}
+
+/// A fingerprint is stored as four little-endian 64-bit numbers.
+impl ToSql for Fingerprint {
+    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+        let Likeness { relative_links, links_hash, text_hash } = self.likeness;
+        let hashes = u64::from(links_hash) << 32 | u64::from(text_hash);
+        let numbers = [self.headers_hash, self.content_hash, relative_links.into(), hashes];
+        numbers.map(u64::to_le_bytes).as_flattened().to_sql(assign)
+    }
+}
+
+impl FromSql for Fingerprint {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let (numbers, _) = value.as_blob_or_null()?.unwrap_or_default().as_chunks();
+        let numbers = <[_; 4]>::try_from(numbers).unwrap_or_default();
+        let [headers_hash, content_hash, links, hashes] = numbers.map(u64::from_le_bytes);
+        let likeness = Likeness {
+            relative_links: links as u32,
+            links_hash: (hashes >> 32) as u32,
+            text_hash: hashes as u32,
+        };
+        Ok(Self { headers_hash, content_hash, likeness })
+    }
 }

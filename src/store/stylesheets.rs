@@ -12,12 +12,8 @@ pub(super) struct Stylesheets(HashMap<UrlId, StoredPage>);
 
 impl Stylesheets {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
-        let query = "SELECT id, body_hash, etag, modified, shape FROM _stylesheets";
-        let read = |row: &rusqlite::Row<'_>| {
-            let (id, body_hash, etag, modified, shape) = row.try_into()?;
-            let version = Version { body_hash, validators: Validators { etag, modified } };
-            Ok((id, StoredPage { version, shape }))
-        };
+        let query = &format!("SELECT {}, id FROM _stylesheets", StoredPage::COLUMNS);
+        let read = |row: &rusqlite::Row<'_>| Ok((row.get("id")?, StoredPage::read(row)?));
         connection.prepare(query)?.query_map([], read)?.collect::<Result<_, _>>().map(Self)
     }
 
@@ -34,13 +30,14 @@ impl Stylesheets {
         connection: &Connection,
         id: UrlId,
         version: &Version,
-        shape: i64,
+        options_hash: i64,
     ) -> rusqlite::Result<()> {
         let Validators { etag, modified } = &version.validators;
         connection
-            .prepare_cached("REPLACE INTO _stylesheets VALUES (?, ?, ?, ?, ?)")?
-            .execute((id, version.body_hash, shape, etag, modified))?;
-        self.0.insert(id, StoredPage { version: version.clone(), shape: Some(shape) });
+            .prepare_cached("REPLACE INTO _stylesheets VALUES (?, ?, ?, ?, ?, ?)")?
+            .execute((id, version.body_hash, options_hash, etag, modified, version.fingerprint))?;
+        self.0
+            .insert(id, StoredPage { version: version.clone(), options_hash: Some(options_hash) });
         Ok(())
     }
 

@@ -24,7 +24,7 @@ pub(crate) fn store(
 ) -> Result<Vec<String>, Error> {
     let sqlite = |error| Error::sqlite(path, error);
     let mut store = Store::open(path)?;
-    store.begin().map_err(sqlite)?;
+    store.begin()?;
     let (connection, mut notes) = (store.connection(), Vec::new());
     for (name, table) in tables {
         let refuse = |problem: &str| Error::file(path, format!("{name:?} {problem}"));

@@ -12,7 +12,7 @@ use super::totals::{Totals, totals};
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, derive, pages, resources};
 use crate::page::{Link, Page};
-use crate::resource::{Resource, Start, Validators};
+use crate::resource::{Failure, Purpose, Resource, Start};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
 const CRAWL_TABLES: &[&str] = &[
@@ -46,14 +46,21 @@ impl Store {
         CRAWL_TABLES.iter().try_for_each(clear)
     }
 
+    pub(crate) fn page_count(&self) -> rusqlite::Result<u64> {
+        let query = "SELECT COUNT(*) FROM _pages";
+        self.connection().query_row(query, [], |row| row.get::<_, u32>(0)).map(u64::from)
+    }
+
     /// What is stored for an address, before any writing has begun.
     pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
         let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;
         let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
-        id.map_or(Ok(Stored::default()), |id| resources::get(self.connection(), id))
+        let Some(id) = id else { return Ok(Stored::default()) };
+        resources::get(self.connection(), id, pages::get(self.connection(), id)?)
     }
 }
 
+/// Writes one run of the crawler.
 pub(crate) struct Writer {
     store: Store,
     urls: Urls,
@@ -62,8 +69,10 @@ pub(crate) struct Writer {
     stylesheets: Stylesheets,
     crawl: i64,
     /// The hash of the options that pages are parsed with.
-    shape: i64,
+    options_hash: i64,
     starts: Vec<Start>,
+    /// By address id: false if it is new in this run and has no answer yet, which spares a lookup.
+    may_have_rows: Vec<bool>,
     /// Whether scores and anchors need working out again.
     stale: bool,
 }
@@ -76,7 +85,7 @@ impl Writer {
         sources: &[String],
         options: &str,
         starts: Vec<Start>,
-        shape: i64,
+        options_hash: i64,
     ) -> rusqlite::Result<Self> {
         let connection = store.connection();
         let last = history::last_crawl(connection)?;
@@ -88,15 +97,17 @@ impl Writer {
         if resumed.is_none() {
             connection.execute("DELETE FROM _changes", [])?;
         }
+        let urls = Urls::load(connection)?;
         Ok(Self {
-            urls: Urls::load(connection)?,
+            may_have_rows: vec![true; urls.end()],
+            urls,
             keywords: Keywords::load(connection)?,
             landings: Landings::load(connection)?,
             stylesheets: Stylesheets::load(connection)?,
             stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts),
             store,
             crawl,
-            shape,
+            options_hash,
             starts,
         })
     }
@@ -109,8 +120,8 @@ impl Writer {
         self.crawl
     }
 
-    pub(crate) fn shape(&self) -> i64 {
-        self.shape
+    pub(crate) fn options_hash(&self) -> i64 {
+        self.options_hash
     }
 
     pub(crate) fn intern(&mut self, url: &str) -> rusqlite::Result<UrlId> {
@@ -125,12 +136,29 @@ impl Writer {
         self.urls.name(id).clone()
     }
 
-    pub(crate) fn stored(&self, id: UrlId) -> rusqlite::Result<Stored> {
-        resources::get(self.connection(), id)
+    pub(crate) fn url_ids(&self) -> Vec<UrlId> {
+        self.urls.ids()
+    }
+
+    /// The stored answer for an address, with the document that a request for `purpose` would read.
+    pub(crate) fn stored(&self, id: UrlId, purpose: Purpose) -> rusqlite::Result<Stored> {
+        if self.may_have_rows.get(id.index()) != Some(&true) {
+            return Ok(Stored::default());
+        }
+        let document = match purpose {
+            Purpose::Page => pages::get(self.connection(), id)?,
+            Purpose::Stylesheet => self.stylesheets.get(id).cloned(),
+            Purpose::Status => None,
+        };
+        let stored = resources::get(self.connection(), id, document)?;
+        self.urls.verify(stored.redirect)?;
+        Ok(stored)
     }
 
     pub(crate) fn edges(&self, page: UrlId) -> rusqlite::Result<Vec<Edge>> {
-        pages::edges(self.connection(), page)
+        let edges = pages::edges(self.connection(), page)?;
+        self.urls.verify(edges.iter().map(|edge| edge.id()))?;
+        Ok(edges)
     }
 
     /// Stores the answer for an address, and returns where it redirects.
@@ -138,10 +166,12 @@ impl Writer {
         &mut self,
         id: UrlId,
         resource: &Resource,
-        was_read: bool,
+        purpose: Purpose,
     ) -> rusqlite::Result<Option<UrlId>> {
         let redirect = resource.redirect.as_deref().map(|url| self.intern(url)).transpose()?;
-        resources::put(self.connection(), self.crawl, id, resource, redirect, was_read)?;
+        resources::put(self.connection(), self.crawl, id, resource, redirect, purpose)?;
+        self.may_have_rows.resize(self.urls.end(), false);
+        self.may_have_rows[id.index()] = true;
         Ok(redirect)
     }
 
@@ -150,73 +180,69 @@ impl Writer {
         resources::confirm(self.connection(), self.crawl, id)
     }
 
-    pub(crate) fn set_validators(
-        &self,
-        id: UrlId,
-        validators: &Validators,
-    ) -> rusqlite::Result<()> {
-        pages::set_validators(self.connection(), id, validators)
+    /// Notes why an address that answered with a document is not indexed.
+    pub(crate) fn mark_unread(&self, id: UrlId, failure: &Failure) -> rusqlite::Result<()> {
+        resources::mark_unread(self.connection(), id, failure)
     }
 
+    /// Stores the validators of a document whose bytes are the stored ones.
+    pub(crate) fn set_validators(
+        &mut self,
+        id: UrlId,
+        purpose: Purpose,
+        version: &Version,
+    ) -> rusqlite::Result<()> {
+        let connection = self.store.connection();
+        if purpose == Purpose::Stylesheet {
+            return self.stylesheets.put(connection, id, version, self.options_hash);
+        }
+        pages::set_validators(connection, id, &version.validators)
+    }
+
+    /// Stores a page, and returns its links. `old` is the version of the page that it replaces.
     pub(crate) fn put_page(
         &mut self,
         id: UrlId,
         page: &Page,
         version: &Version,
+        old: Option<&Version>,
     ) -> rusqlite::Result<Vec<Edge>> {
         let connection = self.store.connection();
         self.stylesheets.remove(connection, id)?;
-        match pages::get(connection, id)? {
-            Some(old) => {
-                pages::delete(connection, id)?;
-                self.keywords.replace(connection, id, &page.words)?;
-                if old.version.body_hash != version.body_hash {
-                    self.note_change(id, "changed")?;
-                }
+        if let Some(old) = old {
+            pages::delete(connection, id)?;
+            self.keywords.replace(connection, id, &page.words)?;
+            // Other options change the content of the same bytes, and a token changes only bytes.
+            if old.body_hash != version.body_hash
+                && old.fingerprint.content_hash != version.fingerprint.content_hash
+            {
+                self.note_change(id, "changed")?;
             }
-            None => {
-                self.keywords.add(connection, id, &page.words)?;
-                self.note_change(id, "added")?;
-            }
+        } else {
+            self.keywords.add(connection, id, &page.words)?;
+            self.note_change(id, "added")?;
         }
         self.stale = true;
-        pages::insert(connection, id, page, version, self.shape)?;
+        pages::insert(connection, id, page, version, self.options_hash)?;
         pages::insert_links(connection, id, &page.links, &mut self.urls, &self.landings)
     }
 
-    /// Like [`Self::stored`], with the stylesheet at the address in place of its page.
-    pub(crate) fn stored_stylesheet(&self, id: UrlId) -> rusqlite::Result<Stored> {
-        let page = self.stylesheets.get(id).cloned();
-        Ok(Stored { was_read: page.is_some(), page, ..self.stored(id)? })
-    }
-
-    /// Stores a stylesheet. Without `links`, its bytes are the stored ones.
+    /// Stores a stylesheet, and returns its links.
     pub(crate) fn put_stylesheet(
         &mut self,
         id: UrlId,
-        links: Option<&[Link]>,
+        links: &[Link],
         version: &Version,
-    ) -> rusqlite::Result<()> {
-        if let Some(links) = links {
-            self.remove_page(id)?;
-            self.remove_stylesheet(id)?;
-            pages::insert_links(
-                self.store.connection(),
-                id,
-                links,
-                &mut self.urls,
-                &self.landings,
-            )?;
-        }
-        self.stylesheets.put(self.store.connection(), id, version, self.shape)
-    }
-
-    pub(crate) fn remove_stylesheet(&mut self, id: UrlId) -> rusqlite::Result<()> {
-        self.stylesheets.remove(self.store.connection(), id)
+    ) -> rusqlite::Result<Vec<Edge>> {
+        self.remove_page(id)?;
+        let connection = self.store.connection();
+        self.stylesheets.remove(connection, id)?;
+        self.stylesheets.put(connection, id, version, self.options_hash)?;
+        pages::insert_links(connection, id, links, &mut self.urls, &self.landings)
     }
 
     /// Removes the page at an address, if there is one.
-    pub(crate) fn remove_page(&mut self, id: UrlId) -> rusqlite::Result<()> {
+    fn remove_page(&mut self, id: UrlId) -> rusqlite::Result<()> {
         let connection = self.store.connection();
         if pages::get(connection, id)?.is_some() {
             self.stale = true;
@@ -280,6 +306,19 @@ impl Writer {
         self.store.commit()
     }
 
+    /// Whether a reader keeps what was committed from reaching the database file.
+    pub(crate) fn is_held_up_by_reader(&self) -> bool {
+        self.store.is_held_up_by_reader()
+    }
+
+    /// Undoes what is not committed. The committed pages stay, but no later run trusts the answers
+    /// that this crawl got.
+    pub(crate) fn abandon(self) -> rusqlite::Result<()> {
+        self.connection().execute_batch("ROLLBACK")?;
+        let statement = "UPDATE _resources SET crawl = NULL WHERE crawl = ?";
+        self.connection().execute(statement, [self.crawl]).map(drop)
+    }
+
     /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
     pub(crate) fn sweep(
         &mut self,
@@ -290,11 +329,13 @@ impl Writer {
         for id in self.ids("SELECT id FROM _pages")? {
             if !is_page(id) {
                 self.remove_page(id)?;
+                resources::forget_body(self.connection(), id)?;
             }
         }
         for id in self.stylesheets.ids() {
             if !is_stylesheet(id) {
-                self.remove_stylesheet(id)?;
+                self.stylesheets.remove(self.store.connection(), id)?;
+                resources::forget_body(self.connection(), id)?;
             }
         }
         for id in self.ids("SELECT id FROM _resources")? {
@@ -317,7 +358,10 @@ impl Writer {
         self.keywords.flush(self.store.connection())?;
         let unused = match ending {
             Ending::Interrupted => Vec::new(),
-            _ => self.ids("SELECT id FROM _urls")?.into_iter().filter(|&id| !is_used(id)).collect(),
+            _ => {
+                let unlisted = self.ids("SELECT id FROM _urls WHERE id NOT IN _sitemap")?;
+                unlisted.into_iter().filter(|&id| !is_used(id)).collect()
+            }
         };
         let starts: Vec<_> = self.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
         let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
@@ -341,6 +385,9 @@ impl Writer {
     }
 
     fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {
-        self.connection().prepare(query)?.query_map([], |row| row.get(0))?.collect()
+        let mut statement = self.connection().prepare(query)?;
+        let ids: Vec<_> = statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        self.urls.verify(ids.iter().copied())?;
+        Ok(ids)
     }
 }

@@ -53,7 +53,7 @@ pub(super) async fn open(
     let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
     let location = has_sitemap.then(|| Location { name: "sitemap.xml".to_owned(), is_guess: true });
     let sitemaps = sitemap::read(&folder, filter, location.into_iter().collect()).await;
-    let site = folder.into_site(root, start.into_iter().collect(), survey.layout);
+    let site = folder.into_site(root, start.into_iter().collect(), survey.naming_hash);
     Ok(Site { listed: survey.pages, sitemaps, ..site })
 }
 
@@ -62,9 +62,9 @@ pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Si
     let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
     let name = |path: &Path| spell(path.file_name().unwrap_or_default().as_encoded_bytes());
     let starts = paths.iter().map(|path| (&**path, name(path))).collect();
-    // The folder may be huge and is not surveyed. With its layout unknown, every run parses anew.
-    let layout = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-    Ok(Folder::new(root, Vec::new(), options)?.into_site(root, starts, layout))
+    // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
+    let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+    Ok(Folder::new(root, Vec::new(), options)?.into_site(root, starts, naming_hash))
 }
 
 struct Folder {
@@ -107,7 +107,7 @@ impl Folder {
         })
     }
 
-    fn into_site(self, root: &Path, starts: Vec<(&Path, String)>, layout: u64) -> Site {
+    fn into_site(self, root: &Path, starts: Vec<(&Path, String)>, naming_hash: u64) -> Site {
         let start =
             |(source, page): (&Path, String)| Start { source: source.display().to_string(), page };
         let starts: Vec<Start> = starts.into_iter().map(start).collect();
@@ -120,7 +120,7 @@ impl Folder {
             answered: Vec::new(),
             listed: Vec::new(),
             sitemaps: Sitemaps::default(),
-            layout,
+            naming_hash,
             is_local: true,
         }
     }

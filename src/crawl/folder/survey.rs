@@ -16,7 +16,7 @@ pub(super) struct Survey {
     /// Symbolic links to a folder above them, each with a final slash.
     pub(super) loops: Vec<String>,
     /// A hash of the names that decide what a link without an extension means.
-    pub(super) layout: u64,
+    pub(super) naming_hash: u64,
 }
 
 pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
@@ -29,7 +29,7 @@ pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
         let mark: &[u8] = if entry.file_type().is_dir() { b"." } else { b"._" };
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(mark)
     };
-    let (mut survey, mut layout) = (Survey::default(), Xxh3::new());
+    let (mut survey, mut naming_hash) = (Survey::default(), Xxh3::new());
     for entry in WalkDir::new(root)
         .follow_links(true)
         .sort_by_file_name()
@@ -40,8 +40,8 @@ pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
             Ok(entry) => {
                 let name = name_of(entry.path());
                 if clean_urls || entry.file_type().is_dir() {
-                    layout.update(name.as_bytes());
-                    layout.update(&[0]);
+                    naming_hash.update(name.as_bytes());
+                    naming_hash.update(&[0]);
                 }
                 if entry.file_type().is_file() && is_page_name(&name) {
                     survey.pages.push(name);
@@ -56,6 +56,6 @@ pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
             }
         }
     }
-    survey.layout = layout.digest();
+    survey.naming_hash = naming_hash.digest();
     survey
 }

@@ -20,6 +20,9 @@ pub(super) async fn read(
     options: &CrawlOptions,
 ) -> Result<Reply, Failure> {
     let mut resource = response::resource(url, response.status().as_u16(), response.headers());
+    if resource.status == Some(304) {
+        return Ok(Reply { not_modified: Some(response.headers().clone()), ..resource.into() });
+    }
     let codings = Codings::of(response.headers());
     if !codings.is_empty() {
         // `Bytes` is the size after unpacking.

@@ -85,7 +85,7 @@ pub(in crate::crawl) async fn open(
         failed,
         answered,
         listed: Vec::new(),
-        layout: 0,
+        naming_hash: 0,
         is_local: false,
     })
 }

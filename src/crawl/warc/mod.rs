@@ -54,7 +54,7 @@ pub(super) fn open(
         observer.warning("--check-external does nothing for an archive: nothing is requested");
     }
 
-    let mut filter = Filter::new(options)?;
+    let filter = Filter::new(options)?;
     let mut may_start =
         |name: &str| !is_robots_txt(name) && scope.has(name) && filter.refusal(name).is_none();
     let Captures { spool, latest, first_pages } =
@@ -77,7 +77,7 @@ pub(super) fn open(
         answered: Vec::new(),
         listed: archive.names(|name, _| !is_robots_txt(name)),
         sitemaps: archive.sitemaps()?,
-        layout: escaped.fold(0, |sum, name| sum ^ xxh3_64(name.as_bytes())),
+        naming_hash: escaped.fold(0, |sum, name| sum ^ xxh3_64(name.as_bytes())),
         is_local: true,
         source: Arc::new(archive),
     })

@@ -48,8 +48,8 @@ pub(crate) fn guard(connection: &mut Connection) -> rusqlite::Result<()> {
 /// Opens a database for the user's own statements, each committed as it runs.
 pub(crate) fn open_for_writing(path: &Path) -> Result<Store, Error> {
     let mut store = Store::open(path)?;
-    let ready = store.begin_autocommit().and_then(|()| functions::register(store.connection()));
-    ready.map_err(|error| Error::sqlite(path, error))?;
+    store.begin_autocommit()?;
+    functions::register(store.connection()).map_err(|error| Error::sqlite(path, error))?;
     Ok(store)
 }
 

@@ -61,7 +61,7 @@ pub(crate) fn import(
 ) -> Result<(Vec<Log>, Fit), Error> {
     let sqlite = |error| Error::sqlite(database, error);
     let mut store = Store::open(database)?;
-    store.begin().map_err(sqlite)?;
+    store.begin()?;
     let connection = store.connection();
     if settings.replace {
         connection.execute_batch("DELETE FROM _hits; DELETE FROM _log_marks").map_err(sqlite)?;

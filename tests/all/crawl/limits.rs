@@ -1,5 +1,7 @@
 //! One bad page, or an endless site, spares the rest of the crawl.
 
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
 use super::{broken, crawl, gzip, skipped};
 use crate::support::Scratch;
 use crate::support::server::{Reply, Server, links};
@@ -103,4 +105,44 @@ fn a_page_limit_takes_the_nearest_pages_and_can_be_raised() {
     scratch.ok(&["crawl", "--max-pages", "5"]);
     assert_eq!((scratch.pages().len(), server.asked("/a").len()), (5, 1));
     assert_eq!(scratch.sql("SELECT COUNT(*), COUNT(FinishedAt) FROM Crawls"), ["1|1"]);
+}
+
+#[test]
+fn a_catch_all_page_with_relative_links_is_a_trap_whatever_token_it_holds() {
+    let body = links(["docs/intro.html", "blog/latest.html", "shop/cart.html", "about/team.html"]);
+    let server = Server::new(&[]);
+    let requests = AtomicU64::new(0);
+    server.on("*", move |_| {
+        let token = 0x1000_0000_0000 + requests.fetch_add(1, SeqCst);
+        Reply::html(format!("<meta name=csrf content={token:x}>Request {token:x} {body}"))
+    });
+    let scratch = crawl(&server, "/", &[]);
+    assert_eq!(scratch.pages().len(), 5);
+    assert_eq!(skipped(&scratch).iter().filter(|row| row.ends_with(" trap")).count(), 16);
+}
+
+#[test]
+fn a_stripped_parameter_goes_from_the_path_too() {
+    let hrefs = ["/a;jsessionid=1A.node1", "/a;jsessionid=2B?q=1", "/b;v=2;jsessionid=3C/c"];
+    let server = Server::new(&[("/", &links(hrefs)), ("*", "")]);
+    let scratch = crawl(&server, "/", &["--strip-param", "jsessionid"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/a", "/a?q=1", "/b;v=2/c"]);
+}
+
+#[test]
+fn a_resumed_crawl_reads_again_what_a_lower_page_limit_had_dropped() {
+    let start = format!("<link rel=canonical href=/b>{}", links(["/a"]));
+    let server = Server::new(&[
+        ("/", &start),
+        ("/a", &links(["/b"])),
+        ("/b", &links(["/c"])),
+        ("/c", &links(["/d"])),
+        ("/d", ""),
+    ]);
+    let scratch = crawl(&server, "/", &["--max-pages", "4"]);
+    // As if it had been interrupted, so that the next run resumes it.
+    scratch.sql("UPDATE _crawls SET state = 'running'");
+    scratch.ok(&["crawl", "--max-pages", "1"]);
+    scratch.ok(&["crawl", "--max-pages", "100"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/a", "/b", "/c", "/d"]);
 }

@@ -7,10 +7,12 @@ mod folder;
 mod http;
 mod invariant;
 mod limits;
+mod losses;
 mod mistakes;
 mod politeness;
 mod rerun;
 mod secrets;
+mod shared_file;
 
 use std::io::Write;
 

@@ -1,0 +1,90 @@
+//! Sums a document up in a few hashes that a CSRF token or a request id does not change.
+
+use std::hash::{Hash, Hasher};
+
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use crate::page::{Link, Page, address};
+use crate::resource::Likeness;
+
+/// A word with a digit in it is taken for a token from this length on.
+const MIN_TOKEN_BYTES: usize = 8;
+/// The same for a whole `<meta>` value, where dates and versions must not be mistaken for one.
+const MIN_META_TOKEN_BYTES: usize = 16;
+/// Parts of the names of `<meta>` elements that differ with every request.
+const PER_REQUEST_META: [&str; 7] =
+    ["csrf", "xsrf", "token", "nonce", "request-id", "trace", "baggage"];
+
+/// A hash of what a page says and links to, which decides whether a refresh calls it changed. It
+/// leaves out where the links stand, tokens in `<meta>`, and the last `header_fields` fields.
+pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
+    let mut hasher = Xxh3::new();
+    let state = &mut hasher;
+    (&page.title, &page.description, &page.lang, &page.canonical, &page.text).hash(state);
+    (page.noindex, page.indexable, page.forwards, &page.main_text, &page.anchors).hash(state);
+    for it in page.sections.iter().chain(&page.definitions) {
+        (it.level, &it.anchor, &it.heading).hash(state);
+    }
+    for it in &page.links {
+        (&it.address, it.kind, it.nofollow, it.lacks_alt, &it.texts, &it.fragments).hash(state);
+    }
+    page.non_web_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
+    page.meta
+        .iter()
+        .filter(|(name, value)| !is_per_request(name, value))
+        .for_each(|it| it.hash(state));
+    page.fields.iter().rev().skip(header_fields).for_each(|it| it.hash(state));
+    hasher.finish()
+}
+
+fn is_per_request(name: &str, value: &str) -> bool {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte);
+    let is_random = value.len() >= MIN_META_TOKEN_BYTES
+        && value.bytes().all(is_base64)
+        && value.bytes().any(|byte| byte.is_ascii_digit());
+    is_random || PER_REQUEST_META.iter().any(|part| name.contains(part))
+}
+
+/// What the document at `url` has in common with its copies at other addresses.
+pub(super) fn likeness<'a>(
+    url: &str,
+    text: &str,
+    links: impl Iterator<Item = &'a Link>,
+) -> Likeness {
+    if !address::is_absolute(url) {
+        return Likeness::default();
+    }
+    let own_path = without_parameters(url).trim_end_matches('/');
+    let relative = links.filter_map(|link| relative_path(own_path, link));
+    let mut hashes: Vec<u64> = relative.map(hash_without_tokens).collect();
+    let relative_links = hashes.len() as u32;
+    hashes.sort_unstable();
+    hashes.dedup();
+    let links_hash = hashes.into_iter().fold(0, u64::wrapping_add) as u32;
+    Likeness { relative_links, links_hash, text_hash: hash_without_tokens(text) as u32 }
+}
+
+/// The part of a link that would be the same in a copy of its document at another address. There is
+/// one if the link is relative, or if the server has appended it to the document's own path.
+fn relative_path<'a>(own_path: &str, link: &'a Link) -> Option<&'a str> {
+    let href = without_parameters(link.href.trim());
+    let has_scheme = href.split('/').next().is_some_and(|first| first.contains(':'));
+    let path = if href.starts_with('/') || has_scheme {
+        without_parameters(&link.address).strip_prefix(own_path)?.strip_prefix('/')?
+    } else {
+        href
+    };
+    Some(path).filter(|path| link.parsable && !path.is_empty())
+}
+
+fn without_parameters(address: &str) -> &str {
+    address.split(['?', '#', ';']).next().unwrap_or(address)
+}
+
+fn hash_without_tokens(text: &str) -> u64 {
+    let is_token =
+        |word: &[u8]| word.len() >= MIN_TOKEN_BYTES && word.iter().any(u8::is_ascii_digit);
+    let words = text.as_bytes().split(|&byte| byte.is_ascii_whitespace() || byte == b'/');
+    let add = |hash: u64, word| hash.rotate_left(5).wrapping_mul(31) ^ xxh3_64(word);
+    words.filter(|word| !is_token(word)).fold(0, add)
+}

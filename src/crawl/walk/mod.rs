@@ -1,0 +1,242 @@
+//! Walks a site from its start pages. The [`scheduler`] says what to ask next, [`reuse`] whether a
+//! stored answer will do, [`requests`] gets a new one, and [`record`] stores it.
+
+mod cookie_retries;
+mod copies;
+mod frontier;
+mod host_queue;
+mod limits;
+mod loss;
+mod node;
+mod reach;
+mod record;
+mod requests;
+mod reuse;
+mod scheduler;
+
+use std::time::Duration;
+
+use self::cookie_retries::CookieRetries;
+use self::limits::Limits;
+pub(super) use self::loss::Loss;
+use self::loss::LossGuard;
+use self::node::{Finding, Role};
+use self::requests::Requests;
+use self::reuse::Reuse;
+use self::scheduler::{Scheduler, Seeds, Task};
+use super::filter::Filter;
+use super::pipeline::{Content, Job, Outcome, Pipeline};
+use super::source::Site;
+use super::{CrawlOptions, Progress};
+use crate::resource::{Purpose, Resource};
+use crate::store::{Edge, Ending, Stored, Totals, UrlId, Writer};
+
+/// One run over a site, from the first request to the closing of the file.
+pub(super) struct Walk {
+    pub(super) writer: Writer,
+    scheduler: Scheduler,
+    reuse: Reuse,
+    requests: Requests,
+    cookie_retries: CookieRetries,
+    loss_guard: LossGuard,
+    /// Broken addresses found by this run.
+    errors: u64,
+}
+
+impl Walk {
+    /// It is a [`Loss`] to find fewer than half of `expected_pages`.
+    pub(super) fn new(
+        mut writer: Writer,
+        pipeline: Pipeline,
+        site: Site,
+        options: &CrawlOptions,
+        filter: Filter,
+        expected_pages: u64,
+    ) -> rusqlite::Result<Self> {
+        let mut intern = |urls: &[String]| -> rusqlite::Result<Vec<UrlId>> {
+            urls.iter().map(|url| writer.intern(url)).collect()
+        };
+        let (entries, mut listed) = (intern(&site.entries)?, intern(&site.listed)?);
+        let (urls, replies): (Vec<_>, Vec<_>) = site.answered.into_iter().unzip();
+        let exempt = intern(&urls)?;
+        let at_hand = exempt.iter().copied().zip(replies).collect();
+        listed.extend(writer.put_sitemap(&site.sitemaps.entries, site.sitemaps.fails_for_now)?);
+        writer.put_start_errors(&site.failed, &site.sitemaps.errors)?;
+        if options.depth.is_some() {
+            // No number of clicks leads to a page that is only listed.
+            listed.clear();
+        }
+        let seeds = Seeds { entries, listed, exempt };
+        Ok(Self {
+            scheduler: Scheduler::new(site.source, Limits::new(options, filter), seeds),
+            reuse: Reuse {
+                crawl: (!site.is_local).then(|| writer.crawl()),
+                options_hash: writer.options_hash(),
+            },
+            requests: Requests::new(pipeline, at_hand, options.concurrency),
+            cookie_retries: CookieRetries::default(),
+            loss_guard: LossGuard::new(expected_pages),
+            errors: 0,
+            writer,
+        })
+    }
+
+    /// Deals with the next address. Returns false if that has to wait for an outcome.
+    pub(super) fn step(&mut self) -> rusqlite::Result<bool> {
+        if let Some((id, purpose)) = self.requests.next_due() {
+            return self.ask(id, purpose).map(|()| true);
+        }
+        // A waiting page may link to what is now known as an asset only, which saves a request.
+        if self.requests.has_waiting_pages() && self.scheduler.has_only_assets_left() {
+            return Ok(false);
+        }
+        let task = self.scheduler.next(&|id| self.writer.url(id));
+        task.map_or(Ok(false), |task| self.carry_out(task, None).map(|()| true))
+    }
+
+    /// The next outcome, if one comes within `patience`. It is to be given to [`Self::record`].
+    pub(super) fn receive(&mut self, patience: Duration) -> Option<Outcome> {
+        self.requests.receive(patience)
+    }
+
+    /// Stores an outcome, and queues the addresses that it names.
+    pub(super) fn record(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
+        let Outcome { id, purpose, sets_cookie, .. } = outcome;
+        self.errors += u64::from(outcome.resource.is_broken());
+        let stored = self.writer.stored(id, purpose)?;
+        self.watch_for_loss(&outcome, &stored);
+        let (finding, edges) = record::record(&mut self.writer, outcome, &stored)?;
+        self.answer(id, purpose, finding, edges)?;
+        if let Finding::Redirect(target) = finding
+            && sets_cookie
+        {
+            self.cookie_retries.note_cookie(target, &self.scheduler.node(target));
+            self.retry_with_cookie(target);
+        }
+        self.retry_with_cookie(id);
+        Ok(())
+    }
+
+    fn watch_for_loss(&mut self, outcome: &Outcome, stored: &Stored) {
+        let Some(old) = stored.document.as_ref().filter(|_| outcome.purpose == Purpose::Page)
+        else {
+            return;
+        };
+        let (body_hash, old) = (old.version.body_hash, &old.version.fingerprint);
+        match &outcome.content {
+            Content::Page(_, new) if new.body_hash != body_hash => {
+                self.loss_guard.note_page(old, &new.fingerprint);
+            }
+            Content::None if outcome.resource.status != Some(304) => {
+                self.loss_guard.note_failure(|| outcome.describe());
+            }
+            _ => self.loss_guard.note_page(old, old),
+        }
+    }
+
+    fn retry_with_cookie(&mut self, id: UrlId) {
+        if self.cookie_retries.take(id, &self.scheduler.node(id)) {
+            self.scheduler.ask_again(id);
+        }
+    }
+
+    /// `edges` are the document's links, if they need not be read from the database.
+    fn carry_out(&mut self, task: Task, edges: Option<Vec<Edge>>) -> rusqlite::Result<()> {
+        match task {
+            Task::Ask(id, purpose) => self.requests.enqueue(id, &self.writer.url(id), purpose),
+            Task::Follow(id, onward) => {
+                let edges = edges.map_or_else(|| self.writer.edges(id), Ok)?;
+                self.scheduler.follow(onward, &edges);
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers a request that is due from what is stored, or else sends it.
+    fn ask(&mut self, id: UrlId, purpose: Purpose) -> rusqlite::Result<()> {
+        let stored = self.writer.stored(id, purpose)?;
+        let must_ask = self.requests.has_reply_at_hand(id) || self.cookie_retries.is_retried(id);
+        if let Some(finding) = self.reuse.finding(&stored, purpose).filter(|_| !must_ask) {
+            self.requests.cancel(&self.writer.url(id));
+            return self.answer(id, purpose, finding, None);
+        }
+        let options_hash = self.writer.options_hash();
+        self.requests.send(Job {
+            id,
+            url: self.writer.url(id).to_string(),
+            purpose,
+            validators: stored.validators(purpose, options_hash),
+            known: stored.current(options_hash).map(|it| (it.body_hash, it.fingerprint)),
+            reply: None,
+        });
+        Ok(())
+    }
+
+    fn answer(
+        &mut self,
+        id: UrlId,
+        purpose: Purpose,
+        finding: Finding,
+        edges: Option<Vec<Edge>>,
+    ) -> rusqlite::Result<()> {
+        let task = self.scheduler.answer(id, &self.writer.url(id), purpose, finding);
+        task.map_or(Ok(()), |task| self.carry_out(task, edges))
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let queued = self.scheduler.pending() as u64;
+        Progress { pages: self.scheduler.pages(), queued, errors: self.errors }
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.scheduler.is_over()
+    }
+
+    pub(super) fn is_in_flight(&self, id: UrlId) -> bool {
+        self.scheduler.node(id).is_in_flight
+    }
+
+    /// Whether the latest answers look like the beginning of a [`Loss`].
+    pub(super) fn is_in_doubt(&self) -> bool {
+        self.loss_guard.is_in_doubt(self.scheduler.pages())
+    }
+
+    /// What finishing now would lose, if that is too much.
+    pub(super) fn loss(&self) -> Option<Loss> {
+        self.loss_guard.loss(self.scheduler.pages())
+    }
+
+    /// How the run ends, if it ends now.
+    pub(super) fn ending(&self) -> Ending {
+        match self.is_over() {
+            false => Ending::Interrupted,
+            true if self.scheduler.is_limited() => Ending::Limited,
+            true => Ending::Complete,
+        }
+    }
+
+    /// Stores why addresses were left unread, deletes what a whole walk did not find, and closes
+    /// the file.
+    pub(super) fn finish(self, ending: Ending) -> rusqlite::Result<Totals> {
+        let Self { mut writer, scheduler, requests, .. } = self;
+        drop(requests);
+        let visit = |id| scheduler.node(id).visit;
+        for id in writer.url_ids() {
+            match scheduler.refusal(id, &writer.url(id)) {
+                Some(failure) if visit(id).is_wanted => writer.mark_unread(id, &failure)?,
+                Some(failure) => {
+                    writer.put_resource(id, &Resource::failed(failure), Purpose::Status)?;
+                }
+                None => {}
+            }
+        }
+        if ending != Ending::Interrupted {
+            writer.sweep(
+                |id| visit(id).role == Role::Page,
+                |id| visit(id).role == Role::Stylesheet,
+                |id| visit(id).is_wanted || visit(id).refusal.is_some(),
+            )?;
+        }
+        writer.finish(ending, |id| visit(id).reach.is_some())
+    }
+}

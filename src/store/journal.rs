@@ -1,0 +1,106 @@
+//! SQLite's journal modes. A file at rest is in rollback mode, so that it is one file and opens from
+//! a read-only folder. A writer puts it in WAL mode, so that readers work during a crawl.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
+use url::Url;
+
+use crate::Error;
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// The length of the log, in pages, at which a commit copies it into the file.
+const CHECKPOINT_PAGES: i64 = 16_000;
+
+pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
+    // The leading `./` keeps names such as `:memory:` and `file:x` from meaning more than a file.
+    let path = Path::new(".").join(path);
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    Ok(connection)
+}
+
+/// A read-only connection, in whatever state the last writer has left the file.
+pub(super) fn connect_reader(path: &Path) -> rusqlite::Result<Connection> {
+    let open = |flags| {
+        let connection = connect(path, flags)?;
+        connection.execute_batch("PRAGMA schema_version").map(|()| connection)
+    };
+    let error = match open(OpenFlags::SQLITE_OPEN_READ_ONLY) {
+        Err(error) => error,
+        opened => return opened,
+    };
+    match error.sqlite_error().map(|it| it.extended_code.get()) {
+        // A writer died in mid-transaction. Only a connection that may write can undo that.
+        Some(ffi::SQLITE_READONLY_ROLLBACK) => {
+            open(OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            open(OpenFlags::SQLITE_OPEN_READ_ONLY)
+        }
+        // WAL mode needs files beside the database, even to read. If they cannot be made and there
+        // is no log, the database itself is whole and nobody is writing it.
+        Some(ffi::SQLITE_CANTOPEN | ffi::SQLITE_READONLY_DIRECTORY) if !has_log(path) => {
+            let url = path.canonicalize().ok().and_then(|path| Url::from_file_path(path).ok());
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+                | OpenFlags::SQLITE_OPEN_URI
+                | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            Connection::open_with_flags(format!("{}?immutable=1", url.ok_or(error)?), flags)
+        }
+        _ => Err(error),
+    }
+}
+
+fn has_log(database: &Path) -> bool {
+    beside(database, "-wal").metadata().is_ok_and(|log| log.len() > 0)
+}
+
+/// Switches to WAL mode, which needs a moment in which nobody else reads or writes.
+pub(super) fn enter_wal(connection: &Connection, path: &Path) -> Result<(), Error> {
+    let sqlite = |error| Error::sqlite(path, error);
+    // SQLite's own way of waiting would lock new readers out in the meantime.
+    connection.busy_timeout(Duration::ZERO).map_err(sqlite)?;
+    let began = Instant::now();
+    while let Err(error) = connection.execute_batch("PRAGMA journal_mode = WAL") {
+        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) {
+            return Err(sqlite(error));
+        }
+        if began.elapsed() >= BUSY_TIMEOUT {
+            // This fails only if the other program is a writer.
+            connection.execute_batch("BEGIN IMMEDIATE; ROLLBACK").map_err(sqlite)?;
+            return Err(Error::BeingRead(path.to_owned()));
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let settings =
+        format!("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}");
+    connection.busy_timeout(BUSY_TIMEOUT).map_err(sqlite)?;
+    connection.execute_batch(&settings).map_err(sqlite)
+}
+
+/// Whether a commit has just left more in the log than it would have without a reader.
+pub(super) fn is_held_up_by_reader(connection: &Connection) -> rusqlite::Result<bool> {
+    let (_, logged, copied): (i64, i64, i64) =
+        connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.try_into())?;
+    Ok(logged - copied > CHECKPOINT_PAGES)
+}
+
+/// Switches back to rollback mode. An open reader can prevent that; the data is whole either way,
+/// so failures are not errors.
+pub(super) fn leave_wal(connection: &Connection) {
+    let _ = connection.busy_timeout(Duration::from_millis(500));
+    let _ = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+    let _ = connection.execute_batch("PRAGMA journal_mode = DELETE");
+}
+
+/// Whether a writer that has closed was kept from switching back to rollback mode.
+pub(crate) fn is_left_in_wal_mode(database: &Path) -> bool {
+    beside(database, "-wal").exists()
+}
+
+/// The path of a file that belongs to the database, such as its `-wal`.
+pub(super) fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let real = database.canonicalize().unwrap_or_else(|_| database.to_owned());
+    let mut path = real.into_os_string();
+    path.push(suffix);
+    path.into()
+}
