@@ -21,7 +21,6 @@ mod crawl;
 mod error;
 pub mod join;
 pub mod mapreduce;
-#[allow(dead_code, unused_imports, reason = "no source hands over documents or rendered pages yet")]
 mod page;
 mod query;
 mod resource;

@@ -37,6 +37,10 @@ pub(crate) enum ErrorKind {
     TooLarge,
     TooComplex,
     Encoding,
+    /// The browser could not make a page of it.
+    Render,
+    /// A PDF that could not be read.
+    Document,
 }
 
 impl ErrorKind {
@@ -64,6 +68,8 @@ impl ErrorKind {
             Self::TooLarge => "too-large",
             Self::TooComplex => "too-complex",
             Self::Encoding => "encoding",
+            Self::Render => "render",
+            Self::Document => "document",
         }
     }
 
@@ -164,7 +170,11 @@ impl Resource {
     pub(crate) fn fails_for_now(&self) -> bool {
         match &self.failure {
             Some(Failure {
-                kind: ErrorKind::RobotsDown | ErrorKind::RateLimited | ErrorKind::GivenUp,
+                kind:
+                    ErrorKind::RobotsDown
+                    | ErrorKind::RateLimited
+                    | ErrorKind::GivenUp
+                    | ErrorKind::Render,
                 ..
             }) => true,
             Some(failure) => failure.kind.is_network(),

@@ -34,6 +34,7 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
         .filter(|(name, value)| !is_per_request(name, value))
         .for_each(|it| it.hash(state));
     page.fields.iter().rev().skip(header_fields).for_each(|it| it.hash(state));
+    page.script_errors.iter().for_each(|it| it.hash(state));
     hasher.finish()
 }
 

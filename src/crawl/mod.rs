@@ -7,6 +7,8 @@ mod http;
 mod observer;
 mod options;
 mod pipeline;
+mod poppler;
+mod render;
 mod run;
 mod scope;
 mod session;

@@ -8,7 +8,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
-use crate::page::address;
+use crate::page::{DocumentKind, address};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
 const PARSER_VERSION: u32 = 2;
@@ -40,6 +40,16 @@ pub struct CrawlOptions {
     pub base_url: Option<String>,
     /// In a folder, let `about` mean `about.html`.
     pub clean_urls: bool,
+    /// The kinds of document besides HTML to make pages of.
+    pub read: Vec<DocumentKind>,
+    /// Read each page as a browser has it once its scripts have run.
+    pub render: bool,
+    /// Read a rendered page once this CSS selector matches, and not once the network is quiet.
+    pub wait_for: Option<String>,
+    /// The Chromium or Chrome to render with. It is never stored, so that a crawl file cannot name
+    /// a program to run.
+    #[serde(skip)]
+    pub browser: Option<PathBuf>,
     /// CSS selectors of the text that counts.
     pub content: Vec<String>,
     /// CSS selectors of text that does not count.
@@ -90,6 +100,10 @@ impl Default for CrawlOptions {
             check_external: false,
             base_url: None,
             clean_urls: false,
+            read: Vec::new(),
+            render: false,
+            wait_for: None,
+            browser: None,
             content: Vec::new(),
             ignore_text: Vec::new(),
             extract: Vec::new(),
@@ -116,6 +130,10 @@ impl CrawlOptions {
         serde_json::from_str(crawl.options.as_deref()?).ok()
     }
 
+    pub(super) fn reads_markdown(&self) -> bool {
+        self.read.contains(&DocumentKind::Markdown)
+    }
+
     /// As they are stored: without headers or passwords.
     pub(super) fn to_json(&self) -> Result<String, Error> {
         let mut stored = self.clone();
@@ -138,6 +156,8 @@ impl CrawlOptions {
             || (self.include != old.include && !self.include.is_empty())
             || adds_to(&self.exclude, &old.exclude)
             || adds_to(&self.strip_param, &old.strip_param)
+            || (old.render && !self.render)
+            || old.read.iter().any(|kind| !self.read.contains(kind))
             || (self.no_sitemaps && !old.no_sitemaps)
             || (!self.ignore_robots && old.ignore_robots)
     }
@@ -152,7 +172,7 @@ impl CrawlOptions {
             self.clean_urls,
         );
         let reading = (self.max_body, &self.content, &self.ignore_text, &self.extract);
-        let all = (PARSER_VERSION, naming, reading);
+        let all = (PARSER_VERSION, &self.read, self.render, naming, reading);
         xxh3_64(serde_json::json!(all).to_string().as_bytes()) as i64
     }
 }

@@ -1,5 +1,6 @@
 //! Carries a request through its stages: fetched on tokio, parsed on a pool, handed to the writer.
 
+use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -7,11 +8,11 @@ use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::{Xxh3Builder, xxh3_64, xxh3_64_with_seed};
 
-use super::fingerprint;
 use super::source::{Body, Reply, Source, Want};
-use crate::page::{self, Document, Headers, Link, Page, Selectors};
+use super::{CrawlOptions, fingerprint, poppler};
+use crate::page::{self, Document, Format, Headers, Link, Page, Selectors};
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
 use crate::store::{UrlId, Version};
 
@@ -69,16 +70,28 @@ pub(super) struct Pipeline {
 struct Stages {
     source: Arc<dyn Source>,
     selectors: Selectors,
+    options: CrawlOptions,
     room: Arc<Semaphore>,
     outcomes: Sender<Outcome>,
 }
 
 impl Pipeline {
-    pub(super) fn new(runtime: Handle, source: Arc<dyn Source>, selectors: Selectors) -> Self {
+    pub(super) fn new(
+        runtime: Handle,
+        source: Arc<dyn Source>,
+        selectors: Selectors,
+        options: &CrawlOptions,
+    ) -> Self {
         let (sender, outcomes) = channel();
         let room = Arc::new(Semaphore::new(BYTES_IN_FLIGHT));
         Self {
-            stages: Arc::new(Stages { source, selectors, room, outcomes: sender }),
+            stages: Arc::new(Stages {
+                source,
+                selectors,
+                options: options.clone(),
+                room,
+                outcomes: sender,
+            }),
             runtime,
             outcomes,
         }
@@ -123,9 +136,7 @@ impl Stages {
         rayon::spawn_fifo(move || {
             match self.read(&outcome.url, purpose, body, known) {
                 Ok(content) => outcome.content = content,
-                Err(cause) => {
-                    outcome.resource.failure = Some(Failure::new(ErrorKind::TooComplex, cause))
-                }
+                Err(failure) => outcome.resource.failure = Some(failure),
             }
             drop(self.outcomes.send(outcome));
         });
@@ -151,15 +162,24 @@ impl Stages {
         purpose: Purpose,
         body: Body,
         known: Option<(i64, Fingerprint)>,
-    ) -> Result<Content, String> {
+    ) -> Result<Content, Failure> {
         let headers = Headers::read(&body.headers, &self.selectors);
-        let seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
+        let mut seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
+        if let Some(rendered) = &body.rendered {
+            // The stored page is better than one that could not be built.
+            if let Some(url) = rendered.outage.as_ref().filter(|_| known.is_some()) {
+                let cause = format!("it needs {url}, which is failing; crawl again later");
+                return Err(Failure::new(ErrorKind::Render, cause));
+            }
+            seed ^= Xxh3Builder::new().hash_one(&rendered.rendering);
+        }
         let body_hash = xxh3_64_with_seed(&body.bytes, seed) as i64;
         let version = |fingerprint| Version { body_hash, validators: body.validators, fingerprint };
         if let Some((_, fingerprint)) = known.filter(|&(hash, _)| hash == body_hash) {
             return Ok(Content::Unchanged(version(fingerprint)));
         }
-        let url = self.source.url(name).ok_or("its address cannot be a base for links")?;
+        let no_base = || too_complex("its address cannot be a base for links");
+        let url = self.source.url(name).ok_or_else(no_base)?;
         let document = Document {
             bytes: &body.bytes,
             url: &url,
@@ -170,6 +190,9 @@ impl Stages {
         let version = |content_hash, likeness| {
             version(Fingerprint { headers_hash: headers.digest(), content_hash, likeness })
         };
+        let is_pdf = document.format() == Some(Format::Pdf);
+        let pdf = is_pdf.then(|| poppler::read(&body.bytes, &self.options)).transpose();
+        let pdf = pdf.map_err(|error| Failure::new(ErrorKind::Document, error))?;
         let parse = || {
             if purpose == Purpose::Stylesheet {
                 let links = page::parse_stylesheet(&document, &name_of)?;
@@ -177,7 +200,14 @@ impl Stages {
                 let version = version(0, fingerprint::likeness(name, "", imports));
                 return Ok(Content::Stylesheet(links, version));
             }
-            let mut page = page::parse(&document, &self.selectors, &name_of)?;
+            let selectors = &self.selectors;
+            let mut page = match (&pdf, &body.rendered) {
+                (Some(pdf), _) => page::parse_pdf(&document, pdf, selectors, &name_of)?,
+                (_, Some(it)) => {
+                    page::parse_rendered(&document, &it.rendering, selectors, &name_of)?
+                }
+                _ => page::parse(&document, selectors, &name_of)?,
+            };
             page.count_words()?;
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let version = version(
@@ -186,7 +216,12 @@ impl Stages {
             );
             Ok(Content::Page(Box::new(page), version))
         };
-        let parsed = catch_unwind(AssertUnwindSafe(parse)).or(Err("the parser failed on it"))?;
-        parsed.map_err(|limit: page::TooComplex| limit.to_string())
+        let parsed = catch_unwind(AssertUnwindSafe(parse));
+        let parsed = parsed.map_err(|_| too_complex("the parser failed on it"))?;
+        parsed.map_err(too_complex::<page::TooComplex>)
     }
+}
+
+fn too_complex<T: ToString>(cause: T) -> Failure {
+    Failure::new(ErrorKind::TooComplex, cause)
 }

@@ -7,14 +7,15 @@ use tokio::runtime::Runtime;
 
 use super::filter::Filter;
 use super::pipeline::Pipeline;
+use super::render::Renderer;
 use super::run::{self, Stop};
 use super::source::{Site, start_lost};
 use super::sources::Sources;
 use super::walk::{Loss, Walk};
-use super::{CrawlOptions, Observer, folder, http, warc};
+use super::{CrawlOptions, Observer, folder, http, poppler, warc};
 use crate::Error;
 use crate::counts::grouped;
-use crate::page::Selectors;
+use crate::page::{DocumentKind, Selectors};
 use crate::resource::{Purpose, Start};
 use crate::store::{self, Ending, LastCrawl, Store, Totals, Writer};
 
@@ -60,7 +61,7 @@ pub fn crawl_with(
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime =
         runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
-    let sources = Sources::parse(sources, !options.headers.is_empty())?;
+    let sources = Sources::parse(sources, options)?;
     let result = session(&runtime, db, sources, options, observer);
     // A name lookup that hangs must not keep the caller waiting.
     runtime.shutdown_background();
@@ -77,6 +78,10 @@ fn session(
     let sqlite = |error| Error::sqlite(db, error);
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
     let filter = Filter::new(options)?;
+    if options.read.contains(&DocumentKind::Pdf) {
+        poppler::check_installed()?;
+    }
+    let renderer = until_stopped(runtime, observer, Renderer::start(options))?;
 
     let mut store = Store::open(db)?;
     let is_fresh = store.is_new() || options.replace;
@@ -128,11 +133,15 @@ fn session(
     }
     let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
     let expected_pages = expected_pages(&store, &site, options).map_err(sqlite)?;
+    if let Some(renderer) = &renderer {
+        let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
+        site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
+    }
     let starts = std::mem::take(&mut site.starts);
     let options_hash = options.parsing_hash(site.naming_hash);
     let writer = Writer::new(store, resume, &names, &json, starts, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
-    let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors);
+    let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, options);
     let walk =
         Walk::new(writer, pipeline, site, options, filter, expected_pages).map_err(sqlite)?;
 
@@ -180,13 +189,13 @@ fn until_stopped<T>(
 
 /// A crawl that its page limit stopped goes on if the limit is raised, and is refreshed otherwise.
 fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
+    let old = CrawlOptions::of(last).unwrap_or_default();
     match last.ending {
+        // The stored answers are to another question.
+        _ if (&old.read, old.render) != (&options.read, options.render) => false,
         Ending::Complete => false,
         Ending::Interrupted => true,
-        Ending::Limited => {
-            let old_limit = CrawlOptions::of(last).and_then(|old| old.max_pages);
-            options.max_pages.is_none() || options.max_pages > old_limit
-        }
+        Ending::Limited => options.max_pages.is_none() || options.max_pages > old.max_pages,
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use reqwest::Method;
 use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
 use super::sitemap::Sitemaps;
 use crate::Error;
-use crate::page::{Format, address};
+use crate::page::{DocumentKind, Format, Rendering, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
 
 /// What to do about an address.
@@ -27,21 +29,32 @@ pub(super) enum Plan {
 #[derive(Clone)]
 pub(super) enum Want {
     Status,
-    /// The body if it is HTML, unless the validators show that the stored one still holds.
+    /// The body if it is a page, unless the validators show that the stored one still holds.
     Page(Validators),
     /// The same for CSS.
     Stylesheet(Validators),
     /// The body whatever its type, cut off after this many bytes.
     File(u64),
+    /// The whole body, whatever its type and status, for a page that is being rendered.
+    ForBrowser(Arc<BrowserRequest>),
+}
+
+/// What a page in the browser has asked for.
+pub(super) struct BrowserRequest {
+    pub(super) method: Method,
+    pub(super) headers: HeaderMap,
+    pub(super) body: Option<String>,
+    /// Set once its turn at the host has come. The wait until then is not the page's fault.
+    pub(super) was_sent: AtomicBool,
 }
 
 impl Want {
     /// Whether a document of this format is what was asked for.
-    pub(super) fn accepts(&self, format: Format) -> bool {
+    pub(super) fn accepts(&self, format: Format, read: &[DocumentKind]) -> bool {
         match self {
-            Self::Page(_) => format.is_page(),
+            Self::Page(_) => format.is_page(read),
             Self::Stylesheet(_) => format == Format::Css,
-            Self::Status | Self::File(_) => false,
+            Self::Status | Self::File(_) | Self::ForBrowser(_) => false,
         }
     }
 }
@@ -79,7 +92,7 @@ impl From<Resource> for Reply {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Body {
     pub(super) bytes: Vec<u8>,
     /// The whole header, with its charset.
@@ -87,6 +100,15 @@ pub(super) struct Body {
     pub(super) validators: Validators,
     /// Empty for a file.
     pub(super) headers: HeaderMap,
+    /// If the bytes are a browser's markup.
+    pub(super) rendered: Option<Arc<Rendered>>,
+}
+
+/// What a browser has learnt of a page besides its markup.
+pub(super) struct Rendered {
+    pub(super) rendering: Rendering,
+    /// The address whose temporary failure has left the page unbuilt.
+    pub(super) outage: Option<String>,
 }
 
 pub(super) type Fetch<'a> = Pin<Box<dyn Future<Output = Reply> + Send + 'a>>;

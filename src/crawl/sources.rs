@@ -4,24 +4,25 @@ use std::path::{Component, Path, PathBuf};
 
 use url::Url;
 
-use super::folder;
+use super::{CrawlOptions, folder};
 use crate::Error;
-use crate::page::address;
+use crate::page::{DocumentKind, Format, address};
 
 /// The sources of one crawl, which are all of one kind.
 pub(super) enum Sources {
     /// With their credentials, if any.
     Web(Vec<Url>),
     Folder(PathBuf),
-    /// HTML files of one folder.
+    /// Pages in one folder.
     Files(Vec<PathBuf>),
     Archives(Vec<PathBuf>),
 }
 
 impl Sources {
-    /// A header without its quotes spills into the sources, so with `has_headers` one that is
+    /// A header without its quotes spills into the sources, so when there are headers one that is
     /// neither an address nor a file may be a secret, and the error only counts to it.
-    pub(super) fn parse(typed: &[impl AsRef<str>], has_headers: bool) -> Result<Self, Error> {
+    pub(super) fn parse(typed: &[impl AsRef<str>], options: &CrawlOptions) -> Result<Self, Error> {
+        let has_headers = !options.headers.is_empty();
         let is_stray = |text: &str| {
             !text
                 .split_once("://")
@@ -35,7 +36,7 @@ impl Sources {
         }
         let mut all = None;
         for text in typed.iter().map(AsRef::as_ref) {
-            all = Some(match (all, Self::one(text)?) {
+            all = Some(match (all, Self::one(text, &options.read)?) {
                 (None, one) => one,
                 (Some(Self::Web(urls)), Self::Web(url)) => Self::Web([urls, url].concat()),
                 (Some(Self::Archives(paths)), Self::Archives(path)) => {
@@ -58,15 +59,15 @@ impl Sources {
         })
     }
 
-    fn one(text: &str) -> Result<Self, Error> {
+    fn one(text: &str, read: &[DocumentKind]) -> Result<Self, Error> {
         if !text.contains("://") {
-            return Self::path(Path::new(text));
+            return Self::path(Path::new(text), read);
         }
         let fail = |problem: String| Error::source(without_credentials(text), problem);
         match Url::parse(text) {
             Ok(url) if address::is_web(&url) => Ok(Self::Web(vec![url])),
             Ok(url) => match url.to_file_path() {
-                Ok(path) if url.scheme() == "file" => Self::path(&path),
+                Ok(path) if url.scheme() == "file" => Self::path(&path, read),
                 _ => Err(fail("only http and https addresses can be crawled".to_owned())),
             },
             Err(error) => {
@@ -75,7 +76,7 @@ impl Sources {
         }
     }
 
-    fn path(path: &Path) -> Result<Self, Error> {
+    fn path(path: &Path, read: &[DocumentKind]) -> Result<Self, Error> {
         let typed = without_credentials(&path.to_string_lossy());
         let real = path.canonicalize().map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound if looks_like_a_host(&typed) => Error::source(
@@ -100,10 +101,12 @@ impl Sources {
             Ok(Self::Archives(vec![real]))
         } else if lower.ends_with(".wacz") {
             Err(Error::source(typed, "it is a zip file; unzip it, and crawl archive/*.warc.gz"))
-        } else if folder::is_page_name(&lower) {
+        } else if folder::is_page_name(&lower, read) {
             // A symbolic link stays in the folder where the user found it.
             let parent = Path::new(".").join(path.parent().unwrap_or(path)).canonicalize();
             Ok(Self::Files(vec![parent.map_or(real, |parent| parent.join(name))]))
+        } else if let Some(flag) = Format::of_file_name(&lower).and_then(Format::flag) {
+            Err(Error::source(typed, format!("it is not HTML; add {flag}")))
         } else {
             Err(Error::source(
                 typed,
@@ -140,7 +143,7 @@ impl Sources {
 
 fn looks_like_a_host(text: &str) -> bool {
     let first = text.split('/').next().unwrap_or_default();
-    let is_file = folder::is_page_name(first) || first.contains(".warc");
+    let is_file = Format::of_file_name(first).is_some() || first.contains(".warc");
     first.starts_with(char::is_alphanumeric) && first.contains(['.', ':']) && !is_file
 }
 

@@ -79,14 +79,17 @@ impl Format {
         matches!(self, Self::Html | Self::Xhtml)
     }
 
-    /// Whether a document of this format is indexed as a page by every crawl.
-    pub(crate) fn is_page(self) -> bool {
-        self.is_html()
+    /// Whether a document of this format is indexed as a page by a crawl with this `--read`.
+    pub(crate) fn is_page(self, read: &[DocumentKind]) -> bool {
+        self.is_html() || self.document_kind().is_some_and(|kind| read.contains(&kind))
     }
 
-    /// Whether a document of this format is indexed as a page by a crawl with this `--read`.
-    pub(crate) fn is_page_with(self, read: &[DocumentKind]) -> bool {
-        self.is_html() || self.document_kind().is_some_and(|kind| read.contains(&kind))
+    /// The flag without which a document of this format is no page.
+    pub(crate) fn flag(self) -> Option<&'static str> {
+        self.document_kind().map(|kind| match kind {
+            DocumentKind::Markdown => "--read markdown",
+            DocumentKind::Pdf => "--read pdf",
+        })
     }
 
     fn document_kind(self) -> Option<DocumentKind> {

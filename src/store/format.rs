@@ -16,6 +16,7 @@ const MIGRATIONS: [&str; 2] = [
     concat!(
         include_str!("../../migrations/0002/pages.sql"),
         include_str!("../../migrations/0002/hits.sql"),
+        include_str!("../../migrations/0002/render.sql"),
         include_str!("../../migrations/0002/gate.sql"),
     ),
 ];

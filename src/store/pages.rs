@@ -4,10 +4,10 @@ use hashbrown::HashSet;
 use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::UrlId;
 use super::landings::Landings;
 use super::lines::Packed;
 use super::urls::Urls;
+use super::{Store, UrlId};
 use crate::page::{Kind, Link, Mention, Page, Place};
 use crate::resource::{Fingerprint, Validators};
 
@@ -126,6 +126,11 @@ pub(super) fn insert(
     for (position, it) in (1_u32..).zip(&page.definitions) {
         statement.execute((id, position, it.start as i64, &it.anchor, &it.heading))?;
     }
+    for message in &page.script_errors {
+        connection
+            .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
+            .execute((id, message))?;
+    }
     for Mention { place, text, href } in &page.non_web_links {
         let (line, col) = line_and_col(*place);
         connection
@@ -190,6 +195,18 @@ pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<
         .collect()
 }
 
+impl Store {
+    /// The addresses that stored pages load: their scripts and styles, and the other assets that
+    /// have an answer.
+    pub(crate) fn loaded_addresses(&self) -> rusqlite::Result<Vec<String>> {
+        let query = "SELECT url FROM _urls WHERE id IN (
+                         SELECT link FROM _links
+                         WHERE kind IN (?, ?) OR (kind = ? AND link IN (SELECT id FROM _resources)))";
+        let kinds = [Kind::Script, Kind::Style, Kind::Asset].map(|kind| kind as u8);
+        self.connection().prepare(query)?.query_map(kinds, |row| row.get(0))?.collect()
+    }
+}
+
 pub(super) fn set_validators(
     connection: &Connection,
     id: UrlId,
@@ -211,6 +228,7 @@ pub(super) fn delete(connection: &Connection, id: UrlId) -> rusqlite::Result<()>
         "DELETE FROM _sections WHERE page = ?",
         "DELETE FROM _definitions WHERE page = ?",
         "DELETE FROM _non_web_links WHERE page = ?",
+        "DELETE FROM _script_errors WHERE page = ?",
         "DELETE FROM _links WHERE page = ?",
     ] {
         connection.prepare_cached(statement)?.execute([id])?;

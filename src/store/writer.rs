@@ -34,6 +34,7 @@ const CRAWL_TABLES: &[&str] = &[
     "_broken_anchors",
     "_stylesheets",
     "_non_web_links",
+    "_script_errors",
     "_sections",
     "_definitions",
     "_meta",

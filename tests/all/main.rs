@@ -2,12 +2,14 @@
 
 mod crawl;
 mod docs;
+mod documents;
 mod formats;
 mod joins;
 mod logs;
 mod mapreduce;
 mod output;
 mod query;
+mod render;
 mod spark;
 mod support;
 mod tables;

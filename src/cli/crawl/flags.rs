@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::value_parser;
 
-use crate::CrawlOptions;
+use crate::{CrawlOptions, DocumentKind};
 
 #[derive(clap::Args)]
 pub(super) struct Flags {
@@ -41,6 +41,25 @@ pub(super) struct Flags {
     /// Refuse pages larger than this, after decompression [default: 32MB]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
+
+    /// Make pages of these documents too, as in --read pdf,markdown
+    #[arg(
+        long,
+        value_name = "KINDS",
+        value_delimiter = ',',
+        ignore_case = true,
+        help_heading = "Scripts and documents"
+    )]
+    read: Vec<DocumentKind>,
+    /// Read each page as Chromium has it once its scripts have run
+    #[arg(long, help_heading = "Scripts and documents")]
+    render: bool,
+    /// With --render, read a page once this CSS selector matches [default: once the network is quiet]
+    #[arg(long, value_name = "SELECTOR", help_heading = "Scripts and documents")]
+    wait_for: Option<String>,
+    /// The Chromium or Chrome to render with; it is never stored [default: CRAWLITE_BROWSER, or the one on PATH]
+    #[arg(long, value_name = "PATH", help_heading = "Scripts and documents")]
+    browser: Option<PathBuf>,
 
     /// Count only the title and the text inside matches of this CSS selector (repeatable)
     #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
@@ -106,6 +125,9 @@ impl Flags {
                 strip_param.push(name);
             }
         }
+        let mut read = list(self.read, base.read);
+        read.sort_unstable();
+        read.dedup();
         // Absolute, since a bare `crawl` may repeat it from another folder.
         let ca_cert =
             self.ca_cert.into_iter().map(|path| std::path::absolute(&path).unwrap_or(path));
@@ -120,6 +142,10 @@ impl Flags {
             check_external: self.check_external || base.check_external,
             base_url: self.base_url.or(base.base_url),
             clean_urls: self.clean_urls || base.clean_urls,
+            read,
+            render: self.render || base.render,
+            wait_for: self.wait_for.or(base.wait_for),
+            browser: self.browser,
             content: list(self.content, base.content),
             ignore_text: list(self.ignore_text, base.ignore_text),
             extract: list(self.extract, base.extract),

@@ -1,6 +1,7 @@
 //! A folder as a web root: links become file names, and requests become reads.
 
 mod files;
+mod repository;
 mod survey;
 
 use std::borrow::Cow;
@@ -15,6 +16,7 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use self::files::{FileKind, Files, spell};
+use self::repository::Repository;
 use super::CrawlOptions;
 use super::filter::Filter;
 use super::http::Client;
@@ -22,33 +24,41 @@ use super::scope::Prefix;
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
-use crate::page::{Format, address};
+use crate::page::{DocumentKind, Format, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start};
 
 const INDEX: &str = "index.html";
 /// Stands in for `--base-url` while links are resolved. No real host has this name.
 const UNPUBLISHED: &str = "https://folder.invalid/";
 
-pub(super) fn is_page_name(name: &str) -> bool {
-    Format::of_file_name(name).is_some_and(Format::is_page)
+pub(super) fn is_page_name(name: &str, read: &[DocumentKind]) -> bool {
+    Format::of_file_name(name).is_some_and(|format| format.is_page(read))
 }
 
-/// A whole folder: every page in it is read, and `index.html` is the start page.
+/// Whether a folder's pages are left out. GitHub shows the documents in `.github`.
+fn is_hidden(folder: &str, options: &CrawlOptions) -> bool {
+    folder.starts_with('.') && !(folder == ".github" && options.reads_markdown())
+}
+
+/// A whole folder: every page in it is read, and `index.html` or a README is the start page.
 pub(super) async fn open(
     root: &Path,
     options: &CrawlOptions,
     filter: &Filter,
 ) -> Result<Site, Error> {
     std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
-    let survey = survey::survey(root, options.clean_urls);
+    let survey = survey::survey(root, options);
     if survey.pages.is_empty() {
-        let problem =
-            "it has no .html, .htm or .xhtml file; name the folder that the site is built into";
+        let problem = "it has no .html, .htm or .xhtml file; name the folder that the site is built into, \
+             or add --read markdown or --read pdf for such documents";
+        let none_asked_for = "it has no HTML page, and no document of a kind that --read names";
+        let problem = if options.read.is_empty() { problem } else { none_asked_for };
         return Err(Error::source(root.display(), problem));
     }
     let folder = Folder::new(root, survey.loops, options)?;
-    let start =
-        (folder.files.kind(INDEX) == Some(FileKind::File)).then(|| (root, INDEX.to_owned()));
+    let index = folder.files.kind(INDEX).filter(|it| *it == FileKind::File).map(|_| INDEX);
+    let readme = || repository::front_page(&folder.files).filter(|_| options.reads_markdown());
+    let start = index.or_else(readme).map(|page| (root, page.to_owned()));
     // A sitemap's addresses are absolute, so only `--base-url` can tell which files they mean.
     let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
     let location = has_sitemap.then(|| Location { name: "sitemap.xml".to_owned(), is_guess: true });
@@ -72,7 +82,9 @@ struct Folder {
     base: Prefix,
     loops: Vec<String>,
     options: CrawlOptions,
-    /// For links to other hosts, if they are to be checked.
+    /// Where Markdown's links lead, if it is read.
+    repository: Option<Repository>,
+    /// For other hosts, if links to them are to be checked or pages may load from them.
     client: Option<Client>,
     slots: Arc<Semaphore>,
 }
@@ -94,12 +106,15 @@ impl Folder {
                 *prefix = spell(&Cow::from(percent_decode_str(rest)));
             }
         }
+        let files = Files::new(root);
+        let is_web_root = options.base_url.is_some() || files.kind(INDEX).is_some();
+        let repository = || Repository::new(root, is_web_root, options.clean_urls);
         Ok(Self {
-            files: Files::new(root),
+            files,
+            repository: options.reads_markdown().then(repository),
             base,
             loops,
-            client: options
-                .check_external
+            client: (options.check_external || options.render)
                 .then(|| Client::new(&[], &options, options.allow_private))
                 .transpose()?,
             options,
@@ -150,6 +165,9 @@ impl Folder {
 
     fn read(&self, name: &str, want: &Want) -> io::Result<Reply> {
         let Some(path) = self.files.path(name, FileKind::File)? else {
+            if self.repository.as_ref().is_some_and(|it| it.has(name)) {
+                return Ok(Resource { status: Some(200), ..Resource::default() }.into());
+            }
             let near = self.files.ignoring_case(name).filter(|near| near != name);
             return Ok(Resource { status: Some(404), near, ..Resource::default() }.into());
         };
@@ -163,9 +181,11 @@ impl Folder {
             content_type,
             ..Resource::default()
         });
+        let is_wanted = matches!(want, Want::ForBrowser(_))
+            || format.is_some_and(|it| want.accepts(it, &self.options.read));
         let limit = match *want {
             Want::File(limit) => limit.min(length),
-            _ if !format.is_some_and(|it| want.accepts(it)) => return Ok(reply),
+            _ if !is_wanted => return Ok(reply),
             _ if length > self.options.max_body => {
                 reply.resource.failure = Some(too_large(self.options.max_body));
                 return Ok(reply);
@@ -182,6 +202,9 @@ impl Folder {
 
 impl Source for Folder {
     fn name(&self, url: Url) -> String {
+        if let Some(name) = self.repository.as_ref().and_then(|it| it.name(&url)) {
+            return name;
+        }
         let base = self.base.url();
         match self.base.rest(&url) {
             Some(rest) => self.file_for(rest.split_once('?').map_or(rest, |(path, _query)| path)),
@@ -198,6 +221,11 @@ impl Source for Folder {
         if address::is_absolute(name) {
             return Url::parse(name).ok();
         }
+        if let Some(repository) = &self.repository
+            && Format::of_file_name(name) == Some(Format::Markdown)
+        {
+            return repository.url(name);
+        }
         let mut url = self.base.url().clone();
         url.path_segments_mut().ok()?.pop_if_empty().extend(name.split('/'));
         Some(url)
@@ -205,13 +233,15 @@ impl Source for Folder {
 
     fn plan(&self, name: &str) -> Plan {
         if address::is_absolute(name) {
-            return if self.client.is_some() { Plan::Check } else { Plan::Ignore };
+            return if self.options.check_external { Plan::Check } else { Plan::Ignore };
         }
-        let is_hidden = name.rsplit('/').skip(1).any(|folder| folder.starts_with('.'));
+        let is_hidden = name.rsplit('/').skip(1).any(|folder| is_hidden(folder, &self.options));
         let is_under = |prefix: &String| name.starts_with(prefix.trim_start_matches('/'));
         let in_scope = self.options.scope.is_empty() || self.options.scope.iter().any(is_under);
-        let is_page =
-            is_page_name(name) && !is_hidden && in_scope && !self.loops.iter().any(is_under);
+        let is_page = is_page_name(name, &self.options.read)
+            && !is_hidden
+            && in_scope
+            && !self.loops.iter().any(is_under);
         if is_page { Plan::Read } else { Plan::Check }
     }
 

@@ -6,7 +6,8 @@ use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::files::spell;
-use super::{INDEX, is_page_name};
+use super::{INDEX, is_hidden, is_page_name, repository};
+use crate::crawl::CrawlOptions;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -19,15 +20,22 @@ pub(super) struct Survey {
     pub(super) naming_hash: u64,
 }
 
-pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
+pub(super) fn survey(root: &Path, options: &CrawlOptions) -> Survey {
+    let not_ignored = options.reads_markdown().then(|| repository::not_ignored(root));
     let name_of = |path: &Path| {
         let parts = path.strip_prefix(root).unwrap_or(path).iter();
         parts.map(|part| spell(part.as_encoded_bytes())).collect::<Vec<_>>().join("/")
     };
     let is_visible = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
         // macOS leaves a `._name` of metadata beside each file that it copies or archives.
-        let mark: &[u8] = if entry.file_type().is_dir() { b"." } else { b"._" };
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(mark)
+        let is_hidden = if entry.file_type().is_dir() {
+            is_hidden(&name, options)
+        } else {
+            name.starts_with("._")
+        };
+        let is_ignored = not_ignored.as_ref().is_some_and(|it| !it.contains(entry.path()));
+        entry.depth() == 0 || !(is_hidden || is_ignored)
     };
     let (mut survey, mut naming_hash) = (Survey::default(), Xxh3::new());
     for entry in WalkDir::new(root)
@@ -39,11 +47,11 @@ pub(super) fn survey(root: &Path, clean_urls: bool) -> Survey {
         match entry {
             Ok(entry) => {
                 let name = name_of(entry.path());
-                if clean_urls || entry.file_type().is_dir() {
+                if options.clean_urls || options.reads_markdown() || entry.file_type().is_dir() {
                     naming_hash.update(name.as_bytes());
                     naming_hash.update(&[0]);
                 }
-                if entry.file_type().is_file() && is_page_name(&name) {
+                if entry.file_type().is_file() && is_page_name(&name, &options.read) {
                     survey.pages.push(name);
                 }
             }

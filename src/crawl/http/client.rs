@@ -62,6 +62,12 @@ fn request<'a>(url: &'a Url, want: &'a Want, is_external: bool) -> Request<'a> {
         Want::Status | Want::Page(_) => ACCEPT_PAGE,
         Want::Stylesheet(_) => "text/css,*/*;q=0.1",
         Want::File(_) => "*/*",
+        // robots.txt says which pages to read, not what a page that it allows may load.
+        Want::ForBrowser(asked) => {
+            let (method, headers) = (asked.method.clone(), asked.headers.clone());
+            let body = asked.body.as_deref();
+            return Request { method, headers, body, obeys_robots: false, ..request };
+        }
     };
     request.headers.insert(ACCEPT, HeaderValue::from_static(accepted));
     if let Want::Status = want {

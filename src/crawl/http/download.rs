@@ -33,6 +33,7 @@ pub(super) async fn read(
     let (limit, format) = match *want {
         Want::File(limit) if response::has_body(&resource) => (limit, None),
         Want::File(_) | Want::Status => return Ok(resource.into()),
+        Want::ForBrowser(_) => (options.max_body, None),
         _ => {
             let mut start = Vec::new();
             if response::is_untyped(&resource) {
@@ -41,14 +42,16 @@ pub(super) async fn read(
                 fill(&mut response, &mut bytes, enough).await.map_err(explain)?;
                 start = codings.unpack(bytes.clone(), SNIFFED_BYTES, true).unwrap_or_default();
             }
-            match response::format(url, &resource, &start).filter(|it| want.accepts(*it)) {
+            match response::format(url, &resource, &start)
+                .filter(|it| want.accepts(*it, &options.read))
+            {
                 Some(format) => (options.max_body, Some(format)),
                 None => return Ok(resource.into()),
             }
         }
     };
     // A document is read whole or not at all. A file is cut off at its limit.
-    let is_document = format.is_some();
+    let is_document = !matches!(want, Want::File(_));
     let refuse = |failure, resource| Ok(Resource { failure: Some(failure), ..resource }.into());
     if is_document && resource.bytes > Some(limit) {
         return refuse(too_large(limit), resource);

@@ -60,7 +60,7 @@ fn location(headers: &HeaderMap) -> Option<String> {
 pub(in crate::crawl) fn format(url: &Url, resource: &Resource, start: &[u8]) -> Option<Format> {
     if !is_untyped(resource) {
         let stated = resource.content_type.as_deref().filter(|_| has_body(resource))?;
-        return Format::of_content_type(stated);
+        return Format::of_response(stated, url.path());
     }
     let guess = Format::of_response("", url.path()).filter(|_| is_text(start));
     let by_name = Format::of_file_name(url.path());
@@ -96,6 +96,7 @@ pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap, format: Option
             modified: trusted_date(headers),
         },
         headers: headers.clone(),
+        rendered: None,
     }
 }
 

@@ -72,6 +72,7 @@ impl Transport {
         method: Method,
         url: &Url,
         headers: HeaderMap,
+        body: Option<&str>,
     ) -> Result<Response, Failure> {
         let clients = match &self.unverified {
             Some((hosts, clients)) if hosts.iter().any(|host| host.has(url)) => clients,
@@ -79,7 +80,10 @@ impl Transport {
         };
         let started = Instant::now();
         let send = |client: &reqwest::Client| {
-            let request = client.request(method.clone(), url.clone()).headers(headers.clone());
+            let mut request = client.request(method.clone(), url.clone()).headers(headers.clone());
+            if let Some(body) = body {
+                request = request.body(body.to_owned());
+            }
             request.timeout(self.timeout.saturating_sub(started.elapsed())).send()
         };
         let explain = |error| failure::explain(&error, self.timeout);

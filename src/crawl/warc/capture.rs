@@ -94,7 +94,7 @@ pub(super) fn read(
     let ids = [key("warc-record-id"), key("warc-concurrent-to")];
     let content_type = record.get("content-type").unwrap_or_default();
     let is_revisit = kind == "revisit";
-    let is_converted_page = Format::of_content_type(content_type).is_some_and(Format::is_page);
+    let is_converted_page = Format::of_content_type(content_type).is_some_and(Format::is_html);
     let is_file = kind == "resource" || (kind == "conversion" && is_converted_page);
 
     let head = match kind.as_str() {
@@ -143,7 +143,7 @@ pub(super) fn read(
         }
         answer.worth = Worth::Doubtful;
     }
-    answer.holds = holds(&url, &resource, &[]);
+    answer.holds = holds(&url, &resource, &[], options);
     let is_named_sitemap = url.path().to_ascii_lowercase().contains("sitemap");
     let is_xml = matches!(resource.content_type.as_deref(), Some("text/xml" | "application/xml"));
     let may_be_sitemap = status == 200 && !options.no_sitemaps && (is_named_sitemap || is_xml);
@@ -162,7 +162,7 @@ pub(super) fn read(
             answer.worth = answer.worth.min(Worth::Partial);
         }
         if let Ok(bytes) = &payload.bytes {
-            answer.holds = holds(&url, &resource, bytes);
+            answer.holds = holds(&url, &resource, bytes, options);
             let is_sitemap = may_be_sitemap && (is_named_sitemap || is_sitemap(bytes));
             if is_sitemap && !answer.holds.is_document() {
                 answer.holds = Holds::Sitemap;
@@ -179,7 +179,7 @@ pub(super) fn read(
 }
 
 /// What a response holds, sitemaps aside. `start` is as much of its body as is known.
-fn holds(url: &Url, resource: &Resource, start: &[u8]) -> Holds {
+fn holds(url: &Url, resource: &Resource, start: &[u8], options: &CrawlOptions) -> Holds {
     let content_type = resource.content_type.as_deref().unwrap_or_default();
     // The last two are what Next.js and Turbo answer their own scripts with.
     let is_data = ["json", "javascript", "x-component", "turbo-stream.html"]
@@ -187,7 +187,7 @@ fn holds(url: &Url, resource: &Resource, start: &[u8]) -> Holds {
         .any(|ending| content_type.ends_with(ending));
     match response::format(url, resource, start) {
         Some(Format::Css) => Holds::Stylesheet,
-        Some(format) if format.is_html() => Holds::Page,
+        Some(format) if format.is_page(&options.read) => Holds::Page,
         _ if is_data || resource.status == Some(204) => Holds::Data,
         _ => Holds::Other,
     }

@@ -49,6 +49,9 @@ pub(super) fn open(
         [one] => one.display().to_string(),
         many => format!("{} archives", many.len()),
     };
+    if options.render {
+        return Err(Error::option("--render", "it is for folders and URLs; crawl the site itself"));
+    }
     let scope = Scope::parse(&options.scope)?;
     if options.check_external {
         observer.warning("--check-external does nothing for an archive: nothing is requested");
@@ -157,7 +160,7 @@ impl Archive {
             Want::File(_) => true,
             Want::Page(_) => capture.holds == Holds::Page,
             Want::Stylesheet(_) => capture.holds == Holds::Stylesheet,
-            Want::Status => false,
+            Want::Status | Want::ForBrowser(_) => false,
         };
         match capture.body.filter(|_| is_wanted) {
             None => {}

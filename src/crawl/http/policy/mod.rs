@@ -13,6 +13,7 @@ mod sign_out;
 
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use reqwest::Method;
@@ -45,6 +46,7 @@ pub(in crate::crawl) struct Request<'a> {
     pub(in crate::crawl) method: Method,
     /// The policy adds credentials and cookies, and the user's `-H` replaces a header given here.
     pub(in crate::crawl) headers: HeaderMap,
+    pub(in crate::crawl) body: Option<&'a str>,
     /// How much of the answer to read.
     pub(in crate::crawl) want: &'a Want,
     /// Whether it is for a host outside the site, which is given up if it keeps failing.
@@ -57,7 +59,7 @@ impl<'a> Request<'a> {
     /// A plain GET that obeys robots.txt.
     pub(in crate::crawl) fn get(url: &'a Url, want: &'a Want, is_external: bool) -> Self {
         let (method, headers) = (Method::GET, HeaderMap::new());
-        Self { url, method, headers, want, is_external, obeys_robots: true }
+        Self { url, method, headers, body: None, want, is_external, obeys_robots: true }
     }
 }
 
@@ -200,6 +202,9 @@ impl Policy {
             method
         };
         let was_head = method == Method::HEAD;
+        if let Want::ForBrowser(asked) = request.want {
+            asked.was_sent.store(true, Ordering::Relaxed);
+        }
         let sent = Instant::now();
         let exchanged = Box::pin(self.exchange(method, request)).await;
         let (mut reply, retry_after) = exchanged.unwrap_or_else(|failure| (failure.into(), None));
@@ -220,7 +225,7 @@ impl Policy {
         let Request { url, want, .. } = *request;
         let mut headers = request.headers.clone();
         self.credentials.attach(url, &mut headers);
-        let response = self.transport.send(method, url, headers).await?;
+        let response = self.transport.send(method, url, headers, request.body).await?;
         let cookies = self.credentials.remember(url, response.headers());
         let retry_after =
             response::retry_after(response.headers()).filter(|_| response.status().as_u16() >= 400);

@@ -1,0 +1,316 @@
+//! One page's load: answer or refuse what it asks for, wait until it has settled, and read it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use hashbrown::HashMap;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, MissedTickBehavior, interval};
+use url::{Position, Url};
+
+use super::devtools::{CommandError, Event, PausedRequest};
+use super::requests::{Answer, Requests, Shared};
+use super::tab::{Tab, evaluate, exception_message, refuse};
+use crate::crawl::CrawlOptions;
+use crate::page::{Kind, Rendering};
+
+/// A page has settled when neither it nor the network has done anything for this long.
+const QUIET: Duration = Duration::from_millis(250);
+/// For how long after the last request to wait for a timer, for changes to end, or for an empty
+/// page to fill.
+const PATIENCE: Duration = Duration::from_secs(2);
+const TICK: Duration = Duration::from_millis(50);
+/// The time that a page gets to be read once `--timeout` is over.
+const READ_TIME: Duration = Duration::from_secs(3);
+const MAX_REQUESTS: usize = 1000;
+/// A page that asks for one address more often than this is polling, and is not waited for.
+const MAX_REPEATS: u32 = 3;
+const MAX_MESSAGES: usize = 20;
+const MAX_MESSAGE_CHARS: usize = 500;
+
+/// What to load.
+pub(super) struct PageLoad<'a> {
+    pub(super) url: &'a Url,
+    /// The document, which has been fetched already.
+    pub(super) document: &'a Answer,
+    pub(super) requests: &'a Arc<Requests>,
+    pub(super) options: &'a CrawlOptions,
+}
+
+pub(super) struct Loaded {
+    /// `None` if it is larger than `--max-body`.
+    pub(super) markup: Option<String>,
+    pub(super) rendering: Rendering,
+    /// The address whose temporary failure has left the page unbuilt.
+    pub(super) outage: Option<String>,
+}
+
+/// Why a page could not be read.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum LoadError {
+    #[error(transparent)]
+    Command(#[from] CommandError),
+    #[error("it crashed the browser's tab, or ran out of memory")]
+    TabCrashed,
+    #[error("its scripts were still running after {0} s; see --timeout")]
+    Hung(f64),
+    #[error("nothing matched --wait-for within {0} s")]
+    NoMatch(f64),
+}
+
+/// What `page.js` gives for a page.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Snapshot {
+    base: String,
+    markup: Option<String>,
+    is_empty: bool,
+}
+
+/// The state of one page's load.
+struct Load<'a> {
+    tab: &'a mut Tab,
+    page: &'a PageLoad<'a>,
+    has_document: bool,
+    /// Each gives the request's number and its answer.
+    answers: JoinSet<(usize, Arc<Answer>)>,
+    pending: HashMap<usize, Pending>,
+    request_count: usize,
+    /// By address and body.
+    times_asked: HashMap<(String, Option<String>), u32>,
+    last_request: Instant,
+    /// The time that counts towards `--timeout`.
+    spent: Duration,
+    messages: BTreeSet<String>,
+    forwards_to: Option<String>,
+    /// By address, since answers come in any order and the page's hash must not depend on it.
+    answered: BTreeMap<String, Answered>,
+}
+
+/// What became of a request of the page.
+struct Answered {
+    kind: Kind,
+    has_failed: bool,
+    is_outage: bool,
+}
+
+/// A request of the page that has no answer yet.
+struct Pending {
+    id: String,
+    url: String,
+    kind: Kind,
+    shared: Arc<Shared>,
+    is_awaited: bool,
+}
+
+pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, LoadError> {
+    let (session, options) = (tab.session.clone(), page.options);
+    let seconds = options.timeout.as_secs_f64();
+    let mut load = Load {
+        tab,
+        page,
+        has_document: false,
+        answers: JoinSet::new(),
+        pending: HashMap::new(),
+        request_count: 0,
+        times_asked: HashMap::new(),
+        last_request: Instant::now(),
+        spent: Duration::ZERO,
+        messages: BTreeSet::new(),
+        forwards_to: None,
+        answered: BTreeMap::new(),
+    };
+    let navigation = session.call("Page.navigate", &json!({ "url": page.url.as_str() })).result();
+    let navigated = load.serve(navigation, options.timeout).await?;
+    if let Some(error) = navigated.ok_or(LoadError::Hung(seconds))??["errorText"].as_str() {
+        return Err(CommandError::Refused(error.to_owned()).into());
+    }
+    let is_ready = load.wait_until_ready().await?;
+
+    let read = format!("__crawlite.read({})", options.max_body);
+    let deadline = options.timeout.max(load.spent + READ_TIME);
+    let snapshot = load.serve(evaluate(&session, &read), deadline).await?;
+    let Snapshot { base, markup, is_empty } =
+        serde_json::from_value(snapshot.ok_or(LoadError::Hung(seconds))??)
+            .map_err(|error| CommandError::Refused(error.to_string()))?;
+    if !is_ready && options.wait_for.is_some() {
+        return Err(LoadError::NoMatch(seconds));
+    } else if !is_ready {
+        load.messages.insert(format!("still loading after {seconds} s, and read as it was then"));
+    }
+    load.pending.values().for_each(|request| refuse(&session, &request.id));
+    let Load { answered, forwards_to, messages, .. } = load;
+    let (failures, found): (Vec<_>, Vec<_>) = answered.iter().partition(|(_, it)| it.has_failed);
+    let is_fault = |url: &str| !is_probe(url, found.iter().map(|it| it.0.as_str()));
+    let failed = failures.iter().filter(|it| is_fault(it.0)).map(|it| (it.0.clone(), it.1.kind));
+    let outage =
+        failures.iter().find(|(_, it)| it.is_outage && (is_empty || it.kind == Kind::Script));
+    let errors = messages.into_iter().collect();
+    let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
+    Ok(Loaded { markup, rendering, outage: outage.map(|it| it.0.clone()) })
+}
+
+/// Whether a request that failed was one of docsify's for a file that a site may leave out: its
+/// "not found" page, or a folder's own `_sidebar.md` and the like where another folder's was found.
+fn is_probe<'a>(url: &'a str, mut found: impl Iterator<Item = &'a str>) -> bool {
+    let file_name = |url: &'a str| url.split('?').next().and_then(|it| it.rsplit('/').next());
+    match file_name(url).filter(|name| name.starts_with('_') && name.ends_with(".md")) {
+        Some("_404.md") => true,
+        Some(name) => found.any(|other| file_name(other) == Some(name)),
+        None => false,
+    }
+}
+
+impl Load<'_> {
+    /// Returns false if `--timeout` came first.
+    async fn wait_until_ready(&mut self) -> Result<bool, LoadError> {
+        let (session, options) = (self.tab.session.clone(), self.page.options);
+        while self.forwards_to.is_none() {
+            if self.serve(tokio::time::sleep(TICK), options.timeout).await?.is_none() {
+                return Ok(false);
+            }
+            let asked_at = self.last_request;
+            let question = match &options.wait_for {
+                Some(selector) => format!("__crawlite.matches({})", Value::from(&**selector)),
+                None if self.pending.values().any(|it| it.is_awaited) => continue,
+                None => {
+                    let times = [QUIET, asked_at.elapsed(), PATIENCE].map(|it| it.as_millis());
+                    format!("__crawlite.isSettled(...{times:?})")
+                }
+            };
+            let Some(answer) = self.serve(evaluate(&session, &question), options.timeout).await?
+            else {
+                return Ok(false);
+            };
+            if answer? == true && (options.wait_for.is_some() || self.last_request == asked_at) {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Serves the page until `work` is done, or gives `None` once the load has taken `deadline`.
+    async fn serve<T>(
+        &mut self,
+        work: impl Future<Output = T>,
+        deadline: Duration,
+    ) -> Result<Option<T>, LoadError> {
+        let mut work = std::pin::pin!(work);
+        let mut ticks = interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        while self.spent < deadline {
+            // Waiting for a turn under `--rate` is crawlite's delay, and not the page's.
+            let is_held_up = self.pending.values().any(|it| it.is_awaited && it.shared.is_queued());
+            let started = Instant::now();
+            let done = tokio::select! {
+                event = self.tab.events.recv() => {
+                    self.handle(event.ok_or(CommandError::Closed)?)?;
+                    None
+                }
+                Some(Ok((number, answer))) = self.answers.join_next() => {
+                    self.answer(number, &answer);
+                    None
+                }
+                result = &mut work => Some(result),
+                _ = ticks.tick() => None,
+            };
+            if !is_held_up {
+                self.spent += started.elapsed();
+            }
+            if done.is_some() {
+                return Ok(done);
+            }
+        }
+        Ok(None)
+    }
+
+    fn handle(&mut self, event: Event) -> Result<(), LoadError> {
+        match event {
+            Event::Request(paused) => self.request(paused),
+            // The request that follows is refused. The crawl goes there by its own rules instead.
+            Event::Navigation { frame_id, reason, url } => {
+                let is_elsewhere =
+                    url.split('#').next() != self.page.url.as_str().split('#').next();
+                if frame_id == self.tab.frame && reason == "scriptInitiated" && is_elsewhere {
+                    self.forwards_to = Some(url);
+                }
+            }
+            Event::Dialog { message } => {
+                self.tab.session.call("Page.handleJavaScriptDialog", &json!({ "accept": false }));
+                self.note(&format!("a dialog was dismissed: {message}"));
+            }
+            Event::Exception { exception_details } => {
+                self.note(&exception_message(&exception_details));
+            }
+            Event::Crashed {} => return Err(LoadError::TabCrashed),
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, message: &str) {
+        if self.messages.len() < MAX_MESSAGES {
+            self.messages.insert(message.chars().take(MAX_MESSAGE_CHARS).collect());
+        }
+    }
+
+    fn request(&mut self, paused: PausedRequest) {
+        let PausedRequest { request_id: id, frame_id, resource_type, request } = paused;
+        let kind = match resource_type.as_str() {
+            "Document" if frame_id == self.tab.frame && !self.has_document => {
+                self.has_document = true;
+                return self.page.document.send(&self.tab.session, &id);
+            }
+            "Script" => Kind::Script,
+            "Stylesheet" => Kind::Style,
+            "Fetch" | "XHR" | "Preflight" => Kind::Asset,
+            // A worker's script has no type of its own, and neither has the icon.
+            "Other" if request.headers.get("Accept").is_none_or(|it| it == "*/*") => Kind::Script,
+            // Frames are crawled as pages of their own, and the rest adds no text or link.
+            _ => return refuse(&self.tab.session, &id),
+        };
+        self.request_count += 1;
+        if self.request_count > MAX_REQUESTS {
+            self.note(&format!("it made over {MAX_REQUESTS} requests, and the rest were refused"));
+            return refuse(&self.tab.session, &id);
+        }
+        let times =
+            self.times_asked.entry((request.url.clone(), request.body.clone())).or_default();
+        // A preflight is the browser's own question, and no repeat of the request that follows it.
+        *times += u32::from(request.method != "OPTIONS");
+        let (is_repeat, is_awaited) = (*times > 1 && kind == Kind::Asset, *times <= MAX_REPEATS);
+        let Some(shared) = self.page.requests.prepare(&request, kind, is_repeat) else {
+            // What goes to other hosts is mostly analytics, which add nothing to the page.
+            if let Some(path) = request.url.strip_prefix(&self.page.url[..Position::BeforePath])
+                && path.starts_with('/')
+            {
+                let (method, path) = (&request.method, path.split('?').next().unwrap_or(path));
+                self.note(&format!(
+                    "a {method} to {path} was not sent, since it could change data"
+                ));
+            }
+            return refuse(&self.tab.session, &id);
+        };
+        let (number, requests) = (self.request_count, self.page.requests.clone());
+        let pending = Pending { id, url: request.url, kind, shared: shared.clone(), is_awaited };
+        self.pending.insert(number, pending);
+        self.answers.spawn(async move { (number, requests.answer(shared).await) });
+        if is_awaited {
+            self.last_request = Instant::now();
+        }
+    }
+
+    fn answer(&mut self, number: usize, answer: &Answer) {
+        let Some(Pending { id, url, kind, is_awaited, .. }) = self.pending.remove(&number) else {
+            return;
+        };
+        answer.send(&self.tab.session, &id);
+        if is_awaited {
+            self.last_request = Instant::now();
+        }
+        let Answer { has_failed, is_outage, .. } = *answer;
+        self.answered.insert(url, Answered { kind, has_failed, is_outage });
+    }
+}

@@ -1,0 +1,278 @@
+//! Gets what pages ask for from the crawl's own source, so that all its rules apply, and keeps the
+//! answers for the next page that asks.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hashbrown::HashMap;
+use regex::Regex;
+use reqwest::Method;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::devtools::{PageRequest, Session, lock};
+use super::graphql;
+use super::tab::refuse;
+use crate::crawl::source::{Body, BrowserRequest, Reply, Source, Want};
+use crate::page::{Kind, address};
+use crate::resource::{ErrorKind, Failure, Resource};
+
+/// The cache holds two generations of this size.
+const GENERATION_BYTES: usize = 48 << 20;
+/// What an answer counts for beyond its body.
+const BYTES_PER_ANSWER: usize = 2048;
+/// How far into a page a browser looks for its encoding.
+const PRESCAN_BYTES: usize = 1024;
+
+/// Request headers that are crawlite's to set.
+const NOT_SENT: [&str; 5] =
+    ["accept-encoding", "cookie", "if-modified-since", "if-none-match", "user-agent"];
+/// Response headers that the browser does not get. The body is unpacked already, cookies stay in
+/// the crawl's own jar, and the crawl itself follows a refresh.
+const NOT_PASSED_ON: [&str; 9] = [
+    "cache-control",
+    "content-disposition",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "location",
+    "refresh",
+    "set-cookie",
+    "transfer-encoding",
+];
+/// What a web server would call a folder's files, where browsers or loaders insist on a type.
+const FILE_TYPES: [(&str, &str); 6] = [
+    (".js", "text/javascript"),
+    (".mjs", "text/javascript"),
+    (".json", "application/json"),
+    (".svg", "image/svg+xml"),
+    (".wasm", "application/wasm"),
+    (".xml", "application/xml"),
+];
+
+/// A response, ready for the browser.
+pub(super) struct Answer {
+    /// The fields of `Fetch.fulfillRequest` as JSON, or `None` if there was no response.
+    fields: Option<String>,
+    /// Whether the page should get a link to the address, to show that it is broken or refused.
+    pub(super) has_failed: bool,
+    /// Whether the site's own host failed in a way that may pass, as with a 503.
+    pub(super) is_outage: bool,
+    /// Kept for stylesheets, which the crawl reads too.
+    stylesheet: Option<(Resource, Body)>,
+}
+
+impl Answer {
+    const NONE: Self = Self { fields: None, has_failed: true, is_outage: false, stylesheet: None };
+
+    /// A page that names no encoding is UTF-8 if it can be, as it is without a browser.
+    pub(super) fn document(body: &Body) -> Self {
+        let names_encoding = |bytes: &[u8]| {
+            let mut words = bytes[..bytes.len().min(PRESCAN_BYTES)].windows("charset".len());
+            words.any(|it| it.eq_ignore_ascii_case(b"charset"))
+        };
+        let is_named = names_encoding(body.content_type.as_bytes()) || names_encoding(&body.bytes);
+        let is_utf8 = !is_named && str::from_utf8(&body.bytes).is_ok();
+        let charset = if is_utf8 { "; charset=utf-8" } else { "" };
+        Self::new(200, body, &format!("{}{charset}", body.content_type), None)
+    }
+
+    /// `location` is the whole address of a redirect.
+    fn new(status: u16, body: &Body, content_type: &str, location: Option<Url>) -> Self {
+        let header = |name: &str, value: &str| json!({ "name": name, "value": value });
+        let passed =
+            body.headers.iter().filter(|(name, _)| !NOT_PASSED_ON.contains(&name.as_str()));
+        let mut headers: Vec<Value> = passed
+            .filter_map(|(name, it)| Some(header(name.as_str(), it.to_str().ok()?)))
+            .collect();
+        if !content_type.is_empty() {
+            headers.push(header(CONTENT_TYPE.as_str(), content_type));
+        }
+        headers.extend(location.map(|url| header("location", url.as_str())));
+        // The phrase is given, since the browser rejects a status that it has none for.
+        let fields = format!(
+            r#""responseCode":{status},"responsePhrase":"-","responseHeaders":{},"body":"{}""#,
+            Value::from(headers),
+            BASE64_STANDARD.encode(&body.bytes)
+        );
+        Self { fields: Some(fields), has_failed: false, ..Self::NONE }
+    }
+
+    pub(super) fn send(&self, session: &Session, request_id: &str) {
+        let Some(fields) = &self.fields else { return refuse(session, request_id) };
+        let id = Value::from(request_id);
+        session.call("Fetch.fulfillRequest", &format_args!(r#"{{"requestId":{id},{fields}}}"#));
+    }
+
+    fn bytes(&self) -> usize {
+        let stylesheet = self.stylesheet.as_ref().map_or(0, |(_, body)| body.bytes.len());
+        BYTES_PER_ANSWER + self.fields.as_ref().map_or(0, String::len) + stylesheet
+    }
+}
+
+/// One request, which all the pages that make it share.
+pub(super) struct Shared {
+    key: String,
+    name: String,
+    kind: Kind,
+    request: Arc<BrowserRequest>,
+    answer: OnceCell<Arc<Answer>>,
+}
+
+impl Shared {
+    /// Whether it is still waiting for its turn at the host.
+    pub(super) fn is_queued(&self) -> bool {
+        !self.request.was_sent.load(Ordering::Relaxed) && !self.answer.initialized()
+    }
+}
+
+/// The requests that were made lately. When the newer generation is full, the older is dropped.
+#[derive(Default)]
+struct Cache {
+    newer: HashMap<String, Arc<Shared>>,
+    older: HashMap<String, Arc<Shared>>,
+    newer_bytes: usize,
+}
+
+impl Cache {
+    fn get(&mut self, key: &str) -> Option<Arc<Shared>> {
+        let Some(shared) = self.older.remove(key) else { return self.newer.get(key).cloned() };
+        self.newer.insert(key.to_owned(), shared.clone());
+        self.grow(shared.answer.get().map_or(0, |answer| answer.bytes()));
+        Some(shared)
+    }
+
+    fn grow(&mut self, bytes: usize) {
+        self.newer_bytes += bytes;
+        if self.newer_bytes > GENERATION_BYTES {
+            (self.older, self.newer_bytes) = (std::mem::take(&mut self.newer), 0);
+        }
+    }
+}
+
+/// The requests of all the pages of a run.
+pub(super) struct Requests {
+    source: Arc<dyn Source>,
+    exclude: Vec<Regex>,
+    cache: Mutex<Cache>,
+    /// What each address answered, so that checking a link to it takes no second request.
+    statuses: Mutex<HashMap<String, Resource>>,
+}
+
+impl Requests {
+    pub(super) fn new(source: Arc<dyn Source>, exclude: Vec<Regex>) -> Self {
+        Self { source, exclude, cache: Mutex::default(), statuses: Mutex::default() }
+    }
+
+    /// `None` for a request that is never sent, such as one that could change something. With
+    /// `is_repeat` the page wants news, so an earlier answer will not do.
+    pub(super) fn prepare(
+        &self,
+        head: &PageRequest,
+        kind: Kind,
+        is_repeat: bool,
+    ) -> Option<Arc<Shared>> {
+        let method: Method = head.method.parse().ok()?;
+        let body = match method {
+            Method::GET | Method::HEAD | Method::OPTIONS => None,
+            Method::POST => Some(head.body.clone().filter(|it| graphql::is_query(it))?),
+            _ => return None,
+        };
+        let url = address::bare(Url::parse(&head.url).ok().filter(address::is_web)?);
+        let own_origin = url.origin().ascii_serialization();
+        let name = self.source.name(url);
+        let (mut key, mut headers) = (format!("{method} {name}"), HeaderMap::new());
+        for (header, value) in &head.headers {
+            let header = header.to_ascii_lowercase();
+            if NOT_SENT.contains(&header.as_str()) || header.starts_with("sec-") {
+                continue;
+            }
+            let may_change_answer = match header.as_str() {
+                "origin" => *value != own_origin,
+                "referer" => false,
+                _ => kind == Kind::Asset,
+            };
+            if may_change_answer {
+                key.extend(["\n", &header, ":", value]);
+            }
+            let parsed = HeaderName::try_from(header).ok().zip(HeaderValue::from_str(value).ok());
+            headers.extend(parsed);
+        }
+        key.extend(body.iter().flat_map(|body| ["\n\n", body]));
+        let mut cache = lock(&self.cache);
+        if let Some(shared) = cache.get(&key).filter(|_| !is_repeat) {
+            return Some(shared);
+        }
+        let request = Arc::new(BrowserRequest { method, headers, body, was_sent: false.into() });
+        let shared = Arc::new(Shared { key, name, kind, request, answer: OnceCell::new() });
+        if !is_repeat {
+            cache.newer.insert(shared.key.clone(), shared.clone());
+        }
+        Some(shared)
+    }
+
+    /// The request goes on if its page is closed, so that the next page need not start it anew.
+    pub(super) async fn answer(self: Arc<Self>, shared: Arc<Shared>) -> Arc<Answer> {
+        let answer = tokio::spawn(async move {
+            let fetch = || async { Arc::new(self.fetch(&shared).await) };
+            shared.answer.get_or_init(fetch).await.clone()
+        });
+        answer.await.unwrap_or_else(|_| Arc::new(Answer::NONE))
+    }
+
+    async fn fetch(&self, shared: &Shared) -> Answer {
+        let Shared { key, name, kind, request, .. } = shared;
+        let Reply { resource, body, .. } = match self.exclude.iter().find(|it| it.is_match(name)) {
+            Some(it) => Failure::new(ErrorKind::Excluded, format!("matches --exclude {it}")).into(),
+            None => self.source.fetch(name, Want::ForBrowser(request.clone())).await,
+        };
+        let body = body.unwrap_or_default();
+        let mut answer = match resource.status.filter(|_| resource.failure.is_none()) {
+            Some(status) => {
+                let location = resource.redirect.as_deref().and_then(|it| self.source.url(it));
+                Answer::new(status, &body, content_type(name, &body), location)
+            }
+            None => Answer::NONE,
+        };
+        // A refused preflight says nothing about the address itself.
+        let tells_status = request.method != Method::OPTIONS;
+        answer.has_failed = tells_status && (answer.has_failed || resource.status >= Some(400));
+        if *kind == Kind::Style && resource.status == Some(200) && !answer.has_failed {
+            answer.stylesheet = Some((resource.clone(), body));
+        }
+        answer.is_outage = resource.fails_for_now() && self.source.is_on_own_host(name);
+        let mut cache = lock(&self.cache);
+        // The next page tries again. Another host gets no second chance, since it may be down for good.
+        if answer.is_outage {
+            cache.newer.remove(key);
+            cache.older.remove(key);
+        }
+        cache.grow(2 * key.len() + answer.bytes());
+        let mut statuses = lock(&self.statuses);
+        if answer.has_failed || (tells_status && !statuses.contains_key(name)) {
+            statuses.insert(name.clone(), resource);
+        }
+        answer
+    }
+
+    /// What an address answered when a page asked for it.
+    pub(super) fn status(&self, name: &str) -> Option<Resource> {
+        lock(&self.statuses).get(name).cloned()
+    }
+
+    /// A stylesheet that a page has loaded, if it is still at hand.
+    pub(super) fn stylesheet(&self, name: &str) -> Option<Reply> {
+        let shared = lock(&self.cache).get(&format!("GET {name}"))?;
+        let (resource, body) = shared.answer.get()?.stylesheet.clone()?;
+        Some(Reply { body: Some(body), ..resource.into() })
+    }
+}
+
+fn content_type<'a>(name: &str, body: &'a Body) -> &'a str {
+    let is_untyped_file = body.content_type.is_empty() && !address::is_absolute(name);
+    let known = FILE_TYPES.iter().find(|(ending, _)| is_untyped_file && name.ends_with(ending));
+    known.map_or(&body.content_type, |(_, content_type)| content_type)
+}

@@ -1,0 +1,128 @@
+//! A missing browser, and pages that misbehave.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+use std::{fs, thread};
+
+use super::*;
+use crate::support::server::links;
+
+/// A browser that notes the number of each process that it starts as.
+fn noting_browser(scratch: &Scratch) -> String {
+    let code =
+        format!("#!/bin/sh\necho $$ >> {}/pids\nexec chromium \"$@\"\n", scratch.dir().display());
+    let path = scratch.write("browser", code);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path.display().to_string()
+}
+
+fn signal_latest_browser(pids: &std::path::Path, signal: &str) -> bool {
+    let pids = fs::read_to_string(pids).unwrap();
+    let kill = format!("kill -s {signal} {}", pids.lines().last().unwrap());
+    Command::new("sh").args(["-c", &kill]).stderr(Stdio::null()).status().unwrap().success()
+}
+
+#[test]
+fn a_missing_or_wrong_browser_is_one_error_and_leaves_no_file() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", "a");
+    let missing = scratch.error(&["crawl", "site", "--render", "--browser", "nowhere"]);
+    assert!(
+        missing.contains("nowhere") && missing.contains("apt-get install chromium"),
+        "{missing}"
+    );
+    let wrong = scratch.error(&["crawl", "site", "--render", "--browser", "false"]);
+    assert!(wrong.contains("did not start as Chromium"), "{wrong}");
+    assert!(scratch.error(&["crawl", "site", "--wait-for", "main"]).contains("--render"));
+    assert_eq!(scratch.files(), ["site"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_that_loops_asks_polls_or_fills_memory_costs_that_page_at_most() {
+    let pages = [
+        ("/loops", "for (;;);".to_owned()),
+        ("/nags", "for (;;) alert('again')".to_owned()),
+        ("/asks", format!("confirm('Sure?'); {}", show("asked"))),
+        (
+            "/polls",
+            format!("setInterval(() => fetch('/news?' + Date.now()), 100); {}", show("polled")),
+        ),
+        ("/grows", "for (const all = [];;) all.push(new Array(1e6).fill(all))".to_owned()),
+        ("/clings", format!("onpagehide = () => {{ for (;;); }}; {}", show("clung"))),
+        ("/huge", "app.textContent = 'a'.repeat(200000)".to_owned()),
+        ("/fine", show("fine")),
+    ];
+    let server = Server::new(&[("/", &links(pages.iter().map(|it| it.0))), ("*", "")]);
+    pages.iter().for_each(|(path, code)| server.set(path, Reply::html(shell(code))));
+    let scratch = render(&server, &["--timeout", "10", "--max-body", "100KB", "--no-sitemaps"]);
+    assert_eq!(scratch.words(), "asked clung fine polled");
+    let skipped =
+        scratch.sql("SELECT Url, ErrorKind FROM Resources WHERE ErrorKind NOT NULL ORDER BY 1");
+    assert_eq!(
+        server.local(skipped),
+        ["/grows|render", "/huge|too-large", "/loops|render", "/nags|render"]
+    );
+    let notes = server.local(scratch.rows(&["report", "script-errors"]));
+    assert_eq!(notes[0], "/asks|a dialog was dismissed: Sure?");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_that_brings_the_browser_down_is_the_only_one_lost() {
+    let scratch = Scratch::new();
+    let server =
+        Server::new(&[("/", &links(["/1", "/fatal", "/2", "/3"])), ("*", &shell(&show("fine")))]);
+    server.set("/fatal", Reply::html(shell("fetch('/crash', {headers: {once: Math.random()}})")));
+    let pids = scratch.dir().join("pids");
+    server.on("/crash", move |_| {
+        signal_latest_browser(&pids, "KILL");
+        Reply::status(204)
+    });
+    let browser = noting_browser(&scratch);
+    scratch.ok(&["crawl", &server.at("/"), "--render", "--browser", &browser, "--no-sitemaps"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/1", "/2", "/3"]);
+    assert_eq!(
+        server.local(scratch.rows(&["report", "skipped"])),
+        ["/fatal|render|the browser crashed"]
+    );
+    assert!(!scratch.sql("SELECT * FROM Crawls")[0].contains(&browser));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_browser_and_its_profile_are_gone_after_an_exit_and_after_a_kill() {
+    let (scratch, temporary) = (Scratch::new(), Scratch::new());
+    let server = Server::new(&[("/", &shell(&show("fine")))]);
+    let browser = noting_browser(&scratch);
+    let mut command =
+        scratch.command(&["crawl", &server.at("/"), "-q", "--render", "--browser", &browser]);
+    command.env("TMPDIR", temporary.dir());
+    let pids = scratch.dir().join("pids");
+    assert!(command.status().unwrap().success());
+    assert!(temporary.files().is_empty() && !signal_latest_browser(&pids, "0"));
+
+    let (sender, is_loading) = mpsc::channel();
+    let sender = Mutex::new(sender);
+    server.set("/", Reply::html(shell("fetch('/slow')")));
+    server.on("/slow", move |_| {
+        sender.lock().unwrap().send(()).ok();
+        Reply::html("").hanging()
+    });
+    let mut crawl = command.spawn().unwrap();
+    is_loading.recv().unwrap();
+    // A stopped browser cannot notice that its pipe has closed.
+    assert!(temporary.files().len() == 1 && signal_latest_browser(&pids, "STOP"));
+    crawl.kill().unwrap();
+    crawl.wait().unwrap();
+    let is_gone = |_| {
+        thread::sleep(Duration::from_millis(100));
+        let pid = fs::read_to_string(&pids).unwrap().lines().last().unwrap().to_owned();
+        // Where nothing reaps orphans, a dead process stays listed as a zombie.
+        let state = Command::new("ps").args(["-o", "stat=", "-p", &pid]).output().unwrap().stdout;
+        temporary.files().is_empty() && state.trim_ascii().first().is_none_or(|it| *it == b'Z')
+    };
+    assert!((0..600).any(is_gone));
+}
