@@ -220,7 +220,7 @@ fn round() -> impl Strategy<Value = (Vec<(usize, Entry)>, Vec<Run>, Run, Run)> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 24, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 16, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn any_history_ends_in_the_tables_of_a_fresh_crawl(

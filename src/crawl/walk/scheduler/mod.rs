@@ -52,8 +52,8 @@ pub(super) struct Scheduler {
     level: Option<Vec<(UrlId, Reach)>>,
     /// Whether the listed pages have yet to be offered.
     owes_listed: bool,
-    /// Whether an answer was dropped whose redirect may have been followed, so that the walk has to
-    /// be worked out again before it can end.
+    /// Whether an address has been answered again and otherwise, as after a cookie was set. The
+    /// walk is then worked out again before it ends, to forget where the first answer led.
     has_outdated_ways: bool,
     /// Visited addresses whose answer has not come.
     awaited: usize,
@@ -239,6 +239,8 @@ impl Scheduler {
         purpose: Purpose,
         finding: Finding,
     ) -> Option<Task> {
+        let earlier = self.node(id).finding;
+        self.has_outdated_ways |= matches!(earlier, Finding::Redirect(_)) && finding != earlier;
         self.node_mut(id).take_answer(purpose, finding);
         self.advance(id, url, None)
     }
