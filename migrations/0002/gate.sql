@@ -9,3 +9,43 @@ CREATE VIEW _CaseMismatches (Url, Near) AS SELECT url, near FROM _resources JOIN
 -- The addresses that links lead to and that the crawl neither requested nor refused.
 CREATE VIEW _UnaskedTargets (Url) AS
 SELECT url FROM _urls WHERE id NOT IN (SELECT id FROM _resources) AND id IN (SELECT target FROM _links);
+
+-- What `--probe-404` got for an address that cannot exist. Without a page, the last two are NULL.
+CREATE TABLE _probes (
+    url    TEXT NOT NULL,
+    status INTEGER,
+    label  TEXT,                         -- the title, a space and the first heading
+    text   TEXT                          -- the main text
+);
+
+CREATE VIEW _Probes404 (Url, Status, Label, Text) AS SELECT url, status, label, text FROM _probes;
+
+-- Where a folder is published, or NULL.
+CREATE VIEW _FolderAddress (Url) AS
+SELECT (SELECT json_extract(options, '$.base_url') FROM _crawls ORDER BY id DESC LIMIT 1);
+
+-- The links to http: addresses from documents that do not have one themselves. In a folder, a link
+-- to the site's own http: form names a file, and only the way it is written tells.
+CREATE VIEW _HttpLinks (Url, Link) AS
+SELECT DISTINCT page.url, link.url
+FROM _links AS l
+CROSS JOIN _urls AS page ON page.id = l.page
+CROSS JOIN _urls AS link ON link.id = l.link
+WHERE l.page IN (SELECT id FROM _urls WHERE url NOT GLOB 'http://*')
+  AND (+l.link IN (SELECT id FROM _urls WHERE url GLOB 'http://*') OR l.href LIKE 'http://%');
+
+-- The SQL function MAIN_TEXT_OF makes a page's main text of these.
+CREATE VIEW _MainTextRanges (Url, Text, Ranges) AS
+SELECT u.url, t.text, p.main_text
+FROM _pages AS p JOIN _urls AS u ON u.id = p.id JOIN _texts AS t ON t.page = p.id;
+
+CREATE VIEW _PagesWithoutH1 (Url) AS
+SELECT url FROM _pages JOIN _urls USING (id)
+WHERE NOT EXISTS (SELECT 1 FROM _sections WHERE page = id AND level = 1);
+
+CREATE VIEW _UnparsableLinks (Url, Link) AS
+SELECT page.url, link.url
+FROM _links AS l
+JOIN _urls AS page ON page.id = l.page
+JOIN _urls AS link ON link.id = l.link
+WHERE l.target IS NULL;

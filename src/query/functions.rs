@@ -58,6 +58,7 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
             reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
         }))
     })?;
+    super::similar::register(connection)?;
     let file = connection.path().unwrap_or_default().into();
     let lookup = Mutex::new(PageLookup { file, loaded: None });
     // Not deterministic, since its answers change with the crawl: no index may store them.

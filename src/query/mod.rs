@@ -7,6 +7,7 @@ mod functions;
 pub(crate) mod page_name;
 pub(crate) mod report;
 pub(crate) mod search;
+mod similar;
 pub(crate) mod spark;
 pub(crate) mod sql;
 

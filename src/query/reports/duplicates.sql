@@ -6,12 +6,13 @@
 -- Needs: requests
 -- Not on Spark: text hashes are not exported
 --
--- Each is paired with the shortest address among its equals. Pages without words are left out.
+-- Each is paired with the shortest address among its equals. Pages without words are left out,
+-- and so are those that are not indexable.
 SELECT Url, SameAs
 FROM (
     SELECT Url, FIRST_VALUE(Url) OVER (PARTITION BY TextHash ORDER BY LENGTH(Url), Url) AS SameAs
-    FROM _PageFacts
-    WHERE Words > 0 AND TextHash IS NOT NULL
+    FROM Pages JOIN _PageFacts USING (Url)
+    WHERE Pages.Words > 0 AND TextHash IS NOT NULL AND COALESCE(Indexable, 1) = 1
 )
 WHERE Url <> SameAs
 ORDER BY Url

@@ -7,4 +7,5 @@ SELECT Url
 FROM Pages
 WHERE (Depth IS NULL OR Depth > 0)
   AND Url NOT IN (SELECT Url FROM Ranks)
+  AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$' -- the server shows it unasked
 ORDER BY Url

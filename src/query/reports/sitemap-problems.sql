@@ -18,6 +18,7 @@ FROM (
                 WHEN Broken THEN 'in a sitemap, but broken: ' || COALESCE(Error, Status)
                 WHEN Noindex THEN 'in a sitemap, but marked noindex'
                 WHEN Canonical <> Pages.Url THEN 'in a sitemap, but its canonical address is ' || Canonical
+                WHEN NOT Indexable THEN 'in a sitemap, but only forwards or is noindex for Googlebot'
            END
     FROM _SitemapEntries AS Entry
     JOIN Resources ON Resources.Url = Entry.Url
@@ -25,7 +26,8 @@ FROM (
     UNION ALL
     SELECT Url, 'not listed in a sitemap'
     FROM Pages
-    WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url
+    WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url AND Indexable IS NOT 0
+      AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$'
       AND EXISTS (SELECT 1 FROM _SitemapEntries)
 )
 WHERE Problem IS NOT NULL

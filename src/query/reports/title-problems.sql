@@ -5,11 +5,12 @@
 -- Mend: Give each page a title of its own, of at most 60 characters.
 -- Needs: requests
 --
--- Search engines cut a title off at about 60 characters.
-SELECT Url, 'missing' AS Problem, Title FROM Pages WHERE Title IS NULL
+-- Search engines cut a title off at about 60 characters. An older crawl has no Indexable.
+WITH Listed AS (SELECT Url, Title FROM Pages WHERE COALESCE(Indexable, 1) = 1)
+SELECT Url, 'missing' AS Problem, Title FROM Listed WHERE Title IS NULL
 UNION ALL
-SELECT Url, 'repeated', Title FROM Pages
-WHERE Title IN (SELECT Title FROM Pages GROUP BY Title HAVING COUNT(*) > 1)
+SELECT Url, 'repeated', Title FROM Listed
+WHERE Title IN (SELECT Title FROM Listed GROUP BY Title HAVING COUNT(*) > 1)
 UNION ALL
-SELECT Url, 'too long', Title FROM Pages WHERE LENGTH(Title) > 60
+SELECT Url, 'too long', Title FROM Listed WHERE LENGTH(Title) > 60
 ORDER BY 1, 2

@@ -10,4 +10,5 @@
 SELECT Url
 FROM Pages
 WHERE Depth IS NULL
+  AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$' -- the server shows it unasked
 ORDER BY Url

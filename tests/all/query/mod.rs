@@ -4,5 +4,6 @@ mod audits;
 mod gaps;
 mod reports;
 mod search;
+mod site_audit;
 mod sql;
 mod textbook;

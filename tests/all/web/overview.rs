@@ -11,12 +11,26 @@ fn the_sample_site_has_its_totals_words_and_links() {
     let scratch = Scratch::sample();
     let page = Served::new(&scratch).get("/");
     assert_eq!(page.texts(".tile strong"), ["5", "8", "47", "0"]);
-    assert!(page.text("#findings").contains("Every audit passed"));
     assert_eq!(page.texts(".cloud a"), ["paris", "beijing", "nairobi", "chicago", "bogota"]);
     for drawing in [".ring", ".column"] {
         assert_eq!(page.hrefs(&format!("{drawing} .node")).len(), 5);
         assert_eq!(page.texts(&format!("{drawing} .edges path")).len(), 8);
     }
+}
+
+#[test]
+fn a_site_without_findings_is_said_to_pass() {
+    let page = |name: &str, other: &str| {
+        format!(
+            "<title>{name}</title><meta name=description content={name}><h1>{name}</h1><a href={other}>On</a>"
+        )
+    };
+    let scratch = Scratch::new();
+    scratch.crawl_folder(
+        &[("index.html", &page("Home", "a.html")), ("a.html", &page("A", "index.html"))],
+        &[],
+    );
+    assert!(Served::new(&scratch).get("/").text("#findings").contains("Every audit passed"));
 }
 
 #[test]
@@ -30,7 +44,14 @@ fn findings_are_grouped_and_each_bar_leads_to_its_rows() {
     scratch.crawl_folder(&files, &[]);
     let served = Served::new(&scratch);
     let page = served.get("/");
-    let audits = ["Broken links", "Broken anchors", "Orphans", "Unreachable"];
+    let audits = [
+        "Broken links",
+        "Broken anchors",
+        "Description problems",
+        "Heading problems",
+        "Orphans",
+        "Unreachable",
+    ];
     assert_eq!(page.texts(".audit strong"), audits);
     assert_eq!(
         page.texts(".audit li")[0],

@@ -82,7 +82,12 @@ fn a_page_shows_its_links_key_terms_and_problems() {
     assert_eq!(page.texts(".chips a"), ["oolong"]);
     assert_eq!(
         server.local(page.texts("#problems li")),
-        ["broken links /gone.png 404 Not Found Linked as /gone.png line 1:57"]
+        [
+            "description problems its description is missing",
+            "heading problems no h1",
+            "broken links /gone.png 404 Not Found Linked as /gone.png line 1:57",
+            "image problems /gone.png no alt Linked as /gone.png line 1:57"
+        ]
     );
 
     let image = served.get(&page.hrefs("#problems a")[0]);

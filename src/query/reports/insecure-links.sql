@@ -1,0 +1,27 @@
+-- Which https pages load something over http, or link to the site's own http form?
+-- Audit: {Problem}
+-- Severity: warning
+-- Why: Browsers block or warn about http assets on an https page, and an http link leaves the secure site.
+-- Mend: Write https://, or a relative address for the site's own pages and files.
+-- Needs: requests, current format
+-- Target: {Value}
+-- From: {Url}
+-- Details: SELECT Text, Line, Col, Href FROM LinkDetails
+--   WHERE Url = :Url AND :Value IN (Link, Href) ORDER BY Line NULLS LAST, Col
+-- Not on Spark: a folder's address is not exported
+--
+-- A folder counts as https unless its --base-url is http.
+SELECT DISTINCT Url,
+       IIF(IsAsset, 'http asset', 'http link to the site') AS Problem,
+       IIF(Link GLOB 'http://*', Link, Href) AS Value
+FROM (
+    SELECT Http.Url, Http.Link, Href, Kind NOT IN ('link', 'refresh', 'canonical', 'alternate') AS IsAsset
+    FROM _HttpLinks AS Http
+    CROSS JOIN LinkDetails USING (Url, Link)
+    WHERE Target IS NOT NULL AND (Http.Link GLOB 'http://*' OR Href LIKE 'http://%')
+)
+WHERE COALESCE((SELECT Url FROM _FolderAddress), '') NOT LIKE 'http://%'
+  AND (IsAsset OR Link NOT GLOB 'http://*'
+       OR REPLACE('//' || URL_HOST(Link), '//www.', '//')
+        = REPLACE('//' || COALESCE(URL_HOST(Url), URL_HOST((SELECT Url FROM _FolderAddress))), '//www.', '//'))
+ORDER BY 1, 2, 3

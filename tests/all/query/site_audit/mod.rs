@@ -1,0 +1,4 @@
+//! A site owner's audit and migration: the on-page audits, lists, diffs and files to hand on.
+
+mod pages;
+mod texts;
