@@ -46,10 +46,10 @@ fn a_fragment_needs_its_anchor_on_the_indexed_page_where_a_browser_ends_up() {
         "p.html#/route",
         "p.html#!x",
         "p.html#old:~:text=y",
-        "moved.html#x",
+        "moved.html#old",
         "a.pdf#page=2",
     ];
-    let index = links(valid) + &links(["p.html#nope", "p.html#Old", "#self"]);
+    let index = links(valid) + &links(["p.html#nope", "p.html#Old", "#self", "moved.html#x"]);
     let page = "<h2 id=größe></h2><i id=a%20b></i><a name=old></a><input name=nope>";
     scratch.crawl_folder(
         &[
