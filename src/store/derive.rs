@@ -11,7 +11,8 @@ use super::{Store, UrlId, file};
 /// How many pages' results may wait while the writer is busy with the indexes.
 const BACKLOG: usize = 65_536;
 
-/// A first crawl goes without these until it ends: sorting once beats inserting at random.
+/// A first crawl goes without these until it ends, as does a refresh that changes much: sorting
+/// once beats inserting at random.
 pub(super) fn drop_indexes(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch(
         "DROP INDEX IF EXISTS _keywords_by_word; DROP INDEX IF EXISTS _links_by_target",

@@ -6,11 +6,16 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 use rusqlite::{Connection, params};
 
-use super::UrlId;
+use super::{UrlId, derive};
 use crate::page::words::Counts;
 
 /// A statement costs as much as several rows, so rows go in many at a time.
 const ROWS_PER_INSERT: usize = 128;
+
+/// Changing an indexed row costs about as much as sorting this many into a new index.
+const COST_OF_INDEXED_CHANGE: u64 = 12;
+/// Below this many changed rows, keeping the indexes costs next to nothing.
+const MIN_CHANGES_TO_REBUILD: u64 = 20_000;
 
 /// `OR FAIL` spares SQLite a journal for each statement.
 static INSERT_MANY: LazyLock<String> = LazyLock::new(|| {
@@ -35,16 +40,23 @@ pub(super) struct Keywords {
     changed: Vec<u32>,
     /// Page, word and count of the rows not yet inserted.
     pending: Vec<(UrlId, u32, u32)>,
+    /// How many more rows may change before it is cheaper to build the indexes anew at the end.
+    /// `None` once they are dropped.
+    changes_left: Option<u64>,
 }
 
 impl Keywords {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
         let mut keywords = Self::default();
-        let mut statement = connection.prepare("SELECT id, word FROM _words")?;
+        let mut statement = connection.prepare("SELECT id, word, pages FROM _words")?;
+        let mut stored_rows = 0;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             keywords.ids.insert(row.get_ref(1)?.as_str()?.into(), row.get(0)?);
+            stored_rows += row.get::<_, i64>(2)?.unsigned_abs();
         }
+        keywords.changes_left = derive::has_indexes(connection)?
+            .then(|| (stored_rows / COST_OF_INDEXED_CHANGE).max(MIN_CHANGES_TO_REBUILD));
         let last = keywords.ids.values().max().map_or(0, |&id| id as usize);
         keywords.changes.resize(last + 1, Change::default());
         Ok(keywords)
@@ -61,7 +73,7 @@ impl Keywords {
         self.insert(connection, page, rows)
     }
 
-    /// Replaces a page's words. Edits are mostly small, so only the difference is written.
+    /// Replaces a page's words. Edits are mostly small, and then only the difference is written.
     pub(super) fn replace(
         &mut self,
         connection: &Connection,
@@ -75,20 +87,34 @@ impl Keywords {
             .prepare_cached("SELECT word, freq FROM _keywords WHERE page = ?")?
             .query_map([page], |row| row.try_into())?
             .collect::<Result<_, _>>()?;
-        let mut delete =
-            connection.prepare_cached("DELETE FROM _keywords WHERE page = ? AND word = ?")?;
-        for (word, freq) in old {
-            match new.binary_search_by_key(&word, |&(word, _)| word) {
-                Ok(at) if i64::from(new[at].1) == freq => kept[at] = true,
-                _ => {
-                    delete.execute(params![page, word])?;
-                    self.change(word, -freq, -1);
-                }
+        let mut outdated = old.clone();
+        outdated.retain(|&(word, freq)| match new.binary_search_by_key(&word, |&(word, _)| word) {
+            Ok(at) if i64::from(new[at].1) == freq => {
+                kept[at] = true;
+                false
             }
+            _ => true,
+        });
+        if 2 * outdated.len() > old.len() {
+            outdated = old;
+            connection.prepare_cached("DELETE FROM _keywords WHERE page = ?")?.execute([page])?;
+        } else {
+            let mut delete =
+                connection.prepare_cached("DELETE FROM _keywords WHERE page = ? AND word = ?")?;
+            outdated.iter().try_for_each(|&(word, _)| delete.execute((page, word)).map(drop))?;
+            let mut kept = kept.into_iter();
+            new.retain(|_| kept.next() == Some(false));
         }
-        let mut kept = kept.into_iter();
-        new.retain(|_| kept.next() == Some(false));
+        outdated.iter().for_each(|&(word, freq)| self.change(word, -freq, -1));
+        self.count_changes(connection, outdated.len())?;
         self.insert(connection, page, new)
+    }
+
+    /// Drops the indexes when a refresh turns out to rewrite much of the site.
+    fn count_changes(&mut self, connection: &Connection, rows: usize) -> rusqlite::Result<()> {
+        let Some(left) = self.changes_left else { return Ok(()) };
+        self.changes_left = left.checked_sub(rows as u64);
+        if self.changes_left.is_none() { derive::drop_indexes(connection) } else { Ok(()) }
     }
 
     /// Writes everything held back. It must precede each commit.
@@ -145,6 +171,7 @@ impl Keywords {
         page: UrlId,
         rows: Vec<(u32, u32)>,
     ) -> rusqlite::Result<()> {
+        self.count_changes(connection, rows.len())?;
         for (word, freq) in rows {
             self.change(word, freq.into(), 1);
             self.pending.push((page, word, freq));
