@@ -1,5 +1,6 @@
 //! Stored crawls keep opening. `tests/formats` has one of each format, made by the first release
-//! that wrote it, from the site and the log below, with the site at `/srv/site`.
+//! that wrote it, from the site and the log below, with the site at `/srv/site`. `1-edited` also
+//! has a row added to `Hyperlinks` and to `Keywords`, a view `Titles` and a table `pagemeta`.
 
 use std::fs::File;
 use std::io::Read;
@@ -27,8 +28,8 @@ fn crawl_afresh(scratch: &Scratch, db: &str) {
     scratch.ok(&["--db", db, "sql", "--write", "CREATE TABLE Notes AS SELECT 'mine' AS Note"]);
 }
 
-fn stored(format: u32) -> Scratch {
-    let path = format!("{}/tests/formats/{format}.db.gz", env!("CARGO_MANIFEST_DIR"));
+fn stored(name: impl std::fmt::Display) -> Scratch {
+    let path = format!("{}/tests/formats/{name}.db.gz", env!("CARGO_MANIFEST_DIR"));
     let mut bytes = Vec::new();
     flate2::read::GzDecoder::new(File::open(path).unwrap()).read_to_end(&mut bytes).unwrap();
     let scratch = Scratch::new();
@@ -99,4 +100,67 @@ fn a_users_own_daily_hits_stay_and_the_report_reads_ours() {
     scratch.ok(&["import", "new.log"]);
     assert_eq!(scratch.rows(&["report", "robot-hits"]), ["bingbot|1|1"]);
     assert_eq!(scratch.sql("SELECT * FROM DailyHits, Gone"), ["mine|gone.html"]);
+}
+
+/// Everything that format 1 held for its user, the edits and their own objects included.
+const FORMAT_1_ROWS: [&str; 9] = [
+    "SELECT * FROM Hyperlinks ORDER BY 1, 2",
+    "SELECT * FROM Keywords ORDER BY 1, 2",
+    "SELECT * FROM Ranks ORDER BY 1",
+    "SELECT Url, Title, Depth, Words FROM Pages ORDER BY 1",
+    "SELECT Url, Link, Kind, Text FROM LinkDetails ORDER BY 1, 2",
+    "SELECT * FROM Hits",
+    "SELECT * FROM Notes",
+    "SELECT * FROM Titles ORDER BY 1",
+    "SELECT name FROM pragma_table_info('PageMeta')",
+];
+
+#[test]
+fn reading_format_1_changes_no_byte_and_gives_null_for_what_it_lacks() {
+    let scratch = stored("1-edited");
+    let bytes = || std::fs::read(scratch.dir().join("web.db")).unwrap();
+    let before = bytes();
+    let ask = |query| scratch.rows(&["sql", query]);
+    assert_eq!(ask("SELECT COUNT(*), COUNT(Line), COUNT(Href) FROM LinkDetails"), ["3|0|0"]);
+    assert_eq!(ask("SELECT COUNT(*), COUNT(Indexable) FROM Pages"), ["2|0"]);
+    assert_eq!(ask("SELECT COUNT(*) FROM PageSections"), ["0"]);
+    assert_eq!(scratch.rows(&["search", "oolong"]), ["tea.html|3|Tea"]);
+    scratch.exits(1, &["check"]);
+    scratch.ok(&["export", "site.html"]);
+    assert!(before == bytes());
+}
+
+#[test]
+fn the_first_write_migrates_and_keeps_edits_hits_and_own_objects() {
+    for command in [&["import", "more.csv"][..], &["sql", "--write", "CREATE TABLE more (n)"]] {
+        let scratch = stored("1-edited");
+        scratch.write("more.csv", "n\n1\n");
+        let before = FORMAT_1_ROWS.map(|query| scratch.sql(query));
+        assert!(before[1].contains(&"tea.html|oolong|3".to_owned()));
+        assert!(scratch.ok(command).stderr.contains("PageMeta stays as it is"), "{command:?}");
+        assert_eq!(scratch.sql("PRAGMA user_version"), ["2"]);
+        assert_eq!(FORMAT_1_ROWS.map(|query| scratch.sql(query)), before);
+    }
+}
+
+#[test]
+#[ignore = "needs the sqlite3 shell"]
+fn a_stock_sqlite3_reads_and_edits_a_migrated_file() {
+    let scratch = stored("1-edited");
+    let shell = |query: &str| {
+        let mut command = std::process::Command::new("sqlite3");
+        let output = command.current_dir(scratch.dir()).args(["web.db", query]).output().unwrap();
+        assert!(output.status.success(), "{query}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let before = FORMAT_1_ROWS.map(shell);
+    scratch.ok(&["sql", "--write", "CREATE TABLE more (n)"]);
+    assert_eq!(FORMAT_1_ROWS.map(shell), before);
+    assert_eq!(shell("PRAGMA integrity_check"), "ok\n");
+    for view in shell("SELECT name FROM sqlite_schema WHERE type = 'view'").lines() {
+        shell(&format!("SELECT * FROM {view}"));
+    }
+    shell("INSERT INTO Keywords VALUES ('new.html', 'Oolong', 2); DELETE FROM Hyperlinks");
+    assert_eq!(shell("SELECT * FROM Wordcounts WHERE Word = 'oolong'"), "oolong|5|2\n");
+    assert_eq!(shell("SELECT COUNT(*) FROM Ranks"), "0\n");
 }
