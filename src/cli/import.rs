@@ -8,6 +8,7 @@ use super::table::{self, ReadArgs};
 use super::{Exit, Global, import_log, interrupt};
 use crate::store::user_tables::IfExists;
 use crate::table::encoding_named;
+use crate::{Database, store};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,6 +45,24 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     interrupt::exit_cleanly();
+    let exit = import(&args, global)?;
+    note_taken_names(global)?;
+    Ok(exit)
+}
+
+/// A write may have migrated a file in which a table of the user's has one of the new names.
+pub(super) fn note_taken_names(global: &Global) -> Result<()> {
+    if global.db.exists() {
+        for name in Database::open(&global.db)?.read(store::taken_names)? {
+            global.note(format_args!(
+                "warning: your table {name} stays as it is; the crawl's own is _{name}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn import(args: &Args, global: &Global) -> Result<Exit> {
     // Looking at the start of a pipe would use it up.
     let on_disk = || args.files.iter().filter(|path| path.is_file());
     let encoding = encoding_named(args.read.encoding.as_deref())?;

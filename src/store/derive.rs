@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{SyncSender, sync_channel};
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::graph::{self, Score};
 use super::incoming::{self, Incoming};
@@ -46,7 +46,18 @@ pub(super) fn do_without_indexes(connection: &Connection) -> rusqlite::Result<()
 /// the start of each index, where the commonest words and the most linked pages are. So the rows
 /// per key of the two large tables are set from counts.
 pub(super) fn analyze(connection: &Connection) -> rusqlite::Result<()> {
-    connection.execute_batch("PRAGMA analysis_limit = 1000; ANALYZE")?;
+    connection.execute_batch("PRAGMA analysis_limit = 1000")?;
+    let query =
+        r#"SELECT format('ANALYZE main."%w"', name) FROM sqlite_schema WHERE type = 'table'"#;
+    let statements: Vec<_> =
+        connection.prepare(query)?.query_map([], |row| row.get::<_, String>(0))?.collect();
+    for statement in statements.into_iter().flatten() {
+        // A user's table may have a collation that only their own program knows.
+        match connection.execute_batch(&statement) {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::Unknown) => {}
+            result => result?,
+        }
+    }
     let count = |query: &str| connection.query_row(query, [], |row| row.get::<_, i64>(0));
     let keywords = count("SELECT coalesce(SUM(pages), 0) FROM _words")?;
     let links = count("SELECT COUNT(*) FROM _links")?;

@@ -49,15 +49,17 @@ impl Keywords {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
         let mut keywords = Self::default();
         let mut statement = connection.prepare("SELECT id, word, pages FROM _words")?;
-        let mut stored_rows = 0;
+        let (mut stored_rows, mut last) = (0, 0);
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            keywords.ids.insert(row.get_ref(1)?.as_str()?.into(), row.get(0)?);
+            let id: u32 = row.get(0)?;
+            // Another client may have added a word that is not UTF-8. No page will have it.
+            keywords.ids.extend(row.get_ref(1)?.as_str().ok().map(|word| (word.into(), id)));
             stored_rows += row.get::<_, i64>(2)?.unsigned_abs();
+            last = last.max(id as usize);
         }
         keywords.changes_left = derive::has_indexes(connection)?
             .then(|| (stored_rows / COST_OF_INDEXED_CHANGE).max(MIN_CHANGES_TO_REBUILD));
-        let last = keywords.ids.values().max().map_or(0, |&id| id as usize);
         keywords.changes.resize(last + 1, Change::default());
         Ok(keywords)
     }
@@ -80,7 +82,9 @@ impl Keywords {
         page: UrlId,
         counts: &Counts,
     ) -> rusqlite::Result<()> {
-        self.insert_pending(connection)?;
+        if self.pending.iter().any(|&(pending, ..)| pending == page) {
+            self.insert_pending(connection)?;
+        }
         let mut new = self.sorted_ids(counts);
         let mut kept = vec![false; new.len()];
         let old: Vec<(u32, i64)> = connection

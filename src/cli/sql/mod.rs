@@ -70,6 +70,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         if is_unfinished {
             bail!("the last transaction has no COMMIT, so its changes were undone; add one");
         }
+        super::import::note_taken_names(global)?;
     } else {
         run_on(global.open()?.connection_mut())?;
     }

@@ -58,7 +58,7 @@ struct Context {
     in_main: bool,
     /// It is inside one of those, or an `article`.
     in_main_or_article: bool,
-    /// It is a menu, the site's header, footer or sidebar, or a title.
+    /// It is a menu, the site's header, footer or sidebar, a title, or a ruby reading.
     is_boilerplate: bool,
     in_noscript: bool,
     in_code: bool,
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
         let role = element.get("role");
         let has_role = |wanted| role.is_some_and(|role| lists(role, wanted));
         match *element.name {
-            elements!("nav" "title") => context.is_boilerplate = true,
+            elements!("nav" "rp" "rt" "title") => context.is_boilerplate = true,
             elements!("aside" "footer" "header") => {
                 context.is_boilerplate |= !context.in_main_or_article;
             }
