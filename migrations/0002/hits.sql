@@ -4,13 +4,14 @@ CREATE TABLE _undated_hits AS SELECT * FROM _hits;
 DROP VIEW Hits;
 DROP TABLE _hits;
 
--- The defaults mean "not known", which is what format 1's hits get.
+-- The defaults mean "not known", which is what format 1's hits get. The key's columns come first,
+-- or SQLite 3.40's integrity check reports a NULL that is not there.
 CREATE TABLE _hits (
     url    TEXT NOT NULL,
     status INTEGER NOT NULL,
-    hits   INTEGER NOT NULL,
     day    INTEGER NOT NULL DEFAULT -1,  -- since 1970-01-01, in UTC
     robot  TEXT NOT NULL DEFAULT '?',    -- '' for a user agent that names none
+    hits   INTEGER NOT NULL,
     PRIMARY KEY (url, status, day, robot)
 ) WITHOUT ROWID;
 

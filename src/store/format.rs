@@ -117,15 +117,12 @@ fn padded_table(old: &Connection, current: &Connection, table: &str) -> rusqlite
     let query = format!(
         "SELECT name, type, coalesce(dflt_value, 'NULL') FROM pragma_table_info('{table}', 'main')"
     );
-    let stored = rows::<(String, String, String)>(old, &query)?.len();
-    let columns = rows::<(String, String, String)>(current, &query)?.into_iter().enumerate();
-    let columns: Vec<String> = columns
-        .map(
-            |(at, (name, kind, default))| {
-                if at < stored { name } else { format!("CAST({default} AS {kind}) AS {name}") }
-            },
-        )
-        .collect();
+    let stored = rows::<(String, String, String)>(old, &query)?;
+    let pad = |(name, kind, default): (String, String, String)| {
+        let is_stored = stored.iter().any(|column| column.0 == name);
+        if is_stored { name } else { format!("CAST({default} AS {kind}) AS {name}") }
+    };
+    let columns: Vec<String> = rows(current, &query)?.into_iter().map(pad).collect();
     Ok(format!("CREATE TEMP VIEW {table} AS SELECT {} FROM main.{table}", columns.join(", ")))
 }
 
