@@ -57,7 +57,7 @@ pub(super) fn likeness<'a>(
     }
     let own_path = without_parameters(url).trim_end_matches('/');
     let relative = links.filter_map(|link| relative_path(own_path, link));
-    let mut hashes: Vec<u64> = relative.map(hash_without_tokens).collect();
+    let mut hashes: Vec<u64> = relative.map(subfolder_or_whole).map(hash_without_tokens).collect();
     let relative_links = hashes.len() as u32;
     hashes.sort_unstable();
     hashes.dedup();
@@ -76,6 +76,11 @@ fn relative_path<'a>(own_path: &str, link: &'a Link) -> Option<&'a str> {
         href
     };
     Some(path).filter(|path| link.parsable && !path.is_empty())
+}
+
+/// A link into a subfolder without its file name, which a list of the latest posts may vary.
+fn subfolder_or_whole(path: &str) -> &str {
+    path.rfind('/').filter(|_| !path.starts_with('.')).map_or(path, |end| &path[..=end])
 }
 
 fn without_parameters(address: &str) -> &str {

@@ -104,3 +104,27 @@ pub(super) fn beside(database: &Path, suffix: &str) -> PathBuf {
     path.push(suffix);
     path.into()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_log_is_put_down_to_a_reader_only_while_there_is_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("web.db");
+        let writer = Connection::open(&path).unwrap();
+        writer.execute_batch("PRAGMA page_size = 512; CREATE TABLE t (bytes)").unwrap();
+        enter_wal(&writer, &path).unwrap();
+        let is_held_up_after_writing = || {
+            writer.execute("INSERT INTO t VALUES (zeroblob(600 * ?))", [CHECKPOINT_PAGES]).unwrap();
+            is_held_up_by_reader(&writer).unwrap()
+        };
+        assert!(!is_held_up_after_writing());
+        let reader = connect_reader(&path).unwrap();
+        reader.execute_batch("BEGIN; SELECT COUNT(*) FROM t").unwrap();
+        assert!(is_held_up_after_writing());
+        drop(reader);
+        assert!(!is_held_up_after_writing());
+    }
+}

@@ -75,3 +75,19 @@ fn thousands_of_links_to_a_stalled_host_do_not_hold_up_the_next() {
     let scratch = crawl(&server, "/", &["--check-external", "--retries", "0"]);
     assert_eq!(count(&scratch, "ErrorKind = 'robots'"), 5000);
 }
+
+#[test]
+fn the_pages_of_a_stalled_host_do_not_hold_up_those_of_another() {
+    let fast = Arc::new(Server::new(&[("/", &links(["/1"])), ("/1", &links(["/last"]))]));
+    let slow = Server::new(&[("/", &links((0..700).map(|n| format!("/{n}"))))]);
+    let watched = fast.clone();
+    slow.on("*", move |request| {
+        let is_page = request.path[1..].parse::<u32>().is_ok();
+        while is_page && watched.asked("/last").is_empty() {
+            sleep(Duration::from_millis(10));
+        }
+        Reply::status(404)
+    });
+    let scratch = crawl(&slow, "/", &[&fast.url, "--retries", "0"]);
+    assert_eq!(count(&scratch, "Status = 404"), 701);
+}

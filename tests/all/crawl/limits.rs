@@ -108,12 +108,13 @@ fn a_page_limit_takes_the_nearest_pages_and_can_be_raised() {
 }
 
 #[test]
-fn a_catch_all_page_with_relative_links_is_a_trap_whatever_token_it_holds() {
-    let body = links(["docs/intro.html", "blog/latest.html", "shop/cart.html", "about/team.html"]);
+fn a_catch_all_page_with_relative_links_is_a_trap_whatever_token_or_post_it_shows() {
     let server = Server::new(&[]);
     let requests = AtomicU64::new(0);
     server.on("*", move |_| {
         let token = 0x1000_0000_0000 + requests.fetch_add(1, SeqCst);
+        let post = format!("blog/{}.html", token % 7);
+        let body = links(["docs/intro.html", &post, "shop/cart.html", "about/team.html"]);
         Reply::html(format!("<meta name=csrf content={token:x}>Request {token:x} {body}"))
     });
     let scratch = crawl(&server, "/", &[]);

@@ -1,5 +1,6 @@
 //! Asking a stored crawl: tables, reports, audits, search and SQL.
 
+mod any_query;
 mod audits;
 mod gaps;
 mod reports;
