@@ -150,8 +150,8 @@ fn session(
         Ok((ending, totals)) => {
             if store::is_left_in_wal_mode(db) {
                 observer.warning(
-                    "another program has the database open, so it stays in WAL mode; before you \
-                     copy it or make it read-only, close that and run the crawl again",
+                    "the database stays in WAL mode, because another program has it open or the \
+                     disk is full; mend that and crawl again before you copy the file",
                 );
             }
             Ok(Summary { ending, totals })
