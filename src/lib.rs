@@ -34,7 +34,7 @@ pub use cli::main;
 pub use crawl::{CrawlOptions, Observer, Progress, Summary, crawl, crawl_with};
 pub use error::Error;
 pub use page::DocumentKind;
-pub use query::search::{Hit, Rank, Results};
+pub use query::search::{Hit, Mended, Rank, Results};
 // Hidden: it lets the tests ask every report in one start of Spark, and is no part of the API.
 #[doc(hidden)]
 pub use query::spark::Spark;

@@ -1,6 +1,6 @@
 //! Runs a report, turning what the user typed into the word or page that the tables hold.
 
-use super::{Database, Report, sql};
+use super::{Database, Report, search, sql};
 use crate::counts::{counted, grouped};
 use crate::page::words;
 use crate::table::{RowSink, Value};
@@ -65,6 +65,15 @@ pub(crate) fn one_word(typed: &str) -> Result<String, String> {
     Ok(word)
 }
 
+/// A hint if `word` is all that the tables have of a name such as `C++`.
+fn without_suffix(typed: &str, word: &str) -> Option<String> {
+    let mut has_suffix = false;
+    words::for_each(typed, |_, span| has_suffix = !search::suffix(typed, &span).is_empty());
+    has_suffix.then(|| {
+        format!("this is for every '{word}', since words are counted without punctuation; `crawlite search` finds just '{typed}'")
+    })
+}
+
 /// What is bound to one of a report's parameters.
 pub(super) enum Argument<'a> {
     Typed(&'a str),
@@ -81,7 +90,7 @@ impl<'a> Argument<'a> {
         hints: &mut Vec<String>,
     ) -> Result<Self, Error> {
         let found = match parameter {
-            ":word" => one_word(typed),
+            ":word" => one_word(typed).inspect(|word| hints.extend(without_suffix(typed, word))),
             ":page" => find_page(typed)?,
             _ => return Ok(Self::Typed(typed)),
         };

@@ -21,3 +21,4 @@ mod visit;
 pub(crate) use graph_file::{write_dot, write_graphml};
 pub(crate) use overview::standalone_page;
 pub(crate) use server::serve;
+pub(crate) use site::Site;

@@ -13,7 +13,7 @@ const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 #[derive(Default)]
-pub(super) struct Site {
+pub(crate) struct Site {
     /// A folder's `--base-url`, with a final slash.
     base_url: Option<String>,
     /// The real path of the crawled folder, if it is on this machine and has no `--base-url`.
@@ -22,7 +22,7 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub(super) fn of(crawl: Option<&LastCrawl>) -> Self {
+    pub(crate) fn of(crawl: Option<&LastCrawl>) -> Self {
         // An imported crawl has no options, and its source is a file of tables.
         let Some(crawl) = crawl.filter(|crawl| crawl.options.is_some()) else {
             return Self::default();
@@ -56,6 +56,12 @@ impl Site {
         };
         Path::new(url).components().all(is_plain).then_some(())?;
         folder.join(url).canonicalize().ok().filter(|it| it.starts_with(folder) && it.is_file())
+    }
+
+    /// The address at which a browser on this machine finds a page without crawlite's server.
+    pub(crate) fn openable(&self, url: &str) -> Option<String> {
+        let address = self.published(url).and_then(|it| Url::parse(&it).ok());
+        address.or_else(|| Url::from_file_path(self.file(url)?).ok()).map(String::from)
     }
 
     /// The files that a link to this path may mean, likeliest first.

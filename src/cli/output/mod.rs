@@ -75,10 +75,24 @@ impl OutputArgs {
         global: &Global,
         produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
     ) -> Result<u64> {
-        self.write_highlighted(global, &|_, _| Vec::new(), produce)
+        self.write_highlighted(global, Highlight::PLAIN, produce)
     }
 
-    /// Like `write`, with parts of cells in bold if they are shown as a table on a colour terminal.
+    /// Whether the rows go to a terminal.
+    pub(super) fn is_on_screen(&self) -> bool {
+        self.output.as_deref().is_none_or(|path| path == "-") && io::stdout().is_terminal()
+    }
+
+    /// The terminal's room, with `highlight` if it may be sent escape sequences.
+    pub(super) fn screen<'a>(&self, highlight: Highlight<'a>) -> Screen<'a> {
+        Screen {
+            width: terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()),
+            rows: self.limit.unwrap_or(SCREEN_ROWS),
+            highlight: has_colour().then_some(highlight),
+        }
+    }
+
+    /// Like `write`, with bold text and links if the rows are shown as a table on a colour terminal.
     pub(super) fn write_highlighted(
         &self,
         global: &Global,
@@ -96,12 +110,7 @@ impl OutputArgs {
         if format != Format::Table || !io::stdout().is_terminal() {
             return self.pour(global, format, &mut io::stdout(), produce);
         }
-        let screen = Screen {
-            width: terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()),
-            rows: self.limit.unwrap_or(SCREEN_ROWS),
-            bold: has_colour().then_some(highlight),
-        };
-        let mut writer = GridWriter::on_screen(io::stdout(), screen);
+        let mut writer = GridWriter::on_screen(io::stdout(), self.screen(highlight));
         let sent = self.send(&mut writer, produce)?;
         if sent.rows == 0 && sent.has_columns {
             global.note("No rows.");

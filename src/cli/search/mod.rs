@@ -1,31 +1,40 @@
 //! The `search` command.
 
+mod listing;
 mod session;
+mod view;
+
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
+use self::view::View;
 use super::output::OutputArgs;
 use super::{Exit, Global};
-use crate::table::Value;
-use crate::{Database, Hit, Rank, Results};
+use crate::Rank;
+use crate::counts::counted;
+
+/// How many results a person sees at a time, unless `-n` says otherwise.
+const PAGE: usize = 10;
 
 /// Rank pages for words; with no query, prompt for them
 #[derive(clap::Args)]
 #[command(after_help = "\
-Several words must all occur. Also: a OR b, NOT word, prefix*, '\"a phrase\"', os.path
+--rank best takes plain words or a question, mends typos, and links to the section that answers.
+In the other ranks all words must occur. Also: a OR b, NOT word, prefix*, '\"a phrase\"', os.path
 
 Examples:
   crawlite search Paris
-  crawlite search create index --rank relevance --snippets
+  crawlite search how do I add a column --rank best --snippets
   crawlite search 'tea OR coffee NOT milk' -f csv")]
 pub(super) struct Args {
-    /// The words to look for
+    /// The words to look for; put -- before one that begins with a dash
     query: Vec<String>,
-    /// What to order the pages by
-    #[arg(long, default_value = "freq", ignore_case = true)]
-    rank: RankName,
+    /// What to order the pages by [default: freq]
+    #[arg(long, ignore_case = true)]
+    rank: Option<RankName>,
     /// Show a line of each page's text around its best match
     #[arg(long)]
     snippets: bool,
@@ -38,11 +47,12 @@ struct RankName(Rank);
 
 impl ValueEnum for RankName {
     fn value_variants<'a>() -> &'a [Self] {
-        const ALL: [RankName; 4] = [
+        const ALL: [RankName; 5] = [
             RankName(Rank::Freq),
             RankName(Rank::Links),
             RankName(Rank::PageRank),
             RankName(Rank::Relevance),
+            RankName(Rank::Best),
         ];
         &ALL
     }
@@ -54,74 +64,37 @@ impl ValueEnum for RankName {
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let database = global.open()?;
-    let view = View {
-        global,
-        database: &database,
-        rank: args.rank.0,
-        snippets: args.snippets,
-        output: args.output,
-    };
+    let view = View::new(global, &database, args.snippets, args.output)?;
+    let chosen = args.rank.map(|name| name.0);
     if args.query.is_empty() {
-        session::run(view)?;
+        session::run(view, chosen)?;
     } else {
-        let results = view.search(&args.query.join(" "))?;
-        view.show(&results, &results.hits)?;
+        answer(&view, &args.query.join(" "), chosen)?;
     }
     Ok(Exit::Done)
 }
 
-/// How results are ranked and shown.
-struct View<'a> {
-    global: &'a Global,
-    database: &'a Database,
-    rank: Rank,
-    snippets: bool,
-    output: OutputArgs,
-}
+/// Answers the one query of the command line.
+fn answer(view: &View<'_>, query: &str, chosen: Option<Rank>) -> Result<()> {
+    let rank = chosen.unwrap_or_default();
+    let limit = view.limit();
+    let results = view.search(query, rank, limit.unwrap_or(PAGE))?;
+    let usual = if view.is_listing(rank) { PAGE } else { usize::MAX };
+    let shown = results.hits.len().min(limit.unwrap_or(usual));
+    view.show(&results, rank, 0..shown)?;
 
-impl View<'_> {
-    fn search(&self, query: &str) -> Result<Results> {
-        let results = self.database.search(query, self.rank)?;
-        if results.hits.is_empty() {
-            let near = results.suggestions.join(", ");
-            let hint =
-                if near.is_empty() { String::new() } else { format!(" Did you mean: {near}?") };
-            self.global.note(format_args!("No page matches {query}.{hint}"));
-        }
-        Ok(results)
+    if limit.is_none() && shown < results.hits.len() {
+        view.global.note(format_args!("The first {shown} pages; -n N shows more."));
+    } else if results.unread > 0 && limit.is_none_or(|limit| shown < limit) {
+        view.global.note(format_args!(
+            "Not read: {} that may match less well; -n {} reads all.",
+            counted(results.unread, "page"),
+            results.unread + shown
+        ));
     }
-
-    fn score(&self, hit: &Hit) -> Value<'static> {
-        let is_count = matches!(self.rank, Rank::Freq | Rank::Links);
-        if is_count { Value::Integer(hit.score as i64) } else { Value::Real(hit.score) }
+    let is_simple = !results.hits.is_empty() && !query.trim().contains(' ');
+    if chosen.is_none() && !is_simple && io::stdout().is_terminal() {
+        view.global.note("hint: --rank best understands questions, word forms and typos.");
     }
-
-    fn show(&self, results: &Results, hits: &[Hit]) -> Result<()> {
-        if hits.is_empty() && self.output.format.is_none() && self.output.output.is_none() {
-            return Ok(());
-        }
-        let columns = ["Url", self.rank.column(), "Title", "Snippet"];
-        let width = if self.snippets { 4 } else { 3 };
-        let highlight = |column: usize, cell: &str| {
-            if column >= 2 { results.highlights(cell) } else { Vec::new() }
-        };
-        self.output.write_highlighted(self.global, &highlight, |rows| {
-            rows.start(&columns[..width])?;
-            for hit in hits {
-                let snippet =
-                    self.snippets.then(|| self.database.snippet(results, hit)).transpose()?;
-                let row = [
-                    hit.url.as_str().into(),
-                    self.score(hit),
-                    hit.title.as_deref().into(),
-                    snippet.as_deref().into(),
-                ];
-                if rows.row(&row[..width])?.is_break() {
-                    break;
-                }
-            }
-            Ok(())
-        })?;
-        Ok(())
-    }
+    Ok(())
 }

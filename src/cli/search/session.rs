@@ -2,22 +2,23 @@
 
 use anyhow::{Result, bail};
 
-use super::View;
+use super::{PAGE, View};
 use crate::cli::output::is_closed_pipe;
 use crate::cli::prompt::{Input, Prompt};
 use crate::cli::tell;
-use crate::counts::grouped;
+use crate::counts::{counted, grouped};
 use crate::{Rank, Results};
 
-/// How many results a person sees at a time, unless `-n` says otherwise.
-const PAGE: usize = 10;
+/// How many hits `best` looks for, to have some for `:more`.
+const BEST_HITS: usize = 50;
 const COMMANDS: [&str; 5] = ["rank", "snippets", "more", "help", "quit"];
 const HELP: &str = "\
+The rank best takes plain words or a question, and \"a phrase\". The others take:
 green tea        pages with both words        \"green tea\"    the phrase
 tea OR coffee    pages with either            green*         words that begin so
 tea NOT milk     the first without the other  os.path        written just so
 
-:rank NAME   order by freq, links, pagerank or relevance
+:rank NAME   order by best, freq, links, pagerank or relevance
 :snippets    show or hide a line of text from each page
 :more        show the next results
 :quit        leave (or Ctrl-D)
@@ -25,17 +26,20 @@ Tab completes the site's words. Up and Down go through earlier searches.";
 
 struct Session<'a> {
     view: View<'a>,
+    /// `None` until a rank is chosen.
+    rank: Option<Rank>,
     is_typed: bool,
     last: Option<Last>,
 }
 
 struct Last {
     query: String,
+    rank: Rank,
     results: Results,
     shown: usize,
 }
 
-pub(super) fn run(view: View<'_>) -> Result<()> {
+pub(super) fn run(view: View<'_>, rank: Option<Rank>) -> Result<()> {
     if view.output.output.is_some() {
         bail!(
             "--output holds the rows of one search; give the query too: crawlite search WORD -o FILE"
@@ -54,7 +58,7 @@ pub(super) fn run(view: View<'_>) -> Result<()> {
         }
     };
     let mut prompt = Prompt::open("search", &complete)?;
-    let mut session = Session { view, is_typed: prompt.is_typed(), last: None };
+    let mut session = Session { view, rank, is_typed: prompt.is_typed(), last: None };
     if session.is_typed {
         session
             .view
@@ -86,7 +90,10 @@ impl Session<'_> {
             ["help" | "h" | "?"] => tell(HELP),
             ["more" | "m"] => self.show_more()?,
             ["rank"] => {
-                tell(format_args!("Ranking by {}. The ranks are {ranks}.", self.view.rank.name()))
+                let unchosen =
+                    if self.is_typed { "freq for one word, or else best" } else { "freq" };
+                let name = self.rank.map_or(unchosen, Rank::name);
+                tell(format_args!("Ranking by {name}. The ranks are {ranks}."));
             }
             ["rank", name] => {
                 let rank =
@@ -94,7 +101,7 @@ impl Session<'_> {
                 let Some(rank) = rank else {
                     bail!("there is no rank '{name}'; choose from {ranks}")
                 };
-                self.view.rank = rank;
+                self.rank = Some(rank);
                 self.changed(&format!("Ranking by {}.", rank.name()))?;
             }
             ["snippets"] | ["snippets", "on" | "off"] => {
@@ -118,9 +125,20 @@ impl Session<'_> {
     }
 
     fn search(&mut self, query: String) -> Result<()> {
-        let results = self.view.search(&query)?;
+        let rank = match self.rank {
+            None if self.is_typed && !self.view.database.is_known_word(&query)? => Rank::Best,
+            chosen => chosen.unwrap_or_default(),
+        };
+        let results =
+            self.view.search(&query, rank, self.view.limit().unwrap_or(0).max(BEST_HITS))?;
+        if self.rank.is_none() && self.is_typed {
+            self.view.global.note(match rank {
+                Rank::Best => "Ranked by best; :rank freq takes OR, NOT and prefix*.",
+                _ => "Ranked by freq; :rank best finds the section that answers.",
+            });
+        }
         let is_empty = results.hits.is_empty();
-        self.last = Some(Last { query, results, shown: 0 });
+        self.last = Some(Last { query, rank, results, shown: 0 });
         if is_empty && self.is_typed { Ok(()) } else { self.show_page() }
     }
 
@@ -133,18 +151,21 @@ impl Session<'_> {
     }
 
     fn show_page(&mut self) -> Result<()> {
-        let Some(Last { results, shown, .. }) = &mut self.last else { return Ok(()) };
+        let Some(Last { rank, results, shown, .. }) = &mut self.last else { return Ok(()) };
         let usual = if self.is_typed { PAGE } else { usize::MAX };
-        let size = self.view.output.limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usual);
+        let size = self.view.limit().unwrap_or(usual);
         let (first, total) = (*shown, results.hits.len());
         *shown = first.saturating_add(size).min(total);
-        self.view.show(results, &results.hits[first..*shown])?;
+        self.view.show(results, *rank, first..*shown)?;
         if self.is_typed && *shown < total {
             self.view.global.note(format_args!(
                 "{} to {shown} of {} pages; :more shows the next.",
                 first + 1,
                 grouped(total)
             ));
+        } else if *shown == total && results.unread > 0 {
+            let pages = counted(results.unread, "page");
+            self.view.global.note(format_args!("Not read: {pages} that may match less well."));
         }
         Ok(())
     }

@@ -67,6 +67,8 @@ pub(super) struct Outline {
     unread: Vec<Unread>,
     /// The anchor of an empty element, if no text has come since.
     empty_anchor: Option<CompactString>,
+    /// The anchor of the latest `a` that had one.
+    last_a_anchor: CompactString,
     heading: Option<OpenHeading>,
     heading_text: Line<MAX_HEADING_BYTES>,
     /// Each with whether it is inside the main element.
@@ -82,6 +84,7 @@ impl Outline {
         depth: usize,
         text_length: usize,
     ) {
+        let anchor = anchor.filter(|anchor| !self.is_reopened(element, anchor));
         let begins_main = context.in_main && self.main.is_none();
         if begins_main {
             self.main = Some(Region::default());
@@ -179,6 +182,13 @@ impl Outline {
         let region = self.main.unwrap_or(self.body);
         page.main_text = region.text;
         region.substance < EMPTY_BELOW_BYTES && page.sections.is_empty()
+    }
+
+    /// HTML opens an unclosed `a`, such as XHTML's `<a id="x"/>`, again in each later block. Its
+    /// anchor still leads to the first.
+    fn is_reopened(&mut self, element: &Element<'_>, anchor: &str) -> bool {
+        matches!(*element.name, elements!("a"))
+            && std::mem::replace(&mut self.last_a_anchor, anchor.into()) == anchor
     }
 
     fn regions(&mut self, context: Context) -> impl Iterator<Item = &mut Region> {

@@ -28,6 +28,7 @@ struct Slot {
 pub(super) struct Matcher {
     slots: Vec<Slot>,
     joints: Vec<String>,
+    suffix: &'static str,
 }
 
 impl Matcher {
@@ -38,14 +39,14 @@ impl Matcher {
             Ok(Slot { typed: typed.clone(), ids, forms })
         };
         let slots = term.words.iter().enumerate().map(slot).collect::<rusqlite::Result<_>>()?;
-        Ok(Self { slots, joints: term.joints.clone() })
+        Ok(Self { slots, joints: term.joints.clone(), suffix: term.suffix })
     }
 
     pub(super) fn unknown_words(&self) -> impl Iterator<Item = &str> {
         self.slots.iter().filter(|slot| slot.ids.is_empty()).map(|slot| slot.typed.as_str())
     }
 
-    /// The index gives the pages that have all the words. For several, their texts then decide.
+    /// The index gives the pages that have all the words. Of a name or a phrase, their texts decide.
     pub(super) fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
         let mut each = self.slots.iter().map(|slot| page_counts(connection, &slot.ids));
         let mut postings = each.next().transpose()?.unwrap_or_default();
@@ -53,7 +54,7 @@ impl Matcher {
             let other = other?;
             postings.retain(|page, _| other.contains_key(page));
         }
-        if self.slots.len() == 1 {
+        if self.slots.len() == 1 && self.suffix.is_empty() {
             return Ok(postings);
         }
         let mut pages: Vec<_> = postings.drain().map(|(page, _)| page).collect();
@@ -97,8 +98,10 @@ impl Matcher {
                 let fits = self.slots[*matched].takes(word)
                     && (*matched == 0 || self.joins(*matched - 1, text, previous_end, span.start));
                 *matched += 1;
-                if fits && *matched == self.slots.len() {
-                    found(*start..span.end);
+                let has_suffix =
+                    || self.suffix.is_empty() || syntax::suffix(text, &span) == self.suffix;
+                if fits && *matched == self.slots.len() && has_suffix() {
+                    found(*start..span.end + self.suffix.len());
                 }
                 fits && *matched < self.slots.len()
             });

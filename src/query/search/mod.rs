@@ -1,21 +1,30 @@
 //! Finds the pages that match a query, and ranks them.
 
+mod best;
 mod matcher;
 mod relevance;
+mod results;
 mod snippet;
 mod syntax;
 mod vocabulary;
-
-use std::ops::Range;
 
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use self::matcher::Matcher;
+use self::results::Sought;
+pub use self::results::{Hit, Mended, Results};
+pub(crate) use self::syntax::{MAX_WORDS, suffix};
 use super::Database;
 use crate::Error;
+use crate::page::words;
 use crate::store::UrlId;
 use crate::store::search::pages::{self, Listing};
+
+/// How many hits [`Rank::Best`] looks for unless it is told, and at least, so that asking for the
+/// first hit alone does not change which that is.
+const USUAL_HITS: usize = 100;
+const FEWEST_HITS: usize = 10;
 
 /// What to order the matching pages by.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -30,10 +39,13 @@ pub enum Rank {
     PageRank,
     /// BM25 over its text, its title and the texts of the links to it.
     Relevance,
+    /// For plain words and questions: see [`Database::search_best`].
+    Best,
 }
 
 impl Rank {
-    pub(crate) const ALL: [Self; 4] = [Self::Freq, Self::Links, Self::PageRank, Self::Relevance];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Freq, Self::Links, Self::PageRank, Self::Relevance, Self::Best];
 
     /// As `--rank` spells it.
     pub(crate) fn name(self) -> &'static str {
@@ -42,6 +54,7 @@ impl Rank {
             Self::Links => "links",
             Self::PageRank => "pagerank",
             Self::Relevance => "relevance",
+            Self::Best => "best",
         }
     }
 
@@ -51,46 +64,8 @@ impl Rank {
             Self::Freq => "Freq",
             Self::Links => "Rank",
             Self::PageRank => "PageRank",
-            Self::Relevance => "Score",
+            Self::Relevance | Self::Best => "Score",
         }
-    }
-}
-
-/// A page that matches.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Hit {
-    /// Its `Url` in the tables.
-    pub url: String,
-    /// Its score by the chosen [`Rank`].
-    pub score: f64,
-    /// Its title, if it has one.
-    pub title: Option<String>,
-    id: UrlId,
-}
-
-/// The answer to a search.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Results {
-    /// Every matching page, best first.
-    pub hits: Vec<Hit>,
-    /// If nothing matches: the site's words that are spelt nearly like those it lacks.
-    pub suggestions: Vec<String>,
-    terms: Vec<Matcher>,
-}
-
-impl Results {
-    /// The stretches of a text that match the query, in order and without overlap.
-    pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
-        let mut merged: Vec<Range<usize>> = Vec::new();
-        for (span, _term) in matcher::find_all(&self.terms, text) {
-            match merged.last_mut() {
-                Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
-                _ => merged.push(span),
-            }
-        }
-        merged
     }
 }
 
@@ -99,7 +74,7 @@ type Postings = HashMap<UrlId, u64>;
 
 impl Database {
     /// Finds the pages that have every word of the query. It may also use `a OR b`, `NOT word`,
-    /// `prefix*` and `"a phrase"`.
+    /// `prefix*` and `"a phrase"`. With [`Rank::Best`] it is [`Self::search_best`] for 100 hits.
     ///
     /// ```
     /// # let folder = tempfile::tempdir()?;
@@ -110,6 +85,9 @@ impl Database {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn search(&self, query: &str, rank: Rank) -> Result<Results, Error> {
+        if rank == Rank::Best {
+            return self.search_best(query, USUAL_HITS);
+        }
         let query = syntax::parse(query)?;
         self.read(|connection| {
             let (mut terms, mut postings) = (Vec::new(), Vec::new());
@@ -131,28 +109,59 @@ impl Database {
                 pages = Some(any);
             }
             let mut pages = pages.unwrap_or_default();
+            let mut ruled_out = Vec::new();
             for term in &query.forbidden {
                 let found = Matcher::new(connection, term)?.postings(connection)?;
-                pages.retain(|page, _| !found.contains_key(page));
+                let count = pages.extract_if(|page, _| found.contains_key(page)).count();
+                ruled_out.push((term.spelling(), count));
             }
 
             let mut hits = hits(connection, pages, rank)?;
             if rank == Rank::Relevance {
                 relevance::score(connection, &mut hits, &terms, &postings)?;
             }
-            hits.sort_unstable_by(|a, b| {
-                b.score.total_cmp(&a.score).then_with(|| a.url.cmp(&b.url))
-            });
             let unknown = terms.iter().flat_map(Matcher::unknown_words).filter(|_| hits.is_empty());
             let suggestions = vocabulary::near_spellings(connection, &unknown.collect::<Vec<_>>())?;
-            Ok(Results { hits, suggestions, terms })
+            Ok(Results { suggestions, ruled_out, ..Results::new(hits, Sought::Exactly(terms)) })
         })
+    }
+
+    /// Finds the pages that best answer plain words or a question, and the section of each that does.
+    /// No word is required, other forms of a word count, and one that the site lacks is mended. Only
+    /// `"a phrase"` is an operator.
+    ///
+    /// On a large site only the likeliest pages are read: enough for `wanted` hits, and often more.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("web.db");
+    /// # crawlite::crawl(&path, &["sample_site"], &Default::default())?;
+    /// let results = crawlite::Database::open(&path)?.search_best("where is Chicgao?", 10)?;
+    /// assert_eq!(results.hits[0].url, "four.html");
+    /// assert_eq!(results.mended[0].meant, "chicago");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn search_best(&self, query: &str, wanted: usize) -> Result<Results, Error> {
+        let question = best::parse(query)?;
+        self.read(|connection| best::search(connection, &question, wanted.max(FEWEST_HITS)))
     }
 
     /// A line of a hit's text, from around its best match.
     pub fn snippet(&self, results: &Results, hit: &Hit) -> Result<String, Error> {
+        let Sought::Exactly(terms) = &results.sought else {
+            return Ok(hit.snippet.clone().unwrap_or_default());
+        };
         let text = self.read(|connection| pages::text(connection, hit.id))?.unwrap_or_default();
-        Ok(snippet::best(&text, hit.title.as_deref(), &results.terms))
+        Ok(snippet::best(&text, hit.title.as_deref(), terms))
+    }
+
+    /// Whether a query is just one word, and the site has it.
+    pub(crate) fn is_known_word(&self, query: &str) -> Result<bool, Error> {
+        let [word] = &words::split(query)[..] else { return Ok(false) };
+        let is_known = |connection: &Connection| {
+            Ok(!crate::store::search::words::find(connection, word, false)?.is_empty())
+        };
+        Ok(query.chars().all(words::is_word_char) && self.read(is_known)?)
     }
 
     /// The site's commonest words that begin with `prefix`.
@@ -174,9 +183,9 @@ fn hits(connection: &Connection, pages: Postings, rank: Rank) -> rusqlite::Resul
         let score = match rank {
             Rank::Links => links.get(&id).copied().unwrap_or(0.0),
             Rank::PageRank => pagerank,
-            Rank::Freq | Rank::Relevance => freq as f64,
+            Rank::Freq | Rank::Relevance | Rank::Best => freq as f64,
         };
-        Ok(Hit { url, title, score, id })
+        Ok(Hit { url, title, score, section: None, fragment: None, snippet: None, id })
     };
     pages.into_iter().map(hit).collect()
 }

@@ -1,5 +1,7 @@
 //! Picks the stretch of a page's text that best shows why it matched.
 
+use std::ops::Range;
+
 use super::matcher::{self, Matcher};
 
 /// In bytes, which gives scripts with wide characters about as much of a line as others.
@@ -9,8 +11,11 @@ const LEAD_IN: usize = 50;
 pub(super) fn best(text: &str, title: Option<&str>, terms: &[Matcher]) -> String {
     // The title is shown beside the snippet, so the snippet is from what follows it.
     let body = title.and_then(|title| text.strip_prefix(title)?.strip_prefix('\n')).unwrap_or(text);
-    let matches = matcher::find_all(terms, body);
+    around(body, &matcher::find_all(terms, body))
+}
 
+/// The best line of a text, given each match in order, with the number of its term.
+pub(super) fn around(body: &str, matches: &[(Range<usize>, usize)]) -> String {
     // Most different terms first; then running text, rather than a menu entry or a heading.
     let quality = |first: usize| {
         let start = matches[first].0.start;

@@ -1,11 +1,13 @@
 //! The query language: words, `a OR b`, `NOT word`, `prefix*`, `"a phrase"` and `dotted.names`.
 
+use std::ops::Range;
+
 use crate::Error;
 use crate::page::words;
 
 /// Each word costs a lookup, and a pass over the vocabulary if the site lacks it.
-const MAX_WORDS: usize = 64;
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+pub(crate) const MAX_WORDS: usize = 64;
+pub(super) const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// One word, or several that must stand together.
 #[derive(Debug, PartialEq)]
@@ -16,6 +18,8 @@ pub(super) struct Term {
     pub(super) joints: Vec<String>,
     /// Whether the last word is only a beginning.
     pub(super) is_prefix: bool,
+    /// The `++` or `#` that must follow the last word, or nothing.
+    pub(super) suffix: &'static str,
 }
 
 #[derive(Debug, Default)]
@@ -26,6 +30,16 @@ pub(super) struct Query {
 }
 
 impl Term {
+    /// As a message shows it.
+    pub(super) fn spelling(&self) -> String {
+        let mut text = String::new();
+        for (at, word) in self.words.iter().enumerate() {
+            let joint = at.checked_sub(1).map_or("", |at| self.joints.get(at).map_or(" ", |it| it));
+            text.extend([joint, word]);
+        }
+        text + self.suffix + if self.is_prefix { "*" } else { "" }
+    }
+
     /// Whether each match of `other` is a match of this too.
     fn covers(&self, other: &Self) -> bool {
         match (&self.words[..], &other.words[..]) {
@@ -93,12 +107,33 @@ pub(super) fn parse(text: &str) -> Result<Query, Error> {
     }
     match (query.required.is_empty(), query.forbidden.is_empty()) {
         (false, _) => Ok(query),
-        (true, true) => {
-            refuse(&format!("'{text}' has no word to search for; use letters or digits"))
-        }
+        (true, true) => Err(no_word(text)),
         (true, false) => {
             refuse("NOT only narrows a search; add a word to find, or write \"not\" in quotes")
         }
+    }
+}
+
+pub(super) fn no_word(query: &str) -> Error {
+    let shown: String =
+        query.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    Error::Query(format!("'{shown}' has no word to search for; use letters or digits"))
+}
+
+/// The `++` or `#` after the word at `span` that makes it another name, as in `C++` and `F#`.
+pub(crate) fn suffix(text: &str, span: &Range<usize>) -> &'static str {
+    let bytes = text.as_bytes();
+    match &bytes[span.end..] {
+        [b'+', b'+', ..] => "++",
+        // Not the fragment of an address, as in `a#top`.
+        [b'#', rest @ ..]
+            if span.len() == 1
+                && bytes[span.start].is_ascii_alphabetic()
+                && !rest.first().is_some_and(u8::is_ascii_alphabetic) =>
+        {
+            "#"
+        }
+        _ => "",
     }
 }
 
@@ -119,14 +154,14 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
 }
 
 fn term(text: &str, is_quoted: bool) -> Option<Term> {
-    let mut term = Term { words: Vec::new(), joints: Vec::new(), is_prefix: false };
+    let mut term = Term { words: Vec::new(), joints: Vec::new(), is_prefix: false, suffix: "" };
     let mut end = 0;
     words::for_each(text, |word, span| {
         if !is_quoted && !term.words.is_empty() {
             term.joints.push(joint(text, end, span.start));
         }
         term.words.push(word.to_owned());
-        end = span.end;
+        (term.suffix, end) = (suffix(text, &span), span.end);
     });
     term.is_prefix = text[end..].starts_with('*');
     (!term.words.is_empty()).then_some(term)

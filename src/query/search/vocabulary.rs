@@ -68,7 +68,7 @@ pub(super) fn completions(connection: &Connection, prefix: &str) -> rusqlite::Re
 }
 
 /// Only the accents of alphabets are dropped: in Japanese or Hindi a mark makes another word.
-fn without_accents(word: &str) -> String {
+pub(super) fn without_accents(word: &str) -> String {
     let mut plain = String::with_capacity(word.len());
     for c in DecomposingNormalizerBorrowed::new_nfd().normalize_iter(word.chars()) {
         match c {

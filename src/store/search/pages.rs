@@ -67,3 +67,25 @@ impl LinkTexts {
         lines.map(|(links, words)| (words, links.parse().unwrap_or(1.0)))
     }
 }
+
+/// What says of a page, without its text, whether it is worth reading for a query.
+pub(crate) struct Summary {
+    pub(crate) id: UrlId,
+    /// In its whole text.
+    pub(crate) words: f64,
+    pub(crate) lang: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) link_texts: LinkTexts,
+}
+
+/// Every page but those that only forward to another.
+pub(crate) fn summaries(connection: &Connection) -> rusqlite::Result<Vec<Summary>> {
+    let query = "SELECT id, words, lang, title, coalesce(texts, '')
+                 FROM _pages LEFT JOIN _link_texts ON page = id WHERE NOT forwards";
+    let mut statement = connection.prepare_cached(query)?;
+    let summaries = statement.query_map([], |row| {
+        let (id, words, lang, title, texts) = row.try_into()?;
+        Ok(Summary { id, words, lang, title, link_texts: LinkTexts(texts) })
+    })?;
+    summaries.collect()
+}

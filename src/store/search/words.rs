@@ -1,5 +1,8 @@
 //! The site's vocabulary, and the pages whose whole text has a word, as `Keywords` counts them.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
@@ -68,4 +71,52 @@ pub(crate) fn page_counts(
             u64::from(row.get::<_, i64>(1)?.clamp(0, u32::MAX.into()) as u32);
     }
     Ok(counts)
+}
+
+/// All the site's words, in memory.
+#[derive(Default)]
+pub(crate) struct Vocabulary {
+    /// The words, one after another.
+    text: String,
+    /// Each word's id, place in `text`, number of pages and number of occurrences.
+    words: Vec<(WordId, Range<usize>, u32, i64)>,
+}
+
+/// A word of a [`Vocabulary`].
+#[derive(Clone, Copy)]
+pub(crate) struct Word<'a> {
+    pub(crate) id: WordId,
+    pub(crate) text: &'a str,
+    pub(crate) pages: u32,
+}
+
+impl Vocabulary {
+    pub(crate) fn read(connection: &Connection) -> rusqlite::Result<Self> {
+        let mut all = Self::default();
+        let mut statement = connection
+            .prepare_cached("SELECT id, word, pages, freq FROM _words WHERE pages > 0")?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            // Another client may have stored a word that is not UTF-8, which no query can equal.
+            let Ok(word) = row.get_ref(1)?.as_str() else { continue };
+            let place = all.text.len()..all.text.len() + word.len();
+            all.text.push_str(word);
+            all.words.push((WordId(row.get(0)?), place, row.get(2)?, row.get(3).unwrap_or(0)));
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Word<'_>> {
+        let words = self.words.iter().cloned();
+        words.map(|(id, place, pages, _)| Word { id, text: &self.text[place], pages })
+    }
+
+    /// The `count` words that occur most, in no order.
+    pub(crate) fn commonest(&self, count: usize) -> Vec<&str> {
+        let mut words: Vec<_> = self.words.iter().collect();
+        if count < words.len() {
+            words.select_nth_unstable_by_key(count, |(.., freq)| Reverse(*freq));
+        }
+        words.into_iter().take(count).map(|(_, place, ..)| &self.text[place.clone()]).collect()
+    }
 }

@@ -17,11 +17,17 @@ use crate::{Error, Hit, Rank, Results};
 const HITS_PER_PAGE: usize = 20;
 /// How many words before a match tell a browser which of its occurrences is meant.
 const CONTEXT_WORDS: usize = 4;
-const RANKS: [(Rank, &str); 4] = [
+const RANKS: [(Rank, &str); 5] = [
+    (Rank::Best, "Best"),
     (Rank::Relevance, "Relevance"),
     (Rank::Freq, "Frequency"),
     (Rank::Links, "Links"),
     (Rank::PageRank, "PageRank"),
+];
+const BEST_SYNTAX: [(&str, &str); 3] = [
+    ("how to brew green tea", "The sections that have most of the words, in any form"),
+    ("\"green tea\"", "Only pages with these words together, in this order"),
+    ("grean", "A word that the site lacks is mended"),
 ];
 const SYNTAX: [(&str, &str); 6] = [
     ("green tea", "Pages with both words"),
@@ -38,10 +44,10 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let rank = Rank::ALL.into_iter().find(|rank| rank.name().eq_ignore_ascii_case(asked));
     let (status, results) = or_inline(match rank {
         None if !asked.is_empty() => Err(Problem::bad_request(format!(
-            "there is no rank named '{asked}'; use relevance, freq, links or pagerank"
+            "there is no rank named '{asked}'; use best, relevance, freq, links or pagerank"
         ))),
-        _ if query.is_empty() => Ok(syntax()),
-        _ => results(visit, query, rank.unwrap_or(Rank::Relevance)),
+        _ if query.is_empty() => Ok(syntax(rank.unwrap_or(Rank::Best))),
+        _ => results(visit, query, rank.unwrap_or(Rank::Best)),
     });
     let content = html! {
         div.search {
@@ -66,12 +72,15 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
         if !visit.database.read(|it| it.query_row(any_page, [], |row| row.get::<_, bool>(0)))? {
             return Ok(no_pages(Links::Served));
         }
-        return Ok(html! { section.card { (no_match(visit, query, &results)) } (syntax()) });
+        return Ok(
+            html! { (remarks(&results)) section.card { (no_match(visit, query, &results, rank)) } (syntax(rank)) },
+        );
     }
     let paging = visit.paging("p", HITS_PER_PAGE);
     Ok(html! {
+        (remarks(&results))
         div.toolbar {
-            p role="status" { (counted(results.hits.len(), "page")) }
+            p role="status" { @if results.unread > 0 { "The best " } (counted(results.hits.len(), "page")) }
             nav.segments aria-label="Rank by" {
                 @for (each, name) in RANKS {
                     a href=(href("/search", &[("q", query), ("rank", each.name())]))
@@ -84,16 +93,29 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
     })
 }
 
-/// A hit's title opens the page itself, and its address what the crawl knows of it.
+fn remarks(results: &Results) -> Markup {
+    html! { @for remark in results.remarks() { p.caption.remark { (text(&remark)) } } }
+}
+
+/// A hit's title opens the page itself, at the section or else at the match, and its address what the crawl knows of it.
 fn item(visit: &Visit<'_>, results: &Results, hit: &Hit, rank: Rank) -> Result<Markup, Error> {
     let snippet = visit.database.snippet(results, hit)?;
     let first_match = results.highlights(&snippet).into_iter().next();
     let fragment = first_match.map(|span| text_fragment(&snippet, span)).unwrap_or_default();
-    let to = visit.original(&hit.url, &fragment).or_else(|| Links::Served.page(&hit.url));
+    let to = match hit.fragment {
+        Some(_) => visit.original(&hit.url, "").map(|page| hit.link_from(&page)),
+        None => visit.original(&hit.url, &fragment),
+    };
+    let to = to.or_else(|| Links::Served.page(&hit.url));
     let title = hit.title.clone().unwrap_or_else(|| readable(&hit.url));
     Ok(html! {
         li {
-            h2 dir="auto" { a href=[to] { (marked(results, &title)) } }
+            h2 dir="auto" {
+                a href=[to] {
+                    (marked(results, &title))
+                    @if let Some(section) = hit.other_section() { " › " (marked(results, section)) }
+                }
+            }
             p.where { (Links::Served.address(&hit.url)) span { (score(hit, rank)) } }
             p.snippet dir="auto" { (marked(results, &snippet)) }
         }
@@ -115,9 +137,14 @@ fn text_fragment(snippet: &str, span: Range<usize>) -> String {
     format!(":~:text={prefix}{word}{suffix}&text={word}")
 }
 
-fn no_match(visit: &Visit<'_>, query: &str, results: &Results) -> Markup {
+fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Markup {
     let advice = html! {
-        @if results.suggestions.is_empty() {
+        @if results.unread > 0 {
+            "Only the likeliest pages were read. "
+            a href=(visit.location.with("rank", Rank::Relevance.name())) { "Look through all of them" } "."
+        } @else if rank == Rank::Best {
+            "Menus are not searched, and a phrase in quotes must occur. Try other words."
+        } @else if results.suggestions.is_empty() {
             "Every word must be on the same page. Try fewer words, or the beginning of one with *."
         } @else {
             "Did you mean "
@@ -161,16 +188,23 @@ fn score(hit: &Hit, rank: Rank) -> String {
         Rank::Freq => counted(hit.score, "time"),
         Rank::Links => format!("linked from {}", grouped(hit.score as usize)),
         Rank::PageRank => format!("PageRank {:.6}", hit.score),
-        Rank::Relevance => format!("score {:.2}", hit.score),
+        Rank::Relevance | Rank::Best => format!("score {:.2}", hit.score),
     }
 }
 
-fn syntax() -> Markup {
+fn syntax(rank: Rank) -> Markup {
+    let examples = if rank == Rank::Best { &BEST_SYNTAX[..] } else { &SYNTAX };
     html! {
         section.card {
             h2 { "What you can type" }
-            dl.syntax { @for (example, meaning) in SYNTAX { dt { code { (example) } } dd { (meaning) } } }
+            dl.syntax { @for (example, meaning) in examples { dt { code { (example) } } dd { (meaning) } } }
             p.caption { "Letter case does not matter, and accents may be left out." }
+            @if rank == Rank::Best {
+                p.caption {
+                    "For OR, NOT and the beginnings of words, "
+                    a href=(href("/search", &[("rank", Rank::Relevance.name())])) { "rank by relevance" } "."
+                }
+            }
         }
     }
 }

@@ -9,28 +9,49 @@ use crate::support::Scratch;
 use crate::support::server::{Reply, Server, links};
 
 #[test]
-fn search_ranks_by_relevance_unless_told_otherwise() {
+fn search_ranks_by_best_unless_told_otherwise() {
     let scratch = Scratch::sample();
     let served = Served::new(&scratch);
-    for (parameter, rank) in [("", "relevance"), ("freq", "freq"), ("links", "links")] {
+    for (parameter, rank) in
+        [("", "best"), ("relevance", "relevance"), ("freq", "freq"), ("links", "links")]
+    {
         let rows = scratch.rows(&["search", "beijing", "--rank", rank]);
         let urls: Vec<&str> = rows.iter().filter_map(|row| row.split('|').next()).collect();
         let page = served.get(&format!("/search?q=Beijing&rank={parameter}"));
         assert_eq!(page.texts(".hits .address"), urls, "{rank}");
         assert!(page.hrefs(".segments [aria-current]")[0].ends_with(rank));
     }
-    let marks = served.get("/search?q=beij*").texts(".snippet mark");
+    let marks = served.get("/search?q=beij*&rank=relevance").texts(".snippet mark");
     assert!(!marks.is_empty() && marks.iter().all(|it| it == "Beijing"), "{marks:?}");
+}
+
+#[test]
+fn a_hit_opens_its_page_at_the_section_and_a_mended_word_is_named() {
+    let scratch = Scratch::new();
+    let page =
+        "<title>Tea</title><h2 id=a>History</h2><p>Old.<h2 id='b c'>Brewing</h2><p>Use water.";
+    scratch.crawl_folder(&[("tea.html", page)], &["--base-url", "https://example.org/"]);
+    let page = Served::new(&scratch).get("/search?q=how+much+watter");
+    assert_eq!(page.hrefs(".hits h2 a"), ["https://example.org/tea.html#b%20c"]);
+    assert_eq!(page.text(".hits h2"), "Tea › Brewing");
+    assert_eq!(page.texts(".snippet mark"), ["water"]);
+    assert_eq!(page.text(".remark"), "Searched for 'water' instead of 'watter'.");
 }
 
 #[test]
 fn a_search_without_results_says_what_to_try() {
     let scratch = Scratch::sample();
     let served = Served::new(&scratch);
-    let near = served.get("/search?q=Chicago+Bejing").hrefs(".empty a");
-    assert_eq!(near, ["/search?q=Chicago+beijing"]);
-    assert!(served.get("/search?q=zzzzzz").text(".empty").contains("Try fewer words"));
-    assert!(served.gives(400, "/search?q=NOT+a").text("[role=alert]").contains("only narrows"));
+    let near = served.get("/search?rank=freq&q=Chicago+Bejing").hrefs(".empty a");
+    assert_eq!(near, ["/search?rank=freq&q=Chicago+beijing"]);
+    assert!(served.get("/search?q=zzzzzz&rank=freq").text(".empty").contains("Try fewer words"));
+    assert!(served.get("/search?q=zzzzzz").text(".empty").contains("Try other words"));
+    assert!(
+        served
+            .gives(400, "/search?q=NOT+a&rank=freq")
+            .text("[role=alert]")
+            .contains("only narrows")
+    );
     assert!(served.gives(400, "/search?q=a&rank=x").text("[role=alert]").contains("relevance"));
 }
 

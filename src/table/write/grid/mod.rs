@@ -1,10 +1,14 @@
 //! The `table` format: aligned columns for people to read.
 
+mod highlight;
+
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::iter::repeat_n;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
+pub(crate) use self::highlight::Highlight;
+use self::highlight::{push_link, push_marked};
 use super::RowWriter;
 use super::fit::{self, GAP, Need, width_of};
 use crate::counts::grouped;
@@ -20,9 +24,6 @@ const SCREEN_LINES: usize = 200;
 const FEWEST_LINES: usize = 4;
 const INDENT: &str = "    ";
 
-/// Given a column's index and a cell as shown, the byte ranges to make bold.
-pub(crate) type Highlight<'a> = &'a dyn Fn(usize, &str) -> Vec<Range<usize>>;
-
 /// The room that a terminal offers.
 #[derive(Clone, Copy)]
 pub(crate) struct Screen<'a> {
@@ -30,7 +31,33 @@ pub(crate) struct Screen<'a> {
     /// Rows past this many are only counted.
     pub(crate) rows: u64,
     /// `None` forbids escape sequences altogether.
-    pub(crate) bold: Option<Highlight<'a>>,
+    pub(crate) highlight: Option<Highlight<'a>>,
+}
+
+impl Screen<'_> {
+    /// Prose in at most `most` lines of the screen's width, each a link if there is an `address`.
+    /// It is made bold as a cell of this `column` would be.
+    pub(crate) fn wrap(
+        &self,
+        text: &str,
+        column: usize,
+        address: Option<&str>,
+        most: usize,
+    ) -> Vec<String> {
+        let text = strip_controls(text);
+        let marks = self.highlight.map(|it| (it.bold)(column, &text)).unwrap_or_default();
+        let (mut lines, mut start) = (Vec::new(), 0);
+        while start < text.len() && lines.len() < most {
+            let (shown, next) = fit::next_line(&text, start, self.width.saturating_sub(1));
+            start = next;
+            let mut line = String::new();
+            let address = address.filter(|_| self.highlight.is_some());
+            push_link(&mut line, address, |line| push_marked(line, &text, shown, marks.clone()));
+            line.extend((lines.len() + 1 == most && start < text.len()).then_some('…'));
+            lines.push(line);
+        }
+        lines
+    }
 }
 
 struct Cell {
@@ -114,16 +141,22 @@ impl<'a, W: Write> GridWriter<'a, W> {
             self.slots.iter_mut().zip(widths).for_each(|(slot, width)| slot.width = width);
             self.lines_per_row = (SCREEN_LINES / sample.len().max(1)).max(FEWEST_LINES);
         }
-        let bold = self.screen.and_then(|screen| screen.bold);
+        let highlight = self.screen.and_then(|screen| screen.highlight);
         let everything = |_, name: &str| std::iter::once(0..name.len()).collect();
-        self.write_row(&header, bold.map(|_| &everything as Highlight))?;
+        self.write_row(
+            &header,
+            highlight.map(|_| Highlight { bold: &everything, ..Highlight::PLAIN }),
+        )?;
         let dash = if self.screen.is_some() { "─" } else { "-" };
         let rules: Vec<_> = self.slots.iter().map(|slot| dash.repeat(slot.width)).collect();
         writeln!(self.out, "{}", rules.join(&" ".repeat(GAP)))?;
-        sample.iter().try_for_each(|row| self.write_row(row, bold))
+        sample.iter().try_for_each(|row| self.write_row(row, highlight))
     }
 
-    fn write_row(&mut self, cells: &[Cell], bold: Option<Highlight<'_>>) -> io::Result<()> {
+    fn write_row(&mut self, cells: &[Cell], highlight: Option<Highlight<'_>>) -> io::Result<()> {
+        let address = highlight
+            .zip(cells.first())
+            .and_then(|(highlight, first)| (highlight.link)(&first.text));
         let mut starts = vec![0; self.slots.len()];
         let mut line = String::new();
         for lines_left in (0..self.lines_per_row).rev() {
@@ -145,8 +178,10 @@ impl<'a, W: Write> GridWriter<'a, W> {
                     line.extend(repeat_n(' ', indent.min(spare)));
                     spare -= indent.min(spare);
                 }
-                let marks = bold.map(|bold| bold(column, text)).unwrap_or_default();
-                push_marked(&mut line, text, shown, marks);
+                let marks =
+                    highlight.map(|highlight| (highlight.bold)(column, text)).unwrap_or_default();
+                let address = address.as_deref().filter(|_| column == 0 && !shown.is_empty());
+                push_link(&mut line, address, |line| push_marked(line, text, shown, marks));
                 line.extend(is_cut.then_some('…'));
                 line.extend(repeat_n(' ', spare + GAP - usize::from(is_cut)));
             }
@@ -155,32 +190,12 @@ impl<'a, W: Write> GridWriter<'a, W> {
                 break;
             }
         }
-        match (cells.last(), self.screen) {
-            (Some(last), Some(screen)) if self.last_is_below => {
-                self.write_below(&last.text, screen.width, bold)
+        if let (Some(last), Some(screen), true) = (cells.last(), self.screen, self.last_is_below) {
+            let below =
+                Screen { width: screen.width.saturating_sub(INDENT.len()), highlight, ..screen };
+            for line in below.wrap(&last.text, self.slots.len(), None, self.lines_per_row) {
+                writeln!(self.out, "{INDENT}{line}")?;
             }
-            _ => Ok(()),
-        }
-    }
-
-    fn write_below(
-        &mut self,
-        text: &str,
-        width: usize,
-        bold: Option<Highlight<'_>>,
-    ) -> io::Result<()> {
-        let mut start = 0;
-        for lines_left in (0..self.lines_per_row).rev() {
-            if start == text.len() {
-                break;
-            }
-            let (shown, next) = fit::next_line(text, start, width.saturating_sub(INDENT.len() + 1));
-            start = next;
-            let mut line = INDENT.to_owned();
-            let marks = bold.map(|bold| bold(self.slots.len(), text)).unwrap_or_default();
-            push_marked(&mut line, text, shown, marks);
-            line.extend((lines_left == 0 && start < text.len()).then_some('…'));
-            writeln!(self.out, "{line}")?;
         }
         Ok(())
     }
@@ -198,20 +213,6 @@ impl<'a, W: Write> GridWriter<'a, W> {
         }
         Ok(())
     }
-}
-
-/// Appends `text[shown]`, with the marked ranges in bold.
-fn push_marked(line: &mut String, text: &str, shown: Range<usize>, mut marks: Vec<Range<usize>>) {
-    marks.sort_by_key(|mark| mark.start);
-    let mut at = shown.start;
-    for mark in marks {
-        let (start, end) = (mark.start.max(at), mark.end.min(shown.end));
-        if let Some(marked) = text.get(start..end).filter(|marked| !marked.is_empty()) {
-            line.extend([&text[at..start], "\x1b[1m", marked, "\x1b[0m"]);
-            at = end;
-        }
-    }
-    line.push_str(&text[at..shown.end]);
 }
 
 fn whole_part(number: &str) -> usize {
@@ -276,7 +277,7 @@ impl<W: Write> RowSink for GridWriter<'_, W> {
                     self.write_sample()?;
                 }
             } else {
-                self.write_row(&cells, self.screen.and_then(|screen| screen.bold))?;
+                self.write_row(&cells, self.screen.and_then(|screen| screen.highlight))?;
             }
         }
         Ok(ControlFlow::Continue(()))
@@ -311,7 +312,7 @@ mod tests {
         String::from_utf8(text).unwrap()
     }
 
-    const PLAIN: Screen = Screen { width: 48, rows: 50, bold: None };
+    const PLAIN: Screen = Screen { width: 48, rows: 50, highlight: None };
 
     #[test]
     fn sentences_wrap_before_addresses_do() {
@@ -347,8 +348,9 @@ mod tests {
 
     #[test]
     fn a_highlight_survives_wrapping_and_bad_ranges() {
-        let bold: Highlight = &|_, _| vec![9..99, 4..8, 1..3];
-        let text = show(Screen { width: 5, rows: 50, bold: Some(bold) }, &["a"], &["étz abcd"], 1);
+        let highlight =
+            Some(Highlight { bold: &|_, _| vec![9..99, 4..8, 1..3], ..Highlight::PLAIN });
+        let text = show(Screen { width: 5, rows: 50, highlight }, &["a"], &["étz abcd"], 1);
         assert!(text.ends_with("étz\n\x1b[1mabc\x1b[0md\n"), "{text:?}");
     }
 }

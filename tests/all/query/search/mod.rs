@@ -1,5 +1,9 @@
 //! The query language, the ranks, snippets and the prompt.
 
+mod best;
+#[cfg(target_os = "linux")]
+mod terminal;
+
 use crawlite::{Database, Rank};
 
 use crate::support::Scratch;
@@ -52,6 +56,15 @@ fn the_query_language() {
     for query in ["\"", "*", "%", "NOT tea", "tea OR NOT coffee", "(green tea) OR coffee"] {
         scratch.error(&["search", query]);
     }
+}
+
+#[test]
+fn results_say_what_not_ruled_out() {
+    let run = Scratch::sample().ok(&["search", "paris NOT bogota NOT os.path"]);
+    assert_eq!(
+        run.stderr,
+        "NOT ruled out 1 page with 'bogota'.\nNOT ruled out 0 pages with 'os.path'.\n"
+    );
 }
 
 #[test]
@@ -131,13 +144,13 @@ fn a_snippet_shows_the_place_where_most_of_the_words_meet() {
 
 #[test]
 fn the_prompt_answers_each_line_and_survives_mistakes() {
-    let input = "Paris\n\n*\nAtlantis\n:rank links\r\nparis\n:rank best\n:help\n:quit\nbogota\n";
+    let input = "Paris\n\n*\nAtlantis\n:rank links\r\nparis\n:rank worst\n:help\n:quit\nbogota\n";
     let run = Scratch::sample().run_with_input(&["search"], input);
     let pages: Vec<&str> =
         run.stdout.split_whitespace().filter_map(|word| word.strip_suffix(".html")).collect();
     assert_eq!((run.code, pages.join(" ").as_str()), (0, "one four two four two one"));
     assert!(
-        run.stderr.contains("no rank 'best'")
+        run.stderr.contains("no rank 'worst'")
             && run.stderr.contains(":snippets")
             && !run.stdout.contains("Enter keyword")
     );

@@ -1,0 +1,134 @@
+//! What a search gives back.
+
+use std::ops::Range;
+
+use super::best::Terms;
+use super::matcher::{self, Matcher};
+use super::syntax::MAX_WORDS;
+use crate::counts::counted;
+use crate::page::route;
+use crate::store::UrlId;
+
+/// A page that matches.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Its `Url` in the tables.
+    pub url: String,
+    /// Its score by the chosen [`Rank`](super::Rank).
+    pub score: f64,
+    /// Its title, if it has one.
+    pub title: Option<String>,
+    /// With [`Rank::Best`](super::Rank::Best), the heading or defined term under which the answer stands.
+    pub section: Option<String>,
+    /// What leads to that section, as an address spells it after the `#`.
+    pub fragment: Option<String>,
+    /// The snippet, if ranking has read the page already.
+    pub(super) snippet: Option<String>,
+    pub(super) id: UrlId,
+}
+
+impl Hit {
+    /// Its `Url`, with the fragment of the section that answers if there is one.
+    pub fn link(&self) -> String {
+        self.link_from(&self.url)
+    }
+
+    /// The same, from another address of the page.
+    pub(crate) fn link_from(&self, address: &str) -> String {
+        match (&self.fragment, route::of_name(&self.url).1) {
+            (None, _) => address.to_owned(),
+            (Some(fragment), None) => format!("{address}#{fragment}"),
+            // A route is a fragment already. Docsify reads an anchor here, and others ignore it.
+            (Some(fragment), Some(route)) => {
+                format!("{address}{}id={fragment}", if route.contains('?') { '&' } else { '?' })
+            }
+        }
+    }
+
+    /// The section's heading, unless the title says it already.
+    pub(crate) fn other_section(&self) -> Option<&str> {
+        let is_title =
+            |heading: &str| self.title.as_deref().is_some_and(|it| it.starts_with(heading));
+        self.section.as_deref().filter(|heading| !is_title(heading))
+    }
+}
+
+/// A word that the site lacks, and what was looked for instead.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mended {
+    /// The word of the query, in lower case.
+    pub typed: String,
+    /// One of the site's words, or several that were run together.
+    pub meant: String,
+}
+
+/// What a query looks for in a text.
+#[derive(Debug)]
+pub(super) enum Sought {
+    Exactly(Vec<Matcher>),
+    Best(Terms),
+}
+
+/// The answer to a search.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Results {
+    /// Every matching page, best first, but for those [`unread`](Self::unread).
+    pub hits: Vec<Hit>,
+    /// If nothing matches: the site's words that are spelt nearly like those it lacks.
+    pub suggestions: Vec<String>,
+    /// The words that [`Rank::Best`](super::Rank::Best) has replaced.
+    pub mended: Vec<Mended>,
+    /// How many less likely pages that rank has not read. They have some of the words, if only in a menu.
+    pub unread: usize,
+    /// What followed each `NOT`, and how many pages it ruled out.
+    pub ruled_out: Vec<(String, usize)>,
+    /// Whether the end of a very long query was dropped.
+    pub is_shortened: bool,
+    pub(super) sought: Sought,
+}
+
+impl Results {
+    pub(super) fn new(mut hits: Vec<Hit>, sought: Sought) -> Self {
+        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.url.cmp(&b.url)));
+        let (suggestions, mended, ruled_out) = Default::default();
+        Self { hits, suggestions, mended, unread: 0, ruled_out, is_shortened: false, sought }
+    }
+
+    /// The stretches of a text that match the query, in order and without overlap.
+    pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
+        let spans = match &self.sought {
+            Sought::Exactly(terms) => {
+                matcher::find_all(terms, text).into_iter().map(|(span, _term)| span).collect()
+            }
+            Sought::Best(terms) => terms.spans(text),
+        };
+        let mut merged: Vec<Range<usize>> = Vec::new();
+        for span in spans {
+            match merged.last_mut() {
+                Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+                _ => merged.push(span),
+            }
+        }
+        merged
+    }
+
+    /// Sentences that say how the query was understood, where a reader may not expect it.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if self.is_shortened {
+            remarks.push(format!("Searched for the first {MAX_WORDS} words only."));
+        }
+        if !self.mended.is_empty() {
+            let mends =
+                self.mended.iter().map(|it| format!("'{}' instead of '{}'", it.meant, it.typed));
+            remarks.push(format!("Searched for {}.", mends.collect::<Vec<_>>().join(", ")));
+        }
+        for (words, pages) in &self.ruled_out {
+            remarks.push(format!("NOT ruled out {} with '{words}'.", counted(pages, "page")));
+        }
+        remarks
+    }
+}

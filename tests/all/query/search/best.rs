@@ -1,0 +1,264 @@
+//! `--rank best`: what it finds, in which order, and where it lands.
+
+use crawlite::{Database, Rank};
+
+use crate::support::Scratch;
+
+fn site(pages: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(pages, &[]);
+    scratch
+}
+
+fn open(scratch: &Scratch) -> Database {
+    Database::open(scratch.dir().join("web.db")).unwrap()
+}
+
+/// Checks each query's hits, given by their names without `.html`.
+#[track_caller]
+fn finds(scratch: &Scratch, expected: &[(&str, &str)]) {
+    let database = open(scratch);
+    for (query, names) in expected {
+        let hits = database.search(query, Rank::Best).unwrap().hits;
+        let found: Vec<&str> = hits.iter().map(|it| it.url.trim_end_matches(".html")).collect();
+        assert_eq!(found.join(" "), *names, "{query}");
+    }
+}
+
+#[test]
+fn no_word_is_required_and_more_of_them_closer_together_rank_higher() {
+    let filler = "lorem ipsum ".repeat(20);
+    let scratch = site(&[
+        ("apart.html", &format!("green {filler} tea")),
+        ("close.html", &format!("{filler} green tea")),
+        ("half.html", &format!("{filler} black tea")),
+        ("none.html", "how do I do it"),
+    ]);
+    finds(&scratch, &[("how do I brew green tea?", "close apart half"), ("how do I", "none")]);
+}
+
+#[test]
+fn only_a_pair_of_quotes_is_an_operator() {
+    let scratch = site(&[
+        ("null.html", "WHERE a IS NOT NULL"),
+        ("other.html", "<p>it is not<p>null, and a dry<p>run"),
+        ("flag.html", "Pass --dry-run first."),
+        ("title.html", "<title>To be or not</title>Hamlet"),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("IS NOT NULL", "null other"),
+            ("\"is not null\"", "null"),
+            ("--dry-run", "flag other"),
+            ("“dry run” null", "flag"),
+            ("\"dry runs\"", ""),
+            ("\"dry run", "flag other"),
+            ("\"or not\"", "title"),
+        ],
+    );
+}
+
+#[test]
+fn a_word_finds_its_forms_in_the_pages_language_and_the_exact_one_first() {
+    let scratch = site(&[
+        ("a.html", "<html lang=en>jobs retried"),
+        ("b.html", "<html lang=en-GB>jobs retry"),
+        ("de.html", "<html lang=de>Häuser"),
+        ("fr.html", "<html lang=fr>chevaux configurés"),
+        ("ru.html", "<html lang=ru>файлами"),
+        ("ar.html", "<html lang=ar>الكتاب"),
+        ("ko.html", "<html lang=ko>파일을"),
+        ("wrong.html", "<html lang=en>chevaux"),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("retry", "b a"),
+            ("retried", "a b"),
+            ("haus", "de"),
+            ("cheval", "fr"),
+            ("configurer", "fr"),
+            ("файл", "ru"),
+            ("كتاب", "ar"),
+            ("파일", "ko"),
+        ],
+    );
+}
+
+#[test]
+fn the_language_of_pages_that_name_none_is_told_by_the_sites_words() {
+    let scratch = site(&[("a.html", "Les chevaux de la ferme sont dans le pré avec nous")]);
+    let results = open(&scratch).search("cheval", Rank::Best).unwrap();
+    assert_eq!((results.hits.len(), results.mended.len()), (1, 0));
+}
+
+#[test]
+fn names_and_compounds_are_found_by_their_parts() {
+    let scratch = site(&[
+        ("snake.html", "Set POOL_IDLE_TIMEOUT."),
+        ("camel.html", "Call readAllLines."),
+        ("kana.html", "<html lang=ja>ダウンロードページ"),
+        ("program.html", "<html lang=ja>プログラム"),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("timeouts", "snake"),
+            ("idle_timeout", "snake"),
+            ("read all lines", "camel"),
+            ("ダウンロード", "kana"),
+            ("ページ", "kana"),
+            ("ログ", ""),
+        ],
+    );
+}
+
+#[test]
+fn marks_width_ruby_and_invisible_spaces_hide_no_word() {
+    let scratch = site(&[
+        ("accent.html", "un paramètre"),
+        ("plain.html", "un parametre"),
+        ("hebrew.html", "שָׁלוֹם"),
+        ("arabic.html", "كَتَبَ"),
+        ("wide.html", "ＵＳＢ ﾒﾓﾘ"),
+        ("ruby.html", "<ruby>図<rp>(<rt>と<rp>)</rp>書<rt>しょ</rt>館<rt>かん</rt></ruby>へ"),
+        ("cut.html", "a data&#8203;base"),
+        ("whole.html", "database"),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("parametre", "plain accent"),
+            ("paramètre", "accent plain"),
+            ("שלום", "hebrew"),
+            ("كتب", "arabic"),
+            ("usb", "wide"),
+            ("メモリ", "wide"),
+            ("図書館", "ruby"),
+            ("ｄａｔａ\u{200b}base", "whole cut"),
+        ],
+    );
+}
+
+#[test]
+fn a_word_that_the_site_lacks_is_mended_and_stderr_says_to_what() {
+    let scratch = site(&[("a.html", "receive the autovacuum time zone of utf8")]);
+    for (typed, meant) in
+        [("recieve", "receive"), ("autovac", "autovacuum"), ("timezone", "time zone")]
+    {
+        let run = scratch.ok(&["search", typed, "--rank", "best"]);
+        assert_eq!(run.stderr.trim(), format!("Searched for '{meant}' instead of '{typed}'."));
+        assert!(run.stdout.contains("a.html"));
+    }
+    finds(&scratch, &[("utf7", ""), ("xylophone", ""), ("the xylophone", "")]);
+}
+
+#[test]
+fn only_the_main_text_the_title_and_link_texts_count() {
+    let scratch = site(&[
+        (
+            "menu.html",
+            "<nav>Report a bug <a href=linked.html>The kiln</a></nav><main>Pottery</main>",
+        ),
+        ("bugs.html", "<nav>Report a bug</nav><main>To report a bug, write.</main>"),
+        ("titled.html", "<title>Glaze</title>"),
+        ("linked.html", "An oven"),
+        ("stub.html", "<meta http-equiv=refresh content='0; url=menu.html'>Pottery has moved"),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("\"report a bug\"", "bugs"),
+            ("bug", "bugs"),
+            ("pottery", "menu"),
+            ("glaze", "titled"),
+            ("kiln", "linked"),
+            ("\"the kiln\"", "linked"),
+        ],
+    );
+}
+
+#[test]
+fn a_hit_names_the_section_that_answers_and_quotes_from_it() {
+    let scratch = site(&[
+        (
+            "tea.html",
+            "<title>Tea</title><nav>Storing leaves</nav><main><p>All about one drink.\
+             <h2 id='how to'>Brewing<a href=#x>¶</a></h2><p>Pour water on the leaves.\
+             <h2 id=keep>Storing leaves</h2><p>A tin is best.\
+             <dl><dt id=opt>steep_time<dd>In seconds.</dl>\
+             <a name=old></a><h2 id=past>History</h2><p>It came from China.\
+             <h2>Serving</h2><p>In cups.</main>",
+        ),
+        ("index.html", "<nav><a href=tea.html#old>Origins</a></nav>"),
+    ]);
+    for (query, expected) in [
+        ("store the leaves", "tea.html#keep|Storing leaves|A tin is best."),
+        ("water", "tea.html#how%20to|Brewing|Pour water on the leaves."),
+        ("steep time", "tea.html#opt|steep_time|In seconds."),
+        ("origins", "tea.html#past|History|It came from China."),
+        ("\"in cups\" leaves", "tea.html|Serving|In cups."),
+        ("drink", "tea.html||All about one drink."),
+    ] {
+        let rows = scratch.rows(&["search", query, "--rank", "best", "--snippets"]);
+        assert_eq!(rows[0].splitn(4, '|').last(), Some(expected), "{query}");
+    }
+    let csv = scratch.ok(&["search", "tin", "--rank", "best", "--snippets", "-f", "csv"]).stdout;
+    assert_eq!(csv.lines().next(), Some("Url,Score,Title,Link,Section,Snippet"));
+}
+
+#[test]
+fn an_anchor_that_xhtml_leaves_open_is_not_taken_for_a_later_headings() {
+    let page = "<div><h2><a id='old'/>History</h2></div> <div><h2><a id='how'/>Brewing</h2></div>";
+    let hits = open(&site(&[("a.html", page)])).search("brewing", Rank::Best).unwrap().hits;
+    assert_eq!(hits[0].link(), "a.html#how");
+}
+
+#[test]
+fn any_text_gets_results_or_one_clear_line() {
+    let scratch = Scratch::sample();
+    for query in ["", "?!", "\"", "\"\" *", "\u{200b}"] {
+        let message = scratch.error(&["search", query, "--rank", "best"]);
+        assert!(message.contains("no word to search for") && message.lines().count() == 1);
+    }
+    let page: String = (0..5000).map(|number| format!("Paris w{number}x (\"")).collect();
+    let run = scratch.ok(&["search", &page, "--rank", "best"]);
+    assert!(run.stderr.starts_with("Searched for the first 64 words only."), "{}", run.stderr);
+    assert!(run.stderr.len() < 1000);
+}
+
+#[test]
+fn a_large_site_is_read_in_part_unless_more_hits_are_asked_for() {
+    let text = format!("tea {}", "x ".repeat(20_000));
+    let names: Vec<String> = (0..20).map(|number| format!("{number}.html")).collect();
+    let scratch =
+        site(&names.iter().map(|name| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    let run = scratch.ok(&["search", "tea", "--rank", "best", "-f", "jsonl"]);
+    let unread = 20 - run.stdout.lines().count();
+    assert!(
+        run.stderr.contains(&format!("Not read: {unread} pages")) && run.stderr.contains("-n 20")
+    );
+    assert_eq!(scratch.rows(&["search", "tea", "--rank", "best", "-n", "20"]).len(), 20);
+}
+
+#[test]
+fn a_page_that_has_only_keywords_is_found_by_them() {
+    let scratch = Scratch::sample();
+    scratch.ok(&["sql", "--write", "INSERT INTO Keywords VALUES ('new.html', 'oslo', 2)"]);
+    finds(&scratch, &[("Oslo", "new")]);
+}
+
+#[test]
+fn plus_and_sharp_are_part_of_a_name_in_every_rank() {
+    let scratch =
+        site(&[("c.html", "Vitamin C"), ("plus.html", "In C++11"), ("sharp.html", "C#.")]);
+    for rank in ["freq", "links", "pagerank", "relevance", "best"] {
+        for (query, page) in [("C++", "plus.html"), ("c#", "sharp.html")] {
+            let rows = scratch.rows(&["search", query, "--rank", rank]);
+            assert!(rows.len() == 1 && rows[0].starts_with(page), "{rank}: {rows:?}");
+        }
+    }
+    finds(&scratch, &[("C", "c")]);
+    assert!(scratch.ok(&["report", "page-count", "C++"]).stderr.contains("every 'c'"));
+}
