@@ -49,3 +49,16 @@ FROM _links AS l
 JOIN _urls AS page ON page.id = l.page
 JOIN _urls AS link ON link.id = l.link
 WHERE l.target IS NULL;
+
+-- Where each redirecting address leads in the end.
+CREATE VIEW _RedirectEnds (Link, Target) AS
+SELECT link.url, target.url
+FROM _landings
+JOIN _urls AS link ON link.id = _landings.link
+JOIN _urls AS target ON target.id = _landings.target;
+
+-- The start addresses that led to no page, and where each ended.
+CREATE VIEW _FailedStarts (Link, Target) AS
+SELECT url, COALESCE((SELECT Target FROM _RedirectEnds WHERE Link = url), url)
+FROM _start_errors
+WHERE kind = 'source';

@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+
+use tempfile::TempDir;
 
 use super::Exit;
 
 static CAUGHT: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
+static TEMPORARY_FOLDER: OnceLock<PathBuf> = OnceLock::new();
 
 /// From now on, a Ctrl-C that ends the process removes the unfinished file and exits with 130.
 pub(super) fn exit_cleanly() {
@@ -20,6 +23,7 @@ pub(super) fn exit_cleanly() {
                 // Held to the end, so that no other file is begun.
                 let unfinished = unfinished();
                 let _ = unfinished.as_ref().map(std::fs::remove_file);
+                let _ = TEMPORARY_FOLDER.get().map(std::fs::remove_dir_all);
                 std::process::exit(Exit::Interrupted as i32);
             }
         });
@@ -30,6 +34,19 @@ pub(super) fn exit_cleanly() {
 pub(super) fn catch() {
     CAUGHT.store(true, Ordering::Relaxed);
     exit_cleanly();
+}
+
+/// Undoes [`catch`], so that Ctrl-C ends the process again.
+pub(super) fn release() {
+    CAUGHT.store(false, Ordering::Relaxed);
+}
+
+/// Creates the process's one temporary folder, which Ctrl-C removes too.
+pub(super) fn create_temporary_folder() -> std::io::Result<TempDir> {
+    exit_cleanly();
+    let folder = TempDir::with_prefix("crawlite-")?;
+    let _ = TEMPORARY_FOLDER.set(folder.path().to_owned());
+    Ok(folder)
 }
 
 /// Creates a temporary file that Ctrl-C removes, unless it has been renamed by then.

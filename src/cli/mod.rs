@@ -15,6 +15,7 @@ mod prompt;
 mod report;
 mod search;
 mod serve;
+mod settings;
 mod sql;
 mod table;
 
@@ -23,8 +24,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::settings::Settings;
 use crate::query::audit::Gap;
 use crate::table::strip_controls;
 use crate::{Database, Ending, Error};
@@ -39,7 +41,7 @@ use crate::{Database, Ending, Error};
 Examples:
   crawlite crawl https://example.org/docs/
   crawlite search install
-  crawlite check"
+  crawlite check public"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -58,6 +60,14 @@ struct Global {
     /// Print no progress, summaries or hints
     #[arg(short, long, global = true)]
     quiet: bool,
+    /// The settings of crawl, check and search [default: crawlite.toml]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read no settings file
+    #[arg(long, global = true)]
+    no_config: bool,
+    #[arg(skip)]
+    settings: Settings,
 }
 
 impl Global {
@@ -118,7 +128,7 @@ enum Command {
     Crawl(Box<crawl::Args>),
     Search(search::Args),
     Report(report::Args),
-    Check(check::Args),
+    Check(Box<check::Args>),
     Sql(sql::Args),
     Join(join::Args),
     Table(table::Args),
@@ -139,12 +149,15 @@ enum Exit {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let Cli { global, command } = Cli::parse();
+    let Cli { global, command } = match parse() {
+        Ok(cli) => cli,
+        Err(error) => return fail(&error),
+    };
     let result = match command {
         Command::Crawl(args) => crawl::run(*args, &global),
         Command::Search(args) => search::run(args, &global),
         Command::Report(args) => report::run(args, &global),
-        Command::Check(args) => check::run(args, &global),
+        Command::Check(args) => check::run(*args, &global),
         Command::Sql(args) => sql::run(args, &global),
         Command::Join(args) => join::run(args, &global),
         Command::Table(args) => table::run(args, &global),
@@ -162,8 +175,26 @@ pub fn main() -> ExitCode {
             ExitCode::from(Exit::Interrupted as u8)
         }
         Err(error) => {
-            tell(format_args!("error: {error:#}"));
-            ExitCode::from(2)
+            let place = match error.downcast_ref() {
+                Some(Error::Option { name, .. }) => global.settings.place_of(name),
+                _ => None,
+            };
+            match place {
+                Some(place) => fail(&error.context(place.to_owned())),
+                None => fail(&error),
+            }
         }
     }
+}
+
+fn parse() -> anyhow::Result<Cli> {
+    let (matches, settings) = settings::parse(&Cli::command())?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    cli.global.settings = settings;
+    Ok(cli)
+}
+
+fn fail(error: &anyhow::Error) -> ExitCode {
+    tell(format_args!("error: {error:#}"));
+    ExitCode::from(2)
 }

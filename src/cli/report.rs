@@ -78,7 +78,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn read(path: &str) -> Result<Report> {
+pub(super) fn read(path: &str) -> Result<Report> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
     Ok(Report::from_sql(path, super::sql::decode(&bytes, path)?))
 }

@@ -1,12 +1,14 @@
 //! One row for each crawl or refresh: what was asked, and how far it got.
 
 use rusqlite::types::Type;
+use std::path::Path;
+
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::page::address::Naming;
+use crate::page::address::{self, Naming};
 use crate::resource::Start;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
@@ -43,6 +45,12 @@ pub(crate) struct LastCrawl {
 }
 
 impl LastCrawl {
+    /// The folder that its pages' names are paths in, if it is a crawl of files.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        let source = Path::new(self.sources.first().filter(|it| !address::is_absolute(it))?);
+        if source.is_dir() { Some(source) } else { source.parent() }
+    }
+
     pub(crate) fn naming(&self) -> Naming {
         self.options.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default()
     }

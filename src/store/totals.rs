@@ -12,7 +12,7 @@ pub struct Totals {
     pub hyperlinks: u64,
     /// Rows of `Wordcounts`.
     pub distinct_words: u64,
-    /// Distinct addresses that are broken and linked to.
+    /// Distinct addresses that are broken, and linked to or given as a start.
     pub broken_links: u64,
     /// Distinct fragments that point at nothing.
     pub broken_anchors: u64,
@@ -38,7 +38,9 @@ pub(super) fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Res
         hyperlinks: count("_links WHERE counted")?,
         distinct_words: count("_words")?,
         broken_links: count("_resources AS r WHERE broken AND EXISTS (SELECT 1 FROM _links WHERE target = r.id)")?
-            + count("(SELECT DISTINCT link FROM _links WHERE target IS NULL)")?,
+            + count("(SELECT DISTINCT link FROM _links WHERE target IS NULL)")?
+            + count("_FailedStarts CROSS JOIN _urls ON url = Target JOIN _resources AS r USING (id)
+                     WHERE broken AND NOT EXISTS (SELECT 1 FROM _links WHERE _links.target = r.id)")?,
         broken_anchors: count("(SELECT DISTINCT target, fragment FROM _broken_anchors)")?,
         skipped: tally(
             "SELECT error_kind, COUNT(*) FROM (SELECT error_kind FROM _resources WHERE error_kind NOT NULL

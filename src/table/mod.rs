@@ -23,4 +23,6 @@ pub(crate) use value::{fold, number_in, quoted};
 pub(crate) use write::{
     ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter, WorkbookWriter,
 };
-pub(crate) use write::{Highlight, Screen, strip_controls, unique_names, write_json};
+pub(crate) use write::{
+    Highlight, Screen, escape_markdown, strip_controls, unique_names, write_json,
+};

@@ -1,5 +1,6 @@
 //! Every integration test, in one binary because linking is slow.
 
+mod check;
 mod crawl;
 mod docs;
 mod documents;

@@ -1,159 +1,175 @@
-//! The `check` command.
+//! The `check` command: choose the audits, crawl if asked to, run them, and set aside the findings
+//! that the user has accepted.
 
-mod github;
-mod junit;
-mod text;
+mod baseline;
+mod choice;
+mod crawled;
+mod files;
+mod formats;
+mod ignore;
+mod source_dir;
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use clap::ValueEnum;
-use clap::builder::PossibleValuesParser;
+use anyhow::{Result, bail, ensure};
 
-use super::output::{Format, OutputArgs, is_closed_pipe, write_whole};
-use super::{Exit, Global};
-use crate::counts::counted;
-use crate::crawl::patterns;
-use crate::query::audit::{self, Finding};
-use crate::table::{RowSink, Value};
-use crate::{Database, Ending, Report};
+use self::baseline::Baseline;
+use self::choice::Choice;
+use self::crawled::Crawled;
+use self::files::Files;
+use self::formats::{Audited, FormatArgs, Outcome};
+use self::ignore::{IgnoreArgs, Rules};
+use self::source_dir::SourceDir;
+use super::output::is_closed_pipe;
+use super::{Exit, Global, crawl};
+use crate::Report;
+use crate::counts::{counted, grouped};
+use crate::query::audit;
 
-/// Run the audits; exit 1 on findings
+/// A plain `check` only counts this audit's findings, since some are meant that way.
+const SUSPECT_LINKS: &str = "suspect-links";
+
+/// Crawl a site and check it, or check the stored crawl; exit 1 on findings
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    // `--exclude` dropped findings before `check` could crawl.
+    mut_arg("exclude", |arg| arg.long("crawl-exclude")),
+    after_help = "\
 Examples:
-  crawlite check
-  crawlite check broken-links orphans --exclude '^drafts/'
-  crawlite check -f github
-  crawlite check -f junit -o links.xml")]
+  crawlite check public --base-url https://example.org/docs/ --source-dir docs
+  crawlite check public --baseline crawlite.baseline --update-baseline
+  crawlite check https://example.org/ --check-external -f github
+  crawlite check all --ignore-page '^drafts/'    # the stored crawl")]
 pub(super) struct Args {
-    #[arg(value_name = "AUDIT", help = audits_help())]
+    #[arg(value_name = "SOURCE|AUDIT", help = arguments_help())]
     audits: Vec<String>,
-    /// Drop what has a cell that matches this regular expression (repeatable)
-    #[arg(long, value_name = "RE")]
-    exclude: Vec<String>,
-    /// How to print the findings [default: table]
-    #[arg(short, long, ignore_case = true, value_parser = formats(), help_heading = "Output")]
-    format: Option<String>,
-    /// Write to a file; its extension picks the format, and .xml means junit
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
-    /// Show at most this many findings
-    #[arg(short = 'n', long, value_name = "N", help_heading = "Output")]
-    limit: Option<usize>,
-    /// In CSV and TSV, put no ' before text that a spreadsheet would run as a formula
-    #[arg(long, help_heading = "Output")]
-    raw: bool,
+    /// Also name the Markdown, MDX or reStructuredText line in this folder that a link came from
+    #[arg(long, value_name = "DIR")]
+    source_dir: Option<PathBuf>,
+    /// Let the findings that this file lists pass
+    #[arg(long, value_name = "FILE", help_heading = "Exceptions")]
+    baseline: Option<PathBuf>,
+    /// Write the present findings to the baseline
+    #[arg(long, requires = "baseline", help_heading = "Exceptions")]
+    update_baseline: bool,
+    /// Run this audit too, and show its findings without failing (repeatable)
+    #[arg(long, value_name = "AUDIT", help_heading = "Exceptions")]
+    warn: Vec<String>,
+    #[command(flatten)]
+    ignore: IgnoreArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    crawl: crawl::Flags,
 }
 
-fn audits_help() -> String {
+fn arguments_help() -> String {
     let names: Vec<String> = audit::all().map(|audit| audit.name().to_owned()).collect();
-    format!("Any of {} [default: {}]", names.join(", "), audit::DEFAULT_AUDITS.join(" "))
-}
-
-fn formats() -> PossibleValuesParser {
-    let shared = Format::value_variants().iter().filter_map(Format::to_possible_value);
-    PossibleValuesParser::new(shared.chain(["junit".into(), "github".into()]))
-}
-
-/// An audit that has been run.
-struct Audited {
-    audit: Report,
-    findings: Vec<Finding>,
-}
-
-pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let names = if args.audits.is_empty() {
-        audit::DEFAULT_AUDITS.map(String::from).into()
-    } else {
-        args.audits.clone()
-    };
-    let audits = names.iter().map(|name| audit::named(name)).collect::<Result<Vec<_>, _>>()?;
-    let exclude = patterns("--exclude", &args.exclude)?;
-    let database = Database::open(&global.db)?;
-    let Some(crawl) = database.last_crawl()? else {
-        bail!(crate::Error::NoDatabase(global.db.clone()))
-    };
-    match crawl.ending {
-        Ending::Interrupted => bail!(
-            "the crawl in {} is running or was interrupted, so a pass would prove nothing; \
-             finish it with `{} crawl`",
-            global.db.display(),
-            global.invocation()
-        ),
-        Ending::Limited | Ending::Complete => {}
-    }
-    let evidence = database.evidence()?;
-    if let Some((audit, lack)) = audits.iter().find_map(|it| Some((it.name(), evidence.lack(it)?)))
-    {
-        bail!("{audit} cannot judge {}: {lack}", global.db.display());
-    }
-
-    let (mut results, mut tally, mut total) = (Vec::new(), Vec::new(), 0);
-    for audit in audits.iter().cloned() {
-        let mut findings = database.audit(&audit, &exclude)?;
-        tally.push(format!("{} {}", findings.len(), audit.name()));
-        let room = args.limit.map_or(usize::MAX, |limit| limit.saturating_sub(total));
-        total += findings.len();
-        findings.truncate(room);
-        results.push(Audited { audit, findings });
-    }
-    // `check | head` must not turn a failing check into a passing one.
-    match write(&args, global, &results, &crawl.sources) {
-        Err(error) if !is_closed_pipe(&error) => return Err(error),
-        _ if total == 0 => global.note(format_args!("No findings in {}.", names.join(", "))),
-        _ => global.note(format_args!("{}: {}", counted(total, "finding"), tally.join(", "))),
-    }
-    global.note_gaps(evidence.gaps(&audits));
-    Ok(if total == 0 { Exit::Done } else { Exit::Findings })
-}
-
-fn write(args: &Args, global: &Global, results: &[Audited], sources: &[String]) -> Result<()> {
-    let file = args.output.as_deref().filter(|path| *path != "-");
-    let extension =
-        file.map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
-    let format = args.format.as_deref().map(str::to_lowercase);
-    let print: &dyn Fn(&mut dyn Write) -> io::Result<()> =
-        match (format.as_deref(), extension.as_deref()) {
-            (Some("junit"), _) | (None, Some("xml")) => &|out| junit::write(results, out),
-            (Some("github"), _) => &|out| github::write(results, sources, out),
-            (Some("table"), _) | (None, None | Some("txt")) => &|out| text::write(results, out),
-            _ => {
-                let format = format.and_then(|name| Format::from_str(&name, true).ok());
-                let output =
-                    OutputArgs { format, output: args.output.clone(), limit: None, raw: args.raw };
-                return output.write(global, |rows| write_rows(results, rows)).map(drop);
-            }
-        };
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::new(out);
-        Ok(print(&mut out).and_then(|()| out.flush())?)
-    };
-    file.map_or_else(
-        || buffered(&mut io::stdout()),
-        |path| write_whole(path, global, |file| buffered(file)),
+    format!(
+        "What to crawl [default: the stored crawl], and the audits to run: all, FILE.sql, {} \
+         [default: {}]",
+        names.join(", "),
+        audit::DEFAULT_AUDITS.join(" ")
     )
 }
 
-fn write_rows(results: &[Audited], rows: &mut dyn RowSink) -> Result<()> {
-    rows.start(&["Audit", "Target", "Problem", "Fix", "Count", "Pages", "Texts"])?;
-    for Audited { audit, findings } in results {
-        for Finding { target, problem, fix, sources, .. } in findings {
-            let pages =
-                serde_json::to_string(&sources.iter().map(|it| &it.page).collect::<Vec<_>>())?;
-            let texts =
-                serde_json::to_string(&sources.iter().map(|it| &it.text).collect::<Vec<_>>())?;
-            let [audit, target, problem, pages, texts] =
-                [audit.name(), target, problem, &pages, &texts].map(Value::Text);
-            let count = Value::Integer(sources.len() as i64);
-            if rows
-                .row(&[audit, target, problem, fix.as_deref().into(), count, pages, texts])?
-                .is_break()
-            {
-                return Ok(());
-            }
+pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    // Whatever the user may have got wrong is read first, so that a mistake costs no crawl.
+    let choice = Choice::new(args.audits, &args.warn, &global.settings)?;
+    let mut rules = Rules::new(&args.ignore, &global.settings.ignores)?;
+    let baseline = args.baseline.map(|path| Baseline::read(path, args.update_baseline, global));
+    let mut baseline = baseline.transpose()?;
+    if let Some(folder) = &args.source_dir {
+        let remedy = "name the one that holds the site's Markdown";
+        ensure!(folder.is_dir(), "--source-dir: {} is no folder; {remedy}", folder.display());
+    }
+
+    let crawled = Crawled::open(&choice, args.crawl, global)?;
+    let (audits, gaps) = runnable(&choice, &crawled)?;
+    let mut results = Vec::new();
+    for audit in audits {
+        let findings = crawled.database.audit_where(&audit, |finding, cells| {
+            rules.keeps(&audit, finding, cells)
+                && !baseline.as_mut().is_some_and(|it| it.accepts(&audit, finding, &crawled))
+        })?;
+        results.push(Audited { is_warning: choice.is_warning(&audit), audit, findings });
+    }
+    let baseline_note = baseline.map(|it| it.finish(&results, &crawled, global)).transpose()?;
+
+    let verdict = verdict(&results, baseline_note.is_some());
+    let has_failed = results.iter().any(|it| !it.is_warning && !it.findings.is_empty());
+    let has_findings = results.iter().any(|it| !it.findings.is_empty());
+    let source_dir = args.source_dir.filter(|_| has_findings);
+    let source_dir = source_dir.map(|folder| SourceDir::read(&folder, &crawled.last));
+    let files = Files::new(&crawled.last, source_dir);
+    let outcome = Outcome { results, verdict, gaps, files };
+    // `check | head` must not turn a failing check into a passing one.
+    if let Err(error) = args.format.write(&outcome, global)
+        && !is_closed_pipe(&error)
+    {
+        return Err(error);
+    }
+
+    if !global.quiet {
+        global.note(&outcome.verdict);
+        rules.tally().chain(baseline_note).for_each(|line| global.note(line));
+        if has_findings && let Some(hint) = crawled.database.missing_flag()? {
+            global.note(format_args!("Hint: {hint}"));
         }
+        if choice.is_plain && outcome.results.iter().all(|it| it.audit.name() != SUSPECT_LINKS) {
+            count_suspect_links(&crawled, &mut rules, global)?;
+        }
+        outcome.gaps.iter().for_each(|gap| global.note(format_args!("Not checked: {gap}")));
+    }
+    Ok(if has_failed { Exit::Findings } else { Exit::Done })
+}
+
+/// The chosen audits that can judge the crawl, and what they leave unchecked.
+fn runnable(choice: &Choice, crawled: &Crawled) -> Result<(Vec<Report>, Vec<String>)> {
+    let evidence = crawled.database.evidence()?;
+    let (mut audits, mut left_out) = (Vec::new(), Vec::<(&str, Vec<&str>)>::new());
+    for audit in &choice.audits {
+        match evidence.lack(audit) {
+            None => audits.push(audit.clone()),
+            Some(lack) if choice.is_named(audit) => {
+                bail!("{} cannot judge {}: {lack}", audit.name(), crawled.name)
+            }
+            Some(lack) => match left_out.iter_mut().find(|it| it.0 == lack) {
+                Some((_, names)) => names.push(audit.name()),
+                None => left_out.push((lack, vec![audit.name()])),
+            },
+        }
+    }
+    let left_out = left_out.iter().map(|(lack, names)| format!("{}: {lack}", names.join(", ")));
+    let gaps = evidence.gaps(&audits).map(|gap| gap.text.clone()).chain(left_out).collect();
+    Ok((audits, gaps))
+}
+
+/// One line that sums up the findings.
+fn verdict(results: &[Audited], has_baseline: bool) -> String {
+    let noun = if has_baseline { "new finding" } else { "finding" };
+    let total: usize = results.iter().map(|it| it.findings.len()).sum();
+    if total == 0 {
+        let names: Vec<&str> = results.iter().map(|it| it.audit.name()).collect();
+        return format!("No {noun}s in {}.", names.join(", "));
+    }
+    let tally = |it: &Audited| {
+        let mark = if it.is_warning && !it.findings.is_empty() { " (not failing)" } else { "" };
+        format!("{} {}{mark}", grouped(it.findings.len()), it.audit.name())
+    };
+    format!(
+        "{}: {}",
+        counted(total, noun),
+        results.iter().map(tally).collect::<Vec<_>>().join(", ")
+    )
+}
+
+fn count_suspect_links(crawled: &Crawled, rules: &mut Rules, global: &Global) -> Result<()> {
+    let audit = audit::named(SUSPECT_LINKS)?;
+    let found = crawled.database.audit_where(&audit, |it, cells| rules.keeps(&audit, it, cells))?;
+    if !found.is_empty() {
+        let links = counted(found.len(), "link target");
+        global.note(format_args!("Suspect: {links}; to see which, add --warn {SUSPECT_LINKS}"));
     }
     Ok(())
 }

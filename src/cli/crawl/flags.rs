@@ -9,7 +9,7 @@ use clap::value_parser;
 use crate::{CrawlOptions, DocumentKind};
 
 #[derive(clap::Args)]
-pub(super) struct Flags {
+pub(in crate::cli) struct Flags {
     /// Start over; the old crawl is kept until the new one has its first page
     #[arg(long)]
     replace: bool,

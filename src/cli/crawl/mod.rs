@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
+pub(super) use self::flags::Flags;
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
@@ -25,23 +26,37 @@ pub(super) struct Args {
     #[arg(value_name = "SOURCE")]
     sources: Vec<String>,
     #[command(flatten)]
-    flags: flags::Flags,
+    flags: Flags,
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let (sources, base) = if args.sources.is_empty() {
-        stored(global)?
-    } else {
-        (args.sources, CrawlOptions::default())
-    };
+    let (sources, options) = request(args.sources, args.flags, global)?;
     interrupt::catch();
     let started = Instant::now();
-    let options = args.flags.over(base);
     let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
     if !global.quiet {
         report(&summary, started.elapsed(), options.replace, global)?;
     }
     Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
+}
+
+/// What to crawl and how. Sources that are typed beat the settings file's, and those the stored ones.
+pub(super) fn request(
+    typed: Vec<String>,
+    flags: Flags,
+    global: &Global,
+) -> Result<(Vec<String>, CrawlOptions)> {
+    let sources = if typed.is_empty() { global.settings.sources.clone() } else { typed };
+    if !sources.is_empty() {
+        return Ok((sources, flags.over(CrawlOptions::default())));
+    }
+    let (sources, options) = stored(global)?;
+    // An option is stored under its flag's id, and one that is missing has its default.
+    let mut options = serde_json::to_value(options)?;
+    if let Some(options) = options.as_object_mut() {
+        options.retain(|id, _| !global.settings.cleared.contains(id));
+    }
+    Ok((sources, flags.over(serde_json::from_value(options)?)))
 }
 
 fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
@@ -97,8 +112,9 @@ fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) ->
     if summary.ending != Ending::Interrupted {
         // The lines above and below say these two in their own way.
         let is_said = |gap: &&Gap| ["every address", "whole crawl"].contains(&gap.kind);
-        let evidence = Database::open(&global.db)?.evidence()?;
-        global.note_gaps(evidence.gaps(&[]).filter(|gap| !is_said(gap)));
+        let database = Database::open(&global.db)?;
+        database.missing_flag()?.inspect(|hint| global.note(format_args!("Hint: {hint}")));
+        global.note_gaps(database.evidence()?.gaps(&[]).filter(|gap| !is_said(gap)));
     }
     let again = if replaced { "again, without --replace," } else { "again" };
     global.note(match summary.ending {

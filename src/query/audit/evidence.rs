@@ -97,10 +97,19 @@ impl Database {
             Ok(Evidence { lacking, is_imported })
         })
     }
+
+    /// The addresses that the crawl met and cannot say anything about.
+    pub(crate) fn unjudged_addresses(&self) -> Result<Vec<String>, Error> {
+        let query = "SELECT Url FROM _UnaskedTargets
+                     UNION ALL
+                     SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400)";
+        self.read(|connection| {
+            connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+        })
+    }
 }
 
 /// The names that an audit's header may give after `Needs:` and `Uses:`.
-#[cfg(test)]
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
     KINDS.iter().map(|&(name, ..)| name)
 }
@@ -192,7 +201,7 @@ fn skipped_addresses(crawl: &Crawl<'_>) -> Lack {
     let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited')
                 AND NOT Broken";
     crawl.tell(rows, "link target", |targets| {
-        format!("the crawl left out {targets}; the report `skipped` says which and why")
+        format!("the crawl left out {targets}; the audit `skipped` says which and why")
     })
 }
 
@@ -217,30 +226,40 @@ fn rate_limits(crawl: &Crawl<'_>) -> Lack {
     })
 }
 
+/// The pages whose canonical is on another host.
+const FOREIGN_CANONICALS: &str =
+    "Pages WHERE Canonical GLOB 'http*://*' AND URL_HOST(Canonical) IS NOT URL_HOST(Url)";
+
 /// Pages that name a canonical elsewhere count as not indexable, and most audits pass them over.
 fn foreign_canonicals(crawl: &Crawl<'_>) -> Lack {
-    let query = "SELECT Url, Canonical FROM Pages
-                 WHERE Canonical GLOB 'http*://*' AND URL_HOST(Canonical) IS NOT URL_HOST(Url)";
-    let mut statement = crawl.connection.prepare(query)?;
-    let pages: Vec<(String, String)> =
-        statement.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-    if pages.len() as i64 * 2 <= crawl.count("Pages")? {
+    let pages = crawl.count(FOREIGN_CANONICALS)?;
+    if pages * 2 <= crawl.count("Pages")? {
         return Ok(None);
     }
-    let mut votes = HashMap::<String, usize>::new();
-    for base in pages.iter().filter_map(|(page, canonical)| published_at(page, canonical)) {
-        *votes.entry(base).or_default() += 1;
-    }
-    let remedy = match votes.into_iter().max_by(|a, b| (a.1, &b.0).cmp(&(b.1, &a.0))) {
-        Some((base, _)) => format!("add --base-url {base}"),
+    let remedy = match published_address(crawl.connection)? {
+        Some(base) => format!("add --base-url {base}"),
         None if crawl.is_of_files()? => "give the folder's address as --base-url".to_owned(),
         None => "crawl that host, or the built folder with --base-url".to_owned(),
     };
     Ok(Some(format!(
         "the canonicals of {} name another site, so they count as not indexable and links to that \
          site as external; {remedy}",
-        counted(pages.len(), "page")
+        counted(pages, "page")
     )))
+}
+
+/// Where a folder is published, by what most of its pages' canonicals say.
+pub(super) fn published_address(connection: &Connection) -> rusqlite::Result<Option<String>> {
+    let mut votes = HashMap::<String, usize>::new();
+    let mut pages =
+        connection.prepare(&format!("SELECT Url, Canonical FROM {FOREIGN_CANONICALS}"))?;
+    for page in pages.query_map([], |row| <(String, String)>::try_from(row))? {
+        let (page, canonical) = page?;
+        if let Some(base) = published_at(&page, &canonical) {
+            *votes.entry(base).or_default() += 1;
+        }
+    }
+    Ok(votes.into_iter().max_by(|a, b| (a.1, &b.0).cmp(&(b.1, &a.0))).map(|(base, _)| base))
 }
 
 /// The address of a folder's root, if a file's canonical address ends in the file's path.
@@ -270,7 +289,7 @@ fn unread_sitemap(crawl: &Crawl<'_>) -> Lack {
         "sitemap.xml was not read; give the folder's address as --base-url"
     } else {
         return crawl.tell("_StartErrors WHERE Kind = 'sitemap'", "sitemap", |sitemaps| {
-            format!("{sitemaps} could not be read in full; the report `skipped` says why")
+            format!("{sitemaps} could not be read in full; the audit `skipped` says why")
         });
     };
     Ok(Some(text.to_owned()))

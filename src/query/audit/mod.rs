@@ -3,6 +3,8 @@
 
 mod evidence;
 mod fixes;
+mod missing_flag;
+mod own;
 mod row;
 
 use std::collections::BTreeMap;
@@ -18,6 +20,9 @@ use crate::{Error, store};
 
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
+
+/// The name that stands for every built-in audit.
+pub(crate) const ALL: &str = "all";
 
 /// All that an audit has against one target.
 pub(crate) struct Finding {
@@ -62,6 +67,8 @@ pub(crate) enum Severity {
 }
 
 impl Severity {
+    const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Notice];
+
     pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Error => "error",
@@ -71,8 +78,7 @@ impl Severity {
     }
 
     fn named(name: &str) -> Option<Self> {
-        let all = [Self::Error, Self::Warning, Self::Notice];
-        all.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name))
+        Self::ALL.into_iter().find(|it| it.as_str().eq_ignore_ascii_case(name))
     }
 }
 
@@ -86,6 +92,17 @@ impl Report {
 /// The built-in audits, by name.
 pub(crate) fn all() -> impl Iterator<Item = Report> {
     Report::all().filter(|report| report.tag("Audit").is_some())
+}
+
+/// Whether a name is that of a user's own audit.
+pub(crate) fn is_file_name(name: &str) -> bool {
+    name.to_lowercase().ends_with(".sql")
+}
+
+/// Whether these audits can do without pages' words, text and ranks, as each one's header says.
+#[expect(dead_code, reason = "a crawl cannot yet leave those out")]
+pub(crate) fn read_only_links(audits: &[Report]) -> bool {
+    audits.iter().all(|audit| audit.tag("Reads") == Some("links"))
 }
 
 /// The built-in audit of this name. The error suggests a near one.
@@ -116,7 +133,8 @@ impl Database {
         mut keep: impl FnMut(&Finding, &[String]) -> bool,
     ) -> Result<Vec<Finding>, Error> {
         let mut table = TableBuilder::default();
-        self.report(audit, audit.tag("Audit argument").as_slice(), &mut table)?;
+        self.report(audit, audit.tag("Audit argument").as_slice(), &mut table)
+            .map_err(|error| self.place_error(audit, error))?;
         let table = table.finish();
         self.read(|connection| {
             let query = audit.paragraph("Details");

@@ -4,6 +4,7 @@
 -- Why: The link opens the top of the page, not the part that it means.
 -- Mend: Correct the fragment, or give the heading its old id as well.
 -- Needs: requests
+-- Reads: links
 -- Target: {Link}#{Fragment}
 -- From: {Url}
 -- Guess: anchor

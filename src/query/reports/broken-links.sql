@@ -4,15 +4,20 @@
 -- Why: A visitor who follows the link gets an error, or the page lacks an image, a script or a style.
 -- Mend: Correct or remove the link, or restore the target.
 -- Needs: requests
+-- Reads: links
 -- Uses: other hosts, answers of other hosts
 -- Target: {Target}
 -- From: {Url}
 -- Guess: address
 -- Details: SELECT COALESCE(:Error, STATUS_TEXT(:Status)) AS Problem, COALESCE(Target, Link) AS Target,
 --   IIF(Target <> Link, Link, NULL) AS Via, Text, Line, Col, Href
---   FROM LinkDetails WHERE Url = :Url AND Link = :Link ORDER BY Line NULLS LAST, Col
+--   FROM LinkDetails WHERE Url = :Url AND Link = :Link
+--   UNION ALL SELECT COALESCE(:Error, STATUS_TEXT(:Status)) || ' (a start address)', Link,
+--   NULL, NULL, NULL, NULL, NULL FROM _FailedStarts WHERE :Url IS NULL AND Link = :Link
+--   ORDER BY Line NULLS LAST, Col
 --
 -- A link is judged by its Target, where it lands after redirects. One that cannot be parsed has none.
+-- A start address that fails is a link from no page.
 SELECT LinkDetails.Url, Link, Status, Error, MAX(Text) AS Text
 FROM Resources
 CROSS JOIN LinkDetails ON LinkDetails.Target = Resources.Url -- CROSS: start from the few broken ones
@@ -23,4 +28,9 @@ SELECT Url, Link, NULL, 'not a valid address', MAX(Text)
 FROM LinkDetails
 WHERE Target IS NULL
 GROUP BY Url, Link
+UNION ALL
+SELECT NULL, Link, Status, Error, NULL
+FROM _FailedStarts
+JOIN Resources ON Resources.Url = Target
+WHERE Broken = 1
 ORDER BY 1, 2

@@ -116,4 +116,10 @@ FROM (
 )
 GROUP BY Url, Status, Day, Robot;
 
+-- Every start address. Resources tells which of them failed.
+CREATE TEMP VIEW _FailedStarts AS
+SELECT Link, COALESCE(Target, Link) AS Target
+FROM (SELECT DISTINCT EXPLODE(FROM_JSON(Sources, 'ARRAY<STRING>')) AS Link FROM _Crawls)
+LEFT JOIN _Landings USING (Link);
+
 CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _Crawls;

@@ -34,7 +34,8 @@ impl<W: Write> MarkdownWriter<W> {
     }
 }
 
-fn escape(text: &str) -> String {
+/// Text as it can stand in a Markdown table or paragraph.
+pub(crate) fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let inside_word = || {

@@ -16,7 +16,7 @@ pub(crate) use columnar::ColumnarWriter;
 pub(crate) use csv::CsvWriter;
 pub(crate) use grid::{GridWriter, Highlight, Screen, strip_controls};
 pub(crate) use json::{JsonWriter, write_json};
-pub(crate) use markdown::MarkdownWriter;
+pub(crate) use markdown::{MarkdownWriter, escape as escape_markdown};
 pub(crate) use workbook::WorkbookWriter;
 
 use super::{Error, RowSink};

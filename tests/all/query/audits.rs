@@ -125,7 +125,7 @@ fn junit_is_well_formed_and_github_has_one_line_per_finding() {
     assert_eq!(annotations.lines().count(), 3);
     assert!(
         annotations.starts_with(
-            "::error file=site/about.html,title=broken-links::About.html: 404 Not Found%0A"
+            "::error file=site/about.html,line=1,col=21,title=broken-links::About.html: 404 Not Found%0A"
         ),
         "{annotations}"
     );

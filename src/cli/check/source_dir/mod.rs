@@ -1,0 +1,143 @@
+//! Traces a link on a built page back to the line that its author wrote, for `--source-dir`.
+//!
+//! Generators rewrite both paths and links, each in its own way. So a line is named only if its file
+//! is the page's source and it holds a link that says the same; what a theme adds gets no line.
+
+mod links;
+mod route;
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashMap;
+use walkdir::{DirEntry, WalkDir};
+
+use self::links::{Syntax, WrittenLink};
+use self::route::Route;
+use super::files::{Location, Occurrence};
+use crate::page::address;
+use crate::query::audit::Source;
+use crate::store::LastCrawl;
+
+/// The documents of a folder, and their links.
+pub(super) struct SourceDir {
+    folder: PathBuf,
+    /// What the addresses of a live site's pages begin with. Empty for a crawled folder.
+    root_url: String,
+    documents: Vec<Document>,
+    /// The numbers of the documents, by the last segment of their route.
+    documents_by_name: HashMap<String, Vec<usize>>,
+    /// By the last segment and the fragment of their address, in the order of their documents.
+    links: HashMap<(String, String), Vec<(usize, WrittenLink)>>,
+}
+
+struct Document {
+    path: PathBuf,
+    route: Route,
+}
+
+impl SourceDir {
+    /// A file that cannot be read is passed over, since its links then merely get no line.
+    pub(super) fn read(folder: &Path, crawl: &LastCrawl) -> Self {
+        let start = crawl.starts.first().map(|it| &it.page).filter(|it| address::is_absolute(it));
+        let root_url = start.and_then(|it| it.rsplit_once('/')).unwrap_or_default().0.to_owned();
+        let (mut documents, mut documents_by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let mut all_links = HashMap::<_, Vec<_>>::new();
+        let is_authored = |entry: &DirEntry| {
+            let name = entry.file_name().as_encoded_bytes();
+            entry.depth() == 0 || !(name.starts_with(b".") || name == b"node_modules")
+        };
+        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in
+            entries.filter_entry(is_authored).flatten().filter(|it| it.file_type().is_file())
+        {
+            let path = entry.into_path();
+            let Some(syntax) = Syntax::of(&path) else { continue };
+            let Ok(bytes) = std::fs::read(&path) else { continue };
+            for link in links::find(&encoding_rs::UTF_8.decode(&bytes).0, syntax) {
+                all_links.entry(key(&link.address)).or_default().push((documents.len(), link));
+            }
+            let route = Route::of_file(path.strip_prefix(folder).unwrap_or(&path));
+            documents_by_name.entry_ref(route.name()).or_default().push(documents.len());
+            documents.push(Document { path, route });
+        }
+        Self { folder: folder.to_owned(), root_url, documents, documents_by_name, links: all_links }
+    }
+
+    pub(super) fn find(&self, occurrence: Occurrence<'_>) -> Option<Location> {
+        let page = occurrence.page();
+        let page = page.strip_prefix(&self.root_url).unwrap_or(page).trim_start_matches('/');
+        let documents = self.documents_of(page);
+        let location =
+            |number: usize, place| Location { path: self.documents[number].path.clone(), place };
+        let Some(source) = occurrence.source else {
+            return only(documents).map(|number| location(number, None));
+        };
+        let alike = self.links.get(&key(&source.href)).map_or(&[][..], Vec::as_slice);
+        let link_in = |&number: &usize| {
+            let later = &alike[alike.partition_point(|it| it.0 < number)..];
+            let own = later.iter().take_while(|it| it.0 == number);
+            let same = own.filter(|(_, link)| is_same_link(link, source));
+            same.min_by_key(|(_, link)| !has_same_text(link, source))
+        };
+        // An included file, or a page with an address of its own choosing: then the link has to be
+        // one of a kind, both on the site and in the folder.
+        let anywhere = || {
+            let is_alone = occurrence.finding.sources.len() == 1 && !source.text.is_empty();
+            let same = |it: &&(usize, WrittenLink)| {
+                is_alone && has_same_text(&it.1, source) && is_same_link(&it.1, source)
+            };
+            only(alike.iter().filter(same))
+        };
+        let found = only(documents.iter().filter_map(link_in)).or_else(anywhere);
+        let found = found.map(|(number, link)| location(*number, Some(link.place)));
+        found.or_else(|| self.copied_file(page, source))
+    }
+
+    /// The documents that a page may have been made from.
+    fn documents_of(&self, page: &str) -> Vec<usize> {
+        let route = Route::of_file(Path::new(page));
+        let named = self.documents_by_name.get(route.name()).into_iter().flatten().copied();
+        let exact: Vec<usize> =
+            named.clone().filter(|&it| self.documents[it].route == route).collect();
+        match exact.is_empty() {
+            true => named.filter(|&it| self.documents[it].route.ends_like(&route)).collect(),
+            false => exact,
+        }
+    }
+
+    /// A stylesheet or an HTML file that the generator copied as it is.
+    fn copied_file(&self, page: &str, source: &Source) -> Option<Location> {
+        let is_below = !address::is_absolute(page) && !page.split('/').any(|it| it == "..");
+        let path = Some(self.folder.join(page)).filter(|path| is_below && path.is_file())?;
+        let text = std::fs::read_to_string(&path).ok()?;
+        let line = text.lines().nth(source.place?.line as usize - 1)?;
+        (!source.href.is_empty() && line.contains(&source.href))
+            .then_some(Location { path, place: source.place })
+    }
+}
+
+/// What stays of an address however a generator rewrites it.
+fn key(address: &str) -> (String, String) {
+    let fragment = address.split_once('#').unwrap_or_default().1;
+    (Route::of_link(address).name().to_owned(), route::decoded(fragment))
+}
+
+/// For two links with the same key. Where only the ends of their paths agree, their texts must too.
+fn is_same_link(written: &WrittenLink, built: &Source) -> bool {
+    let (written_route, built_route) =
+        (Route::of_link(&written.address), Route::of_link(&built.href));
+    written.address == built.href
+        || (written_route == built_route && !address::is_absolute(&written.address))
+        || (written_route.ends_like(&built_route) && has_same_text(written, built))
+}
+
+/// Apart from markup and typographic quotes.
+fn has_same_text(written: &WrittenLink, built: &Source) -> bool {
+    let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
+    letters(&written.text) == letters(&built.text)
+}
+
+fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
+}

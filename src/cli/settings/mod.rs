@@ -1,0 +1,134 @@
+//! Parses the command line together with `crawlite.toml`.
+//!
+//! The file's keys are looked up among clap's own flags and then added to the command line, so a
+//! new flag is a key too, with the same checks of its value.
+
+mod file;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+
+pub(super) use self::file::Ignore;
+use self::file::{File, Setting};
+
+const FILE_NAME: &str = "crawlite.toml";
+/// The commands that read the file. Each has a section of its name.
+const SECTIONS: [&str; 3] = ["crawl", "check", "search"];
+
+/// What the flags' final values do not tell. Flags are named by clap's ids, such as `base_url`.
+#[derive(Default)]
+pub(super) struct Settings {
+    /// The file's sources, audits and `[[check.ignore]]` tables.
+    pub(super) sources: Vec<String>,
+    pub(super) audits: Vec<String>,
+    pub(super) ignores: Vec<Ignore>,
+    /// Whether `--db` or the environment names the database.
+    pub(super) is_db_named: bool,
+    /// The flags that were switched off or given an empty list, which beats a stored value.
+    pub(super) cleared: Vec<String>,
+    typed: Vec<String>,
+    /// For each flag that the file gave, its long name and `file:line`.
+    places: Vec<(String, String)>,
+}
+
+impl Settings {
+    /// Whether the command line itself has this flag, or its opposite.
+    pub(super) fn is_typed(&self, id: &str) -> bool {
+        self.typed.iter().any(|it| it == id)
+    }
+
+    /// The `file:line` that gave a flag, such as `--base-url`, its value.
+    pub(super) fn place_of(&self, flag: &str) -> Option<&str> {
+        let long = flag.strip_prefix("--")?;
+        self.places.iter().find(|it| it.0 == long).map(|it| it.1.as_str())
+    }
+
+    /// The words to add to the command line for a key, unless a typed flag beats it.
+    fn words_for(&mut self, setting: Setting, command: &Command) -> Vec<OsString> {
+        let arg = command.get_arguments().find(|arg| *arg.get_id() == *setting.id);
+        let Some(long) = arg.and_then(Arg::get_long).filter(|_| !self.is_typed(&setting.id)) else {
+            return Vec::new();
+        };
+        self.places.push((long.to_owned(), setting.place));
+        if setting.values.is_empty() {
+            self.cleared.push(setting.id);
+        }
+        setting.values.iter().map(|value| word(long, value.as_deref()).into()).collect()
+    }
+}
+
+/// Exits, as clap does, on a usage error or a request for help.
+pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let parser =
+        SECTIONS.into_iter().fold(cli.clone(), |it, name| it.mut_subcommand(name, opposites));
+    let typed = match parser.clone().try_get_matches_from(&words) {
+        // The file may give the flag that another one requires.
+        Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => {
+            parser.clone().ignore_errors(true).get_matches_from(&words)
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
+    let is_db_named = typed.value_source("db").is_some_and(|it| it != ValueSource::DefaultValue);
+    let mut settings = Settings { is_db_named, ..Settings::default() };
+    if let Some((name, matches)) = typed.subcommand().filter(|it| SECTIONS.contains(&it.0))
+        && let Some(command) = cli.find_subcommand(name)
+    {
+        for arg in command.get_arguments() {
+            let id = arg.get_id().as_str();
+            let is_off = is_switch(arg) && is_typed(matches, &opposite_id(arg));
+            settings.cleared.extend(is_off.then(|| id.to_owned()));
+            settings.typed.extend((is_off || is_typed(matches, id)).then(|| id.to_owned()));
+        }
+        if let Some(path) = file_to_read(&typed) {
+            let File { flags, sources, audits, ignores } = File::read(&path, cli)?;
+            settings = Settings { sources, audits, ignores, ..settings };
+            let applies =
+                |it: &Setting| it.section == name || (it.section, name) == ("crawl", "check");
+            let added =
+                flags.into_iter().filter(applies).flat_map(|it| settings.words_for(it, command));
+            let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+            words.splice(end..end, added.collect::<Vec<_>>());
+        }
+    }
+    Ok((parser.get_matches_from(words), settings))
+}
+
+fn file_to_read(typed: &ArgMatches) -> Option<PathBuf> {
+    let usual = || Path::new(FILE_NAME).exists().then(|| FILE_NAME.into());
+    typed.get_one("config").cloned().or_else(usual).filter(|_| !is_typed(typed, "no_config"))
+}
+
+fn is_typed(matches: &ArgMatches, id: &str) -> bool {
+    matches.value_source(id) == Some(ValueSource::CommandLine)
+}
+
+/// Gives each switch a hidden opposite: `--no-clean-urls`, and `--sitemaps` for `--no-sitemaps`.
+fn opposites(command: Command) -> Command {
+    let opposite = |arg: &Arg| {
+        let long = arg.get_long().filter(|_| is_switch(arg))?;
+        let long = long.strip_prefix("no-").map_or_else(|| format!("no-{long}"), str::to_owned);
+        let switch = Arg::new(opposite_id(arg)).long(long).action(ArgAction::SetTrue);
+        Some(switch.overrides_with(arg.get_id().clone()).hide(true))
+    };
+    let added: Vec<Arg> = command.get_arguments().filter_map(opposite).collect();
+    command.args(added)
+}
+
+fn opposite_id(arg: &Arg) -> String {
+    format!("not_{}", arg.get_id())
+}
+
+fn is_switch(arg: &Arg) -> bool {
+    matches!(arg.get_action(), ArgAction::SetTrue)
+}
+
+/// With `=`, so that no value can pass for another flag.
+fn word(long: &str, value: Option<&str>) -> String {
+    value.map_or_else(|| format!("--{long}"), |value| format!("--{long}={value}"))
+}
