@@ -99,11 +99,13 @@ impl FirstCommit {
         if outcome.purpose == Purpose::Page
             && matches!(outcome.content, Content::None)
             && outcome.resource.status != Some(304)
+            // Where a start leads was compared when its source was opened.
+            && outcome.resource.redirect.is_none()
         {
             if self.old_starts.contains(&outcome.id) {
                 return Err(Stop::StartFailed(outcome.describe()));
             }
-            if self.first_failure.is_none() && outcome.resource.redirect.is_none() {
+            if self.first_failure.is_none() {
                 self.first_failure = Some(outcome.describe());
             }
         }

@@ -7,6 +7,7 @@ mod crawled;
 mod files;
 mod formats;
 mod ignore;
+mod location;
 mod source_dir;
 
 use std::path::PathBuf;

@@ -1,7 +1,9 @@
 //! A folder as a web root: links become file names, and requests become reads.
 
 mod files;
+mod redirects;
 mod repository;
+mod routing;
 mod survey;
 
 use std::borrow::Cow;
@@ -14,9 +16,12 @@ use std::time::SystemTime;
 use percent_encoding::percent_decode_str;
 use tokio::sync::Semaphore;
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::files::{FileKind, Files, spell};
+use self::redirects::Redirects;
 use self::repository::Repository;
+use self::routing::Route;
 use super::CrawlOptions;
 use super::filter::Filter;
 use super::http::Client;
@@ -56,14 +61,19 @@ pub(super) async fn open(
         return Err(Error::source(root.display(), problem));
     }
     let folder = Folder::new(root, survey.loops, options)?;
-    let index = folder.files.kind(INDEX).filter(|it| *it == FileKind::File).map(|_| INDEX);
+    let index = folder.landing(INDEX).map(|_| INDEX);
     let readme = || repository::front_page(&folder.files).filter(|_| options.reads_markdown());
     let start = index.or_else(readme).map(|page| (root, page.to_owned()));
     // A sitemap's addresses are absolute, so only `--base-url` can tell which files they mean.
     let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
     let location = has_sitemap.then(|| Location { name: "sitemap.xml".to_owned(), is_guess: true });
     let sitemaps = sitemap::read(&folder, filter, location.into_iter().collect()).await;
-    let site = folder.into_site(root, start.into_iter().collect(), survey.naming_hash);
+    // Such rules decide how links are named, together with the pages that win over them.
+    let query_rules = folder.redirects.query_rules_hash;
+    let rules_hash =
+        query_rules.map(|it| xxh3_64_with_seed(survey.pages.join("\0").as_bytes(), it));
+    let naming_hash = survey.naming_hash ^ rules_hash.unwrap_or_default();
+    let site = folder.into_site(root, start.into_iter().collect(), naming_hash);
     Ok(Site { listed: survey.pages, sitemaps, ..site })
 }
 
@@ -80,6 +90,7 @@ pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Si
 struct Folder {
     files: Files,
     base: Prefix,
+    redirects: Redirects,
     loops: Vec<String>,
     options: CrawlOptions,
     /// Where Markdown's links lead, if it is read.
@@ -107,12 +118,17 @@ impl Folder {
             }
         }
         let files = Files::new(root);
+        let redirects = match files.path(redirects::FILE_NAME, FileKind::File) {
+            Ok(Some(path)) => Redirects::read(&path, base.url())?,
+            _ => Redirects::default(),
+        };
         let is_web_root = options.base_url.is_some() || files.kind(INDEX).is_some();
         let repository = || Repository::new(root, is_web_root, options.clean_urls);
         Ok(Self {
             files,
             repository: options.reads_markdown().then(repository),
             base,
+            redirects,
             loops,
             client: (options.check_external || options.render)
                 .then(|| Client::new(&[], &options, options.allow_private))
@@ -123,13 +139,18 @@ impl Folder {
     }
 
     fn into_site(self, root: &Path, starts: Vec<(&Path, String)>, naming_hash: u64) -> Site {
-        let start =
-            |(source, page): (&Path, String)| Start { source: source.display().to_string(), page };
+        let mut entries: Vec<String> = starts.iter().map(|(_, name)| name.clone()).collect();
+        let start = |(source, name): (&Path, String)| Start {
+            source: source.display().to_string(),
+            page: self.landing(&name).unwrap_or(name),
+        };
         let starts: Vec<Start> = starts.into_iter().map(start).collect();
+        // No redirect leads to the target of a 200 rule.
+        entries.extend(starts.iter().map(|start| start.page.clone()));
         Site {
             source: Arc::new(self),
             scope: root.display().to_string(),
-            entries: starts.iter().map(|start| start.page.clone()).collect(),
+            entries,
             starts,
             failed: Vec::new(),
             answered: Vec::new(),
@@ -138,29 +159,6 @@ impl Folder {
             naming_hash,
             is_local: true,
         }
-    }
-
-    /// The file that a web server would send for a path below the root.
-    fn file_for(&self, path: &str) -> String {
-        let mut name = spell(&Cow::from(percent_decode_str(path)));
-        if name.starts_with('/') || name.contains("//") {
-            name = name.split_inclusive('/').filter(|segment| *segment != "/").collect();
-        }
-        let kind = self.files.kind(&name);
-        if kind == Some(FileKind::File) {
-            return name;
-        }
-        let bare = name.trim_end_matches('/');
-        let is_file = |name: &String| self.files.kind(name) == Some(FileKind::File);
-        let index = if bare.is_empty() { INDEX.to_owned() } else { format!("{bare}/{INDEX}") };
-        let names_folder = bare.is_empty() || bare.len() < name.len();
-        if self.options.clean_urls
-            && !(names_folder && is_file(&index))
-            && let Some(clean) = Some(format!("{bare}.html")).filter(is_file)
-        {
-            return clean;
-        }
-        if names_folder || kind == Some(FileKind::Folder) { index } else { name }
     }
 
     fn read(&self, name: &str, want: &Want) -> io::Result<Reply> {
@@ -205,15 +203,9 @@ impl Source for Folder {
         if let Some(name) = self.repository.as_ref().and_then(|it| it.name(&url)) {
             return name;
         }
-        let base = self.base.url();
-        match self.base.rest(&url) {
-            Some(rest) => self.file_for(rest.split_once('?').map_or(rest, |(path, _query)| path)),
-            None if url.authority() == base.authority()
-                && base.path().strip_suffix('/') == Some(url.path()) =>
-            {
-                INDEX.to_owned()
-            }
-            None => address::strip_params(url, &self.options.strip_param).into(),
+        match url.query().and(self.redirects.query_rules_hash) {
+            Some(_) => self.name_by_query(url),
+            None => self.plain_name(url),
         }
     }
 
@@ -232,31 +224,43 @@ impl Source for Folder {
     }
 
     fn plan(&self, name: &str) -> Plan {
-        if address::is_absolute(name) {
-            return if self.options.check_external { Plan::Check } else { Plan::Ignore };
-        }
+        let external = if self.options.check_external { Plan::Check } else { Plan::Ignore };
+        let may_be_page = match self.route(name) {
+            _ if address::is_absolute(name) => return external,
+            Route::Proxy(_) => return external,
+            // Without its scripts, it is only a copy of that file.
+            Route::Rewrite(file) => self.options.render && is_page_name(&file, &[]),
+            Route::File | Route::Answer(_) => is_page_name(name, &self.options.read),
+        };
         let is_hidden = name.rsplit('/').skip(1).any(|folder| is_hidden(folder, &self.options));
         let is_under = |prefix: &String| name.starts_with(prefix.trim_start_matches('/'));
         let in_scope = self.options.scope.is_empty() || self.options.scope.iter().any(is_under);
-        let is_page = is_page_name(name, &self.options.read)
-            && !is_hidden
-            && in_scope
-            && !self.loops.iter().any(is_under);
+        let is_page = may_be_page && !is_hidden && in_scope && !self.loops.iter().any(is_under);
         if is_page { Plan::Read } else { Plan::Check }
     }
 
     fn is_on_own_host(&self, name: &str) -> bool {
-        !address::is_absolute(name)
+        !address::is_absolute(name) && !matches!(self.route(name), Route::Proxy(_))
+    }
+
+    /// A rule may move the start away from a page that is still there, or lead on from one.
+    fn has_page(&self, name: &str) -> bool {
+        self.is_file(name) || self.landing(name).is_some()
     }
 
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
         Box::pin(async move {
-            if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(name)) {
-                return client.fetch(name, &want, true).await.renamed_by(self);
+            let name = match self.route(name) {
+                Route::File => Cow::from(name),
+                Route::Rewrite(other) | Route::Proxy(other) => other.into(),
+                Route::Answer(resource) => return resource.into(),
+            };
+            if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(&name)) {
+                return client.fetch(&name, &want, true).await.renamed_by(self);
             }
             let slot = self.slots.clone().acquire_owned().await.ok();
             // Blocking is right here: the runtime has little else to do, and the reads are short.
-            match self.read(name, &want) {
+            match self.read(&name, &want) {
                 Ok(reply) => Reply { slot, ..reply },
                 Err(error) => Failure::new(ErrorKind::Unreadable, error).into(),
             }

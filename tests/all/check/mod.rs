@@ -3,6 +3,7 @@
 mod exceptions;
 mod formats;
 mod publishing;
+mod redirects_file;
 mod settings;
 mod source_dir;
 

@@ -184,3 +184,14 @@ fn files_that_docsify_only_looks_for_are_no_broken_links() {
     scratch.crawl_folder(&[("index.html", &page), ("_sidebar.md", "")], &["--render"]);
     assert_eq!(broken(&scratch), ["index.html _navbar.md"]);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_address_that_a_200_rule_serves_is_a_page_of_its_own() {
+    let code = format!("{} app.append(location.pathname)", show("<a href=/app/prices></a>"));
+    let scratch = Scratch::new();
+    let files = [("index.html", &*shell(&code)), ("_redirects", "/app/* /index.html 200")];
+    scratch.crawl_folder(&files, &["--render"]);
+    assert_eq!(scratch.pages(), ["app/prices", "index.html"]);
+    assert_eq!(scratch.sql("SELECT Url FROM Keywords WHERE Word = 'prices'"), ["app/prices"]);
+}

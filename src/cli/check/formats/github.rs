@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use super::{Outcome, Shown, text};
-use crate::cli::check::files::{Files, Location, Occurrence};
+use crate::cli::check::files::Files;
+use crate::cli::check::location::{Location, Occurrence};
 use crate::counts::counted;
 use crate::table::escape_markdown;
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use quick_xml::escape::escape;
 
 use super::{Outcome, Shown, text};
-use crate::cli::check::files::Occurrence;
+use crate::cli::check::location::Occurrence;
 use crate::table::strip_controls;
 
 const SHOWN_SOURCES: usize = 100;

@@ -6,7 +6,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Audited, Outcome, Shown, text};
-use crate::cli::check::files::{Files, Occurrence};
+use crate::cli::check::files::Files;
+use crate::cli::check::location::Occurrence;
 use crate::counts::counted;
 use crate::page::address;
 

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::{Outcome, Shown};
-use crate::cli::check::files::{Files, Occurrence};
+use crate::cli::check::files::Files;
+use crate::cli::check::location::Occurrence;
 use crate::counts::counted;
 use crate::query::audit::{Finding, Place, Source};
 use crate::table::strip_controls;

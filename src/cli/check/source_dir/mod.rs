@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use self::links::{Syntax, WrittenLink};
 use self::route::Route;
-use super::files::{Location, Occurrence};
+use super::location::{Location, Occurrence};
 use crate::page::address;
 use crate::query::audit::Source;
 use crate::store::LastCrawl;

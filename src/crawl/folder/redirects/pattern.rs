@@ -1,0 +1,77 @@
+//! The paths that a rule is for: an exact one, or one with `*` and `:name` in it.
+
+use std::sync::OnceLock;
+
+use regex::Regex;
+
+/// The name by which a target refers to what `*` has matched.
+const SPLAT: &str = "splat";
+
+/// A decoded path below the folder, without a first or a final slash.
+pub(super) struct Pattern {
+    text: String,
+    /// How many of its bytes come before the first `*` or `:name`. `None` if it is exact.
+    literal_bytes: Option<usize>,
+    /// With the name of each group. Most rules are never tried, so it is compiled when needed.
+    compiled: OnceLock<Option<(Regex, Vec<String>)>>,
+}
+
+impl Pattern {
+    pub(super) fn new(path: &str) -> Self {
+        let text = path.trim_matches('/').to_owned();
+        let mut offsets = text.char_indices().map(|(at, _)| at);
+        let literal_bytes = offsets.find(|&at| wildcard(&text, at).is_some());
+        Self { text, literal_bytes, compiled: OnceLock::new() }
+    }
+
+    /// The whole segments that every matching path begins with.
+    pub(super) fn leading_segments(&self) -> &str {
+        let Some(end) = self.literal_bytes else { return &self.text };
+        self.text[..end].rsplit_once('/').map_or("", |(folders, _)| folders)
+    }
+
+    /// What each name stands for, if the path matches.
+    pub(super) fn captures<'a>(&'a self, path: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
+        let Some(end) = self.literal_bytes else {
+            return (path.trim_end_matches('/') == self.text).then(Vec::new);
+        };
+        path.strip_prefix(self.text[..end].trim_end_matches('/'))?;
+        let (regex, names) = self.compiled.get_or_init(|| self.compile()).as_ref()?;
+        let found = regex.captures(path)?;
+        let values = found.iter().skip(1).map(|group| group.map_or("", |it| it.as_str()));
+        Some(names.iter().map(String::as_str).zip(values).collect())
+    }
+
+    fn compile(&self) -> Option<(Regex, Vec<String>)> {
+        let (mut source, mut names, mut at) = ("(?s)^".to_owned(), Vec::new(), 0);
+        while let Some(next) = self.text[at..].chars().next() {
+            let (name, length, piece) = match wildcard(&self.text, at) {
+                // `blog/*` matches `blog` too.
+                _ if &self.text[at..] == "/*" => (Some(SPLAT), 2, "(?:/(.*))?".to_owned()),
+                Some("*") => (Some(SPLAT), 1, "(.*)".to_owned()),
+                Some(written) => (Some(&written[1..]), written.len(), "([^/]+)".to_owned()),
+                None => (None, next.len_utf8(), regex::escape(&next.to_string())),
+            };
+            names.extend(name.map(str::to_owned));
+            source += &piece;
+            at += length;
+        }
+        Some((Regex::new(&(source + "/?$")).ok()?, names))
+    }
+}
+
+/// The `*` or the `:name` at this byte. Inside a word, as in `Help:Index`, a colon is just that.
+fn wildcard(text: &str, at: usize) -> Option<&str> {
+    let (before, rest) = text.split_at(at);
+    if rest.starts_with('*') {
+        return Some("*");
+    }
+    let name = leading_name(rest.strip_prefix(':')?);
+    (!name.is_empty() && !before.ends_with(char::is_alphanumeric)).then(|| &rest[..=name.len()])
+}
+
+/// The name that a text begins with, which may be empty.
+pub(super) fn leading_name(text: &str) -> &str {
+    let end = text.find(|it: char| !it.is_ascii_alphanumeric() && it != '_').unwrap_or(text.len());
+    if text.starts_with(|it: char| it.is_ascii_alphabetic()) { &text[..end] } else { "" }
+}

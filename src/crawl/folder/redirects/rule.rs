@@ -1,0 +1,148 @@
+//! One line of `_redirects`: `FROM [PARAMETER=VALUE...] TO [STATUS[!]] [CONDITION=VALUE...]`.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use url::{Position, Url};
+
+use super::pattern::{Pattern, leading_name};
+use crate::crawl::folder::files::spell;
+use crate::crawl::scope::after_prefix;
+use crate::page::address;
+
+const EXAMPLE: &str = "a rule is like `/old /new 301`";
+/// What would change its meaning if a decoded path were put back into an address.
+const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?').add(b'\\');
+
+/// A rule that holds for every visitor of the folder's site.
+pub(super) struct Rule {
+    from: Pattern,
+    /// The query parameters that a request must have, each with its value or a `:name` for it.
+    parameters: Vec<(String, String)>,
+    /// A whole address, in which `:name` stands for what the request has there.
+    to: String,
+    pub(super) status: u16,
+    /// Whether it holds even if there is a file at that path.
+    pub(super) is_forced: bool,
+}
+
+impl Rule {
+    /// `None` for a comment, and for a rule about another host or some visitors only. An error is
+    /// the cause and the remedy.
+    pub(super) fn parse(line: &str, base: &Url) -> Result<Option<Self>, String> {
+        let words = || line.split_whitespace().take_while(|word| !word.starts_with('#'));
+        if words().any(|word| word.contains(['\u{fffd}', '\0'])) {
+            return Err("this is not UTF-8 text; save the file as UTF-8".to_owned());
+        }
+        let mut words = words().peekable();
+        let Some(from) = words.next() else { return Ok(None) };
+        if !is_address(from) && from != "*" {
+            return Err(format!("'{from}' is no path; write /{from}, or begin a comment with #"));
+        }
+        let mut parameters = Vec::new();
+        while let Some(pair) = words.next_if(|word| !is_address(word) && word.contains('=')) {
+            parameters.extend(pair.split_once('=').map(|(key, it)| (key.into(), it.into())));
+        }
+        let to = words.next_if(|word| !word.starts_with(|it: char| it.is_ascii_digit()));
+        if let Some(to) = to.filter(|to| !is_address(to)) {
+            return Err(format!(
+                "the target '{to}' is no path or web address; write /{to} or https://..., and a \
+                 space in a path as %20"
+            ));
+        }
+        let (status, is_forced) =
+            words.next_if(|word| !word.contains('=')).map_or(Ok((301, false)), status)?;
+        let mut is_conditional = false;
+        for word in words {
+            let unexpected = || format!("'{word}' follows the status; begin a comment with #");
+            let (condition, _) = word.split_once('=').ok_or_else(unexpected)?;
+            // Such as Country, Language and Role. Signed only adds a header to a proxied request.
+            is_conditional |= !condition.eq_ignore_ascii_case("signed");
+        }
+        if is_conditional {
+            return Ok(None);
+        }
+        let to = to.ok_or_else(|| format!("'{from}' has no target; {EXAMPLE}"))?;
+
+        let origin = &base[..Position::BeforePath];
+        let own_path = from.strip_prefix(origin).filter(|it| it.is_empty() || it.starts_with('/'));
+        // GitLab's rules begin with the project's path. A site behind a proxy does not know its own.
+        let inside = below(own_path.unwrap_or(from), base);
+        let to = match to {
+            _ if address::is_absolute(to) => to.to_owned(),
+            _ if to.starts_with("//") => format!("{}:{to}", base.scheme()),
+            _ if inside.is_some() || below(to, base).is_some() => format!("{origin}{to}"),
+            _ => format!("{base}{}", &to[1..]),
+        };
+        if Url::parse(&filled(&to, |name| (!name.is_empty()).then(|| "x".into()))).is_err() {
+            return Err(format!("the target '{to}' is no valid address; {EXAMPLE}"));
+        }
+        let path = inside.or((!address::is_absolute(from)).then_some(from));
+        // A server sees neither a fragment nor a query as part of the path.
+        Ok(path.filter(|path| !path.contains(['#', '?'])).map(|path| {
+            let from = Pattern::new(&spell(&Cow::from(percent_decode_str(path))));
+            Self { from, parameters, to, status, is_forced }
+        }))
+    }
+
+    /// The whole segments that every path which it is for begins with.
+    pub(super) fn key(&self) -> &str {
+        self.from.leading_segments()
+    }
+
+    pub(super) fn needs_query(&self) -> bool {
+        !self.parameters.is_empty()
+    }
+
+    /// Its target as written, if it is for this decoded path and this query string.
+    pub(super) fn target_for(&self, path: &str, query: &str) -> Option<String> {
+        let captures = self.from.captures(path)?.into_iter();
+        let mut values: Vec<(&str, Cow<'_, str>)> =
+            captures.map(|(name, it)| (name, utf8_percent_encode(it, RESERVED).into())).collect();
+        for (key, wanted) in &self.parameters {
+            let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+            let (_, given) = pairs.find(|pair| pair.0 == key)?;
+            match wanted.strip_prefix(':') {
+                Some(name) => values.push((name, given.into())),
+                None if wanted == given => {}
+                None => return None,
+            }
+        }
+        Some(filled(&self.to, |name| Some(values.iter().find(|it| it.0 == name)?.1.clone())))
+    }
+}
+
+fn is_address(word: &str) -> bool {
+    word.starts_with('/') || address::is_absolute(word)
+}
+
+/// The status, and whether it has a `!`.
+fn status(word: &str) -> Result<(u16, bool), String> {
+    let digits = word.strip_suffix('!').unwrap_or(word);
+    match digits.parse() {
+        Ok(status @ (200 | 301..=303 | 307 | 308 | 400..=599)) => Ok((status, digits != word)),
+        _ => Err(format!(
+            "'{word}' is no status; write one like 301, 302, 200 or 404, and a space in a path as %20"
+        )),
+    }
+}
+
+/// What follows the path of the folder's address in a path from the host's root.
+fn below<'a>(path: &'a str, base: &Url) -> Option<&'a str> {
+    let rest = after_prefix(path, base.path().trim_end_matches('/'))?;
+    (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+}
+
+/// A target with each `:name` that has a value replaced by it.
+fn filled<'a>(target: &str, value_of: impl Fn(&str) -> Option<Cow<'a, str>>) -> String {
+    let mut pieces = target.split(':');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = leading_name(piece);
+        match value_of(name) {
+            Some(value) => text.extend([&value, &piece[name.len()..]]),
+            None => text.extend([":", piece]),
+        }
+    }
+    text
+}

@@ -1,0 +1,140 @@
+//! What a static web host does with a path: which file it means, and what `_redirects` makes of it.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::files::{FileKind, spell};
+use super::redirects::Verdict;
+use super::{Folder, INDEX};
+use crate::page::address;
+use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
+
+/// Where Netlify runs a site's server code.
+const FUNCTIONS: &str = ".netlify/";
+
+/// Where the answer for a name comes from.
+pub(super) enum Route {
+    /// Its own file, which may be missing.
+    File,
+    /// Another file, under the name that was asked for.
+    Rewrite(String),
+    /// Another host, under the name that was asked for.
+    Proxy(String),
+    /// A rule gives the whole answer, such as a redirect or a 410.
+    Answer(Resource),
+}
+
+impl Folder {
+    /// The name of an address, whatever `_redirects` says of it.
+    pub(super) fn plain_name(&self, url: Url) -> String {
+        let base = self.base.url();
+        match self.base.rest(&url) {
+            Some(rest) => self.file_for(rest.split_once('?').map_or(rest, |(path, _query)| path)),
+            None if url.authority() == base.authority()
+                && base.path().strip_suffix('/') == Some(url.path()) =>
+            {
+                INDEX.to_owned()
+            }
+            None => address::strip_params(url, &self.options.strip_param).into(),
+        }
+    }
+
+    /// The name of an address with a query string. A name has no room for one, so an address that a
+    /// rule knows by its query is named after that rule's target.
+    pub(super) fn name_by_query(&self, url: Url) -> String {
+        let query = url.query().unwrap_or_default().to_owned();
+        let name = self.plain_name(url);
+        match self.first_verdict(&name, &query) {
+            Some((verdict, target, true)) if verdict.status < 400 => target,
+            _ => name,
+        }
+    }
+
+    pub(super) fn route(&self, name: &str) -> Route {
+        let Some((Verdict { status, fragment, .. }, target, _)) = self.first_verdict(name, "")
+        else {
+            return Route::File;
+        };
+        let answer = Resource { status: Some(status), ..Resource::default() };
+        match status {
+            200 if target == name => Route::File,
+            200 if address::is_absolute(&target) => Route::Proxy(target),
+            200 if target.starts_with(FUNCTIONS) => {
+                let cause = "_redirects hands it to server code; check the published site";
+                Route::Answer(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
+            }
+            200 => Route::Rewrite(target),
+            300..400 => Route::Answer(Resource {
+                redirect: Some(target),
+                redirect_fragment: fragment,
+                ..answer
+            }),
+            404 if !self.is_file(name) => Route::File,
+            _ => Route::Answer(answer),
+        }
+    }
+
+    /// The page that a visitor who asks for this name gets to see, if the folder has it.
+    pub(super) fn landing(&self, name: &str) -> Option<String> {
+        let mut name = name.to_owned();
+        for _ in 0..=MAX_REDIRECTS {
+            match self.route(&name) {
+                Route::File => return self.is_file(&name).then_some(name),
+                Route::Rewrite(file) if self.options.render => {
+                    return self.is_file(&file).then_some(name);
+                }
+                Route::Rewrite(next) | Route::Answer(Resource { redirect: Some(next), .. }) => {
+                    name = next;
+                }
+                Route::Proxy(_) | Route::Answer(_) => break,
+            }
+        }
+        None
+    }
+
+    /// The first rule's verdict on a name, the name of its target, and whether it took the query.
+    fn first_verdict(&self, name: &str, query: &str) -> Option<(Verdict, String, bool)> {
+        if self.redirects.is_empty() || address::is_absolute(name) || name.starts_with("../") {
+            return None;
+        }
+        let has_file = self.is_file(name);
+        let folder = name.strip_suffix(INDEX).filter(|it| it.is_empty() || it.ends_with('/'));
+        let clean = name.strip_suffix(".html").filter(|_| self.options.clean_urls && has_file);
+        let spellings: Vec<&str> = folder.or(clean).into_iter().chain([name]).collect();
+        let mut verdicts = self.redirects.verdicts(&spellings, query, has_file);
+        verdicts.find_map(|(verdict, took_query)| {
+            let target = self.plain_name(verdict.target.clone());
+            // A redirect from `/a/index.html` to `/a/` is between two spellings of one name.
+            let is_respelling = target == name && (300..400).contains(&verdict.status);
+            (!is_respelling).then_some((verdict, target, took_query))
+        })
+    }
+
+    pub(super) fn is_file(&self, name: &str) -> bool {
+        self.files.kind(name) == Some(FileKind::File)
+    }
+
+    /// The file that a web server would send for a path below the root.
+    fn file_for(&self, path: &str) -> String {
+        let mut name = spell(&Cow::from(percent_decode_str(path)));
+        if name.starts_with('/') || name.contains("//") {
+            name = name.split_inclusive('/').filter(|segment| *segment != "/").collect();
+        }
+        let kind = self.files.kind(&name);
+        if kind == Some(FileKind::File) {
+            return name;
+        }
+        let bare = name.trim_end_matches('/');
+        let index = if bare.is_empty() { INDEX.to_owned() } else { format!("{bare}/{INDEX}") };
+        let names_folder = bare.is_empty() || bare.len() < name.len();
+        if self.options.clean_urls
+            && !(names_folder && self.is_file(&index))
+            && let Some(clean) = Some(format!("{bare}.html")).filter(|it| self.is_file(it))
+        {
+            return clean;
+        }
+        if names_folder || kind == Some(FileKind::Folder) { index } else { name }
+    }
+}
