@@ -39,6 +39,11 @@ CREATE VIEW _MainTextRanges (Url, Text, Ranges) AS
 SELECT u.url, t.text, p.main_text
 FROM _pages AS p JOIN _urls AS u ON u.id = p.id JOIN _texts AS t ON t.page = p.id;
 
+-- For a page of format 1, this goes by all but a noindex that is meant for Googlebot alone.
+CREATE VIEW _IndexablePages (Url) AS
+SELECT url FROM _pages JOIN _urls USING (id)
+WHERE COALESCE(indexable, NOT (noindex OR forwards) AND COALESCE(canonical, url) = url);
+
 CREATE VIEW _PagesWithoutH1 (Url) AS
 SELECT url FROM _pages JOIN _urls USING (id)
 WHERE NOT EXISTS (SELECT 1 FROM _sections WHERE page = id AND level = 1);

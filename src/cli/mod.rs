@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod crawl;
+mod diff;
 mod export;
 mod import;
 mod import_log;
@@ -129,6 +130,7 @@ enum Command {
     Search(search::Args),
     Report(report::Args),
     Check(Box<check::Args>),
+    Diff(diff::Args),
     Sql(sql::Args),
     Join(join::Args),
     Table(table::Args),
@@ -158,6 +160,7 @@ pub fn main() -> ExitCode {
         Command::Search(args) => search::run(args, &global),
         Command::Report(args) => report::run(args, &global),
         Command::Check(args) => check::run(*args, &global),
+        Command::Diff(args) => diff::run(args, &global),
         Command::Sql(args) => sql::run(args, &global),
         Command::Join(args) => join::run(args, &global),
         Command::Table(args) => table::run(args, &global),

@@ -21,4 +21,5 @@ mod warc;
 pub(crate) use filter::patterns;
 pub use observer::{Observer, Progress};
 pub use options::CrawlOptions;
+pub(crate) use scope::start_folder;
 pub use session::{Summary, crawl, crawl_with};

@@ -4,6 +4,9 @@ use std::fmt;
 
 use url::{Position, Url};
 
+use crate::page::address;
+use crate::resource::Start;
+
 /// A name and a port, with http and https on their default ports as one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct HostKey(String, Option<u16>);
@@ -57,6 +60,17 @@ impl Prefix {
         let rest = after_prefix(&url[Position::BeforePath..], &self.0[Position::BeforePath..]);
         rest.filter(|_| same_host)
     }
+}
+
+/// The folder that a crawl from this start indexes, unless it is given a scope.
+pub(crate) fn start_folder(start: &Start) -> Option<Url> {
+    let page = Url::parse(&start.page).ok()?;
+    let source = Url::parse(&start.source).ok().filter(address::is_web);
+    let folder = Prefix::of_start(source.as_ref().unwrap_or(&page), &page);
+    // With the page's scheme, since an http source often leads to https.
+    let mut url = page.join("/").ok()?;
+    url.set_path(folder.0.path());
+    Some(url)
 }
 
 /// What follows `prefix` in a path, however either is escaped: `/%7Eann/` is `/~ann/`.

@@ -67,6 +67,11 @@ impl Database {
         &self.path
     }
 
+    /// Until this is dropped, all reads see one state of the file, even during a crawl.
+    pub(crate) fn snapshot(&self) -> Result<rusqlite::Transaction<'_>, Error> {
+        self.connection.unchecked_transaction().map_err(|error| Error::sqlite(&self.path, error))
+    }
+
     /// Runs statements of our own against one state of the file, naming it in any error.
     pub(crate) fn read<T>(
         &self,

@@ -3,9 +3,11 @@
 pub(crate) mod audit;
 mod catalogue;
 mod database;
+pub(crate) mod diff;
 mod functions;
 pub(crate) mod page_name;
 pub(crate) mod report;
+pub(crate) mod root;
 pub(crate) mod search;
 mod similar;
 pub(crate) mod spark;

@@ -75,6 +75,30 @@ fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
 }
 
 #[test]
+fn format_1_is_compared_with_a_new_crawl() {
+    let scratch = stored(1);
+    write_site(&scratch);
+    crawl_afresh(&scratch, "fresh.db");
+    let stderr = scratch.ok(&["diff", "web.db", "--db", "fresh.db"]).stderr;
+    assert!(stderr.contains("Not checked: in web.db, an older crawlite"), "{stderr}");
+}
+
+#[test]
+fn format_1_is_exported_as_a_workbook_and_a_sitemap() {
+    let scratch = stored(1);
+    scratch.ok(&["export", "site.xlsx"]);
+    let summary = scratch.rows(&["table", "site.xlsx"]).join("\n");
+    assert!(
+        summary.contains("heading-problems||notice|Not checked: an older crawlite"),
+        "{summary}"
+    );
+    scratch
+        .sql("UPDATE _crawls SET options = json_set(options, '$.base_url', 'https://example.org')");
+    let stderr = scratch.ok(&["export", "sitemap.xml"]).stderr;
+    assert!(stderr.contains("crawl again") && stderr.contains("Wrote 2 pages"), "{stderr}");
+}
+
+#[test]
 fn the_hits_of_format_1_have_no_day_or_robot_until_they_are_imported_again() {
     let scratch = stored(1);
     scratch.write("access.log", LOG.replace(" 0\n", " 0 \"-\" \"bingbot/2.0\"\n"));

@@ -1,10 +1,11 @@
-//! `export` to one file: a graph or an HTML page.
+//! `export` to one file: an HTML page, a workbook, a sitemap or a graph.
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::{sitemap, workbook};
 use crate::cli::output::write_whole;
 use crate::cli::{Exit, Global};
 use crate::counts::counted;
@@ -13,6 +14,8 @@ use crate::web;
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Html,
+    Workbook,
+    Sitemap,
     Dot,
     GraphMl,
 }
@@ -21,6 +24,8 @@ impl Kind {
     pub(super) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "html" | "htm" => Some(Self::Html),
+            "xlsx" => Some(Self::Workbook),
+            "xml" => Some(Self::Sitemap),
             "dot" | "gv" => Some(Self::Dot),
             "graphml" => Some(Self::GraphMl),
             _ => None,
@@ -30,26 +35,27 @@ impl Kind {
 
 pub(super) fn run(path: &Path, kind: Kind, global: &Global) -> Result<Exit> {
     let database = global.open()?;
-    // One transaction, so that the file agrees with itself even during a crawl.
-    let snapshot = database.connection().unchecked_transaction()?;
+    let snapshot = database.snapshot()?;
     let size = |(nodes, edges): (usize, usize)| {
         format!("{} and {}", counted(nodes, "node"), counted(edges, "edge"))
     };
-    let write = |out: &mut dyn Write| -> Result<String> {
-        let what = match kind {
-            Kind::Html => {
-                out.write_all(web::standalone_page(&database)?.as_bytes())?;
-                "the overview and findings".to_owned()
-            }
-            Kind::Dot => size(web::write_dot(&snapshot, out)?),
-            Kind::GraphMl => size(web::write_graphml(&snapshot, out)?),
-        };
-        out.flush()?;
-        Ok(what)
+    let write = |fill: &dyn Fn(&mut dyn Write) -> Result<String>| {
+        write_whole(path, global, |file| {
+            let mut out = BufWriter::new(file);
+            let what = fill(&mut out).and_then(|what| Ok(out.flush().map(|()| what)?));
+            what.with_context(|| format!("cannot write {}", path.display()))
+        })
     };
-    let what = write_whole(path, global, |file| {
-        write(&mut BufWriter::new(file)).with_context(|| format!("cannot write {}", path.display()))
-    })?;
+    let what = match kind {
+        Kind::Html => write(&|out| {
+            out.write_all(web::standalone_page(&database)?.as_bytes())?;
+            Ok("the overview and findings".to_owned())
+        })?,
+        Kind::Workbook => workbook::write(&database, path, global)?,
+        Kind::Sitemap => sitemap::write(&database, path, global)?,
+        Kind::Dot => write(&|out| Ok(size(web::write_dot(&snapshot, out)?)))?,
+        Kind::GraphMl => write(&|out| Ok(size(web::write_graphml(&snapshot, out)?)))?,
+    };
     global.note(format_args!("Wrote {what} to {}", path.display()));
     Ok(Exit::Done)
 }

@@ -71,6 +71,15 @@ impl Evidence {
         self.lacking.iter().find(is_needed).map(|gap| gap.text.as_str())
     }
 
+    /// The gaps that mean pages are missing or only partly known, whatever is asked of them.
+    pub(crate) fn gaps_in_pages(&self) -> impl Iterator<Item = &Gap> {
+        let is_about_audits = |gap: &Gap| gap.kind == "published address";
+        self.lacking.iter().filter(move |gap| {
+            gap.kind == "requests"
+                || (gap.concerns == Concerns::EveryAudit && !is_about_audits(gap))
+        })
+    }
+
     /// What a clean result of these audits leaves open. Without audits: what a summary of the
     /// whole crawl has to say.
     pub(crate) fn gaps<'a>(&'a self, audits: &'a [Report]) -> impl Iterator<Item = &'a Gap> {

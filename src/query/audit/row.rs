@@ -3,8 +3,8 @@
 use rusqlite::{Connection, Statement};
 
 use super::{Finding, Place, Source};
-use crate::Report;
-use crate::table::{Table, Value};
+use crate::table::{Table, TableBuilder, Value};
+use crate::{Database, Error, Report};
 
 /// The header's `Details` query, which looks up more columns for each row.
 pub(super) struct Details<'a> {
@@ -110,10 +110,14 @@ impl<'a> Header<'a> {
         Self { audit, problem, target, from, fix, only_if }
     }
 
+    fn is_finding(&self, row: &Row<'_>) -> bool {
+        self.only_if.is_none_or(|template| !row.fill(template).is_empty())
+    }
+
     /// `None` if `Only if` says that the row is no finding.
     pub(super) fn finding(&self, row: &Row<'_>) -> Option<Finding> {
         let fill = |template: Option<&str>| Some(row.fill(template?)).filter(|it| !it.is_empty());
-        if self.only_if.is_some() && fill(self.only_if).is_none() {
+        if !self.is_finding(row) {
             return None;
         }
         let number = |column| row.get(column)?.parse().ok().filter(|&it: &u32| it > 0);
@@ -136,6 +140,18 @@ impl<'a> Header<'a> {
             place: place.filter(|_| source.is_none()),
             sources: Vec::from_iter(source),
         })
+    }
+}
+
+impl Database {
+    /// The rows of a built-in audit that are findings, in the report's own columns.
+    pub(crate) fn rows_at_fault(&self, audit: &Report) -> Result<Table, Error> {
+        let mut table = TableBuilder::default();
+        self.report(audit, audit.tag("Audit argument").as_slice(), &mut table)?;
+        let (table, header) = (table.finish(), Header::of(audit));
+        let is_finding =
+            |&number: &usize| Row::new(&table, number, None).is_ok_and(|it| header.is_finding(&it));
+        Ok(table.take((0..table.len()).filter(is_finding)))
     }
 }
 

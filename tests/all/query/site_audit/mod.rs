@@ -1,4 +1,6 @@
 //! A site owner's audit and migration: the on-page audits, lists, diffs and files to hand on.
 
+mod diff;
+mod exports;
 mod pages;
 mod texts;

@@ -1,0 +1,98 @@
+//! The `diff` command.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::output::{OutputArgs, is_closed_pipe};
+use super::{Exit, Global};
+use crate::counts::counted;
+use crate::query::diff::{Change, Difference, diff};
+use crate::table::{RowSink, Value};
+use crate::{Database, Error};
+
+/// Compare the crawl with an older one, page by page; exit 1 if they differ
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  crawlite crawl https://example.org/ --db live.db
+  crawlite crawl https://staging.example.org/
+  crawlite diff live.db
+  crawlite diff live.db -o changes.xlsx")]
+pub(super) struct Args {
+    /// The crawl to compare with; the one in --db counts as the new one
+    #[arg(value_name = "OLD.db")]
+    old: PathBuf,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    let old = open(&args.old, "name the file that `crawlite crawl SOURCE --db OLD.db` made")?;
+    let new = open(&global.db, "crawl the new site first, or name its file with --db")?;
+    let differences = diff(&old, &new)?;
+    // `diff | head` must not hide that they differ.
+    if let Err(error) = args.output.write(global, |rows| write(&differences, rows))
+        && !is_closed_pipe(&error)
+    {
+        return Err(error);
+    }
+    if !global.quiet {
+        global.note(verdict(&differences));
+        for database in [&old, &new] {
+            for gap in database.evidence()?.gaps_in_pages() {
+                let file = database.path().display();
+                global.note(format_args!("Not checked: in {file}, {}", gap.text));
+            }
+        }
+    }
+    Ok(if differences.is_empty() { Exit::Done } else { Exit::Findings })
+}
+
+fn open(path: &Path, remedy: &str) -> Result<Database> {
+    let problem = match Database::open(path) {
+        Ok(database) if database.last_crawl()?.is_some() => return Ok(database),
+        _ if !path.exists() => "does not exist",
+        _ if path.is_dir() => "is a folder",
+        Ok(_) | Err(Error::NoDatabase(_)) => "holds no crawl",
+        Err(Error::ForeignDatabase(_)) => "is not a crawlite database",
+        Err(error) => bail!(error),
+    };
+    bail!("{} {problem}; {remedy}", path.display())
+}
+
+fn write(differences: &[Difference], rows: &mut dyn RowSink) -> Result<()> {
+    rows.start(&["Url", "Change", "Field", "Before", "After"])?;
+    for Difference { url, change } in differences {
+        let (field, values) = match change {
+            Change::Changed(field, values) => (Some(*field), values),
+            _ => (None, &[None, None]),
+        };
+        let [before, after] = values.each_ref().map(Option::as_deref);
+        let row = [Some(url.as_str()), Some(name(change)), field, before, after];
+        if rows.row(&row.map(Value::from))?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn name(change: &Change) -> &'static str {
+    match change {
+        Change::Added => "added",
+        Change::Removed => "removed",
+        Change::Changed(..) => "changed",
+    }
+}
+
+fn verdict(differences: &[Difference]) -> String {
+    if differences.is_empty() {
+        return "No page differs.".to_owned();
+    }
+    let tally = |wanted: &str| {
+        let pages = differences.chunk_by(|a, b| a.url == b.url);
+        let count = pages.filter(|page| name(&page[0].change) == wanted).count();
+        format!("{} {wanted}", counted(count, "page"))
+    };
+    ["added", "removed", "changed"].map(tally).join(", ")
+}

@@ -1,0 +1,153 @@
+//! `export sitemap.xml`: the indexable pages, for search engines.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use quick_xml::escape::escape;
+use url::Url;
+
+use crate::cli::Global;
+use crate::cli::output::write_whole;
+use crate::counts::counted;
+use crate::query::root::Root;
+use crate::{Database, Error};
+
+/// The protocol's limits for one file. It allows 52,428,800 bytes, which leaves room for the frame.
+const MAX_ADDRESSES: usize = 50_000;
+const MAX_BYTES: usize = 50_000_000;
+
+/// Each page with its canonical link as written. A page that failed only for now is still listed.
+const PAGES: &str = "
+    SELECT Url, (SELECT Href FROM LinkDetails
+                 WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical')
+    FROM _IndexablePages AS Page
+    WHERE Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$'";
+
+/// Returns what was written, in words.
+pub(super) fn write(database: &Database, path: &Path, global: &Global) -> Result<String> {
+    let root = database.root()?;
+    ensure!(
+        database.read(|it| it.prepare("SELECT 1 FROM Pages")?.exists([]))?,
+        "there are no pages to list"
+    );
+    let Some(base) = &root.url else {
+        bail!(match root.is_folder {
+            true => format!(
+                "a sitemap needs the pages' published addresses; add them with \
+                 `{} crawl --base-url https://example.org/`",
+                global.invocation()
+            ),
+            false => "a sitemap lists the pages of one host; crawl one site into each file".into(),
+        })
+    };
+    let mut addresses = addresses(database, &root, base)?;
+    let all = addresses.len();
+    addresses.retain(|url| url.host_str() == base.host_str() && url.port() == base.port());
+    if addresses.len() < all {
+        let others = counted(all - addresses.len(), "page");
+        global.note(format_args!("Left out {others} on other hosts, which need their own sitemap"));
+    }
+    // `Global::open` has told of a crawl that ended early.
+    global.note_gaps(database.evidence()?.gaps_in_pages().filter(|it| it.kind != "whole crawl"));
+    ensure!(
+        !addresses.is_empty(),
+        "no page is indexable: each says noindex, forwards or names another canonical address"
+    );
+
+    let entries: Vec<String> = addresses.iter().map(|url| entry("url", url)).collect();
+    let parts = split(&entries, MAX_ADDRESSES, MAX_BYTES);
+    let pages = counted(entries.len(), "page");
+    if parts.len() == 1 {
+        return write_file(path, "urlset", &entries, global).map(|()| pages);
+    }
+    // The index is last, so that it never names a file that is missing.
+    let mut index = Vec::new();
+    for (number, part) in (1..).zip(&parts) {
+        let name = format!("{}-{number}.xml", path.file_stem().unwrap_or_default().display());
+        write_file(&path.with_file_name(&name), "urlset", part, global)?;
+        index.push(entry("sitemap", &below(base, &name)));
+    }
+    write_file(path, "sitemapindex", &index, global)?;
+    Ok(format!(
+        "{pages} in {}, all to be published in {base}, and their index",
+        counted(parts.len(), "file")
+    ))
+}
+
+/// Where the indexable pages are published, in order.
+fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Url>, Error> {
+    let pages: Vec<(String, Option<String>)> =
+        database.read(|it| it.prepare(PAGES)?.query_map([], |row| row.try_into())?.collect())?;
+    let published = |(name, canonical): &(String, Option<String>)| {
+        let mut url = match root.is_folder {
+            false => Url::parse(name).ok()?,
+            // A file has several addresses, and its canonical link says which is meant.
+            true => (canonical.as_deref().and_then(|it| Url::parse(it).ok()))
+                .unwrap_or_else(|| below(base, usual_path(name, root.clean_urls))),
+        };
+        // A sitemap cannot hold a route's fragment.
+        url.set_fragment(None);
+        Some(url)
+    };
+    let mut addresses: Vec<Url> = pages.iter().filter_map(published).collect();
+    addresses.sort();
+    addresses.dedup();
+    Ok(addresses)
+}
+
+/// The path by which visitors know a file.
+fn usual_path(file: &str, clean_urls: bool) -> &str {
+    let folder = file.strip_suffix("index.html").filter(|it| it.is_empty() || it.ends_with('/'));
+    folder.or(file.strip_suffix(".html").filter(|_| clean_urls)).unwrap_or(file)
+}
+
+fn below(base: &Url, path: &str) -> Url {
+    let mut url = base.clone();
+    if let Ok(mut segments) = url.path_segments_mut() {
+        segments.pop_if_empty().extend(path.split('/'));
+    }
+    url
+}
+
+fn entry(element: &str, url: &Url) -> String {
+    format!("<{element}><loc>{}</loc></{element}>\n", escape(url.as_str()))
+}
+
+/// The entries in as few runs as the limits allow.
+fn split(mut entries: &[String], max_entries: usize, max_bytes: usize) -> Vec<&[String]> {
+    let mut parts = Vec::new();
+    while !entries.is_empty() {
+        let mut bytes = 0;
+        let fits = |entry: &&String| {
+            bytes += entry.len();
+            bytes <= max_bytes
+        };
+        let count = entries.iter().take(max_entries).take_while(fits).count();
+        let (part, rest) = entries.split_at(count.max(1));
+        parts.push(part);
+        entries = rest;
+    }
+    parts
+}
+
+fn write_file(path: &Path, element: &str, entries: &[String], global: &Global) -> Result<()> {
+    let text = format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <{element} xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{}</{element}>\n",
+        entries.concat()
+    );
+    write_whole(path, global, |file| {
+        file.write_all(text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_ends_at_whichever_limit_comes_first() {
+        let entries = ["a", "b", "c", "long", "d"].map(String::from);
+        let parts: Vec<_> = super::split(&entries, 2, 4).iter().map(|it| it.concat()).collect();
+        assert_eq!(parts, ["ab", "c", "long", "d"]);
+    }
+}
