@@ -11,6 +11,7 @@ mod formula;
 mod judge;
 mod language;
 mod matches;
+mod measures;
 mod passages;
 mod question;
 mod reading;
