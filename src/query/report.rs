@@ -65,8 +65,13 @@ pub(crate) fn one_word(typed: &str) -> Result<String, String> {
     Ok(word)
 }
 
-/// A hint if `word` is all that the tables have of a name such as `C++`.
+/// A hint if `word` is all that the tables have of a name such as `C++`, or of `brew*`.
 fn without_suffix(typed: &str, word: &str) -> Option<String> {
+    if typed.ends_with('*') {
+        return Some(format!(
+            "this is for '{word}' alone; `crawlite search` finds the words that begin so"
+        ));
+    }
     let mut has_suffix = false;
     words::for_each(typed, |_, span| has_suffix = !search::suffix(typed, &span).is_empty());
     has_suffix.then(|| {
@@ -128,7 +133,13 @@ impl Database {
         let mut bound = Vec::new();
         for (name, typed) in parameters.iter().zip(arguments) {
             let page = |it: &str| Ok(self.find_page(it)?.ok_or_else(|| self.unknown_page(it)));
-            bound.push(Argument::new(name.as_deref().unwrap_or("?"), typed, page, &mut hints)?);
+            let argument = Argument::new(name.as_deref().unwrap_or("?"), typed, page, &mut hints)?;
+            if let (Some(":word"), Argument::LookedUp(Some(word))) = (name.as_deref(), &argument) {
+                hints.extend(self.other_spellings(word)?.iter().map(|other| {
+                    format!("'{other}' is counted as another word; `crawlite search` finds it too")
+                }));
+            }
+            bound.push(argument);
         }
         statement.bind_all(&bound.iter().map(Argument::value).collect::<Vec<_>>())?;
         statement.pour(rows)?;

@@ -89,7 +89,7 @@ fn answer(view: &View<'_>, query: &str, chosen: Option<Rank>) -> Result<()> {
         view.global.note(format_args!(
             "Not read: {} that may match less well; -n {} reads all.",
             counted(results.unread, "page"),
-            results.unread + shown
+            results.wanted_for_all
         ));
     }
     let is_simple = !results.hits.is_empty() && !query.trim().contains(' ');

@@ -8,13 +8,14 @@ use anyhow::Result;
 use super::listing;
 use crate::cli::Global;
 use crate::cli::output::OutputArgs;
-use crate::query::search::MAX_WORDS;
 use crate::table::{Highlight, Value};
 use crate::web::Site;
 use crate::{Database, Hit, Rank, Results};
 
 /// With fewer columns than this, a table of hits would lose or shred their titles.
 const NARROWEST_TABLE: usize = 50;
+/// How much of a query a message repeats, in characters. It may be a pasted page.
+const LONGEST_ECHO: usize = 80;
 
 /// How results are shown.
 pub(super) struct View<'a> {
@@ -52,8 +53,12 @@ impl<'a> View<'a> {
             let near = results.suggestions.join(", ");
             let hint =
                 if near.is_empty() { String::new() } else { format!(" Did you mean: {near}?") };
-            let query: Vec<&str> = query.split_whitespace().take(MAX_WORDS).collect();
-            self.global.note(format_args!("No page matches {}.{hint}", query.join(" ")));
+            let mut echo = query.split_whitespace().collect::<Vec<_>>().join(" ");
+            if let Some((end, _)) = echo.char_indices().nth(LONGEST_ECHO) {
+                echo.replace_range(end.., "…");
+            }
+            let which = if results.unread > 0 { " that was read" } else { "" };
+            self.global.note(format_args!("No page{which} matches {echo}.{hint}"));
         }
         Ok(results)
     }

@@ -14,7 +14,7 @@ use rusqlite::Connection;
 use self::matcher::Matcher;
 use self::results::Sought;
 pub use self::results::{Hit, Mended, Results};
-pub(crate) use self::syntax::{MAX_WORDS, suffix};
+pub(crate) use self::syntax::suffix;
 use super::Database;
 use crate::Error;
 use crate::page::words;
@@ -162,6 +162,12 @@ impl Database {
             Ok(!crate::store::search::words::find(connection, word, false)?.is_empty())
         };
         Ok(query.chars().all(words::is_word_char) && self.read(is_known)?)
+    }
+
+    /// The site's other spellings of a word, which a search for it finds too.
+    pub(super) fn other_spellings(&self, word: &str) -> Result<Vec<String>, Error> {
+        let forms = self.read(|connection| vocabulary::forms(connection, word, false))?;
+        Ok(forms.into_iter().map(|(_, form)| form).filter(|form| form != word).collect())
     }
 
     /// The site's commonest words that begin with `prefix`.

@@ -83,6 +83,8 @@ pub struct Results {
     pub mended: Vec<Mended>,
     /// How many less likely pages that rank has not read. They have some of the words, if only in a menu.
     pub unread: usize,
+    /// How many hits a search has to ask for to leave none unread.
+    pub(crate) wanted_for_all: usize,
     /// What followed each `NOT`, and how many pages it ruled out.
     pub ruled_out: Vec<(String, usize)>,
     /// Whether the end of a very long query was dropped.
@@ -93,8 +95,9 @@ pub struct Results {
 impl Results {
     pub(super) fn new(mut hits: Vec<Hit>, sought: Sought) -> Self {
         hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.url.cmp(&b.url)));
-        let (suggestions, mended, ruled_out) = Default::default();
-        Self { hits, suggestions, mended, unread: 0, ruled_out, is_shortened: false, sought }
+        let (suggestions, mended, ruled_out, unread, wanted_for_all) = Default::default();
+        let is_shortened = false;
+        Self { hits, suggestions, mended, unread, wanted_for_all, ruled_out, is_shortened, sought }
     }
 
     /// The stretches of a text that match the query, in order and without overlap.

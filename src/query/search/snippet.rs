@@ -7,6 +7,8 @@ use super::matcher::{self, Matcher};
 /// In bytes, which gives scripts with wide characters about as much of a line as others.
 const LENGTH: usize = 170;
 const LEAD_IN: usize = 50;
+/// The most that is given up to end at a space. Chinese and Japanese may have none for long.
+const LONGEST_WORD: usize = 40;
 
 pub(super) fn best(text: &str, title: Option<&str>, terms: &[Matcher]) -> String {
     // The title is shown beside the snippet, so the snippet is from what follows it.
@@ -34,7 +36,8 @@ pub(super) fn around(body: &str, matches: &[(Range<usize>, usize)]) -> String {
     start += block_start.or(lead_in.find(' ').filter(|_| start > 0)).map_or(0, |at| at + 1);
     let mut end = body.floor_char_boundary(start + LENGTH).max(span.end);
     if end < body.len() {
-        end = body[span.end..end].rfind([' ', '\n']).map_or(end, |at| span.end + at);
+        let space = body[span.end..end].rfind([' ', '\n']).map(|at| span.end + at);
+        end = space.filter(|space| end - space <= LONGEST_WORD).unwrap_or(end);
     }
     let before = if start > 0 && block_start.is_none() { "…" } else { "" };
     let after = if end < body.len() { "…" } else { "" };

@@ -117,7 +117,11 @@ pub(super) fn parse(text: &str) -> Result<Query, Error> {
 pub(super) fn no_word(query: &str) -> Error {
     let shown: String =
         query.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    Error::Query(format!("'{shown}' has no word to search for; use letters or digits"))
+    let remedy = match query.contains(char::is_alphanumeric) {
+        true => "so long a run of letters is not indexed",
+        false => "use letters or digits",
+    };
+    Error::Query(format!("'{shown}' has no word to search for; {remedy}"))
 }
 
 /// The `++` or `#` after the word at `span` that makes it another name, as in `C++` and `F#`.

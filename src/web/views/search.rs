@@ -155,7 +155,8 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Ma
             "?"
         }
     };
-    empty(&format!("No page matches “{}”", text(query)), advice)
+    let which = if results.unread > 0 { " that was read" } else { "" };
+    empty(&format!("No page{which} matches “{}”", text(query)), advice)
 }
 
 /// The query with a suggestion in place of the word that is spelt most like it.

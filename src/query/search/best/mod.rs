@@ -61,5 +61,7 @@ pub(super) fn search(
         hits.push(Hit { url, score, title, section, fragment, snippet, id });
     }
     let is_shortened = question.is_shortened;
-    Ok(Results { mended, unread, is_shortened, ..Results::new(hits, Sought::Best(terms)) })
+    let wanted_for_all = reading::wanted_for_all(&candidates);
+    let results = Results::new(hits, Sought::Best(terms));
+    Ok(Results { mended, unread, wanted_for_all, is_shortened, ..results })
 }

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 
 use super::candidates::Candidate;
 use super::citations::citations;
+use super::fold::fold;
 use super::judge::{Reading, Verdict, judge};
 use super::terms::Terms;
 use crate::store::UrlId;
@@ -15,6 +16,8 @@ use crate::store::search::outline::Outline;
 const USUAL_WORDS: f64 = 300_000.0;
 /// How many times that may be judged in search of enough, for each hundred hits wanted.
 const MOST_TIMES: f64 = 3.0;
+/// Whoever wants this many hits, and as many as there are candidates, waits for all to be read.
+const PATIENT_HITS: usize = 1000;
 /// What a page costs apart from its text, in words.
 const PAGE_COST: f64 = 100.0;
 /// The cost of ruling a page out by a pattern, beside that of judging it.
@@ -24,6 +27,11 @@ const CITED_PAGES: usize = 16;
 /// How many pages are held in memory, and judged on all cores, at once.
 const BATCH: usize = 16;
 
+/// How many hits have to be wanted for every candidate to be read.
+pub(super) fn wanted_for_all(candidates: &[Candidate<'_>]) -> usize {
+    candidates.len().max(PATIENT_HITS)
+}
+
 /// The pages that answer, and how many candidates were left unread.
 pub(super) fn verdicts(
     connection: &Connection,
@@ -32,7 +40,10 @@ pub(super) fn verdicts(
     wanted: usize,
 ) -> rusqlite::Result<(Vec<(UrlId, Verdict)>, usize)> {
     let patterns: Vec<Option<Regex>> = terms.phrases.iter().map(|it| pattern(terms, it)).collect();
-    let most = USUAL_WORDS * MOST_TIMES * (wanted as f64 / 100.0).max(1.0);
+    let most = match wanted < wanted_for_all(candidates) {
+        true => USUAL_WORDS * MOST_TIMES * (wanted as f64 / 100.0).max(1.0),
+        false => f64::INFINITY,
+    };
     let (mut verdicts, mut batch) = (Vec::new(), Vec::new());
     let (mut spent, mut unread) = (0.0, 0);
     for (position, candidate) in candidates.iter().enumerate() {
@@ -79,14 +90,17 @@ fn judge_all(terms: &Terms, batch: &mut Vec<Reading<'_>>) -> Vec<(UrlId, Verdict
     batch.par_drain(..).filter_map(|it| Some((it.candidate.page.id, judge(terms, &it)?))).collect()
 }
 
-/// A quick test that a text may have a phrase. There is none for words with accents or in other
-/// scripts, which a text can spell in too many ways.
+/// A quick test that a text may have a phrase. A word that the site also has with accents may be
+/// any word in it. There is none for other scripts, which a text can spell in too many ways.
 fn pattern(terms: &Terms, phrase: &[usize]) -> Option<Regex> {
     let word = |&at: &usize| {
         let term = &terms.terms[at];
         let mut spellings = term.found.iter().filter(|it| it.form.likeness.is_same_word());
         let is_plain = term.word.is_ascii() && spellings.all(|it| it.text.is_ascii());
-        is_plain.then(|| regex::escape(&format!("{}{}", term.word, term.suffix)))
+        match is_plain {
+            true => Some(regex::escape(&format!("{}{}", term.word, term.suffix))),
+            false => fold(&term.word).is_ascii().then(|| "[^ \n]+".to_owned()),
+        }
     };
     let words: Vec<String> = phrase.iter().map(word).collect::<Option<_>>()?;
     RegexBuilder::new(&words.join("[^a-z0-9\n]+"))

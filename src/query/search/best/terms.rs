@@ -12,6 +12,8 @@ use crate::store::search::words::{Vocabulary, Word, WordId};
 
 /// How many words in a row may be one name, as `read all lines` is `readAllLines`.
 const MOST_JOINED: usize = 4;
+/// Each mend is a pass over the vocabulary, and a query that needs more is about another site.
+const MOST_MENDED: usize = 8;
 /// A shorter run of katakana is often inside an unrelated word, as ログ (log) is in プログラム.
 const TELLING_KATAKANA: usize = 4;
 
@@ -71,7 +73,8 @@ impl Terms {
     ) -> (Self, Vec<Mended>) {
         let mut terms = Self::look_up(typed, vocabulary, languages);
         let (mut speller, mut mends, mut mended) = (None, HashMap::new(), Vec::new());
-        for term in terms.terms.iter().filter(|it| it.found.is_empty() && !it.is_minor) {
+        let unknown = terms.terms.iter().filter(|it| it.found.is_empty() && !it.is_minor);
+        for term in unknown.take(MOST_MENDED) {
             let speller = speller.get_or_insert_with(|| Speller::new(vocabulary));
             if let Some(words) = speller.mend(&term.word).filter(|_| term.suffix.is_empty()) {
                 mended.push(Mended { typed: term.word.clone(), meant: words.join(" ") });

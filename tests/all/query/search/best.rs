@@ -237,9 +237,45 @@ fn a_large_site_is_read_in_part_unless_more_hits_are_asked_for() {
     let run = scratch.ok(&["search", "tea", "--rank", "best", "-f", "jsonl"]);
     let unread = 20 - run.stdout.lines().count();
     assert!(
-        run.stderr.contains(&format!("Not read: {unread} pages")) && run.stderr.contains("-n 20")
+        run.stderr.contains(&format!("Not read: {unread} pages"))
+            && run.stderr.contains("-n 1000 reads all")
     );
     assert_eq!(scratch.rows(&["search", "tea", "--rank", "best", "-n", "20"]).len(), 20);
+}
+
+#[test]
+fn a_phrase_is_not_said_to_be_absent_from_pages_that_were_not_read() {
+    let scratch = site(&[("a.html", "чай вода"), ("b.html", "вода чай"), ("c.html", "вода чай")]);
+    // Lengths decide how much is read, so these pages need not really be long.
+    scratch.sql("UPDATE _pages SET words = 1000000");
+    let search = |query, count| scratch.ok(&["search", query, "--rank", "best", "-n", count]);
+    let hurried = search("\"чай чай\"", "10").stderr;
+    assert!(hurried.starts_with("No page that was read matches"), "{hurried}");
+    assert!(hurried.contains("Not read: 2 pages") && hurried.contains("-n 1000 reads all"));
+    assert_eq!(search("\"чай чай\"", "1000").stderr, "No page matches \"чай чай\".\n");
+}
+
+#[test]
+fn a_phrase_finds_its_words_with_and_without_accents() {
+    let pages = [("a.html", "Mot à mot"), ("b.html", "mot a mot"), ("c.html", "mot pour mot, a")];
+    finds(&site(&pages), &[("\"mot a mot\"", "b a"), ("\"mot à mot\"", "a b")]);
+}
+
+#[test]
+fn a_snippet_of_text_with_few_spaces_fills_its_line() {
+    let scratch = site(&[("a.html", &format!("Unix の{}", "図書館で本を読む。".repeat(20)))]);
+    let row = scratch.rows(&["search", "unix", "--rank", "best", "--snippets"]).remove(0);
+    assert!(row.matches("図書館").count() > 4, "{row}");
+}
+
+#[test]
+fn word_reports_say_where_search_would_find_more() {
+    let scratch = site(&[("a.html", "crème brewing")]);
+    for (word, hint) in [("creme", "'crème' is counted as another"), ("brew*", "for 'brew' alone")]
+    {
+        assert!(scratch.ok(&["report", "page-count", word]).stderr.contains(hint), "{word}");
+    }
+    assert_eq!(scratch.ok(&["report", "page-count", "Crème"]).stderr, "");
 }
 
 #[test]
