@@ -2,7 +2,7 @@
 //!
 //! Pages are rendered here and carry no script, so the policy in `guard` can forbid all of it.
 //!
-//! Imports point one way: `server`, `views`, `visit`, then `overview` and `findings`, then `html`.
+//! Imports point one way: `server`, `views`, `visit`, `overview`, `findings`, then `html`.
 
 mod cache;
 mod download;

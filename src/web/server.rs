@@ -75,6 +75,7 @@ fn routes() -> Router<Server> {
     let asset = |kind: &'static str, body: &'static str| get(([(CONTENT_TYPE, kind)], body));
     Router::new()
         .route("/", view(views::overview::show))
+        .route("/findings", view(views::findings::show))
         .route("/search", view(views::search::show))
         .route("/page", view(views::page::show))
         .route("/reports", view(views::reports::list))

@@ -12,7 +12,7 @@ use std::collections::btree_map::Entry;
 
 use regex::Regex;
 
-pub(crate) use self::evidence::Gap;
+pub(crate) use self::evidence::{Evidence, Gap};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
 use crate::table::TableBuilder;

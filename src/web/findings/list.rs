@@ -1,81 +1,149 @@
-//! The overview's card of findings, by audit.
+//! Lists findings: all audits by how much they matter, or one audit a page at a time.
 
 use maud::{Markup, html};
 
+use super::{
+    Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Finding, Findings, SEVERITIES, how_linked,
+};
+use crate::Report;
 use crate::counts::{counted, grouped};
-use crate::web::findings::{Audited, Finding, Findings, Source};
+use crate::query::audit::Source;
+use crate::web::html::paging::Paging;
 use crate::web::html::{Links, capitalised};
 
-/// How many findings of an audit are listed, and how many links of a finding are in plain view.
-fn room(links: Links<'_>) -> (usize, usize) {
-    if links.is_served() { (5, 2) } else { (1000, 20) }
+/// Which findings to list.
+#[derive(Clone, Copy)]
+pub(in crate::web) struct Selection<'a> {
+    pub(in crate::web) findings: &'a Findings,
+    /// A `Folder` of the report `folders`, or empty for the whole site.
+    pub(in crate::web) folder: &'a str,
+    pub(in crate::web) links: Links<'a>,
 }
 
-pub(super) fn card(findings: &Findings, links: Links<'_>) -> Markup {
-    let (clean, found): (Vec<_>, Vec<_>) =
-        findings.audits.iter().partition(|it| it.findings.is_empty());
-    html! {
-        section.card #findings {
-            h2 { "Findings" }
-            @for audited in &found { (audit(audited, links)) }
-            @if !clean.is_empty() {
-                p.passed {
-                    strong { @if found.is_empty() && findings.limit().is_none() { "Every audit passed" } @else { "Passed" } ": " }
-                    (clean.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
-                }
-            }
-            @if let Some(limit) = findings.limit() { p.caption { (limit) } }
-        }
+impl<'a> Selection<'a> {
+    pub(in crate::web) fn whole_site(findings: &'a Findings, links: Links<'a>) -> Self {
+        Self { findings, folder: "", links }
     }
-}
 
-fn audit(audited: &Audited, links: Links<'_>) -> Markup {
-    let (name, (most, _)) = (audited.audit.name(), room(links));
-    let argument = audited.audit.tag("Audit argument").unwrap_or_default();
-    let report = links.view(&format!("/reports/{name}"), &[("arg", argument)]);
-    let hidden = audited.findings.len().saturating_sub(most);
-    html! {
-        details.audit open[!links.is_served() && audited.is_serious()] {
-            summary {
-                strong { (capitalised(&audited.name())) } " "
-                span.muted { (audited.audit.question()) } " "
-                span.count.(audited.tone()) { (grouped(audited.findings.len())) }
-            }
-            ul.found { @for finding in audited.findings.iter().take(most) {
-                li { (finding.target(links)) " " (finding.problem()) (sources(finding, links)) }
+    /// Every audit, under the heading of its severity, and what was not checked.
+    pub(in crate::web) fn card(self) -> Markup {
+        let audits = self.findings.audits.iter().map(|audited| (audited, self.of(audited)));
+        let (clean, found): (Vec<_>, Vec<_>) = audits.partition(|(_, found)| found.is_empty());
+        let is_perfect = found.is_empty() && self.findings.unchecked.is_empty();
+        let passed = |label: &str, is_partial: bool| {
+            let names = clean.iter().filter(|(it, _)| it.is_partial() == is_partial);
+            let names: Vec<String> = names.map(|(it, _)| it.name()).collect();
+            html! { @if !names.is_empty() {
+                p.passed.partly[is_partial] { strong { (label) ": " } (names.join(", ")) }
             } }
-            @if hidden > 0 || report.is_some() {
-                p.caption {
-                    @if hidden > 0 { "And " (grouped(hidden)) " more. " }
-                    @if let Some(report) = report {
-                        a href=(report) { "Open the report" }
-                    } @else {
-                        code { "crawlite check " (name) } " lists them all."
-                    }
+        };
+        html! {
+            section.card #findings {
+                h2 { "Findings" }
+                @for (severity, heading) in SEVERITIES {
+                    @let group: Vec<_> = found.iter().filter(|(it, _)| it.severity == severity).collect();
+                    @if !group.is_empty() { h3 { (heading) } }
+                    @for (audited, findings) in group { (self.audit(audited, findings)) }
+                }
+                (passed(if is_perfect { "Every audit passed" } else { "Passed" }, false))
+                (passed("Nothing found in what was checked", true))
+                (self.findings.unchecked)
+            }
+        }
+    }
+
+    /// One audit's findings in full.
+    pub(in crate::web) fn page(self, audited: &Audited, paging: &Paging<'_>) -> Markup {
+        let found = self.of(audited);
+        html! {
+            h2 { "Findings " span.count.(audited.tone()) { (grouped(found.len())) } }
+            @if found.is_empty() {
+                p.passed.partly[audited.is_partial()] {
+                    "Nothing found" @if audited.is_partial() { " in what was checked" } "."
+                }
+            }
+            (self.list(paging.shown(found.iter().copied())))
+            (paging.links(found.len(), ""))
+        }
+    }
+
+    fn of(self, audited: &Audited) -> Vec<&Finding> {
+        audited.findings.iter().filter(|it| it.places().any(|url| self.holds(url))).collect()
+    }
+
+    fn holds(self, url: &str) -> bool {
+        self.folder.is_empty() || self.findings.folders.holding(url) == Some(self.folder)
+    }
+
+    fn audit(self, audited: &Audited, found: &[&Finding]) -> Markup {
+        let name = audited.audit.name();
+        let room = if self.links.is_served() { FINDINGS_SHOWN } else { 10 * FINDINGS_SHOWN };
+        let (shown, rest) = found.split_at(room.min(found.len()));
+        let all = self.links.view("/findings", &[("audit", name), ("folder", self.folder)]);
+        html! {
+            details.audit id=(name) open[audited.is_error()] {
+                summary {
+                    strong { (capitalised(&audited.name())) } " "
+                    span.muted { (audited.audit.question()) } " "
+                    span.count.(audited.tone()) { (grouped(found.len())) }
+                }
+                (advice(&audited.audit))
+                (self.list(shown.iter().copied()))
+                @match (rest.len(), all) {
+                    (0, _) => {},
+                    (_, Some(all)) => p.caption { a href=(all) { "All " (grouped(found.len())) } },
+                    (count, None) => details.rest {
+                        summary { "and " (grouped(count)) " more" }
+                        (self.list(rest.iter().copied().take(FINDINGS_EXPORTED - room)))
+                        @if found.len() > FINDINGS_EXPORTED {
+                            p.caption {
+                                "These are the first " (grouped(FINDINGS_EXPORTED)) ". "
+                                code { "crawlite check " (name) } " lists them all."
+                            }
+                        }
+                    },
+                }
+            }
+        }
+    }
+
+    fn list<'b>(self, found: impl Iterator<Item = &'b Finding>) -> Markup {
+        html! { ul.found { @for finding in found {
+            li { (finding.target.link(self.links)) " " (finding.problem()) (self.sources(finding)) }
+        } } }
+    }
+
+    /// The pages that link to a finding's target, those in the chosen folder first.
+    fn sources(self, finding: &Finding) -> Markup {
+        let mut sources: Vec<&Source> = finding.sources.iter().collect();
+        sources.sort_by_cached_key(|it| !self.holds(&it.page));
+        let room = if self.links.is_served() { 2 } else { 20 };
+        let (shown, rest) = sources.split_at(room.min(sources.len()));
+        let lines = |sources: &[&Source]| {
+            html! { @for source in sources {
+                small { "from " (self.links.address(&source.page)) (how_linked(source, self.links)) }
+            } }
+        };
+        let more = format!("and {}", counted(rest.len(), "more page"));
+        let view = self.links.to(&finding.target.address, &finding.target.fragment);
+        html! {
+            (lines(shown))
+            @if !rest.is_empty() {
+                @if self.links.is_served() {
+                    small { a href=[view.map(|it| it + "#in")] { (more) } }
+                } @else {
+                    details { summary { small { (more) } } (lines(rest)) }
                 }
             }
         }
     }
 }
 
-/// The pages that link to a finding's target. The exported page has no other view to leave the
-/// rest to, so it folds them away.
-fn sources(finding: &Finding, links: Links<'_>) -> Markup {
-    let (shown, rest) = finding.sources.split_at(room(links).1.min(finding.sources.len()));
-    let lines = |sources: &[Source]| {
-        html! { @for source in sources {
-            small { "from " (links.address(&source.page)) (source.how_linked(links)) }
-        } }
-    };
-    let more = format!("and {}", counted(rest.len(), "more page"));
+/// Why an audit's findings matter and how to mend them, as its header says.
+pub(in crate::web) fn advice(audit: &Report) -> Markup {
     html! {
-        (lines(shown))
-        @if !rest.is_empty() {
-            @if links.is_served() {
-                small { a href=[links.to(&finding.address, &finding.fragment).map(|it| it + "#in")] { (more) } }
-            } @else {
-                details { summary { small { (more) } } (lines(rest)) }
-            }
-        }
+        dl.advice { @for name in ["Why", "Mend"] {
+            @if let Some(text) = audit.paragraph(name) { dt { (name) } dd { (text) } }
+        } }
     }
 }

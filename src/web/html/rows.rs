@@ -111,6 +111,7 @@ impl Column {
         match self.name.to_ascii_lowercase().as_str() {
             _ if text.is_empty() || text.len() > MAX_ADDRESS => None,
             "word" => Some(href("/search", &[("q", text)])),
+            "folder" => Some(href("/findings", &[("folder", text)])),
             "fragment" => Links::Served.to(linked.filter(|it| it.len() <= MAX_ADDRESS)?, text),
             name if ADDRESS_COLUMNS.contains(&name) => Links::Served.page(text),
             _ => None,
@@ -122,6 +123,7 @@ impl Column {
         match self.name.to_ascii_lowercase().as_str() {
             _ if text.len() > MAX_ADDRESS => None,
             "fragment" => Some(readable(&format!("#{text}")).split_off(1)),
+            "folder" => Some(readable(text)),
             "problem" => Some(with_readable_addresses(text)),
             name => ADDRESS_COLUMNS.contains(&name).then(|| readable(text)),
         }

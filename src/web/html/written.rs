@@ -4,28 +4,34 @@ use maud::{Markup, Render, html};
 use rusqlite::Row;
 
 use super::text::text;
+use crate::query::audit::Place;
 
 /// Each part is unknown for a link that was imported, or crawled by an older release.
-#[derive(Default)]
 pub(in crate::web) struct Written {
-    line: Option<i64>,
-    column: Option<i64>,
-    href: Option<String>,
+    /// Empty if it is not known.
+    href: String,
+    place: Option<Place>,
 }
 
 impl Written {
+    pub(in crate::web) fn new(href: &str, place: Option<Place>) -> Self {
+        Self { href: href.to_owned(), place }
+    }
+
     /// From the columns `Line`, `Col` and `Href`.
     pub(in crate::web) fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self { line: row.get("Line")?, column: row.get("Col")?, href: row.get("Href")? })
+        let (line, col): (Option<u32>, _) = (row.get("Line")?, row.get("Col")?);
+        let href: Option<String> = row.get("Href")?;
+        Ok(Self { href: href.unwrap_or_default(), place: line.map(|line| Place { line, col }) })
     }
 }
 
 impl Render for Written {
     fn render(&self) -> Markup {
         html! {
-            @if let Some(href) = &self.href { " " code.href { (text(href)) } }
-            @if let Some(line) = self.line {
-                " " span.place { "line " (line) @if let Some(column) = self.column { ":" (column) } }
+            @if !self.href.is_empty() { " " code.href { (text(&self.href)) } }
+            @if let Some(Place { line, col }) = self.place {
+                " " span.place { "line " (line) @if let Some(col) = col { ":" (col) } }
             }
         }
     }

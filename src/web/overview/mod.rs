@@ -3,7 +3,6 @@
 mod charts;
 mod cloud;
 mod drawing;
-mod findings;
 mod graph;
 
 use maud::{Markup, html};
@@ -12,7 +11,7 @@ use rusqlite::{Connection, OptionalExtension};
 use self::charts::Chart;
 use self::cloud::Cloud;
 use self::graph::Graph;
-use super::findings::Findings;
+use super::findings::{Findings, Selection};
 use super::html::{Links, layout, moment, no_pages, readable, text, tile};
 use super::site::Site;
 use crate::counts::{counted, grouped};
@@ -81,8 +80,12 @@ impl Overview {
             } @else {
                 (self.totals.render(findings, links))
                 div.columns {
-                    div { (findings::card(findings, links)) (drawing::card(&self.graph, self.totals.pages, links)) }
                     div {
+                        (Selection::whole_site(findings, links).card())
+                        (drawing::card(&self.graph, self.totals.pages, links))
+                    }
+                    div {
+                        (findings.folders_card(links))
                         (self.statuses.render(links))
                         (self.depths.render(links))
                         (self.cloud.render(links))
@@ -122,22 +125,24 @@ impl Totals {
         };
         let per_page = format!("{:.1} to a page", self.links as f64 / self.pages as f64);
         let distinct = format!("{} different", grouped(self.distinct_words));
-        let (broken, others) = findings.tally();
-        let figure = if findings.is_imported { "–".to_owned() } else { grouped(broken) };
-        let others = match others {
-            _ if findings.is_imported => "not checked".to_owned(),
-            0 => "of links and anchors".to_owned(),
-            count => format!("and {}", counted(count, "lesser finding")),
-        };
         html! {
             div.tiles {
                 (tile("Pages", &grouped(self.pages), &addresses, report("pagerank")))
                 (tile("Links", &grouped(self.links), &per_page, report("incoming")))
                 (tile("Words", &grouped(self.words), &distinct, report("top-words")))
-                div.alarm[broken > 0] {
-                    (tile("Broken targets", &figure, &others, Some("#findings".to_owned())))
-                }
+                (errors(findings))
             }
         }
     }
+}
+
+fn errors(findings: &Findings) -> Markup {
+    let errors = findings.all().filter(|(audited, _)| audited.is_error()).count();
+    let is_partial = findings.audits.iter().any(|it| it.is_error() && it.is_partial());
+    let (figure, remark) = match findings.all().count() - errors {
+        _ if findings.is_imported => ("–".to_owned(), "not checked".to_owned()),
+        _ if errors == 0 && is_partial => (grouped(0), "in what was checked".to_owned()),
+        others => (grouped(errors), format!("and {}", counted(others, "lesser finding"))),
+    };
+    html! { div.alarm[errors > 0] { (tile("Errors", &figure, &remark, Some("#findings".to_owned()))) } }
 }

@@ -1,6 +1,7 @@
 //! One file or folder for each kind of page that `serve` shows.
 
 pub(super) mod files;
+pub(super) mod findings;
 mod form;
 pub(super) mod overview;
 pub(super) mod page;

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use super::form::{self, or_inline};
 use crate::counts::counted;
 use crate::web::download;
+use crate::web::findings::{Unchecked, advice};
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
 use crate::web::html::{capitalised, empty, href, sentence};
 use crate::web::limits::FIELD_CHARACTERS;
@@ -17,11 +18,15 @@ const GROUPS: [&str; 4] = ["The whole site", "Audits", "About a word", "About a 
 
 fn group(report: &Report) -> &'static str {
     match report.argument() {
-        _ if report.tag("Audit").is_some() => GROUPS[1],
+        _ if is_audit(report) => GROUPS[1],
         Some("WORD") => GROUPS[2],
         Some("PAGE") => GROUPS[3],
         _ => GROUPS[0],
     }
+}
+
+fn is_audit(report: &Report) -> bool {
+    report.tag("Audit").is_some()
 }
 
 pub(in crate::web) fn list(visit: &mut Visit<'_>) -> Answer {
@@ -68,6 +73,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let content = html! {
         p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
         h1 { (report.question()) }
+        @if is_audit(&report) { (advice(&report)) }
         @if let Some(kind) = report.argument() {
             form.ask action={ "/reports/" (report.name()) } autocomplete="off" {
                 label for="arg" { (capitalised(&kind.to_lowercase())) }
@@ -83,17 +89,21 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
 }
 
 fn prompt(kind: &str) -> Markup {
-    let advice = match kind {
+    let what = match kind {
         "page" => "Give its full address, or its path in the site.",
         _ => "Letter case does not matter.",
     };
-    empty(&format!("Type a {kind} to run this report"), html! { (advice) })
+    empty(&format!("Type a {kind} to run this report"), html! { (what) })
 }
 
 fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result<Markup, Error> {
     let paging = visit.paging("p", ROWS_PER_PAGE);
     let mut rows = Rows::new(paging.range(), usize::MAX);
     let hints = visit.database.report(report, argument.as_slice(), &mut rows)?;
+    let (unchecked, can_judge) = unchecked(visit, report)?;
+    if !can_judge {
+        return Ok(html! { section.card { (unchecked) } });
+    }
     let csv = format!("/reports/{}.csv", report.name());
     Ok(html! {
         @for hint in &hints { p.notice.warn role="status" { (sentence(hint)) } }
@@ -107,16 +117,30 @@ fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result
             (rows.table())
             (paging.links(rows.total, ""))
         } @else if hints.is_empty() {
-            section.card { (empty("No rows", html! { (why_empty(report)) })) }
+            section.card { (empty("No rows", why_empty(report, &unchecked))) }
         }
+        @if !unchecked.is_empty() { section.card.after { (unchecked) } }
     })
 }
 
-fn why_empty(report: &Report) -> Markup {
+/// What a report that passes judgement leaves open, and whether it can judge this crawl at all.
+fn unchecked(visit: &Visit<'_>, report: &Report) -> Result<(Unchecked, bool), Error> {
+    let audits = match report.name() {
+        "summary" | "folders" => &[],
+        _ if is_audit(report) => std::slice::from_ref(report),
+        _ => return Ok((Unchecked::default(), true)),
+    };
+    let evidence = visit.database.evidence()?;
+    Ok((Unchecked::of(&evidence, audits), evidence.lack(report).is_none()))
+}
+
+fn why_empty(report: &Report, unchecked: &Unchecked) -> Markup {
     sentence(match report.name() {
         "missing-hits" => "no imported access log has a 404; `crawlite import access.log` adds one",
         "changes" => "run `crawlite crawl` again, and what it finds changed is listed here",
-        _ if report.tag("Audit").is_some() => "this audit found nothing to mend",
+        "script-errors" => "no error was seen; scripts run only in a crawl with `--render`",
+        _ if !unchecked.is_empty() => "nothing was found in what was checked",
+        _ if is_audit(report) => "this audit found nothing to mend",
         _ => "nothing in the crawl answers this question",
     })
 }

@@ -28,9 +28,20 @@ fn folder(flags: &[&str]) -> Scratch {
         ("index.html", home),
         ("about.html", "<title>About</title>tea <a href=/>Home</a><a href=#x>Self</a>"),
         ("C#.html", "<title>Sharp</title><a href=/about>Us too</a>"),
-        ("two.html", "<title>Two</title>"),
+        ("two.html", "<title>Two</title><link rel=canonical href=nowhere.html>"),
+        (
+            "shop/tea.html",
+            "<h1>Not found</h1><a href=/about>Us</a><a href=http://localhost/>Dev</a>",
+        ),
+        (
+            "shop/pot.html",
+            "<link rel=alternate hreflang=en-UK href=tea.html><script type=application/ld+json>{</script>",
+        ),
         ("lone.html", "<title>Two</title>"),
-        ("two/index.html", "<title>Removed</title>"),
+        (
+            "two/index.html",
+            "<title>Removed</title><a href=/two.html#old>Old</a><a href=/old.html>Old</a>",
+        ),
         ("lone.html.html", "<title>Removed too</title>"),
     ];
     let scratch = Scratch::new();
@@ -124,20 +135,20 @@ fn every_link_opens_the_address_that_it_names_with_its_findings() {
             assert!(names.contains(&text), "{text} opens {names:?}");
         }
 
-        let listed = findings(&views["/"].body);
+        let listed: Vec<_> = views.values().flat_map(|it| findings(&it.body)).collect();
         assert!(listed.len() > 8, "{listed:?}");
         for [audit, href, _, problem] in listed {
             let problems = views[&href].texts("#problems li");
             let wanted = format!("{audit} {problem}");
             assert!(problems.iter().any(|it| it.starts_with(&wanted)), "{href}: {problems:?}");
         }
-        for audit in ["broken-links", "broken-anchors", "redirects", "orphans", "title-problems"] {
-            for href in views[&format!("/reports/{audit}")].hrefs("td a") {
-                // A redirect's healthy end is the fix, not the fault.
-                let is_fix =
-                    audit == "redirects" && !views[&href].text(".facts").contains("Redirects to");
-                let audits = views[&href].texts("#problems li .count");
-                assert!(is_fix || audits.contains(&audit.replace('-', " ")), "{audit}: {href}");
+        for id in attributes(&views["/"].body, ".audit", "id") {
+            // Columns such as `Target` and `SameAs` name what is healthy.
+            let (report, name) = (&views[&format!("/reports/{id}")], id.replace('-', " "));
+            let faulty =
+                if report.texts("th").get(1).is_some_and(|it| it == "Link") { 2 } else { 1 };
+            for href in report.hrefs(&format!("td:nth-child(-n+{faulty}) a")) {
+                assert!(views[&href].texts("#problems li .count").contains(&name), "{id}: {href}");
             }
         }
     }
@@ -149,7 +160,8 @@ fn every_link_of_the_export_is_the_published_address_of_a_finding_or_a_page() {
     let scratch = folder(&["--base-url", base]);
     let (html, served) = (exported(&scratch, "site.html"), Served::new(&scratch));
     let view_of = |href: &str| {
-        let name = href.strip_prefix(base).expect(href);
+        // A suspect link is one that leaves the folder.
+        let Some(name) = href.strip_prefix(base) else { return view(&served, href) };
         let (path, fragment) = name.split_at(name.find('#').unwrap_or(name.len()));
         let path = percent_encoding::percent_decode_str(path).decode_utf8().unwrap();
         view(&served, &format!("{path}{fragment}"))
@@ -177,7 +189,7 @@ fn a_broken_address_is_not_taken_for_its_healthy_neighbour() {
     let scratch = folder(&[]);
     let served = Served::new(&scratch);
     for (url, shown, from) in [
-        ("about", "about", &["C#.html", "index.html"][..]),
+        ("about", "about", &["C#.html", "index.html", "shop/tea.html"][..]),
         (" about.html", "%20about.html", &["index.html"]),
     ] {
         let page = view(&served, url);
@@ -216,7 +228,7 @@ fn a_broken_anchor_shows_the_links_that_use_it() {
     assert_eq!(anchor.text("h1"), "about.html#téam");
     assert_eq!(anchor.texts("#in .address"), ["index.html"]);
     assert_eq!(
-        view(&served, "about.html").texts("#problems a"),
+        view(&served, "about.html").texts("#problems .address"),
         ["about.html#téam", "about.html#x"]
     );
 }

@@ -4,6 +4,8 @@ mod addresses;
 mod chromium;
 mod exports;
 mod files;
+mod findings;
+mod firefox;
 mod guards;
 mod overview;
 mod sql_box;
@@ -151,6 +153,8 @@ fn hostile_site() -> Scratch {
 fn hostile_views() -> Vec<String> {
     let fixed = [
         "/",
+        "/findings",
+        "/findings?audit=broken-links",
         "/search",
         "/search?q=trap",
         "/page?url=index.html",

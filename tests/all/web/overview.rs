@@ -19,21 +19,6 @@ fn the_sample_site_has_its_totals_words_and_links() {
 }
 
 #[test]
-fn a_site_without_findings_is_said_to_pass() {
-    let page = |name: &str, other: &str| {
-        format!(
-            "<title>{name}</title><meta name=description content={name}><h1>{name}</h1><a href={other}>On</a>"
-        )
-    };
-    let scratch = Scratch::new();
-    scratch.crawl_folder(
-        &[("index.html", &page("Home", "a.html")), ("a.html", &page("A", "index.html"))],
-        &[],
-    );
-    assert!(Served::new(&scratch).get("/").text("#findings").contains("Every audit passed"));
-}
-
-#[test]
 fn findings_are_grouped_and_each_bar_leads_to_its_rows() {
     let scratch = Scratch::new();
     let files = [
@@ -47,10 +32,10 @@ fn findings_are_grouped_and_each_bar_leads_to_its_rows() {
     let audits = [
         "Broken links",
         "Broken anchors",
-        "Description problems",
-        "Heading problems",
         "Orphans",
         "Unreachable",
+        "Description problems",
+        "Heading problems",
     ];
     assert_eq!(page.texts(".audit strong"), audits);
     assert_eq!(
@@ -136,11 +121,9 @@ fn imported_pages_pass_no_audit_that_needs_a_request_and_are_named_by_address() 
     plain.execute_batch(tables).unwrap();
     scratch.ok(&["import", "plain.db"]);
     let page = Served::new(&scratch).get("/");
-    assert_eq!(
-        page.text("#findings"),
-        "Findings Passed: dead ends, orphans Most audits cannot judge imported pages."
-    );
-    assert_eq!(page.texts(".tile")[3], "Broken targets – not checked");
+    assert_eq!(page.text(".passed"), "Passed: orphans, dead ends");
+    assert!(page.texts(".unchecked li")[0].starts_with("Its pages were imported, not requested"));
+    assert_eq!(page.texts(".tile")[3], "Errors – not checked");
     assert_eq!(page.texts(".ring text"), ["a", "b"]);
 }
 

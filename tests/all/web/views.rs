@@ -102,16 +102,16 @@ fn a_page_shows_its_links_key_terms_and_problems() {
     assert_eq!(server.local(page.texts("#out :is(a, q)")), ["/", "Home"]);
     assert_eq!(page.texts(".chips a"), ["oolong"]);
     assert_eq!(
-        server.local(page.texts("#problems li")),
+        server.local(page.texts(".found li")),
         [
+            "broken links /gone.png 404 Not Found Linked as /gone.png line 1:57",
+            "image problems /gone.png no alt Linked as /gone.png line 1:57",
             "description problems its description is missing",
             "heading problems no h1",
-            "broken links /gone.png 404 Not Found Linked as /gone.png line 1:57",
-            "image problems /gone.png no alt Linked as /gone.png line 1:57"
         ]
     );
 
-    let image = served.get(&page.hrefs("#problems a")[0]);
+    let image = served.get(&page.hrefs("#problems .address")[0]);
     assert_eq!(server.local(image.texts("#in a")), ["/guide"]);
     assert!(image.text(".facts").starts_with("Status 404 Not Found"));
     assert!(served.gives(404, "/page?url=nowhere").text("main").contains("no page 'nowhere'"));

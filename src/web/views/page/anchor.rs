@@ -3,43 +3,41 @@
 use maud::{Markup, html};
 
 use super::links::LINKS_PER_PAGE;
+use super::problems::Problems;
 use crate::counts::grouped;
-use crate::web::findings::{Audited, Finding, Findings};
+use crate::web::findings::{Findings, Target, how_linked};
 use crate::web::html::{Links, readable};
 use crate::web::visit::Visit;
 
-/// `None` unless `target` is a page and a fragment that an audit finds fault with.
-pub(super) fn view(visit: &Visit<'_>, findings: &Findings, target: &str) -> Option<Markup> {
-    let is_it = |(_, it): &(&Audited, &Finding)| {
-        let fragment = target.strip_prefix(&it.address).and_then(|rest| rest.strip_prefix('#'));
-        !it.fragment.is_empty() && fragment == Some(&it.fragment)
-    };
-    let (audited, finding) = findings.all().find(is_it)?;
+/// `None` unless `asked` is a page and a fragment that an audit finds fault with.
+pub(super) fn view(visit: &Visit<'_>, findings: &Findings, asked: &str) -> Option<Markup> {
+    let is_it = |target: &&Target| !target.fragment.is_empty() && target.is(asked);
+    let finding = findings.all().map(|(_, it)| it).find(|it| is_it(&&it.target));
+    let page = &finding.map(|it| &it.target)?.address;
     let paging = visit.paging("in", LINKS_PER_PAGE);
     Some(html! {
         header.heading {
             div {
-                h1 dir="auto" { (readable(target)) }
-                p.subtitle { "A fragment that " (Links::Served.address(&finding.address)) " does not have" }
+                h1 dir="auto" { (readable(asked)) }
+                p.subtitle { "A fragment of " (Links::Served.address(page)) }
             }
-            @if let Some(original) = visit.original(&finding.address, "") {
+            @if let Some(original) = visit.original(page, "") {
                 a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
             }
         }
         div.stack {
-            section.card #problems {
-                h2 { "Problems " span.count { "1" } }
-                ul.found { li { span.count.(audited.tone()) { (audited.name()) } " " (finding.problem()) } }
-            }
-            section.card #in {
-                h2 { "Links that use it " span.count { (grouped(finding.sources.len())) } }
-                ul.links { @for source in paging.shown(&finding.sources) {
-                    li {
-                        span { (Links::Served.address(&source.page)) }
-                        span.muted { (source.how_linked(Links::Served)) }
-                    }
-                } }
-                (paging.links(finding.sources.len(), "#in"))
+            (Problems::of(findings, asked).card(visit, false))
+            @if let Some(sources) = finding.map(|it| &it.sources) {
+                section.card #in {
+                    h2 { "Links that use it " span.count { (grouped(sources.len())) } }
+                    ul.links { @for source in paging.shown(sources) {
+                        li {
+                            span { (Links::Served.address(&source.page)) }
+                            span.muted { (how_linked(source, Links::Served)) }
+                        }
+                    } }
+                    (paging.links(sources.len(), "#in"))
+                }
             }
         }
     })

@@ -102,14 +102,18 @@ impl Facts {
         }
     }
 
-    pub(super) fn tiles(&self, page: &Page) -> Markup {
+    pub(super) fn tiles(&self, page: &Page, has_depths: bool) -> Markup {
         let figure = |it: Option<i64>| it.map_or("–".to_owned(), grouped);
         let resource = self.resource.as_ref();
         let size = resource.and_then(|it| it.bytes).map(|it| ByteSize(it as u64).display().si());
         let size = size.map_or(String::new(), |it| format!("in {it} of HTML"));
         let name = resource.and_then(|it| it.status).map(status_name).unwrap_or_default();
         let (code, reason) = name.split_once(' ').unwrap_or((&name, ""));
-        let clicks = page.depth.map_or("no path from a start", |_| "from a start page");
+        let clicks = match page.depth {
+            Some(_) => "from a start page",
+            None if has_depths => "no path from a start",
+            None => "not checked",
+        };
         html! {
             div.tiles {
                 (tile("Status", if code.is_empty() { "–" } else { code }, reason, None))

@@ -30,6 +30,8 @@ struct Address<'a> {
     problems: Problems<'a>,
     incoming: List,
     outgoing: List,
+    /// Whether the crawl has counted clicks, for which it needs a start page.
+    has_depths: bool,
 }
 
 /// An address that the crawl knows is shown as it stands, since its neighbour may be healthy where
@@ -62,12 +64,13 @@ impl<'a> Address<'a> {
             problems: Problems::of(findings, url),
             incoming: List::incoming(database, url, facts.page.is_some())?,
             outgoing: List::outgoing(database, url, facts.page.is_some())?,
+            has_depths: findings.audit("unreachable").is_some(),
             facts,
         })
     }
 
     fn is_known(&self) -> bool {
-        !self.facts.are_empty() || self.problems.len() > 0 || self.incoming.len() > 0
+        !self.facts.are_empty() || self.problems.are_known() || self.incoming.len() > 0
     }
 
     fn respond(&self, visit: &Visit<'_>) -> Answer {
@@ -75,7 +78,7 @@ impl<'a> Address<'a> {
         let title = page.and_then(|it| it.title.as_deref()).map_or_else(|| readable(url), text);
         let content = html! {
             (self.heading(visit, &title))
-            @if let Some(page) = page { (self.facts.tiles(page)) (self.shortcuts()) }
+            @if let Some(page) = page { (self.facts.tiles(page, self.has_depths)) (self.shortcuts()) }
             div.columns {
                 div {
                     (self.problems.card(visit, page.is_some() || self.facts.resource.is_some()))

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 
 use crate::counts::grouped;
-use crate::web::findings::{Audited, Finding, Findings};
-use crate::web::html::Links;
+use crate::web::findings::{Audited, Finding, Findings, how_linked};
+use crate::web::html::{Links, href};
 use crate::web::visit::Visit;
 
 const PROBLEMS_PER_PAGE: usize = 100;
@@ -12,45 +12,62 @@ const PROBLEMS_PER_PAGE: usize = 100;
 /// The findings that concern one address.
 pub(super) struct Problems<'a> {
     url: &'a str,
-    /// Those about the address itself come first.
+    /// The gravest first, and among equals those about the address itself.
     found: Vec<(&'a Audited, &'a Finding)>,
-    limit: Option<&'static str>,
+    findings: &'a Findings,
 }
 
 impl<'a> Problems<'a> {
+    /// Of an address, or of an address and a fragment.
     pub(super) fn of(findings: &'a Findings, url: &'a str) -> Self {
         let concerns = |finding: &Finding| {
             let mut sources = finding.sources.iter();
-            finding.address == url
+            finding.target.address == url
+                || finding.target.is(url)
                 || sources.any(|it| it.page == url || it.via.as_deref() == Some(url))
         };
         let mut found: Vec<_> = findings.all().filter(|(_, finding)| concerns(finding)).collect();
-        found.sort_by_key(|(_, finding)| !is_about(finding, url));
-        Self { url, found, limit: findings.limit() }
+        found.sort_by_key(|(audited, finding)| (audited.severity, !finding.target.is(url)));
+        Self { url, found, findings }
     }
 
     pub(super) fn len(&self) -> usize {
         self.found.len()
     }
 
-    /// `is_judged` is false for an address that no audit could look at.
-    pub(super) fn card(&self, visit: &Visit<'_>, is_judged: bool) -> Markup {
+    /// Whether an audit names the address.
+    pub(super) fn are_known(&self) -> bool {
+        !self.found.is_empty()
+    }
+
+    /// `is_crawled` is false for an address that the crawl did not request.
+    pub(super) fn card(&self, visit: &Visit<'_>, is_crawled: bool) -> Markup {
         let paging = visit.paging("problems", PROBLEMS_PER_PAGE);
+        let is_unjudged = self.findings.is_unjudged(self.url);
+        let links_audit = self.findings.audit("broken-links").filter(|_| is_unjudged);
+        let unchecked = links_audit.map_or(&self.findings.unchecked, |it| &it.unchecked);
         html! {
-            @if is_judged || !self.found.is_empty() {
+            @if is_crawled || is_unjudged || self.are_known() {
                 section.card #problems {
-                    h2 { "Problems " span.count { (grouped(self.len())) } }
-                    @if self.found.is_empty() { p.passed { "No audit finds fault with this address." } }
+                    h2 { "Problems" @if !is_unjudged || self.len() > 0 { " " span.count { (grouped(self.len())) } } }
+                    @if is_unjudged {
+                        p.passed.partly { "Whether this address works was not checked." }
+                    } @else if is_crawled && self.found.is_empty() {
+                        p.passed.partly[!unchecked.is_empty()] {
+                            "No audit finds fault with this address"
+                            @if !unchecked.is_empty() { ", in what was checked" } "."
+                        }
+                    }
                     ul.found { @for (audited, finding) in paging.shown(&self.found) {
                         li {
-                            span.count.(audited.tone()) { (audited.name()) } " "
-                            @if !is_about(finding, self.url) { (finding.target(Links::Served)) " " }
+                            (label(audited)) " "
+                            @if !finding.target.is(self.url) { (finding.target.link(Links::Served)) " " }
                             (finding.problem())
                             (self.links_to(finding))
                         }
                     } }
                     (paging.links(self.len(), "#problems"))
-                    @if let Some(limit) = self.limit { p.caption { (limit) } }
+                    @if is_unjudged || !self.are_known() { (unchecked) } @else { (unchecked.folded()) }
                 }
             }
         }
@@ -59,12 +76,14 @@ impl<'a> Problems<'a> {
     /// This page's own links to the finding's target.
     fn links_to(&self, finding: &Finding) -> Markup {
         let own = finding.sources.iter().filter(|source| source.page == self.url);
-        html! { @for how in own.map(|source| source.how_linked(Links::Served)) {
+        html! { @for how in own.map(|source| how_linked(source, Links::Served)) {
             @if !how.0.is_empty() { small { "Linked as" (how) } }
         } }
     }
 }
 
-fn is_about(finding: &Finding, url: &str) -> bool {
-    finding.address == url && finding.fragment.is_empty()
+/// An audit's name, which leads to why it matters and how to mend what it finds.
+fn label(audited: &Audited) -> Markup {
+    let view = href("/findings", &[("audit", audited.audit.name())]);
+    html! { a.count.(audited.tone()) href=(view) title=[audited.audit.paragraph("Mend")] { (audited.name()) } }
 }

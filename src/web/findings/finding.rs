@@ -1,0 +1,91 @@
+//! One finding: its target, what is wrong with it, and the links to it.
+
+use maud::{Markup, html};
+use rusqlite::Connection;
+
+use crate::query::audit::{self, Place, Source};
+use crate::web::html::{Links, Written, readable, text, with_readable_addresses};
+
+/// All that one audit has against one target.
+pub(in crate::web) struct Finding {
+    pub(in crate::web) target: Target,
+    problem: String,
+    fix: Option<String>,
+    place: Option<Place>,
+    /// The links to the target. Empty if the fault is in the target itself.
+    pub(in crate::web) sources: Vec<Source>,
+}
+
+/// What a finding is about.
+pub(in crate::web) struct Target {
+    /// A `Url` of the crawl.
+    pub(in crate::web) address: String,
+    /// Empty unless the finding is about an anchor.
+    pub(in crate::web) fragment: String,
+}
+
+impl Finding {
+    pub(super) fn new(connection: &Connection, found: audit::Finding) -> rusqlite::Result<Self> {
+        let audit::Finding { target, problem, fix, sources, place } = found;
+        Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources })
+    }
+
+    /// What is wrong, and the likely fix.
+    pub(in crate::web) fn problem(&self) -> Markup {
+        html! {
+            span { (with_readable_addresses(&self.problem)) }
+            (Written::new("", self.place))
+            @if let Some(fix) = &self.fix { small { "Likely fix: " span.address { (readable(fix)) } } }
+        }
+    }
+
+    /// The addresses at which it has to be mended: the pages that link to its target, or else that.
+    pub(super) fn places(&self) -> impl Iterator<Item = &str> {
+        let own = self.sources.is_empty().then_some(&self.target.address);
+        self.sources.iter().map(|it| &it.page).chain(own).map(String::as_str)
+    }
+}
+
+impl Target {
+    /// A file's name may hold `#` too, so a fragment begins only after the longest address that
+    /// the crawl requested.
+    pub(super) fn new(connection: &Connection, target: &str) -> rusqlite::Result<Self> {
+        let new = |address: &str, fragment: &str| Self {
+            address: address.to_owned(),
+            fragment: fragment.to_owned(),
+        };
+        if target.contains('#') {
+            let mut known = connection.prepare_cached("SELECT 1 FROM Resources WHERE Url = ?")?;
+            let splits =
+                target.rmatch_indices('#').map(|(at, _)| (&target[..at], &target[at + 1..]));
+            for (address, fragment) in [(target, "")].into_iter().chain(splits) {
+                if known.exists([address])? {
+                    return Ok(new(address, fragment));
+                }
+            }
+        }
+        Ok(new(target, ""))
+    }
+
+    /// Whether this is its address, with any fragment.
+    pub(in crate::web) fn is(&self, url: &str) -> bool {
+        match url.strip_prefix(&self.address) {
+            Some(rest) if self.fragment.is_empty() => rest.is_empty(),
+            Some(rest) => rest.strip_prefix('#') == Some(&self.fragment),
+            None => false,
+        }
+    }
+
+    pub(in crate::web) fn link(&self, links: Links<'_>) -> Markup {
+        links.anchor(&self.address, &self.fragment)
+    }
+}
+
+/// A link's text and place, each part after a space.
+pub(in crate::web) fn how_linked(source: &Source, links: Links<'_>) -> Markup {
+    html! {
+        @if !source.text.is_empty() { " " q dir="auto" { (text(&source.text)) } }
+        @if let Some(via) = &source.via { " via " (links.address(via)) }
+        (Written::new(&source.href, source.place))
+    }
+}

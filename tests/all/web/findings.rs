@@ -1,0 +1,123 @@
+//! Findings by severity, folder and change, and what is said not to have been checked.
+
+use super::{Served, exported, texts};
+use crate::support::Scratch;
+use crate::support::server::{Reply, Server, links};
+
+/// A page that no audit faults, but for what `body` adds.
+fn page(name: &str, body: &str) -> String {
+    format!("<title>{name}</title><meta name=description content={name}><h1>{name}</h1>{body}")
+}
+
+#[test]
+fn every_audit_is_said_to_pass_only_if_nothing_was_left_out() {
+    let server =
+        Server::new(&[("/", &page("Home", &links(["/a"]))), ("/a", &page("A", &links(["/"])))]);
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url]);
+    let overview = Served::new(&scratch).get("/");
+    assert!(overview.text(".passed:not(.partly)").starts_with("Passed: broken links"));
+    assert!(overview.text(".partly").contains("sitemap problems"));
+    assert!(overview.text(".unchecked").contains("No sitemap was found"));
+    assert!(!overview.body.contains("Every audit passed"));
+}
+
+#[test]
+fn every_view_that_finds_nothing_says_what_was_not_checked_and_how_to_check_it() {
+    let scratch = Scratch::new();
+    let (a, b) =
+        (page("A", &links(["b.html", "https://example.org/"])), page("B", &links(["a.html"])));
+    scratch.crawl_folder(&[("a.html", &a), ("b.html", &b), ("sitemap.xml", "<urlset/>")], &[]);
+    let served = Served::new(&scratch);
+    let views = ["/", "/findings", "/page?url=b.html", "/reports/summary"];
+    let views = views.map(|path| served.get(path).body);
+    for html in views.iter().chain([&exported(&scratch, "site.html")]) {
+        let gaps = texts(html, "div.unchecked").concat();
+        for remedy in ["--base-url", "--check-external", "index.html"] {
+            assert!(gaps.contains(remedy), "{remedy}: {gaps}");
+        }
+        assert_eq!(texts(html, ".passed:not(.partly)"), [""; 0]);
+    }
+    let overview = served.get("/");
+    assert_eq!(overview.texts(".tile")[3], "Errors 0 in what was checked");
+    assert!(overview.text(".unchecked").contains("Not run: deep pages, unreachable."));
+    assert_eq!(served.get("/page?url=b.html").texts(".tile")[1], "Clicks – not checked");
+
+    for path in ["/reports/unreachable", "/findings?audit=unreachable"] {
+        let view = served.get(path);
+        assert!(view.text(".unchecked").contains("no start page"), "{path}");
+        assert_eq!(view.texts("td, .empty, .passed"), [""; 0], "{path}");
+    }
+    assert_eq!(served.get("/reports/unreachable.csv").body, "Url\n");
+    let report = served.get("/reports/broken-links");
+    assert!(report.text(".empty").contains("in what was checked"));
+    assert!(report.text(".unchecked").contains("--check-external"));
+    assert!(!report.text(".unchecked").contains("start page"));
+
+    let elsewhere = served.get("/page?url=https://example.org/").text("#problems");
+    assert!(elsewhere.starts_with("Problems Whether this address works was not checked."));
+    assert!(elsewhere.contains("--check-external"));
+}
+
+#[test]
+fn audits_are_grouped_by_severity_with_errors_open_and_say_why_and_how() {
+    let scratch = Scratch::new();
+    let home = page("Home", &links((0..120).map(|number| format!("{number}.html"))));
+    scratch
+        .crawl_folder(&[("index.html", &home), ("lone.html", &page("Lone", &links(["/"])))], &[]);
+    let served = Served::new(&scratch);
+    for html in [served.get("/").body, exported(&scratch, "site.html")] {
+        assert_eq!(
+            texts(&html, "#findings > h3, .audit strong"),
+            [
+                "Errors",
+                "Broken links",
+                "Warnings",
+                "Orphans",
+                "Unreachable",
+                "Notices",
+                "Dead ends"
+            ]
+        );
+        assert_eq!(texts(&html, ".audit[open] strong"), ["Broken links"]);
+        assert_eq!(
+            texts(&html, "#orphans .advice"),
+            ["Why Visitors cannot get here by clicking. Mend Link to the page, or delete it."]
+        );
+    }
+    assert_eq!(texts(&exported(&scratch, "site.html"), "#broken-links li").len(), 120);
+    let all = served.get(&served.get("/").hrefs("#broken-links .caption a")[0]);
+    assert_eq!(served.get(&all.hrefs("[rel=next]")[0]).texts(".found li").len(), 20);
+    assert!(served.get("/reports/orphans").text(".advice").starts_with("Why Visitors"));
+    assert!(served.gives(404, "/findings?audit=orphan").text("main").contains("mean orphans?"));
+}
+
+#[test]
+fn a_finding_counts_in_each_folder_where_it_has_to_be_mended() {
+    let pages = [
+        ("", page("Home", &links(["blog/a.html", "shop/a.html", "shop/deep/b.html"]))),
+        ("blog/a.html", page("Blog", &links(["../", "../gone.html"]))),
+        ("shop/a.html", page("Shop", &links(["../", "../gone.html"]))),
+        ("shop/deep/b.html", page("Deep", &links(["../../lost.html"]))),
+    ];
+    let (server, folder, site) = (Server::new(&[]), Scratch::new(), Scratch::new());
+    for (path, html) in &pages {
+        server.set(&format!("/docs/{path}"), Reply::html(html));
+        folder.write(&format!("site/{}", if path.is_empty() { "index.html" } else { path }), html);
+    }
+    folder.crawl_folder(&[], &[]);
+    site.ok(&["crawl", &server.at("/docs/")]);
+    for (scratch, slash) in [(folder, ""), (site, "/")] {
+        let rows =
+            [format!("{slash}shop/ 2 2 – 1"), format!("{slash}blog/ 1 1 – –"), "/ 1 – – –".into()];
+        assert_eq!(texts(&exported(&scratch, "site.html"), ".folders tbody tr"), rows);
+        let served = Served::new(&scratch);
+        let hrefs = served.get("/").hrefs(".folders a");
+        assert_eq!(served.get(&hrefs[0]).texts(".audit summary .count"), ["2", "1"]);
+        let blog = served.get(&hrefs[1]);
+        assert!(blog.text(".found li > .address").ends_with("gone.html"));
+        assert_eq!(blog.texts(".found li").len(), 1);
+        assert!(served.get("/reports/folders").hrefs("td a").contains(&hrefs[1]));
+        assert!(served.gives(404, "/findings?folder=x/").text("main").contains("top folders"));
+    }
+}
