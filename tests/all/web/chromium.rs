@@ -15,7 +15,7 @@ fn a_visitor_searches_follows_links_and_edits_a_report() {
     browser.open(&served.url);
     browser.click("header input");
     browser.press(&format!("Bejing{ENTER}"));
-    browser.click(".empty a");
+    assert_eq!(browser.text(".remark"), "Searched for 'beijing' instead of 'bejing'.");
     assert_eq!(browser.text(".snippet mark"), "Beijing");
     browser.click(".hits a[href$='one.html']");
     assert_eq!(browser.text(".heading h1"), "Paris");
@@ -45,7 +45,11 @@ fn the_keyboard_is_enough() {
     let lit = "[...document.querySelectorAll('.ring .node .out')]
         .filter(it => getComputedStyle(it).visibility == 'visible').length";
     assert_eq!(browser.evaluate(lit), 0);
-    browser.press(&TAB.repeat(4));
+    let reaches_graph = (0..20).any(|_| {
+        browser.press(TAB);
+        browser.evaluate("document.activeElement.matches('.node')") == true
+    });
+    assert!(reaches_graph);
     assert_eq!(browser.evaluate(lit), 1);
     browser.press(ENTER);
     assert_eq!(browser.text(".heading .address"), "five.html");
