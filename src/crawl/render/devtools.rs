@@ -27,6 +27,16 @@ pub(super) enum CommandError {
 pub(super) enum Event {
     #[serde(rename = "Fetch.requestPaused")]
     Request(PausedRequest),
+    /// The page has begun a request. This comes at once, while `Request` may be long on its way.
+    #[serde(rename = "Network.requestWillBeSent", rename_all = "camelCase")]
+    Opened { request_id: String, loader_id: String, r#type: Option<String> },
+    /// The page has all of the answer, or knows that there is none.
+    #[serde(
+        rename = "Network.loadingFinished",
+        alias = "Network.loadingFailed",
+        rename_all = "camelCase"
+    )]
+    Closed { request_id: String },
     #[serde(rename = "Page.frameRequestedNavigation", rename_all = "camelCase")]
     Navigation { frame_id: String, reason: String, url: String },
     #[serde(rename = "Page.javascriptDialogOpening")]

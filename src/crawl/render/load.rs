@@ -1,10 +1,13 @@
 //! One page's load: answer or refuse what it asks for, wait until it has settled, and read it.
+//!
+//! On a busy machine a page can stand still for seconds without being done. So the wait for it to
+//! settle goes by the page's time, not the clock's: one [`TICK`] for each question that it answers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -81,7 +84,10 @@ struct Load<'a> {
     request_count: usize,
     /// By address and body.
     times_asked: HashMap<(String, Option<String>), u32>,
-    last_request: Instant,
+    /// The ids of the requests that the page has begun and not yet seen the end of.
+    open: HashSet<String>,
+    /// The page's time since an awaited request was made or answered.
+    since_request: Duration,
     /// The time that counts towards `--timeout`.
     spent: Duration,
     messages: BTreeSet<String>,
@@ -117,7 +123,8 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
         pending: HashMap::new(),
         request_count: 0,
         times_asked: HashMap::new(),
-        last_request: Instant::now(),
+        open: HashSet::new(),
+        since_request: Duration::ZERO,
         spent: Duration::ZERO,
         messages: BTreeSet::new(),
         forwards_to: None,
@@ -169,27 +176,38 @@ impl Load<'_> {
     async fn wait_until_ready(&mut self) -> Result<bool, LoadError> {
         let (session, options) = (self.tab.session.clone(), self.page.options);
         while self.forwards_to.is_none() {
+            self.since_request += TICK;
             if self.serve(tokio::time::sleep(TICK), options.timeout).await?.is_none() {
                 return Ok(false);
             }
-            let asked_at = self.last_request;
+            let asked_at = self.since_request;
             let question = match &options.wait_for {
                 Some(selector) => format!("__crawlite.matches({})", Value::from(&**selector)),
                 None if self.pending.values().any(|it| it.is_awaited) => continue,
                 None => {
-                    let times = [QUIET, asked_at.elapsed(), PATIENCE].map(|it| it.as_millis());
-                    format!("__crawlite.isSettled(...{times:?})")
+                    let times = [TICK, QUIET, asked_at, PATIENCE].map(|it| it.as_millis());
+                    format!("__crawlite.isSettled({}, ...{times:?})", self.is_loading())
                 }
             };
             let Some(answer) = self.serve(evaluate(&session, &question), options.timeout).await?
             else {
                 return Ok(false);
             };
-            if answer? == true && (options.wait_for.is_some() || self.last_request == asked_at) {
+            // What the page did before it answered may have been overtaken by the answer.
+            while let Ok(event) = self.tab.events.try_recv() {
+                self.handle(event)?;
+            }
+            let is_quiet = self.since_request == asked_at && !self.is_loading();
+            if answer? == true && (options.wait_for.is_some() || is_quiet) {
                 break;
             }
         }
         Ok(true)
+    }
+
+    /// The end of a request is not waited for long, since a page may never read an answer.
+    fn is_loading(&self) -> bool {
+        !self.open.is_empty() && self.since_request < PATIENCE
     }
 
     /// Serves the page until `work` is done, or gives `None` once the load has taken `deadline`.
@@ -230,6 +248,15 @@ impl Load<'_> {
     fn handle(&mut self, event: Event) -> Result<(), LoadError> {
         match event {
             Event::Request(paused) => self.request(paused),
+            Event::Opened { request_id, loader_id, r#type } => {
+                let is_sent =
+                    matches!(r#type.as_deref(), Some("Script" | "Stylesheet" | "Fetch" | "XHR"));
+                // A worker's script has no loader, and its end is told to the worker alone.
+                if is_sent && !loader_id.is_empty() && self.open.len() < MAX_REQUESTS {
+                    self.open.insert(request_id);
+                }
+            }
+            Event::Closed { request_id } => _ = self.open.remove(&request_id),
             // The request that follows is refused. The crawl goes there by its own rules instead.
             Event::Navigation { frame_id, reason, url } => {
                 let is_elsewhere =
@@ -298,7 +325,7 @@ impl Load<'_> {
         self.pending.insert(number, pending);
         self.answers.spawn(async move { (number, requests.answer(shared).await) });
         if is_awaited {
-            self.last_request = Instant::now();
+            self.since_request = Duration::ZERO;
         }
     }
 
@@ -308,7 +335,7 @@ impl Load<'_> {
         };
         answer.send(&self.tab.session, &id);
         if is_awaited {
-            self.last_request = Instant::now();
+            self.since_request = Duration::ZERO;
         }
         let Answer { has_failed, is_outage, .. } = *answer;
         self.answered.insert(url, Answered { kind, has_failed, is_outage });

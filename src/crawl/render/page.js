@@ -21,17 +21,21 @@
   });
 
   const now = performance.now.bind(performance);
-  let changedAt = now();
-  const changes = new MutationObserver(() => (changedAt = now()));
+  // Whether it has changed or run a timer since crawlite last asked, and for how long it has not.
+  let wasActive = true;
+  let quietFor = 0;
+  const changes = new MutationObserver(() => (wasActive = true));
   changes.observe(document, { childList: true, characterData: true, subtree: true });
 
-  // When each timer is due. An interval counts until its first run.
+  // When each timer that has yet to run is due. An interval counts until its first run.
   const timers = new Map();
+  const after = window.setTimeout;
   for (const kind of ["Timeout", "Interval"]) {
     const [set, clear] = [window["set" + kind], window["clear" + kind]];
     window["set" + kind] = (handler, delay, ...rest) => {
       const id = set(handler, delay, ...rest);
       timers.set(id, now() + (Number(delay) || 0));
+      after(() => (wasActive = timers.delete(id) || wasActive), delay);
       return id;
     };
     window["clear" + kind] = (id) => {
@@ -73,17 +77,18 @@
   const crawlite = {
     matches: (selector) => roots().some((root) => root.querySelector(selector)),
 
-    // The times are in milliseconds: for how long the page must not have changed, for how long no
-    // request has been under way, and how long after the last request to wait at most.
-    isSettled(quiet, sinceRequest, patience) {
+    // The times are in milliseconds: what each call counts for, for how long the page must have
+    // done nothing, how long ago its last request was, and how long after that to wait at most.
+    isSettled(isLoading, tick, quiet, sinceRequest, patience) {
       if (document.readyState !== "complete") return false;
+      quietFor = wasActive || isLoading ? 0 : quietFor + tick;
+      wasActive = false;
       const hasScripts = document.scripts.length > 0 || timers.size > 0;
       if (!hasScripts && !document.querySelector("[onload]") && hasContent(document)) return true;
       if (sinceRequest >= patience) return true;
-      if (Math.min(sinceRequest, now() - changedAt) < quiet) return false;
+      if (Math.min(sinceRequest, quietFor) < quiet) return false;
       const last = now() + patience - sinceRequest;
-      const isAwaited = (due) => due + quiet > now() && due < last;
-      if (busyWorkers.size > 0 || [...timers.values()].some(isAwaited)) return false;
+      if (busyWorkers.size > 0 || [...timers.values()].some((due) => due < last)) return false;
       return roots().some(hasContent);
     },
 

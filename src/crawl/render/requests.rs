@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hashbrown::HashMap;
 use regex::Regex;
-use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 use url::Url;
@@ -93,8 +93,10 @@ impl Answer {
         }
         headers.extend(location.map(|url| header("location", url.as_str())));
         // The phrase is given, since the browser rejects a status that it has none for.
+        let phrase = StatusCode::from_u16(status).ok().and_then(|it| it.canonical_reason());
+        let phrase = Value::from(phrase.unwrap_or("Unknown"));
         let fields = format!(
-            r#""responseCode":{status},"responsePhrase":"-","responseHeaders":{},"body":"{}""#,
+            r#""responseCode":{status},"responsePhrase":{phrase},"responseHeaders":{},"body":"{}""#,
             Value::from(headers),
             BASE64_STANDARD.encode(&body.bytes)
         );

@@ -45,6 +45,8 @@ impl Tab {
             no_downloads,
             session.call("Fetch.enable", &"{}"),
             session.call("Inspector.enable", &"{}"),
+            // Only its events are wanted, so it need not keep the bodies.
+            session.call("Network.enable", &json!({ "maxTotalBufferSize": 0 })),
             session.call("Page.enable", &"{}"),
             session.call("Runtime.enable", &"{}"),
             session

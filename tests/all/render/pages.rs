@@ -1,6 +1,23 @@
 //! What is stored of a rendered page.
 
 use super::*;
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_page_that_is_too_busy_to_change_has_not_settled() {
+    let code = format!(
+        "{} const {{ port1, port2 }} = new MessageChannel(); let steps = 0;
+         port1.onmessage = () => {{
+             if (++steps > 3) {{ {} return }}
+             for (const end = Date.now() + 800; Date.now() < end; );
+             port2.postMessage(0);
+         }};
+         onload = () => port2.postMessage(0);",
+        show("loading"),
+        show("done")
+    );
+    assert_eq!(render(&Server::new(&[("/", &shell(&code))]), &[]).words(), "done");
+}
 use crate::support::server::links;
 
 #[test]
