@@ -55,7 +55,7 @@ pub(super) fn likeness<'a>(
     if !address::is_absolute(url) {
         return Likeness::default();
     }
-    let own_path = without_parameters(url).trim_end_matches('/');
+    let own_path = without_parameters(url);
     let relative = links.filter_map(|link| relative_path(own_path, link));
     let mut hashes: Vec<u64> = relative.map(subfolder_or_whole).map(hash_without_tokens).collect();
     let relative_links = hashes.len() as u32;
@@ -66,14 +66,18 @@ pub(super) fn likeness<'a>(
 }
 
 /// The part of a link that would be the same in a copy of its document at another address. There is
-/// one if the link is relative, or if the server has appended it to the document's own path.
+/// one if the link is relative to the document, and not to a `<base href>` elsewhere, or if the
+/// server has appended it to the document's own path.
 fn relative_path<'a>(own_path: &str, link: &'a Link) -> Option<&'a str> {
     let href = without_parameters(link.href.trim());
     let has_scheme = href.split('/').next().is_some_and(|first| first.contains(':'));
+    let below = |folder| without_parameters(&link.address).strip_prefix(folder)?.strip_prefix('/');
     let path = if href.starts_with('/') || has_scheme {
-        without_parameters(&link.address).strip_prefix(own_path)?.strip_prefix('/')?
-    } else {
+        below(own_path.trim_end_matches('/'))?
+    } else if href.is_empty() || href.starts_with("..") {
         href
+    } else {
+        below(own_path.rsplit_once('/')?.0)?
     };
     Some(path).filter(|path| link.parsable && !path.is_empty())
 }

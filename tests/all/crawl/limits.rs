@@ -123,6 +123,20 @@ fn a_catch_all_page_with_relative_links_is_a_trap_whatever_token_or_post_it_show
 }
 
 #[test]
+fn a_menu_that_is_relative_to_a_base_makes_no_copies() {
+    let menu = links((0..40).map(|n| format!("shop/{n}/")));
+    let page = |text: &str| format!("<base href=/>{menu}{text}");
+    let server = Server::new(&[
+        ("/", &page("home")),
+        ("/shop/1/", &page(&links(["shop/1/boots/"]))),
+        ("/shop/1/boots/", &page(&links(["shop/1/boots/red/"]))),
+        ("/shop/1/boots/red/", &page("red")),
+    ]);
+    let scratch = crawl(&server, "/", &[]);
+    assert_eq!((scratch.pages().len(), skipped(&scratch)), (4, Vec::new()));
+}
+
+#[test]
 fn a_stripped_parameter_goes_from_the_path_too() {
     let hrefs = ["/a;jsessionid=1A.node1", "/a;jsessionid=2B?q=1", "/b;v=2;jsessionid=3C/c"];
     let server = Server::new(&[("/", &links(hrefs)), ("*", "")]);
