@@ -103,5 +103,5 @@ impl Format {
 
 /// The media type of a `Content-Type` header, in lower case and without parameters.
 pub(crate) fn media_type(content_type: &str) -> String {
-    content_type.split([';', ',']).next().unwrap_or_default().trim().to_ascii_lowercase()
+    content_type.trim().split([';', ',', ' ', '\t']).next().unwrap_or_default().to_ascii_lowercase()
 }

@@ -12,8 +12,8 @@ use crate::page::address::{self, Resolved};
 use crate::page::{self, Format};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
 
-/// Media types that say nothing, so that a browser looks at the body instead.
-const NO_TYPE: [&str; 4] = ["", "unknown/unknown", "application/unknown", "*/*"];
+/// Media types that say nothing.
+const NO_TYPE: [&str; 3] = ["unknown/unknown", "application/unknown", "*/*"];
 /// What a body must begin with for a browser to take it for HTML, by the MIME Sniffing standard.
 const HTML_STARTS: &str =
     "!doctype|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--";
@@ -26,7 +26,7 @@ pub(super) fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<Strin
 pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) -> Resource {
     let mut resource = Resource {
         status: Some(status),
-        content_type: text(headers, header::CONTENT_TYPE).map(|it| page::media_type(&it)),
+        content_type: content_type(headers).map(|it| page::media_type(&it)),
         bytes: text(headers, header::CONTENT_LENGTH).and_then(|length| length.parse().ok()),
         ..Resource::default()
     };
@@ -46,6 +46,22 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
         }
     }
     resource
+}
+
+/// The `Content-Type` header. Where a script's follows the server's default, the last one counts.
+fn content_type(headers: &HeaderMap) -> Option<String> {
+    let values = headers.get_all(header::CONTENT_TYPE).into_iter();
+    let values = values.map(|it| String::from_utf8_lossy(it.as_bytes()).trim().to_owned());
+    values.reduce(|earlier, later| {
+        let (old, new) = (page::media_type(&earlier), page::media_type(&later));
+        // Repeating the type does not take back its charset.
+        if says_nothing(&new) || (old == new && !later.contains('=')) { earlier } else { later }
+    })
+}
+
+/// Whether a browser would look at the body instead of this media type.
+fn says_nothing(media_type: &str) -> bool {
+    !media_type.contains('/') || NO_TYPE.contains(&media_type)
 }
 
 /// The `Location` header. Bytes that are not UTF-8 go back to the server as they came, escaped.
@@ -69,7 +85,7 @@ pub(in crate::crawl) fn format(url: &Url, resource: &Resource, start: &[u8]) -> 
 
 /// Whether a response has a body and does not say of which type.
 pub(in crate::crawl) fn is_untyped(resource: &Resource) -> bool {
-    has_body(resource) && NO_TYPE.contains(&resource.content_type.as_deref().unwrap_or_default())
+    has_body(resource) && says_nothing(resource.content_type.as_deref().unwrap_or_default())
 }
 
 fn begins_like_html(start: &[u8]) -> bool {
@@ -86,8 +102,7 @@ pub(super) fn has_body(resource: &Resource) -> bool {
 
 /// A body, with what the headers say about it. `format` stands in for a missing `Content-Type`.
 pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap, format: Option<Format>) -> Body {
-    let stated = text(headers, header::CONTENT_TYPE)
-        .filter(|it| !NO_TYPE.contains(&page::media_type(it).as_str()));
+    let stated = content_type(headers).filter(|it| !says_nothing(&page::media_type(it)));
     Body {
         bytes,
         content_type: stated.or(format.map(|it| it.media_type().to_owned())).unwrap_or_default(),

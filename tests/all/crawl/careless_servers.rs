@@ -92,6 +92,17 @@ fn without_a_content_type_the_first_bytes_tell_what_is_a_page() {
 }
 
 #[test]
+fn a_repeated_or_garbled_content_type_is_read_as_a_browser_reads_it() {
+    let server = Server::new(&[("/", &links(["/last", "/charset", "/space", "/word"]))]);
+    server.set("/last", Reply::file("text/plain", "last").with("Content-Type", "text/html"));
+    let russian = Reply::file("text/html; charset=koi8-r", b"\xc4\xc1");
+    server.set("/charset", russian.with("Content-Type", "text/html"));
+    server.set("/space", Reply::file("text/html charset=utf-8", "space"));
+    server.set("/word", Reply::file("html", "<p>word"));
+    assert_eq!(crawl(&server, "/", &[]).words(), "last space word да");
+}
+
+#[test]
 fn cloudflares_masked_mail_addresses_are_not_links() {
     let server = Server::new(&[("/", &links(["/cdn-cgi/l/email-protection#5a3b1a", "/gone"]))]);
     assert_eq!(server.local(broken(&crawl(&server, "/", &[]))), ["/gone"]);
