@@ -9,7 +9,6 @@ use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
-use super::sitemap::Sitemaps;
 use crate::Error;
 use crate::page::{DocumentKind, Format, Rendering, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
@@ -157,6 +156,25 @@ pub(super) struct Site {
     pub(super) naming_hash: u64,
     /// Whether every page can be looked at again for next to nothing, so that resuming does.
     pub(super) is_local: bool,
+}
+
+/// What a site's sitemaps say.
+#[derive(Default)]
+pub(super) struct Sitemaps {
+    /// The listed addresses that are in scope.
+    pub(super) entries: Vec<String>,
+    /// A sitemap, and what is wrong with it.
+    pub(super) errors: Vec<(String, String)>,
+    /// Whether one could not be fetched for now, so that what it listed before should stay.
+    pub(super) fails_for_now: bool,
+}
+
+impl Sitemaps {
+    /// Notes a sitemap, or a file that names sitemaps, that may well be readable again later.
+    pub(super) fn add_passing_error(&mut self, name: String, error: String) {
+        self.errors.push((name, error));
+        self.fails_for_now = true;
+    }
 }
 
 pub(super) fn too_large(max_body: u64) -> Failure {

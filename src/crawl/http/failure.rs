@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io;
 use std::time::Duration;
 
-use super::policy::guard::{PrivateAddress, UnknownHost};
+use super::guard::{PrivateAddress, UnknownHost};
 use super::tls;
 use crate::resource::{ErrorKind, Failure};
 

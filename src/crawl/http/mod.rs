@@ -1,12 +1,14 @@
 //! A live site as a source.
 //!
 //! `site` finds where to begin, `client` words the crawler's requests, `policy` decides whether,
-//! when and with which credentials each is sent, and `transport` sends it.
+//! when and with which credentials each is sent, and `transport` sends it. Both ask `guard`
+//! about private addresses.
 
 mod client;
 pub(super) mod coding;
 mod download;
 mod failure;
+mod guard;
 mod policy;
 pub(super) mod response;
 mod site;

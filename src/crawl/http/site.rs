@@ -6,7 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::Client;
-use super::policy::guard;
+use super::guard;
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;

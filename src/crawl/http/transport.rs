@@ -8,7 +8,7 @@ use rustls::ClientConfig;
 use tokio::time::Instant;
 use url::Url;
 
-use super::policy::guard::Resolver;
+use super::guard::Resolver;
 use super::{coding, failure, tls};
 use crate::Error;
 use crate::crawl::CrawlOptions;

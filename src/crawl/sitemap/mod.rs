@@ -9,31 +9,13 @@ use url::Url;
 
 use self::parse::{Entry, Fault, MAX_BYTES};
 use super::filter::Filter;
+pub(super) use super::source::Sitemaps;
 use super::source::{Plan, Source, Want};
 use crate::resource::MAX_REDIRECTS;
 
 const LIMITS: Limits = Limits { files: 1000, addresses: 2_000_000 };
 /// Indexes may not nest at all by the protocol, but real ones do.
 const MAX_NESTING: u8 = 3;
-
-/// What a site's sitemaps say.
-#[derive(Default)]
-pub(super) struct Sitemaps {
-    /// The listed addresses that are in scope.
-    pub(super) entries: Vec<String>,
-    /// A sitemap, and what is wrong with it.
-    pub(super) errors: Vec<(String, String)>,
-    /// Whether one could not be fetched for now, so that what it listed before should stay.
-    pub(super) fails_for_now: bool,
-}
-
-impl Sitemaps {
-    /// Notes a sitemap, or a file that names sitemaps, that may well be readable again later.
-    pub(super) fn add_passing_error(&mut self, name: String, error: String) {
-        self.errors.push((name, error));
-        self.fails_for_now = true;
-    }
-}
 
 /// A sitemap to read. A guessed one may be absent without that being a fault.
 pub(super) struct Location {

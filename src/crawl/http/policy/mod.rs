@@ -3,7 +3,6 @@
 
 mod cookies;
 mod credentials;
-pub(super) mod guard;
 mod health;
 mod host;
 mod once_map;
@@ -22,11 +21,11 @@ use tokio::time::Instant;
 use url::{Origin, Url};
 
 use self::credentials::Credentials;
-use self::guard::{PrivateAddress, Resolver};
 use self::host::{Host, Sockets};
 use self::once_map::OnceMap;
 use self::pace::MAX_WAIT;
 use self::robots::Rules;
+use super::guard::{self, PrivateAddress, Resolver};
 use super::transport::Transport;
 use super::{download, response};
 use crate::Error;

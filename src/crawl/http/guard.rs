@@ -7,14 +7,14 @@ use url::{Host, Url};
 
 #[derive(Debug, thiserror::Error)]
 #[error("a private address; add --allow-private to request it")]
-pub(in crate::crawl::http) struct PrivateAddress;
+pub(super) struct PrivateAddress;
 
 #[derive(Debug, thiserror::Error)]
 #[error("no host is known by the name {0}")]
-pub(in crate::crawl::http) struct UnknownHost(String);
+pub(super) struct UnknownHost(String);
 
 /// Whether an address is anything but a public host's.
-pub(in crate::crawl::http) fn is_private(address: IpAddr) -> bool {
+pub(super) fn is_private(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(v4) => {
             let is_special = matches!(
@@ -48,7 +48,7 @@ fn embedded_v4(v6: Ipv6Addr) -> Option<Ipv4Addr> {
 }
 
 /// The addresses of a URL's host; none if the name is unknown here, as it may be behind a proxy.
-pub(in crate::crawl::http) async fn addresses(url: &Url) -> Vec<IpAddr> {
+pub(super) async fn addresses(url: &Url) -> Vec<IpAddr> {
     match url.host() {
         Some(Host::Ipv4(v4)) => vec![v4.into()],
         Some(Host::Ipv6(v6)) => vec![v6.into()],
@@ -64,7 +64,7 @@ pub(in crate::crawl::http) async fn addresses(url: &Url) -> Vec<IpAddr> {
 
 /// Judges a name again at each connection, since it may have been pointed elsewhere meanwhile.
 #[derive(Clone)]
-pub(in crate::crawl::http) struct Resolver {
+pub(super) struct Resolver {
     allow_private: bool,
     /// The user's own proxies, which are often on a private address.
     proxies: Vec<String>,
