@@ -167,6 +167,42 @@ fn the_first_write_migrates_and_keeps_edits_hits_and_own_objects() {
     }
 }
 
+/// A limit on file size stops the migration at a chosen write: its signal kills the process there,
+/// or, if that is ignored, the write fails as on a full disk.
+#[cfg(unix)]
+#[test]
+fn a_migration_that_is_killed_or_meets_a_full_disk_leaves_a_whole_file() {
+    const SCHEMA: &str = "SELECT name, sql FROM sqlite_schema WHERE name <> 'more' ORDER BY name";
+    let old = stored("1-edited");
+    let (rows, old_schema) = (FORMAT_1_ROWS.map(|query| old.sql(query)), old.sql(SCHEMA));
+    for (trap, exit_code) in [("", None), ("trap '' XFSZ;", Some(2))] {
+        let mut undone = 0;
+        for blocks in (1..).step_by(70) {
+            let scratch = stored("1-edited");
+            scratch.write("more.csv", "n\n1\n");
+            let script = format!("{trap} ulimit -c 0; ulimit -f {blocks}; exec \"$@\"");
+            let mut shell = std::process::Command::new("sh");
+            shell.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_crawlite")]);
+            shell.args(["import", "more.csv", "--db", "web.db"]).current_dir(scratch.dir());
+            let status = shell.output().unwrap().status;
+            assert!(status.success() || status.code() == exit_code, "{blocks}: {status}");
+
+            assert_eq!(scratch.rows(&["search", "oolong"]), ["tea.html|3|Tea"], "{blocks}");
+            assert_eq!(scratch.sql("PRAGMA integrity_check"), ["ok"]);
+            assert_eq!(FORMAT_1_ROWS.map(|query| scratch.sql(query)), rows);
+            if scratch.sql("PRAGMA user_version") == ["2"] {
+                assert_eq!(scratch.sql("SELECT n FROM more"), ["1"]);
+                break;
+            }
+            assert!(!status.success() && scratch.sql(SCHEMA) == old_schema, "{blocks}");
+            scratch.ok(&["import", "more.csv"]);
+            assert_eq!(FORMAT_1_ROWS.map(|query| scratch.sql(query)), rows);
+            undone += 1;
+        }
+        assert!(undone > 1, "the limit never fell inside the migration");
+    }
+}
+
 #[test]
 #[ignore = "needs the sqlite3 shell"]
 fn a_stock_sqlite3_reads_and_edits_a_migrated_file() {

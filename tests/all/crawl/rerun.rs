@@ -116,7 +116,9 @@ fn readers_work_during_a_crawl_a_second_writer_does_not_and_a_kill_loses_nothing
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(scratch.error(&["check"]).contains("interrupted"));
-    assert!(scratch.ok(&["report", "summary"]).stderr.contains("warning"));
+    for report in ["summary", "pagerank"] {
+        assert!(scratch.ok(&["report", report]).stderr.contains("was interrupted"), "{report}");
+    }
 
     released.store(true, SeqCst);
     scratch.ok(&["crawl"]);

@@ -74,6 +74,24 @@ fn a_refresh_that_shrinks_the_crawl_keeps_the_rowids_of_the_users_table() {
 }
 
 #[test]
+fn another_programs_collation_and_latin_1_edits_do_not_stop_a_refresh() {
+    let scratch = crawled();
+    let client = connect(&scratch);
+    client.create_collation("backwards", |a, b| b.cmp(a)).unwrap();
+    let edits =
+        "CREATE TABLE Notes (Note TEXT COLLATE backwards); CREATE INDEX ByNote ON Notes (Note);
+                 INSERT INTO Notes VALUES ('a'), ('b');
+                 INSERT INTO Keywords VALUES ('a.html', CAST(x'636166e9' AS TEXT), 1);
+                 INSERT INTO Hyperlinks VALUES ('a.html', CAST(x'636166e9' AS TEXT))";
+    client.execute_batch(edits).unwrap();
+    scratch.crawl_folder(&[("b.html", "beta")], &[]);
+    scratch.ok(&["crawl", "site", "--db", "fresh.db"]);
+    assert_eq!(scratch.snapshot("web.db"), scratch.snapshot("fresh.db"));
+    let first = client.query_row("SELECT MIN(Note) FROM Notes", [], |row| row.get(0));
+    assert_eq!(first.ok(), Some("b".to_owned()));
+}
+
+#[test]
 fn a_damaged_row_is_an_error_or_is_mended_and_never_a_panic() {
     let scratch = crawled();
     let (db, site) = (scratch.dir().join("web.db"), scratch.dir().join("site"));
