@@ -87,32 +87,8 @@ fn every_example_prints_what_its_page_shows() {
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
-    let slug = |heading: &str| {
-        heading
-            .trim_start_matches('#')
-            .trim()
-            .to_lowercase()
-            .replace(' ', "-")
-            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
-    };
-    for (name, page) in pages() {
-        let targets = page.split("](").skip(1).filter_map(|rest| rest.split(')').next());
-        for target in targets.filter(|target| !target.contains("://")) {
-            let (file, fragment) = target.split_once('#').unwrap_or((target, ""));
-            let path = if file.is_empty() { name.clone() } else { name.with_file_name(file) };
-            let has_heading = || {
-                fs::read_to_string(&path)
-                    .unwrap()
-                    .lines()
-                    .any(|it| it.starts_with('#') && slug(it) == fragment)
-            };
-            assert!(
-                path.exists() && (fragment.is_empty() || has_heading()),
-                "{}: {target}",
-                name.display()
-            );
-        }
-    }
+    let run = Scratch::new().ok(&["check", ROOT, "--read", "markdown", "--no-config"]);
+    assert!(run.stderr.contains("No findings in broken-links, broken-anchors"), "{}", run.stderr);
 }
 
 #[test]
