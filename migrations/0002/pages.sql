@@ -9,10 +9,12 @@ ALTER TABLE _pages ADD COLUMN is_script_shell INTEGER; -- has scripts, and next 
 ALTER TABLE _pages ADD COLUMN main_text TEXT;          -- byte ranges of _texts.text, like '5-80 95-400'
 ALTER TABLE _pages ADD COLUMN fingerprint BLOB;        -- hashes for the next refresh; see Fingerprint
 
--- Of the first such link: where its tag stands, and its address as written.
+-- Of the first such link: where its tag stands, and its address as written, shortened as the view
+-- _link_rows undoes it. In full, those addresses would be a fifteenth of the file.
 ALTER TABLE _links ADD COLUMN line INTEGER;
 ALTER TABLE _links ADD COLUMN col INTEGER;
 ALTER TABLE _links ADD COLUMN href TEXT;
+ALTER TABLE _links ADD COLUMN href_shared INTEGER;
 ALTER TABLE _links ADD COLUMN fragment_places TEXT;    -- the same for each line of fragments
 ALTER TABLE _links ADD COLUMN lacks_alt INTEGER;       -- an <img> of it has no alt attribute
 
@@ -78,6 +80,14 @@ CREATE TABLE _meta (
 -- The links that take a reader to another page, as Kind::is_hyperlink has it.
 CREATE VIEW _hyperlink_rows AS SELECT * FROM _links WHERE kind <= 2;
 
+-- The links with their addresses. In href, a tab stands for the last href_shared characters of the
+-- url, and a newline for two steps up.
+CREATE VIEW _link_rows AS
+SELECT l.*, u.url AS link_url,
+       CAST(replace(replace(href, char(10), '../../'), char(9), substr(url, -href_shared)) AS TEXT) AS written
+FROM _links AS l
+JOIN _urls AS u ON u.id = l.link;
+
 -- The public views that gain columns.
 
 DROP VIEW IF EXISTS Pages;
@@ -91,16 +101,15 @@ JOIN _urls AS u ON u.id = p.id;
 -- Kind 10 is an asset that is read as a stylesheet, such as an @import.
 DROP VIEW IF EXISTS LinkDetails;
 CREATE VIEW LinkDetails (Url, Link, Target, Kind, Text, Nofollow, Line, Col, Href) AS
-SELECT page.url, link.url, target.url,
+SELECT page.url, l.link_url, target.url,
        CAST(CASE l.kind WHEN 0 THEN 'link' WHEN 1 THEN 'frame' WHEN 2 THEN 'refresh'
                         WHEN 3 THEN 'image' WHEN 4 THEN 'script' WHEN 5 THEN 'style'
                         WHEN 6 THEN 'media' WHEN 7 THEN 'canonical' WHEN 8 THEN 'alternate'
                         WHEN 9 THEN 'asset' WHEN 10 THEN 'asset' END AS TEXT),
        CAST(substr(l.texts, 1, instr(l.texts || char(10), char(10)) - 1) AS TEXT),
-       l.nofollow, l.line, l.col, l.href
-FROM _links AS l
+       l.nofollow, l.line, l.col, l.written
+FROM _link_rows AS l
 JOIN _urls AS page ON page.id = l.page
-JOIN _urls AS link ON link.id = l.link
 LEFT JOIN _urls AS target ON target.id = l.target;
 
 -- The new public views. src/store/format.rs gives each its name without the underscore, unless a
@@ -123,10 +132,9 @@ JOIN _urls AS page ON page.id = b.page
 JOIN _urls AS target ON target.id = b.target;
 
 CREATE VIEW _ImagesWithoutAlt (Url, Link, Line, Col, Href) AS
-SELECT page.url, link.url, l.line, l.col, l.href
-FROM _links AS l
+SELECT page.url, l.link_url, l.line, l.col, l.written
+FROM _link_rows AS l
 JOIN _urls AS page ON page.id = l.page
-JOIN _urls AS link ON link.id = l.link
 WHERE l.lacks_alt;
 
 CREATE VIEW _NonWebLinks (Url, Href, Line, Col, Text) AS

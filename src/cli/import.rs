@@ -53,10 +53,8 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 /// A write may have migrated a file in which a table of the user's has one of the new names.
 pub(super) fn note_taken_names(global: &Global) -> Result<()> {
     if global.db.exists() {
-        for name in Database::open(&global.db)?.read(store::taken_names)? {
-            global.note(format_args!(
-                "warning: your table {name} stays as it is; the crawl's own is _{name}"
-            ));
+        for warning in Database::open(&global.db)?.read(store::taken_name_warnings)? {
+            global.note(format_args!("warning: {warning}"));
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use crate::page::{Link, Page, address};
 use crate::resource::Likeness;
@@ -92,9 +92,20 @@ fn without_parameters(address: &str) -> &str {
 }
 
 fn hash_without_tokens(text: &str) -> u64 {
-    let is_token =
-        |word: &[u8]| word.len() >= MIN_TOKEN_BYTES && word.iter().any(u8::is_ascii_digit);
-    let words = text.as_bytes().split(|&byte| byte.is_ascii_whitespace() || byte == b'/');
-    let add = |hash: u64, word| hash.rotate_left(5).wrapping_mul(31) ^ xxh3_64(word);
-    words.filter(|word| !is_token(word)).fold(0, add)
+    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'/';
+    let add = |hash, part: &[u8]| match part.iter().all(is_separator) {
+        true => hash,
+        false => xxh3_64_with_seed(part, hash),
+    };
+    // Digits are rare, so the words round them are found, and all between tokens is hashed whole.
+    let (bytes, mut hash, mut hashed, mut end) = (text.as_bytes(), 0, 0, 0);
+    while let Some(digit) = bytes[end..].iter().position(u8::is_ascii_digit) {
+        let (before, after) = bytes.split_at(end + digit);
+        let start = before.iter().rposition(is_separator).map_or(0, |at| at + 1);
+        end = before.len() + after.iter().position(is_separator).unwrap_or(after.len());
+        if end - start >= MIN_TOKEN_BYTES {
+            (hash, hashed) = (add(hash, &bytes[hashed..start]), end);
+        }
+    }
+    add(hash, &bytes[hashed..])
 }

@@ -8,7 +8,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
-use crate::page::{DocumentKind, address};
+use crate::page::{Detail, DocumentKind, address};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
 const PARSER_VERSION: u32 = 2;
@@ -85,6 +85,11 @@ pub struct CrawlOptions {
     /// Discard the stored crawl once the new one has its first page.
     #[serde(skip)]
     pub replace: bool,
+    #[serde(skip)]
+    pub(crate) detail: Detail,
+    /// Whether the file is deleted when this process ends, and so need not outlast a power cut.
+    #[serde(skip)]
+    pub(crate) is_temporary: bool,
 }
 
 impl Default for CrawlOptions {
@@ -120,6 +125,8 @@ impl Default for CrawlOptions {
             no_sitemaps: false,
             allow_private: false,
             replace: false,
+            detail: Detail::Everything,
+            is_temporary: false,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Carries a request through its stages: fetched on tokio, parsed on a pool, handed to the writer.
 
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
@@ -12,7 +13,7 @@ use xxhash_rust::xxh3::{Xxh3Builder, xxh3_64, xxh3_64_with_seed};
 
 use super::source::{Body, Reply, Source, Want};
 use super::{CrawlOptions, fingerprint, poppler};
-use crate::page::{self, Document, Format, Headers, Link, Page, Selectors};
+use crate::page::{self, Document, Format, Headers, Link, NameCache, Namer, Page, Selectors};
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
 use crate::store::{UrlId, Version};
 
@@ -71,6 +72,8 @@ struct Stages {
     source: Arc<dyn Source>,
     selectors: Selectors,
     options: CrawlOptions,
+    /// Those that no parser is using.
+    name_caches: Mutex<Vec<NameCache>>,
     room: Arc<Semaphore>,
     outcomes: Sender<Outcome>,
 }
@@ -89,6 +92,7 @@ impl Pipeline {
                 source,
                 selectors,
                 options: options.clone(),
+                name_caches: Mutex::default(),
                 room,
                 outcomes: sender,
             }),
@@ -134,7 +138,7 @@ impl Stages {
         outcome._room = self.room.clone().acquire_many_owned(share).await.ok();
         drop(slot);
         rayon::spawn_fifo(move || {
-            match self.read(&outcome.url, purpose, body, known) {
+            match self.with_namer(|namer| self.read(&outcome.url, purpose, body, known, namer)) {
                 Ok(content) => outcome.content = content,
                 Err(failure) => outcome.resource.failure = Some(failure),
             }
@@ -156,12 +160,21 @@ impl Stages {
         })
     }
 
+    fn with_namer<T>(&self, work: impl FnOnce(Namer<'_>) -> T) -> T {
+        let caches = || self.name_caches.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = RefCell::new(caches().pop().unwrap_or_default());
+        let result = work(Namer::new(&|url| self.source.name(url), &cache));
+        caches().push(cache.into_inner());
+        result
+    }
+
     fn read(
         &self,
         name: &str,
         purpose: Purpose,
         body: Body,
         known: Option<(i64, Fingerprint)>,
+        namer: Namer<'_>,
     ) -> Result<Content, Failure> {
         let headers = Headers::read(&body.headers, &self.selectors);
         let mut seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
@@ -186,7 +199,6 @@ impl Stages {
             content_type: &body.content_type,
             headers: &headers,
         };
-        let name_of = |url| self.source.name(url);
         let version = |content_hash, likeness| {
             version(Fingerprint { headers_hash: headers.digest(), content_hash, likeness })
         };
@@ -195,25 +207,24 @@ impl Stages {
         let pdf = pdf.map_err(|error| Failure::new(ErrorKind::Document, error))?;
         let parse = || {
             if purpose == Purpose::Stylesheet {
-                let links = page::parse_stylesheet(&document, &name_of)?;
+                let links = page::parse_stylesheet(&document, namer)?;
                 let imports = links.iter().filter(|link| link.kind.is_stylesheet());
                 let version = version(0, fingerprint::likeness(name, "", imports));
                 return Ok(Content::Stylesheet(links, version));
             }
             let selectors = &self.selectors;
             let mut page = match (&pdf, &body.rendered) {
-                (Some(pdf), _) => page::parse_pdf(&document, pdf, selectors, &name_of)?,
-                (_, Some(it)) => {
-                    page::parse_rendered(&document, &it.rendering, selectors, &name_of)?
-                }
-                _ => page::parse(&document, selectors, &name_of)?,
+                (Some(pdf), _) => page::parse_pdf(&document, pdf, selectors, namer)?,
+                (_, Some(it)) => page::parse_rendered(&document, &it.rendering, selectors, namer)?,
+                _ => page::parse(&document, selectors, namer)?,
             };
-            page.count_words()?;
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
-            let version = version(
-                fingerprint::content_hash(&page, headers.field_count()),
-                fingerprint::likeness(name, &page.text, hyperlinks),
-            );
+            let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
+            page.complete(self.options.detail)?;
+            // Only a later refresh would look at it.
+            let content_hash = (!self.options.is_temporary)
+                .then(|| fingerprint::content_hash(&page, headers.field_count()));
+            let version = version(content_hash.unwrap_or_default(), likeness);
             Ok(Content::Page(Box::new(page), version))
         };
         let parsed = catch_unwind(AssertUnwindSafe(parse));

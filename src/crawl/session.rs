@@ -15,7 +15,7 @@ use super::walk::{Loss, Walk};
 use super::{CrawlOptions, Observer, folder, http, poppler, warc};
 use crate::Error;
 use crate::counts::grouped;
-use crate::page::{DocumentKind, Selectors};
+use crate::page::{Detail, DocumentKind, Selectors};
 use crate::resource::{Purpose, Start};
 use crate::store::{self, Ending, LastCrawl, Store, Totals, Writer};
 
@@ -77,6 +77,9 @@ fn session(
 ) -> Result<Summary, Error> {
     let sqlite = |error| Error::sqlite(db, error);
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
+    // On a server, the text tells an endless row of copies from real pages.
+    let is_of_files = matches!(sources, Sources::Folder(_) | Sources::Files(_));
+    let selectors = selectors.skipping_text(is_of_files && options.detail == Detail::Links);
     let filter = Filter::new(options)?;
     if options.read.contains(&DocumentKind::Pdf) {
         poppler::check_installed()?;
@@ -124,9 +127,12 @@ fn session(
             .warning("the last run's options are dropped; a bare `crawlite crawl` repeats them");
     }
 
+    if options.is_temporary {
+        store.make_temporary(options.detail);
+    }
     store.begin()?;
-    for name in store::taken_names(store.connection()).map_err(sqlite)? {
-        observer.warning(&format!("your table {name} stays as it is; the crawl's own is _{name}"));
+    for warning in store::taken_name_warnings(store.connection()).map_err(sqlite)? {
+        observer.warning(&warning);
     }
     if last.is_none() {
         store.clear().map_err(sqlite)?;

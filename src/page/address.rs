@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
+use memchr::{memchr, memrchr};
 use serde::Deserialize;
-use url::Url;
+use url::{Position, Url};
 
 /// What Cloudflare puts in place of a `mailto:` link. Its script turns the link back in the
 /// browser, so no visitor meets the 404 that this path answers with.
@@ -35,6 +36,12 @@ pub(crate) enum Resolved {
     Unparsable,
 }
 
+impl Resolved {
+    pub(super) fn web(self) -> Option<Url> {
+        if let Self::Web(url) = self { Some(url) } else { None }
+    }
+}
+
 /// What a page's relative addresses start from.
 pub(crate) struct Base {
     url: Url,
@@ -51,6 +58,36 @@ impl Base {
 
     pub(super) fn resolve(&self, href: &str) -> Resolved {
         join(&self.url, href, self.encoding)
+    }
+
+    /// A beginning of the base and an ending of `href` which together spell, without parsing, the
+    /// address that `href` means. `None` unless `href` is of an everyday sort.
+    pub(super) fn absolute_parts<'a>(&'a self, href: &'a str) -> Option<[&'a str; 2]> {
+        let href = href.strip_suffix('#').unwrap_or(href);
+        // Without an early exit, the compiler tests many bytes at a time.
+        if !href.bytes().fold(true, |all, byte| all & byte.is_ascii_graphic() & (byte != b'\\')) {
+            return None;
+        } else if is_absolute(href) {
+            return Some(["", href]);
+        } else if href.is_empty()
+            || href.starts_with('?')
+            || memchr(b':', href.as_bytes()).is_some()
+        {
+            return None;
+        }
+        let origin = &self.url[..Position::BeforePath];
+        if href.starts_with("//") || !is_web(&self.url) {
+            return None;
+        } else if href.starts_with('/') {
+            return Some([origin, href]);
+        }
+        let up_to_slash = |text: &str| memrchr(b'/', text.as_bytes()).map_or(0, |at| at + 1);
+        let path = self.url.path();
+        let (mut folder_end, mut rest) = (up_to_slash(path), href);
+        while let Some(after) = rest.strip_prefix("../") {
+            (folder_end, rest) = (up_to_slash(&path[..folder_end - 1]).max(1), after);
+        }
+        Some([&self.url.as_str()[..origin.len() + folder_end], rest])
     }
 }
 

@@ -28,6 +28,7 @@ impl<'a> Element<'a> {
         Self { name, attributes, offsets, is_foreign: false, is_content: false, is_ignored: false }
     }
 
+    #[inline]
     pub(super) fn get(&self, attribute: &str) -> Option<&'a str> {
         self.attributes.get(attribute)
     }

@@ -1,10 +1,11 @@
 //! Merges a document's references into one link for each address and kind.
 
 use std::cell::LazyCell;
+use std::hash::BuildHasher;
 
 use encoding_rs::{Encoding, UTF_8};
 use hashbrown::hash_map::Entry;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use url::Url;
 
 use super::address::{Base, Resolved};
@@ -117,7 +118,7 @@ pub(super) struct Resolver<'a> {
     base: Base,
     /// Resolving copies the base, however little of it the result keeps.
     base_bytes: usize,
-    name: Namer<'a>,
+    namer: Namer<'a>,
     budget: &'a Budget,
     rules: LinkRules,
 }
@@ -127,13 +128,13 @@ impl<'a> Resolver<'a> {
         url: &'a Url,
         base_href: Option<&str>,
         encoding: &'static Encoding,
-        name: Namer<'a>,
+        namer: Namer<'a>,
         budget: &'a Budget,
     ) -> Self {
         // Percent-encoding may triple it.
         let base_bytes = url.as_str().len() + 3 * base_href.map_or(0, str::len);
         let base = Base::new(url, base_href, encoding);
-        Self { url, base, base_bytes, name, budget, rules: LinkRules::Plain }
+        Self { url, base, base_bytes, namer, budget, rules: LinkRules::Plain }
     }
 
     pub(super) fn with_rules(self, rules: LinkRules) -> Self {
@@ -154,14 +155,21 @@ impl<'a> Resolver<'a> {
         written: &str,
     ) -> Result<Option<(String, bool)>, TooComplex> {
         self.budget.extract(self.base_bytes + href.len() + route.len() + BYTES_PER_LINK)?;
-        Ok(match (self.outside_repository(href), base.resolve(href)) {
+        let outside = self.outside_repository(href);
+        if let Some(parts) = base.absolute_parts(href)
+            && (outside.is_none() && route.is_empty())
+            && let Some(name) = self.namer.name_of_parts(parts, || base.resolve(href).web())
+        {
+            return Ok(Some((name, true)));
+        }
+        Ok(match (outside, base.resolve(href)) {
             (Some(Outside::RepositoryPage), _) | (_, Resolved::OtherScheme) => None,
             (Some(Outside::Nowhere), _) | (_, Resolved::Unparsable) => {
                 Some((written.to_owned(), false))
             }
             (None, Resolved::Web(mut url)) => {
                 url.set_fragment(Some(route).filter(|route| !route.is_empty()));
-                Some(((self.name)(url), true))
+                Some((self.namer.name(url), true))
             }
         })
     }
@@ -171,7 +179,7 @@ impl<'a> Resolver<'a> {
             return None;
         }
         let outside = github::outside(href, self.url.path().matches('/').count() - 1)?;
-        (!address::is_absolute(&(self.name)(self.url.clone()))).then_some(outside)
+        (!address::is_absolute(&self.namer.name(self.url.clone()))).then_some(outside)
     }
 
     /// A link's fragment as its route and its anchor, if the link leads to a route.
@@ -188,25 +196,23 @@ impl<'a> Resolver<'a> {
         source: &str,
         anchors: &str,
     ) -> Result<Merged, TooComplex> {
-        let own = (self.name)(self.url.clone());
+        let own = self.namer.name(self.url.clone());
         let anchors = LazyCell::new(|| anchors.split('\n').collect::<HashSet<&str>>());
         // `<base>` does not apply to headers.
         let header_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
         let places = places::locate(source, references.iter().map(|(it, ..)| it.offset));
 
-        let (mut links, mut non_web) = (Vec::<Link>::new(), Vec::new());
+        let (mut links, mut non_web) = (Links::with_capacity(places.len() / 2), Vec::new());
         // Pages repeat addresses, with and without fragments, and resolving is the costly step.
         let mut by_href = HashMap::with_capacity(places.len() / 2);
-        let mut by_address = HashMap::with_capacity(places.len() / 2);
         let mut text_numbers = HashMap::with_capacity(places.len());
-        let mut text_counts = Vec::new();
         let mut fragments = HashSet::new();
 
         for ((reference, written, text), place) in references.iter().zip(places) {
             let (kind, is_header) = (reference.kind, reference.offset.is_none());
             // The `#` stays, since a space before it is part of the address.
-            let (href, fragment) =
-                written.split_at(written.find('#').map_or(written.len(), |at| at + 1));
+            let hash = memchr::memchr(b'#', written.as_bytes());
+            let (href, fragment) = written.split_at(hash.map_or(written.len(), |at| at + 1));
             let has_routes = self.rules == LinkRules::Routes && kind.is_hyperlink();
             let routed = if has_routes { self.split_route(href, fragment) } else { None };
             let (key, route, fragment) = match &routed {
@@ -223,17 +229,15 @@ impl<'a> Resolver<'a> {
                         non_web.push(Mention { place, text, href });
                     }
                     *new.insert(resolved.map(|(address, parsable)| {
-                        *by_address.entry((address.clone(), kind)).or_insert_with(|| {
-                            links.push(Link::new(address, parsable, kind, place, written));
-                            text_counts.push(0_u32);
-                            links.len() - 1
+                        links.index_of(address, kind, |address| {
+                            Link::new(address, parsable, kind, place, written)
                         })
                     }))
                 }
             };
             let Some(index) = index else { continue };
 
-            let link = &mut links[index];
+            let (link, text_count) = (&mut links.list[index], &mut links.text_counts[index]);
             link.nofollow &= reference.nofollow;
             link.lacks_alt |= reference.lacks_alt;
             // Of a page's links to itself, only the first text and the broken fragments can matter.
@@ -247,15 +251,49 @@ impl<'a> Resolver<'a> {
             if !text.is_empty() && (!is_own || link.texts.is_empty() || fragment.is_some()) {
                 text_number = *text_numbers.entry((index, text)).or_insert_with(|| {
                     push_line(&mut link.texts, text);
-                    text_counts[index] += 1;
-                    text_counts[index]
+                    *text_count += 1;
+                    *text_count
                 });
             }
             if let Some(fragment) = fragment {
                 link.add_fragment(fragment, place, text_number, written);
             }
         }
-        Ok(Merged { links, non_web })
+        Ok(Merged { links: links.list, non_web })
+    }
+}
+
+/// The links of a document so far, each of which can be found by its address and kind.
+struct Links {
+    list: Vec<Link>,
+    /// How many texts each link has.
+    text_counts: Vec<u32>,
+    indexes: HashTable<usize>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Links {
+    fn with_capacity(count: usize) -> Self {
+        Self {
+            list: Vec::with_capacity(count),
+            text_counts: Vec::with_capacity(count),
+            indexes: HashTable::with_capacity(count),
+            hasher: DefaultHashBuilder::default(),
+        }
+    }
+
+    /// Where the link is in the list. It is added if it is new.
+    fn index_of(&mut self, address: String, kind: Kind, new: impl FnOnce(String) -> Link) -> usize {
+        let Self { list, text_counts, indexes, hasher } = self;
+        let is_same = |&index: &usize| list[index].kind == kind && list[index].address == address;
+        let hash_at = |&index: &usize| hasher.hash_one(&list[index].address);
+        let entry = indexes.entry(hasher.hash_one(&address), is_same, hash_at);
+        let index = *entry.or_insert(list.len()).get();
+        if index == list.len() {
+            list.push(new(address));
+            text_counts.push(0);
+        }
+        index
     }
 }
 

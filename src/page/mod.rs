@@ -6,6 +6,7 @@
 
 pub(crate) mod address;
 mod css;
+mod detail;
 mod element;
 mod encoding;
 mod format;
@@ -14,6 +15,7 @@ mod headers;
 mod limits;
 mod links;
 mod markdown;
+mod names;
 mod origin;
 mod pdf;
 mod places;
@@ -39,11 +41,13 @@ use self::origin::Origin;
 use self::reader::{Reader, Reading, Stop};
 use self::references::References;
 
+pub(crate) use detail::Detail;
 pub use format::DocumentKind;
 pub(crate) use format::{Format, media_type};
 pub(crate) use headers::Headers;
 pub(crate) use limits::TooComplex;
 pub(crate) use links::{Kind, Link, Mention};
+pub(crate) use names::{NameCache, Namer};
 pub(crate) use origin::Rendering;
 pub(crate) use pdf::PdfContents;
 pub(crate) use places::Place;
@@ -86,7 +90,7 @@ pub(crate) struct Page {
     pub(crate) sections: Vec<Section>,
     /// The `dt` elements of the main text that have an anchor.
     pub(crate) definitions: Vec<Section>,
-    /// Empty until [`Self::count_words`].
+    /// Empty until [`Self::complete`].
     pub(crate) words: words::Counts,
     pub(crate) links: Vec<Link>,
     /// Links such as `mailto:` and `file:`, which are never requested.
@@ -112,12 +116,12 @@ pub(crate) struct Section {
     pub(crate) heading: String,
 }
 
-/// Spells an absolute address the way the crawl's `Url` columns do.
-pub(crate) type Namer<'a> = &'a dyn Fn(Url) -> String;
-
 impl Page {
-    /// A step of its own, because checking links needs no words.
-    pub(crate) fn count_words(&mut self) -> Result<(), TooComplex> {
+    /// Counts the words, or drops the text if only links are wanted.
+    pub(crate) fn complete(&mut self, detail: Detail) -> Result<(), TooComplex> {
+        if detail == Detail::Links {
+            (self.text, self.main_text, self.sections, self.definitions) = Default::default();
+        }
         self.words = words::count(&self.text)?;
         Ok(())
     }
@@ -133,15 +137,15 @@ impl Document<'_> {
 pub(crate) fn parse(
     document: &Document<'_>,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     if document.format() != Some(Format::Markdown) {
-        return parse_html(Origin::Written, document, selectors, name);
+        return parse_html(Origin::Written, document, selectors, namer);
     }
     let certain = encoding::certain(document.bytes, document.content_type, false);
     let (source, _) = encoding::decode(document.bytes, certain);
     let converted = markdown::convert(&source);
-    parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, name)
+    parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, namer)
 }
 
 /// Reads a PDF, given what Poppler says is in it.
@@ -149,9 +153,9 @@ pub(crate) fn parse_pdf(
     document: &Document<'_>,
     contents: &PdfContents,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
-    parse_converted(Origin::Pdf, &pdf::convert(contents), document, selectors, name)
+    parse_converted(Origin::Pdf, &pdf::convert(contents), document, selectors, namer)
 }
 
 /// Reads the markup that a browser has built.
@@ -159,9 +163,9 @@ pub(crate) fn parse_rendered(
     document: &Document<'_>,
     rendering: &Rendering,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
-    parse_html(Origin::Browser(rendering), document, selectors, name)
+    parse_html(Origin::Browser(rendering), document, selectors, namer)
 }
 
 fn parse_converted(
@@ -169,35 +173,35 @@ fn parse_converted(
     html: &str,
     document: &Document<'_>,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     let content_type = "text/html; charset=utf-8";
     let document = Document { bytes: html.as_bytes(), content_type, ..*document };
-    parse_html(origin, &document, selectors, name)
+    parse_html(origin, &document, selectors, namer)
 }
 
 fn parse_html(
     origin: Origin<'_>,
     document: &Document<'_>,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     let is_xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
     let feed = if is_xhtml || selectors.need_tree() { Feed::Tree } else { Feed::Stream };
-    parse_with(feed, limits::MAX_STEPS, origin, document, selectors, name)
+    parse_with(feed, limits::MAX_STEPS, origin, document, selectors, namer)
 }
 
 /// Reads the addresses in a stylesheet.
 pub(crate) fn parse_stylesheet(
     document: &Document<'_>,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Vec<Link>, TooComplex> {
     let encoding = encoding::of_stylesheet(document.bytes, document.content_type);
     let (source, _) = encoding.decode_with_bom_removal(document.bytes);
     let budget = Budget::new(limits::MAX_STEPS);
     let mut references = References::default();
     references.add_css(&source, &source, 0, &budget)?;
-    let resolver = Resolver::new(document.url, None, encoding, name, &budget);
+    let resolver = Resolver::new(document.url, None, encoding, namer, &budget);
     Ok(resolver.merge(&references, &source, "")?.links)
 }
 
@@ -215,14 +219,15 @@ fn parse_with(
     origin: Origin<'_>,
     document: &Document<'_>,
     selectors: &Selectors,
-    name: Namer<'_>,
+    namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     let is_xhtml = Format::of_content_type(document.content_type) == Some(Format::Xhtml);
     let mut certain = encoding::certain(document.bytes, document.content_type, is_xhtml);
     loop {
         let (source, encoding) = encoding::decode(document.bytes, certain);
         let budget = Budget::new(max_steps);
-        let reader = || Reader::new(&source, certain.is_none().then_some(encoding), &budget);
+        let guessed = certain.is_none().then_some(encoding);
+        let reader = || Reader::new(&source, guessed, &budget).skipping_text(selectors.skips_text);
         let reading = match feed {
             Feed::Stream => stream::read(&source, reader()),
             Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
@@ -230,7 +235,7 @@ fn parse_with(
         match reading {
             Ok(mut reading) => {
                 origin.complete(&mut reading, document.url, &budget)?;
-                return assemble(reading, origin, document, &source, encoding, name, &budget);
+                return assemble(reading, origin, document, &source, encoding, namer, &budget);
             }
             Err(Stop::TooComplex(limit)) => return Err(limit),
             Err(Stop::OtherEncoding(declared)) => certain = Some(declared),
@@ -246,7 +251,7 @@ fn assemble(
     document: &Document<'_>,
     source: &str,
     encoding: &'static Encoding,
-    name: Namer<'_>,
+    namer: Namer<'_>,
     budget: &Budget,
 ) -> Result<Page, TooComplex> {
     let Reading { mut page, mut references, mut head } = reading;
@@ -254,7 +259,7 @@ fn assemble(
     headers.add_to(&mut references, &mut head, budget)?;
     page.fields.extend_from_slice(&headers.fields);
 
-    let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, name, budget)
+    let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, namer, budget)
         .with_rules(origin.link_rules());
     let merged = resolver.merge(&references, origin.source(source), &page.anchors)?;
     (page.links, page.non_web_links) = (merged.links, merged.non_web);
@@ -266,7 +271,7 @@ fn assemble(
         *address = resolver.address(address)?.unwrap_or_else(|| address.clone());
     }
 
-    let own = name(document.url.clone());
+    let own = namer.name(document.url.clone());
     let first = |kind| page.links.iter().find(|link| link.kind == kind).map(|link| &link.address);
     let is_stub = head.refresh_delay.is_some_and(|delay| delay <= STUB_DELAY_SECONDS)
         || page.text.len() < STUB_TEXT_BYTES;

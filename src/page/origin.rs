@@ -107,8 +107,3 @@ fn shortened(address: &str, page: &Url) -> String {
     let path = address.strip_prefix(&page[..Position::BeforePath]);
     path.filter(|it| it.starts_with('/') && !it.starts_with("//")).unwrap_or(address).to_owned()
 }
-
-/// Text as it is written in HTML or in a quoted attribute.
-pub(super) fn escape(text: &str) -> String {
-    maud::Render::render(text).into_string()
-}

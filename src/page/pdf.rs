@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use hashbrown::{HashMap, HashSet};
 use regex::Regex;
 
-use super::origin::escape;
+use super::syntax::escape;
 
 /// Poppler's XML is often not well formed, so it is read tag by tag. Its text is escaped already.
 static TAG_AND_TEXT: LazyLock<Regex> =

@@ -96,3 +96,8 @@ impl Robots {
         self.unlisted |= other.unlisted;
     }
 }
+
+/// Text as it is written in HTML or in a quoted attribute.
+pub(super) fn escape(text: &str) -> String {
+    maud::Render::render(text).into_string()
+}

@@ -2,6 +2,7 @@
 //! html5ever's own tokenizer follows the same standard, but is much slower and gives no offsets.
 
 use std::mem::take;
+use std::ops::Range;
 
 use html5ever::LocalName;
 use html5ever::tokenizer::Doctype;
@@ -34,21 +35,45 @@ pub(super) trait TokenHandler {
 
 /// Hands all of `source` to the handler, unless that stops it.
 pub(super) fn tokenize(source: &str, handler: &mut impl TokenHandler) -> Result<(), Stop> {
-    let assembler = Assembler { handler, stop: None, position: 0, token: Token::default() };
+    let (token, names) = (Token::default(), NameTable::default());
+    let assembler = Assembler { handler, source, stop: None, position: 0, token, names };
     Tokenizer::new_with_emitter(source, assembler).flatten().next().map_or(Ok(()), Err)
 }
 
 struct Assembler<'a, H> {
     handler: &'a mut H,
+    source: &'a str,
     stop: Option<Stop>,
     /// How many bytes of the source the tokenizer has taken.
     position: usize,
     token: Token,
+    names: NameTable,
+}
+
+/// The tag names that were met last. A page has few, and interning one takes longer than reading it.
+#[derive(Default)]
+struct NameTable([(u64, LocalName); 32]);
+
+impl NameTable {
+    fn intern(&mut self, name: &[u8]) -> LocalName {
+        if name.len() > size_of::<u64>() {
+            return as_str(name).into();
+        }
+        // No name holds a zero byte, so its bytes make a number of its own.
+        let key = name.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+        let slot = &mut self.0[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize];
+        if slot.0 != key {
+            *slot = (key, as_str(name).into());
+        }
+        slot.1.clone()
+    }
 }
 
 /// The token that is being read, and the text before it.
 #[derive(Default)]
 struct Token {
+    /// The text as bytes of the source, as long as it stands there as it is. Otherwise it is copied.
+    text_in_source: Range<usize>,
     text: Vec<u8>,
     name: Vec<u8>,
     is_end_tag: bool,
@@ -66,7 +91,7 @@ struct Token {
 
 /// The input is text, and tokens end at ASCII characters, so nothing is ever invalid.
 fn as_str(bytes: &[u8]) -> &str {
-    simdutf8::basic::from_utf8(bytes).unwrap_or_default()
+    if bytes.is_empty() { "" } else { simdutf8::basic::from_utf8(bytes).unwrap_or_default() }
 }
 
 impl<H: TokenHandler> Assembler<'_, H> {
@@ -79,7 +104,10 @@ impl<H: TokenHandler> Assembler<'_, H> {
     }
 
     fn send_text(&mut self) {
-        if !self.token.text.is_empty() {
+        let (source, range) = (self.source, take(&mut self.token.text_in_source));
+        if !range.is_empty() {
+            self.send(|handler, _| handler.text(source.get(range).unwrap_or_default()));
+        } else if !self.token.text.is_empty() {
             self.send(|handler, token| handler.text(as_str(&token.text)));
             self.token.text.clear();
         }
@@ -110,7 +138,16 @@ impl<H: TokenHandler> Emitter for Assembler<'_, H> {
     }
 
     fn emit_string(&mut self, text: &[u8]) {
-        self.token.text.extend_from_slice(text);
+        let (source, token) = (self.source.as_bytes(), &mut self.token);
+        let start = text.first().and_then(|first| source.element_offset(first));
+        if let Some(start) =
+            start.filter(|_| token.text.is_empty() && token.text_in_source.is_empty())
+        {
+            token.text_in_source = start..start + text.len();
+        } else {
+            token.text.extend_from_slice(&source[take(&mut token.text_in_source)]);
+            token.text.extend_from_slice(text);
+        }
     }
 
     fn emit_eof(&mut self) {
@@ -164,7 +201,7 @@ impl<H: TokenHandler> Emitter for Assembler<'_, H> {
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.send_text();
-        let name = LocalName::from(as_str(&self.token.name));
+        let name = self.names.intern(&self.token.name);
         if self.token.is_end_tag {
             self.send(|handler, _| handler.end_tag(name));
             return None;

@@ -95,8 +95,8 @@ impl Judge {
         if missing.is_empty() {
             return Ok(Vec::new());
         }
-        let query = "SELECT line, col, coalesce(href, ''), texts, coalesce(fragment_places, '')
-                     FROM _links WHERE page = ? AND link = ? AND kind = ?";
+        let query = "SELECT line, col, coalesce(written, ''), texts, coalesce(fragment_places, '')
+                     FROM _link_rows WHERE page = ? AND link = ? AND kind = ?";
         connection.prepare_cached(query)?.query_row(key, |row| {
             let (href, texts) = (row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?);
             let texts: Vec<&str> = texts.lines().collect();

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::derive;
 use super::format::{self, APPLICATION_ID};
+use super::indexes;
 use super::journal;
 pub(super) use super::journal::connect;
 use crate::Error;
+use crate::page::Detail;
 
 /// Opens a crawl for reading. It never creates the file, or changes what was committed to it.
 pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
@@ -20,7 +21,7 @@ pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
 
 /// Stands temporary views in for what the file lacks.
 fn prepare_for_reading(connection: &Connection, version: usize) -> rusqlite::Result<()> {
-    let (is_current, has_indexes) = (version == format::CURRENT, derive::has_indexes(connection)?);
+    let (is_current, has_indexes) = (version == format::CURRENT, indexes::exist(connection)?);
     if !is_current || !has_indexes {
         // Changing `temp_store` drops the views, so it is set first, to what `serve` needs.
         connection.execute_batch("PRAGMA temp_store = MEMORY")?;
@@ -29,7 +30,7 @@ fn prepare_for_reading(connection: &Connection, version: usize) -> rusqlite::Res
         format::emulate_current(connection)?;
     }
     if !has_indexes {
-        derive::do_without_indexes(connection)?;
+        indexes::do_without(connection)?;
     }
     Ok(())
 }
@@ -68,6 +69,8 @@ pub(crate) struct Store {
     /// [`Self::edits`] when the user's own statements began.
     edits_before: (u64, i64),
     is_held_up_by_reader: bool,
+    /// What a temporary crawl keeps. `None` for one that has to last.
+    temporary: Option<Detail>,
     claim: Claim,
 }
 
@@ -80,7 +83,24 @@ impl Store {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let connection = connect(path, flags).map_err(|error| Error::sqlite(path, error))?;
         connection.set_prepared_statement_cache_capacity(48);
-        Ok(Self { connection, version, edits_before: (0, 0), is_held_up_by_reader: false, claim })
+        Ok(Self {
+            connection,
+            version,
+            edits_before: (0, 0),
+            is_held_up_by_reader: false,
+            temporary: None,
+            claim,
+        })
+    }
+
+    /// Says that the file will soon be deleted, so that it needs only this much of each page, and
+    /// nothing waits for the disk.
+    pub(crate) fn make_temporary(&mut self, detail: Detail) {
+        self.temporary = Some(detail);
+    }
+
+    pub(super) fn detail(&self) -> Detail {
+        self.temporary.unwrap_or_default()
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -102,10 +122,19 @@ impl Store {
 
     /// Starts the first transaction, and brings the file to the current format inside it.
     pub(crate) fn begin(&mut self) -> Result<(), Error> {
+        if self.is_new() {
+            // With SQLite's usual size, many rows of links and text spill into half-empty pages.
+            let result = self.connection.pragma_update(None, "page_size", 8192);
+            result.map_err(|error| Error::sqlite(self.path(), error))?;
+        }
         journal::enter_wal(&self.connection, self.path())?;
-        let settings = "PRAGMA cache_size = -24000; PRAGMA threads = 2; BEGIN IMMEDIATE";
+        let waits = if self.temporary.is_some() { "OFF" } else { "NORMAL" };
+        let settings = format!(
+            "PRAGMA synchronous = {waits}; PRAGMA cache_size = -24000; PRAGMA threads = 2;
+             BEGIN IMMEDIATE"
+        );
         self.connection
-            .execute_batch(settings)
+            .execute_batch(&settings)
             .and_then(|()| format::migrate(&self.connection, self.version))
             .map_err(|error| Error::sqlite(self.path(), error))?;
         self.version = format::CURRENT;
@@ -155,8 +184,8 @@ impl Store {
     /// Commits with fresh statistics, without which the planner picks joins a hundred times slower.
     pub(crate) fn close(mut self) -> rusqlite::Result<()> {
         self.connection.progress_handler(0, None::<fn() -> bool>)?;
-        derive::build_indexes(&self.connection)?;
-        derive::analyze(&self.connection)?;
+        indexes::build(&self.connection)?;
+        indexes::analyze(&self.connection)?;
         self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
         let query =

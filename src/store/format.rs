@@ -126,8 +126,14 @@ fn padded_table(old: &Connection, current: &Connection, table: &str) -> rusqlite
     Ok(format!("CREATE TEMP VIEW {table} AS SELECT {} FROM main.{table}", columns.join(", ")))
 }
 
+/// A warning for each of the [`taken_names`].
+pub(crate) fn taken_name_warnings(connection: &Connection) -> rusqlite::Result<Vec<String>> {
+    let warning = |name| format!("your table {name} stays as it is; the crawl's own is _{name}");
+    Ok(taken_names(connection)?.into_iter().map(warning).collect())
+}
+
 /// The public names that a table or view of the user's has in this file.
-pub(crate) fn taken_names(connection: &Connection) -> rusqlite::Result<Vec<&'static str>> {
+fn taken_names(connection: &Connection) -> rusqlite::Result<Vec<&'static str>> {
     let mut taken = Vec::new();
     for &name in LATER_TABLES {
         if definition(connection, name)?.is_some_and(|sql| sql != alias(name)) {

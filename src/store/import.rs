@@ -111,7 +111,7 @@ fn count(text: &str) -> Option<u32> {
 }
 
 fn build_crawl(connection: &Connection, source: &Path) -> rusqlite::Result<usize> {
-    super::derive::drop_indexes(connection)?;
+    super::indexes::drop(connection)?;
     connection.execute_batch(FROM_PLAIN)?;
     let scores = graph::scores(connection, &[])?;
     let mut update = connection.prepare("UPDATE _pages SET pagerank = ? WHERE id = ?")?;

@@ -21,17 +21,18 @@ pub(super) struct Incoming {
 /// groups the links, so memory does not grow with the site.
 pub(super) fn for_each(
     connection: &Connection,
+    with_texts: bool,
     mut found: impl FnMut(Incoming) -> bool,
 ) -> rusqlite::Result<()> {
     let mut statement = connection.prepare(
-        "SELECT target, page, texts, fragments, link, kind FROM _hyperlink_rows
-         WHERE (texts <> '' OR fragments <> '' OR link <> +target) AND +target NOT NULL
+        "SELECT target, page, iif(?1, texts, ''), fragments, link, kind FROM _hyperlink_rows
+         WHERE ((?1 AND texts <> '') OR fragments <> '' OR link <> +target) AND +target NOT NULL
          ORDER BY +target",
     )?;
     // Asked after the sort: for each link it would be a read at a random place of the file.
     let mut pages = connection.prepare("SELECT 1 FROM _pages WHERE id = ?")?;
     let judge = Judge::load(connection)?;
-    let mut rows = statement.query([])?;
+    let mut rows = statement.query([with_texts])?;
     let mut row = rows.next()?;
     while let Some(first) = row {
         let target: UrlId = first.get(0)?;

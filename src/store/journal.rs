@@ -11,7 +11,7 @@ use crate::Error;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// The length of the log, in pages, at which a commit copies it into the file.
-const CHECKPOINT_PAGES: i64 = 16_000;
+const CHECKPOINT_PAGES: i64 = 10_000;
 
 pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     // The leading `./` keeps names such as `:memory:` and `file:x` from meaning more than a file.
@@ -71,10 +71,8 @@ pub(super) fn enter_wal(connection: &Connection, path: &Path) -> Result<(), Erro
         }
         std::thread::sleep(Duration::from_millis(10));
     }
-    let settings =
-        format!("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}");
     connection.busy_timeout(BUSY_TIMEOUT).map_err(sqlite)?;
-    connection.execute_batch(&settings).map_err(sqlite)
+    connection.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_PAGES).map_err(sqlite)
 }
 
 /// Whether a commit has just left more in the log than it would have without a reader.

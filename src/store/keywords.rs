@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use hashbrown::HashMap;
 use rusqlite::{Connection, params};
 
-use super::{UrlId, derive};
+use super::{UrlId, indexes};
 use crate::page::words::Counts;
 
 /// A statement costs as much as several rows, so rows go in many at a time.
@@ -58,7 +58,7 @@ impl Keywords {
             stored_rows += row.get::<_, i64>(2)?.unsigned_abs();
             last = last.max(id as usize);
         }
-        keywords.changes_left = derive::has_indexes(connection)?
+        keywords.changes_left = indexes::exist(connection)?
             .then(|| (stored_rows / COST_OF_INDEXED_CHANGE).max(MIN_CHANGES_TO_REBUILD));
         keywords.changes.resize(last + 1, Change::default());
         Ok(keywords)
@@ -118,7 +118,7 @@ impl Keywords {
     fn count_changes(&mut self, connection: &Connection, rows: usize) -> rusqlite::Result<()> {
         let Some(left) = self.changes_left else { return Ok(()) };
         self.changes_left = left.checked_sub(rows as u64);
-        if self.changes_left.is_none() { derive::drop_indexes(connection) } else { Ok(()) }
+        if self.changes_left.is_none() { indexes::drop(connection) } else { Ok(()) }
     }
 
     /// Writes everything held back. It must precede each commit.

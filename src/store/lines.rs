@@ -9,7 +9,7 @@ use rusqlite::types::{Assign, FromSqlError, FromSqlResult, ValueRef};
 use zstd::zstd_safe::{self, CCtx, DCtx, ResetDirective};
 
 /// Shorter lists stay text.
-const COMPRESS_FROM: usize = 512;
+const COMPRESS_FROM: usize = 256;
 
 thread_local! {
     // Making one takes longer than using it on a list.

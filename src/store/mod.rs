@@ -11,6 +11,7 @@ mod history;
 pub(crate) mod hits;
 pub(crate) mod import;
 mod incoming;
+mod indexes;
 mod journal;
 mod keywords;
 mod landings;
@@ -27,7 +28,7 @@ mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;
 pub(crate) use file::{Store, open_read_only};
-pub(crate) use format::{PUBLIC_TABLES, taken_names, with_own_tables};
+pub(crate) use format::{PUBLIC_TABLES, taken_name_warnings, with_own_tables};
 pub use history::Ending;
 pub(crate) use history::{LastCrawl, earlier_options, last_crawl, part_name};
 pub(crate) use journal::is_left_in_wal_mode;

@@ -1,6 +1,7 @@
 //! A page's own rows: metadata, text, sections, anchors, fields and links.
 
 use hashbrown::HashSet;
+use memchr::memchr;
 use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -157,12 +158,15 @@ pub(super) fn insert_links(
     let mut links: Vec<_> = ids.into_iter().zip(links).collect();
     links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
 
-    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let statement =
+        "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let mut insert = connection.prepare_cached(statement)?;
     let mut targets = HashSet::with_capacity(links.len() + 1);
     targets.insert(id);
     let mut edges = Vec::with_capacity(links.len());
+    let mut href = String::new();
     for (link_id, link) in links {
+        let href_shared = shorten(&link.href, &link.address, &mut href);
         let target = link.parsable.then(|| landings.target(link_id));
         let counted = link.kind.is_hyperlink() && target.is_some_and(|it| targets.insert(it));
         let (kind, (line, col)) = (link.kind as u8, line_and_col(link.place));
@@ -177,13 +181,30 @@ pub(super) fn insert_links(
             Packed(&link.fragments),
             line,
             col,
-            &link.href,
+            &href,
+            href_shared,
             Packed(&link.fragment_places),
             link.lacks_alt,
         ))?;
         edges.push(Edge::new(link_id, link.parsable, link.kind));
     }
     Ok(edges)
+}
+
+/// Writes `href` to `short` as the view `_link_rows` expects it, and returns the length of the
+/// ending that it shares with `address`. The scheme and the fragment stay, for queries to look for.
+fn shorten(mut href: &str, address: &str, short: &mut String) -> u32 {
+    short.clear();
+    while let Some(rest) = href.strip_prefix("../../") {
+        short.push('\n');
+        href = rest;
+    }
+    let (path, fragment) = href.split_at(memchr(b'#', href.as_bytes()).unwrap_or(href.len()));
+    let scheme_length = memchr(b':', path.as_bytes()).map_or(0, |at| at + "://".len());
+    let pairs = path.bytes().skip(scheme_length).rev().zip(address.bytes().rev());
+    let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii_graphic()).count();
+    short.extend([&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment]);
+    shared as u32
 }
 
 pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<Edge>> {

@@ -10,8 +10,8 @@ use super::landings::Landings;
 use super::stylesheets::Stylesheets;
 use super::totals::{Totals, totals};
 use super::urls::Urls;
-use super::{Edge, Store, Stored, UrlId, Version, derive, pages, resources};
-use crate::page::{Link, Page};
+use super::{Edge, Store, Stored, UrlId, Version, derive, indexes, pages, resources};
+use crate::page::{Detail, Link, Page};
 use crate::resource::{Failure, Purpose, Resource, Start};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
@@ -93,7 +93,7 @@ impl Writer {
         let resumed = last.as_ref().filter(|_| resume).map(|last| last.id);
         let crawl = history::record(connection, resumed, sources, Some(options), &starts)?;
         if crawl == 1 {
-            derive::drop_indexes(connection)?;
+            indexes::drop(connection)?;
         }
         if resumed.is_none() {
             connection.execute("DELETE FROM _changes", [])?;
@@ -220,7 +220,9 @@ impl Writer {
                 self.note_change(id, "changed")?;
             }
         } else {
-            self.keywords.add(connection, id, &page.words)?;
+            if self.store.detail() == Detail::Everything {
+                self.keywords.add(connection, id, &page.words)?;
+            }
             self.note_change(id, "added")?;
         }
         self.stale = true;

@@ -6,6 +6,7 @@ mod docs;
 mod documents;
 mod formats;
 mod joins;
+mod layout;
 mod logs;
 mod mapreduce;
 mod output;

@@ -10,6 +10,7 @@ use super::choice::Choice;
 use crate::cli::progress::Display;
 use crate::cli::{Global, crawl, interrupt};
 use crate::counts::counted;
+use crate::query::audit;
 use crate::store::LastCrawl;
 use crate::{Database, Ending, Error, crawl_with};
 
@@ -35,7 +36,10 @@ impl Crawled {
         let folder = folder.transpose().context("cannot make a temporary folder; set TMPDIR")?;
         let db = folder.as_ref().map_or(global.db.clone(), |it| it.path().join("check.db"));
         if must_crawl {
-            let (sources, options) = crawl::request(choice.sources.clone(), flags, global)?;
+            let (sources, mut options) = crawl::request(choice.sources.clone(), flags, global)?;
+            if folder.is_some() {
+                (options.is_temporary, options.detail) = (true, audit::detail_for(&choice.audits));
+            }
             let started = Instant::now();
             interrupt::catch();
             let summary = crawl_with(&db, &sources, &options, &mut Display::new(global))?;

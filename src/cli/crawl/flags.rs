@@ -162,6 +162,7 @@ impl Flags {
             no_sitemaps: self.no_sitemaps || base.no_sitemaps,
             allow_private: self.allow_private || base.allow_private,
             replace: self.replace,
+            ..CrawlOptions::default()
         }
     }
 }

@@ -15,7 +15,7 @@ use super::limits::{Budget, MAX_NESTING, TooComplex};
 use super::references::References;
 use super::syntax::lists;
 use super::text::{self, Gap, Text};
-use super::{Page, encoding};
+use super::{Page, STUB_TEXT_BYTES, encoding};
 
 pub(super) use head::Head;
 
@@ -94,6 +94,7 @@ pub(super) struct Reader<'a> {
     guessed_encoding: Option<&'static Encoding>,
     /// Whether `--content` says what the main text is.
     has_content: bool,
+    skips_text: bool,
     open: Vec<OpenElement>,
     context: Context,
     text: Text,
@@ -118,6 +119,7 @@ impl<'a> Reader<'a> {
             budget,
             guessed_encoding,
             has_content: false,
+            skips_text: false,
             open: Vec::new(),
             context: Context::default(),
             text: Text::with_capacity(source.len() / 3),
@@ -129,6 +131,12 @@ impl<'a> Reader<'a> {
             outline: Outline::default(),
             head: Head::default(),
         }
+    }
+
+    /// Leaves out the text once there is enough to know that the page is neither a forwarding stub
+    /// nor a shell for scripts.
+    pub(super) fn skipping_text(self, skips_text: bool) -> Self {
+        Self { skips_text, ..self }
     }
 
     /// Leaves out all text but the title and that of elements which `--content` matches.
@@ -149,7 +157,9 @@ impl<'a> Reader<'a> {
         self.context = self.context_of(element);
         let depth = self.open.len();
         let anchor = self.keep_anchors(element)?;
-        self.outline.open(element, anchor, self.context, depth, self.text.len());
+        if self.context.in_main != outer.in_main || !self.has_enough_text() {
+            self.outline.open(element, anchor, self.context, depth, self.text.len());
+        }
         self.addresses.open(element, depth, self.source, self.budget)?;
         self.read_head(element)
     }
@@ -162,6 +172,9 @@ impl<'a> Reader<'a> {
             return;
         }
         self.addresses.text(text);
+        if self.has_enough_text() {
+            return;
+        }
         let added = self.context.counts().then(|| self.text.push(text));
         self.outline.text(text, added, self.context);
     }
@@ -200,6 +213,10 @@ impl<'a> Reader<'a> {
         let is_empty = self.outline.finish(&mut page);
         page.is_script_shell = self.has_script && is_empty;
         Reading { page, references: self.addresses.references, head: self.head }
+    }
+
+    fn has_enough_text(&self) -> bool {
+        self.skips_text && self.text.len() >= STUB_TEXT_BYTES && self.outline.has_substance()
     }
 
     fn gap(&mut self, gap: Gap) {

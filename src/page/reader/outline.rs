@@ -176,12 +176,16 @@ impl Outline {
 
     /// Fills in the page's main text and sections. Returns whether it is next to empty.
     pub(super) fn finish(self, page: &mut Page) -> bool {
-        let has_main = self.main.is_some();
+        let (has_main, has_substance) = (self.main.is_some(), self.has_substance());
         let sections = self.sections.into_iter().filter(|&(_, in_main)| in_main || !has_main);
         (page.sections, page.definitions) = sections.map(|it| it.0).partition(|it| it.level > 0);
-        let region = self.main.unwrap_or(self.body);
-        page.main_text = region.text;
-        region.substance < EMPTY_BELOW_BYTES && page.sections.is_empty()
+        page.main_text = self.main.unwrap_or(self.body).text;
+        !has_substance && page.sections.is_empty()
+    }
+
+    /// Whether the main text so far gives a visitor something before scripts run.
+    pub(super) fn has_substance(&self) -> bool {
+        self.main.as_ref().unwrap_or(&self.body).substance >= EMPTY_BELOW_BYTES
     }
 
     /// HTML opens an unclosed `a`, such as XHTML's `<a id="x"/>`, again in each later block. Its

@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 256;
 const MAX_TOKENS: usize = MAX_NODES / 4;
 
 pub(super) fn read(source: &str, reader: Reader<'_>) -> Result<Reading, Stop> {
-    if source.contains('\0') {
+    if memchr::memchr(0, source.as_bytes()).is_some() {
         return Err(Stop::NeedsTree);
     }
     let mut stream = Stream {

@@ -21,14 +21,21 @@ fn read_with(
 ) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
     let document = Document { bytes, url: &url, content_type, headers: &headers };
-    parse_with(feed, max_steps, super::Origin::Written, &document, selectors, &String::from)
+    parse_with(
+        feed,
+        max_steps,
+        super::Origin::Written,
+        &document,
+        selectors,
+        Namer::new(&String::from, &Default::default()),
+    )
 }
 
 fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
     let document = Document { bytes, url: &url, content_type, headers: &headers };
-    let mut page = parse(&document, selectors, &String::from)?;
-    page.count_words()?;
+    let mut page = parse(&document, selectors, Namer::new(&String::from, &Default::default()))?;
+    page.complete(Detail::Everything)?;
     Ok(page)
 }
 
@@ -274,6 +281,18 @@ proptest! {
         folders.push("x");
         let href = format!("{}{}x#f", if rooted { "/" } else { "" }, steps.iter().map(|it| format!("{it}/")).collect::<String>());
         prop_assert_eq!(&read(&format!("<a href={href}>")).links[0].address, &format!("https://h/{}", folders.join("/")));
+    }
+
+    #[test]
+    fn an_address_is_looked_up_only_under_a_spelling_that_means_the_same(
+        base in "https://h/([ab]{0,2}/){0,3}c?(\\?q/)?",
+        href in "(\\.\\./|\\./|/|\\.|a|b|\\?|:|%2e|\\\\| |é|http:|https://){0,6}#?",
+    ) {
+        let base = address::Base::new(&Url::parse(&base).unwrap(), None, encoding_rs::UTF_8);
+        if let Some(parts) = base.absolute_parts(&href) {
+            let elsewhere = Url::parse("https://other/x/y").unwrap();
+            prop_assert_eq!(resolve(&elsewhere, &parts.concat()), base.resolve(&href));
+        }
     }
 
     #[test]

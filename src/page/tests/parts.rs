@@ -20,7 +20,7 @@ fn places(links: &[Link]) -> Vec<String> {
 fn stylesheet(css: &[u8]) -> Vec<Link> {
     let (url, headers) = (Url::parse("https://h/css/site.css").unwrap(), Headers::default());
     let document = Document { bytes: css, url: &url, content_type: "text/css", headers: &headers };
-    parse_stylesheet(&document, &String::from).unwrap()
+    parse_stylesheet(&document, Namer::new(&String::from, &Default::default())).unwrap()
 }
 
 fn with_headers(html: &str, lines: &[(&'static str, &str)], extract: &[String]) -> Page {
@@ -33,7 +33,7 @@ fn with_headers(html: &str, lines: &[(&'static str, &str)], extract: &[String]) 
         (Url::parse("https://h/docs/page.html").unwrap(), Headers::read(&all, &selectors));
     let document =
         Document { bytes: html.as_bytes(), url: &url, content_type: HTML, headers: &headers };
-    parse(&document, &selectors, &String::from).unwrap()
+    parse(&document, &selectors, Namer::new(&String::from, &Default::default())).unwrap()
 }
 
 #[test]

@@ -15,6 +15,7 @@ use regex::Regex;
 pub(crate) use self::evidence::{Evidence, Gap};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
+use crate::page::Detail;
 use crate::table::TableBuilder;
 use crate::{Error, store};
 
@@ -99,10 +100,17 @@ pub(crate) fn is_file_name(name: &str) -> bool {
     name.to_lowercase().ends_with(".sql")
 }
 
-/// Whether these audits can do without pages' words, text and ranks, as each one's header says.
-#[expect(dead_code, reason = "a crawl cannot yet leave those out")]
-pub(crate) fn read_only_links(audits: &[Report]) -> bool {
-    audits.iter().all(|audit| audit.tag("Reads") == Some("links"))
+/// How much of each page a crawl has to keep for these audits.
+pub(crate) fn detail_for(audits: &[Report]) -> Detail {
+    let detail = |audit: &Report| {
+        let sql = audit.sql().to_lowercase();
+        match audit.tag("Reads") {
+            _ if sql.contains("keywords") || sql.contains("wordcounts") => Detail::Everything,
+            Some("links") => Detail::Links,
+            _ => Detail::Text,
+        }
+    };
+    audits.iter().map(detail).max().unwrap_or(Detail::Links)
 }
 
 /// The built-in audit of this name. The error suggests a near one.

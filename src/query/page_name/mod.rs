@@ -8,7 +8,7 @@ use std::path::Path;
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::{Database, nearest, sql};
+use super::{Database, nearest};
 use crate::Error;
 use crate::page::address::Naming;
 use crate::store::addresses::{self, Destination};
@@ -27,7 +27,10 @@ impl Database {
 
     /// A hint for a page that [`Self::find_page`] did not find.
     pub(crate) fn unknown_page(&self, typed: &str) -> String {
-        let pages = sql::names(self.connection(), "SELECT Url FROM Pages");
+        let pages = self.read(|connection| {
+            connection.prepare("SELECT Url FROM Pages")?.query_map([], |row| row.get(0))?.collect()
+        });
+        let pages: Vec<String> = pages.unwrap_or_default();
         let ending = format!("/{}", typed.trim_start_matches('/'));
         let near = pages
             .iter()

@@ -11,7 +11,7 @@ use rusqlite::limits::Limit;
 use rusqlite::{Batch, Connection};
 
 use self::advice::explain;
-pub(crate) use self::schema::{columns, identifier, names, tables};
+pub(crate) use self::schema::{columns, identifier, tables};
 use super::functions;
 use crate::Error;
 use crate::counts::counted;

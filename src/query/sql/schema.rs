@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use crate::table::quoted;
 
 /// The public names that a query lists.
-pub(crate) fn names(connection: &Connection, query: &str) -> Vec<String> {
+fn names(connection: &Connection, query: &str) -> Vec<String> {
     let list = || {
         connection
             .prepare(query)?

@@ -55,6 +55,22 @@ fn one_step_names_the_very_link_and_leaves_no_file() {
 }
 
 #[test]
+fn one_step_finds_what_a_stored_crawl_does_whatever_the_audits_read() {
+    let long = format!("<title>T</title><h1>H</h1><p>{}<h3 id=end>End</h3>", "word ".repeat(400));
+    let index =
+        format!("{long}<a href=a.html#end>a</a> <a href=b.html#no>b</a> <a href=gone>c</a>");
+    let scratch = site(&[("index.html", &index), ("a.html", &long), ("b.html", &long)]);
+    scratch.write("word.sql", "SELECT Url FROM Keywords WHERE Word = 'word'");
+    scratch.write("text.sql", "SELECT Url FROM PageText WHERE Text LIKE '%End%'");
+    scratch.ok(&["crawl", "site"]);
+    for audits in [&[][..], &["all"], &["word.sql"], &["text.sql"]] {
+        let stored = scratch.exits(1, &[&["check"], audits].concat());
+        let one_step = scratch.exits(1, &[&["check", "site"], audits].concat());
+        assert_eq!(one_step.stdout, stored.stdout);
+    }
+}
+
+#[test]
 fn a_named_database_keeps_the_crawl_and_the_usual_one_is_left_alone() {
     let scratch = faulty_site();
     scratch.exits(1, &["check", "site", "--db", "kept.db"]);

@@ -11,6 +11,25 @@ fn css(text: &str) -> Reply {
 }
 
 #[test]
+fn an_address_is_given_back_as_it_was_written() {
+    let hrefs = [
+        "../../../../../a/b.html#x#y",
+        "../../",
+        "./é/ü.html",
+        "c%20d.html?q=c d.html",
+        "HTTP://h.example/a",
+        "https://h.example/a://b",
+        "//h.example/c",
+        "http://[",
+        "",
+    ];
+    let page: String = hrefs.iter().map(|href| format!("<a href='{href}'>x</a>\n")).collect();
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("x/y/z/page.html", &page)], &[]);
+    assert_eq!(scratch.sql("SELECT Href FROM LinkDetails ORDER BY Line"), hrefs);
+}
+
+#[test]
 fn a_stylesheet_is_the_url_of_its_own_links_and_no_page() {
     let scratch = Scratch::new();
     let files = [
