@@ -45,6 +45,7 @@ class Run:
     seconds: float
     mebibytes: float
     stdout: str
+    stderr: str
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
@@ -53,7 +54,7 @@ class Run:
 def median(runs: Sequence[Run]) -> Run:
     """The median time, with the highest peak of memory."""
     seconds = statistics.median(it.seconds for it in runs)
-    return Run(seconds, max(it.mebibytes for it in runs), runs[0].stdout)
+    return Run(seconds, max(it.mebibytes for it in runs), runs[0].stdout, runs[0].stderr)
 
 
 @dataclass
@@ -84,7 +85,8 @@ class Bench:
             seconds = time.perf_counter() - began
         if done.returncode not in codes:
             sys.exit(f"{command} exited with {done.returncode}: {done.stderr.decode()[-500:]}")
-        return Run(seconds, int(peak.read_text()) / 1024, output.read_text(errors="replace"))
+        printed = output.read_text(errors="replace"), done.stderr.decode(errors="replace")
+        return Run(seconds, int(peak.read_text()) / 1024, *printed)
 
     def by_turns(self, *jobs: Callable[[], Run]) -> list[Run]:
         """Each job's median. They take turns, so all meet the same changes in the machine's speed."""
@@ -118,6 +120,16 @@ def compare(ours: Run, name: str, theirs: Run) -> None:
     print(f"  {name}: {theirs}; {theirs.seconds / ours.seconds:.2f} times crawlite's time")
 
 
+def compare_with_quicker(ours: Run, name: str, theirs: Run) -> None:
+    print(f"  {name}: {theirs}; crawlite takes {ours.seconds / theirs.seconds:.2f} times its time")
+
+
+def number(pattern: str, text: str) -> int:
+    """The number that a program printed where the pattern's group is, or 0."""
+    found = re.search(pattern, text)
+    return int(found[1].replace(",", "")) if found else 0
+
+
 def http(bench: Bench) -> None:
     with nginx(bench.site, bench.scratch) as site:
         start = site.url + "index.html"
@@ -144,37 +156,64 @@ def http(bench: Bench) -> None:
             scrapy,
         )
     print(f"HTTP crawl of {bench.pages()} pages: {ours}, {bench.megabytes():.1f} MB file")
-    print(f"  wget2: {wget}; crawlite takes {ours.seconds / wget.seconds:.2f} times its time")
+    compare_with_quicker(ours, "wget2", wget)
     print(f"  unchanged refresh: {again}; {again.seconds / ours.seconds:.2f} of the crawl")
     compare(ours, "Scrapy", theirs)
 
 
 def folder(bench: Bench) -> None:
     pages = sum(1 for _ in bench.site.rglob("*.html"))
-    flags = ["--offline", "--no-progress", "--include-fragments", "--index-files", "index.html"]
-    lychee = ["lychee", *flags, "--root-dir", str(bench.site), f"{bench.site}/**/*.html"]
-    expect("lychee", len(bench.run([*lychee, "--dump-inputs"]).stdout.splitlines()), pages)
 
     def pagefind() -> Run:
         shutil.rmtree(bench.scratch / "pagefind", ignore_errors=True)
         run = bench.run(
             [sys.executable, "-m", "pagefind", "--site", bench.site, "--output-path", "pagefind"]
         )
-        expect("Pagefind", sum(map(int, re.findall(r"Found (\d+) files", run.stdout))), pages)
+        expect("Pagefind", number(r"Found (\d+) files", run.stdout), pages)
         return run
 
-    indexer, ours, check, checker = bench.by_turns(
-        pagefind,
-        lambda: bench.first_crawl(bench.site),
-        lambda: bench.crawlite("check", codes=(0, 1)),
-        lambda: bench.run(lychee, (0, 2)),
-    )
+    indexer, ours = bench.by_turns(pagefind, lambda: bench.first_crawl(bench.site))
     expect("crawlite", bench.pages(), pages)
     print(f"Folder crawl of {pages} pages: {ours}, {bench.megabytes():.1f} MB file")
     compare(ours, "Pagefind", indexer)
-    both = Run(ours.seconds + check.seconds, max(ours.mebibytes, check.mebibytes), "")
-    print(f"Folder crawl and check: {both}")
-    compare(both, "lychee", checker)
+
+
+def check(bench: Bench) -> None:
+    pages = sum(1 for _ in bench.site.rglob("*.html"))
+    flags = ["--offline", "--no-progress", "--include-fragments", "--index-files", "index.html"]
+    lychee = ["lychee", *flags, "--root-dir", str(bench.site), f"{bench.site}/**/*.html"]
+    expect("lychee", len(bench.run([*lychee, "--dump-inputs"]).stdout.splitlines()), pages)
+    ours, hyperlink, theirs = bench.by_turns(
+        lambda: bench.run([bench.binary, "check", bench.site], (0, 1)),
+        lambda: bench.run(["hyperlink", bench.site, "--check-anchors"], (0, 1, 2)),
+        lambda: bench.run(lychee, (0, 2)),
+    )
+    expect("crawlite", number(r"Read ([\d,]+) pages", ours.stderr), pages)
+    expect("hyperlink", number(r"\((\d+) documents\)", hyperlink.stdout), pages)
+    print(f"Check of {pages} pages: {ours}")
+    compare_with_quicker(ours, "hyperlink", hyperlink)
+    compare(ours, "lychee", theirs)
+
+
+def rewrite(bench: Bench) -> None:
+    """A refresh in which the words and the links of every page have changed."""
+    pages = 9000
+    old, new = (generate(bench.scratch / f"seed{it}", pages, it) for it in (1, 2))
+    site = bench.scratch / "site"
+
+    def crawl(version: Path) -> Run:
+        shutil.copytree(version, site, dirs_exist_ok=True)
+        return bench.crawlite("crawl", site)
+
+    def first() -> Run:
+        bench.db.unlink(missing_ok=True)
+        return crawl(old)
+
+    ours, again = bench.by_turns(first, lambda: crawl(new))
+    changes = bench.crawlite("report", "changes", "-f", "csv").stdout
+    expect("the refresh", changes.count(",changed"), pages)
+    print(f"First crawl of {pages} generated pages: {ours}")
+    print(f"  refresh with every page changed: {again}; {again.seconds / ours.seconds:.2f} times")
 
 
 def queries(bench: Bench) -> None:
@@ -185,7 +224,7 @@ def queries(bench: Bench) -> None:
         "SELECT Url FROM Ranks JOIN Pages USING (Url) ORDER BY Rank DESC, Words DESC"
     )
     quick = [
-        ["search", word, "--rank", rank] for rank in ["freq", "links", "pagerank", "relevance"]
+        ["search", word, "--rank", rank] for rank in ["freq", "links", "pagerank", "relevance", "best"]
     ]
     others: list[list[str]] = []
     for report in json.loads(bench.crawlite("report", "-f", "json").stdout):
@@ -228,7 +267,7 @@ def latency(bench: Bench) -> None:
     print(f"A server that takes 50 ms: {rate:.0f} pages/s, {share:.0%} of concurrency / latency")
 
 
-PARTS = {part.__name__: part for part in (http, folder, queries, growth, latency, million)}
+PARTS = {part.__name__: part for part in (http, folder, check, rewrite, queries, growth, latency, million)}
 
 
 def main() -> None:
@@ -237,8 +276,8 @@ def main() -> None:
         "parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all but the last"
     )
     parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/openjdk-17-doc/api"))
-    parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of building one")
-    parser.add_argument("--repeats", type=int, default=5, help="rounds of `http` and `folder`")
+    parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of a release build")
+    parser.add_argument("--repeats", type=int, default=5, help="rounds of the first four parts")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")

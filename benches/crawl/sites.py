@@ -57,9 +57,9 @@ def address(number: int) -> str:
     return f"/{number // 1000}/{number}.html" if number else "/index.html"
 
 
-def generated_pages(count: int) -> Iterator[str]:
+def generated_pages(count: int, seed: int = 1) -> Iterator[str]:
     """Words follow Zipf's law. Half the links form a tree, so all pages are reached; the rest are random."""
-    chance = random.Random(1)
+    chance = random.Random(seed)
     words = [f"w{rank:x}" for rank in range(VOCABULARY)]
     stream = chance.choices(words, [1 / (rank + 1) for rank in range(VOCABULARY)], k=3_000_000)
     for number in range(count):
@@ -73,8 +73,8 @@ def generated_pages(count: int) -> Iterator[str]:
         yield f"<title>{text[-1]}</title><ul>{links}</ul><p>{' '.join(text[LINKS_PER_PAGE:-1])}"
 
 
-def generate(folder: Path, count: int) -> Path:
-    for number, page in enumerate(generated_pages(count)):
+def generate(folder: Path, count: int, seed: int = 1) -> Path:
+    for number, page in enumerate(generated_pages(count, seed)):
         if number % 1000 == 0:
             (folder / str(number // 1000)).mkdir(parents=True)
         (folder / address(number)[1:]).write_text(page)
