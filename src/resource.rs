@@ -112,6 +112,8 @@ pub(crate) enum Purpose {
     Status = 0,
     Page = 1,
     Stylesheet = 2,
+    /// A page that is not indexed, for the names that fragments can point at.
+    Anchors = 3,
 }
 
 /// The hashes that stand for a page or a stylesheet when its body is not at hand. All are 0 for a

@@ -1,7 +1,24 @@
 -- Format 2: the internal views by which audits guess fixes and say what was not checked.
 
+-- Of a page that is not indexed, like _anchors.names. Then was_read is 3.
+ALTER TABLE _resources ADD COLUMN anchors TEXT;
+
 -- Names are one per line; a long list is a blob, which store::unpack reads.
-CREATE VIEW _AnchorLists (Url, Names) AS SELECT url, names FROM _anchors JOIN _urls ON id = page;
+CREATE VIEW _AnchorLists (Url, Names) AS
+SELECT url, names FROM _anchors JOIN _urls ON id = page
+UNION ALL
+SELECT url, anchors FROM _resources JOIN _urls USING (id) WHERE anchors NOT NULL;
+
+-- The HTML pages that fragments point into, and whose anchors are unknown.
+CREATE VIEW _UnjudgedFragmentTargets (Url, WasRead) AS
+SELECT url, was_read = 3 FROM _resources JOIN _urls USING (id)
+WHERE CASE WHEN status = 200 AND content_type LIKE '%html%' AND anchors IS NULL AND error IS NULL
+            AND id NOT IN (SELECT id FROM _pages)
+           THEN id IN (SELECT target FROM _hyperlink_rows WHERE fragments <> '') END;
+
+-- The addresses whose final answer is from an earlier crawl than the last.
+CREATE VIEW _EarlierAnswers (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id) WHERE crawl < (SELECT max(id) FROM _crawls);
 
 -- Missing files, each with the file whose name differs only in letter case.
 CREATE VIEW _CaseMismatches (Url, Near) AS SELECT url, near FROM _resources JOIN _urls USING (id) WHERE near NOT NULL;

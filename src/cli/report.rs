@@ -57,7 +57,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     } else {
         // The gaps include the warning about an unfinished crawl.
         let is_audit = report.tag("Audit").is_some();
-        let tells_gaps = is_audit || report.name() == "summary";
+        let tells_gaps = is_audit || report.tag("Needs").is_some() || report.name() == "summary";
         let database = if tells_gaps { Database::open(&global.db)? } else { global.open()? };
         args.output.write(global, |rows| {
             hints = database.report(&report, &arguments, rows)?;
@@ -65,7 +65,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         })?;
         if !global.quiet && tells_gaps {
             let evidence = database.evidence()?;
-            let audits = Vec::from_iter(is_audit.then(|| report.clone()));
+            let audits = Vec::from_iter((report.name() != "summary").then(|| report.clone()));
             match evidence.lack(&report) {
                 Some(lack) => {
                     hints.push(format!("{name} cannot judge {}: {lack}", global.db.display()))

@@ -36,6 +36,10 @@ pub struct CrawlOptions {
     pub strip_param: Vec<String>,
     /// Check the status of links to other hosts.
     pub check_external: bool,
+    /// Check their fragments too, and those of links to pages outside the scope.
+    pub check_external_anchors: bool,
+    /// Reuse a stored good answer from another host until it is this old.
+    pub recheck_after: Option<Duration>,
     /// Where a folder is published.
     pub base_url: Option<String>,
     /// In a folder, let `about` mean `about.html`.
@@ -103,6 +107,8 @@ impl Default for CrawlOptions {
             max_variants: 10_000,
             strip_param: address::Naming::default().strip_param,
             check_external: false,
+            check_external_anchors: false,
+            recheck_after: None,
             base_url: None,
             clean_urls: false,
             read: Vec::new(),
@@ -135,6 +141,10 @@ impl CrawlOptions {
     /// The options of a stored crawl; `None` for one that was imported.
     pub(crate) fn of(crawl: &crate::store::LastCrawl) -> Option<Self> {
         serde_json::from_str(crawl.options.as_deref()?).ok()
+    }
+
+    pub(super) fn asks_other_hosts(&self) -> bool {
+        self.check_external || self.check_external_anchors
     }
 
     pub(super) fn reads_markdown(&self) -> bool {

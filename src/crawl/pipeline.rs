@@ -38,6 +38,8 @@ pub(super) enum Content {
     Unchanged(Version),
     Page(Box<Page>, Version),
     Stylesheet(Vec<Link>, Version),
+    /// Those of a page that is not indexed, one per line.
+    Anchors(String),
 }
 
 /// What became of a [`Job`].
@@ -152,6 +154,7 @@ impl Stages {
             Purpose::Page => Want::Page(validators),
             Purpose::Stylesheet => Want::Stylesheet(validators),
             Purpose::Status => Want::Status,
+            Purpose::Anchors => Want::Anchors,
         };
         let (source, name) = (self.source.clone(), url.to_owned());
         let fetched = tokio::spawn(async move { source.fetch(&name, want).await }).await;
@@ -211,6 +214,12 @@ impl Stages {
                 let imports = links.iter().filter(|link| link.kind.is_stylesheet());
                 let version = version(0, fingerprint::likeness(name, "", imports));
                 return Ok(Content::Stylesheet(links, version));
+            }
+            if purpose == Purpose::Anchors {
+                let page =
+                    page::parse(&document, &Selectors::default().skipping_text(true), namer)?;
+                let anchors = page::fragment::certain_anchors(page, &url);
+                return Ok(anchors.map_or(Content::None, Content::Anchors));
             }
             let selectors = &self.selectors;
             let mut page = match (&pdf, &body.rendered) {

@@ -120,8 +120,9 @@ fn session(
         observer.warning(&format!("{source} {cause}, so the crawl goes on without it"));
     }
     let json = options.to_json()?;
-    let had_others =
-        last.as_ref().is_some_and(|last| last.options.as_ref().is_some_and(|old| *old != json));
+    // Written anew, since an older release stored fewer keys.
+    let old_json = last.as_ref().and_then(CrawlOptions::of).map(|old| old.to_json()).transpose()?;
+    let had_others = old_json.is_some_and(|old| old != json);
     if had_others && json == CrawlOptions::default().to_json()? {
         observer
             .warning("the last run's options are dropped; a bare `crawlite crawl` repeats them");

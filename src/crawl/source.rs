@@ -32,6 +32,8 @@ pub(super) enum Want {
     Page(Validators),
     /// The same for CSS.
     Stylesheet(Validators),
+    /// The body if it is HTML, though it will not be indexed.
+    Anchors,
     /// The body whatever its type, cut off after this many bytes.
     File(u64),
     /// The whole body, whatever its type and status, for a page that is being rendered.
@@ -53,6 +55,7 @@ impl Want {
         match self {
             Self::Page(_) => format.is_page(read),
             Self::Stylesheet(_) => format == Format::Css,
+            Self::Anchors => format.is_html(),
             Self::Status | Self::File(_) | Self::ForBrowser(_) => false,
         }
     }
@@ -126,6 +129,11 @@ pub(super) trait Source: Send + Sync {
     /// Whether an address is on the site's own host, where stylesheets are read.
     fn is_on_own_host(&self, _name: &str) -> bool {
         true
+    }
+
+    /// Whether the fragments of links to an address that is only checked are to be judged too.
+    fn wants_anchors(&self, _name: &str) -> bool {
+        false
     }
 
     /// Whether this is known to be a page, so that it is not lost if a filter moves the start.

@@ -1,8 +1,12 @@
 //! When the part of a link after `#` points at something, and where each such link stands.
 
 use percent_encoding::percent_decode_str;
+use url::Url;
 
-use super::{Mention, Place};
+use super::{Mention, Page, Place};
+
+/// What GitHub and its like put before the ids in a user's document. Their script undoes it.
+const USER_CONTENT: &str = "user-content-";
 
 /// The name that a fragment asks for, or `None` if it is valid on every page.
 pub(crate) fn wanted(fragment: &str) -> Option<&str> {
@@ -19,6 +23,20 @@ pub(crate) fn is_among(fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bo
         || [Viewer::GitHub, Viewer::Pdf]
             .into_iter()
             .any(|viewer| anchors.contains(viewer.mark()) && viewer.finds(fragment, anchors))
+}
+
+/// The anchors of a page that is read for nothing else, one per line. `None` if a visitor finds
+/// others there, since it forwards or scripts build it.
+pub(crate) fn certain_anchors(page: Page, url: &Url) -> Option<String> {
+    if page.forwards || page.is_script_shell {
+        return None;
+    }
+    let mut added: Vec<&str> =
+        page.anchors.lines().filter_map(|name| name.strip_prefix(USER_CONTENT)).collect();
+    if !added.is_empty() || url.host_str() == Some("github.com") {
+        added.push(Viewer::GitHub.mark());
+    }
+    Some([page.anchors.as_str(), &added.join("\n")].join("\n"))
 }
 
 /// What shows a document that is not HTML, and has rules of its own for fragments.
@@ -41,7 +59,7 @@ impl Viewer {
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         match self {
             Self::GitHub => {
-                let name = fragment.strip_prefix("user-content-").unwrap_or(&fragment);
+                let name = fragment.strip_prefix(USER_CONTENT).unwrap_or(&fragment);
                 // `#L10` and `#L10-L20` are lines of the source.
                 let is_line =
                     |it: &str| it.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());

@@ -39,7 +39,9 @@ impl Destination {
         let mut anchors = String::new();
         for _ in 0..=MAX_REDIRECTS {
             let query = "SELECT names, (SELECT forwards FROM _pages WHERE id = page) IS 1
-                         FROM _anchors WHERE page = ?";
+                         FROM _anchors WHERE page = ?1
+                         UNION ALL
+                         SELECT anchors, 0 FROM _resources WHERE id = ?1 AND anchors NOT NULL";
             let read = |row: &Row<'_>| {
                 anchors.extend([&unpack(row.get_ref(0)?)?, "\n"]);
                 row.get(1)

@@ -62,9 +62,10 @@ fn write(connection: &Connection, result: Derived) -> rusqlite::Result<()> {
             }
         }
         Derived::Incoming(Incoming { target, texts, broken_anchors }) => {
-            connection
-                .prepare_cached("INSERT INTO _link_texts VALUES (?, ?)")?
-                .execute((target, texts))?;
+            if !texts.is_empty() {
+                let statement = "INSERT INTO _link_texts VALUES (?, ?)";
+                connection.prepare_cached(statement)?.execute((target, texts))?;
+            }
             broken_anchors.iter().try_for_each(|anchor| anchor.insert(connection))?;
         }
     }

@@ -6,7 +6,7 @@ use hashbrown::{HashMap, HashSet};
 use rusqlite::Connection;
 
 use super::anchors::{BrokenAnchor, Destination, Judge};
-use super::{UrlId, unpack};
+use super::{UrlId, resources, unpack};
 use crate::page::words;
 
 /// What is worked out from all the links to one address.
@@ -32,11 +32,13 @@ pub(super) fn for_each(
     // Asked after the sort: for each link it would be a read at a random place of the file.
     let mut pages = connection.prepare("SELECT 1 FROM _pages WHERE id = ?")?;
     let judge = Judge::load(connection)?;
+    let unindexed_with_anchors = resources::with_anchors(connection)?;
     let mut rows = statement.query([with_texts])?;
     let mut row = rows.next()?;
     while let Some(first) = row {
         let target: UrlId = first.get(0)?;
-        if !pages.exists([target])? {
+        let is_page = pages.exists([target])?;
+        if !is_page && !unindexed_with_anchors.contains(&target) {
             row = rows.next()?;
             continue;
         }
@@ -49,7 +51,7 @@ pub(super) fn for_each(
             && link.get::<_, UrlId>(0)? == target
         {
             let page: UrlId = link.get(1)?;
-            for text in link.get_ref(2)?.as_str()?.lines().filter(|_| page != target) {
+            for text in link.get_ref(2)?.as_str()?.lines().filter(|_| is_page && page != target) {
                 *counts.entry_ref(text).or_default() += 1;
             }
             if let Some(destination) = &destination {

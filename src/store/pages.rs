@@ -43,6 +43,8 @@ impl StoredPage {
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Edge {
     Hyperlink(UrlId),
+    /// A hyperlink with a fragment that needs an anchor.
+    ToFragment(UrlId),
     Stylesheet(UrlId),
     Asset(UrlId),
     Unparsable(UrlId),
@@ -50,14 +52,18 @@ pub(crate) enum Edge {
 
 impl Edge {
     pub(super) fn id(self) -> UrlId {
-        let (Self::Hyperlink(id) | Self::Stylesheet(id) | Self::Asset(id) | Self::Unparsable(id)) =
-            self;
+        let (Self::Hyperlink(id)
+        | Self::ToFragment(id)
+        | Self::Stylesheet(id)
+        | Self::Asset(id)
+        | Self::Unparsable(id)) = self;
         id
     }
 
-    fn new(link: UrlId, parsable: bool, kind: Kind) -> Self {
+    fn new(link: UrlId, parsable: bool, kind: Kind, has_fragment: bool) -> Self {
         match kind {
             _ if !parsable => Self::Unparsable(link),
+            _ if has_fragment => Self::ToFragment(link),
             _ if kind.is_hyperlink() => Self::Hyperlink(link),
             _ if kind.is_stylesheet() => Self::Stylesheet(link),
             _ => Self::Asset(link),
@@ -186,7 +192,7 @@ pub(super) fn insert_links(
             Packed(&link.fragment_places),
             link.lacks_alt,
         ))?;
-        edges.push(Edge::new(link_id, link.parsable, link.kind));
+        edges.push(Edge::new(link_id, link.parsable, link.kind, !link.fragments.is_empty()));
     }
     Ok(edges)
 }
@@ -209,9 +215,11 @@ fn shorten(mut href: &str, address: &str, short: &mut String) -> u32 {
 
 pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<Edge>> {
     connection
-        .prepare_cached("SELECT link, target IS NOT NULL, kind FROM _links WHERE page = ?")?
+        .prepare_cached(
+            "SELECT link, target IS NOT NULL, kind, fragments <> '' FROM _links WHERE page = ?",
+        )?
         .query_map([id], |row| {
-            Ok(Edge::new(row.get(0)?, row.get(1)?, Kind::from_number(row.get(2)?)))
+            Ok(Edge::new(row.get(0)?, row.get(1)?, Kind::from_number(row.get(2)?), row.get(3)?))
         })?
         .collect()
 }

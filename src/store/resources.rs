@@ -1,9 +1,13 @@
 //! What became of each address: its status, or why it has none.
 
+use std::time::Duration;
+
+use hashbrown::HashSet;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
 use super::UrlId;
+use super::lines::Packed;
 use super::pages::{StoredPage, Version};
 use crate::resource::{Failure, Fingerprint, Likeness, Purpose, Resource, Validators};
 
@@ -15,6 +19,8 @@ pub(crate) struct Stored {
     /// What the stored answer was requested for.
     pub(crate) purpose: Purpose,
     pub(crate) is_ok: bool,
+    /// How long ago it answered, if that was a success or a redirect that ends in one.
+    pub(crate) good_answers_age: Option<Duration>,
     pub(crate) redirect: Option<UrlId>,
     pub(crate) redirect_fragment: Option<String>,
     /// The page or the stylesheet there, whichever was asked about.
@@ -41,11 +47,32 @@ pub(super) fn get(
     document: Option<StoredPage>,
 ) -> rusqlite::Result<Stored> {
     let query = "SELECT crawl, was_read, coalesce(status, 0) / 100 = 2 AND error IS NULL,
-                        redirect, redirect_fragment
-                 FROM _resources WHERE id = ?";
+                        redirect, redirect_fragment,
+                        (SELECT unixepoch() - r.fetched_at FROM _resources
+                         WHERE id = coalesce((SELECT target FROM _landings WHERE link = r.id), r.id)
+                           AND status / 100 = 2 AND error IS NULL
+                           AND r.status < 400 AND r.error IS NULL)
+                 FROM _resources AS r WHERE id = ?";
     let row = connection.prepare_cached(query)?.query_row([id], |row| row.try_into()).optional()?;
-    let (settled_in, purpose, is_ok, redirect, redirect_fragment) = row.unwrap_or_default();
-    Ok(Stored { settled_in, purpose, is_ok, redirect, redirect_fragment, document })
+    let (settled_in, purpose, is_ok, redirect, redirect_fragment, age): (
+        _,
+        _,
+        _,
+        _,
+        _,
+        Option<i64>,
+    ) = row.unwrap_or_default();
+    // An answer from the future has no age, and so is asked for again.
+    let good_answers_age = age.and_then(|age| age.try_into().ok()).map(Duration::from_secs);
+    Ok(Stored {
+        settled_in,
+        purpose,
+        is_ok,
+        good_answers_age,
+        redirect,
+        redirect_fragment,
+        document,
+    })
 }
 
 pub(super) fn put(
@@ -59,7 +86,7 @@ pub(super) fn put(
     // A resumed crawl asks again after a failure, and for redirects, which may set its cookies.
     let is_final = resource.failure.is_none() && redirect.is_none() && !resource.fails_for_now();
     let statement =
-        "REPLACE INTO _resources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?, ?)";
+        "REPLACE INTO _resources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?, ?, NULL)";
     let values = params![
         id,
         is_final.then_some(crawl),
@@ -76,6 +103,18 @@ pub(super) fn put(
         resource.redirect_fragment,
     ];
     connection.prepare_cached(statement)?.execute(values).map(drop)
+}
+
+/// Adds the anchors of a page that is not indexed to its answer.
+pub(super) fn put_anchors(connection: &Connection, id: UrlId, names: &str) -> rusqlite::Result<()> {
+    let statement = "UPDATE _resources SET anchors = ? WHERE id = ?";
+    connection.prepare_cached(statement)?.execute((Packed(names), id)).map(drop)
+}
+
+/// The addresses whose answers have anchors.
+pub(super) fn with_anchors(connection: &Connection) -> rusqlite::Result<HashSet<UrlId>> {
+    let mut statement = connection.prepare("SELECT id FROM _resources WHERE anchors NOT NULL")?;
+    statement.query_map([], |row| row.get(0))?.collect()
 }
 
 /// Records that the stored answer still holds.
@@ -107,7 +146,10 @@ impl FromSql for Purpose {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let number = value.as_i64()?;
         let is_stored = |purpose: &Self| *purpose as i64 == number;
-        Ok([Self::Page, Self::Stylesheet].into_iter().find(is_stored).unwrap_or_default())
+        Ok([Self::Page, Self::Stylesheet, Self::Anchors]
+            .into_iter()
+            .find(is_stored)
+            .unwrap_or_default())
     }
 }
 

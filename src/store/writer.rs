@@ -105,7 +105,8 @@ impl Writer {
             keywords: Keywords::load(connection)?,
             landings: Landings::load(connection)?,
             stylesheets: Stylesheets::load(connection)?,
-            stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts),
+            stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts)
+                || !resources::with_anchors(connection)?.is_empty(),
             store,
             crawl,
             options_hash,
@@ -149,7 +150,7 @@ impl Writer {
         let document = match purpose {
             Purpose::Page => pages::get(self.connection(), id)?,
             Purpose::Stylesheet => self.stylesheets.get(id).cloned(),
-            Purpose::Status => None,
+            Purpose::Status | Purpose::Anchors => None,
         };
         let stored = resources::get(self.connection(), id, document)?;
         self.urls.verify(stored.redirect)?;
@@ -174,6 +175,12 @@ impl Writer {
         self.may_have_rows.resize(self.urls.end(), false);
         self.may_have_rows[id.index()] = true;
         Ok(redirect)
+    }
+
+    /// Adds the anchors of a page that is not indexed to its answer.
+    pub(crate) fn put_anchors(&mut self, id: UrlId, names: &str) -> rusqlite::Result<()> {
+        self.stale = true;
+        resources::put_anchors(self.connection(), id, names)
     }
 
     /// Records that the server said "not modified".

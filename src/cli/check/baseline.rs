@@ -88,8 +88,10 @@ impl Baseline {
         let (gone, kept): (Vec<&Entry>, Vec<&Entry>) =
             self.listed.difference(&self.found).partition(|[audit, target, page]| {
                 let address = target.split('#').next().unwrap_or(target);
+                let any_fragment = target.split_inclusive('#').next().unwrap_or(target);
                 results.iter().any(|it| identity(it.audit.name()) == audit)
                     && !unjudged.contains(address)
+                    && !unjudged.contains(any_fragment)
                     && !unjudged.contains(page)
             });
 

@@ -23,12 +23,14 @@ use self::ignore::{IgnoreArgs, Rules};
 use self::source_dir::SourceDir;
 use super::output::is_closed_pipe;
 use super::{Exit, Global, crawl};
-use crate::Report;
 use crate::counts::{counted, grouped};
 use crate::query::audit;
+use crate::{Error, Report};
 
 /// A plain `check` only counts this audit's findings, since some are meant that way.
 const SUSPECT_LINKS: &str = "suspect-links";
+/// More audits without findings than this would bury the others in the verdict.
+const MAX_NAMED_CLEAN_AUDITS: usize = 3;
 
 /// Crawl a site and check it, or check the stored crawl; exit 1 on findings
 #[derive(clap::Args)]
@@ -82,7 +84,11 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let mut baseline = baseline.transpose()?;
     if let Some(folder) = &args.source_dir {
         let remedy = "name the one that holds the site's Markdown";
-        ensure!(folder.is_dir(), "--source-dir: {} is no folder; {remedy}", folder.display());
+        let problem = format!("{} is no folder; {remedy}", folder.display());
+        ensure!(folder.is_dir(), Error::option("--source-dir", problem));
+    }
+    if global.settings.is_given("recheck_after") && !global.settings.is_db_named {
+        global.note("warning: --recheck-after needs a crawl that is kept; add --db FILE");
     }
 
     let crawled = Crawled::open(&choice, args.crawl, global)?;
@@ -158,11 +164,16 @@ fn verdict(results: &[Audited], has_baseline: bool) -> String {
         let mark = if it.is_warning && !it.findings.is_empty() { " (not failing)" } else { "" };
         format!("{} {}{mark}", grouped(it.findings.len()), it.audit.name())
     };
-    format!(
-        "{}: {}",
-        counted(total, noun),
-        results.iter().map(tally).collect::<Vec<_>>().join(", ")
-    )
+    let (clean, mut named): (Vec<&Audited>, Vec<&Audited>) =
+        results.iter().partition(|it| it.findings.is_empty());
+    let mut rest = String::new();
+    if clean.len() > MAX_NAMED_CLEAN_AUDITS {
+        rest = format!("; none in {} other audits", clean.len());
+    } else {
+        named = results.iter().collect();
+    }
+    let tallies: Vec<String> = named.into_iter().map(tally).collect();
+    format!("{}: {}{rest}", counted(total, noun), tallies.join(", "))
 }
 
 fn count_suspect_links(crawled: &Crawled, rules: &mut Rules, global: &Global) -> Result<()> {

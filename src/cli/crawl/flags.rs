@@ -38,6 +38,12 @@ pub(in crate::cli) struct Flags {
     /// Check the status of links to other hosts
     #[arg(long, help_heading = "What to crawl")]
     check_external: bool,
+    /// Check those links' fragments too, which downloads their pages
+    #[arg(long, help_heading = "What to crawl")]
+    check_external_anchors: bool,
+    /// Reuse a stored good answer from another host for this long, such as 12h or 7d
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "What to crawl")]
+    recheck_after: Option<Duration>,
     /// Refuse pages larger than this, after decompression [default: 32MB]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
@@ -140,6 +146,8 @@ impl Flags {
             max_variants: self.max_variants.unwrap_or(base.max_variants),
             strip_param,
             check_external: self.check_external || base.check_external,
+            check_external_anchors: self.check_external_anchors || base.check_external_anchors,
+            recheck_after: self.recheck_after.or(base.recheck_after),
             base_url: self.base_url.or(base.base_url),
             clean_urls: self.clean_urls || base.clean_urls,
             read,
@@ -179,6 +187,10 @@ fn rate(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|rate: &f64| rate.is_finite() && *rate >= 0.0)
         .ok_or("write a number like 5 or 0.5")
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text).map_err(|_| "write a number and a unit, like 30m, 12h or 7d")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -42,6 +42,11 @@ impl Settings {
         self.typed.iter().any(|it| it == id)
     }
 
+    /// Whether the command line or the file has it.
+    pub(super) fn is_given(&self, id: &str) -> bool {
+        self.is_typed(id) || self.places.iter().any(|it| it.0 == id.replace('_', "-"))
+    }
+
     /// The `file:line` that gave a flag, such as `--base-url`, its value.
     pub(super) fn place_of(&self, flag: &str) -> Option<&str> {
         let long = flag.strip_prefix("--")?;
@@ -84,6 +89,12 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
             let is_off = is_switch(arg) && is_typed(matches, &opposite_id(arg));
             settings.cleared.extend(is_off.then(|| id.to_owned()));
             settings.typed.extend((is_off || is_typed(matches, id)).then(|| id.to_owned()));
+        }
+        // This would ask other hosts after all, if the file or the stored crawl has it.
+        let anchors = "check_external_anchors";
+        if settings.cleared.iter().any(|id| id == "check_external") && !settings.is_typed(anchors) {
+            settings.cleared.push(anchors.to_owned());
+            settings.typed.push(anchors.to_owned());
         }
         if let Some(path) = file_to_read(&typed) {
             let File { flags, sources, audits, ignores } = File::read(&path, cli)?;

@@ -130,7 +130,7 @@ impl Folder {
             base,
             redirects,
             loops,
-            client: (options.check_external || options.render)
+            client: (options.asks_other_hosts() || options.render)
                 .then(|| Client::new(&[], &options, options.allow_private))
                 .transpose()?,
             options,
@@ -224,7 +224,7 @@ impl Source for Folder {
     }
 
     fn plan(&self, name: &str) -> Plan {
-        let external = if self.options.check_external { Plan::Check } else { Plan::Ignore };
+        let external = if self.options.asks_other_hosts() { Plan::Check } else { Plan::Ignore };
         let may_be_page = match self.route(name) {
             _ if address::is_absolute(name) => return external,
             Route::Proxy(_) => return external,
@@ -241,6 +241,10 @@ impl Source for Folder {
 
     fn is_on_own_host(&self, name: &str) -> bool {
         !address::is_absolute(name) && !matches!(self.route(name), Route::Proxy(_))
+    }
+
+    fn wants_anchors(&self, name: &str) -> bool {
+        self.options.check_external_anchors || matches!(self.route(name), Route::Rewrite(_))
     }
 
     /// A rule may move the start away from a page that is still there, or lead on from one.

@@ -59,7 +59,7 @@ impl Client {
 fn request<'a>(url: &'a Url, want: &'a Want, is_external: bool) -> Request<'a> {
     let mut request = Request::get(url, want, is_external);
     let accepted = match want {
-        Want::Status | Want::Page(_) => ACCEPT_PAGE,
+        Want::Status | Want::Page(_) | Want::Anchors => ACCEPT_PAGE,
         Want::Stylesheet(_) => "text/css,*/*;q=0.1",
         Want::File(_) => "*/*",
         // robots.txt says which pages to read, not what a page that it allows may load.

@@ -22,6 +22,7 @@ struct Web {
     /// The hosts of the sources and of the scope.
     hosts: Vec<HostKey>,
     check_external: bool,
+    check_external_anchors: bool,
     strip_param: Vec<String>,
 }
 
@@ -41,7 +42,8 @@ pub(in crate::crawl) async fn open(
         client: Client::new(sources, options, allow_private)?,
         scope: given_scope(sources, &options.scope)?,
         hosts: sources.iter().map(HostKey::of).collect(),
-        check_external: options.check_external,
+        check_external: options.asks_other_hosts(),
+        check_external_anchors: options.check_external_anchors,
         strip_param: options.strip_param.clone(),
     };
 
@@ -205,6 +207,10 @@ impl Source for Web {
 
     fn is_on_own_host(&self, name: &str) -> bool {
         Url::parse(name).is_ok_and(|url| self.is_own(&url))
+    }
+
+    fn wants_anchors(&self, _name: &str) -> bool {
+        self.check_external_anchors
     }
 
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {

@@ -194,6 +194,10 @@ impl Source for RenderedSource {
         self.inner.is_on_own_host(name)
     }
 
+    fn wants_anchors(&self, name: &str) -> bool {
+        self.inner.wants_anchors(name)
+    }
+
     fn has_page(&self, name: &str) -> bool {
         self.inner.has_page(name)
     }
@@ -203,7 +207,7 @@ impl Source for RenderedSource {
             Want::Page(_) => return Box::pin(self.page(name, want)),
             Want::Status => self.requests.status(name).map(Reply::from),
             Want::Stylesheet(_) => self.requests.stylesheet(name),
-            Want::File(_) | Want::ForBrowser(_) => None,
+            Want::Anchors | Want::File(_) | Want::ForBrowser(_) => None,
         };
         match at_hand {
             Some(reply) => Box::pin(std::future::ready(reply)),

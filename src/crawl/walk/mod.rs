@@ -72,6 +72,8 @@ impl Walk {
             reuse: Reuse {
                 crawl: (!site.is_local).then(|| writer.crawl()),
                 options_hash: writer.options_hash(),
+                keeps_anchors: options.check_external_anchors,
+                recheck_after: options.recheck_after,
             },
             requests: Requests::new(pipeline, at_hand, options.concurrency),
             cookie_retries: CookieRetries::default(),
@@ -107,7 +109,7 @@ impl Walk {
         self.watch_for_loss(&outcome, &stored);
         let (finding, edges) = record::record(&mut self.writer, outcome, &stored)?;
         self.answer(id, purpose, finding, edges)?;
-        if let Finding::Redirect(target) = finding
+        if let Finding::Redirect(target, _) = finding
             && sets_cookie
         {
             self.cookie_retries.note_cookie(target, &self.scheduler.node(target));
@@ -156,7 +158,10 @@ impl Walk {
     fn ask(&mut self, id: UrlId, purpose: Purpose) -> rusqlite::Result<()> {
         let stored = self.writer.stored(id, purpose)?;
         let must_ask = self.requests.has_reply_at_hand(id) || self.cookie_retries.is_retried(id);
-        if let Some(finding) = self.reuse.finding(&stored, purpose).filter(|_| !must_ask) {
+        let is_elsewhere = |_: &Finding| !self.scheduler.is_on_own_host(&self.writer.url(id));
+        let recent = self.reuse.recent_finding(&stored, purpose).filter(is_elsewhere);
+        if let Some(finding) = self.reuse.finding(&stored, purpose).or(recent).filter(|_| !must_ask)
+        {
             self.requests.cancel(&self.writer.url(id));
             return self.answer(id, purpose, finding, None);
         }

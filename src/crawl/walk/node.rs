@@ -11,7 +11,8 @@ use crate::store::UrlId;
 pub(super) enum Finding {
     Page(Likeness),
     Stylesheet(Likeness),
-    Redirect(UrlId),
+    /// With whether it names a fragment of its own.
+    Redirect(UrlId, bool),
     /// An error, or a file without links.
     #[default]
     Nothing,
@@ -23,7 +24,7 @@ impl Finding {
         match purpose {
             Purpose::Page => Self::Page(likeness),
             Purpose::Stylesheet => Self::Stylesheet(likeness),
-            Purpose::Status => Self::Nothing,
+            Purpose::Status | Purpose::Anchors => Self::Nothing,
         }
     }
 
@@ -38,7 +39,7 @@ pub(super) struct Node {
     pub(super) plan: Option<Plan>,
     pub(super) finding: Finding,
     /// By [`Purpose`].
-    is_answered: [bool; 3],
+    is_answered: [bool; 4],
     pub(super) is_in_flight: bool,
     pub(super) visit: Visit,
 }
@@ -53,6 +54,7 @@ pub(super) struct Visit {
     pub(super) is_wanted: bool,
     pub(super) as_page: bool,
     pub(super) as_stylesheet: bool,
+    pub(super) for_anchors: bool,
     /// What keeps it from being read. A better way to it may lift that, unless it is barred.
     pub(super) refusal: Option<Refusal>,
     pub(super) is_awaited: bool,
@@ -110,6 +112,11 @@ impl Node {
             Some(Purpose::Page)
         } else if self.visit.as_stylesheet && lacks(Purpose::Stylesheet) {
             Some(Purpose::Stylesheet)
+        } else if self.visit.for_anchors
+            && self.finding == Finding::Nothing
+            && lacks(Purpose::Anchors)
+        {
+            Some(Purpose::Anchors)
         } else {
             (!self.has_answer()).then_some(Purpose::Status)
         }

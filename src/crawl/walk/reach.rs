@@ -13,6 +13,8 @@ pub(super) struct Reach {
     pub(super) imports: Option<u8>,
     /// Whether something refers to it other than by a hyperlink, as to an image or a script.
     pub(super) is_asset: bool,
+    /// Whether a hyperlink, or a redirect on its way, names a fragment there.
+    pub(super) has_fragment: bool,
     /// Redirects since the last link.
     pub(super) redirects: u8,
     pub(super) ancestry: Ancestry,
@@ -23,6 +25,7 @@ impl Reach {
         clicks: Some(0),
         imports: None,
         is_asset: false,
+        has_fragment: false,
         redirects: 0,
         ancestry: Ancestry::NONE,
     };
@@ -32,13 +35,15 @@ impl Reach {
             clicks: self.clicks.into_iter().chain(other.clicks).min(),
             imports: self.imports.into_iter().chain(other.imports).min(),
             is_asset: self.is_asset || other.is_asset,
+            has_fragment: self.has_fragment || other.has_fragment,
             redirects: self.redirects.min(other.redirects),
             ancestry: self.ancestry.merged(other.ancestry),
         }
     }
 
-    pub(super) fn after_redirect(self) -> Self {
-        Self { redirects: self.redirects + 1, ..self }
+    pub(super) fn after_redirect(self, names_fragment: bool) -> Self {
+        let has_fragment = self.has_fragment || (names_fragment && self.clicks.is_some());
+        Self { redirects: self.redirects + 1, has_fragment, ..self }
     }
 }
 
@@ -53,11 +58,12 @@ pub(super) struct Onward {
 impl Onward {
     /// The way to the other end of a link.
     pub(super) fn along(self, edge: Edge) -> Reach {
-        let is_hyperlink = matches!(edge, Edge::Hyperlink(_));
+        let is_hyperlink = matches!(edge, Edge::Hyperlink(_) | Edge::ToFragment(_));
         Reach {
             clicks: self.clicks.filter(|_| is_hyperlink),
             imports: matches!(edge, Edge::Stylesheet(_)).then_some(self.imports),
             is_asset: !is_hyperlink,
+            has_fragment: matches!(edge, Edge::ToFragment(_)),
             redirects: 0,
             ancestry: self.ancestry,
         }

@@ -51,8 +51,14 @@ pub(super) fn record(
             writer.set_validators(id, purpose, &version)?;
             (version, None)
         }
+        Content::Anchors(names) => {
+            writer.put_anchors(id, &names)?;
+            return Ok((Finding::Nothing, None));
+        }
         Content::None => {
-            return Ok((kept.or(redirect.map(Finding::Redirect)).unwrap_or_default(), None));
+            let names_fragment = resource.redirect_fragment.is_some();
+            let redirect = redirect.map(|target| Finding::Redirect(target, names_fragment));
+            return Ok((kept.or(redirect).unwrap_or_default(), None));
         }
     };
     Ok((Finding::document(purpose, version.fingerprint.likeness), edges))

@@ -1,15 +1,22 @@
 //! When what is stored of an address can stand in for a request.
 
+use std::time::Duration;
+
 use super::node::Finding;
 use crate::resource::Purpose;
 use crate::store::Stored;
 
 /// The rules for reusing stored answers in one run.
+#[derive(Default)]
 pub(super) struct Reuse {
     /// The crawl whose answers need no second request. `None` if asking costs next to nothing.
     pub(super) crawl: Option<i64>,
     /// The hash of the options that documents are parsed with.
     pub(super) options_hash: i64,
+    /// Whether anchors that were read of pages outside the site may stay in the file.
+    pub(super) keeps_anchors: bool,
+    /// For how long a good answer from another host holds, whichever crawl got it.
+    pub(super) recheck_after: Option<Duration>,
 }
 
 impl Reuse {
@@ -17,7 +24,7 @@ impl Reuse {
     pub(super) fn finding(&self, stored: &Stored, purpose: Purpose) -> Option<Finding> {
         self.crawl.filter(|&crawl| stored.settled_in == Some(crawl))?;
         if purpose == Purpose::Status {
-            return Some(Finding::Nothing);
+            return self.tells_status(stored).then_some(Finding::Nothing);
         }
         if stored.purpose != purpose {
             return None;
@@ -28,6 +35,24 @@ impl Reuse {
         let version = stored.current(self.options_hash)?;
         Some(Finding::document(purpose, version.fingerprint.likeness))
     }
+
+    /// The same for an address on another host, whose answer may be from an earlier crawl.
+    pub(super) fn recent_finding(&self, stored: &Stored, purpose: Purpose) -> Option<Finding> {
+        let is_recent = stored.good_answers_age? < self.recheck_after?;
+        let finding = match (purpose, stored.redirect) {
+            (Purpose::Page | Purpose::Stylesheet, _) => None,
+            (_, Some(target)) => {
+                Some(Finding::Redirect(target, stored.redirect_fragment.is_some()))
+            }
+            (Purpose::Status, None) => self.tells_status(stored).then_some(Finding::Nothing),
+            (Purpose::Anchors, None) => (stored.purpose == purpose).then_some(Finding::Nothing),
+        };
+        finding.filter(|_| is_recent)
+    }
+
+    fn tells_status(&self, stored: &Stored) -> bool {
+        stored.purpose != Purpose::Anchors || self.keeps_anchors
+    }
 }
 
 #[cfg(test)]
@@ -36,7 +61,7 @@ mod tests {
 
     #[test]
     fn only_this_crawls_answer_to_the_same_question_is_reused() {
-        let reuse = Reuse { crawl: Some(2), options_hash: 0 };
+        let reuse = Reuse { crawl: Some(2), ..Reuse::default() };
         let is_reused = |crawl, stored_for, asked_for| {
             let stored = Stored { settled_in: crawl, purpose: stored_for, ..Stored::default() };
             reuse.finding(&stored, asked_for).is_some()

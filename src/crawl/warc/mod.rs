@@ -53,7 +53,7 @@ pub(super) fn open(
         return Err(Error::option("--render", "it is for folders and URLs; crawl the site itself"));
     }
     let scope = Scope::parse(&options.scope)?;
-    if options.check_external {
+    if options.asks_other_hosts() {
         observer.warning("--check-external does nothing for an archive: nothing is requested");
     }
 
@@ -160,7 +160,7 @@ impl Archive {
             Want::File(_) => true,
             Want::Page(_) => capture.holds == Holds::Page,
             Want::Stylesheet(_) => capture.holds == Holds::Stylesheet,
-            Want::Status | Want::ForBrowser(_) => false,
+            Want::Status | Want::Anchors | Want::ForBrowser(_) => false,
         };
         match capture.body.filter(|_| is_wanted) {
             None => {}

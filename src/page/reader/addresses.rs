@@ -11,7 +11,7 @@ use crate::page::text::{Gap, Line};
 const MAX_LINK_TEXT: usize = 200;
 
 /// The `<link rel>` keywords that name something to load or visit. The first that is listed wins.
-const RELATIONS: [(&str, Kind); 13] = [
+const RELATIONS: [(&str, Kind); 14] = [
     ("stylesheet", Kind::Style),
     ("canonical", Kind::Canonical),
     ("icon", Kind::Image),
@@ -25,6 +25,7 @@ const RELATIONS: [(&str, Kind); 13] = [
     ("alternate", Kind::Alternate),
     ("next", Kind::Alternate),
     ("prev", Kind::Alternate),
+    ("previous", Kind::Alternate),
 ];
 
 /// The `<meta>` names whose content is the image that a shared link shows.
@@ -63,6 +64,7 @@ impl Addresses {
                 self.image(element, budget)?;
             }
             elements!("frame" "iframe") => tag.attribute("src", Kind::Frame)?,
+            elements!("script") if element.is_foreign => tag.add(element.href(), Kind::Script)?,
             elements!("script") => tag.attribute("src", Kind::Script)?,
             elements!("object") => tag.attribute("data", Kind::Media)?,
             elements!("audio" "embed" "track" "video") => {
@@ -73,6 +75,7 @@ impl Addresses {
                 tag.attribute("src", Kind::Media)?;
                 tag.other_images(false)?;
             }
+            elements!("body" "table" "td" "th" "tr") => tag.attribute("background", Kind::Image)?,
             // `#icon` names an element of the page itself.
             elements!("image" "use") => {
                 tag.add(element.href().filter(|it| !it.starts_with('#')), Kind::Image)?;

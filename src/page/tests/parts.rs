@@ -47,6 +47,15 @@ fn the_head_lazy_images_and_svg_name_addresses() {
 }
 
 #[test]
+fn old_backgrounds_and_the_scripts_of_svg_name_addresses() {
+    let html = "<link rel=previous href=a><body background=b><table background=c><td background=d>\
+                <svg><script href='e'></script></svg><p background=no>";
+    let found = read(html).links.into_iter().map(|link| (link.href, link.kind));
+    let kinds = [Kind::Alternate, Kind::Image, Kind::Image, Kind::Image, Kind::Script];
+    assert!(found.eq(["a", "b", "c", "d", "e"].map(String::from).into_iter().zip(kinds)));
+}
+
+#[test]
 fn css_names_only_what_a_browser_loads() {
     let css = "@namespace svg url(no1); @import 'a.css' supports(background: url(no2)); @import url(\"b.css\");\n\
                /* url(no3) */ @supports (mask: url(no4)) { p { content: 'url(no5)'; fill: url(#no6); mask: URL( c.png ) } }\n\

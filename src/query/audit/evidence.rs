@@ -30,6 +30,10 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("start page", Concerns::Summary, no_start_page),
     ("other hosts", Concerns::Summary, unasked_hosts),
     ("answers of other hosts", Concerns::Summary, refusing_hosts),
+    ("rendering", Concerns::NamingAudits, no_rendering),
+    ("fresh answers", Concerns::Summary, reused_answers),
+    ("anchors of other sites", Concerns::Summary, unread_anchors),
+    ("written anchors", Concerns::Summary, scripted_anchors),
     ("timings", Concerns::NamingAudits, no_timings),
 ];
 
@@ -107,9 +111,12 @@ impl Database {
         })
     }
 
-    /// The addresses that the crawl met and cannot say anything about.
+    /// The addresses that the crawl met and cannot say anything about. A final `#` stands for
+    /// any fragment of an address that was judged itself.
     pub(crate) fn unjudged_addresses(&self) -> Result<Vec<String>, Error> {
         let query = "SELECT Url FROM _UnaskedTargets
+                     UNION ALL
+                     SELECT Url || '#' FROM _UnjudgedFragmentTargets
                      UNION ALL
                      SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400)";
         self.read(|connection| {
@@ -163,6 +170,11 @@ impl Crawl<'_> {
 
     fn ending(&self) -> Option<Ending> {
         self.last.as_ref().map(|last| last.ending)
+    }
+
+    fn is_archive(&self) -> rusqlite::Result<bool> {
+        let mut sources = self.last.iter().flat_map(|last| &last.sources);
+        Ok(!self.is_of_files()? && !sources.any(|source| address::is_absolute(source)))
     }
 
     /// Whether its pages are files, as opposed to answers from a server or an archive.
@@ -322,8 +334,7 @@ fn unasked_hosts(crawl: &Crawl<'_>) -> Lack {
     if crawl.ending() == Some(Ending::Interrupted) || !crawl.has("Resources")? {
         return Ok(None);
     }
-    let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
-    let is_archive = !crawl.is_of_files()? && !sources.any(|source| address::is_absolute(source));
+    let is_archive = crawl.is_archive()?;
     crawl.tell("_UnaskedTargets", "link target", |targets| match is_archive {
         true => format!("the archive has no answer for {targets}; crawl the live site"),
         false => format!("{targets} on other hosts went unchecked; add --check-external"),
@@ -336,6 +347,35 @@ fn refusing_hosts(crawl: &Crawl<'_>) -> Lack {
     let hosts = crawl.hosts(rows)?;
     crawl.tell(rows, "link target", |targets| {
         format!("{hosts} refused a crawler {targets} (401, 403 or 999); try a browser")
+    })
+}
+
+fn no_rendering(crawl: &Crawl<'_>) -> Lack {
+    Ok((!crawl.options.render).then(|| "no script was run; crawl with --render".to_owned()))
+}
+
+fn reused_answers(crawl: &Crawl<'_>) -> Lack {
+    if crawl.options.recheck_after.is_none() || crawl.ending() == Some(Ending::Interrupted) {
+        return Ok(None);
+    }
+    crawl.tell("_EarlierAnswers", "link target", |targets| {
+        format!("{targets} on other hosts answered an earlier crawl; to ask again, add --recheck-after 0")
+    })
+}
+
+fn unread_anchors(crawl: &Crawl<'_>) -> Lack {
+    let remedy = if crawl.is_archive()? { "widen --scope" } else { "add --check-external-anchors" };
+    crawl.tell("_UnjudgedFragmentTargets WHERE NOT WasRead", "page", |pages| {
+        format!("the fragments of links to {pages} outside the crawl were not judged; {remedy}")
+    })
+}
+
+fn scripted_anchors(crawl: &Crawl<'_>) -> Lack {
+    crawl.tell("_UnjudgedFragmentTargets WHERE WasRead", "page", |pages| {
+        format!(
+            "the fragments of links to {pages} outside the crawl depend on scripts or a meta \
+             refresh; try a browser"
+        )
     })
 }
 

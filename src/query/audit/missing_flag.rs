@@ -19,20 +19,31 @@ impl Database {
         let Some(root) = crawl.folder() else { return Ok(None) };
         let naming = crawl.naming();
         let (missing, published) = self.read(|connection| {
-            let query = "SELECT Url FROM Resources WHERE Status = 404 AND Url NOT GLOB 'http*://*'";
+            // With whether a link names it from the root. No --base-url moves a relative link.
+            let query = "SELECT Url, EXISTS (SELECT 1 FROM LinkDetails WHERE Target = Resources.Url
+                             AND (Href IS NULL OR Href GLOB '/*' OR Href GLOB 'http*://*'))
+                         FROM Resources WHERE Status = 404 AND Url NOT GLOB 'http*://*'";
             let mut statement = connection.prepare(query)?;
-            let missing = statement.query_map([], |row| row.get(0))?;
-            Ok((missing.collect::<Result<Vec<String>, _>>()?, published_address(connection)?))
+            let missing = statement.query_map([], |row| row.try_into())?;
+            Ok((
+                missing.collect::<Result<Vec<(String, bool)>, _>>()?,
+                published_address(connection)?,
+            ))
         })?;
 
-        let mut votes = HashMap::<Remedy<'_>, usize>::new();
-        for remedy in missing.iter().filter_map(|name| remedy(root, name)) {
-            *votes.entry(remedy).or_default() += 1;
+        // By prefix: how many targets it would mend, and how many of those also lack `.html`.
+        let mut votes = HashMap::<&str, (usize, usize)>::new();
+        for remedy in missing.iter().filter_map(|(name, is_rooted)| remedy(root, name, *is_rooted))
+        {
+            let (count, without_extension) = votes.entry(remedy.prefix).or_default();
+            *count += 1;
+            *without_extension += usize::from(remedy.lacks_extension);
         }
-        let best = votes.into_iter().max_by_key(|&(remedy, count)| (count, Reverse(remedy)));
+        let best = votes.into_iter().max_by_key(|&(prefix, counts)| (counts, Reverse(prefix)));
         // One such link is a mistake, and so are a few among many others.
-        let best = best.filter(|&(_, count)| count >= 2 && count * 4 >= missing.len());
-        let Some((Remedy { prefix, lacks_extension }, count)) = best else { return Ok(None) };
+        let best = best.filter(|&(_, (count, _))| count >= 2 && count * 4 >= missing.len());
+        let Some((prefix, (count, without_extension))) = best else { return Ok(None) };
+        let lacks_extension = without_extension >= 2;
 
         let mut flags = Vec::new();
         if !prefix.is_empty() {
@@ -55,15 +66,15 @@ impl Database {
 }
 
 /// How a missing name differs from a file that exists.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Remedy<'a> {
     /// The folders that it has in front, with a final slash.
     prefix: &'a str,
     lacks_extension: bool,
 }
 
-fn remedy<'a>(root: &Path, name: &'a str) -> Option<Remedy<'a>> {
-    let cuts = name.match_indices('/').map(|(at, _)| at + 1).take(MAX_PREFIX_SEGMENTS);
+fn remedy<'a>(root: &Path, name: &'a str, is_rooted: bool) -> Option<Remedy<'a>> {
+    let segments = if is_rooted { MAX_PREFIX_SEGMENTS } else { 0 };
+    let cuts = name.match_indices('/').map(|(at, _)| at + 1).take(segments);
     [0].into_iter().chain(cuts).find_map(|cut| {
         let (prefix, rest) = name.split_at(cut);
         let bare = rest.strip_suffix("/index.html").unwrap_or(rest);

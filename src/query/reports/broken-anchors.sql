@@ -5,6 +5,7 @@
 -- Mend: Correct the fragment, or give the heading its old id as well.
 -- Needs: requests
 -- Reads: links
+-- Uses: other hosts, fresh answers, anchors of other sites, written anchors
 -- Target: {Link}#{Fragment}
 -- From: {Url}
 -- Guess: anchor

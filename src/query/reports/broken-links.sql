@@ -5,7 +5,7 @@
 -- Mend: Correct or remove the link, or restore the target.
 -- Needs: requests
 -- Reads: links
--- Uses: other hosts, answers of other hosts
+-- Uses: other hosts, answers of other hosts, fresh answers
 -- Target: {Target}
 -- From: {Url}
 -- Guess: address

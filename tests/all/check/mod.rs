@@ -2,6 +2,7 @@
 
 mod exceptions;
 mod formats;
+mod other_hosts;
 mod publishing;
 mod redirects_file;
 mod settings;

@@ -76,4 +76,10 @@ fn broken_links_that_a_flag_would_mend_name_it() {
         "--base-url https://acme.example/docs/ --clean-urls"
     );
     assert_eq!(hint(["/a", "/c"], ""), None);
+    let assets = links(["/v/a.html", "/v/b.html", "/v/"]);
+    assert_eq!(
+        hint(["/v/a", "/v/b"], &assets).unwrap(),
+        "--base-url https://example.org/v/ --clean-urls"
+    );
+    assert_eq!(hint(["old/a.html", "old/b.html"], ""), None);
 }

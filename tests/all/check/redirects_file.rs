@@ -40,10 +40,11 @@ fn a_fragment_is_judged_where_the_rule_leads() {
 fn a_200_rule_answers_with_its_target_and_makes_no_page() {
     let rules = "/app/* /index.html 200\n/lost /nowhere.html 200\n/api /.netlify/functions/a 200";
     let scratch = Scratch::new();
-    let index = links(["/app/a.html", "/lost", "/api"]);
+    let index = links(["/app/a.html#here", "/app/a.html#gone", "/lost", "/api"]) + "<p id=here>";
     scratch.crawl_folder(&[("index.html", &index), ("_redirects", rules)], &[]);
     assert_eq!(statuses(&scratch), ["api||", "app/a.html|200|", "lost|404|"]);
     assert_eq!(scratch.pages(), ["index.html"]);
+    assert_eq!(targets(&scratch, &[]), ["lost", "app/a.html#gone"]);
 }
 
 #[test]

@@ -207,3 +207,11 @@ fn a_refresh_follows_a_folders_link_to_where_it_points_by_then() {
         assert_eq!(scratch.words(), "new");
     }
 }
+
+#[test]
+fn options_that_an_older_release_did_not_store_are_not_said_to_be_dropped() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "a")], &[]);
+    scratch.sql("UPDATE _crawls SET options = json_remove(options, '$.render')");
+    assert!(!scratch.ok(&["crawl", "site"]).stderr.contains("dropped"));
+}

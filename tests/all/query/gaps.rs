@@ -29,6 +29,7 @@ fn a_site_that_was_wholly_checked_has_no_gaps() {
     assert_eq!(gaps(&scratch, &["crawl"]) + &gaps(&scratch, &["check"]), "");
     assert!(gaps(&scratch, &["check", "sitemap-problems"]).contains("no sitemap was found"));
     assert!(gaps(&scratch, &["check", "slow-pages"]).contains("no page was timed"));
+    assert!(scratch.ok(&["report", "script-errors"]).stderr.contains("crawl with --render"));
     scratch.ok(&["crawl", "--exclude", "^a"]);
     assert!(gaps(&scratch, &["check"]).contains("left out 1 link target"));
 }

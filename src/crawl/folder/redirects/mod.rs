@@ -130,11 +130,7 @@ mod tests {
             ("/blog* /news:splat", "blog-old/a", "301 https://h/news-old/a"),
             ("/:y/:year/x /:year-:y/:other", "1/2/x/", "301 https://h/2-1/:other"),
             ("/:name /p/:name", "a/b", ""),
-            (
-                "/o/* https://o.example:8/:splat",
-                "o/c#?% d",
-                "301 https://o.example:8/c%23%3F%25%20d",
-            ),
+            ("/o/* https://o.example:8/:splat", "o/c#% d", "301 https://o.example:8/c%23%25%20d"),
             ("/caf%C3%A9 /b", "café", "301 https://h/b"),
             ("/wiki/Help:Index /b", "wiki/Help:Other", ""),
             ("/shop id=:id /item/:id", "shop?id=7", "301 https://h/item/7"),

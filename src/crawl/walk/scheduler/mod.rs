@@ -205,6 +205,8 @@ impl Scheduler {
             visit.as_page = visit.refusal.is_none();
         }
         visit.as_stylesheet = reach.imports.is_some() && self.source.is_on_own_host(url);
+        visit.for_anchors =
+            reach.has_fragment && plan == Plan::Check && self.source.wants_anchors(url);
         visit.is_wanted |= visit.as_page || reach.is_asset || plan == Plan::Check;
     }
 
@@ -225,8 +227,8 @@ impl Scheduler {
         let role = node.role(onward.is_some());
         self.pages += u64::from(role == Role::Page);
         self.pages -= u64::from(std::mem::replace(&mut node.visit.role, role) == Role::Page);
-        if let Finding::Redirect(target) = node.finding {
-            self.frontier.offer(target, reach.after_redirect());
+        if let Finding::Redirect(target, names_fragment) = node.finding {
+            self.frontier.offer(target, reach.after_redirect(names_fragment));
         }
         onward.filter(|_| onward != followed).map(|onward| Task::Follow(id, onward))
     }
@@ -240,7 +242,7 @@ impl Scheduler {
         finding: Finding,
     ) -> Option<Task> {
         let earlier = self.node(id).finding;
-        self.has_outdated_ways |= matches!(earlier, Finding::Redirect(_)) && finding != earlier;
+        self.has_outdated_ways |= matches!(earlier, Finding::Redirect(..)) && finding != earlier;
         self.node_mut(id).take_answer(purpose, finding);
         self.advance(id, url, None)
     }
@@ -252,9 +254,10 @@ impl Scheduler {
                 Edge::Unparsable(id) => {
                     self.node_mut(id).visit = Visit::barred(onward.along(edge), None)
                 }
-                Edge::Hyperlink(id) | Edge::Stylesheet(id) | Edge::Asset(id) => {
-                    self.frontier.offer(id, onward.along(edge))
-                }
+                Edge::Hyperlink(id)
+                | Edge::ToFragment(id)
+                | Edge::Stylesheet(id)
+                | Edge::Asset(id) => self.frontier.offer(id, onward.along(edge)),
             }
         }
     }
@@ -266,6 +269,10 @@ impl Scheduler {
         node.visit.as_page = false;
         self.frontier.queue_again(id);
         self.has_outdated_ways = true;
+    }
+
+    pub(super) fn is_on_own_host(&self, url: &str) -> bool {
+        self.source.is_on_own_host(url)
     }
 
     pub(super) fn node(&self, id: UrlId) -> Node {

@@ -49,11 +49,12 @@ fn entry() -> impl Strategy<Value = (Finding, Vec<Edge>)> {
     let finding = prop_oneof![
         8 => likeness.prop_map(Finding::Page),
         1 => Just(Finding::Stylesheet(Likeness::default())),
-        2 => id().prop_map(Finding::Redirect),
+        2 => (id(), any::<bool>()).prop_map(|(target, fragment)| Finding::Redirect(target, fragment)),
         1 => Just(Finding::Nothing),
     ];
     let edge = prop_oneof![
-        6 => id().prop_map(Edge::Hyperlink),
+        4 => id().prop_map(Edge::Hyperlink),
+        2 => id().prop_map(Edge::ToFragment),
         1 => id().prop_map(Edge::Stylesheet),
         1 => id().prop_map(Edge::Asset),
     ];
@@ -90,7 +91,7 @@ fn verdicts(
             let finding = match (site[id.index()].0, purpose) {
                 (found @ Finding::Page(_), Purpose::Page)
                 | (found @ Finding::Stylesheet(_), Purpose::Stylesheet)
-                | (found @ Finding::Redirect(_), _) => found,
+                | (found @ Finding::Redirect(..), _) => found,
                 _ => Finding::Nothing,
             };
             let task = scheduler.answer(id, &url_of(id), purpose, finding);
