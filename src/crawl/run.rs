@@ -55,7 +55,7 @@ pub(super) fn run(
                 break;
             }
             if committed.elapsed() >= BATCH && gate.is_open(&walk) && !walk.is_in_doubt() {
-                walk.writer.commit()?;
+                walk.commit()?;
                 if !has_warned && walk.writer.is_held_up_by_reader() {
                     has_warned = true;
                     observer.warning(
@@ -82,7 +82,7 @@ pub(super) fn run(
         walk.writer.abandon()?;
         return Err(Stop::Loss(loss));
     }
-    walk.writer.commit()?;
+    walk.commit()?;
     observer.finishing();
     Ok((ending, walk.finish(ending)?))
 }

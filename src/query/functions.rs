@@ -59,6 +59,7 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
         }))
     })?;
     super::similar::register(connection)?;
+    super::audit::changes::register(connection)?;
     let file = connection.path().unwrap_or_default().into();
     let lookup = Mutex::new(PageLookup { file, loaded: None });
     // Not deterministic, since its answers change with the crawl: no index may store them.

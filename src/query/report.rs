@@ -146,6 +146,9 @@ impl Database {
         if report.counts_robots() {
             hints.extend(unjudged_robots(self.read(store::hits::all_and_without_agent)?));
         }
+        if report.sql().contains("FINDING_CHANGES(") {
+            hints.extend(self.uncompared_findings()?);
+        }
         Ok(hints)
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod addresses;
 mod anchors;
 mod column_origin;
 mod derive;
+mod earlier_findings;
 mod file;
 mod format;
 mod graph;
@@ -27,6 +28,7 @@ pub(crate) mod user_tables;
 mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;
+pub(crate) use earlier_findings::{DifferenceWatch, Earlier, Targets, earlier_findings};
 pub(crate) use file::{Store, open_read_only};
 pub(crate) use format::{PUBLIC_TABLES, taken_name_warnings, with_own_tables};
 pub use history::Ending;

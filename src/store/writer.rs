@@ -38,6 +38,9 @@ const CRAWL_TABLES: &[&str] = &[
     "_sections",
     "_definitions",
     "_meta",
+    "_probes",
+    "_comparison",
+    "_earlier_findings",
 ];
 
 impl Store {
@@ -114,8 +117,12 @@ impl Writer {
         })
     }
 
-    fn connection(&self) -> &Connection {
+    pub(super) fn connection(&self) -> &Connection {
         self.store.connection()
+    }
+
+    pub(super) fn path(&self) -> &std::path::Path {
+        self.store.path()
     }
 
     pub(crate) fn crawl(&self) -> i64 {

@@ -67,6 +67,8 @@ fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
     crawl_afresh(&scratch, "fresh.db");
     assert_eq!(scratch.snapshot("web.db"), scratch.snapshot("fresh.db"));
     assert_eq!(scratch.rows(&["report", "changes"]), ["new.html|added"]);
+    assert!(scratch.rows(&["report", "finding-changes"]).contains(&"orphans|new.html|new".into()));
+    assert!(scratch.ok(&["report", "finding-changes"]).stderr.contains("not checked: canonical-"));
     assert_eq!(scratch.sql("SELECT Note, Hits FROM Notes, Hits"), ["mine|1"]);
 
     // A released migration is never edited, so the old file has arrived at today's schema.

@@ -28,8 +28,9 @@ use super::filter::Filter;
 use super::pipeline::{Content, Job, Outcome, Pipeline};
 use super::source::Site;
 use super::{CrawlOptions, Progress};
+use crate::query::audit::changes::committed_findings;
 use crate::resource::{Purpose, Resource};
-use crate::store::{Edge, Ending, Stored, Totals, UrlId, Writer};
+use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
 
 /// One run over a site, from the first request to the closing of the file.
 pub(super) struct Walk {
@@ -39,6 +40,8 @@ pub(super) struct Walk {
     requests: Requests,
     cookie_retries: CookieRetries,
     loss_guard: LossGuard,
+    /// Until a refresh has kept the findings of the crawl before it.
+    watch: Option<DifferenceWatch>,
     /// Broken addresses found by this run.
     errors: u64,
 }
@@ -53,6 +56,7 @@ impl Walk {
         filter: Filter,
         expected_pages: u64,
     ) -> rusqlite::Result<Self> {
+        let watch = DifferenceWatch::start(&writer)?;
         let mut intern = |urls: &[String]| -> rusqlite::Result<Vec<UrlId>> {
             urls.iter().map(|url| writer.intern(url)).collect()
         };
@@ -78,6 +82,7 @@ impl Walk {
             requests: Requests::new(pipeline, at_hand, options.concurrency),
             cookie_retries: CookieRetries::default(),
             loss_guard: LossGuard::new(expected_pages),
+            watch,
             errors: 0,
             writer,
         })
@@ -188,6 +193,13 @@ impl Walk {
         task.map_or(Ok(()), |task| self.carry_out(task, edges))
     }
 
+    pub(super) fn commit(&mut self) -> rusqlite::Result<()> {
+        if let Some(watch) = self.watch.take() {
+            self.watch = watch.before_commit(&self.writer, committed_findings)?;
+        }
+        self.writer.commit()
+    }
+
     pub(super) fn progress(&self) -> Progress {
         let queued = self.scheduler.pending() as u64;
         Progress { pages: self.scheduler.pages(), queued, errors: self.errors }
@@ -223,7 +235,7 @@ impl Walk {
     /// Stores why addresses were left unread, deletes what a whole walk did not find, and closes
     /// the file.
     pub(super) fn finish(self, ending: Ending) -> rusqlite::Result<Totals> {
-        let Self { mut writer, scheduler, requests, .. } = self;
+        let Self { mut writer, scheduler, requests, watch, .. } = self;
         drop(requests);
         let visit = |id| scheduler.node(id).visit;
         for id in writer.url_ids() {
@@ -241,6 +253,11 @@ impl Walk {
                 |id| visit(id).role == Role::Stylesheet,
                 |id| visit(id).is_wanted || visit(id).refusal.is_some(),
             )?;
+        }
+        if let Some(watch) = watch
+            && let Some(watch) = watch.before_commit(&writer, committed_findings)?
+        {
+            watch.end(&writer)?;
         }
         writer.finish(ending, |id| visit(id).reach.is_some())
     }

@@ -1,6 +1,7 @@
 //! Turns an audit's rows into findings: one for each target, with where to mend it. The header of
 //! the audit's SQL file says how; `catalogue.rs` describes its lines.
 
+pub(crate) mod changes;
 mod evidence;
 mod fixes;
 mod missing_flag;

@@ -2,5 +2,6 @@
 
 mod diff;
 mod exports;
+mod finding_changes;
 mod pages;
 mod texts;

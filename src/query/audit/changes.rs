@@ -1,0 +1,141 @@
+//! Which findings the last refresh brought, and which it mended.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rusqlite::Connection;
+use rusqlite::functions::FunctionFlags;
+
+use crate::store::{self, Earlier, Targets};
+use crate::{Database, Ending, Error, Report};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Change {
+    New,
+    Fixed,
+}
+
+/// A finding that only one of the last two crawls has.
+#[derive(serde::Serialize)]
+pub(crate) struct FindingChange {
+    pub(crate) audit: String,
+    /// As `Finding::target` has it.
+    pub(crate) target: String,
+    pub(crate) change: Change,
+}
+
+/// What the audits found before the last refresh.
+pub(crate) enum EarlierFindings {
+    /// Why there is nothing to compare with, as a sentence without capital or full stop.
+    Unknown(&'static str),
+    /// The refresh met no difference.
+    Same,
+    Found(Targets),
+}
+
+impl EarlierFindings {
+    /// The changes of one audit, given its targets now. There are none if it was not compared.
+    pub(crate) fn changes<'a>(
+        &self,
+        audit: &Report,
+        targets: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<FindingChange> {
+        let Some(old) = self.of(audit) else { return Vec::new() };
+        let old: BTreeSet<&str> = old.iter().map(String::as_str).collect();
+        let describe = |&target: &&str| FindingChange {
+            audit: audit.name().to_owned(),
+            target: target.to_owned(),
+            change: if old.contains(target) { Change::Fixed } else { Change::New },
+        };
+        old.symmetric_difference(&targets.into_iter().collect()).map(describe).collect()
+    }
+
+    fn of(&self, audit: &Report) -> Option<&BTreeSet<String>> {
+        if let Self::Found(targets) = self { targets.get(audit.name()) } else { None }
+    }
+}
+
+impl Database {
+    pub(crate) fn earlier_findings(&self) -> Result<EarlierFindings, Error> {
+        let is_running = self.last_crawl()?.is_some_and(|it| it.ending == Ending::Interrupted);
+        Ok(match self.read(store::earlier_findings)? {
+            Earlier::NoRefresh => {
+                EarlierFindings::Unknown("there is no earlier crawl to compare with; crawl again")
+            }
+            _ if is_running => EarlierFindings::Unknown(
+                "the refresh is running or was interrupted; `crawlite crawl` resumes it",
+            ),
+            Earlier::Unknown => EarlierFindings::Unknown(
+                "the findings before the last refresh were not kept: crawl again",
+            ),
+            Earlier::Same => EarlierFindings::Same,
+            Earlier::Found(targets) => EarlierFindings::Found(targets),
+        })
+    }
+
+    /// The last refresh's new and fixed findings, by audit and target. This runs every audit; a
+    /// caller that has their findings asks [`EarlierFindings::changes`] instead.
+    pub(crate) fn finding_changes(&self) -> Result<Vec<FindingChange>, Error> {
+        let (earlier, mut changes) = (self.earlier_findings()?, Vec::new());
+        for audit in self.comparable_audits()?.iter().filter(|it| earlier.of(it).is_some()) {
+            changes.extend(earlier.changes(audit, self.targets(audit)?.iter().map(String::as_str)));
+        }
+        Ok(changes)
+    }
+
+    /// What [`Self::finding_changes`] leaves open, as a hint.
+    pub(crate) fn uncompared_findings(&self) -> Result<Option<String>, Error> {
+        let earlier = match self.earlier_findings()? {
+            EarlierFindings::Unknown(why) => return Ok(Some(format!("not checked: {why}"))),
+            EarlierFindings::Same => return Ok(None),
+            EarlierFindings::Found(targets) => targets,
+        };
+        let now = self.comparable_audits()?;
+        let (now, earlier): (BTreeSet<&str>, _) =
+            (now.iter().map(Report::name).collect(), earlier.keys().map(String::as_str).collect());
+        let names = Vec::from_iter(now.symmetric_difference(&earlier).copied()).join(", ");
+        Ok((!names.is_empty())
+            .then(|| format!("not checked: {names}, which can judge only one of the two crawls")))
+    }
+
+    /// The audits that can judge this crawl. Timings differ in every run, so they are left out.
+    fn comparable_audits(&self) -> Result<Vec<Report>, Error> {
+        let evidence = self.evidence()?;
+        let is_steady = |audit: &Report| audit.list("Uses").all(|kind| kind != "timings");
+        Ok(super::all().filter(|it| evidence.lack(it).is_none() && is_steady(it)).collect())
+    }
+
+    fn targets(&self, audit: &Report) -> Result<BTreeSet<String>, Error> {
+        let mut targets = BTreeSet::new();
+        // No row is kept as a finding, which saves guessing its fix.
+        self.audit_where(audit, |finding, _| {
+            targets.insert(finding.target.clone());
+            false
+        })?;
+        Ok(targets)
+    }
+}
+
+/// What the audits find in the committed state of a file. One that fails is left out, and so is
+/// reported as not compared: a refresh must not fail over it.
+pub(crate) fn committed_findings(path: &Path) -> Targets {
+    let audits = Database::open(path).and_then(|it| it.comparable_audits()).unwrap_or_default();
+    let run = |database: &mut Option<Database>, audit: &Report| {
+        Some((audit.name().to_owned(), database.as_ref()?.targets(audit).ok()?))
+    };
+    audits.par_iter().map_init(|| Database::open(path).ok(), run).flatten().collect()
+}
+
+/// `finding_changes()` in SQL: the same, as a JSON list. A function cannot safely query the
+/// connection that calls it, so it opens another.
+pub(in crate::query) fn register(connection: &Connection) -> rusqlite::Result<()> {
+    let file = PathBuf::from(connection.path().unwrap_or_default());
+    // Not from a view, since the audits read views.
+    let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DIRECTONLY;
+    connection.create_scalar_function("finding_changes", 0, flags, move |_| {
+        let list = || Ok(serde_json::to_string(&Database::open(&file)?.finding_changes()?)?);
+        list().map_err(rusqlite::Error::UserFunctionError)
+    })
+}
