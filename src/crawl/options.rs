@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::list::AddressList;
 use crate::Error;
 use crate::page::{Detail, DocumentKind, address};
 
@@ -40,6 +41,8 @@ pub struct CrawlOptions {
     pub check_external_anchors: bool,
     /// Reuse a stored good answer from another host until it is this old.
     pub recheck_after: Option<Duration>,
+    /// Ask once for an address that cannot exist, so that `soft-404s` knows the site's error page.
+    pub probe_404: bool,
     /// Where a folder is published.
     pub base_url: Option<String>,
     /// In a folder, let `about` mean `about.html`.
@@ -89,6 +92,8 @@ pub struct CrawlOptions {
     /// Discard the stored crawl once the new one has its first page.
     #[serde(skip)]
     pub replace: bool,
+    /// What to request in place of sources.
+    pub(crate) list: Option<AddressList>,
     #[serde(skip)]
     pub(crate) detail: Detail,
     /// Whether the file is deleted when this process ends, and so need not outlast a power cut.
@@ -109,6 +114,7 @@ impl Default for CrawlOptions {
             check_external: false,
             check_external_anchors: false,
             recheck_after: None,
+            probe_404: false,
             base_url: None,
             clean_urls: false,
             read: Vec::new(),
@@ -131,6 +137,7 @@ impl Default for CrawlOptions {
             no_sitemaps: false,
             allow_private: false,
             replace: false,
+            list: None,
             detail: Detail::Everything,
             is_temporary: false,
         }

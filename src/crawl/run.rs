@@ -113,6 +113,6 @@ impl FirstCommit {
     }
 
     fn is_open(&self, walk: &Walk) -> bool {
-        walk.progress().pages > 0 && !self.old_starts.iter().any(|&id| walk.is_in_flight(id))
+        walk.has_result() && !self.old_starts.iter().any(|&id| walk.is_in_flight(id))
     }
 }

@@ -12,7 +12,7 @@ use super::run::{self, Stop};
 use super::source::{Site, start_lost};
 use super::sources::Sources;
 use super::walk::{Loss, Walk};
-use super::{CrawlOptions, Observer, folder, http, poppler, warc};
+use super::{CrawlOptions, Observer, folder, http, poppler, probe, warc};
 use crate::Error;
 use crate::counts::grouped;
 use crate::page::{Detail, DocumentKind, Selectors};
@@ -111,6 +111,7 @@ fn session(
         Sources::Folder(root) => {
             until_stopped(runtime, observer, folder::open(root, options, &filter))?
         }
+        Sources::List(list) => until_stopped(runtime, observer, http::list::open(list, options))?,
         Sources::Files(paths) => folder::open_files(paths, options)?,
         Sources::Archives(paths) => warc::open(paths, options, observer)?,
     };
@@ -144,6 +145,13 @@ fn session(
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
         site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
     }
+    let mut probe = None;
+    if options.probe_404 && matches!(sources, Sources::Web(_)) {
+        let asking = async { Ok(probe::probe(&site, &filter, &selectors).await) };
+        probe = until_stopped(runtime, observer, asking)?;
+    } else if options.probe_404 {
+        observer.warning("--probe-404 has no effect unless the source is a URL");
+    }
     let starts = std::mem::take(&mut site.starts);
     let options_hash = options.parsing_hash(site.naming_hash);
     let writer = Writer::new(store, resume, &names, &json, starts, options_hash).map_err(sqlite)?;
@@ -151,6 +159,8 @@ fn session(
     let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, options);
     let walk =
         Walk::new(writer, pipeline, site, options, filter, expected_pages).map_err(sqlite)?;
+    let listed = options.list.iter().flat_map(|list| list.names(&options.strip_param));
+    walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
     let names = names.join(", ");
     match run::run(walk, old_starts, observer) {
@@ -207,11 +217,15 @@ fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
 }
 
 /// How many pages a refresh over HTTP should find. It is 0 if the user now asks for a part of the
-/// site, and for files, which are not hidden by a login or a firewall.
+/// site; for files, which are not hidden by a login or a firewall; and for a list, whose losses are
+/// what the user asks about.
 fn expected_pages(store: &Store, site: &Site, options: &CrawlOptions) -> rusqlite::Result<u64> {
     let earlier = store::earlier_options(store.connection())?;
     let mut earlier = earlier.iter().filter_map(|json| serde_json::from_str(json).ok());
-    if site.is_local || earlier.any(|old| options.may_select_less_than(&old)) {
+    if site.is_local
+        || options.list.is_some()
+        || earlier.any(|old| options.may_select_less_than(&old))
+    {
         return Ok(0);
     }
     Ok(store.page_count()?.min(options.max_pages.unwrap_or(u64::MAX)))

@@ -4,9 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use url::Url;
 
+use super::list::AddressList;
 use super::{CrawlOptions, folder};
 use crate::Error;
 use crate::page::{DocumentKind, Format, address};
+use crate::store::LIST_SOURCE;
 
 /// The sources of one crawl, which are all of one kind.
 pub(super) enum Sources {
@@ -16,12 +18,20 @@ pub(super) enum Sources {
     /// Pages in one folder.
     Files(Vec<PathBuf>),
     Archives(Vec<PathBuf>),
+    List(AddressList),
 }
 
 impl Sources {
     /// A header without its quotes spills into the sources, so when there are headers one that is
     /// neither an address nor a file may be a secret, and the error only counts to it.
     pub(super) fn parse(typed: &[impl AsRef<str>], options: &CrawlOptions) -> Result<Self, Error> {
+        match (&options.list, typed) {
+            (Some(list), []) => return Ok(Self::List(list.clone())),
+            (Some(_), _) => {
+                return Err(Error::option("--list", "give a list or sources, not both"));
+            }
+            (None, _) => {}
+        }
         let has_headers = !options.headers.is_empty();
         let is_stray = |text: &str| {
             !text
@@ -110,7 +120,8 @@ impl Sources {
         } else {
             Err(Error::source(
                 typed,
-                "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, .warc.gz)",
+                "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, \
+                 .warc.gz); if it is a list of addresses, put --list before it",
             ))
         }
     }
@@ -133,6 +144,7 @@ impl Sources {
         let mut names: Vec<String> = match self {
             Self::Web(urls) => urls.iter().map(|url| address::bare(url.clone()).into()).collect(),
             Self::Folder(path) => vec![name(path)],
+            Self::List(list) => vec![format!("{LIST_SOURCE}{}", list.file)],
             Self::Files(paths) | Self::Archives(paths) => paths.iter().map(name).collect(),
         };
         names.sort();

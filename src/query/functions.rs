@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::SystemTime;
 
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use reqwest::StatusCode;
 use rusqlite::Connection;
@@ -50,6 +51,11 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
     connection.create_scalar_function("url_host", 1, flags, |call| {
         let url = call.get_raw(0).as_str().ok().and_then(|text| Url::parse(text).ok());
         Ok(url.filter(Url::has_host).map(|url| url.authority().to_owned()))
+    })?;
+    connection.create_scalar_function("url_decode", 1, flags, |call| {
+        let decoded =
+            |text: &str| percent_decode_str(text).decode_utf8().unwrap_or(text.into()).into_owned();
+        Ok(call.get_raw(0).as_str().ok().map(decoded))
     })?;
     connection.create_scalar_function("status_text", 1, flags, |call| {
         Ok(call.get_raw(0).as_i64().ok().map(|status| {

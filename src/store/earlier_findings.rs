@@ -62,6 +62,7 @@ const DIFFERENCES: [&str; 7] = [
 /// The tables that each run fills anew when it begins, as one text to compare.
 const REFILLED: &str = "SELECT json_array(
     (SELECT json_group_array(id) FROM _sitemap),
+    (SELECT json_group_array(json_array(url, expected)) FROM _listed),
     (SELECT json_group_array(json_array(url, error)) FROM _start_errors),
     (SELECT json_group_array(json_array(status, label, text)) FROM _probes))";
 

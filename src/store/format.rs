@@ -19,6 +19,7 @@ const MIGRATIONS: [&str; 2] = [
         include_str!("../../migrations/0002/render.sql"),
         include_str!("../../migrations/0002/gate.sql"),
         include_str!("../../migrations/0002/findings.sql"),
+        include_str!("../../migrations/0002/list.sql"),
     ),
 ];
 

@@ -13,6 +13,9 @@ use crate::resource::Start;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
+/// How the stored source of a list begins. The list's file follows.
+pub(crate) const LIST_SOURCE: &str = "--list ";
+
 /// How a run of the crawler ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,8 +50,15 @@ pub(crate) struct LastCrawl {
 impl LastCrawl {
     /// The folder that its pages' names are paths in, if it is a crawl of files.
     pub(crate) fn folder(&self) -> Option<&Path> {
+        if self.is_of_list() {
+            return None;
+        }
         let source = Path::new(self.sources.first().filter(|it| !address::is_absolute(it))?);
         if source.is_dir() { Some(source) } else { source.parent() }
+    }
+
+    pub(crate) fn is_of_list(&self) -> bool {
+        self.sources.first().is_some_and(|source| source.starts_with(LIST_SOURCE))
     }
 
     pub(crate) fn naming(&self) -> Naming {

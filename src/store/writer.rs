@@ -39,6 +39,7 @@ const CRAWL_TABLES: &[&str] = &[
     "_definitions",
     "_meta",
     "_probes",
+    "_listed",
     "_comparison",
     "_earlier_findings",
 ];

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::Report;
 use crate::cli::report;
 use crate::cli::settings::Settings;
-use crate::query::audit::{self, ALL, DEFAULT_AUDITS};
+use crate::query::audit::{self, ALL, DEFAULT_AUDITS, LISTED};
 
 /// What to crawl, and what to ask of it.
 pub(super) struct Choice {
@@ -80,6 +80,15 @@ impl Choice {
             }
         }
         Ok(identities)
+    }
+
+    /// A list's links are not followed, so for its crawl the default audit is `listed`.
+    pub(super) fn suit_to_list(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.is_plain) {
+            self.audits.drain(..DEFAULT_AUDITS.len());
+            self.add(LISTED, true)?;
+        }
+        Ok(())
     }
 
     pub(super) fn is_named(&self, audit: &Report) -> bool {

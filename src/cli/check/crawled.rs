@@ -29,7 +29,9 @@ impl Crawled {
         // A crawl's flag without a source asks for the stored sources again, as it does in `crawl`.
         let crawl_flags = crawl::Flags::augment_args(Command::new("crawl"));
         let is_typed = |arg: &clap::Arg| global.settings.is_typed(arg.get_id().as_str());
-        let must_crawl = !choice.sources.is_empty() || crawl_flags.get_arguments().any(is_typed);
+        let has_list = global.settings.place_of("--list").is_some();
+        let must_crawl =
+            has_list || !choice.sources.is_empty() || crawl_flags.get_arguments().any(is_typed);
 
         let folder =
             (must_crawl && !global.settings.is_db_named).then(interrupt::create_temporary_folder);
@@ -37,7 +39,7 @@ impl Crawled {
         let db = folder.as_ref().map_or(global.db.clone(), |it| it.path().join("check.db"));
         if must_crawl {
             let (sources, mut options) = crawl::request(choice.sources.clone(), flags, global)?;
-            if folder.is_some() {
+            if folder.is_some() && options.list.is_none() {
                 (options.is_temporary, options.detail) = (true, audit::detail_for(&choice.audits));
             }
             let started = Instant::now();

@@ -78,7 +78,7 @@ fn arguments_help() -> String {
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     // Whatever the user may have got wrong is read first, so that a mistake costs no crawl.
-    let choice = Choice::new(args.audits, &args.warn, &global.settings)?;
+    let mut choice = Choice::new(args.audits, &args.warn, &global.settings)?;
     let mut rules = Rules::new(&args.ignore, &global.settings.ignores)?;
     let baseline = args.baseline.map(|path| Baseline::read(path, args.update_baseline, global));
     let mut baseline = baseline.transpose()?;
@@ -92,6 +92,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     }
 
     let crawled = Crawled::open(&choice, args.crawl, global)?;
+    if crawled.last.is_of_list() {
+        choice.suit_to_list()?;
+    }
     let (audits, gaps) = runnable(&choice, &crawled)?;
     let mut results = Vec::new();
     for audit in audits {
@@ -141,6 +144,7 @@ fn runnable(choice: &Choice, crawled: &Crawled) -> Result<(Vec<Report>, Vec<Stri
             Some(lack) if choice.is_named(audit) => {
                 bail!("{} cannot judge {}: {lack}", audit.name(), crawled.name)
             }
+            Some(_) if !evidence.applies(audit) => {}
             Some(lack) => match left_out.iter_mut().find(|it| it.0 == lack) {
                 Some((_, names)) => names.push(audit.name()),
                 None => left_out.push((lack, vec![audit.name()])),

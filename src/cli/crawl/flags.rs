@@ -14,6 +14,10 @@ pub(in crate::cli) struct Flags {
     #[arg(long)]
     replace: bool,
 
+    /// Request just the addresses in this text file, table or -, and follow their redirects; a
+    /// second column is where each should land
+    #[arg(long, value_name = "FILE", help_heading = "What to crawl")]
+    pub(super) list: Option<PathBuf>,
     /// Read only pages within N clicks of a start page [default: 1000, and every listed page]
     #[arg(short, long, value_name = "N", help_heading = "What to crawl")]
     depth: Option<u32>,
@@ -44,6 +48,9 @@ pub(in crate::cli) struct Flags {
     /// Reuse a stored good answer from another host for this long, such as 12h or 7d
     #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "What to crawl")]
     recheck_after: Option<Duration>,
+    /// Ask once for an address that cannot exist, so that soft-404s knows the site's error page
+    #[arg(long, help_heading = "What to crawl")]
+    probe_404: bool,
     /// Refuse pages larger than this, after decompression [default: 32MB]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
@@ -148,6 +155,8 @@ impl Flags {
             check_external: self.check_external || base.check_external,
             check_external_anchors: self.check_external_anchors || base.check_external_anchors,
             recheck_after: self.recheck_after.or(base.recheck_after),
+            probe_404: self.probe_404 || base.probe_404,
+            list: base.list,
             base_url: self.base_url.or(base.base_url),
             clean_urls: self.clean_urls || base.clean_urls,
             read,

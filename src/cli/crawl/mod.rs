@@ -1,6 +1,7 @@
 //! The `crawl` command.
 
 mod flags;
+mod list;
 
 use std::time::{Duration, Instant};
 
@@ -10,7 +11,7 @@ pub(super) use self::flags::Flags;
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
-use crate::query::audit::Gap;
+use crate::query::audit::{self, Gap, LISTED};
 use crate::{CrawlOptions, Database, Ending, Error, Summary, crawl_with};
 
 /// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
@@ -20,6 +21,7 @@ Examples:
   crawlite crawl sample_site
   crawlite crawl https://example.org/docs/ --exclude '/archive/' --check-external
   crawlite crawl public --base-url https://example.org/ --content main
+  crawlite crawl --list old-addresses.csv --db moved.db
   crawlite crawl              # the stored sources and options again")]
 pub(super) struct Args {
     /// What to crawl; with none, the stored sources and options
@@ -35,7 +37,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let started = Instant::now();
     let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
     if !global.quiet {
-        report(&summary, started.elapsed(), options.replace, global)?;
+        report(&summary, started.elapsed(), &options, global)?;
     }
     Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
 }
@@ -43,9 +45,15 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 /// What to crawl and how. Sources that are typed beat the settings file's, and those the stored ones.
 pub(super) fn request(
     typed: Vec<String>,
-    flags: Flags,
+    mut flags: Flags,
     global: &Global,
 ) -> Result<(Vec<String>, CrawlOptions)> {
+    let is_typed = global.settings.is_typed("list");
+    if let Some(file) = flags.list.take().filter(|_| is_typed || typed.is_empty()) {
+        let mut options = flags.over(CrawlOptions::default());
+        options.list = Some(list::read(&file, options.base_url.as_deref(), global)?);
+        return Ok((if is_typed { typed } else { global.settings.sources.clone() }, options));
+    }
     let sources = if typed.is_empty() { global.settings.sources.clone() } else { typed };
     if !sources.is_empty() {
         return Ok((sources, flags.over(CrawlOptions::default())));
@@ -56,7 +64,10 @@ pub(super) fn request(
     if let Some(options) = options.as_object_mut() {
         options.retain(|id, _| !global.settings.cleared.contains(id));
     }
-    Ok((sources, flags.over(serde_json::from_value(options)?)))
+    let mut options = flags.over(serde_json::from_value(options)?);
+    let Some(stored) = options.list.take() else { return Ok((sources, options)) };
+    options.list = Some(list::read_again(stored, options.base_url.as_deref(), global)?);
+    Ok((Vec::new(), options))
 }
 
 fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
@@ -73,7 +84,12 @@ fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
     }
 }
 
-fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) -> Result<()> {
+fn report(
+    summary: &Summary,
+    took: Duration,
+    options: &CrawlOptions,
+    global: &Global,
+) -> Result<()> {
     let totals = &summary.totals;
     let list = |counts: &[(String, u64)]| {
         counts
@@ -113,10 +129,17 @@ fn report(summary: &Summary, took: Duration, replaced: bool, global: &Global) ->
         // The lines above and below say these two in their own way.
         let is_said = |gap: &&Gap| ["every address", "whole crawl"].contains(&gap.kind);
         let database = Database::open(&global.db)?;
+        if let Some(list) = &options.list {
+            let faulty = database.rows_at_fault(&audit::named(LISTED)?)?.len();
+            let (all, faulty) = (counted(list.entries.len(), "URL"), grouped(faulty));
+            global.note(format_args!(
+                "List: {all}, {faulty} with a problem; see `{crawlite} report {LISTED}`"
+            ));
+        }
         database.missing_flag()?.inspect(|hint| global.note(format_args!("Hint: {hint}")));
         global.note_gaps(database.evidence()?.gaps(&[]).filter(|gap| !is_said(gap)));
     }
-    let again = if replaced { "again, without --replace," } else { "again" };
+    let again = if options.replace { "again, without --replace," } else { "again" };
     global.note(match summary.ending {
         Ending::Interrupted => format!("Interrupted. Run the same command {again} to resume."),
         Ending::Limited => {

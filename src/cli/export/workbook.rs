@@ -17,7 +17,7 @@ type Audited = (Report, Result<Table, String>);
 /// Returns what was written, in words.
 pub(super) fn write(database: &Database, path: &Path, global: &Global) -> Result<String> {
     let evidence = database.evidence()?;
-    let mut audits: Vec<Report> = audit::all().collect();
+    let mut audits: Vec<Report> = audit::all().filter(|it| evidence.applies(it)).collect();
     audits.sort_by_key(|it| (it.severity(), it.name() != DEFAULT_AUDITS[0]));
     let run = |audit: &Report| match evidence.lack(audit) {
         Some(lack) => Ok((audit.clone(), Err(lack.to_owned()))),

@@ -89,7 +89,7 @@ pub(super) fn read_file(path: &Path, options: &ReadOptions, global: &Global) -> 
 
 /// The Parquet and Feather decoders panic on some damaged files. The library turns that into an
 /// error, but only a program may keep it from being printed as well. Any other panic is printed.
-fn hide_decoder_panics() {
+pub(in crate::cli) fn hide_decoder_panics() {
     static INSTALL: Once = Once::new();
     INSTALL.call_once(|| {
         let usual = std::panic::take_hook();

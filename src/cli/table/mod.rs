@@ -11,7 +11,7 @@ use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
 use crate::counts::counted;
 pub(super) use flags::ReadArgs;
-pub(super) use input::Input;
+pub(super) use input::{Input, hide_decoder_panics};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,7 @@
 //! A live site as a source.
 //!
-//! `site` finds where to begin, `client` words the crawler's requests, `policy` decides whether,
-//! when and with which credentials each is sent, and `transport` sends it. Both ask `guard`
+//! `site` or `list` finds where to begin, `client` words the crawler's requests, `policy` decides
+//! whether, when and with which credentials each is sent, and `transport` sends it. Both ask `guard`
 //! about private addresses.
 
 mod client;
@@ -9,6 +9,7 @@ pub(super) mod coding;
 mod download;
 mod failure;
 mod guard;
+pub(super) mod list;
 mod policy;
 pub(super) mod response;
 mod site;

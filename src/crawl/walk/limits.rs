@@ -31,6 +31,8 @@ pub(super) enum Refusal {
 /// The user's limits and ours, with the count of query strings that one of them needs.
 pub(super) struct Limits {
     filter: Filter,
+    /// If not, only the start addresses and their redirects are requested.
+    pub(super) follows_links: bool,
     depth: u32,
     pub(super) max_pages: Option<u64>,
     max_variants: u32,
@@ -42,6 +44,7 @@ impl Limits {
     pub(super) fn new(options: &CrawlOptions, filter: Filter) -> Self {
         Self {
             filter,
+            follows_links: options.list.is_none(),
             depth: options.depth.unwrap_or(DEFAULT_DEPTH),
             max_pages: options.max_pages,
             max_variants: options.max_variants,

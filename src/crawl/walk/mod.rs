@@ -205,6 +205,11 @@ impl Walk {
         Progress { pages: self.scheduler.pages(), queued, errors: self.errors }
     }
 
+    /// Whether the run has anything worth keeping. Of a list, failures are as good as pages.
+    pub(super) fn has_result(&self) -> bool {
+        self.scheduler.pages() > 0 || !self.scheduler.follows_links()
+    }
+
     pub(super) fn is_over(&self) -> bool {
         self.scheduler.is_over()
     }

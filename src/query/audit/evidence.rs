@@ -20,6 +20,8 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("requests", Concerns::Summary, imported_pages),
     ("whole crawl", Concerns::EveryAudit, early_ending),
     ("current format", Concerns::EveryAudit, older_format),
+    ("followed links", Concerns::EveryAudit, unfollowed_links),
+    ("whole list", Concerns::EveryAudit, faulty_list),
     ("scripts", Concerns::EveryAudit, script_shells),
     ("every address", Concerns::EveryAudit, skipped_addresses),
     ("answering hosts", Concerns::EveryAudit, abandoned_hosts),
@@ -35,6 +37,8 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("anchors of other sites", Concerns::Summary, unread_anchors),
     ("written anchors", Concerns::Summary, scripted_anchors),
     ("timings", Concerns::NamingAudits, no_timings),
+    ("probe", Concerns::NamingAudits, no_probe),
+    ("list", Concerns::OneAudit, no_list),
 ];
 
 /// Says what is lacking and how to get it, or `None` if the crawl has this evidence.
@@ -50,6 +54,8 @@ enum Concerns {
     Summary,
     /// Only the audits that name it, since most crawls do without.
     NamingAudits,
+    /// Only whoever asks for the audit that needs it. That audit is for another kind of crawl.
+    OneAudit,
 }
 
 /// One thing that a crawl could not judge.
@@ -75,6 +81,12 @@ impl Evidence {
         self.lacking.iter().find(is_needed).map(|gap| gap.text.as_str())
     }
 
+    /// Whether an audit is meant for this kind of crawl. If not, `all` leaves it out unmentioned.
+    pub(crate) fn applies(&self, audit: &Report) -> bool {
+        let is_needed = |gap: &Gap| audit.list("Needs").any(|kind| kind == gap.kind);
+        !self.lacking.iter().any(|gap| gap.concerns == Concerns::OneAudit && is_needed(gap))
+    }
+
     /// The gaps that mean pages are missing or only partly known, whatever is asked of them.
     pub(crate) fn gaps_in_pages(&self) -> impl Iterator<Item = &Gap> {
         let is_about_audits = |gap: &Gap| gap.kind == "published address";
@@ -91,6 +103,7 @@ impl Evidence {
         self.lacking.iter().filter(move |gap| match gap.concerns {
             Concerns::EveryAudit => true,
             Concerns::Summary if audits.is_empty() => true,
+            Concerns::OneAudit if audits.len() > 1 => false,
             _ => named().any(|kind| kind == gap.kind),
         })
     }
@@ -212,6 +225,37 @@ fn older_format(crawl: &Crawl<'_>) -> Lack {
     })
 }
 
+fn unfollowed_links(crawl: &Crawl<'_>) -> Lack {
+    let text = "only the listed addresses were requested, not what their pages link to; crawl the \
+                site itself for that";
+    Ok(crawl.options.list.is_some().then(|| text.to_owned()))
+}
+
+fn faulty_list(crawl: &Crawl<'_>) -> Lack {
+    let list = crawl.options.list.as_ref().filter(|list| list.faulty_lines > 0);
+    let lines = list.map(|list| counted(list.faulty_lines, "line"));
+    Ok(lines.map(|lines| format!("{lines} of the list could not be used; the crawl names them")))
+}
+
+fn no_list(crawl: &Crawl<'_>) -> Lack {
+    let text = "it is no crawl of a list; make one with `crawlite crawl --list FILE --db OTHER.db`";
+    Ok(crawl.options.list.is_none().then(|| text.to_owned()))
+}
+
+fn no_probe(crawl: &Crawl<'_>) -> Lack {
+    // Only a server can answer 200 for what does not exist.
+    let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
+    let is_lacking = sources.any(|source| address::is_absolute(source))
+        && !crawl.has("_Probes404 WHERE Status NOT NULL")?;
+    let remedy = match crawl.options.probe_404 {
+        true => "--probe-404 got no answer, or robots.txt or --exclude forbade it",
+        false => "add --probe-404",
+    };
+    Ok(is_lacking.then(|| {
+        format!("error pages that do not say \"not found\" were not looked for; {remedy}")
+    }))
+}
+
 fn script_shells(crawl: &Crawl<'_>) -> Lack {
     crawl.tell("_PageFacts WHERE IsScriptShell", "page", |pages| {
         format!("what scripts put into {pages} with no other content was not seen; add --render")
@@ -325,13 +369,17 @@ fn no_start_page(crawl: &Crawl<'_>) -> Lack {
     // A running crawl counts its clicks when it ends.
     let has_start =
         crawl.ending() == Some(Ending::Interrupted) || crawl.has("Pages WHERE Depth NOT NULL")?;
+    let has_start = has_start || crawl.options.list.is_some();
     let text = "there is no start page to count clicks from; crawl an HTML file, or a folder with \
                 an index.html that no filter drops";
     Ok((!has_start).then(|| text.to_owned()))
 }
 
 fn unasked_hosts(crawl: &Crawl<'_>) -> Lack {
-    if crawl.ending() == Some(Ending::Interrupted) || !crawl.has("Resources")? {
+    if crawl.ending() == Some(Ending::Interrupted)
+        || crawl.options.list.is_some()
+        || !crawl.has("Resources")?
+    {
         return Ok(None);
     }
     let is_archive = crawl.is_archive()?;

@@ -23,6 +23,9 @@ use crate::{Error, store};
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
 
+/// The audit of `crawl --list`.
+pub(crate) const LISTED: &str = "listed";
+
 /// The name that stands for every built-in audit.
 pub(crate) const ALL: &str = "all";
 

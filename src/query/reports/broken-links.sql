@@ -3,7 +3,7 @@
 -- Severity: error
 -- Why: A visitor who follows the link gets an error, or the page lacks an image, a script or a style.
 -- Mend: Correct or remove the link, or restore the target.
--- Needs: requests
+-- Needs: requests, followed links
 -- Reads: links
 -- Uses: other hosts, answers of other hosts, fresh answers
 -- Target: {Target}

@@ -3,6 +3,7 @@
 -- Severity: notice
 -- Why: A visitor who arrives here has no way on.
 -- Mend: Link to the start page or to related pages.
+-- Needs: followed links
 SELECT Url
 FROM Pages
 WHERE NOT EXISTS (

@@ -4,7 +4,7 @@
 -- Severity: notice
 -- Why: Visitors and search engines seldom get this far.
 -- Mend: Link to the page from a menu or an index.
--- Needs: requests, start page
+-- Needs: requests, start page, followed links
 -- Not on Spark: Depth is per crawl
 SELECT Url, Depth
 FROM Pages

@@ -3,6 +3,7 @@
 -- Severity: warning
 -- Why: Visitors cannot get here by clicking.
 -- Mend: Link to the page, or delete it.
+-- Needs: followed links
 SELECT Url
 FROM Pages
 WHERE (Depth IS NULL OR Depth > 0)

@@ -3,7 +3,7 @@
 -- Severity: warning
 -- Why: Search engines take a sitemap for the list of pages to index.
 -- Mend: List each indexable page by its final address, and nothing else.
--- Needs: requests
+-- Needs: requests, followed links
 -- Uses: sitemap
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem

@@ -3,7 +3,7 @@
 -- Severity: warning
 -- Why: Visitors cannot get here by clicking from the start page.
 -- Mend: Link to the page from one that can be reached, or delete it.
--- Needs: requests, start page
+-- Needs: requests, start page, followed links
 -- Not on Spark: Depth is per crawl
 --
 -- Besides the orphans, these are the pages that only other unreachable pages link to.

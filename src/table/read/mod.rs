@@ -8,6 +8,7 @@ mod file;
 mod header;
 mod json;
 mod layout;
+mod loose;
 mod number_column;
 mod numbers;
 mod options;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 use super::{Error, Table};
 pub(crate) use arrow::is_decoding;
+pub(crate) use loose::{LooseRow, loose_rows};
 pub use options::{ColumnType, DecimalMark, ReadOptions};
 pub(crate) use sqlite::sqlite_tables;
 pub(crate) use text::encoding_named;

@@ -193,8 +193,9 @@ impl Policy {
         request: &Request<'_>,
     ) -> Result<Attempt, Failure> {
         let slot = host.turn(request.url).await?;
+        let is_one_of_many = request.is_external || self.options.list.is_some();
         let _socket =
-            if request.is_external { Some(self.external_sockets.take(host).await) } else { None };
+            if is_one_of_many { Some(self.external_sockets.take(host).await) } else { None };
         let method = if method == Method::HEAD && host.needs_get(request.url) {
             Method::GET
         } else {

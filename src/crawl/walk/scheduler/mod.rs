@@ -165,6 +165,10 @@ impl Scheduler {
 
     /// Judges an address by the way to it. It is visited again whenever a better way turns up.
     fn visit(&mut self, id: UrlId, reach: Reach, url: &str) -> Option<Task> {
+        if !self.limits.follows_links && reach.clicks != Some(0) {
+            self.node_mut(id).visit.reach = Some(reach);
+            return None;
+        }
         let mut node = *self.node_mut(id);
         let plan = *node.plan.get_or_insert_with(|| self.source.plan(url));
         let (followed, visit) = (node.onward(url), &mut node.visit);
@@ -294,6 +298,10 @@ impl Scheduler {
     /// Whether `--max-pages` has kept an address from being read.
     pub(super) fn is_limited(&self) -> bool {
         self.nodes.iter().any(|node| node.visit.refusal == Some(Refusal::MaxPages))
+    }
+
+    pub(super) fn follows_links(&self) -> bool {
+        self.limits.follows_links
     }
 
     pub(super) fn pages(&self) -> u64 {

@@ -51,7 +51,7 @@ fn past_50000_pages_the_sitemap_is_an_index() {
     scratch.crawl_folder(&[("index.html", "Home")], &["--base-url", "https://example.org/"]);
     let add_pages =
         "WITH RECURSIVE N (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM N WHERE n < 50000)
-         INSERT INTO _edited SELECT n || '.html' FROM N";
+         INSERT INTO _edited SELECT 'page-' || n FROM N";
     scratch.ok(&["sql", "--write", add_pages]);
     scratch.ok(&["export", "map.xml"]);
     let parts = ["map-1.xml", "map-2.xml"];

@@ -3,5 +3,6 @@
 mod diff;
 mod exports;
 mod finding_changes;
+mod list;
 mod pages;
 mod texts;

@@ -1,6 +1,7 @@
 //! The audits that compare texts: `near-duplicates` and `soft-404s`.
 
 use crate::support::Scratch;
+use crate::support::server::{Reply, Server, links};
 
 fn words(name: &str, count: usize) -> String {
     (0..count).map(|number| format!("{name}{number} ")).collect()
@@ -64,4 +65,43 @@ fn a_title_or_heading_that_only_says_not_found_is_a_soft_404() {
     );
     let expected: Vec<String> = (0..errors.len()).map(|number| format!("{number}.html")).collect();
     assert_eq!(scratch.rows(&["report", "soft-404s"]), expected);
+}
+
+#[test]
+fn the_probe_finds_an_error_page_that_echoes_its_address() {
+    let page = |main: &str| {
+        format!("<title>Shop</title><nav>{}</nav><main>{main}</main>", words("menu", 300))
+    };
+    let home = links(["real", "green-tea", "old/cups"]);
+    let server = Server::new(&[("/shop/", &home), ("/shop/real", &page("<h1>Oops</h1>A novel"))]);
+    server.on("*", move |it| {
+        Reply::html(page(&format!("<h1>Oops</h1>We lack {} so search", it.path)))
+    });
+    let scratch = Scratch::new();
+    let probes = || server.log().iter().filter(|it| it.path.starts_with("/shop/crawlite")).count();
+    scratch.ok(&["crawl", &server.at("/shop/")]);
+    assert!(scratch.ok(&["check", "soft-404s"]).stderr.contains("add --probe-404"));
+    assert_eq!(probes(), 0);
+
+    scratch.ok(&["crawl", "--probe-404"]);
+    let found = server.local(scratch.rows(&["report", "soft-404s"]));
+    assert_eq!(found, ["/shop/green-tea", "/shop/old/cups"]);
+    assert_eq!((probes(), scratch.pages().len()), (1, 4));
+}
+
+#[test]
+fn the_probe_follows_a_redirect_but_never_faults_the_start_page() {
+    let server =
+        Server::new(&[("/", &(links(["/typo", "/oops"]) + "Tea")), ("/oops", "Try our search")]);
+    let scratch = Scratch::new();
+    for (reply, expected) in [
+        (Reply::redirect("/oops"), &["/oops"][..]),
+        (Reply::redirect("/"), &[]),
+        (Reply::status(404), &[]),
+    ] {
+        server.set("*", reply);
+        scratch.ok(&["crawl", &server.url, "--probe-404", "--no-sitemaps"]);
+        assert_eq!(server.local(scratch.rows(&["report", "soft-404s"])), expected);
+        assert!(!scratch.ok(&["report", "soft-404s"]).stderr.contains("--probe-404"));
+    }
 }

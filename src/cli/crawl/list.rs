@@ -1,0 +1,149 @@
+//! Reads the file of `crawl --list`, and names the lines that it cannot use.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use url::Url;
+
+use crate::cli::Global;
+use crate::cli::table::hide_decoder_panics;
+use crate::counts::counted;
+use crate::crawl::list::{AddressList, ListEntry};
+use crate::page::address;
+use crate::table::{self, LooseRow, loose_rows};
+use crate::{Database, Error, store};
+
+/// More faulty lines than this are only counted.
+const MOST_NAMED: usize = 50;
+const MOST_SHOWN_CHARACTERS: usize = 80;
+
+/// `base_url` completes bare paths.
+pub(super) fn read(path: &Path, base_url: Option<&str>, global: &Global) -> Result<AddressList> {
+    let not_a_base = || Error::option("--base-url", "give an address like https://example.org/");
+    let base = base_url.map(|it| web_address(it).ok_or_else(not_a_base)).transpose()?;
+    let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
+    let rows = rows(path, &name, global).with_context(|| format!("cannot read {name}"))?;
+
+    let has_addresses = |column: &usize| rows.iter().any(|row| is_address(cell(row, *column)));
+    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    let column = (0..width).find(has_addresses).unwrap_or(0);
+    let has_expected = has_addresses(&(column + 1));
+    let body = &rows[usize::from(rows.first().is_some_and(is_header))..];
+    if !has_expected && body.iter().any(|row| !cell(row, column + 1).is_empty()) {
+        global.note(format_args!("{name}: column {} has no addresses and is not used", column + 2));
+    }
+
+    let (mut entries, mut faults) = (Vec::new(), Vec::new());
+    for row in body {
+        let url = match resolve(cell(row, column), base.as_ref()) {
+            Ok(url) => url,
+            Err(fault) => {
+                faults.push(format!("{} is left out: {fault}", row.place));
+                continue;
+            }
+        };
+        let expected = Some(cell(row, column + 1)).filter(|it| has_expected && !it.is_empty());
+        let expected = expected.map(|text| resolve(text, Some(&url))).transpose();
+        let expected = expected.unwrap_or_else(|fault| {
+            faults.push(format!("{} is not checked for where it lands: {fault}", row.place));
+            None
+        });
+        entries.push(ListEntry { url, expected });
+    }
+
+    let mut named: Vec<String> = faults.iter().take(MOST_NAMED).cloned().collect();
+    if faults.len() > MOST_NAMED {
+        named.push(format!("and {}", counted(faults.len() - MOST_NAMED, "more faulty line")));
+    }
+    ensure!(
+        !entries.is_empty(),
+        "{name} has no address to request; write one like https://example.org/page on each line{}",
+        named.iter().map(|fault| format!("\n  {fault}")).collect::<String>()
+    );
+    named.iter().for_each(|fault| global.note(format_args!("warning: {name}: {fault}")));
+    // Absolute, since a bare `crawl` may repeat it from another folder.
+    let file =
+        if path == "-" { path.to_owned() } else { path.canonicalize().unwrap_or(path.into()) };
+    let file = file.to_string_lossy().into_owned();
+    Ok(AddressList { file, faulty_lines: faults.len(), entries: entries.into() })
+}
+
+/// The stored crawl's list as its file has it now, or as it is stored if it came through a pipe.
+pub(super) fn read_again(
+    stored: AddressList,
+    base_url: Option<&str>,
+    global: &Global,
+) -> Result<AddressList> {
+    if stored.file != "-" && !stored.file.starts_with("/dev/") {
+        return read(Path::new(&stored.file), base_url, global);
+    }
+    let entry = |(url, expected): (String, Option<String>)| {
+        let expected = expected.as_deref().and_then(web_address);
+        Some(ListEntry { url: web_address(&url)?, expected })
+    };
+    let entries = Database::open(&global.db)?.read(store::listed)?.into_iter().filter_map(entry);
+    Ok(AddressList { entries: entries.collect(), ..stored })
+}
+
+/// The reader's remedies name flags that `crawl` does not have, so they are replaced.
+fn rows(path: &Path, name: &str, global: &Global) -> Result<Vec<LooseRow>> {
+    hide_decoder_panics();
+    let mut notes = Vec::new();
+    let rows = match loose_rows(path, is_address, &mut notes) {
+        Ok(rows) => rows,
+        Err(table::Error::Empty) => Vec::new(),
+        Err(table::Error::Encoding { line, .. }) => {
+            return Err(anyhow!("line {line} is not UTF-8; save the file as UTF-8"));
+        }
+        Err(error) => return Err(error.into()),
+    };
+    for note in &notes {
+        global.note(format_args!("{name}: {}", note.split("; --").next().unwrap_or(note)));
+    }
+    Ok(rows)
+}
+
+fn cell(row: &LooseRow, column: usize) -> &str {
+    row.cells.get(column).map_or("", String::as_str)
+}
+
+/// Whether a cell is meant as a whole address or as a path.
+fn is_address(cell: &str) -> bool {
+    let begins_with =
+        |it: &str| cell.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it));
+    ["/", "http://", "https://"].into_iter().any(begins_with)
+}
+
+/// One cell alone may as well be junk, unless it says what a header would.
+fn is_header(row: &LooseRow) -> bool {
+    let first = cell(row, 0).to_lowercase();
+    let names = ["url", "uri", "address", "page", "path", "link", "loc", "old", "from", "source"];
+    !row.cells.iter().any(|cell| cell.contains('/'))
+        && (row.cells.len() > 1
+            || (!first.contains('.') && names.iter().any(|it| first.contains(it))))
+}
+
+fn web_address(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(address::is_web)
+}
+
+/// The error says what is wrong with the cell.
+fn resolve(text: &str, base: Option<&Url>) -> Result<Url, String> {
+    // A comment may follow the address.
+    let text = text.split(" #").next().unwrap_or(text);
+    let is_path = text.starts_with('/');
+    let url = if is_path { base.and_then(|it| it.join(text).ok()) } else { web_address(text) };
+    url.filter(|_| is_address(text)).ok_or_else(|| {
+        // What stands before an @ may be a password.
+        let shown: String =
+            text.rsplit('@').next().unwrap_or(text).chars().take(MOST_SHOWN_CHARACTERS).collect();
+        match text {
+            "" => "it has no address".to_owned(),
+            _ if is_path && base.is_none() => {
+                format!("'{shown}' is only a path; add --base-url https://example.org/")
+            }
+            _ if is_address(text) => format!("'{shown}' is not a valid address"),
+            _ => format!("'{shown}' does not begin with https://, http:// or /"),
+        }
+    })
+}

@@ -1,0 +1,39 @@
+//! What `crawl --list` is asked to request.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::page::address;
+
+/// A list of addresses, of which only the redirects are followed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct AddressList {
+    /// The absolute path that it was read from, or `-`.
+    pub(crate) file: String,
+    /// How many of the file's lines could not be used in full.
+    pub(crate) faulty_lines: usize,
+    /// These have a table of their own.
+    #[serde(skip)]
+    pub(crate) entries: Arc<[ListEntry]>,
+}
+
+pub(crate) struct ListEntry {
+    /// With its password, if it has one.
+    pub(crate) url: Url,
+    /// Where it should land.
+    pub(crate) expected: Option<Url>,
+}
+
+impl AddressList {
+    /// Each address and where it should land, as the crawl's `Url` columns spell them.
+    pub(super) fn names<'a>(
+        &'a self,
+        strip_param: &'a [String],
+    ) -> impl Iterator<Item = (String, Option<String>)> + 'a {
+        let name =
+            |url: &Url| address::strip_params(address::bare(url.clone()), strip_param).into();
+        self.entries.iter().map(move |it| (name(&it.url), it.expected.as_ref().map(name)))
+    }
+}

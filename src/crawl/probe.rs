@@ -1,0 +1,56 @@
+//! `--probe-404`: asks the site for an address that cannot exist, to learn what its error page is.
+
+use url::Url;
+
+use super::filter::Filter;
+use super::scope::start_folder;
+use super::source::{Body, Site, Want};
+use crate::page::{self, Document, Headers, NameCache, Namer, Page, Selectors};
+use crate::resource::{MAX_REDIRECTS, Validators};
+use crate::store::Probe;
+
+/// One word, since the words of a page's own address are left out when texts are compared. It is
+/// the same in every run, so that a site that makes a page of any address gets one more at most.
+const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
+
+/// Asks in the first start page's folder, and follows redirects on the site's own host.
+pub(super) async fn probe(site: &Site, filter: &Filter, selectors: &Selectors) -> Option<Probe> {
+    let url = site.source.name(start_folder(site.starts.first()?)?.join(NO_SUCH_PAGE).ok()?);
+    let mut probe = Probe { url: url.clone(), status: None, label_and_text: None };
+    let mut next = Some(url);
+    for _ in 0..=MAX_REDIRECTS {
+        let may_ask = |it: &String| site.source.is_on_own_host(it) && filter.excluded(it).is_none();
+        let Some(name) = next.filter(may_ask) else { break };
+        let reply = site.source.fetch(&name, Want::Page(Validators::default())).await;
+        // A failure says nothing about the error page.
+        let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
+        probe.status = reply.resource.status.filter(|_| is_answer);
+        let page = reply.body.and_then(|body| read(&name, &body, selectors));
+        probe.label_and_text = page.as_ref().map(label_and_text);
+        next = reply.resource.redirect;
+    }
+    Some(probe)
+}
+
+fn read(name: &str, body: &Body, selectors: &Selectors) -> Option<Page> {
+    let document = Document {
+        bytes: &body.bytes,
+        url: &Url::parse(name).ok()?,
+        content_type: &body.content_type,
+        headers: &Headers::read(&body.headers, selectors),
+    };
+    let cache = NameCache::default().into();
+    let namer = Namer::new(&String::from, &cache);
+    match &body.rendered {
+        Some(it) => page::parse_rendered(&document, &it.rendering, selectors, namer).ok(),
+        None => page::parse(&document, selectors, namer).ok(),
+    }
+}
+
+fn label_and_text(page: &Page) -> (String, String) {
+    let heading = page.sections.first().map(|section| section.heading.as_str());
+    let label: Vec<&str> = page.title.as_deref().into_iter().chain(heading).collect();
+    let main: Vec<&str> =
+        page.main_text.iter().filter_map(|it| page.text.get(it.clone())).collect();
+    (label.join(" "), main.join("\n"))
+}

@@ -1,0 +1,46 @@
+-- What became of each address of `crawl --list`?
+-- Audit: {Problem}{Detail}
+-- Severity: error
+-- Why: Bookmarks, other sites' links and search rankings are lost with an old address that leads astray.
+-- Mend: Redirect it with one 301 or 308, straight to the indexable page that replaces it.
+-- Needs: list
+-- Only if: {Problem}
+-- Details: SELECT ': ' || CASE :Problem
+--   WHEN 'wrong target' THEN 'lands on ' || :Target || ', not on ' || :Expected
+--   WHEN 'chain' THEN :Hops || ' redirects to ' || :Target
+--   WHEN 'temporary redirect' THEN 'lands on ' || :Target
+--   WHEN 'not indexable' THEN :Target
+--   ELSE COALESCE(Error, STATUS_TEXT(Status), 'not requested yet') || IIF(:Hops, ' at ' || :Target, '')
+--   END AS Detail FROM (SELECT 1) LEFT JOIN Resources ON Url = :Target
+-- Not on Spark: the list is not exported
+--
+-- Problem is the first that applies. An address that the crawl was kept from is 'not checked'.
+WITH RECURSIVE Steps (Position, Hops, Url, IsTemporary) AS (
+    SELECT Position, 0, Url, 0 FROM _ListedAddresses
+    UNION ALL
+    SELECT Position, Hops + 1, Redirect, IsTemporary OR Status NOT IN (301, 308)
+    FROM Steps JOIN Resources USING (Url)
+    WHERE Redirect NOT NULL AND Status / 100 = 3 AND ErrorKind IS NULL AND Hops <= 10
+),
+-- With MAX, SQLite takes the other columns from the last step.
+Ends AS (SELECT Position, MAX(Hops) AS Hops, Url AS Target, IsTemporary FROM Steps GROUP BY Position),
+Followed AS (
+    SELECT Position, Listed.Url, (SELECT Status FROM Resources WHERE Url = Listed.Url) AS Status,
+           Hops, Target, Expected, IsTemporary,
+           (SELECT Status FROM Resources WHERE Url = Target) AS TargetStatus,
+           (SELECT Indexable FROM Pages WHERE Url = Target) AS Indexable,
+           (SELECT CASE WHEN Broken AND Status IS NOT 429 OR ErrorKind = 'redirects' THEN 'broken'
+                        WHEN ErrorKind IS NULL AND Status < 400 THEN 'answered' END
+            FROM Resources WHERE Url = Target) AS Answer
+    FROM Ends JOIN _ListedAddresses AS Listed USING (Position)
+)
+SELECT Url, Status, Hops, Target, TargetStatus, IIF(Answer = 'answered', Indexable, NULL) AS Indexable, Expected,
+       CASE WHEN Answer = 'broken' THEN 'broken'
+            WHEN Answer IS NULL THEN 'not checked'
+            WHEN URL_DECODE(Expected) <> URL_DECODE(Target) THEN 'wrong target'
+            WHEN IsTemporary THEN 'temporary redirect'
+            WHEN Hops > 1 THEN 'chain'
+            WHEN Indexable = 0 THEN 'not indexable'
+       END AS Problem
+FROM Followed
+ORDER BY Position

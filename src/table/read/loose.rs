@@ -1,0 +1,112 @@
+//! Reads a list that may be a table or only lines: it need not have a header, its rows may differ
+//! in length, and its cells may hold unquoted commas.
+
+use std::path::Path;
+
+use super::raw::{Origin, RawTable};
+use super::records::{Record, Records};
+use super::{ReadOptions, file, layout, parts};
+use crate::table::Error;
+
+/// A control character that no text has, so that each line is read as one cell.
+const NO_DELIMITER: u8 = 0x1f;
+
+/// A row that holds something.
+pub(crate) struct LooseRow {
+    /// Such as `line 7`.
+    pub(crate) place: String,
+    /// An empty cell is an empty text.
+    pub(crate) cells: Vec<String>,
+}
+
+/// The rows of a file, a folder or `-`, less comments. `is_item` knows the cells that the list is
+/// of, which shows what separates them.
+pub(crate) fn loose_rows(
+    path: &Path,
+    is_item: fn(&str) -> bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<LooseRow>, Error> {
+    let options = ReadOptions {
+        delimiter: Some(NO_DELIMITER),
+        skip_rows: Some(0),
+        no_header: true,
+        no_quotes: true,
+        ..ReadOptions::default()
+    };
+    let raw = match path {
+        _ if path == "-" => file::read_stream(std::io::stdin(), "", &options, notes)?,
+        _ if path.is_dir() => parts::read(path, &options, notes)?,
+        _ => file::read(path, &options, notes)?,
+    };
+    let is_text = matches!(raw.origin, Origin::Delimited(_));
+    let mut rows = rows(&raw);
+    rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    if is_text {
+        let is_excels_hint = |line: &str| line.len() == 5 && line.starts_with("sep=");
+        rows.retain(|row| !layout::is_comment(&row.cells[0]) && !is_excels_hint(&row.cells[0]));
+        let lines: Vec<&str> = rows.iter().map(|row| row.cells[0].as_str()).collect();
+        let delimiter = delimiter(&lines, is_item, file::extension(path) == "csv");
+        rows.iter_mut().for_each(|row| row.cells = split(&row.cells[0], delimiter));
+        rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
+    }
+    Ok(rows)
+}
+
+fn rows(raw: &RawTable) -> Vec<LooseRow> {
+    let row = |at| LooseRow {
+        place: raw.place(at),
+        cells: raw.columns.iter().map(|it| it.get(at).to_string().trim().to_owned()).collect(),
+    };
+    (0..raw.lines.len()).map(row).collect()
+}
+
+/// The delimiter that most often has an item after it. Failing that, one that gives most lines as
+/// many cells as the first, if that is a header or the file is named as CSV. Or else a tab.
+fn delimiter(lines: &[&str], is_item: fn(&str) -> bool, is_csv: bool) -> u8 {
+    let count = |delimiter, fits: &dyn Fn(&[String]) -> bool| {
+        lines.iter().filter(|line| fits(&split(line, delimiter))).count()
+    };
+    let before_items = |it| count(it, &|cells| cells.iter().skip(1).any(|cell| is_item(cell)));
+    // Of equals the last is taken, so a space comes first: it may only pad another delimiter.
+    let best = b" |;,\t".map(|it| (it, before_items(it))).into_iter().max_by_key(|it| it.1);
+    let is_regular = |&delimiter: &u8| {
+        let first = split(lines.first().unwrap_or(&""), delimiter);
+        first.len() > 1
+            && (is_csv || !is_item(&first[0]))
+            && 2 * count(delimiter, &|cells| cells.len() == first.len()) > lines.len()
+    };
+    let best = best.filter(|&(_, count)| count > 0).map(|(delimiter, _)| delimiter);
+    best.or_else(|| b"\t,;|".iter().copied().find(is_regular)).unwrap_or(b'\t')
+}
+
+fn split(line: &str, delimiter: u8) -> Vec<String> {
+    let mut record = Record::default();
+    Records { text: line, at: 0, delimiter, has_quotes: true }.read(&mut record);
+    if record.is_broken {
+        return vec![line.to_owned()];
+    }
+    let cells = record.cells.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
+    cells.map(|cell| cell.trim().to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_comma_separates_cells_only_where_the_other_lines_show_it() {
+        for (text, is_csv, expected) in [
+            ("/a,b\n/c,d", false, b'\t'),
+            ("Url\n/a,b\n/c,d", true, b'\t'),
+            ("/a,1\n/c,2", true, b','),
+            ("Page;Clicks\n/a,b;1\njunk\n/c;2", false, b';'),
+            ("/a\n/b, /c", false, b','),
+            ("/a,b   /c", false, b' '),
+        ] {
+            let lines: Vec<&str> = text.lines().collect();
+            assert_eq!(
+                super::delimiter(&lines, |it| it.starts_with('/'), is_csv),
+                expected,
+                "{text}"
+            );
+        }
+    }
+}
