@@ -37,6 +37,7 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("anchors of other sites", Concerns::Summary, unread_anchors),
     ("written anchors", Concerns::Summary, scripted_anchors),
     ("timings", Concerns::NamingAudits, no_timings),
+    ("named pages", Concerns::NamingAudits, unread_named_pages),
     ("probe", Concerns::NamingAudits, no_probe),
     ("list", Concerns::OneAudit, no_list),
 ];
@@ -240,6 +241,19 @@ fn faulty_list(crawl: &Crawl<'_>) -> Lack {
 fn no_list(crawl: &Crawl<'_>) -> Lack {
     let text = "it is no crawl of a list; make one with `crawlite crawl --list FILE --db OTHER.db`";
     Ok(crawl.options.list.is_none().then(|| text.to_owned()))
+}
+
+fn unread_named_pages(crawl: &Crawl<'_>) -> Lack {
+    let rows = "(SELECT Canonical AS Url FROM Pages WHERE Canonical <> Url
+                 UNION SELECT Value FROM _PageMeta WHERE Name GLOB 'hreflang:*')
+                CROSS JOIN Resources USING (Url)
+                WHERE Status = 200 AND ContentType LIKE '%html%' AND Url NOT IN (SELECT Url FROM Pages)";
+    crawl.tell(rows, "page", |pages| {
+        format!(
+            "canonical or hreflang links name {pages} that the crawl did not read, so only their \
+             status is judged; add them as sources"
+        )
+    })
 }
 
 fn no_probe(crawl: &Crawl<'_>) -> Lack {

@@ -29,6 +29,9 @@ pub(crate) const LISTED: &str = "listed";
 /// The name that stands for every built-in audit.
 pub(crate) const ALL: &str = "all";
 
+/// Once the problem of a linked target is this long, no more are added to it.
+const MAX_PROBLEM_BYTES: usize = 200;
+
 /// All that an audit has against one target.
 pub(crate) struct Finding {
     pub(crate) target: String,
@@ -42,6 +45,7 @@ pub(crate) struct Finding {
 }
 
 /// A page that points at a finding's target.
+#[derive(PartialEq)]
 pub(crate) struct Source {
     pub(crate) page: String,
     /// The link's text, or empty.
@@ -175,10 +179,19 @@ impl Database {
 impl Finding {
     /// Adds another row about the same target.
     fn absorb(&mut self, other: Self) {
-        if other.sources.is_empty() && self.problem != other.problem {
+        // An audit of one's own may word the problem anew for each of thousands of linking pages.
+        let has_room = other.sources.is_empty() || self.problem.len() < MAX_PROBLEM_BYTES;
+        let is_said = || match other.sources.is_empty() {
+            true => self.problem == other.problem,
+            false => self.problem.contains(&other.problem),
+        };
+        if has_room && !is_said() {
             self.problem.extend(["; ", &other.problem]);
         }
-        self.sources.extend(other.sources);
+        // One link may have two problems.
+        if self.sources.last() != other.sources.last() {
+            self.sources.extend(other.sources);
+        }
     }
 }
 

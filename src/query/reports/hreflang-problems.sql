@@ -4,6 +4,7 @@
 -- Why: Search engines send readers to their language only if the code is valid and both pages name each other.
 -- Mend: Write a language and then a region, as in en-GB, and list every translation on each of them.
 -- Needs: requests, current format
+-- Uses: other hosts, named pages
 -- Not on Spark: it uses SQLite's functions
 --
 -- A code is x-default, or a language (ISO 639-1), then maybe a script and a region (ISO 3166-1, or

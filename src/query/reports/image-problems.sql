@@ -4,6 +4,7 @@
 -- Why: Without alt a screen reader reads out the file's name, and a heavy image slows the page.
 -- Mend: Describe the image in alt, or write alt="" if it only decorates. Scale large ones down.
 -- Needs: requests, current format
+-- Uses: other hosts
 -- Target: {Value}
 -- From: {Url}
 -- Details: SELECT Line, Col, Href FROM LinkDetails

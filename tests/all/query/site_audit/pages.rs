@@ -220,3 +220,20 @@ fn folders_sum_the_site_below_its_top() {
     let rows = server.local(scratch.rows(&["report", "folders"]));
     assert_eq!(without_rank(rows), ["/docs/|2|0|1", "/docs/a/|2|1|0"]);
 }
+
+#[test]
+fn check_shows_both_faults_of_an_image_and_its_page_once() {
+    let scratch = Scratch::new();
+    scratch
+        .crawl_folder(&[("index.html", "<img src=a.png>"), ("a.png", &"x".repeat(500_001))], &[]);
+    let stdout = scratch.exits(1, &["check", "image-problems"]).stdout;
+    assert!(stdout.contains("a.png: no alt; over 500 kB"), "{stdout}");
+    assert_eq!(stdout.matches("from ").count(), 1, "{stdout}");
+}
+
+#[test]
+fn a_translation_that_was_not_read_is_not_passed_in_silence() {
+    let server = Server::new(&[("/", "<link rel=alternate hreflang=de href=/de>"), ("/de", "Tee")]);
+    let run = Scratch::new().ok(&["check", &server.url, "hreflang-problems"]);
+    assert!(run.stderr.contains("hreflang links name 1 page that the crawl did not read"));
+}
