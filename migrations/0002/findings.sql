@@ -11,3 +11,5 @@ CREATE TABLE _earlier_findings (
     target TEXT NOT NULL,
     PRIMARY KEY (audit, target)
 ) WITHOUT ROWID;
+
+CREATE VIEW _EarlierFindings (Audit, Target) AS SELECT audit, target FROM _earlier_findings;
