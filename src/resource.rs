@@ -151,7 +151,8 @@ pub(crate) struct Resource {
     pub(crate) failure: Option<Failure>,
     /// On another host, whose refusal of robots says nothing about the link.
     pub(crate) is_external: bool,
-    /// A file whose name differs from a missing one only in letter case.
+    /// In a folder, the file that stands in for a missing one. With a 404, its name differs only in
+    /// letter case. With a 200, a catch-all rule of `_redirects` has served it.
     pub(crate) near: Option<String>,
 }
 

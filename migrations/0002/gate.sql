@@ -21,7 +21,12 @@ CREATE VIEW _EarlierAnswers (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id) WHERE crawl < (SELECT max(id) FROM _crawls);
 
 -- Missing files, each with the file whose name differs only in letter case.
-CREATE VIEW _CaseMismatches (Url, Near) AS SELECT url, near FROM _resources JOIN _urls USING (id) WHERE near NOT NULL;
+CREATE VIEW _CaseMismatches (Url, Near) AS SELECT url, near FROM _resources JOIN _urls USING (id) WHERE near NOT NULL AND status = 404;
+
+-- The addresses that a catch-all rule of _redirects answers, and that were not read as pages.
+CREATE VIEW _CaughtAddresses (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id)
+WHERE near NOT NULL AND status = 200 AND id NOT IN (SELECT id FROM _pages);
 
 -- The addresses that links lead to and that the crawl neither requested nor refused.
 CREATE VIEW _UnaskedTargets (Url) AS

@@ -229,7 +229,7 @@ impl Source for Folder {
             _ if address::is_absolute(name) => return external,
             Route::Proxy(_) => return external,
             // Without its scripts, it is only a copy of that file.
-            Route::Rewrite(file) => self.options.render && is_page_name(&file, &[]),
+            Route::Rewrite { file, .. } => self.options.render && is_page_name(&file, &[]),
             Route::File | Route::Answer(_) => is_page_name(name, &self.options.read),
         };
         let is_hidden = name.rsplit('/').skip(1).any(|folder| is_hidden(folder, &self.options));
@@ -244,7 +244,7 @@ impl Source for Folder {
     }
 
     fn wants_anchors(&self, name: &str) -> bool {
-        self.options.check_external_anchors || matches!(self.route(name), Route::Rewrite(_))
+        self.options.check_external_anchors || matches!(self.route(name), Route::Rewrite { .. })
     }
 
     /// A rule may move the start away from a page that is still there, or lead on from one.
@@ -254,9 +254,10 @@ impl Source for Folder {
 
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
         Box::pin(async move {
-            let name = match self.route(name) {
-                Route::File => Cow::from(name),
-                Route::Rewrite(other) | Route::Proxy(other) => other.into(),
+            let (name, is_stand_in) = match self.route(name) {
+                Route::File => (Cow::from(name), false),
+                Route::Rewrite { file, is_catch_all } => (file.into(), is_catch_all),
+                Route::Proxy(address) => (address.into(), false),
                 Route::Answer(resource) => return resource.into(),
             };
             if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(&name)) {
@@ -265,7 +266,12 @@ impl Source for Folder {
             let slot = self.slots.clone().acquire_owned().await.ok();
             // Blocking is right here: the runtime has little else to do, and the reads are short.
             match self.read(&name, &want) {
-                Ok(reply) => Reply { slot, ..reply },
+                Ok(mut reply) => {
+                    if is_stand_in && reply.resource.status == Some(200) {
+                        reply.resource.near = Some(name.into_owned());
+                    }
+                    Reply { slot, ..reply }
+                }
                 Err(error) => Failure::new(ErrorKind::Unreadable, error).into(),
             }
         })

@@ -19,7 +19,7 @@ pub(super) enum Route {
     /// Its own file, which may be missing.
     File,
     /// Another file, under the name that was asked for.
-    Rewrite(String),
+    Rewrite { file: String, is_catch_all: bool },
     /// Another host, under the name that was asked for.
     Proxy(String),
     /// A rule gives the whole answer, such as a redirect or a 410.
@@ -47,13 +47,14 @@ impl Folder {
         let query = url.query().unwrap_or_default().to_owned();
         let name = self.plain_name(url);
         match self.first_verdict(&name, &query) {
-            Some((verdict, target, true)) if verdict.status < 400 => target,
+            Some((verdict, target)) if verdict.took_query && verdict.status < 400 => target,
             _ => name,
         }
     }
 
     pub(super) fn route(&self, name: &str) -> Route {
-        let Some((Verdict { status, fragment, .. }, target, _)) = self.first_verdict(name, "")
+        let Some((Verdict { status, fragment, is_catch_all, .. }, target)) =
+            self.first_verdict(name, "")
         else {
             return Route::File;
         };
@@ -65,7 +66,7 @@ impl Folder {
                 let cause = "_redirects hands it to server code; check the published site";
                 Route::Answer(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
             }
-            200 => Route::Rewrite(target),
+            200 => Route::Rewrite { file: target, is_catch_all },
             300..400 => Route::Answer(Resource {
                 redirect: Some(target),
                 redirect_fragment: fragment,
@@ -82,10 +83,11 @@ impl Folder {
         for _ in 0..=MAX_REDIRECTS {
             match self.route(&name) {
                 Route::File => return self.is_file(&name).then_some(name),
-                Route::Rewrite(file) if self.options.render => {
+                Route::Rewrite { file, .. } if self.options.render => {
                     return self.is_file(&file).then_some(name);
                 }
-                Route::Rewrite(next) | Route::Answer(Resource { redirect: Some(next), .. }) => {
+                Route::Rewrite { file: next, .. }
+                | Route::Answer(Resource { redirect: Some(next), .. }) => {
                     name = next;
                 }
                 Route::Proxy(_) | Route::Answer(_) => break,
@@ -94,8 +96,8 @@ impl Folder {
         None
     }
 
-    /// The first rule's verdict on a name, the name of its target, and whether it took the query.
-    fn first_verdict(&self, name: &str, query: &str) -> Option<(Verdict, String, bool)> {
+    /// The first rule's verdict on a name, and the name of its target.
+    fn first_verdict(&self, name: &str, query: &str) -> Option<(Verdict, String)> {
         if self.redirects.is_empty() || address::is_absolute(name) || name.starts_with("../") {
             return None;
         }
@@ -104,11 +106,11 @@ impl Folder {
         let clean = name.strip_suffix(".html").filter(|_| self.options.clean_urls && has_file);
         let spellings: Vec<&str> = folder.or(clean).into_iter().chain([name]).collect();
         let mut verdicts = self.redirects.verdicts(&spellings, query, has_file);
-        verdicts.find_map(|(verdict, took_query)| {
+        verdicts.find_map(|verdict| {
             let target = self.plain_name(verdict.target.clone());
             // A redirect from `/a/index.html` to `/a/` is between two spellings of one name.
             let is_respelling = target == name && (300..400).contains(&verdict.status);
-            (!is_respelling).then_some((verdict, target, took_query))
+            (!is_respelling).then_some((verdict, target))
         })
     }
 

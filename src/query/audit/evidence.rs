@@ -33,6 +33,7 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("other hosts", Concerns::Summary, unasked_hosts),
     ("answers of other hosts", Concerns::Summary, refusing_hosts),
     ("rendering", Concerns::NamingAudits, no_rendering),
+    ("own files", Concerns::Summary, caught_addresses),
     ("fresh answers", Concerns::Summary, reused_answers),
     ("anchors of other sites", Concerns::Summary, unread_anchors),
     ("written anchors", Concerns::Summary, scripted_anchors),
@@ -414,6 +415,16 @@ fn refusing_hosts(crawl: &Crawl<'_>) -> Lack {
 
 fn no_rendering(crawl: &Crawl<'_>) -> Lack {
     Ok((!crawl.options.render).then(|| "no script was run; crawl with --render".to_owned()))
+}
+
+fn caught_addresses(crawl: &Crawl<'_>) -> Lack {
+    let remedy =
+        if crawl.options.render { "narrow the rule" } else { "add --render, or narrow the rule" };
+    crawl.tell("_CaughtAddresses", "link target", |targets| {
+        format!(
+            "a 200 rule in _redirects sends one file for any path, and so for {targets}; {remedy}"
+        )
+    })
 }
 
 fn reused_answers(crawl: &Crawl<'_>) -> Lack {

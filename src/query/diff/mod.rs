@@ -10,6 +10,7 @@ use rusqlite::{OptionalExtension, Row};
 
 use self::excerpt::excerpts;
 use self::pairing::Keys;
+use crate::page::address::is_absolute;
 use crate::{Database, Error};
 
 /// One way in which a page differs.
@@ -96,9 +97,11 @@ impl Address {
     }
 
     /// A copy on staging that names its twin in production as canonical is indexable once published.
-    fn is_indexable_beside(&self, twin: &Self) -> bool {
+    fn is_indexable_beside(&self, twin: &Self, twins_keys: &Keys) -> bool {
+        let names_twin =
+            |it: &String| is_absolute(it) && twins_keys.of(it) == twins_keys.of(&twin.url);
         self.is_indexable
-            || (self.canonical.as_ref() == Some(&twin.url)
+            || (self.canonical.as_ref().is_some_and(names_twin)
                 && self.url != twin.url
                 && !self.is_noindex_or_forwarding)
     }
@@ -170,7 +173,8 @@ fn compare(old: Side<'_>, new: Side<'_>) -> Result<Vec<Change>, Error> {
     if unshared([before, after].map(|it| it.canonical.as_slice()), keys) != [None, None] {
         add("Canonical", [before, after].map(|it| it.canonical.clone()));
     }
-    let indexable = [before.is_indexable_beside(after), after.is_indexable_beside(before)];
+    let indexable =
+        [before.is_indexable_beside(after, keys[1]), after.is_indexable_beside(before, keys[0])];
     add("Indexable", indexable.map(|it| Some(u8::from(it).to_string())));
     if let Some(texts) = excerpts([&old.text()?, &new.text()?]) {
         add("Text", texts.map(Some));
@@ -179,12 +183,19 @@ fn compare(old: Side<'_>, new: Side<'_>) -> Result<Vec<Change>, Error> {
     Ok(changes)
 }
 
-/// The addresses of each list that the other has neither as written nor below its own root.
+/// The addresses of each list that the other has neither as written nor at the same place below a root.
 fn unshared(lists: [&[String]; 2], keys: [&Keys; 2]) -> [Option<String>; 2] {
     if lists[0] == lists[1] {
         return [None, None];
     }
-    let keyed = [0, 1].map(|at| Vec::from_iter(lists[at].iter().map(|it| (it, keys[at].of(it)))));
+    // A preview may link to production in full, where the folder that is published there has a path.
+    let keyed = [(0, 1), (1, 0)].map(|(own, other)| {
+        let key = |name: &String| match keys[own].of(name) {
+            key if is_absolute(&key) => keys[other].of(name),
+            key => key,
+        };
+        Vec::from_iter(lists[own].iter().map(|name| (name, key(name))))
+    });
     [(0, 1), (1, 0)].map(|(own, other)| {
         let (names, keys): (HashSet<&String>, HashSet<&String>) =
             keyed[other].iter().map(|(name, key)| (*name, key)).unzip();

@@ -5,7 +5,7 @@
 -- Mend: Correct or remove the link, or restore the target.
 -- Needs: requests, followed links
 -- Reads: links
--- Uses: other hosts, answers of other hosts, fresh answers
+-- Uses: other hosts, answers of other hosts, fresh answers, own files
 -- Target: {Target}
 -- From: {Url}
 -- Guess: address

@@ -45,6 +45,8 @@ fn a_200_rule_answers_with_its_target_and_makes_no_page() {
     assert_eq!(statuses(&scratch), ["api||", "app/a.html|200|", "lost|404|"]);
     assert_eq!(scratch.pages(), ["index.html"]);
     assert_eq!(targets(&scratch, &[]), ["lost", "app/a.html#gone"]);
+    let said = scratch.exits(1, &["check"]).stderr;
+    assert!(said.contains("one file for any path, and so for 1 link target;"), "{said}");
 }
 
 #[test]

@@ -36,6 +36,10 @@ pub(super) struct Verdict {
     pub(super) target: Url,
     /// What follows `#` in the target.
     pub(super) fragment: Option<String>,
+    /// Whether the rule looked at the query string.
+    pub(super) took_query: bool,
+    /// Whether the rule has this one target for any number of paths.
+    pub(super) is_catch_all: bool,
 }
 
 impl Redirects {
@@ -72,14 +76,14 @@ impl Redirects {
         self.rules.is_empty()
     }
 
-    /// What the rules say of a request, in the file's order, each with whether it took the query.
+    /// What the rules say of a request, in the file's order.
     /// `spellings` are the decoded paths below the folder that may have been asked for.
     pub(super) fn verdicts(
         &self,
         spellings: &[&str],
         query: &str,
         has_file: bool,
-    ) -> impl Iterator<Item = (Verdict, bool)> {
+    ) -> impl Iterator<Item = Verdict> {
         let keys = spellings.iter().flat_map(|path| {
             let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
             folders.chain(["", path])
@@ -93,7 +97,8 @@ impl Redirects {
             let written = spellings.iter().find_map(|path| rule.target_for(path, query))?;
             let target = address::bare(Url::parse(&written).ok()?);
             let fragment = written.split_once('#').map(|it| it.1.to_owned());
-            Some((Verdict { status: rule.status, target, fragment }, rule.needs_query()))
+            let (took_query, is_catch_all) = (rule.needs_query(), rule.is_catch_all());
+            Some(Verdict { status: rule.status, target, fragment, took_query, is_catch_all })
         })
     }
 }
@@ -111,7 +116,7 @@ mod tests {
         let (path, query) = asked.split_once('?').unwrap_or((asked, ""));
         let (redirects, spellings) = (parse(rules, base).unwrap(), [path]);
         let first = redirects.verdicts(&spellings, query, false).next();
-        first.map(|(it, _)| format!("{} {}", it.status, it.target)).unwrap_or_default()
+        first.map(|it| format!("{} {}", it.status, it.target)).unwrap_or_default()
     }
 
     #[test]

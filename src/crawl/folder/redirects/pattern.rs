@@ -12,6 +12,8 @@ pub(super) struct Pattern {
     text: String,
     /// How many of its bytes come before the first `*` or `:name`. `None` if it is exact.
     literal_bytes: Option<usize>,
+    /// A piece that every matching path has.
+    longest_literal: String,
     /// With the name of each group. Most rules are never tried, so it is compiled when needed.
     compiled: OnceLock<Option<(Regex, Vec<String>)>>,
 }
@@ -21,7 +23,13 @@ impl Pattern {
         let text = path.trim_matches('/').to_owned();
         let mut offsets = text.char_indices().map(|(at, _)| at);
         let literal_bytes = offsets.find(|&at| wildcard(&text, at).is_some());
-        Self { text, literal_bytes, compiled: OnceLock::new() }
+        let literals = text.split(['/', '*']).filter(|piece| !piece.contains(':'));
+        let longest_literal = literals.max_by_key(|it| it.len()).unwrap_or_default().to_owned();
+        Self { text, literal_bytes, longest_literal, compiled: OnceLock::new() }
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.literal_bytes.is_none()
     }
 
     /// The whole segments that every matching path begins with.
@@ -32,10 +40,11 @@ impl Pattern {
 
     /// What each name stands for, if the path matches.
     pub(super) fn captures<'a>(&'a self, path: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
-        let Some(end) = self.literal_bytes else {
+        if self.is_exact() {
             return (path.trim_end_matches('/') == self.text).then(Vec::new);
-        };
-        path.strip_prefix(self.text[..end].trim_end_matches('/'))?;
+        }
+        // Far cheaper than the expression, and it rules out most paths.
+        path.find(&self.longest_literal)?;
         let (regex, names) = self.compiled.get_or_init(|| self.compile()).as_ref()?;
         let found = regex.captures(path)?;
         let values = found.iter().skip(1).map(|group| group.map_or("", |it| it.as_str()));

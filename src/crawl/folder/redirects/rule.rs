@@ -94,6 +94,11 @@ impl Rule {
         !self.parameters.is_empty()
     }
 
+    /// Whether it has one target for any number of paths.
+    pub(super) fn is_catch_all(&self) -> bool {
+        !self.from.is_exact() && self.to.split(':').skip(1).all(|it| leading_name(it).is_empty())
+    }
+
     /// Its target as written, if it is for this decoded path and this query string.
     pub(super) fn target_for(&self, path: &str, query: &str) -> Option<String> {
         let captures = self.from.captures(path)?.into_iter();

@@ -64,6 +64,19 @@ fn a_folder_equals_the_site_that_serves_it() {
 }
 
 #[test]
+fn a_folder_equals_a_preview_whose_canonicals_name_the_published_site() {
+    let home =
+        "<link rel=canonical href=https://example.org/docs/><a href=https://example.org/docs/a/>";
+    let home = home.to_owned() + &links(["a/"]);
+    let preview = Server::new(&[("/", &home), ("/a/", "A page")]);
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &preview.url, "--db", "old.db"]);
+    let files = [("index.html", &*home), ("a/index.html", "A page")];
+    scratch.crawl_folder(&files, &["--base-url", "https://example.org/docs/"]);
+    assert_eq!(scratch.ok(&["diff", "old.db"]).stderr, "No page differs.\n");
+}
+
+#[test]
 fn a_partial_crawl_is_named() {
     let scratch = Scratch::sample();
     scratch.ok(&["crawl", crate::support::SAMPLE_SITE, "--max-pages", "2", "--db", "old.db"]);
