@@ -44,7 +44,9 @@ impl Location {
             }
         }
         let named = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"].into_iter().filter_map(std::env::var_os);
-        let mut roots = named.map(PathBuf::from).chain(std::env::current_dir());
+        // A crawl knows its folder by the real path, and a workspace may lie behind a link.
+        let spellings = |root: PathBuf| root.canonicalize().into_iter().chain([root]);
+        let mut roots = named.map(PathBuf::from).flat_map(spellings).chain(std::env::current_dir());
         let below = roots.find_map(|root| path.strip_prefix(root).ok()).unwrap_or(&path);
         below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }

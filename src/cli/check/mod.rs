@@ -110,7 +110,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let has_failed = results.iter().any(|it| !it.is_warning && !it.findings.is_empty());
     let has_findings = results.iter().any(|it| !it.findings.is_empty());
     let source_dir = args.source_dir.filter(|_| has_findings);
-    let source_dir = source_dir.map(|folder| SourceDir::read(&folder, &crawled.last));
+    let source_dir = source_dir.map(|folder| SourceDir::read(&folder, &crawled)).transpose()?;
     let files = Files::new(&crawled.last, source_dir);
     let outcome = Outcome { results, verdict, gaps, files };
     // `check | head` must not turn a failing check into a passing one.

@@ -94,3 +94,15 @@ fn a_links_text_and_address_stay_text_in_every_format() {
     assert!(annotations.lines().count() == 1 && annotations.contains("100%25"), "{annotations}");
     assert!(summary.contains(r"| &lt;b&gt; \| \[x\](y)"), "{summary}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_workspace_may_lie_behind_a_symbolic_link() {
+    let (scratch, elsewhere) = (faulty_site(), Scratch::new());
+    let workspace = elsewhere.dir().join("work");
+    std::os::unix::fs::symlink(scratch.dir(), &workspace).unwrap();
+    let mut command = scratch.command(&["check", ".", "-f", "github"]);
+    command.current_dir(workspace.join("site")).env("GITHUB_WORKSPACE", &workspace);
+    let printed = command.env_remove("GITHUB_STEP_SUMMARY").output().unwrap().stdout;
+    assert!(printed.starts_with(b"::error file=site/index.html,"));
+}

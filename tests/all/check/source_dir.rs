@@ -54,6 +54,15 @@ fn a_link_of_the_theme_or_of_two_files_gets_no_line() {
 }
 
 #[test]
+fn a_link_is_not_laid_at_the_door_of_another_page_whose_finding_was_dropped() {
+    let link = "<a href=gone.html>Gone</a>";
+    let scratch = site(&[("old.html", link), ("new.html", link)]);
+    scratch.write("docs/old.md", "[Gone](gone.md)");
+    let run = scratch.exits(1, &["check", "site", "--source-dir", "docs", "--ignore-page", "old"]);
+    assert!(run.stdout.contains("from new.html") && !run.stdout.contains("edit"), "{}", run.stdout);
+}
+
+#[test]
 fn annotations_point_at_the_source() {
     let scratch = site(&[("index.html", "<a href=a/>A</a>")]);
     scratch.write("docs/README.md", "\n[A](a.md)");

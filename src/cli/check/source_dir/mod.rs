@@ -13,7 +13,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use self::links::{Syntax, WrittenLink};
 use self::route::Route;
+use super::crawled::Crawled;
 use super::location::{Location, Occurrence};
+use crate::Error;
 use crate::page::address;
 use crate::query::audit::Source;
 use crate::store::LastCrawl;
@@ -33,11 +35,26 @@ pub(super) struct SourceDir {
 struct Document {
     path: PathBuf,
     route: Route,
+    /// Whether a page of the site is evidently made from it, so that it is no mere part.
+    has_page: bool,
 }
 
 impl SourceDir {
     /// A file that cannot be read is passed over, since its links then merely get no line.
-    pub(super) fn read(folder: &Path, crawl: &LastCrawl) -> Self {
+    pub(super) fn read(folder: &Path, crawled: &Crawled) -> Result<Self, Error> {
+        let mut source_dir = Self::read_documents(folder, &crawled.last);
+        let pages: Vec<String> = crawled.database.read(|connection| {
+            connection.prepare("SELECT Url FROM Pages")?.query_map([], |row| row.get(0))?.collect()
+        })?;
+        for page in pages {
+            if let Some(number) = only(source_dir.documents_of(source_dir.path_of(&page))) {
+                source_dir.documents[number].has_page = true;
+            }
+        }
+        Ok(source_dir)
+    }
+
+    fn read_documents(folder: &Path, crawl: &LastCrawl) -> Self {
         let start = crawl.starts.first().map(|it| &it.page).filter(|it| address::is_absolute(it));
         let root_url = start.and_then(|it| it.rsplit_once('/')).unwrap_or_default().0.to_owned();
         let (mut documents, mut documents_by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
@@ -58,14 +75,13 @@ impl SourceDir {
             }
             let route = Route::of_file(path.strip_prefix(folder).unwrap_or(&path));
             documents_by_name.entry_ref(route.name()).or_default().push(documents.len());
-            documents.push(Document { path, route });
+            documents.push(Document { path, route, has_page: false });
         }
         Self { folder: folder.to_owned(), root_url, documents, documents_by_name, links: all_links }
     }
 
     pub(super) fn find(&self, occurrence: Occurrence<'_>) -> Option<Location> {
-        let page = occurrence.page();
-        let page = page.strip_prefix(&self.root_url).unwrap_or(page).trim_start_matches('/');
+        let page = self.path_of(occurrence.page());
         let documents = self.documents_of(page);
         let location =
             |number: usize, place| Location { path: self.documents[number].path.clone(), place };
@@ -80,17 +96,22 @@ impl SourceDir {
             same.min_by_key(|(_, link)| !has_same_text(link, source))
         };
         // An included file, or a page with an address of its own choosing: then the link has to be
-        // one of a kind, both on the site and in the folder.
+        // one of a kind, both on the site and in the folder. Another page's source is out, since a
+        // baseline or a rule may have dropped that page's own link.
         let anywhere = || {
             let is_alone = occurrence.finding.sources.len() == 1 && !source.text.is_empty();
             let same = |it: &&(usize, WrittenLink)| {
                 is_alone && has_same_text(&it.1, source) && is_same_link(&it.1, source)
             };
-            only(alike.iter().filter(same))
+            only(alike.iter().filter(same)).filter(|it| !self.documents[it.0].has_page)
         };
         let found = only(documents.iter().filter_map(link_in)).or_else(anywhere);
         let found = found.map(|(number, link)| location(*number, Some(link.place)));
         found.or_else(|| self.copied_file(page, source))
+    }
+
+    fn path_of<'a>(&self, page: &'a str) -> &'a str {
+        page.strip_prefix(&self.root_url).unwrap_or(page).trim_start_matches('/')
     }
 
     /// The documents that a page may have been made from.
