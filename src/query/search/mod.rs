@@ -25,6 +25,9 @@ use crate::store::search::pages::{self, Listing};
 /// first hit alone does not change which that is.
 const USUAL_HITS: usize = 100;
 const FEWEST_HITS: usize = 10;
+/// Each word that the site lacks costs a pass over its vocabulary. Once nothing can match, this
+/// many are enough to suggest spellings for.
+const MOST_UNKNOWN: usize = 3;
 
 /// What to order the matching pages by.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -93,6 +96,10 @@ impl Database {
             let (mut terms, mut postings) = (Vec::new(), Vec::new());
             let mut pages: Option<Postings> = None;
             for alternatives in &query.required {
+                let unknown = terms.iter().flat_map(Matcher::unknown_words).count();
+                if unknown >= MOST_UNKNOWN && pages.as_ref().is_some_and(Postings::is_empty) {
+                    break;
+                }
                 let mut any = Postings::new();
                 for term in alternatives {
                     let term = Matcher::new(connection, term)?;
@@ -121,7 +128,8 @@ impl Database {
                 relevance::score(connection, &mut hits, &terms, &postings)?;
             }
             let unknown = terms.iter().flat_map(Matcher::unknown_words).filter(|_| hits.is_empty());
-            let suggestions = vocabulary::near_spellings(connection, &unknown.collect::<Vec<_>>())?;
+            let unknown: Vec<&str> = unknown.take(MOST_UNKNOWN).collect();
+            let suggestions = vocabulary::near_spellings(connection, &unknown)?;
             Ok(Results { suggestions, ruled_out, ..Results::new(hits, Sought::Exactly(terms)) })
         })
     }
