@@ -14,6 +14,8 @@ pub(in crate::web) struct Finding {
     place: Option<Place>,
     /// The links to the target. Empty if the fault is in the target itself.
     pub(in crate::web) sources: Vec<Source>,
+    /// Whether the crawl before this one did not have it.
+    pub(super) is_new: bool,
 }
 
 /// What a finding is about.
@@ -25,9 +27,13 @@ pub(in crate::web) struct Target {
 }
 
 impl Finding {
-    pub(super) fn new(connection: &Connection, found: audit::Finding) -> rusqlite::Result<Self> {
+    pub(super) fn new(
+        connection: &Connection,
+        found: audit::Finding,
+        is_new: bool,
+    ) -> rusqlite::Result<Self> {
         let audit::Finding { target, problem, fix, sources, place } = found;
-        Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources })
+        Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources, is_new })
     }
 
     /// What is wrong, and the likely fix.
@@ -35,6 +41,7 @@ impl Finding {
         html! {
             span { (with_readable_addresses(&self.problem)) }
             (Written::new("", self.place))
+            @if self.is_new { " " span.count.new { "new" } }
             @if let Some(fix) = &self.fix { small { "Likely fix: " span.address { (readable(fix)) } } }
         }
     }

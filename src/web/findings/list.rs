@@ -77,6 +77,7 @@ impl<'a> Selection<'a> {
 
     fn audit(self, audited: &Audited, found: &[&Finding]) -> Markup {
         let name = audited.audit.name();
+        let new = found.iter().filter(|it| it.is_new).count();
         let room = if self.links.is_served() { FINDINGS_SHOWN } else { 10 * FINDINGS_SHOWN };
         let (shown, rest) = found.split_at(room.min(found.len()));
         let all = self.links.view("/findings", &[("audit", name), ("folder", self.folder)]);
@@ -85,6 +86,7 @@ impl<'a> Selection<'a> {
                 summary {
                     strong { (capitalised(&audited.name())) } " "
                     span.muted { (audited.audit.question()) } " "
+                    @if new > 0 { span.count.new { (grouped(new)) " new" } " " }
                     span.count.(audited.tone()) { (grouped(found.len())) }
                 }
                 (advice(&audited.audit))

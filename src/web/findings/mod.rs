@@ -1,6 +1,7 @@
 //! What every audit finds, and what none could check. The overview lists it by audit and by
 //! folder, and an address's view lists its share.
 
+mod changes;
 mod finding;
 mod folders;
 mod list;
@@ -12,6 +13,7 @@ pub(super) use self::finding::{Finding, Target, how_linked};
 use self::folders::Folders;
 pub(super) use self::list::{Selection, advice};
 pub(super) use self::unchecked::Unchecked;
+use crate::query::audit::changes::{Change, EarlierFindings};
 use crate::query::audit::{self, DEFAULT_AUDITS, Severity};
 use crate::{Database, Ending, Error, Report};
 
@@ -35,6 +37,10 @@ pub(super) struct Findings {
     /// The addresses that the crawl met and cannot say anything about.
     unjudged: HashSet<String>,
     folders: Folders,
+    /// Whether there was an earlier crawl to compare with.
+    is_compared: bool,
+    /// What that comparison leaves open.
+    uncompared: Option<String>,
     /// Whether nothing was requested, so that nobody knows if a link is broken.
     pub(super) is_imported: bool,
 }
@@ -43,8 +49,10 @@ pub(super) struct Findings {
 pub(super) struct Audited {
     pub(super) audit: Report,
     pub(super) severity: Severity,
-    /// The most linked first.
+    /// The new ones first, and then the most linked.
     findings: Vec<Finding>,
+    /// What it found in the crawl before this one, and no longer finds.
+    fixed: Vec<Target>,
     /// The evidence that it goes by, and lacked.
     pub(super) unchecked: Unchecked,
 }
@@ -53,13 +61,14 @@ impl Findings {
     pub(super) fn of(database: &Database) -> Result<Self, Error> {
         let is_running = database.last_crawl()?.is_some_and(|it| it.ending == Ending::Interrupted);
         let evidence = database.evidence()?;
+        let earlier = database.earlier_findings()?;
         let all: Vec<Report> = audit::all().collect();
         let mut audits = Vec::new();
         for audit in &all {
             let must_wait = is_running && !WHILE_CRAWLING.contains(&audit.name());
             if !must_wait && evidence.lack(audit).is_none() {
                 let unchecked = Unchecked::of(&evidence, std::slice::from_ref(audit));
-                audits.push(Audited::run(database, audit, unchecked)?);
+                audits.push(Audited::run(database, audit, &earlier, unchecked)?);
             }
         }
         let place = |name: &str| DEFAULT_AUDITS.iter().position(|it| *it == name);
@@ -69,6 +78,8 @@ impl Findings {
             unchecked: Unchecked::of(&evidence, &all).waiting_if(is_running),
             unjudged: database.unjudged_addresses()?.into_iter().collect(),
             folders: Folders::of(database)?,
+            is_compared: !matches!(earlier, EarlierFindings::Unknown(_)),
+            uncompared: database.uncompared_findings()?,
             is_imported: evidence.is_imported,
         })
     }
@@ -76,6 +87,11 @@ impl Findings {
     /// Every finding, with the audit that made it.
     pub(super) fn all(&self) -> impl Iterator<Item = (&Audited, &Finding)> {
         self.audits.iter().flat_map(|audited| audited.findings.iter().map(move |it| (audited, it)))
+    }
+
+    /// Every target that an audit no longer finds fault with.
+    pub(super) fn fixed(&self) -> impl Iterator<Item = (&Audited, &Target)> {
+        self.audits.iter().flat_map(|audited| audited.fixed.iter().map(move |it| (audited, it)))
     }
 
     /// The audit of this name, if it could judge the crawl.
@@ -90,16 +106,29 @@ impl Findings {
 }
 
 impl Audited {
-    fn run(database: &Database, audit: &Report, unchecked: Unchecked) -> Result<Self, Error> {
+    fn run(
+        database: &Database,
+        audit: &Report,
+        earlier: &EarlierFindings,
+        unchecked: Unchecked,
+    ) -> Result<Self, Error> {
         let found = database.audit(audit, &[])?;
+        let changes = earlier.changes(audit, found.iter().map(|it| it.target.as_str()));
+        let targets = |change| {
+            changes.iter().filter(move |it| it.change == change).map(|it| it.target.as_str())
+        };
+        let new: HashSet<&str> = targets(Change::New).collect();
         database.read(|connection| {
             let mut findings = Vec::new();
             for found in found {
-                findings.push(Finding::new(connection, found)?);
+                let is_new = new.contains(found.target.as_str());
+                findings.push(Finding::new(connection, found, is_new)?);
             }
-            findings.sort_by_key(|it| std::cmp::Reverse(it.sources.len()));
+            findings.sort_by_key(|it| std::cmp::Reverse((it.is_new, it.sources.len())));
+            let fixed = targets(Change::Fixed).map(|it| Target::new(connection, it));
+            let fixed = fixed.collect::<Result<_, _>>()?;
             let severity = audit.severity();
-            Ok(Self { audit: audit.clone(), severity, findings, unchecked })
+            Ok(Self { audit: audit.clone(), severity, findings, fixed, unchecked })
         })
     }
 

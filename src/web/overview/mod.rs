@@ -85,6 +85,7 @@ impl Overview {
                         (drawing::card(&self.graph, self.totals.pages, links))
                     }
                     div {
+                        (findings.changes_card(links))
                         (findings.folders_card(links))
                         (self.statuses.render(links))
                         (self.depths.render(links))

@@ -151,6 +151,15 @@ fn every_link_opens_the_address_that_it_names_with_its_findings() {
                 assert!(views[&href].texts("#problems li .count").contains(&name), "{id}: {href}");
             }
         }
+        for (change, selector) in
+            [("new", "#problems li:has(.new)"), ("fixed", "#problems .passed")]
+        {
+            let list = format!(".changes.{change}");
+            let audits = views["/"].texts(&format!("{list} small"));
+            for (href, audit) in views["/"].hrefs(&format!("{list} a")).iter().zip(audits) {
+                assert!(views[href].text(selector).contains(&audit), "{change} {audit}: {href}");
+            }
+        }
     }
 }
 

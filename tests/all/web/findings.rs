@@ -15,11 +15,22 @@ fn every_audit_is_said_to_pass_only_if_nothing_was_left_out() {
         Server::new(&[("/", &page("Home", &links(["/a"]))), ("/a", &page("A", &links(["/"])))]);
     let scratch = Scratch::new();
     scratch.ok(&["crawl", &server.url]);
-    let overview = Served::new(&scratch).get("/");
+    let served = Served::new(&scratch);
+    let overview = served.get("/");
     assert!(overview.text(".passed:not(.partly)").starts_with("Passed: broken links"));
     assert!(overview.text(".partly").contains("sitemap problems"));
     assert!(overview.text(".unchecked").contains("No sitemap was found"));
     assert!(!overview.body.contains("Every audit passed"));
+
+    let listed = ["/", "/a"].map(|path| format!("<url><loc>{}</loc></url>", server.at(path)));
+    let sitemap = format!("<urlset>{}</urlset>", listed.concat());
+    server.set("/sitemap.xml", Reply::file("application/xml", sitemap));
+    scratch.ok(&["crawl", "--probe-404"]);
+    // A busy machine could make a page slow.
+    scratch.sql("UPDATE _resources SET millis = 1");
+    assert!(
+        served.get("/").text("#findings").starts_with("Findings Every audit passed: broken links")
+    );
 }
 
 #[test]
@@ -120,4 +131,44 @@ fn a_finding_counts_in_each_folder_where_it_has_to_be_mended() {
         assert!(served.get("/reports/folders").hrefs("td a").contains(&hrefs[1]));
         assert!(served.gives(404, "/findings?folder=x/").text("main").contains("top folders"));
     }
+}
+
+#[test]
+fn what_a_refresh_brought_and_mended_is_shown_and_has_a_view() {
+    let (scratch, other) = (Scratch::new(), page("A", &links(["/"])));
+    let crawl = |targets: &[&str]| {
+        scratch.crawl_folder(
+            &[("index.html", &page("Home", &links(targets))), ("a.html", &other)],
+            &[],
+        )
+    };
+    crawl(&["a.html#no", "kept.html", "old.html"]);
+    let served = Served::new(&scratch);
+    assert_eq!(served.get("/").texts("#changes"), [""; 0]);
+
+    crawl(&["a.html", "kept.html", "new.html"]);
+    for html in [served.get("/").body, exported(&scratch, "site.html")] {
+        assert_eq!(
+            texts(&html, "#changes :is(h3, li)"),
+            [
+                "1 new",
+                "new.html broken links",
+                "2 fixed",
+                "old.html broken links",
+                "a.html#no broken anchors"
+            ]
+        );
+        assert_eq!(texts(&html, "#broken-links summary .count"), ["1 new", "2"]);
+        assert!(texts(&html, "#broken-links li")[0].starts_with("new.html 404 Not Found new"));
+    }
+    let fixed = served.get("/").hrefs(".changes.fixed a");
+    for (href, audit) in fixed.iter().zip(["broken links", "broken anchors"]) {
+        assert_eq!(
+            served.get(href).text(".passed"),
+            format!("Fixed since the last crawl: {audit}")
+        );
+    }
+
+    scratch.ok(&["crawl"]);
+    assert!(served.get("/").text("#changes").contains("No finding is new"));
 }

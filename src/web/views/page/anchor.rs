@@ -9,11 +9,13 @@ use crate::web::findings::{Findings, Target, how_linked};
 use crate::web::html::{Links, readable};
 use crate::web::visit::Visit;
 
-/// `None` unless `asked` is a page and a fragment that an audit finds fault with.
+/// `None` unless `asked` is a page and a fragment that an audit finds fault with, or did in the
+/// crawl before.
 pub(super) fn view(visit: &Visit<'_>, findings: &Findings, asked: &str) -> Option<Markup> {
     let is_it = |target: &&Target| !target.fragment.is_empty() && target.is(asked);
     let finding = findings.all().map(|(_, it)| it).find(|it| is_it(&&it.target));
-    let page = &finding.map(|it| &it.target)?.address;
+    let fixed = || findings.fixed().map(|(_, it)| it).find(is_it);
+    let page = &finding.map(|it| &it.target).or_else(fixed)?.address;
     let paging = visit.paging("in", LINKS_PER_PAGE);
     Some(html! {
         header.heading {

@@ -21,8 +21,6 @@ pub(super) struct Facts {
     hits: Vec<(i64, i64)>,
     /// `added`, `changed` or `removed`.
     change: Option<String>,
-    /// The audits that found fault with it before the last refresh.
-    earlier_audits: Vec<String>,
 }
 
 /// A row of `Pages`, and its text.
@@ -55,7 +53,6 @@ impl Facts {
     /// Of exactly this address. They may all be empty.
     pub(super) fn of(database: &Database, url: &str) -> Result<Self, Error> {
         let change = "SELECT Change FROM _PageChanges WHERE Url = ?";
-        let earlier = "SELECT Audit FROM _EarlierFindings WHERE Target = ? ORDER BY 1";
         let hits = "SELECT Status, Hits FROM Hits WHERE Url = ? ORDER BY Hits DESC, Status";
         let redirects = "SELECT Url FROM Resources WHERE Redirect = ? ORDER BY Url";
         database.read(|connection| {
@@ -65,7 +62,6 @@ impl Facts {
                 resource: Resource::read(connection, url).optional()?,
                 redirected_from: rows(connection, redirects, [url], |row| row.get(0))?,
                 hits: rows(connection, hits, [url], |row| row.try_into())?,
-                earlier_audits: rows(connection, earlier, [url], |row| row.get(0))?,
                 change: connection.query_row(change, [url], |row| row.get(0)).optional()?,
             })
         })
@@ -77,7 +73,6 @@ impl Facts {
             && self.redirected_from.is_empty()
             && self.hits.is_empty()
             && self.change.is_none()
-            && self.earlier_audits.is_empty()
     }
 
     /// What an address is, if it is no page.
@@ -100,9 +95,6 @@ impl Facts {
             }
             @if self.change.as_deref() == Some("removed") {
                 "This page was removed: the last refresh no longer found it. "
-            }
-            @if self.resource.is_none() && !self.earlier_audits.is_empty() {
-                "Before the last refresh it was a finding of " (self.earlier_audits.join(", ")) ". "
             }
             @if let Some(&(_, hits)) = missed {
                 "Visitors asked for it " (counted(hits, "time")) " and got 404."

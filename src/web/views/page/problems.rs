@@ -14,6 +14,8 @@ pub(super) struct Problems<'a> {
     url: &'a str,
     /// The gravest first, and among equals those about the address itself.
     found: Vec<(&'a Audited, &'a Finding)>,
+    /// The audits that found fault with it in the crawl before this one only.
+    fixed: Vec<&'a Audited>,
     findings: &'a Findings,
 }
 
@@ -28,16 +30,17 @@ impl<'a> Problems<'a> {
         };
         let mut found: Vec<_> = findings.all().filter(|(_, finding)| concerns(finding)).collect();
         found.sort_by_key(|(audited, finding)| (audited.severity, !finding.target.is(url)));
-        Self { url, found, findings }
+        let fixed = findings.fixed().filter(|(_, it)| it.is(url)).map(|(it, _)| it).collect();
+        Self { url, found, fixed, findings }
     }
 
     pub(super) fn len(&self) -> usize {
         self.found.len()
     }
 
-    /// Whether an audit names the address.
+    /// Whether an audit names the address, or did in the crawl before.
     pub(super) fn are_known(&self) -> bool {
-        !self.found.is_empty()
+        !self.found.is_empty() || !self.fixed.is_empty()
     }
 
     /// `is_crawled` is false for an address that the crawl did not request.
@@ -67,6 +70,12 @@ impl<'a> Problems<'a> {
                         }
                     } }
                     (paging.links(self.len(), "#problems"))
+                    @if !self.fixed.is_empty() {
+                        p.passed {
+                            strong { "Fixed since the last crawl: " }
+                            (self.fixed.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))
+                        }
+                    }
                     @if is_unjudged || !self.are_known() { (unchecked) } @else { (unchecked.folded()) }
                 }
             }
