@@ -11,5 +11,3 @@ CREATE TABLE _earlier_findings (
     target TEXT NOT NULL,
     PRIMARY KEY (audit, target)
 ) WITHOUT ROWID;
-
-CREATE VIEW _EarlierFindings (Audit, Target) AS SELECT audit, target FROM _earlier_findings;
