@@ -9,7 +9,7 @@ use crate::Report;
 use crate::counts::{counted, grouped};
 use crate::query::audit::Source;
 use crate::web::html::paging::Paging;
-use crate::web::html::{Links, capitalised};
+use crate::web::html::{Links, capitalised, sentence};
 
 /// Which findings to list.
 #[derive(Clone, Copy)]
@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
             details.audit id=(name) open[audited.is_error()] {
                 summary {
                     strong { (capitalised(&audited.name())) } " "
-                    span.muted { (audited.audit.question()) } " "
+                    span.muted { (sentence(audited.audit.question())) } " "
                     @if new > 0 { span.count.new { (grouped(new)) " new" } " " }
                     span.count.(audited.tone()) { (grouped(found.len())) }
                 }

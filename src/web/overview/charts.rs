@@ -80,7 +80,7 @@ impl Chart {
         Ok(Self {
             title: "Depths",
             if_empty: "Clicks are counted when a crawl ends, from its start page. Imported pages, \
-                       and a folder without index.html, have none.",
+                       a list and a folder without index.html have none.",
             bars: bars.collect::<Result<_, _>>()?,
         })
     }

@@ -38,7 +38,7 @@ pub(in crate::web) fn list(visit: &mut Visit<'_>) -> Answer {
                 h2 { (name) }
                 ul { @for report in Report::all().filter(|report| group(report) == name) {
                     li { a href={ "/reports/" (report.name()) } {
-                        strong { (report.name()) } " " span { (report.question()) }
+                        strong { (report.name()) } " " span { (sentence(report.question())) }
                     } }
                 } }
             }
@@ -72,7 +72,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     });
     let content = html! {
         p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
-        h1 { (report.question()) }
+        h1 { (sentence(report.question())) }
         @if is_audit(&report) { (advice(&report)) }
         @if let Some(kind) = report.argument() {
             form.ask action={ "/reports/" (report.name()) } autocomplete="off" {
