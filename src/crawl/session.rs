@@ -79,7 +79,7 @@ fn session(
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
     // On a server, the text tells an endless row of copies from real pages.
     let is_of_files = matches!(sources, Sources::Folder(_) | Sources::Files(_));
-    let selectors = selectors.skipping_text(is_of_files && options.detail == Detail::Links);
+    let selectors = selectors.skipping_text(is_of_files && options.detail == Detail::Faults);
     let filter = Filter::new(options)?;
     if options.read.contains(&DocumentKind::Pdf) {
         poppler::check_installed()?;
@@ -165,7 +165,7 @@ fn session(
     let names = names.join(", ");
     match run::run(walk, old_starts, observer) {
         Ok((ending, totals)) => {
-            if store::is_left_in_wal_mode(db) {
+            if store::is_left_in_wal_mode(db) && !options.is_temporary {
                 observer.warning(
                     "the database stays in WAL mode, because another program has it open or the \
                      disk is full; mend that and crawl again before you copy the file",

@@ -4,8 +4,9 @@
 /// audits read, and is thrown away.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Detail {
-    /// Links, anchors and what the head says. No text, and no depths or ranks.
-    Links,
+    /// Anchors, and the links that may be broken, redirected or suspect. No text, headings,
+    /// metadata, depths or ranks.
+    Faults,
     /// All but the word index.
     Text,
     #[default]

@@ -117,10 +117,11 @@ pub(crate) struct Section {
 }
 
 impl Page {
-    /// Counts the words, or drops the text if only links are wanted.
+    /// Counts the words, or drops the text if only faulty links are wanted.
     pub(crate) fn complete(&mut self, detail: Detail) -> Result<(), TooComplex> {
-        if detail == Detail::Links {
+        if detail == Detail::Faults {
             (self.text, self.main_text, self.sections, self.definitions) = Default::default();
+            self.meta.clear();
         }
         self.words = words::count(&self.text)?;
         Ok(())

@@ -18,7 +18,7 @@
 //! | `Audit argument` | The threshold that `check` passes as the argument | The default |
 //! | `Needs` | The evidence without which it cannot judge, as `audit/evidence.rs` names it, with commas | |
 //! | `Uses` | The evidence without which it judges only in part, and says so | |
-//! | `Reads` | `links`, if it looks at no page's words, text or rank | It may look at anything |
+//! | `Reads` | `faulty links`, if a built-in one needs no more than `Detail::Faults` keeps | It may look at anything |
 //! | `Only if` | A template. A row for which it is empty is no finding. | Every row is one |
 //! | `Target` | A template. Rows with the same target are one finding. | The first column |
 //! | `From` | A template for the page that links to the target | The fault is in the target |

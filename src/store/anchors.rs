@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{UrlId, pages, unpack};
+use super::{UrlId, links, unpack};
 use crate::page::{Kind, Mention, Place, fragment};
 use crate::resource::MAX_REDIRECTS;
 
@@ -131,7 +131,7 @@ impl BrokenAnchor {
                          ON CONFLICT DO UPDATE SET line = ?4, col = ?5, text = ?6, href = ?7
                          WHERE (?4, ?5) < (line, col)";
         let Self { page, target, fragment, mention: Mention { place, text, href } } = self;
-        let (line, col) = pages::line_and_col(*place);
+        let (line, col) = links::line_and_col(*place);
         let values = (page, target, fragment, line, col, text, href);
         connection.prepare_cached(statement)?.execute(values).map(drop)
     }

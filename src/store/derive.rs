@@ -42,7 +42,7 @@ fn read(
 ) -> rusqlite::Result<()> {
     reader.execute_batch("PRAGMA cache_size = -8000; BEGIN")?;
     // A closed channel means that the writer has failed, and has the error to tell.
-    let scores = if detail == Detail::Links { Vec::new() } else { graph::scores(reader, starts)? };
+    let scores = if detail == Detail::Faults { Vec::new() } else { graph::scores(reader, starts)? };
     if results.send(Derived::Scores(scores)).is_ok() {
         let with_texts = detail == Detail::Everything;
         incoming::for_each(reader, with_texts, |page| {

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::format::{self, APPLICATION_ID};
@@ -217,7 +218,12 @@ fn has_user_tables(connection: &Connection) -> rusqlite::Result<bool> {
 impl Drop for Store {
     fn drop(&mut self) {
         let _ = self.connection.execute_batch("ROLLBACK");
-        journal::leave_wal(&self.connection);
+        if self.temporary.is_some() {
+            // Its one reader may as well read the log, which spares copying that into the file.
+            let _ = self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+        } else {
+            journal::leave_wal(&self.connection);
+        }
     }
 }
 

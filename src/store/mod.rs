@@ -18,6 +18,7 @@ mod keywords;
 mod landings;
 mod lines;
 mod link_texts;
+mod links;
 mod list;
 mod pages;
 mod probe;
@@ -38,8 +39,9 @@ pub(crate) use history::{LIST_SOURCE, LastCrawl, earlier_options, last_crawl, pa
 pub(crate) use journal::is_left_in_wal_mode;
 pub(crate) use lines::unpack;
 pub(crate) use link_texts::link_texts;
+pub(crate) use links::Edge;
 pub(crate) use list::listed;
-pub(crate) use pages::{Edge, Version};
+pub(crate) use pages::Version;
 pub(crate) use probe::Probe;
 pub(crate) use resources::Stored;
 pub use totals::Totals;

@@ -7,11 +7,12 @@ use rusqlite::Connection;
 use super::history::{self, Ending};
 use super::keywords::Keywords;
 use super::landings::Landings;
+use super::links::SoundLinks;
 use super::stylesheets::Stylesheets;
 use super::totals::{Totals, totals};
 use super::urls::Urls;
-use super::{Edge, Store, Stored, UrlId, Version, derive, indexes, pages, resources};
-use crate::page::{Detail, Link, Page};
+use super::{Edge, Store, Stored, UrlId, Version, derive, indexes, links, pages, resources};
+use crate::page::{Detail, Link, Page, address};
 use crate::resource::{Failure, Purpose, Resource, Start};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
@@ -72,6 +73,7 @@ pub(crate) struct Writer {
     keywords: Keywords,
     landings: Landings,
     stylesheets: Stylesheets,
+    sound_links: SoundLinks,
     crawl: i64,
     /// The hash of the options that pages are parsed with.
     options_hash: i64,
@@ -109,6 +111,7 @@ impl Writer {
             keywords: Keywords::load(connection)?,
             landings: Landings::load(connection)?,
             stylesheets: Stylesheets::load(connection)?,
+            sound_links: SoundLinks::default(),
             stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts)
                 || !resources::with_anchors(connection)?.is_empty(),
             store,
@@ -166,7 +169,8 @@ impl Writer {
     }
 
     pub(crate) fn edges(&self, page: UrlId) -> rusqlite::Result<Vec<Edge>> {
-        let edges = pages::edges(self.connection(), page)?;
+        let mut edges = links::edges(self.connection(), page)?;
+        edges.extend(self.sound_links.edges(page));
         self.urls.verify(edges.iter().map(|edge| edge.id()))?;
         Ok(edges)
     }
@@ -242,7 +246,10 @@ impl Writer {
         }
         self.stale = true;
         pages::insert(connection, id, page, version, self.options_hash)?;
-        pages::insert_links(connection, id, &page.links, &mut self.urls, &self.landings)
+        if self.store.detail() == Detail::Faults && !address::is_absolute(self.urls.name(id)) {
+            self.sound_links.add_read_file(id);
+        }
+        self.put_links(id, &page.links)
     }
 
     /// Stores a stylesheet, and returns its links.
@@ -256,7 +263,12 @@ impl Writer {
         let connection = self.store.connection();
         self.stylesheets.remove(connection, id)?;
         self.stylesheets.put(connection, id, version, self.options_hash)?;
-        pages::insert_links(connection, id, links, &mut self.urls, &self.landings)
+        self.put_links(id, links)
+    }
+
+    fn put_links(&mut self, id: UrlId, links: &[Link]) -> rusqlite::Result<Vec<Edge>> {
+        let Self { store, urls, landings, sound_links, .. } = self;
+        links::insert(store.connection(), id, links, urls, landings, sound_links)
     }
 
     /// Removes the page at an address, if there is one.

@@ -80,7 +80,7 @@ proptest! {
         let [whole, skipped] = [false, true].map(|skips| {
             let selectors = Selectors::default().skipping_text(skips);
             let mut page = read_with(Feed::Stream, limits::MAX_STEPS, html.as_bytes(), HTML, &selectors).unwrap();
-            page.complete(Detail::Links).map(|()| page)
+            page.complete(Detail::Faults).map(|()| page)
         });
         prop_assert_eq!(whole, skipped, "{}", html);
     }

@@ -114,11 +114,11 @@ pub(crate) fn detail_for(audits: &[Report]) -> Detail {
         let sql = audit.sql().to_lowercase();
         match audit.tag("Reads") {
             _ if sql.contains("keywords") || sql.contains("wordcounts") => Detail::Everything,
-            Some("links") => Detail::Links,
+            Some("faulty links") if audit.is_built_in() => Detail::Faults,
             _ => Detail::Text,
         }
     };
-    audits.iter().map(detail).max().unwrap_or(Detail::Links)
+    audits.iter().map(detail).max().unwrap_or(Detail::Faults)
 }
 
 /// The built-in audit of this name. The error suggests a near one.

@@ -4,7 +4,7 @@
 -- Why: The link opens the top of the page, not the part that it means.
 -- Mend: Correct the fragment, or give the heading its old id as well.
 -- Needs: requests, followed links
--- Reads: links
+-- Reads: faulty links
 -- Uses: other hosts, fresh answers, anchors of other sites, written anchors
 -- Target: {Link}#{Fragment}
 -- From: {Url}

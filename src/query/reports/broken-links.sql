@@ -4,7 +4,7 @@
 -- Why: A visitor who follows the link gets an error, or the page lacks an image, a script or a style.
 -- Mend: Correct or remove the link, or restore the target.
 -- Needs: requests, followed links
--- Reads: links
+-- Reads: faulty links
 -- Uses: other hosts, answers of other hosts, fresh answers, own files
 -- Target: {Target}
 -- From: {Url}

@@ -4,7 +4,7 @@
 -- Why: Each redirect costs the visitor a request, and may be removed one day.
 -- Mend: Link to where the redirect lands.
 -- Needs: requests
--- Reads: links
+-- Reads: faulty links
 -- Uses: other hosts
 -- Target: {Link}
 -- From: {Url}

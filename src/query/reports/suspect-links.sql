@@ -4,7 +4,7 @@
 -- Why: Such a link may work on the author's machine, but not for a visitor.
 -- Mend: Write the address that the target has on the published site.
 -- Needs: requests
--- Reads: links
+-- Reads: faulty links
 -- Target: {Link}
 -- From: {Url}
 -- Fix: {Fix}

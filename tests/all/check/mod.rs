@@ -72,6 +72,21 @@ fn one_step_finds_what_a_stored_crawl_does_whatever_the_audits_read() {
 }
 
 #[test]
+fn one_step_follows_sound_links_again_when_a_limit_makes_it_start_over() {
+    let page = |n: usize| {
+        let to = |m: usize| format!("<a href={m}.html>on</a>");
+        (format!("{n}.html"), (0..=n + 3).map(to).chain([to(100 + n)]).collect::<String>())
+    };
+    let pages: Vec<_> = (0..40).map(page).chain([("index.html".into(), page(0).1)]).collect();
+    let scratch = site(&pages.iter().map(|(name, html)| (&**name, &**html)).collect::<Vec<_>>());
+    for limit in [["--max-pages", "25"], ["--depth", "5"]] {
+        scratch.ok(&[&["crawl", "site"][..], &limit].concat());
+        let one_step = scratch.exits(1, &[&["check", "site"][..], &limit].concat());
+        assert_eq!(one_step.stdout, scratch.exits(1, &["check"]).stdout);
+    }
+}
+
+#[test]
 fn a_named_database_keeps_the_crawl_and_the_usual_one_is_left_alone() {
     let scratch = faulty_site();
     scratch.exits(1, &["check", "site", "--db", "kept.db"]);
