@@ -224,7 +224,8 @@ def queries(bench: Bench) -> None:
         "SELECT Url FROM Ranks JOIN Pages USING (Url) ORDER BY Rank DESC, Words DESC"
     )
     quick = [
-        ["search", word, "--rank", rank] for rank in ["freq", "links", "pagerank", "relevance", "best"]
+        ["search", word, "--rank", rank]
+        for rank in ["freq", "links", "pagerank", "relevance", "best"]
     ]
     others: list[list[str]] = []
     for report in json.loads(bench.crawlite("report", "-f", "json").stdout):
@@ -267,7 +268,10 @@ def latency(bench: Bench) -> None:
     print(f"A server that takes 50 ms: {rate:.0f} pages/s, {share:.0%} of concurrency / latency")
 
 
-PARTS = {part.__name__: part for part in (http, folder, check, rewrite, queries, growth, latency, million)}
+PARTS = {
+    part.__name__: part
+    for part in (http, folder, check, rewrite, queries, growth, latency, million)
+}
 
 
 def main() -> None:
@@ -276,7 +280,9 @@ def main() -> None:
         "parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all but the last"
     )
     parser.add_argument("--site", type=Path, default=Path("/usr/share/doc/openjdk-17-doc/api"))
-    parser.add_argument("--binary", type=Path, help="a crawlite to time, in place of a release build")
+    parser.add_argument(
+        "--binary", type=Path, help="a crawlite to time, in place of a release build"
+    )
     parser.add_argument("--repeats", type=int, default=5, help="rounds of the first four parts")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
