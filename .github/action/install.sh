@@ -13,6 +13,6 @@ if [ -n "$TAG" ] && gh release download "$TAG" --repo "$REPOSITORY" --pattern "$
     tar -xzf "$archive" -C bin
 else
     echo "No release has $archive for this version, so it is built, which takes minutes."
-    cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$root"
+    env -u GH_TOKEN cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$root"
 fi
 echo "$root/bin" >>"$GITHUB_PATH"
