@@ -67,8 +67,7 @@ SELECT url FROM _pages JOIN _urls USING (id)
 WHERE COALESCE(indexable, NOT (noindex OR forwards) AND COALESCE(canonical, url) = url);
 
 CREATE VIEW _PagesWithoutH1 (Url) AS
-SELECT url FROM _pages JOIN _urls USING (id)
-WHERE NOT EXISTS (SELECT 1 FROM _sections WHERE page = id AND level = 1);
+SELECT url FROM _pages JOIN _urls USING (id) WHERE NOT has_h1;
 
 CREATE VIEW _UnparsableLinks (Url, Link) AS
 SELECT page.url, link.url

@@ -6,6 +6,7 @@
 
 ALTER TABLE _pages ADD COLUMN indexable INTEGER;
 ALTER TABLE _pages ADD COLUMN is_script_shell INTEGER; -- has scripts, and next to no content without them
+ALTER TABLE _pages ADD COLUMN has_h1 INTEGER;          -- anywhere, not only in the main text
 ALTER TABLE _pages ADD COLUMN main_text TEXT;          -- byte ranges of _texts.text, like '5-80 95-400'
 ALTER TABLE _pages ADD COLUMN fingerprint BLOB;        -- hashes for the next refresh; see Fingerprint
 

@@ -82,6 +82,8 @@ pub(crate) struct Page {
     pub(crate) forwards: bool,
     /// Whether it has scripts, and next to no content without them.
     pub(crate) is_script_shell: bool,
+    /// Whether it has an `h1` anywhere. A home page often has its only one in the site's header.
+    pub(crate) has_h1: bool,
     /// The title and the body, one line per block.
     pub(crate) text: String,
     /// The bytes of `text` that are the page's own content, as opposed to menus and footers.

@@ -50,8 +50,8 @@ pub(super) fn insert(
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, main_text, fingerprint)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         indexable, is_script_shell, has_h1, main_text, fingerprint)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
@@ -68,6 +68,7 @@ pub(super) fn insert(
         version.validators.modified,
         page.indexable,
         page.is_script_shell,
+        page.has_h1,
         page.main_text
             .iter()
             .map(|it| format!("{}-{}", it.start, it.end))

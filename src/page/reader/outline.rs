@@ -59,6 +59,7 @@ struct OpenHeading {
 
 #[derive(Default)]
 pub(super) struct Outline {
+    has_h1: bool,
     body: Region,
     /// `None` until a main element begins.
     main: Option<Region>,
@@ -90,6 +91,7 @@ impl Outline {
             self.main = Some(Region::default());
             self.unread.clear();
         }
+        self.has_h1 |= level_of(element) == Some(1);
         let is_content = context.counts() && !context.is_boilerplate;
         if let Some(level) = level_of(element).filter(|_| is_content) {
             self.close_heading();
@@ -179,6 +181,7 @@ impl Outline {
         let (has_main, has_substance) = (self.main.is_some(), self.has_substance());
         let sections = self.sections.into_iter().filter(|&(_, in_main)| in_main || !has_main);
         (page.sections, page.definitions) = sections.map(|it| it.0).partition(|it| it.level > 0);
+        page.has_h1 = self.has_h1;
         page.main_text = self.main.unwrap_or(self.body).text;
         !has_substance && page.sections.is_empty()
     }

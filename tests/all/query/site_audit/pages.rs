@@ -237,3 +237,17 @@ fn a_translation_that_was_not_read_is_not_passed_in_silence() {
     let run = Scratch::new().ok(&["check", &server.url, "hreflang-problems"]);
     assert!(run.stderr.contains("hreflang links name 1 page that the crawl did not read"));
 }
+
+#[test]
+fn an_h1_outside_the_main_text_is_enough() {
+    let files = [
+        ("index.html", "<header><h1>Shop</h1></header><main><h2>News</h2></main>"),
+        ("logo.html", "<h1><img src=logo.png alt=Shop></h1><p>Tea"),
+        ("none.html", "<template><h1>Unused</h1></template><main><h2>News</h2></main>"),
+    ];
+    for flags in [&[][..], &["--content", "main"]] {
+        let scratch = Scratch::new();
+        scratch.crawl_folder(&files, flags);
+        assert_eq!(scratch.rows(&["report", "heading-problems"]), ["none.html|no h1|"]);
+    }
+}
