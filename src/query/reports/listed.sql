@@ -9,7 +9,7 @@
 --   WHEN 'wrong target' THEN 'lands on ' || :Target || ', not on ' || :Expected
 --   WHEN 'chain' THEN :Hops || ' redirects to ' || :Target
 --   WHEN 'temporary redirect' THEN 'lands on ' || :Target
---   WHEN 'not indexable' THEN :Target
+--   WHEN 'not indexable' THEN IIF(:Hops, 'lands on ' || :Target, NULL)
 --   ELSE COALESCE(Error, STATUS_TEXT(Status), 'not requested yet') || IIF(:Hops, ' at ' || :Target, '')
 --   END AS Detail FROM (SELECT 1) LEFT JOIN Resources ON Url = :Target
 -- Not on Spark: the list is not exported
