@@ -23,6 +23,7 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("followed links", Concerns::EveryAudit, unfollowed_links),
     ("whole list", Concerns::EveryAudit, faulty_list),
     ("scripts", Concerns::EveryAudit, script_shells),
+    ("working scripts", Concerns::EveryAudit, troubled_pages),
     ("every address", Concerns::EveryAudit, skipped_addresses),
     ("answering hosts", Concerns::EveryAudit, abandoned_hosts),
     ("patient hosts", Concerns::EveryAudit, rate_limits),
@@ -37,6 +38,7 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("fresh answers", Concerns::Summary, reused_answers),
     ("anchors of other sites", Concerns::Summary, unread_anchors),
     ("written anchors", Concerns::Summary, scripted_anchors),
+    ("anchors of documents", Concerns::Summary, unread_documents),
     ("timings", Concerns::NamingAudits, no_timings),
     ("named pages", Concerns::NamingAudits, unread_named_pages),
     ("probe", Concerns::NamingAudits, no_probe),
@@ -132,6 +134,8 @@ impl Database {
         let query = "SELECT Url FROM _UnaskedTargets
                      UNION ALL
                      SELECT Url || '#' FROM _UnjudgedFragmentTargets
+                     UNION ALL
+                     SELECT Url || '#' FROM _UnreadFragmentDocuments
                      UNION ALL
                      SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400)";
         self.read(|connection| {
@@ -274,6 +278,12 @@ fn no_probe(crawl: &Crawl<'_>) -> Lack {
 fn script_shells(crawl: &Crawl<'_>) -> Lack {
     crawl.tell("_PageFacts WHERE IsScriptShell", "page", |pages| {
         format!("what scripts put into {pages} with no other content was not seen; add --render")
+    })
+}
+
+fn troubled_pages(crawl: &Crawl<'_>) -> Lack {
+    crawl.tell("(SELECT DISTINCT Url FROM _ScriptErrors)", "page", |pages| {
+        format!("scripts may have left {pages} unfinished; the report `script-errors` says why")
     })
 }
 
@@ -448,6 +458,15 @@ fn scripted_anchors(crawl: &Crawl<'_>) -> Lack {
         format!(
             "the fragments of links to {pages} outside the crawl depend on scripts or a meta \
              refresh; try a browser"
+        )
+    })
+}
+
+fn unread_documents(crawl: &Crawl<'_>) -> Lack {
+    crawl.tell("_UnreadFragmentDocuments", "unread document", |documents| {
+        format!(
+            "the fragments of links to {documents} were not judged; --read pdf,markdown reads \
+             those within the crawled folder or scope"
         )
     })
 }

@@ -5,7 +5,7 @@
 -- Mend: Correct the fragment, or give the heading its old id as well.
 -- Needs: requests, followed links
 -- Reads: faulty links
--- Uses: other hosts, fresh answers, anchors of other sites, written anchors
+-- Uses: other hosts, fresh answers, anchors of other sites, written anchors, anchors of documents
 -- Target: {Link}#{Fragment}
 -- From: {Url}
 -- Guess: anchor

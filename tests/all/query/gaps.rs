@@ -35,6 +35,22 @@ fn a_site_that_was_wholly_checked_has_no_gaps() {
 }
 
 #[test]
+fn fragments_into_documents_that_were_not_read_are_named() {
+    let scratch = Scratch::new();
+    let files = [
+        (".git/HEAD", ""),
+        ("README.md", "# Tool"),
+        ("docs/README.md", "[a](..) [b](../README.md#tool) [c](a.pdf#page=9) [d](b.pdf)"),
+        ("docs/a.pdf", ""),
+        ("docs/b.pdf", ""),
+    ];
+    files.iter().for_each(|(name, text)| _ = scratch.write(name, text));
+    let said = |folder| gaps(&scratch, &["check", folder, "--read", "markdown"]);
+    assert!(said("docs").contains("links to 2 unread documents"), "{}", said("docs"));
+    assert!(said(".").contains("links to 1 unread document "), "{}", said("."));
+}
+
+#[test]
 fn canonicals_and_a_sitemap_ask_for_the_exact_base_url() {
     let scratch = Scratch::new();
     let page = |path| format!("<link rel=canonical href='https://example.org/docs/{path}'>text");

@@ -66,6 +66,7 @@ fn failed_requests_are_broken_links_and_uncaught_errors_are_listed() {
         server.local(scratch.rows(&["report", "script-errors"])),
         ["/|Error: no luck", "/|ReferenceError: nothing is not defined"]
     );
+    assert!(scratch.exits(1, &["check"]).stderr.contains("may have left 1 page unfinished"));
 }
 
 #[test]
