@@ -21,9 +21,11 @@ mod crawl;
 mod error;
 pub mod join;
 pub mod mapreduce;
+mod options;
 mod page;
 mod query;
 mod resource;
+mod scope;
 mod store;
 pub mod table;
 mod textfile;
@@ -31,8 +33,9 @@ mod web;
 
 #[doc(hidden)]
 pub use cli::main;
-pub use crawl::{CrawlOptions, Observer, Progress, Summary, crawl, crawl_with};
+pub use crawl::{Observer, Progress, Summary, crawl, crawl_with};
 pub use error::Error;
+pub use options::CrawlOptions;
 pub use page::DocumentKind;
 pub use query::search::{Hit, Mended, Rank, Results};
 // Hidden: it lets the tests ask every report in one start of Spark, and is no part of the API.

@@ -4,15 +4,12 @@ mod filter;
 mod fingerprint;
 mod folder;
 mod http;
-pub(crate) mod list;
 mod observer;
-mod options;
 mod pipeline;
 mod poppler;
 mod probe;
 mod render;
 mod run;
-mod scope;
 mod session;
 mod sitemap;
 mod source;
@@ -20,8 +17,8 @@ mod sources;
 mod walk;
 mod warc;
 
+use crate::CrawlOptions;
+
 pub(crate) use filter::patterns;
 pub use observer::{Observer, Progress};
-pub use options::CrawlOptions;
-pub(crate) use scope::start_folder;
 pub use session::{Summary, crawl, crawl_with};

@@ -3,10 +3,10 @@
 use url::Url;
 
 use super::filter::Filter;
-use super::scope::start_folder;
 use super::source::{Body, Site, Want};
 use crate::page::{self, Document, Headers, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
+use crate::scope::start_folder;
 use crate::store::Probe;
 
 /// One word, since the words of a page's own address are left out when texts are compared. It is

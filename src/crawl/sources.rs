@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use url::Url;
 
-use super::list::AddressList;
 use super::{CrawlOptions, folder};
 use crate::Error;
+use crate::options::AddressList;
 use crate::page::{DocumentKind, Format, address};
 use crate::store::LIST_SOURCE;
 

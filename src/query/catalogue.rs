@@ -16,7 +16,7 @@
 //! | `Severity` | `error`, `warning` or `notice` | `error` |
 //! | `Why`, `Mend` | Why it matters and what to do, a sentence each | |
 //! | `Audit argument` | The threshold that `check` passes as the argument | The default |
-//! | `Needs` | The evidence without which it cannot judge, as `audit/evidence.rs` names it, with commas | |
+//! | `Needs` | The evidence without which it cannot judge, as `audit/evidence/kinds.rs` names it, with commas | |
 //! | `Uses` | The evidence without which it judges only in part, and says so | |
 //! | `Reads` | `faulty links`, if a built-in one needs no more than `Detail::Faults` keeps | It may look at anything |
 //! | `Only if` | A template. A row for which it is empty is no finding. | Every row is one |

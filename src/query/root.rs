@@ -3,7 +3,8 @@
 use url::Url;
 
 use crate::page::address;
-use crate::{Database, Error, crawl};
+use crate::scope::start_folder;
+use crate::{Database, Error};
 
 pub(crate) struct Root {
     /// With a final slash. `None` for a folder without `--base-url`, and for a crawl that starts
@@ -31,7 +32,7 @@ impl Database {
         } else if starts.is_empty() {
             pages.iter().filter_map(|page| Url::parse(page).ok()?.join("/").ok()).collect()
         } else {
-            starts.iter().filter_map(crawl::start_folder).collect()
+            starts.iter().filter_map(start_folder).collect()
         };
         Ok(Root { url: common_folder(&folders), is_folder, clean_urls: naming.clean_urls })
     }

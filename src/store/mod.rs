@@ -3,6 +3,7 @@
 pub(crate) mod addresses;
 mod anchors;
 mod column_origin;
+mod contents;
 mod derive;
 mod earlier_findings;
 mod file;

@@ -18,7 +18,7 @@ pub(super) struct IgnoreArgs {
     /// Drop the findings on pages that match this regular expression (repeatable)
     #[arg(long, value_name = "RE", help_heading = "Exceptions")]
     ignore_page: Vec<String>,
-    /// Drop what has any cell that matches, be it a status or a link's text (repeatable)
+    /// Drop the findings whose address, status or link text matches this regular expression (repeatable)
     #[arg(long = "exclude", value_name = "RE", help_heading = "Exceptions")]
     exclude_findings: Vec<String>,
 }

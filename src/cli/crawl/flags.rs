@@ -55,9 +55,11 @@ pub(in crate::cli) struct Flags {
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
 
-    /// Make pages of these documents too, as in --read pdf,markdown
+    /// Make pages of these documents too: pdf (with Poppler), markdown, or pdf,markdown
     #[arg(
         long,
+        // A list of described values would spread all of --help over twice the lines.
+        hide_possible_values = true,
         value_name = "KINDS",
         value_delimiter = ',',
         ignore_case = true,

@@ -8,7 +8,7 @@ use url::Url;
 use crate::cli::Global;
 use crate::cli::table::hide_decoder_panics;
 use crate::counts::counted;
-use crate::crawl::list::{AddressList, ListEntry};
+use crate::options::{AddressList, ListEntry};
 use crate::page::address;
 use crate::table::{self, LooseRow, loose_rows};
 use crate::{Database, Error, store};

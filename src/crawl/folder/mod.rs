@@ -25,12 +25,12 @@ use self::routing::Route;
 use super::CrawlOptions;
 use super::filter::Filter;
 use super::http::Client;
-use super::scope::Prefix;
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
 use crate::page::{DocumentKind, Format, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start};
+use crate::scope::Prefix;
 
 const INDEX: &str = "index.html";
 /// Stands in for `--base-url` while links are resolved. No real host has this name.

@@ -10,8 +10,8 @@ use super::guard;
 use crate::Error;
 use crate::counts::counted;
 use crate::crawl::CrawlOptions;
-use crate::crawl::list::AddressList;
 use crate::crawl::source::{Fetch, Plan, Site, Sitemaps, Source, Want};
+use crate::options::AddressList;
 use crate::page::address;
 
 struct AnyHost {

@@ -10,11 +10,11 @@ use super::guard;
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
-use crate::crawl::scope::{HostKey, Prefix};
 use crate::crawl::sitemap::{self, Location, Sitemaps};
 use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want, start_lost};
 use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
+use crate::scope::{HostKey, Prefix};
 
 struct Web {
     client: Client,

@@ -29,12 +29,12 @@ use self::spool::Spool;
 use super::filter::Filter;
 use super::http::coding::BodyError;
 use super::http::response;
-use super::scope::HostKey;
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Fetch, Plan, Reply, Site, Source, Want, too_large};
 use super::{CrawlOptions, Observer};
 use crate::Error;
 use crate::resource::{ErrorKind, Failure, Start};
+use crate::scope::HostKey;
 
 pub(super) fn open(
     paths: &[PathBuf],

@@ -3,8 +3,8 @@
 use url::{Position, Url};
 
 use crate::Error;
-use crate::crawl::scope::{Prefix, after_prefix};
 use crate::page::address;
+use crate::scope::{Prefix, after_prefix};
 
 pub(super) struct Scope(Vec<Part>);
 

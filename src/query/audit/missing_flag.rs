@@ -5,7 +5,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::evidence::published_address;
+use super::published::published_address;
 use crate::counts::counted;
 use crate::{Database, Error};
 

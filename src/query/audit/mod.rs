@@ -6,6 +6,7 @@ mod evidence;
 mod fixes;
 mod missing_flag;
 mod own;
+mod published;
 mod row;
 
 use std::collections::BTreeMap;

@@ -7,8 +7,8 @@ use url::{Position, Url};
 
 use super::pattern::{Pattern, leading_name};
 use crate::crawl::folder::files::spell;
-use crate::crawl::scope::after_prefix;
 use crate::page::address;
+use crate::scope::after_prefix;
 
 const EXAMPLE: &str = "a rule is like `/old /new 301`";
 /// What would change its meaning if a decoded path were put back into an address.

@@ -10,7 +10,7 @@ use url::{Position, Url};
 use super::cookies::Jar;
 use super::sign_out::is_sign_out;
 use crate::Error;
-use crate::crawl::scope::HostKey;
+use crate::scope::HostKey;
 
 /// Headers that log nobody in. Any other that the user gives may.
 const NO_LOGIN: [&str; 6] =

@@ -30,9 +30,9 @@ use super::transport::Transport;
 use super::{download, response};
 use crate::Error;
 use crate::crawl::CrawlOptions;
-use crate::crawl::scope::HostKey;
 use crate::crawl::source::{Reply, Want};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
+use crate::scope::HostKey;
 
 /// Requests a second to a host that is not on loopback.
 const DEFAULT_RATE: f64 = 20.0;

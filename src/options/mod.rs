@@ -1,4 +1,7 @@
-//! What the user can ask of a crawl. Everything but credentials is stored with it.
+//! What the user can ask of a crawl. Everything but credentials is stored with it, and the
+//! audits read it there to say what the crawl left unchecked.
+
+mod list;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::list::AddressList;
+pub(crate) use self::list::{AddressList, ListEntry};
 use crate::Error;
 use crate::page::{Detail, DocumentKind, address};
 
@@ -150,16 +153,16 @@ impl CrawlOptions {
         serde_json::from_str(crawl.options.as_deref()?).ok()
     }
 
-    pub(super) fn asks_other_hosts(&self) -> bool {
+    pub(crate) fn asks_other_hosts(&self) -> bool {
         self.check_external || self.check_external_anchors
     }
 
-    pub(super) fn reads_markdown(&self) -> bool {
+    pub(crate) fn reads_markdown(&self) -> bool {
         self.read.contains(&DocumentKind::Markdown)
     }
 
     /// As they are stored: without headers or passwords.
-    pub(super) fn to_json(&self) -> Result<String, Error> {
+    pub(crate) fn to_json(&self) -> Result<String, Error> {
         let mut stored = self.clone();
         for text in stored.scope.iter_mut().chain(&mut stored.base_url) {
             if let Ok(url) = Url::parse(text) {
@@ -171,7 +174,7 @@ impl CrawlOptions {
     }
 
     /// Whether these options can leave out pages that `old` let in, `max_pages` aside.
-    pub(super) fn may_select_less_than(&self, old: &Self) -> bool {
+    pub(crate) fn may_select_less_than(&self, old: &Self) -> bool {
         let adds_to = |new: &[String], old: &[String]| new.iter().any(|it| !old.contains(it));
         self.depth.unwrap_or(u32::MAX) < old.depth.unwrap_or(u32::MAX)
             || self.max_variants < old.max_variants
@@ -187,7 +190,7 @@ impl CrawlOptions {
     }
 
     /// A hash of all that decides a page's rows besides its bytes. `naming_hash` is the source's.
-    pub(super) fn parsing_hash(&self, naming_hash: u64) -> i64 {
+    pub(crate) fn parsing_hash(&self, naming_hash: u64) -> i64 {
         let base_url = self.base_url.as_deref().and_then(|it| Url::parse(it).ok());
         let naming = (
             naming_hash,

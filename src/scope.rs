@@ -9,29 +9,29 @@ use crate::resource::Start;
 
 /// A name and a port, with http and https on their default ports as one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) struct HostKey(String, Option<u16>);
+pub(crate) struct HostKey(String, Option<u16>);
 
 impl HostKey {
-    pub(super) fn of(url: &Url) -> Self {
+    pub(crate) fn of(url: &Url) -> Self {
         Self(url.host_str().unwrap_or_default().to_owned(), url.port())
     }
 
-    pub(super) fn has(&self, url: &Url) -> bool {
+    pub(crate) fn has(&self, url: &Url) -> bool {
         url.host_str() == Some(&self.0) && url.port() == self.1
     }
 }
 
 /// The addresses of one host that begin alike.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Prefix(Url);
+pub(crate) struct Prefix(Url);
 
 impl Prefix {
-    pub(super) fn new(url: Url) -> Self {
+    pub(crate) fn new(url: Url) -> Self {
         Self(url)
     }
 
     /// The scope of a start address that led to `landing`.
-    pub(super) fn of_start(start: &Url, landing: &Url) -> Self {
+    pub(crate) fn of_start(start: &Url, landing: &Url) -> Self {
         let own = Self::folder_of(start);
         if start.path().strip_suffix('/') == Some(landing.path()) {
             let mut folder = landing.clone();
@@ -50,12 +50,12 @@ impl Prefix {
         Self(url.join("./").unwrap_or_else(|_| url.clone()))
     }
 
-    pub(super) fn url(&self) -> &Url {
+    pub(crate) fn url(&self) -> &Url {
         &self.0
     }
 
     /// What follows the prefix in an address, or `None` if the address is outside.
-    pub(super) fn rest<'a>(&self, url: &'a Url) -> Option<&'a str> {
+    pub(crate) fn rest<'a>(&self, url: &'a Url) -> Option<&'a str> {
         let same_host = url.host_str() == self.0.host_str() && url.port() == self.0.port();
         let rest = after_prefix(&url[Position::BeforePath..], &self.0[Position::BeforePath..]);
         rest.filter(|_| same_host)
@@ -74,7 +74,7 @@ pub(crate) fn start_folder(start: &Start) -> Option<Url> {
 }
 
 /// What follows `prefix` in a path, however either is escaped: `/%7Eann/` is `/~ann/`.
-pub(super) fn after_prefix<'a>(mut path: &'a str, mut prefix: &str) -> Option<&'a str> {
+pub(crate) fn after_prefix<'a>(mut path: &'a str, mut prefix: &str) -> Option<&'a str> {
     if let Some(rest) = path.strip_prefix(prefix) {
         return Some(rest);
     }

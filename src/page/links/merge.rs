@@ -8,103 +8,26 @@ use hashbrown::hash_map::Entry;
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use url::Url;
 
-use super::address::{Base, Resolved};
-use super::limits::{Budget, TooComplex};
-use super::markdown::github::{self, Outside};
-use super::references::References;
-use super::{Namer, Place, address, fragment, places, route};
+use super::{Kind, Link, Mention, one_line, push_line};
+use crate::page::address::{Base, Resolved};
+use crate::page::limits::{Budget, TooComplex};
+use crate::page::markdown::github::{self, Outside};
+use crate::page::references::References;
+use crate::page::{Namer, address, fragment, places, route};
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
 const BYTES_PER_LINK: usize = 48;
 /// A longer link with another scheme holds data or a script, not a mistake.
 const MAX_NON_WEB_BYTES: usize = 2048;
 
-/// How a page refers to an address. The numbers are stored, and named by the `LinkDetails` view.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    Link = 0,
-    Frame = 1,
-    Refresh = 2,
-    Image = 3,
-    Script = 4,
-    Style = 5,
-    Media = 6,
-    Canonical = 7,
-    Alternate = 8,
-    Asset = 9,
-    /// An `@import` or a preloaded stylesheet. Users see it as an asset.
-    ImportedStyle = 10,
-}
-
-impl Kind {
-    /// The kind that is stored under a number.
-    pub(crate) fn from_number(number: u8) -> Self {
-        use Kind::*;
-        let all = [
-            Link,
-            Frame,
-            Refresh,
-            Image,
-            Script,
-            Style,
-            Media,
-            Canonical,
-            Alternate,
-            ImportedStyle,
-        ];
-        all.into_iter().find(|&kind| kind as u8 == number).unwrap_or(Asset)
-    }
-
-    /// Whether it takes the reader to another page, and so belongs in `Hyperlinks`.
-    pub(crate) fn is_hyperlink(self) -> bool {
-        matches!(self, Self::Link | Self::Frame | Self::Refresh)
-    }
-
-    pub(crate) fn is_stylesheet(self) -> bool {
-        matches!(self, Self::Style | Self::ImportedStyle)
-    }
-}
-
-/// All of a document's references of one kind to one address.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Link {
-    /// In the crawl's spelling, or as written if it cannot be parsed.
-    pub(crate) address: String,
-    pub(crate) parsable: bool,
-    pub(crate) kind: Kind,
-    /// Where the first reference stands.
-    pub(crate) place: Option<Place>,
-    /// The first reference's address as written.
-    pub(crate) href: String,
-    /// Whether every one of the references says so.
-    pub(crate) nofollow: bool,
-    /// Whether one of them is an `img` without an `alt` attribute.
-    pub(crate) lacks_alt: bool,
-    /// The distinct link texts in page order, one per line.
-    pub(crate) texts: String,
-    /// The distinct fragments that need an anchor, one per line.
-    pub(crate) fragments: String,
-    /// For each of those, a line that [`fragment::read_mention`] reads.
-    pub(crate) fragment_places: String,
-}
-
-/// One reference, as a finding shows it.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Mention {
-    pub(crate) place: Option<Place>,
-    pub(crate) text: String,
-    /// The address as written.
-    pub(crate) href: String,
-}
-
-pub(super) struct Merged {
-    pub(super) links: Vec<Link>,
-    pub(super) non_web: Vec<Mention>,
+pub(in crate::page) struct Merged {
+    pub(in crate::page) links: Vec<Link>,
+    pub(in crate::page) non_web: Vec<Mention>,
 }
 
 /// What a document's links can mean besides what a plain web page's do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum LinkRules {
+pub(in crate::page) enum LinkRules {
     Plain,
     /// A fragment such as `#/guide` names a page of its own.
     Routes,
@@ -113,7 +36,7 @@ pub(super) enum LinkRules {
 }
 
 /// Turns the addresses that one document writes into the crawl's names for them.
-pub(super) struct Resolver<'a> {
+pub(in crate::page) struct Resolver<'a> {
     url: &'a Url,
     base: Base,
     /// Resolving copies the base, however little of it the result keeps.
@@ -124,7 +47,7 @@ pub(super) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn new(
+    pub(in crate::page) fn new(
         url: &'a Url,
         base_href: Option<&str>,
         encoding: &'static Encoding,
@@ -137,12 +60,12 @@ impl<'a> Resolver<'a> {
         Self { url, base, base_bytes, namer, budget, rules: LinkRules::Plain }
     }
 
-    pub(super) fn with_rules(self, rules: LinkRules) -> Self {
+    pub(in crate::page) fn with_rules(self, rules: LinkRules) -> Self {
         Self { rules, ..self }
     }
 
     /// The crawl's name for an http or https address.
-    pub(super) fn address(&self, href: &str) -> Result<Option<String>, TooComplex> {
+    pub(in crate::page) fn address(&self, href: &str) -> Result<Option<String>, TooComplex> {
         Ok(self.resolve(&self.base, href, "", href)?.map(|(address, _)| address))
     }
 
@@ -190,7 +113,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// `anchors` are the document's own, one per line.
-    pub(super) fn merge(
+    pub(in crate::page) fn merge(
         &self,
         references: &References,
         source: &str,
@@ -297,53 +220,8 @@ impl Links {
     }
 }
 
-impl Link {
-    fn new(address: String, parsable: bool, kind: Kind, place: Option<Place>, href: &str) -> Self {
-        Self {
-            address,
-            parsable,
-            kind,
-            place,
-            href: one_line(href),
-            nofollow: true,
-            lacks_alt: false,
-            texts: String::new(),
-            fragments: String::new(),
-            fragment_places: String::new(),
-        }
-    }
-
-    fn add_fragment(&mut self, fragment: &str, place: Option<Place>, text_number: u32, href: &str) {
-        push_line(&mut self.fragments, fragment);
-        if !self.fragment_places.is_empty() {
-            self.fragment_places.push('\n');
-        }
-        let is_implied = href.split_once('#') == Some((fragment::before(&self.href), fragment));
-        let href = (!is_implied).then(|| one_line(href));
-        fragment::write_mention(&mut self.fragment_places, place, text_number, href.as_deref());
-    }
-}
-
 fn is_worth_noting(href: &str) -> bool {
     let is_script = href.get(..11).is_some_and(|it| it.eq_ignore_ascii_case("javascript:"));
     let is_repository_page = href.starts_with('.');
     href.len() <= MAX_NON_WEB_BYTES && !is_script && !is_repository_page
-}
-
-fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    push_line(&mut line, text);
-    line
-}
-
-/// Browsers drop tabs and line ends from addresses, which leaves the newline free as a separator.
-fn push_line(lines: &mut String, line: &str) {
-    if !lines.is_empty() {
-        lines.push('\n');
-    }
-    if memchr::memchr3(b'\t', b'\n', b'\r', line.as_bytes()).is_some() {
-        lines.extend(line.split(['\t', '\n', '\r']));
-    } else {
-        lines.push_str(line);
-    }
 }

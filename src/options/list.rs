@@ -28,7 +28,7 @@ pub(crate) struct ListEntry {
 
 impl AddressList {
     /// Each address and where it should land, as the crawl's `Url` columns spell them.
-    pub(super) fn names<'a>(
+    pub(crate) fn names<'a>(
         &'a self,
         strip_param: &'a [String],
     ) -> impl Iterator<Item = (String, Option<String>)> + 'a {

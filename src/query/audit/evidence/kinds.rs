@@ -1,22 +1,18 @@
-//! What a crawl could not judge, and which flag would. Whatever tells a user that all is well asks
-//! [`Evidence::gaps`] first.
+//! The kinds of evidence that a crawl may lack.
 //!
 //! To add a kind of evidence, add a line to [`KINDS`] and a function that says what is lacking.
 //! An audit then names it in its header, after `Needs:` or `Uses:`.
 
 use std::path::Path;
 
-use hashbrown::HashMap;
-use percent_encoding::percent_decode_str;
-use rusqlite::Connection;
-
+use super::crawl::{Crawl, Lack};
+use crate::Ending;
 use crate::counts::counted;
 use crate::page::address;
-use crate::store::{self, LastCrawl};
-use crate::{CrawlOptions, Database, Ending, Error, Report};
+use crate::query::audit::published::{FOREIGN_CANONICALS, published_address};
 
 /// Each kind of evidence: its name in audits' headers, whom its lack concerns, and how to tell.
-const KINDS: &[(&str, Concerns, FindLack)] = &[
+pub(super) const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("requests", Concerns::Summary, imported_pages),
     ("whole crawl", Concerns::EveryAudit, early_ending),
     ("current format", Concerns::EveryAudit, older_format),
@@ -45,13 +41,11 @@ const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("list", Concerns::OneAudit, no_list),
 ];
 
-/// Says what is lacking and how to get it, or `None` if the crawl has this evidence.
 type FindLack = fn(&Crawl<'_>) -> Lack;
-type Lack = rusqlite::Result<Option<String>>;
 
 /// Who is told that a kind of evidence is lacking.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Concerns {
+pub(super) enum Concerns {
     /// Part of the site is unknown, which bears on any audit.
     EveryAudit,
     /// The audits that name it, and a summary of the whole crawl.
@@ -62,147 +56,7 @@ enum Concerns {
     OneAudit,
 }
 
-/// One thing that a crawl could not judge.
-pub(crate) struct Gap {
-    /// The name of the evidence that is lacking.
-    pub(crate) kind: &'static str,
-    /// What was not judged and how to have it judged, as a sentence without capital or full stop.
-    pub(crate) text: String,
-    concerns: Concerns,
-}
-
-/// What a crawl gives audits to go on.
-pub(crate) struct Evidence {
-    lacking: Vec<Gap>,
-    /// Whether its pages were imported, so that nothing was requested.
-    pub(crate) is_imported: bool,
-}
-
-impl Evidence {
-    /// Why an audit cannot judge this crawl at all, and the remedy.
-    pub(crate) fn lack(&self, audit: &Report) -> Option<&str> {
-        let is_needed = |gap: &&Gap| audit.list("Needs").any(|kind| kind == gap.kind);
-        self.lacking.iter().find(is_needed).map(|gap| gap.text.as_str())
-    }
-
-    /// Whether an audit is meant for this kind of crawl. If not, `all` leaves it out unmentioned.
-    pub(crate) fn applies(&self, audit: &Report) -> bool {
-        let is_needed = |gap: &Gap| audit.list("Needs").any(|kind| kind == gap.kind);
-        !self.lacking.iter().any(|gap| gap.concerns == Concerns::OneAudit && is_needed(gap))
-    }
-
-    /// The gaps that mean pages are missing or only partly known, whatever is asked of them.
-    pub(crate) fn gaps_in_pages(&self) -> impl Iterator<Item = &Gap> {
-        let is_about_audits = |gap: &Gap| gap.kind == "published address";
-        self.lacking.iter().filter(move |gap| {
-            gap.kind == "requests"
-                || (gap.concerns == Concerns::EveryAudit && !is_about_audits(gap))
-        })
-    }
-
-    /// What a clean result of these audits leaves open. Without audits: what a summary of the
-    /// whole crawl has to say.
-    pub(crate) fn gaps<'a>(&'a self, audits: &'a [Report]) -> impl Iterator<Item = &'a Gap> {
-        let named = || audits.iter().flat_map(|it| it.list("Needs").chain(it.list("Uses")));
-        self.lacking.iter().filter(move |gap| match gap.concerns {
-            Concerns::EveryAudit => true,
-            Concerns::Summary if audits.is_empty() => true,
-            Concerns::OneAudit if audits.len() > 1 => false,
-            _ => named().any(|kind| kind == gap.kind),
-        })
-    }
-}
-
-impl Database {
-    pub(crate) fn evidence(&self) -> Result<Evidence, Error> {
-        self.read(|connection| {
-            let last = store::last_crawl(connection)?;
-            let options = last.as_ref().and_then(CrawlOptions::of).unwrap_or_default();
-            let crawl = Crawl { connection, last, options };
-            let is_imported = imported_pages(&crawl)?.is_some();
-            let mut lacking = Vec::new();
-            for &(kind, concerns, find_lack) in KINDS {
-                lacking.extend(find_lack(&crawl)?.map(|text| Gap { kind, text, concerns }));
-            }
-            Ok(Evidence { lacking, is_imported })
-        })
-    }
-
-    /// The addresses that the crawl met and cannot say anything about. A final `#` stands for
-    /// any fragment of an address that was judged itself.
-    pub(crate) fn unjudged_addresses(&self) -> Result<Vec<String>, Error> {
-        let query = "SELECT Url FROM _UnaskedTargets
-                     UNION ALL
-                     SELECT Url || '#' FROM _UnjudgedFragmentTargets
-                     UNION ALL
-                     SELECT Url || '#' FROM _UnreadFragmentDocuments
-                     UNION ALL
-                     SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400)";
-        self.read(|connection| {
-            connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
-        })
-    }
-}
-
-/// The names that an audit's header may give after `Needs:` and `Uses:`.
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    KINDS.iter().map(|&(name, ..)| name)
-}
-
-/// What the functions below judge by.
-struct Crawl<'a> {
-    connection: &'a Connection,
-    last: Option<LastCrawl>,
-    options: CrawlOptions,
-}
-
-impl Crawl<'_> {
-    /// How many rows `SELECT * FROM {rows}` gives.
-    fn count(&self, rows: &str) -> rusqlite::Result<i64> {
-        self.connection.query_row(&format!("SELECT COUNT(*) FROM {rows}"), [], |row| row.get(0))
-    }
-
-    fn has(&self, rows: &str) -> rusqlite::Result<bool> {
-        self.connection.prepare(&format!("SELECT 1 FROM {rows}"))?.exists([])
-    }
-
-    /// A sentence about these rows, given their count with `noun`, if there are any.
-    fn tell(&self, rows: &str, noun: &str, sentence: impl FnOnce(String) -> String) -> Lack {
-        let count = self.count(rows)?;
-        Ok((count > 0).then(|| sentence(counted(count, noun))))
-    }
-
-    /// Names the hosts of these rows, or the three that have most of them.
-    fn hosts(&self, rows: &str) -> rusqlite::Result<String> {
-        let query = format!(
-            "SELECT COALESCE(URL_HOST(Url), Url) FROM {rows} GROUP BY 1 ORDER BY COUNT(*) DESC, 1"
-        );
-        let mut statement = self.connection.prepare(&query)?;
-        let hosts: Vec<String> =
-            statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let (named, others) = hosts.split_at(hosts.len().min(3));
-        Ok(match others.len() {
-            0 => named.join(", "),
-            count => format!("{} and {}", named.join(", "), counted(count, "other host")),
-        })
-    }
-
-    fn ending(&self) -> Option<Ending> {
-        self.last.as_ref().map(|last| last.ending)
-    }
-
-    fn is_archive(&self) -> rusqlite::Result<bool> {
-        let mut sources = self.last.iter().flat_map(|last| &last.sources);
-        Ok(!self.is_of_files()? && !sources.any(|source| address::is_absolute(source)))
-    }
-
-    /// Whether its pages are files, as opposed to answers from a server or an archive.
-    fn is_of_files(&self) -> rusqlite::Result<bool> {
-        self.has("(SELECT Url FROM Pages LIMIT 1) WHERE Url NOT GLOB 'http*://*'")
-    }
-}
-
-fn imported_pages(crawl: &Crawl<'_>) -> Lack {
+pub(super) fn imported_pages(crawl: &Crawl<'_>) -> Lack {
     let text = "its pages were imported, not requested; crawl the site itself";
     Ok((!crawl.has("Resources")?).then(|| text.to_owned()))
 }
@@ -316,10 +170,6 @@ fn rate_limits(crawl: &Crawl<'_>) -> Lack {
     })
 }
 
-/// The pages whose canonical is on another host.
-const FOREIGN_CANONICALS: &str =
-    "Pages WHERE Canonical GLOB 'http*://*' AND URL_HOST(Canonical) IS NOT URL_HOST(Url)";
-
 /// Pages that name a canonical elsewhere count as not indexable, and most audits pass them over.
 fn foreign_canonicals(crawl: &Crawl<'_>) -> Lack {
     let pages = crawl.count(FOREIGN_CANONICALS)?;
@@ -336,38 +186,6 @@ fn foreign_canonicals(crawl: &Crawl<'_>) -> Lack {
          site as external; {remedy}",
         counted(pages, "page")
     )))
-}
-
-/// Where a folder is published, by what most of its pages' canonicals say.
-pub(super) fn published_address(connection: &Connection) -> rusqlite::Result<Option<String>> {
-    let mut votes = HashMap::<String, usize>::new();
-    let mut pages =
-        connection.prepare(&format!("SELECT Url, Canonical FROM {FOREIGN_CANONICALS}"))?;
-    for page in pages.query_map([], |row| <(String, String)>::try_from(row))? {
-        let (page, canonical) = page?;
-        if let Some(base) = published_at(&page, &canonical) {
-            *votes.entry(base).or_default() += 1;
-        }
-    }
-    Ok(votes.into_iter().max_by(|a, b| (a.1, &b.0).cmp(&(b.1, &a.0))).map(|(base, _)| base))
-}
-
-/// The address of a folder's root, if a file's canonical address ends in the file's path.
-fn published_at(file: &str, canonical: &str) -> Option<String> {
-    if address::is_absolute(file) {
-        return None;
-    }
-    let path = |text: &str| {
-        let text = text.strip_suffix("index.html").or(text.strip_suffix(".html")).unwrap_or(text);
-        text.trim_end_matches('/').to_owned()
-    };
-    let (file, canonical) = (path(file), path(canonical));
-    let mut base = canonical.as_str();
-    for segment in file.rsplit_terminator('/') {
-        let (above, last) = base.rsplit_once('/')?;
-        base = (percent_decode_str(last).decode_utf8_lossy() == segment).then_some(above)?;
-    }
-    Some(format!("{base}/"))
 }
 
 fn unread_sitemap(crawl: &Crawl<'_>) -> Lack {

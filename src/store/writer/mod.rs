@@ -1,5 +1,7 @@
 //! One run of the crawler, as the database sees it: answers and pages in batches, then the ending.
 
+mod ending;
+
 use std::rc::Rc;
 
 use rusqlite::Connection;
@@ -9,62 +11,10 @@ use super::keywords::Keywords;
 use super::landings::Landings;
 use super::links::SoundLinks;
 use super::stylesheets::Stylesheets;
-use super::totals::{Totals, totals};
 use super::urls::Urls;
-use super::{Edge, Store, Stored, UrlId, Version, derive, indexes, links, pages, resources};
+use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
 use crate::page::{Detail, Link, Page, address};
 use crate::resource::{Failure, Purpose, Resource, Start};
-
-/// What `--replace` empties. Imported logs and the user's own tables stay.
-const CRAWL_TABLES: &[&str] = &[
-    "_crawls",
-    "_urls",
-    "_words",
-    "_resources",
-    "_pages",
-    "_texts",
-    "_anchors",
-    "_keywords",
-    "_links",
-    "_fields",
-    "_sitemap",
-    "_start_errors",
-    "_changes",
-    "_landings",
-    "_link_texts",
-    "_broken_anchors",
-    "_stylesheets",
-    "_non_web_links",
-    "_script_errors",
-    "_sections",
-    "_definitions",
-    "_meta",
-    "_probes",
-    "_listed",
-    "_comparison",
-    "_earlier_findings",
-];
-
-impl Store {
-    /// Empties the crawl, inside the open transaction.
-    pub(crate) fn clear(&self) -> rusqlite::Result<()> {
-        let clear = |table| self.connection().execute_batch(&format!("DELETE FROM {table}"));
-        CRAWL_TABLES.iter().try_for_each(clear)
-    }
-
-    pub(crate) fn page_count(&self) -> rusqlite::Result<u64> {
-        let query = "SELECT COUNT(*) FROM _pages";
-        self.connection().query_row(query, [], |row| row.get::<_, u32>(0)).map(u64::from)
-    }
-
-    /// What is stored for an address, before any writing has begun.
-    pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
-        let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;
-        let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
-        let Some(id) = id else { return Ok(Stored::default()) };
-        resources::get(self.connection(), id, pages::get(self.connection(), id)?)
-    }
-}
 
 /// Writes one run of the crawler.
 pub(crate) struct Writer {
@@ -339,79 +289,6 @@ impl Writer {
     /// Whether a reader keeps what was committed from reaching the database file.
     pub(crate) fn is_held_up_by_reader(&self) -> bool {
         self.store.is_held_up_by_reader()
-    }
-
-    /// Undoes what is not committed. The committed pages stay, but no later run trusts the answers
-    /// that this crawl got.
-    pub(crate) fn abandon(self) -> rusqlite::Result<()> {
-        self.connection().execute_batch("ROLLBACK")?;
-        let statement = "UPDATE _resources SET crawl = NULL WHERE crawl = ?";
-        self.connection().execute(statement, [self.crawl]).map(drop)
-    }
-
-    /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
-    pub(crate) fn sweep(
-        &mut self,
-        is_page: impl Fn(UrlId) -> bool,
-        is_stylesheet: impl Fn(UrlId) -> bool,
-        has_answer: impl Fn(UrlId) -> bool,
-    ) -> rusqlite::Result<()> {
-        for id in self.ids("SELECT id FROM _pages")? {
-            if !is_page(id) {
-                self.remove_page(id)?;
-                resources::forget_body(self.connection(), id)?;
-            }
-        }
-        for id in self.stylesheets.ids() {
-            if !is_stylesheet(id) {
-                self.stylesheets.remove(self.store.connection(), id)?;
-                resources::forget_body(self.connection(), id)?;
-            }
-        }
-        for id in self.ids("SELECT id FROM _resources")? {
-            if !has_answer(id) {
-                self.connection()
-                    .prepare_cached("DELETE FROM _resources WHERE id = ?")?
-                    .execute([id])?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Brings everything that follows from the pages up to date, and closes the file.
-    /// `is_used` tells the addresses that a finished run met; the others are dropped.
-    pub(crate) fn finish(
-        mut self,
-        ending: Ending,
-        is_used: impl Fn(UrlId) -> bool,
-    ) -> rusqlite::Result<Totals> {
-        self.keywords.flush(self.store.connection())?;
-        let unused = match ending {
-            Ending::Interrupted => Vec::new(),
-            _ => {
-                let unlisted = self.ids("SELECT id FROM _urls WHERE id NOT IN _sitemap")?;
-                unlisted.into_iter().filter(|&id| !is_used(id)).collect()
-            }
-        };
-        let starts: Vec<_> = self.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
-        let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
-        // Freed before the sorts claim their memory.
-        drop((urls, keywords));
-
-        let connection = store.connection();
-        let moved = landings.update(connection)?;
-        for id in unused {
-            connection.prepare_cached("DELETE FROM _urls WHERE id = ?")?.execute([id])?;
-        }
-        if stale || moved {
-            connection.execute("DELETE FROM _words WHERE pages = 0", [])?;
-            derive::derive(&mut store, &starts)?;
-        }
-        history::end(store.connection(), crawl, ending)?;
-        super::hits::match_to_crawl(store.connection())?;
-        let totals = totals(store.connection(), crawl > 1)?;
-        store.close()?;
-        Ok(totals)
     }
 
     fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {

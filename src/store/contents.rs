@@ -1,0 +1,54 @@
+//! The stored crawl as a whole, before a run begins to write: what it has, and how to empty it.
+
+use super::{Store, Stored, pages, resources};
+
+/// What `--replace` empties. Imported logs and the user's own tables stay.
+const CRAWL_TABLES: &[&str] = &[
+    "_crawls",
+    "_urls",
+    "_words",
+    "_resources",
+    "_pages",
+    "_texts",
+    "_anchors",
+    "_keywords",
+    "_links",
+    "_fields",
+    "_sitemap",
+    "_start_errors",
+    "_changes",
+    "_landings",
+    "_link_texts",
+    "_broken_anchors",
+    "_stylesheets",
+    "_non_web_links",
+    "_script_errors",
+    "_sections",
+    "_definitions",
+    "_meta",
+    "_probes",
+    "_listed",
+    "_comparison",
+    "_earlier_findings",
+];
+
+impl Store {
+    /// Empties the crawl, inside the open transaction.
+    pub(crate) fn clear(&self) -> rusqlite::Result<()> {
+        let clear = |table| self.connection().execute_batch(&format!("DELETE FROM {table}"));
+        CRAWL_TABLES.iter().try_for_each(clear)
+    }
+
+    pub(crate) fn page_count(&self) -> rusqlite::Result<u64> {
+        let query = "SELECT COUNT(*) FROM _pages";
+        self.connection().query_row(query, [], |row| row.get::<_, u32>(0)).map(u64::from)
+    }
+
+    /// What is stored for an address, before any writing has begun.
+    pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
+        let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;
+        let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
+        let Some(id) = id else { return Ok(Stored::default()) };
+        resources::get(self.connection(), id, pages::get(self.connection(), id)?)
+    }
+}

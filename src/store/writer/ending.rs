@@ -1,0 +1,81 @@
+//! How a run ends: it is abandoned, or it sweeps away what it did not meet and is finished.
+
+use super::Writer;
+use crate::store::history::{self, Ending};
+use crate::store::totals::{Totals, totals};
+use crate::store::{UrlId, derive, hits, resources};
+
+impl Writer {
+    /// Undoes what is not committed. The committed pages stay, but no later run trusts the answers
+    /// that this crawl got.
+    pub(crate) fn abandon(self) -> rusqlite::Result<()> {
+        self.connection().execute_batch("ROLLBACK")?;
+        let statement = "UPDATE _resources SET crawl = NULL WHERE crawl = ?";
+        self.connection().execute(statement, [self.crawl]).map(drop)
+    }
+
+    /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
+    pub(crate) fn sweep(
+        &mut self,
+        is_page: impl Fn(UrlId) -> bool,
+        is_stylesheet: impl Fn(UrlId) -> bool,
+        has_answer: impl Fn(UrlId) -> bool,
+    ) -> rusqlite::Result<()> {
+        for id in self.ids("SELECT id FROM _pages")? {
+            if !is_page(id) {
+                self.remove_page(id)?;
+                resources::forget_body(self.connection(), id)?;
+            }
+        }
+        for id in self.stylesheets.ids() {
+            if !is_stylesheet(id) {
+                self.stylesheets.remove(self.store.connection(), id)?;
+                resources::forget_body(self.connection(), id)?;
+            }
+        }
+        for id in self.ids("SELECT id FROM _resources")? {
+            if !has_answer(id) {
+                self.connection()
+                    .prepare_cached("DELETE FROM _resources WHERE id = ?")?
+                    .execute([id])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings everything that follows from the pages up to date, and closes the file.
+    /// `is_used` tells the addresses that a finished run met; the others are dropped.
+    pub(crate) fn finish(
+        mut self,
+        ending: Ending,
+        is_used: impl Fn(UrlId) -> bool,
+    ) -> rusqlite::Result<Totals> {
+        self.keywords.flush(self.store.connection())?;
+        let unused = match ending {
+            Ending::Interrupted => Vec::new(),
+            _ => {
+                let unlisted = self.ids("SELECT id FROM _urls WHERE id NOT IN _sitemap")?;
+                unlisted.into_iter().filter(|&id| !is_used(id)).collect()
+            }
+        };
+        let starts: Vec<_> = self.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
+        let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
+        // Freed before the sorts claim their memory.
+        drop((urls, keywords));
+
+        let connection = store.connection();
+        let moved = landings.update(connection)?;
+        for id in unused {
+            connection.prepare_cached("DELETE FROM _urls WHERE id = ?")?.execute([id])?;
+        }
+        if stale || moved {
+            connection.execute("DELETE FROM _words WHERE pages = 0", [])?;
+            derive::derive(&mut store, &starts)?;
+        }
+        history::end(store.connection(), crawl, ending)?;
+        hits::match_to_crawl(store.connection())?;
+        let totals = totals(store.connection(), crawl > 1)?;
+        store.close()?;
+        Ok(totals)
+    }
+}
