@@ -1,5 +1,6 @@
 //! When the part of a link after `#` points at something, and where each such link stands.
 
+use compact_str::CompactString;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -87,7 +88,12 @@ pub(super) fn before(href: &str) -> &str {
 /// Writes `LINE COL TEXT [HREF]`. A manual has a million of these, so the text is its number among
 /// the link's texts, and the address is left out if it is the link's own with this fragment.
 /// Zero stands for no place or no text.
-pub(super) fn write_mention(out: &mut String, place: Option<Place>, text: u32, href: Option<&str>) {
+pub(super) fn write_mention(
+    out: &mut CompactString,
+    place: Option<Place>,
+    text: u32,
+    href: Option<&str>,
+) {
     let Place { line, col } = place.unwrap_or(Place { line: 0, col: 0 });
     let mut digits = itoa::Buffer::new();
     for number in [line, col] {

@@ -110,7 +110,7 @@ pub(super) fn insert(
             target,
             counted,
             link.nofollow,
-            &link.texts,
+            link.texts.as_str(),
             Packed(&link.fragments),
             line,
             col,

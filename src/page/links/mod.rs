@@ -2,6 +2,8 @@
 
 mod merge;
 
+use compact_str::CompactString;
+
 pub(super) use self::merge::{LinkRules, Resolver};
 use super::{Place, fragment};
 
@@ -67,11 +69,11 @@ pub(crate) struct Link {
     /// Whether one of them is an `img` without an `alt` attribute.
     pub(crate) lacks_alt: bool,
     /// The distinct link texts in page order, one per line.
-    pub(crate) texts: String,
+    pub(crate) texts: CompactString,
     /// The distinct fragments that need an anchor, one per line.
-    pub(crate) fragments: String,
+    pub(crate) fragments: CompactString,
     /// For each of those, a line that [`fragment::read_mention`] reads.
-    pub(crate) fragment_places: String,
+    pub(crate) fragment_places: CompactString,
 }
 
 /// One reference, as a finding shows it.
@@ -93,9 +95,9 @@ impl Link {
             href: one_line(href),
             nofollow: true,
             lacks_alt: false,
-            texts: String::new(),
-            fragments: String::new(),
-            fragment_places: String::new(),
+            texts: CompactString::default(),
+            fragments: CompactString::default(),
+            fragment_places: CompactString::default(),
         }
     }
 
@@ -111,13 +113,13 @@ impl Link {
 }
 
 fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
+    let mut line = CompactString::default();
     push_line(&mut line, text);
-    line
+    line.into_string()
 }
 
 /// Browsers drop tabs and line ends from addresses, which leaves the newline free as a separator.
-fn push_line(lines: &mut String, line: &str) {
+fn push_line(lines: &mut CompactString, line: &str) {
     if !lines.is_empty() {
         lines.push('\n');
     }
