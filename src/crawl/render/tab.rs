@@ -36,13 +36,24 @@ impl Tab {
         let context = Context { browser: browser.clone(), id: id.await? };
         let no_downloads = json!({ "behavior": "deny", "browserContextId": context.id });
         let no_downloads = browser.call("Browser.setDownloadBehavior", &no_downloads);
-        let blank = json!({ "url": "about:blank", "browserContextId": context.id });
+        // A minimised window draws no toolbar. The page is told that it is shown all the same, or
+        // its animation frames would never run.
+        let blank = json!({
+            "url": "about:blank",
+            "browserContextId": context.id,
+            "newWindow": true,
+            "windowState": "minimized",
+        });
+        let screen =
+            json!({ "width": 1280, "height": 1024, "deviceScaleFactor": 1, "mobile": false });
         let frame = browser.call("Target.createTarget", &blank).field("targetId").await?;
         let attach = json!({ "targetId": frame, "flatten": true });
         let id = browser.call("Target.attachToTarget", &attach).field("sessionId").await?;
         let (session, events) = browser.of_tab(&id);
         let set_up = [
             no_downloads,
+            session.call("Emulation.setDeviceMetricsOverride", &screen),
+            session.call("Emulation.setFocusEmulationEnabled", &json!({ "enabled": true })),
             session.call("Fetch.enable", &"{}"),
             session.call("Inspector.enable", &"{}"),
             // Only its events are wanted, so it need not keep the bodies.

@@ -4,6 +4,17 @@ use super::*;
 
 #[test]
 #[ignore = "needs Chromium"]
+fn every_page_of_a_tab_is_visible_and_gets_its_animation_frames() {
+    let code = "new IntersectionObserver(() => requestAnimationFrame(() => {
+        app.innerHTML = `${document.visibilityState} ${innerWidth} <a href=/next></a>`;
+    })).observe(app)";
+    let server = Server::new(&[("/", &shell(code)), ("/next", &shell(code))]);
+    let counts = render(&server, &[]).sql("SELECT Word, Pages FROM Wordcounts ORDER BY 1");
+    assert_eq!(counts, ["1280|2", "visible|2"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn a_page_that_is_too_busy_to_change_has_not_settled() {
     let code = format!(
         "{} const {{ port1, port2 }} = new MessageChannel(); let steps = 0;
