@@ -213,7 +213,8 @@ fn a_stock_sqlite3_reads_and_edits_a_migrated_file() {
         let mut command = std::process::Command::new("sqlite3");
         let output = command.current_dir(scratch.dir()).args(["web.db", query]).output().unwrap();
         assert!(output.status.success(), "{query}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+        // Some internal views hold compressed lists.
+        String::from_utf8_lossy(&output.stdout).into_owned()
     };
     let before = FORMAT_1_ROWS.map(shell);
     scratch.ok(&["sql", "--write", "CREATE TABLE more (n)"]);
