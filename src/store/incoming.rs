@@ -17,8 +17,8 @@ pub(super) struct Incoming {
     pub(super) broken_anchors: Vec<BrokenAnchor>,
 }
 
-/// Calls `found` for each page that has links to it, while it returns true. SQLite's sorter
-/// groups the links, so memory does not grow with the site.
+/// Calls `found` for each page that has link texts or broken anchors, while it returns true.
+/// SQLite's sorter groups the links, so memory does not grow with the site.
 pub(super) fn for_each(
     connection: &Connection,
     with_texts: bool,
@@ -67,7 +67,8 @@ pub(super) fn for_each(
             }
             row = rows.next()?;
         }
-        if !found(Incoming { target, texts: as_lines(counts), broken_anchors }) {
+        let has_any = !counts.is_empty() || !broken_anchors.is_empty();
+        if has_any && !found(Incoming { target, texts: as_lines(counts), broken_anchors }) {
             break;
         }
     }
