@@ -162,6 +162,12 @@ pub(crate) fn strip_params(mut url: Url, names: &[String]) -> Url {
     url
 }
 
+/// The path by which visitors know a file.
+pub(crate) fn usual_path(file: &str, clean_urls: bool) -> &str {
+    let folder = file.strip_suffix("index.html").filter(|it| it.is_empty() || it.ends_with('/'));
+    folder.or(file.strip_suffix(".html").filter(|_| clean_urls)).unwrap_or(file)
+}
+
 /// Whether a `Url` of the crawl is a whole address, as opposed to a path in a folder.
 pub(crate) fn is_absolute(name: &str) -> bool {
     name.starts_with("https://") || name.starts_with("http://")

@@ -10,6 +10,7 @@ use url::Url;
 use crate::cli::Global;
 use crate::cli::output::write_whole;
 use crate::counts::counted;
+use crate::page::address::usual_path;
 use crate::query::root::Root;
 use crate::{Database, Error};
 
@@ -94,12 +95,6 @@ fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Url>, E
     addresses.sort();
     addresses.dedup();
     Ok(addresses)
-}
-
-/// The path by which visitors know a file.
-fn usual_path(file: &str, clean_urls: bool) -> &str {
-    let folder = file.strip_suffix("index.html").filter(|it| it.is_empty() || it.ends_with('/'));
-    folder.or(file.strip_suffix(".html").filter(|_| clean_urls)).unwrap_or(file)
 }
 
 fn below(base: &Url, path: &str) -> Url {

@@ -54,10 +54,7 @@ impl Keys {
         if !self.is_by_file {
             return path;
         }
-        let folder =
-            path.strip_suffix("index.html").filter(|it| it.is_empty() || it.ends_with('/'));
-        let path =
-            folder.or(path.strip_suffix(".html").filter(|_| self.clean_urls)).unwrap_or(path);
+        let path = address::usual_path(path, self.clean_urls);
         path.strip_suffix('/').filter(|it| !it.is_empty()).unwrap_or(path)
     }
 }
