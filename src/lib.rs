@@ -23,6 +23,7 @@ pub mod join;
 pub mod mapreduce;
 mod options;
 mod page;
+mod parallel;
 mod query;
 mod resource;
 mod scope;

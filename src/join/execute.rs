@@ -2,12 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::matching::{self, Matches};
 use super::pairs::Pair;
 use super::resolve::Resolved;
 use super::{Error, Explanation, Kind};
+use crate::parallel;
 use crate::table::{Column, RowSink, Table};
 
 /// The result, as row numbers into the two tables.
@@ -100,6 +99,6 @@ fn find_rows(job: &Resolved<'_>, explanation: &mut Explanation) -> Result<Rows, 
 fn matched_rows(batches: &Matches, rows: usize) -> Vec<bool> {
     let matched: Vec<_> = (0..rows).map(|_| AtomicBool::new(false)).collect();
     let mark = |pair: &Pair| matched[pair.left as usize].store(true, Relaxed);
-    batches.par_iter().for_each(|batch| batch.iter().for_each(mark));
+    parallel::map(batches, |batch| batch.iter().for_each(mark));
     matched.into_iter().map(AtomicBool::into_inner).collect()
 }

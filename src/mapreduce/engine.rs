@@ -2,12 +2,14 @@
 
 use std::hash::{BuildHasher, Hash};
 use std::io;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
 
 use super::{Emitter, Job};
+use crate::parallel;
 
 /// Several partitions for each thread, so that one with a heavy key holds nobody up.
 const PARTITIONS_PER_THREAD: usize = 4;
@@ -44,7 +46,7 @@ pub fn sequential<J: Job>(
     let mut emitter = Emitter::new(job);
     let ((), map) = timed(|| inputs.into_iter().for_each(|input| job.map(input, &mut emitter)));
     let (groups, partition) = timed(|| gather(emitter.into_groups().collect()));
-    let (results, reduce) = timed(|| groups.into_iter().map(|it| reduce(job, it)).collect());
+    let (results, reduce) = timed(|| reduce(job, groups));
     Outcome { results, timings: Timings { map, partition, reduce } }
 }
 
@@ -63,8 +65,8 @@ where
         let (emitters, map) = timed(|| map(job, inputs));
         let (partitions, partition) = timed(|| partition(emitters));
         let (results, reduce) = timed(|| {
-            let groups = partitions.into_par_iter().flatten();
-            let mut results: Vec<_> = groups.map(|group| reduce(job, group)).collect();
+            let reduced = parallel::map(partitions, |groups| reduce(job, groups));
+            let mut results: Vec<_> = reduced.into_iter().flatten().collect();
             // Each partition is in order already, and a stable sort merges such runs.
             results.par_sort_by(|a, b| a.0.cmp(&b.0));
             results
@@ -78,11 +80,13 @@ fn map<J>(job: &J, inputs: impl Iterator<Item = J::Input> + Send) -> Vec<Emitter
 where
     J: Job<Input: Send, Key: Send, Value: Send> + Sync,
 {
-    let map_one = |mut emitter, input| {
-        job.map(input, &mut emitter);
+    let inputs = Mutex::new(inputs.fuse());
+    let next = || inputs.lock().ok()?.next();
+    parallel::map(0..rayon::current_num_threads(), |_| {
+        let mut emitter = Emitter::new(job);
+        std::iter::from_fn(next).for_each(|input| job.map(input, &mut emitter));
         emitter
-    };
-    inputs.par_bridge().fold(|| Emitter::new(job), map_one).collect()
+    })
 }
 
 /// Deals each thread's keys out by hash, so that all of a key's values land in one partition.
@@ -91,12 +95,12 @@ where
     J: Job<Key: Send, Value: Send> + Sync,
 {
     let count = rayon::current_num_threads() * PARTITIONS_PER_THREAD;
-    let dealt: Vec<_> = emitters.into_par_iter().map(|it| deal(it.into_groups(), count)).collect();
+    let dealt = parallel::map(emitters, |it| deal(it.into_groups(), count));
     let mut partitions: Vec<Vec<_>> = (0..count).map(|_| Vec::new()).collect();
     for hands in dealt {
         partitions.iter_mut().zip(hands).for_each(|(partition, hand)| partition.push(hand));
     }
-    partitions.into_par_iter().map(|hands| gather(hands.into_iter().flatten().collect())).collect()
+    parallel::map(partitions, |hands| gather(hands.into_iter().flatten().collect()))
 }
 
 fn deal<K: Hash, V>(groups: impl Iterator<Item = (K, Vec<V>)>, count: usize) -> Vec<Groups<K, V>> {
@@ -121,9 +125,12 @@ fn gather<K: Ord, V: Ord>(mut groups: Groups<K, V>) -> Groups<K, V> {
     groups
 }
 
-fn reduce<J: Job>(job: &J, (key, values): (J::Key, Vec<J::Value>)) -> (J::Key, J::Output) {
-    let output = job.reduce(&key, values);
-    (key, output)
+fn reduce<J: Job>(job: &J, groups: Groups<J::Key, J::Value>) -> Vec<(J::Key, J::Output)> {
+    let reduce_one = |(key, values)| {
+        let output = job.reduce(&key, values);
+        (key, output)
+    };
+    groups.into_iter().map(reduce_one).collect()
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {

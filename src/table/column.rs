@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Value;
+use crate::parallel;
 
 /// The type of a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -163,7 +162,7 @@ fn map_batches<T: Sync, U: Copy + Default + Send>(
     let mut all = vec![U::default(); batches.iter().map(Vec::len).sum()];
     let mut rest = &mut all[..];
     let parts: Vec<_> = batches.iter().filter_map(|it| rest.split_off_mut(..it.len())).collect();
-    parts.into_par_iter().zip(batches).for_each(|(part, batch)| {
+    parallel::map(parts.into_iter().zip(batches), |(part, batch)| {
         part.iter_mut().zip(batch).for_each(|(slot, item)| *slot = map(item));
     });
     all

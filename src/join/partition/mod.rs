@@ -4,9 +4,8 @@ pub(super) mod broadcast;
 pub(super) mod hash;
 pub(super) mod range;
 
-use rayon::prelude::*;
-
 use super::key::{Entry, Keys};
+use crate::parallel;
 
 /// A partition of about this many rows, with its hash table, stays in a core's own cache.
 const CACHED_ROWS: usize = 32_768;
@@ -47,7 +46,7 @@ impl<K: Copy + Send> Side<K> {
             }
             lists
         };
-        Self::Divided((0..rows).into_par_iter().step_by(stretch).map(divide).collect())
+        Self::Divided(parallel::map((0..rows).step_by(stretch), divide))
     }
 
     /// A copy of one partition's rows, which its algorithm is free to sort.

@@ -3,11 +3,10 @@
 //! `1.200` alone may be 1.2 or 1200. So every column is looked at before any is converted, and
 //! those that can be read in only one way settle it for the rest.
 
-use rayon::prelude::*;
-
 use super::number_column::{ColumnReader, Evidence, evidence};
 use super::raw::{Origin, RawTable};
 use super::{ColumnType, DecimalMark, ReadOptions, header};
+use crate::parallel;
 use crate::table::{Column, ColumnBuilder, Error, Table, Value, fold};
 
 /// More notes than this about columns would bury the rows.
@@ -19,16 +18,15 @@ pub(super) fn apply(
     notes: &mut Vec<String>,
 ) -> Result<Table, Error> {
     if !options.nulls.is_empty() {
-        raw.columns.par_iter_mut().for_each(|column| *column = with_nulls(column, &options.nulls));
+        parallel::map(&mut raw.columns, |column| *column = with_nulls(column, &options.nulls));
     }
     let wanted: Vec<_> = raw.names.iter().map(|name| wanted_type(name, options)).collect();
     let may_be_numbers = |at: usize| match (wanted[at], raw.origin) {
         (Some(wanted), _) => wanted != ColumnType::Text,
         (None, origin) => origin != Origin::Declared,
     };
-    let positions = || (0..raw.columns.len()).into_par_iter();
     let look = |at| if may_be_numbers(at) { evidence(&raw.columns[at]) } else { Evidence::Nothing };
-    let evidence: Vec<_> = positions().map(look).collect();
+    let evidence = parallel::map(0..raw.columns.len(), look);
     let mut shown = [DecimalMark::Point, DecimalMark::Comma].to_vec();
     shown.retain(|&mark| evidence.contains(&Evidence::Only(mark)));
 
@@ -41,7 +39,7 @@ pub(super) fn apply(
             None => Ok((raw.columns[at].clone(), None)),
         }
     };
-    let converted: Vec<Result<_, Error>> = positions().map(convert).collect();
+    let converted: Vec<Result<_, Error>> = parallel::map(0..raw.columns.len(), convert);
     let (columns, doubts): (Vec<_>, Vec<_>) = converted.into_iter().collect::<Result<_, _>>()?;
     notes.extend(doubts.into_iter().flatten().take(MOST_NOTES));
 

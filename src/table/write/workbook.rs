@@ -160,7 +160,8 @@ impl<W: Write + Send> WorkbookWriter<W> {
         for sheet in [self.current.take(), self.long_cells.take()].into_iter().flatten() {
             self.book.push_worksheet(sheet.finish()?);
         }
-        self.book.save_to_writer(&mut self.out)?;
+        // One type of writer for all callers, because the zip code is compiled anew for each.
+        self.book.save_to_writer(&mut self.out as &mut (dyn Write + Send))?;
         Ok(self.out.flush()?)
     }
 }
