@@ -77,7 +77,7 @@ impl Addresses {
             }
             elements!("body" "table" "td" "th" "tr") => tag.attribute("background", Kind::Image)?,
             // `#icon` names an element of the page itself.
-            elements!("image" "use") => {
+            elements!("feImage" "feimage" "image" "use") => {
                 tag.add(element.href().filter(|it| !it.starts_with('#')), Kind::Image)?;
             }
             elements!("link") => tag.relation()?,

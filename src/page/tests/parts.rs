@@ -49,10 +49,10 @@ fn the_head_lazy_images_and_svg_name_addresses() {
 #[test]
 fn old_backgrounds_and_the_scripts_of_svg_name_addresses() {
     let html = "<link rel=previous href=a><body background=b><table background=c><td background=d>\
-                <svg><script href='e'></script></svg><p background=no>";
+                <svg><script href='e'></script><feImage href='f'/></svg><p background=no>";
     let found = read(html).links.into_iter().map(|link| (link.href, link.kind));
-    let kinds = [Kind::Alternate, Kind::Image, Kind::Image, Kind::Image, Kind::Script];
-    assert!(found.eq(["a", "b", "c", "d", "e"].map(String::from).into_iter().zip(kinds)));
+    let kinds = [Kind::Alternate, Kind::Image, Kind::Image, Kind::Image, Kind::Script, Kind::Image];
+    assert!(found.eq(["a", "b", "c", "d", "e", "f"].map(String::from).into_iter().zip(kinds)));
 }
 
 #[test]
