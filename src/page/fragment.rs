@@ -1,6 +1,5 @@
 //! When the part of a link after `#` points at something, and where each such link stands.
 
-use compact_str::CompactString;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -9,9 +8,15 @@ use super::{Mention, Page, Place};
 /// What GitHub and its like put before the ids in a user's document. Their script undoes it.
 const USER_CONTENT: &str = "user-content-";
 
+/// What begins the part of a fragment that names text to highlight.
+const TEXT_DIRECTIVE: &str = ":~:";
+
 /// The name that a fragment asks for, or `None` if it is valid on every page.
 pub(crate) fn wanted(fragment: &str) -> Option<&str> {
-    let name = fragment.split_once(":~:").map_or(fragment, |(name, _text_directive)| name);
+    // Setting up a search for several bytes takes longer than a fragment takes to read.
+    let directive = memchr::memchr_iter(b':', fragment.as_bytes())
+        .find(|&at| fragment[at..].starts_with(TEXT_DIRECTIVE));
+    let name = &fragment[..directive.unwrap_or(fragment.len())];
     let always_valid =
         name.is_empty() || name.eq_ignore_ascii_case("top") || name.starts_with(['/', '!']);
     (!always_valid).then_some(name)
@@ -82,18 +87,13 @@ impl Viewer {
 
 /// An address without its fragment.
 pub(super) fn before(href: &str) -> &str {
-    href.split_once('#').map_or(href, |(address, _)| address)
+    &href[..memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len())]
 }
 
 /// Writes `LINE COL TEXT [HREF]`. A manual has a million of these, so the text is its number among
 /// the link's texts, and the address is left out if it is the link's own with this fragment.
 /// Zero stands for no place or no text.
-pub(super) fn write_mention(
-    out: &mut CompactString,
-    place: Option<Place>,
-    text: u32,
-    href: Option<&str>,
-) {
+pub(super) fn write_mention(out: &mut String, place: Option<Place>, text: u32, href: Option<&str>) {
     let Place { line, col } = place.unwrap_or(Place { line: 0, col: 0 });
     let mut digits = itoa::Buffer::new();
     for number in [line, col] {

@@ -1,6 +1,6 @@
 //! Turns byte offsets into the lines and columns that an editor shows.
 
-use memchr::{memchr_iter, memrchr2};
+use memchr::{memchr, memchr_iter, memrchr2};
 
 /// A line and a column in characters, both from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,18 +9,30 @@ pub(crate) struct Place {
     pub(crate) col: u32,
 }
 
+/// What is true of a whole source, and spares a pass over each piece of it.
+#[derive(Clone, Copy)]
+struct Traits {
+    is_ascii: bool,
+    has_returns: bool,
+}
+
 impl Place {
     const START: Self = Self { line: 1, col: 1 };
 
     /// The place at the end of `text`, which begins here. A line ends in LF, CR LF or CR.
-    fn after(self, text: &str) -> Self {
+    fn after(self, text: &str, traits: Traits) -> Self {
         let bytes = text.as_bytes();
+        let width =
+            |text: &str| if traits.is_ascii { text.len() } else { text.chars().count() } as u32;
         let Some(last_end) = memrchr2(b'\n', b'\r', bytes) else {
-            return Self { col: self.col + text.chars().count() as u32, ..self };
+            return Self { col: self.col + width(text), ..self };
         };
-        let lone_returns = memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
-        let ends = memchr_iter(b'\n', bytes).count() + lone_returns.count();
-        Self { line: self.line + ends as u32, col: 1 + text[last_end + 1..].chars().count() as u32 }
+        let mut ends = memchr_iter(b'\n', bytes).count();
+        if traits.has_returns {
+            ends +=
+                memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n')).count();
+        }
+        Self { line: self.line + ends as u32, col: 1 + width(&text[last_end + 1..]) }
     }
 }
 
@@ -33,10 +45,12 @@ pub(super) fn locate(
     let mut sorted: Vec<(usize, usize)> =
         offsets.enumerate().filter_map(|(index, offset)| Some((offset?, index))).collect();
     sorted.sort_unstable();
+    let has_returns = memchr(b'\r', source.as_bytes()).is_some();
+    let traits = Traits { is_ascii: source.is_ascii(), has_returns };
     let (mut reached, mut place) = (0, Place::START);
     for (offset, index) in sorted {
         if let Some(between) = source.get(reached..offset) {
-            (reached, place) = (offset, place.after(between));
+            (reached, place) = (offset, place.after(between, traits));
             places[index] = Some(place);
         }
     }

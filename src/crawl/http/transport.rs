@@ -20,7 +20,8 @@ const USER_AGENT: &str = concat!("crawlite/", env!("CARGO_PKG_VERSION"));
 const KEEP_IDLE: Duration = Duration::from_secs(2);
 /// Browsers take a head of 256 KiB. Over HTTP/1 the client's own limit is above that already.
 const MAX_HEAD_BYTES: u32 = 400 << 10;
-const MAX_HEADERS: usize = 4096;
+/// The client sets aside room for this many on every response.
+const MAX_HEADERS: usize = 2000;
 
 /// The connections of a run. It decides nothing: only the policy may call it.
 pub(super) struct Transport {

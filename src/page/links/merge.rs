@@ -8,7 +8,7 @@ use hashbrown::hash_map::Entry;
 use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
 use url::Url;
 
-use super::{Kind, Link, Mention, one_line, push_line};
+use super::{Kind, Link, Mention, one_line};
 use crate::page::address::{Base, Resolved};
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::markdown::github::{self, Outside};
@@ -148,7 +148,7 @@ impl<'a> Resolver<'a> {
                     let base = if is_header { &header_base } else { &self.base };
                     let resolved = self.resolve(base, href, route, written)?;
                     if resolved.is_none() && is_worth_noting(written) {
-                        let (text, href) = (text.to_owned(), one_line(written));
+                        let (text, href) = (text.to_owned(), one_line(written).into_owned());
                         non_web.push(Mention { place, text, href });
                     }
                     *new.insert(resolved.map(|(address, parsable)| {
@@ -173,7 +173,7 @@ impl<'a> Resolver<'a> {
             let mut text_number = 0;
             if !text.is_empty() && (!is_own || link.texts.is_empty() || fragment.is_some()) {
                 text_number = *text_numbers.entry((index, text)).or_insert_with(|| {
-                    push_line(&mut link.texts, text);
+                    link.add_text(text);
                     *text_count += 1;
                     *text_count
                 });

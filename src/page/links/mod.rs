@@ -2,10 +2,15 @@
 
 mod merge;
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 
 pub(super) use self::merge::{LinkRules, Resolver};
 use super::{Place, fragment};
+
+/// Room for a usual line of `fragment_places`, so that its pieces need one allocation.
+const MENTION_BYTES: usize = 16;
 
 /// How a page refers to an address. The numbers are stored, and named by the `LinkDetails` view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,9 +76,9 @@ pub(crate) struct Link {
     /// The distinct link texts in page order, one per line.
     pub(crate) texts: CompactString,
     /// The distinct fragments that need an anchor, one per line.
-    pub(crate) fragments: CompactString,
+    pub(crate) fragments: String,
     /// For each of those, a line that [`fragment::read_mention`] reads.
-    pub(crate) fragment_places: CompactString,
+    pub(crate) fragment_places: String,
 }
 
 /// One reference, as a finding shows it.
@@ -92,40 +97,42 @@ impl Link {
             parsable,
             kind,
             place,
-            href: one_line(href),
+            href: one_line(href).into_owned(),
             nofollow: true,
             lacks_alt: false,
             texts: CompactString::default(),
-            fragments: CompactString::default(),
-            fragment_places: CompactString::default(),
+            fragments: String::new(),
+            fragment_places: String::new(),
         }
     }
 
+    fn add_text(&mut self, text: &str) {
+        if !self.texts.is_empty() {
+            self.texts.push('\n');
+        }
+        self.texts.push_str(&one_line(text));
+    }
+
     fn add_fragment(&mut self, fragment: &str, place: Option<Place>, text_number: u32, href: &str) {
-        push_line(&mut self.fragments, fragment);
+        if !self.fragments.is_empty() {
+            self.fragments.push('\n');
+        }
+        self.fragments.push_str(&one_line(fragment));
         if !self.fragment_places.is_empty() {
             self.fragment_places.push('\n');
         }
-        let is_implied = href.split_once('#') == Some((fragment::before(&self.href), fragment));
+        self.fragment_places.reserve(MENTION_BYTES);
+        let after_address = href.strip_prefix(fragment::before(&self.href));
+        let is_implied = after_address.and_then(|it| it.strip_prefix('#')) == Some(fragment);
         let href = (!is_implied).then(|| one_line(href));
         fragment::write_mention(&mut self.fragment_places, place, text_number, href.as_deref());
     }
 }
 
-fn one_line(text: &str) -> String {
-    let mut line = CompactString::default();
-    push_line(&mut line, text);
-    line.into_string()
-}
-
 /// Browsers drop tabs and line ends from addresses, which leaves the newline free as a separator.
-fn push_line(lines: &mut CompactString, line: &str) {
-    if !lines.is_empty() {
-        lines.push('\n');
-    }
-    if memchr::memchr3(b'\t', b'\n', b'\r', line.as_bytes()).is_some() {
-        lines.extend(line.split(['\t', '\n', '\r']));
-    } else {
-        lines.push_str(line);
+fn one_line(text: &str) -> Cow<'_, str> {
+    match memchr::memchr3(b'\t', b'\n', b'\r', text.as_bytes()) {
+        Some(_) => text.replace(['\t', '\n', '\r'], "").into(),
+        None => text.into(),
     }
 }
