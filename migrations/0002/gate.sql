@@ -26,7 +26,11 @@ CREATE VIEW _CaseMismatches (Url, Near) AS SELECT url, near FROM _resources JOIN
 -- The addresses that a catch-all rule of _redirects answers, and that were not read as pages.
 CREATE VIEW _CaughtAddresses (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id)
-WHERE near NOT NULL AND status = 200 AND id NOT IN (SELECT id FROM _pages);
+WHERE near NOT NULL AND status < 400 AND id NOT IN (SELECT id FROM _pages);
+
+-- The pages that such a rule answers, and that scripts then built.
+CREATE VIEW _CaughtPages (Url) AS
+SELECT url FROM _resources JOIN _pages USING (id) JOIN _urls USING (id) WHERE near NOT NULL;
 
 -- The addresses that links lead to and that the crawl neither requested nor refused.
 CREATE VIEW _UnaskedTargets (Url) AS

@@ -1,10 +1,8 @@
 //! `--probe-404`: asks the site for an address that cannot exist, to learn what its error page is.
 
-use url::Url;
-
 use super::filter::Filter;
-use super::source::{Body, Site, Want};
-use crate::page::{self, Document, Headers, NameCache, Namer, Page, Selectors};
+use super::source::{Body, Site, Source, Want};
+use crate::page::{self, Document, Headers, Kind, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
 use crate::scope::start_folder;
 use crate::store::Probe;
@@ -13,9 +11,11 @@ use crate::store::Probe;
 /// the same in every run, so that a site that makes a page of any address gets one more at most.
 const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
 
-/// Asks in the first start page's folder, and follows redirects on the site's own host.
+/// Asks in the first start page's folder, and follows redirects and forwarding stubs on the site's own host.
 pub(super) async fn probe(site: &Site, filter: &Filter, selectors: &Selectors) -> Option<Probe> {
-    let url = site.source.name(start_folder(site.starts.first()?)?.join(NO_SUCH_PAGE).ok()?);
+    let start = site.starts.first()?;
+    let folder = start_folder(start).or_else(|| site.source.url(&start.page))?;
+    let url = site.source.name(folder.join(NO_SUCH_PAGE).ok()?);
     let mut probe = Probe { url: url.clone(), status: None, label_and_text: None };
     let mut next = Some(url);
     for _ in 0..=MAX_REDIRECTS {
@@ -25,32 +25,36 @@ pub(super) async fn probe(site: &Site, filter: &Filter, selectors: &Selectors) -
         // A failure says nothing about the error page.
         let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
         probe.status = reply.resource.status.filter(|_| is_answer);
-        let page = reply.body.and_then(|body| read(&name, &body, selectors));
-        probe.label_and_text = page.as_ref().map(label_and_text);
-        next = reply.resource.redirect;
+        let page = reply.body.and_then(|body| read(&*site.source, &name, &body, selectors));
+        probe.label_and_text = page.as_ref().and_then(label_and_text);
+        let stub_links = page.filter(|page| page.forwards).map(|page| page.links);
+        let forward = stub_links.into_iter().flatten().find(|link| link.kind == Kind::Refresh);
+        next = reply.resource.redirect.or(forward.map(|link| link.address));
     }
     Some(probe)
 }
 
-fn read(name: &str, body: &Body, selectors: &Selectors) -> Option<Page> {
+fn read(source: &dyn Source, name: &str, body: &Body, selectors: &Selectors) -> Option<Page> {
     let document = Document {
         bytes: &body.bytes,
-        url: &Url::parse(name).ok()?,
+        url: &source.url(name)?,
         content_type: &body.content_type,
         headers: &Headers::read(&body.headers, selectors),
     };
     let cache = NameCache::default().into();
-    let namer = Namer::new(&String::from, &cache);
+    let spell = |url| source.name(url);
+    let namer = Namer::new(&spell, &cache);
     match &body.rendered {
         Some(it) => page::parse_rendered(&document, &it.rendering, selectors, namer).ok(),
         None => page::parse(&document, selectors, namer).ok(),
     }
 }
 
-fn label_and_text(page: &Page) -> (String, String) {
+/// `None` for a blank page, which would match every page without text.
+fn label_and_text(page: &Page) -> Option<(String, String)> {
     let heading = page.sections.first().map(|section| section.heading.as_str());
     let label: Vec<&str> = page.title.as_deref().into_iter().chain(heading).collect();
     let main: Vec<&str> =
         page.main_text.iter().filter_map(|it| page.text.get(it.clone())).collect();
-    (label.join(" "), main.join("\n"))
+    (!label.is_empty() || !main.is_empty()).then(|| (label.join(" "), main.join("\n")))
 }

@@ -146,11 +146,14 @@ fn session(
         site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
     }
     let mut probe = None;
-    if options.probe_404 && matches!(sources, Sources::Web(_)) {
+    if options.probe_404 && (matches!(sources, Sources::Web(_)) || (is_of_files && options.render))
+    {
         let asking = async { Ok(probe::probe(&site, &filter, &selectors).await) };
         probe = until_stopped(runtime, observer, asking)?;
     } else if options.probe_404 {
-        observer.warning("--probe-404 has no effect unless the source is a URL");
+        observer.warning(
+            "--probe-404 has no effect unless the source is a URL, or a folder with --render",
+        );
     }
     let starts = std::mem::take(&mut site.starts);
     let options_hash = options.parsing_hash(site.naming_hash);
@@ -159,7 +162,7 @@ fn session(
     let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, options);
     let walk =
         Walk::new(writer, pipeline, site, options, filter, expected_pages).map_err(sqlite)?;
-    let listed = options.list.iter().flat_map(|list| list.names(&options.strip_param));
+    let listed = options.list.iter().flat_map(|list| list.names(options));
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
     let names = names.join(", ");

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::page::address;
+use super::CrawlOptions;
+use crate::page::{address, route};
 
 /// A list of addresses, of which only the redirects are followed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,10 +31,15 @@ impl AddressList {
     /// Each address and where it should land, as the crawl's `Url` columns spell them.
     pub(crate) fn names<'a>(
         &'a self,
-        strip_param: &'a [String],
+        options: &'a CrawlOptions,
     ) -> impl Iterator<Item = (String, Option<String>)> + 'a {
-        let name =
-            |url: &Url| address::strip_params(address::bare(url.clone()), strip_param).into();
+        let name = |url: &Url| {
+            let name = address::strip_params(address::bare(url.clone()), &options.strip_param);
+            match url.fragment().filter(|_| options.render).and_then(route::split) {
+                Some((route, _)) if !route.is_empty() => format!("{name}#{route}"),
+                _ => name.into(),
+            }
+        };
         self.entries.iter().map(move |it| (name(&it.url), it.expected.as_ref().map(name)))
     }
 }

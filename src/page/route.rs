@@ -2,7 +2,7 @@
 
 /// The route in a fragment, and the anchor within it: `#setup` after it, or docsify's `?id=setup`.
 /// The route is empty if it names the document itself. `None` for an ordinary fragment.
-pub(super) fn split(fragment: &str) -> Option<(String, &str)> {
+pub(crate) fn split(fragment: &str) -> Option<(String, &str)> {
     if !is_route(fragment) {
         return None;
     }

@@ -61,6 +61,11 @@ pub(super) async fn open(
         return Err(Error::source(root.display(), problem));
     }
     let folder = Folder::new(root, survey.loops, options)?;
+    if !folder.redirects.is_empty() && survey.pages.iter().all(|it| folder.landing(it).is_none()) {
+        let problem = "its _redirects lets no visitor see any page; if a rule moves the site to \
+                       another host, give that one as --base-url";
+        return Err(Error::source(root.display(), problem));
+    }
     let index = folder.landing(INDEX).map(|_| INDEX);
     let readme = || repository::front_page(&folder.files).filter(|_| options.reads_markdown());
     let start = index.or_else(readme).map(|page| (root, page.to_owned()));
@@ -258,6 +263,10 @@ impl Source for Folder {
                 Route::File => (Cow::from(name), false),
                 Route::Rewrite { file, is_catch_all } => (file.into(), is_catch_all),
                 Route::Proxy(address) => (address.into(), false),
+                Route::Answer(_) if self.redirects_without_end(name) => {
+                    let cause = "_redirects sends it on without end";
+                    return Failure::new(ErrorKind::RedirectLoop, cause).into();
+                }
                 Route::Answer(resource) => return resource.into(),
             };
             if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(&name)) {

@@ -14,6 +14,9 @@ use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
 /// Where Netlify runs a site's server code.
 const FUNCTIONS: &str = ".netlify/";
 
+/// After this many redirects, a browser gives up.
+const BROWSERS_MAX_REDIRECTS: usize = 20;
+
 /// Where the answer for a name comes from.
 pub(super) enum Route {
     /// Its own file, which may be missing.
@@ -24,6 +27,11 @@ pub(super) enum Route {
     Proxy(String),
     /// A rule gives the whole answer, such as a redirect or a 410.
     Answer(Resource),
+}
+
+fn server_code() -> Route {
+    let cause = "Netlify answers it with server code; check the published site";
+    Route::Answer(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
 }
 
 impl Folder {
@@ -56,18 +64,16 @@ impl Folder {
         let Some((Verdict { status, fragment, is_catch_all, .. }, target)) =
             self.first_verdict(name, "")
         else {
-            return Route::File;
+            return if self.is_server_code(name) { server_code() } else { Route::File };
         };
         let answer = Resource { status: Some(status), ..Resource::default() };
         match status {
             200 if target == name => Route::File,
             200 if address::is_absolute(&target) => Route::Proxy(target),
-            200 if target.starts_with(FUNCTIONS) => {
-                let cause = "_redirects hands it to server code; check the published site";
-                Route::Answer(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
-            }
+            200 if self.is_server_code(&target) => server_code(),
             200 => Route::Rewrite { file: target, is_catch_all },
             300..400 => Route::Answer(Resource {
+                near: is_catch_all.then(|| target.clone()),
                 redirect: Some(target),
                 redirect_fragment: fragment,
                 ..answer
@@ -75,6 +81,24 @@ impl Folder {
             404 if !self.is_file(name) => Route::File,
             _ => Route::Answer(answer),
         }
+    }
+
+    fn is_server_code(&self, name: &str) -> bool {
+        name.starts_with(FUNCTIONS) && !self.is_file(name)
+    }
+
+    /// Whether the rules send a visitor on to ever new names, as `/a/* /a/b/:splat` does.
+    pub(super) fn redirects_without_end(&self, name: &str) -> bool {
+        let mut chain = vec![name.to_owned()];
+        while chain.len() <= BROWSERS_MAX_REDIRECTS {
+            match self.route(&chain[chain.len() - 1]) {
+                Route::Answer(Resource { redirect: Some(next), .. }) if !chain.contains(&next) => {
+                    chain.push(next);
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     /// The page that a visitor who asks for this name gets to see, if the folder has it.
@@ -96,7 +120,8 @@ impl Folder {
         None
     }
 
-    /// The first rule's verdict on a name, and the name of its target.
+    /// The first rule's verdict on a name, and the name of its target. A rule for some visitors
+    /// only counts if it shows them the file, or leads somewhere while all others get an error.
     fn first_verdict(&self, name: &str, query: &str) -> Option<(Verdict, String)> {
         if self.redirects.is_empty() || address::is_absolute(name) || name.starts_with("../") {
             return None;
@@ -105,13 +130,22 @@ impl Folder {
         let folder = name.strip_suffix(INDEX).filter(|it| it.is_empty() || it.ends_with('/'));
         let clean = name.strip_suffix(".html").filter(|_| self.options.clean_urls && has_file);
         let spellings: Vec<&str> = folder.or(clean).into_iter().chain([name]).collect();
-        let mut verdicts = self.redirects.verdicts(&spellings, query, has_file);
-        verdicts.find_map(|verdict| {
-            let target = self.plain_name(verdict.target.clone());
+        let mut for_some = None;
+        for verdict in self.redirects.verdicts(&spellings, query, has_file) {
+            let target = verdict.target.clone().map_or(name.to_owned(), |it| self.plain_name(it));
+            let (is_error, is_same) = (verdict.status >= 400, target == name);
             // A redirect from `/a/index.html` to `/a/` is between two spellings of one name.
-            let is_respelling = target == name && (300..400).contains(&verdict.status);
-            (!is_respelling).then_some((verdict, target))
-        })
+            if is_same && (300..400).contains(&verdict.status) {
+                continue;
+            }
+            if !verdict.is_conditional || (is_same && has_file && !is_error) {
+                return for_some.filter(|_| is_error).or(Some((verdict, target)));
+            }
+            if for_some.is_none() && !is_error && self.is_file(&target) {
+                for_some = Some((verdict, target));
+            }
+        }
+        for_some.filter(|_| !has_file)
     }
 
     pub(super) fn is_file(&self, name: &str) -> bool {

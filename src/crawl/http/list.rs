@@ -46,7 +46,7 @@ pub(in crate::crawl) async fn open(
     Ok(Site {
         source: Arc::new(AnyHost { client, strip_param: options.strip_param.clone() }),
         scope,
-        entries: list.names(&options.strip_param).map(|(name, _)| name).collect(),
+        entries: list.names(options).map(|(name, _)| name).collect(),
         starts: Vec::new(),
         failed: Vec::new(),
         answered: Vec::new(),

@@ -104,7 +104,16 @@ impl RenderedSource {
         };
         // The page's own requests need the host's slots.
         reply.slot = None;
-        reply.resource.redirect = reply.resource.redirect.map(|it| self.with_route(it, route));
+        // A redirect's own route replaces the link's.
+        let mut route = route.map(str::to_owned);
+        if let Some((own, anchor)) =
+            reply.resource.redirect_fragment.as_deref().and_then(route::split)
+        {
+            route = Some(own).filter(|it| !it.is_empty());
+            reply.resource.redirect_fragment = Some(anchor.to_owned());
+        }
+        let redirect = reply.resource.redirect.take();
+        reply.resource.redirect = redirect.map(|it| self.with_route(it, route.as_deref()));
         self.render(name, reply).await
     }
 

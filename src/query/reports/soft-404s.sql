@@ -4,7 +4,7 @@
 -- Why: Visitors meet a dead end that no link checker sees, and search engines may list it.
 -- Mend: Correct the links to it, and have the server answer 404 or 410 for what does not exist.
 -- Needs: requests, current format
--- Uses: probe
+-- Uses: probe, probed routes
 -- Not on Spark: main texts are not exported
 --
 -- One sign is a short page whose title, first heading or h1 says so and nothing else. The other is

@@ -46,7 +46,58 @@ fn a_200_rule_answers_with_its_target_and_makes_no_page() {
     assert_eq!(scratch.pages(), ["index.html"]);
     assert_eq!(targets(&scratch, &[]), ["lost", "app/a.html#gone"]);
     let said = scratch.exits(1, &["check"]).stderr;
-    assert!(said.contains("one file for any path, and so for 1 link target;"), "{said}");
+    assert!(said.contains("one answer for any path, and so for 1 link target;"), "{said}");
+}
+
+#[test]
+fn every_rule_that_answers_any_path_alike_is_said_to_hide_dead_links() {
+    for rule in ["/* /index.html?path=:splat 200", "/* /index.html 302"] {
+        let scratch = site(&[("index.html", &links(["/gone", "/lost"])), ("_redirects", rule)]);
+        let said = scratch.ok(&["check", "site"]).stderr;
+        assert!(said.contains("and so for 2 link targets"), "{rule}: {said}");
+    }
+}
+
+#[test]
+fn a_rule_that_matches_its_own_targets_hides_no_dead_link() {
+    let index = links(["/docs/here.html", "/docs/latest/gone.html"]);
+    let rule = ("_redirects", "/docs/* /docs/latest/:splat");
+    let scratch = site(&[("index.html", &index), ("docs/latest/here.html", "a"), rule]);
+    assert_eq!(targets(&scratch, &["site"]), ["docs/latest/gone.html"]);
+}
+
+#[test]
+fn a_placeholder_does_not_match_the_index_of_a_folder() {
+    let index = links(["/blog/", "/blog/a.html", "/news/"]);
+    let rules = ("_redirects", "/blog/:name /posts/:name 301!\n/news/:name /:name");
+    let scratch =
+        site(&[("index.html", &index), ("blog/index.html", "a"), ("posts/a.html", "a"), rules]);
+    assert_eq!(targets(&scratch, &["site"]), ["news/index.html"]);
+}
+
+#[test]
+fn what_some_visitors_get_to_see_is_read_and_not_broken() {
+    let rules = "/admin/* 200! Role=admin\n/admin/* /index.html 401!\n\
+                 /start /de.html 302 Language=de\n/other /lost.html 302 Language=de";
+    let scratch = site(&[
+        ("index.html", &links(["/admin/", "/start", "/other", "/.netlify/functions/a"])),
+        ("admin/index.html", &links(["/gone.html"])),
+        ("de.html", "a"),
+        ("_redirects", rules),
+    ]);
+    assert_eq!(targets(&scratch, &["site"]), ["gone.html", "other"]);
+}
+
+#[test]
+fn rules_that_leave_no_page_are_named_as_the_cause() {
+    let rule = ("_redirects", "https://example.org/* https://www.example.org/:splat 301!");
+    let said = site(&[("index.html", "a"), rule]).error(&[
+        "check",
+        "site",
+        "--base-url",
+        "https://example.org/",
+    ]);
+    assert!(said.contains("_redirects") && said.contains("--base-url"), "{said}");
 }
 
 #[test]

@@ -224,3 +224,36 @@ fn an_address_that_a_200_rule_serves_is_a_page_of_its_own() {
     assert_eq!(scratch.pages(), ["app/prices", "index.html"]);
     assert_eq!(scratch.sql("SELECT Url FROM Keywords WHERE Word = 'prices'"), ["app/prices"]);
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_listed_route_is_a_page_of_its_own_and_can_be_where_a_redirect_leads() {
+    let server =
+        Server::new(&[("/", &shell("app.innerHTML = location.hash.slice(2) + '<input>'"))]);
+    server.set("/old", Reply::redirect("/#/guide"));
+    server.set("/astray", Reply::redirect("/#/other"));
+    let scratch = Scratch::new();
+    let lines =
+        ["/#/news,/#/news", "/old,/#/guide", "/astray,/#/guide"].map(|line| server.at(line));
+    scratch.write("old.csv", lines.join("\n"));
+    scratch.ok(&["crawl", "--list", "old.csv", "--render"]);
+    assert_eq!(scratch.words(), "guide news other");
+    let rows = scratch.rows(&["report", "listed"]);
+    let problems: Vec<_> = rows.iter().filter_map(|row| row.rsplit('|').next()).collect();
+    assert_eq!(problems, ["", "temporary redirect", "wrong target"]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_folders_catch_all_is_probed_for_its_error_page() {
+    let app = shell(
+        "app.innerHTML = { '/': '<a href=/good>a</a> <a href=/typo>b</a>', '/good': 'Good<input>' }
+             [location.pathname] ?? 'Nothing is here, so try the search<input>'",
+    );
+    let scratch = Scratch::new();
+    scratch
+        .crawl_folder(&[("index.html", &app), ("_redirects", "/* /index.html 200")], &["--render"]);
+    assert!(scratch.ok(&["check", "soft-404s"]).stderr.contains("add --probe-404"));
+    scratch.ok(&["crawl", "--probe-404"]);
+    assert_eq!(scratch.rows(&["report", "soft-404s"]), ["typo"]);
+}

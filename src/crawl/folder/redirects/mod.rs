@@ -19,12 +19,14 @@ use crate::page::address;
 pub(super) const FILE_NAME: &str = "_redirects";
 /// Room for some 100,000 rules. Netlify advises against more than a tenth of that.
 const MAX_BYTES: u64 = 16_000_000;
+const MOST_LINES_NAMED: usize = 20;
 
 /// The rules of one file. Without a file there are none.
 #[derive(Default)]
 pub(super) struct Redirects {
     rules: Vec<Rule>,
-    /// The numbers of the rules by [`Rule::key`], so that a path is compared with few of them.
+    /// The numbers of the rules by the least used of their [`Rule::keys`], or else by the empty text,
+    /// so that a path is compared with few of them.
     by_key: HashMap<String, Vec<usize>>,
     /// A hash of the file, if any rule looks at the query string.
     pub(super) query_rules_hash: Option<u64>,
@@ -33,13 +35,16 @@ pub(super) struct Redirects {
 /// What a rule says of one request.
 pub(super) struct Verdict {
     pub(super) status: u16,
-    pub(super) target: Url,
+    /// `None` for the address that was asked for.
+    pub(super) target: Option<Url>,
     /// What follows `#` in the target.
     pub(super) fragment: Option<String>,
     /// Whether the rule looked at the query string.
     pub(super) took_query: bool,
     /// Whether the rule has this one target for any number of paths.
     pub(super) is_catch_all: bool,
+    /// Whether it holds for some visitors only.
+    pub(super) is_conditional: bool,
 }
 
 impl Redirects {
@@ -57,19 +62,33 @@ impl Redirects {
         })
     }
 
-    /// An error is a line's number and what is wrong with it.
+    /// An error is the first malformed line's number, and what is wrong with it.
     fn parse(text: &str, base: &Url) -> Result<Self, (usize, String)> {
         let mut all = Self::default();
         let text = text.replace("\r\n", "\n");
-        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
-            if let Some(rule) = Rule::parse(line, base).map_err(|problem| (number, problem))? {
-                all.by_key.entry_ref(rule.key()).or_default().push(all.rules.len());
-                all.rules.push(rule);
+        let mut lines = (1..).zip(text.split(['\n', '\r']).map(|line| Rule::parse(line, base)));
+        while let Some((number, parsed)) = lines.next() {
+            match parsed {
+                Ok(rule) => rule.into_iter().for_each(|rule| all.add(rule)),
+                Err(mut problem) => {
+                    let others = lines.filter(|it| it.1.is_err()).take(MOST_LINES_NAMED);
+                    let others: Vec<String> = others.map(|it| it.0.to_string()).collect();
+                    if !others.is_empty() {
+                        problem += &format!(" (next malformed: line {})", others.join(", "));
+                    }
+                    return Err((number, problem));
+                }
             }
         }
         let has_query_rules = all.rules.iter().any(Rule::needs_query);
         all.query_rules_hash = has_query_rules.then(|| xxh3_64(text.as_bytes()));
         Ok(all)
+    }
+
+    fn add(&mut self, rule: Rule) {
+        let key = rule.keys().min_by_key(|key| self.by_key.get(key).map_or(0, Vec::len));
+        self.by_key.entry(key.unwrap_or_default()).or_default().push(self.rules.len());
+        self.rules.push(rule);
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -84,10 +103,9 @@ impl Redirects {
         query: &str,
         has_file: bool,
     ) -> impl Iterator<Item = Verdict> {
-        let keys = spellings.iter().flat_map(|path| {
-            let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-            folders.chain(["", path])
-        });
+        let of_paths =
+            spellings.iter().flat_map(|it| it.split('/').chain([it.trim_end_matches('/')]));
+        let keys = of_paths.chain(query.split('&')).chain([""]);
         let mut numbers: Vec<usize> =
             keys.filter_map(|key| self.by_key.get(key)).flatten().copied().collect();
         numbers.sort_unstable();
@@ -95,10 +113,14 @@ impl Redirects {
         let rules = numbers.into_iter().map(|number| &self.rules[number]);
         rules.filter(move |rule| rule.is_forced || !has_file).filter_map(move |rule| {
             let written = spellings.iter().find_map(|path| rule.target_for(path, query))?;
-            let target = address::bare(Url::parse(&written).ok()?);
-            let fragment = written.split_once('#').map(|it| it.1.to_owned());
-            let (took_query, is_catch_all) = (rule.needs_query(), rule.is_catch_all());
-            Some(Verdict { status: rule.status, target, fragment, took_query, is_catch_all })
+            Some(Verdict {
+                status: rule.status,
+                target: written.as_deref().map(Url::parse).transpose().ok()?.map(address::bare),
+                fragment: written.and_then(|it| Some(it.split_once('#')?.1.to_owned())),
+                took_query: rule.needs_query(),
+                is_catch_all: rule.is_catch_all(),
+                is_conditional: rule.is_conditional,
+            })
         })
     }
 }
@@ -111,12 +133,12 @@ mod tests {
         Redirects::parse(text, &base.parse().unwrap())
     }
 
-    /// The first verdict on a path without a file, as `STATUS TARGET`.
+    /// The first verdict for all visitors on a path without a file, as `STATUS TARGET`.
     fn answer(rules: &str, base: &str, asked: &str) -> String {
         let (path, query) = asked.split_once('?').unwrap_or((asked, ""));
         let (redirects, spellings) = (parse(rules, base).unwrap(), [path]);
-        let first = redirects.verdicts(&spellings, query, false).next();
-        first.map(|it| format!("{} {}", it.status, it.target)).unwrap_or_default()
+        let first = redirects.verdicts(&spellings, query, false).find(|it| !it.is_conditional);
+        first.map(|it| format!("{} {}", it.status, it.target.unwrap())).unwrap_or_default()
     }
 
     #[test]
@@ -135,6 +157,8 @@ mod tests {
             ("/blog* /news:splat", "blog-old/a", "301 https://h/news-old/a"),
             ("/:y/:year/x /:year-:y/:other", "1/2/x/", "301 https://h/2-1/:other"),
             ("/:name /p/:name", "a/b", ""),
+            ("/blog/:name /p/:name", "blog/index.html", ""),
+            ("/:lang/index.html /:lang/home", "de/index.html", "301 https://h/de/home"),
             ("/o/* https://o.example:8/:splat", "o/c#% d", "301 https://o.example:8/c%23%25%20d"),
             ("/caf%C3%A9 /b", "café", "301 https://h/b"),
             ("/wiki/Help:Index /b", "wiki/Help:Other", ""),
@@ -158,6 +182,15 @@ mod tests {
     }
 
     #[test]
+    fn rules_that_begin_alike_are_not_all_tried_for_one_path() {
+        for rule in ["/blog/:year/post-N/* /x", "/:lang/old-N /x", "/index.php id=N /x"] {
+            let lines: Vec<_> = (0..100).map(|n| rule.replace('N', &n.to_string())).collect();
+            let redirects = parse(&lines.join("\n"), "https://h/").unwrap();
+            assert!(redirects.by_key.values().all(|rules| rules.len() == 1), "{rule}");
+        }
+    }
+
+    #[test]
     fn a_malformed_line_is_told_by_its_number() {
         for (line, said) in [
             ("/a", "has no target"),
@@ -168,6 +201,8 @@ mod tests {
             ("/a /b 30l", "'30l' is no status"),
             ("/a /b 304", "'304' is no status"),
             ("/a /b 301 soon", "'soon'"),
+            ("/a mailto:a@b.example", "write /a/path"),
+            ("/a\n/b /c\n/d", "next malformed: line 5"),
             ("/a https://", "no valid address"),
             ("/caf\u{fffd} /b", "UTF-8"),
         ] {

@@ -10,8 +10,8 @@ const SPLAT: &str = "splat";
 /// A decoded path below the folder, without a first or a final slash.
 pub(super) struct Pattern {
     text: String,
-    /// How many of its bytes come before the first `*` or `:name`. `None` if it is exact.
-    literal_bytes: Option<usize>,
+    /// Whether it has no `*` and no `:name`.
+    pub(super) is_exact: bool,
     /// A piece that every matching path has.
     longest_literal: String,
     /// With the name of each group. Most rules are never tried, so it is compiled when needed.
@@ -21,26 +21,32 @@ pub(super) struct Pattern {
 impl Pattern {
     pub(super) fn new(path: &str) -> Self {
         let text = path.trim_matches('/').to_owned();
-        let mut offsets = text.char_indices().map(|(at, _)| at);
-        let literal_bytes = offsets.find(|&at| wildcard(&text, at).is_some());
+        let is_exact = text.char_indices().all(|(at, _)| wildcard(&text, at).is_none());
         let literals = text.split(['/', '*']).filter(|piece| !piece.contains(':'));
         let longest_literal = literals.max_by_key(|it| it.len()).unwrap_or_default().to_owned();
-        Self { text, literal_bytes, longest_literal, compiled: OnceLock::new() }
+        Self { text, is_exact, longest_literal, compiled: OnceLock::new() }
     }
 
-    pub(super) fn is_exact(&self) -> bool {
-        self.literal_bytes.is_none()
+    /// Whether it matches every path.
+    pub(super) fn is_everything(&self) -> bool {
+        self.text == "*"
     }
 
-    /// The whole segments that every matching path begins with.
-    pub(super) fn leading_segments(&self) -> &str {
-        let Some(end) = self.literal_bytes else { return &self.text };
-        self.text[..end].rsplit_once('/').map_or("", |(folders, _)| folders)
+    pub(super) fn ends_with(&self, file_name: &str) -> bool {
+        self.text.ends_with(file_name)
+    }
+
+    /// The whole path if it is exact, and otherwise the segments that every matching path has.
+    pub(super) fn literals(&self) -> Vec<&str> {
+        match self.is_exact {
+            true => vec![&self.text],
+            false => self.text.split('/').filter(|it| !it.contains([':', '*'])).collect(),
+        }
     }
 
     /// What each name stands for, if the path matches.
     pub(super) fn captures<'a>(&'a self, path: &'a str) -> Option<Vec<(&'a str, &'a str)>> {
-        if self.is_exact() {
+        if self.is_exact {
             return (path.trim_end_matches('/') == self.text).then(Vec::new);
         }
         // Far cheaper than the expression, and it rules out most paths.

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use url::{Position, Url};
 
 use super::pattern::{Pattern, leading_name};
+use crate::crawl::folder::INDEX;
 use crate::crawl::folder::files::spell;
 use crate::page::address;
 use crate::scope::after_prefix;
@@ -14,21 +15,24 @@ const EXAMPLE: &str = "a rule is like `/old /new 301`";
 /// What would change its meaning if a decoded path were put back into an address.
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?').add(b'\\');
 
-/// A rule that holds for every visitor of the folder's site.
+/// A rule about the folder's own site.
 pub(super) struct Rule {
     from: Pattern,
     /// The query parameters that a request must have, each with its value or a `:name` for it.
     parameters: Vec<(String, String)>,
-    /// A whole address, in which `:name` stands for what the request has there.
-    to: String,
+    /// A whole address, in which `:name` stands for what the request has there. `None` for a rule
+    /// that only lets some visitors see what is at the path.
+    to: Option<String>,
     pub(super) status: u16,
     /// Whether it holds even if there is a file at that path.
     pub(super) is_forced: bool,
+    /// Whether it holds for some visitors only, by country, language or role.
+    pub(super) is_conditional: bool,
 }
 
 impl Rule {
-    /// `None` for a comment, and for a rule about another host or some visitors only. An error is
-    /// the cause and the remedy.
+    /// `None` for a comment, and for a rule that no request to the folder can match. An error is the
+    /// cause and the remedy.
     pub(super) fn parse(line: &str, base: &Url) -> Result<Option<Self>, String> {
         let words = || line.split_whitespace().take_while(|word| !word.starts_with('#'));
         if words().any(|word| word.contains(['\u{fffd}', '\0'])) {
@@ -45,8 +49,9 @@ impl Rule {
         }
         let to = words.next_if(|word| !word.starts_with(|it: char| it.is_ascii_digit()));
         if let Some(to) = to.filter(|to| !is_address(to)) {
+            let path = if Url::parse(to).is_ok() { "/a/path".into() } else { format!("/{to}") };
             return Err(format!(
-                "the target '{to}' is no path or web address; write /{to} or https://..., and a \
+                "the target '{to}' is no path or web address; write {path} or https://..., and a \
                  space in a path as %20"
             ));
         }
@@ -59,48 +64,61 @@ impl Rule {
             // Such as Country, Language and Role. Signed only adds a header to a proxied request.
             is_conditional |= !condition.eq_ignore_ascii_case("signed");
         }
-        if is_conditional {
-            return Ok(None);
+        if to.is_none() && !is_conditional {
+            return Err(format!("'{from}' has no target; {EXAMPLE}"));
         }
-        let to = to.ok_or_else(|| format!("'{from}' has no target; {EXAMPLE}"))?;
 
         let origin = &base[..Position::BeforePath];
         let own_path = from.strip_prefix(origin).filter(|it| it.is_empty() || it.starts_with('/'));
         // GitLab's rules begin with the project's path. A site behind a proxy does not know its own.
         let inside = below(own_path.unwrap_or(from), base);
-        let to = match to {
+        let to = to.map(|to| match to {
             _ if address::is_absolute(to) => to.to_owned(),
             _ if to.starts_with("//") => format!("{}:{to}", base.scheme()),
             _ if inside.is_some() || below(to, base).is_some() => format!("{origin}{to}"),
             _ => format!("{base}{}", &to[1..]),
-        };
-        if Url::parse(&filled(&to, |name| (!name.is_empty()).then(|| "x".into()))).is_err() {
+        });
+        if let Some(to) = &to
+            && Url::parse(&filled(to, |name| (!name.is_empty()).then(|| "x".into()))).is_err()
+        {
             return Err(format!("the target '{to}' is no valid address; {EXAMPLE}"));
         }
         let path = inside.or((!address::is_absolute(from)).then_some(from));
         // A server sees neither a fragment nor a query as part of the path.
         Ok(path.filter(|path| !path.contains(['#', '?'])).map(|path| {
             let from = Pattern::new(&spell(&Cow::from(percent_decode_str(path))));
-            Self { from, parameters, to, status, is_forced }
+            Self { from, parameters, to, status, is_forced, is_conditional }
         }))
     }
 
-    /// The whole segments that every path which it is for begins with.
-    pub(super) fn key(&self) -> &str {
-        self.from.leading_segments()
+    /// What every request that it is for has: its path, segments of that, and `name=value` pairs.
+    pub(super) fn keys(&self) -> impl Iterator<Item = String> {
+        let fixed = self.parameters.iter().filter(|(_, value)| !value.starts_with(':'));
+        let pairs = fixed.map(|(name, value)| format!("{name}={value}"));
+        self.from.literals().into_iter().map(str::to_owned).chain(pairs)
     }
 
     pub(super) fn needs_query(&self) -> bool {
         !self.parameters.is_empty()
     }
 
-    /// Whether it has one target for any number of paths.
+    /// Whether it sends one file for any number of paths, or redirects every path to one address.
     pub(super) fn is_catch_all(&self) -> bool {
-        !self.from.is_exact() && self.to.split(':').skip(1).all(|it| leading_name(it).is_empty())
+        let has_one_path = |to: &str| {
+            let path = to.split(['?', '#']).next().unwrap_or(to);
+            path.split(':').skip(1).all(|it| leading_name(it).is_empty())
+        };
+        let is_wide =
+            if self.status == 200 { !self.from.is_exact } else { self.from.is_everything() };
+        is_wide && self.to.as_deref().is_some_and(has_one_path)
     }
 
     /// Its target as written, if it is for this decoded path and this query string.
-    pub(super) fn target_for(&self, path: &str, query: &str) -> Option<String> {
+    pub(super) fn target_for(&self, path: &str, query: &str) -> Option<Option<String>> {
+        // A link to `blog/` is named `blog/index.html`, but gives `/blog/:name` no name.
+        if path.rsplit('/').next() == Some(INDEX) && !self.from.ends_with(INDEX) {
+            return None;
+        }
         let captures = self.from.captures(path)?.into_iter();
         let mut values: Vec<(&str, Cow<'_, str>)> =
             captures.map(|(name, it)| (name, utf8_percent_encode(it, RESERVED).into())).collect();
@@ -113,7 +131,8 @@ impl Rule {
                 None => return None,
             }
         }
-        Some(filled(&self.to, |name| Some(values.iter().find(|it| it.0 == name)?.1.clone())))
+        let value_of = |name: &str| Some(values.iter().find(|it| it.0 == name)?.1.clone());
+        Some(self.to.as_deref().map(|to| filled(to, value_of)))
     }
 }
 

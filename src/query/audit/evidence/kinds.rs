@@ -26,6 +26,7 @@ pub(super) const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("published address", Concerns::EveryAudit, foreign_canonicals),
     ("readable sitemap", Concerns::EveryAudit, unread_sitemap),
     ("sitemap", Concerns::NamingAudits, no_sitemap),
+    ("own address", Concerns::NamingAudits, no_base_url),
     ("start page", Concerns::Summary, no_start_page),
     ("other hosts", Concerns::Summary, unasked_hosts),
     ("answers of other hosts", Concerns::Summary, refusing_hosts),
@@ -38,6 +39,7 @@ pub(super) const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("timings", Concerns::NamingAudits, no_timings),
     ("named pages", Concerns::NamingAudits, unread_named_pages),
     ("probe", Concerns::NamingAudits, no_probe),
+    ("probed routes", Concerns::NamingAudits, unprobed_routes),
     ("list", Concerns::OneAudit, no_list),
 ];
 
@@ -116,17 +118,30 @@ fn unread_named_pages(crawl: &Crawl<'_>) -> Lack {
 }
 
 fn no_probe(crawl: &Crawl<'_>) -> Lack {
-    // Only a server can answer 200 for what does not exist.
+    // Only a server or a catch-all rule can answer 200 for what does not exist.
     let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
-    let is_lacking = sources.any(|source| address::is_absolute(source))
+    let is_lacking = (sources.any(|source| address::is_absolute(source))
+        || crawl.has("_CaughtPages")?)
         && !crawl.has("_Probes404 WHERE Status NOT NULL")?;
     let remedy = match crawl.options.probe_404 {
-        true => "--probe-404 got no answer, or robots.txt or --exclude forbade it",
+        true => "--probe-404 got no answer or no page, or robots.txt or --exclude forbade it",
         false => "add --probe-404",
     };
     Ok(is_lacking.then(|| {
         format!("error pages that do not say \"not found\" were not looked for; {remedy}")
     }))
+}
+
+fn unprobed_routes(crawl: &Crawl<'_>) -> Lack {
+    if !crawl.options.render {
+        return Ok(None);
+    }
+    crawl.tell("Pages WHERE Url GLOB '*#/*' OR Url GLOB '*#!/*'", "route", |routes| {
+        format!(
+            "an error page among {routes} after a # is found only if it says \"not found\"; the \
+             audit `duplicates` shows those that are alike"
+        )
+    })
 }
 
 fn script_shells(crawl: &Crawl<'_>) -> Lack {
@@ -188,6 +203,16 @@ fn foreign_canonicals(crawl: &Crawl<'_>) -> Lack {
     )))
 }
 
+fn no_base_url(crawl: &Crawl<'_>) -> Lack {
+    let is_lacking = crawl.options.base_url.is_none()
+        && crawl.is_of_files()?
+        && crawl.has("_Addresses WHERE Url GLOB 'http*://*'")?
+        && foreign_canonicals(crawl)?.is_none();
+    let text = "links to the site's own address were not told from those to other sites; give the \
+                folder's address as --base-url";
+    Ok(is_lacking.then(|| text.to_owned()))
+}
+
 fn unread_sitemap(crawl: &Crawl<'_>) -> Lack {
     let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
     let has_file = sources.any(|source| Path::new(source).join("sitemap.xml").is_file());
@@ -246,11 +271,12 @@ fn no_rendering(crawl: &Crawl<'_>) -> Lack {
 }
 
 fn caught_addresses(crawl: &Crawl<'_>) -> Lack {
-    let remedy =
-        if crawl.options.render { "narrow the rule" } else { "add --render, or narrow the rule" };
+    let has_files = crawl.has("_CaughtAddresses JOIN Resources USING (Url) WHERE Status = 200")?;
+    let can_render = has_files && !crawl.options.render;
+    let remedy = if can_render { "add --render, or narrow the rule" } else { "narrow the rule" };
     crawl.tell("_CaughtAddresses", "link target", |targets| {
         format!(
-            "a 200 rule in _redirects sends one file for any path, and so for {targets}; {remedy}"
+            "a rule in _redirects gives one answer for any path, and so for {targets}; {remedy}"
         )
     })
 }

@@ -96,6 +96,8 @@ fn the_probe_follows_a_redirect_but_never_faults_the_start_page() {
     let scratch = Scratch::new();
     for (reply, expected) in [
         (Reply::redirect("/oops"), &["/oops"][..]),
+        (Reply::html("<meta http-equiv=refresh content='0; /oops'>"), &["/oops"]),
+        (Reply::html(""), &[]),
         (Reply::redirect("/"), &[]),
         (Reply::status(404), &[]),
     ] {
