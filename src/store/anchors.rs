@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use super::{UrlId, links, unpack};
+use super::{UrlId, Writer, links, unpack};
 use crate::page::{Kind, Mention, Place, fragment};
 use crate::resource::MAX_REDIRECTS;
 
@@ -121,6 +121,32 @@ impl Judge {
             });
             Ok(broken.collect())
         })
+    }
+}
+
+impl Writer {
+    /// Those of `targets` whose stored anchors lack one that a stored link wants.
+    pub(crate) fn lacking_anchors(&self, targets: &[UrlId]) -> rusqlite::Result<Vec<UrlId>> {
+        let connection = self.connection();
+        let mut wanted: HashMap<UrlId, HashSet<String>> =
+            targets.iter().map(|&target| (target, HashSet::new())).collect();
+        let query = "SELECT target, fragments FROM _hyperlink_rows WHERE fragments <> '' AND +target NOT NULL";
+        let mut statement = connection.prepare(query)?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            if let Some(fragments) = wanted.get_mut(&row.get::<_, UrlId>(0)?) {
+                fragments.extend(unpack(row.get_ref(1)?)?.lines().map(str::to_owned));
+            }
+        }
+        let (judge, mut lacking) = (Judge::load(connection)?, Vec::new());
+        for (target, fragments) in wanted {
+            let Some(destination) = Destination::of(connection, target, &judge)? else { continue };
+            let anchors = destination.anchors.split('\n').collect();
+            if !fragments.iter().all(|it| fragment::is_among(it, &anchors)) {
+                lacking.push(target);
+            }
+        }
+        Ok(lacking)
     }
 }
 

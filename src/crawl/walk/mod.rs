@@ -28,6 +28,7 @@ use super::filter::Filter;
 use super::pipeline::{Content, Job, Outcome, Pipeline};
 use super::source::Site;
 use super::{CrawlOptions, Progress};
+use crate::page::address::is_absolute;
 use crate::query::audit::changes::committed_findings;
 use crate::resource::{Purpose, Resource};
 use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
@@ -78,6 +79,7 @@ impl Walk {
                 options_hash: writer.options_hash(),
                 keeps_anchors: options.check_external_anchors,
                 recheck_after: options.recheck_after,
+                ..Reuse::default()
             },
             requests: Requests::new(pipeline, at_hand, options.concurrency),
             cookie_retries: CookieRetries::default(),
@@ -90,6 +92,9 @@ impl Walk {
 
     /// Deals with the next address. Returns false if that has to wait for an outcome.
     pub(super) fn step(&mut self) -> rusqlite::Result<bool> {
+        if self.scheduler.is_over() {
+            return self.doubt_old_anchors().map(|()| true);
+        }
         if let Some((id, purpose)) = self.requests.next_due() {
             return self.ask(id, purpose).map(|()| true);
         }
@@ -99,6 +104,16 @@ impl Walk {
         }
         let task = self.scheduler.next(&|id| self.writer.url(id));
         task.map_or(Ok(false), |task| self.carry_out(task, None).map(|()| true))
+    }
+
+    /// Asks again for the pages whose reused anchors would make a link broken.
+    fn doubt_old_anchors(&mut self) -> rusqlite::Result<()> {
+        let reused = std::mem::take(&mut self.reuse.with_old_anchors);
+        for id in self.writer.lacking_anchors(&reused)? {
+            self.reuse.doubted.insert(id);
+            self.scheduler.ask_again(id);
+        }
+        Ok(())
     }
 
     /// The next outcome, if one comes within `patience`. It is to be given to [`Self::record`].
@@ -163,8 +178,14 @@ impl Walk {
     fn ask(&mut self, id: UrlId, purpose: Purpose) -> rusqlite::Result<()> {
         let stored = self.writer.stored(id, purpose)?;
         let must_ask = self.requests.has_reply_at_hand(id) || self.cookie_retries.is_retried(id);
-        let is_elsewhere = |_: &Finding| !self.scheduler.is_on_own_host(&self.writer.url(id));
-        let recent = self.reuse.recent_finding(&stored, purpose).filter(is_elsewhere);
+        // A folder's name may stand for another host's address, but not always for the same one.
+        let is_elsewhere = |url: &str| is_absolute(url) && !self.scheduler.is_on_own_host(url);
+        let recent = self.reuse.recent_finding(&stored, purpose);
+        let recent = recent
+            .filter(|_| is_elsewhere(&self.writer.url(id)) && !self.reuse.doubted.contains(&id));
+        if recent == Some(Finding::Nothing) && purpose == Purpose::Anchors {
+            self.reuse.with_old_anchors.push(id);
+        }
         if let Some(finding) = self.reuse.finding(&stored, purpose).or(recent).filter(|_| !must_ask)
         {
             self.requests.cancel(&self.writer.url(id));
@@ -211,7 +232,7 @@ impl Walk {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.scheduler.is_over()
+        self.scheduler.is_over() && self.reuse.with_old_anchors.is_empty()
     }
 
     pub(super) fn is_in_flight(&self, id: UrlId) -> bool {

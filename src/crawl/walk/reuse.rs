@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use hashbrown::HashSet;
+
 use super::node::Finding;
 use crate::resource::Purpose;
-use crate::store::Stored;
+use crate::store::{Stored, UrlId};
 
 /// The rules for reusing stored answers in one run.
 #[derive(Default)]
@@ -17,6 +19,10 @@ pub(super) struct Reuse {
     pub(super) keeps_anchors: bool,
     /// For how long a good answer from another host holds, whichever crawl got it.
     pub(super) recheck_after: Option<Duration>,
+    /// The pages whose anchors are from an earlier crawl, until all links to them are known.
+    pub(super) with_old_anchors: Vec<UrlId>,
+    /// Those of them that lack an anchor which a link wants. They may have it by now.
+    pub(super) doubted: HashSet<UrlId>,
 }
 
 impl Reuse {

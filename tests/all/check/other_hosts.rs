@@ -77,12 +77,12 @@ fn good_answers_of_other_hosts_are_reused_until_they_are_too_old() {
     let other = Server::new(&[("/good", "a"), ("/spec", "<h2 id=one>a</h2>")]);
     other.set("/moved", Reply::redirect("/good"));
     other.set("/astray", Reply::redirect("/gone"));
-    let paths = ["/good", "/moved", "/spec#two", "/astray"].map(|path| other.at(path));
+    let paths = ["/good", "/moved", "/spec#one", "/astray"].map(|path| other.at(path));
     let own = Server::new(&[("/", &(links(paths) + "<img src=a.png>")), ("/a.png", "")]);
     let scratch = Scratch::new();
     let flags = [&own.url, "--db", "web.db", "--check-external-anchors", "--recheck-after", "1d"];
     let asked = || ["/good", "/moved", "/spec", "/astray"].map(|path| other.asked(path).len());
-    let check = || assert_eq!(other.local(targets(&scratch, &flags)), ["/gone", "/spec#two"]);
+    let check = || assert_eq!(other.local(targets(&scratch, &flags)), ["/gone"]);
 
     check();
     let first = scratch.snapshot("web.db");
@@ -96,6 +96,33 @@ fn good_answers_of_other_hosts_are_reused_until_they_are_too_old() {
     assert_eq!(asked(), [2, 2, 2, 3]);
     scratch.ok(&["crawl", "--recheck-after", "0"]);
     assert_eq!(asked(), [3, 3, 3, 4]);
+}
+
+#[test]
+fn reused_anchors_never_make_a_link_broken() {
+    let other = Server::new(&[("/spec", "<h2 id=one>a</h2>")]);
+    let scratch = Scratch::new();
+    let flags = [&["--db", "web.db", "--recheck-after", "1d"], &ANCHORS[..]].concat();
+    let found = |path: &str| {
+        scratch.write("site/index.html", links([other.at(path)]));
+        (other.local(targets(&scratch, &flags)), other.asked("/spec").len())
+    };
+    assert_eq!(found("/spec#one"), (vec![], 1));
+    assert_eq!(found("/spec#one"), (vec![], 1));
+    assert_eq!(found("/spec#two"), (vec!["/spec#two".to_owned()], 2));
+    other.set("/spec", Reply::html("<h2 id=two>a</h2>"));
+    assert_eq!(found("/spec#two"), (vec![], 3));
+}
+
+#[test]
+fn a_proxys_answer_is_not_reused_once_its_rule_leads_elsewhere() {
+    let other = Server::new(&[("/up", "a")]);
+    let scratch = site(&[("index.html", "<a href=/api>a</a>")]);
+    let flags = [&["--db", "web.db", "--recheck-after", "1d"], &ANCHORS[..]].concat();
+    for (path, expected) in [("/up", &[][..]), ("/down", &["api"])] {
+        scratch.write("site/_redirects", format!("/api {} 200", other.at(path)));
+        assert_eq!(targets(&scratch, &flags), expected);
+    }
 }
 
 #[test]
