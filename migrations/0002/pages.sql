@@ -40,8 +40,9 @@ CREATE TABLE _stylesheets (
     fingerprint BLOB
 );
 
--- Links whose scheme is not http or https, such as mailto: and file:.
-CREATE TABLE _non_web_links (
+-- The links that audits need and _links lacks: those whose scheme is not http or https, such as
+-- mailto: and file:, and the http: form of an address that the page first writes in another way.
+CREATE TABLE _noted_links (
     page INTEGER NOT NULL,
     href TEXT NOT NULL,
     line INTEGER,
@@ -138,8 +139,8 @@ FROM _link_rows AS l
 JOIN _urls AS page ON page.id = l.page
 WHERE l.lacks_alt;
 
-CREATE VIEW _NonWebLinks (Url, Href, Line, Col, Text) AS
-SELECT u.url, n.href, n.line, n.col, n.text FROM _non_web_links AS n JOIN _urls AS u ON u.id = n.page;
+CREATE VIEW _NotedLinks (Url, Href, Line, Col, Text) AS
+SELECT u.url, n.href, n.line, n.col, n.text FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
 
 CREATE VIEW _PageChanges (Url, Change) AS SELECT url, change FROM _changes;
 

@@ -28,7 +28,7 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
     for it in &page.links {
         (&it.address, it.kind, it.nofollow, it.lacks_alt, &it.texts, &it.fragments).hash(state);
     }
-    page.non_web_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
+    page.noted_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
     page.meta
         .iter()
         .filter(|(name, value)| !is_per_request(name, value))

@@ -189,6 +189,15 @@ impl CrawlOptions {
             || (!self.ignore_robots && old.ignore_robots)
     }
 
+    /// Whether these options can leave unchecked what `old` had checked.
+    pub(crate) fn may_check_less_than(&self, old: &Self) -> bool {
+        self.may_select_less_than(old)
+            || self.max_pages.unwrap_or(u64::MAX) < old.max_pages.unwrap_or(u64::MAX)
+            || (old.asks_other_hosts() && !self.asks_other_hosts())
+            || (old.check_external_anchors && !self.check_external_anchors)
+            || (old.probe_404 && !self.probe_404)
+    }
+
     /// A hash of all that decides a page's rows besides its bytes. `naming_hash` is the source's.
     pub(crate) fn parsing_hash(&self, naming_hash: u64) -> i64 {
         let base_url = self.base_url.as_deref().and_then(|it| Url::parse(it).ok());

@@ -95,8 +95,9 @@ pub(crate) struct Page {
     /// Empty until [`Self::complete`].
     pub(crate) words: words::Counts,
     pub(crate) links: Vec<Link>,
-    /// Links such as `mailto:` and `file:`, which are never requested.
-    pub(crate) non_web_links: Vec<Mention>,
+    /// What only audits look at: links such as `mailto:` and `file:`, and the `http:` form of an
+    /// address that the page first writes in another way.
+    pub(crate) noted_links: Vec<Mention>,
     /// The names a fragment can point at, one per line.
     pub(crate) anchors: String,
     /// The rows of `PageMeta`, as names and values.
@@ -265,7 +266,7 @@ fn assemble(
     let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, namer, budget)
         .with_rules(origin.link_rules());
     let merged = resolver.merge(&references, origin.source(source), &page.anchors)?;
-    (page.links, page.non_web_links) = (merged.links, merged.non_web);
+    (page.links, page.noted_links) = (merged.links, merged.noted);
     if head.robots.nofollow {
         page.links.iter_mut().for_each(|link| link.nofollow = true);
     }

@@ -21,7 +21,7 @@ const CRAWL_TABLES: &[&str] = &[
     "_link_texts",
     "_broken_anchors",
     "_stylesheets",
-    "_non_web_links",
+    "_noted_links",
     "_script_errors",
     "_sections",
     "_definitions",

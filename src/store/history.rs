@@ -89,6 +89,12 @@ pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<S
     connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
 }
 
+/// The options, as JSON, of the last crawl and then of the one before it.
+pub(crate) fn last_two_options(connection: &Connection) -> rusqlite::Result<Vec<String>> {
+    let query = "SELECT options FROM _crawls WHERE options NOT NULL ORDER BY id DESC LIMIT 2";
+    connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+}
+
 /// What a crawl's exported files are called, through all its refreshes and fresh starts. Neither
 /// half is enough alone: machines share sources, and one file can hold one site after another.
 pub(crate) fn part_name(connection: &Connection) -> rusqlite::Result<String> {

@@ -36,7 +36,9 @@ pub(crate) use earlier_findings::{DifferenceWatch, Earlier, Targets, earlier_fin
 pub(crate) use file::{Store, open_read_only};
 pub(crate) use format::{PUBLIC_TABLES, taken_name_warnings, with_own_tables};
 pub use history::Ending;
-pub(crate) use history::{LIST_SOURCE, LastCrawl, earlier_options, last_crawl, part_name};
+pub(crate) use history::{
+    LIST_SOURCE, LastCrawl, earlier_options, last_crawl, last_two_options, part_name,
+};
 pub(crate) use journal::is_left_in_wal_mode;
 pub(crate) use lines::unpack;
 pub(crate) use link_texts::link_texts;

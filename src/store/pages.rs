@@ -104,10 +104,10 @@ pub(super) fn insert(
             .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
             .execute((id, message))?;
     }
-    for Mention { place, text, href } in &page.non_web_links {
+    for Mention { place, text, href } in &page.noted_links {
         let (line, col) = line_and_col(*place);
         connection
-            .prepare_cached("INSERT OR IGNORE INTO _non_web_links VALUES (?, ?, ?, ?, ?)")?
+            .prepare_cached("INSERT OR IGNORE INTO _noted_links VALUES (?, ?, ?, ?, ?)")?
             .execute((id, href, line, col, text))?;
     }
     Ok(())
@@ -133,7 +133,7 @@ pub(super) fn delete(connection: &Connection, id: UrlId) -> rusqlite::Result<()>
         "DELETE FROM _meta WHERE page = ?",
         "DELETE FROM _sections WHERE page = ?",
         "DELETE FROM _definitions WHERE page = ?",
-        "DELETE FROM _non_web_links WHERE page = ?",
+        "DELETE FROM _noted_links WHERE page = ?",
         "DELETE FROM _script_errors WHERE page = ?",
         "DELETE FROM _links WHERE page = ?",
     ] {

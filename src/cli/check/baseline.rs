@@ -8,7 +8,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use hashbrown::HashSet;
 
 use super::choice::identity;
 use super::crawled::Crawled;
@@ -83,16 +82,12 @@ impl Baseline {
     ) -> Result<String> {
         // An entry that this run could not have found again may still apply.
         let unjudged = crawled.database.unjudged_addresses()?;
-        let unjudged: HashSet<String> =
-            unjudged.iter().map(|it| field(it, origin(crawled))).collect();
+        let unjudged = unjudged.respelt(|url| field(url, origin(crawled)));
         let (gone, kept): (Vec<&Entry>, Vec<&Entry>) =
             self.listed.difference(&self.found).partition(|[audit, target, page]| {
-                let address = target.split('#').next().unwrap_or(target);
-                let any_fragment = target.split_inclusive('#').next().unwrap_or(target);
                 results.iter().any(|it| identity(it.audit.name()) == audit)
-                    && !unjudged.contains(address)
-                    && !unjudged.contains(any_fragment)
-                    && !unjudged.contains(page)
+                    && !unjudged.hides(target)
+                    && !unjudged.has(page)
             });
 
         let name = self.path.display();

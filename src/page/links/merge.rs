@@ -18,11 +18,11 @@ use crate::page::{Namer, address, fragment, places, route};
 /// What each link counts for beyond its address, towards the limit on extracted data.
 const BYTES_PER_LINK: usize = 48;
 /// A longer link with another scheme holds data or a script, not a mistake.
-const MAX_NON_WEB_BYTES: usize = 2048;
+const MAX_NOTED_BYTES: usize = 2048;
 
 pub(in crate::page) struct Merged {
     pub(in crate::page) links: Vec<Link>,
-    pub(in crate::page) non_web: Vec<Mention>,
+    pub(in crate::page) noted: Vec<Mention>,
 }
 
 /// What a document's links can mean besides what a plain web page's do.
@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
         let header_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
         let places = places::locate(source, references.iter().map(|(it, ..)| it.offset));
 
-        let (mut links, mut non_web) = (Links::with_capacity(places.len() / 2), Vec::new());
+        let (mut links, mut noted) = (Links::with_capacity(places.len() / 2), Vec::new());
         // Pages repeat addresses, with and without fragments, and resolving is the costly step.
         let mut by_href = HashMap::with_capacity(places.len() / 2);
         let mut text_numbers = HashMap::with_capacity(places.len());
@@ -147,15 +147,21 @@ impl<'a> Resolver<'a> {
                 Entry::Vacant(new) => {
                     let base = if is_header { &header_base } else { &self.base };
                     let resolved = self.resolve(base, href, route, written)?;
-                    if resolved.is_none() && is_worth_noting(written) {
-                        let (text, href) = (text.to_owned(), one_line(written).into_owned());
-                        non_web.push(Mention { place, text, href });
-                    }
-                    *new.insert(resolved.map(|(address, parsable)| {
+                    let index = resolved.map(|(address, parsable)| {
                         links.index_of(address, kind, |address| {
                             Link::new(address, parsable, kind, place, written)
                         })
-                    }))
+                    });
+                    let hides_http = |link: &Link| !is_http(&link.href) && !is_http(&link.address);
+                    let is_noted = match index {
+                        Some(index) => is_http(written) && hides_http(&links.list[index]),
+                        None => is_worth_noting(written),
+                    };
+                    if is_noted {
+                        let (text, href) = (text.to_owned(), one_line(written).into_owned());
+                        noted.push(Mention { place, text, href });
+                    }
+                    *new.insert(index)
                 }
             };
             let Some(index) = index else { continue };
@@ -182,7 +188,7 @@ impl<'a> Resolver<'a> {
                 link.add_fragment(fragment, place, text_number, written);
             }
         }
-        Ok(Merged { links: links.list, non_web })
+        Ok(Merged { links: links.list, noted })
     }
 }
 
@@ -220,8 +226,12 @@ impl Links {
     }
 }
 
+fn is_http(href: &str) -> bool {
+    href.get(..7).is_some_and(|it| it.eq_ignore_ascii_case("http://"))
+}
+
 fn is_worth_noting(href: &str) -> bool {
     let is_script = href.get(..11).is_some_and(|it| it.eq_ignore_ascii_case("javascript:"));
     let is_repository_page = href.starts_with('.');
-    href.len() <= MAX_NON_WEB_BYTES && !is_script && !is_repository_page
+    href.len() <= MAX_NOTED_BYTES && !is_script && !is_repository_page
 }

@@ -237,7 +237,7 @@ fn links_with_other_schemes_and_images_without_alt_are_noted() {
     let page = read(
         "<a href=mailto:>Write</a><a href=javascript:go()></a><img src=C:/a.png><img src=a alt><img data-src=b>",
     );
-    let noted: Vec<_> = page.non_web_links.iter().map(|it| (&*it.href, &*it.text)).collect();
+    let noted: Vec<_> = page.noted_links.iter().map(|it| (&*it.href, &*it.text)).collect();
     assert_eq!(noted, [("mailto:", "Write"), ("C:/a.png", "")]);
     assert_eq!(page.links.iter().map(|link| link.lacks_alt).collect::<Vec<_>>(), [false, true]);
 }

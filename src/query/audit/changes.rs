@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use rusqlite::Connection;
 use rusqlite::functions::FunctionFlags;
 
+use super::Unjudged;
+use crate::counts::counted;
 use crate::store::{self, Earlier, Targets};
-use crate::{Database, Ending, Error, Report};
+use crate::{CrawlOptions, Database, Ending, Error, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,7 +34,21 @@ pub(crate) enum EarlierFindings {
     Unknown(&'static str),
     /// The refresh met no difference.
     Same,
-    Found(Targets),
+    Found(Comparison),
+}
+
+/// The earlier findings, and what keeps the refresh from vouching that one of them is gone.
+pub(crate) struct Comparison {
+    targets: Targets,
+    unjudged: Unjudged,
+    /// Whether the refresh's options let it see less than the crawl before it.
+    is_narrower: bool,
+}
+
+impl Comparison {
+    fn was_checked_again(&self, target: &str) -> bool {
+        !self.is_narrower && !self.unjudged.hides(target)
+    }
 }
 
 impl EarlierFindings {
@@ -42,18 +58,24 @@ impl EarlierFindings {
         audit: &Report,
         targets: impl IntoIterator<Item = &'a str>,
     ) -> Vec<FindingChange> {
-        let Some(old) = self.of(audit) else { return Vec::new() };
+        let (Self::Found(comparison), Some(old)) = (self, self.of(audit)) else {
+            return Vec::new();
+        };
         let old: BTreeSet<&str> = old.iter().map(String::as_str).collect();
         let describe = |&target: &&str| FindingChange {
             audit: audit.name().to_owned(),
             target: target.to_owned(),
             change: if old.contains(target) { Change::Fixed } else { Change::New },
         };
-        old.symmetric_difference(&targets.into_iter().collect()).map(describe).collect()
+        let now = targets.into_iter().collect();
+        let changes = old.symmetric_difference(&now).map(describe);
+        changes
+            .filter(|it| it.change == Change::New || comparison.was_checked_again(&it.target))
+            .collect()
     }
 
     fn of(&self, audit: &Report) -> Option<&BTreeSet<String>> {
-        if let Self::Found(targets) = self { targets.get(audit.name()) } else { None }
+        if let Self::Found(it) = self { it.targets.get(audit.name()) } else { None }
     }
 }
 
@@ -71,8 +93,19 @@ impl Database {
                 "the findings before the last refresh were not kept: crawl again",
             ),
             Earlier::Same => EarlierFindings::Same,
-            Earlier::Found(targets) => EarlierFindings::Found(targets),
+            Earlier::Found(targets) => EarlierFindings::Found(Comparison {
+                targets,
+                unjudged: self.unjudged_addresses()?,
+                is_narrower: self.is_refresh_narrower()?,
+            }),
         })
+    }
+
+    fn is_refresh_narrower(&self) -> Result<bool, Error> {
+        let stored = self.read(store::last_two_options)?;
+        let options: Vec<CrawlOptions> =
+            stored.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+        Ok(matches!(&options[..], [new, old] if new.may_check_less_than(old)))
     }
 
     /// The last refresh's new and fixed findings, by audit and target. This runs every audit; a
@@ -85,19 +118,46 @@ impl Database {
         Ok(changes)
     }
 
-    /// What [`Self::finding_changes`] leaves open, as a hint.
-    pub(crate) fn uncompared_findings(&self) -> Result<Option<String>, Error> {
+    /// What [`Self::finding_changes`] leaves open, as hints.
+    pub(crate) fn uncompared_findings(&self) -> Result<Vec<String>, Error> {
         let earlier = match self.earlier_findings()? {
-            EarlierFindings::Unknown(why) => return Ok(Some(format!("not checked: {why}"))),
-            EarlierFindings::Same => return Ok(None),
-            EarlierFindings::Found(targets) => targets,
+            EarlierFindings::Unknown(why) => return Ok(vec![format!("not checked: {why}")]),
+            EarlierFindings::Same => return Ok(Vec::new()),
+            EarlierFindings::Found(comparison) => comparison,
         };
-        let now = self.comparable_audits()?;
-        let (now, earlier): (BTreeSet<&str>, _) =
-            (now.iter().map(Report::name).collect(), earlier.keys().map(String::as_str).collect());
-        let names = Vec::from_iter(now.symmetric_difference(&earlier).copied()).join(", ");
-        Ok((!names.is_empty())
-            .then(|| format!("not checked: {names}, which can judge only one of the two crawls")))
+        let (audits, mut hints) = (self.comparable_audits()?, Vec::new());
+        let now: BTreeSet<&str> = audits.iter().map(Report::name).collect();
+        let then = earlier.targets.keys().map(String::as_str).collect();
+        let names = Vec::from_iter(now.symmetric_difference(&then).copied()).join(", ");
+        if !names.is_empty() {
+            hints.push(format!("not checked: {names}, which can judge only one of the two crawls"));
+        }
+        let count = self.count_unchecked(&earlier, &audits)?;
+        if count > 0 {
+            let cause = match earlier.is_narrower {
+                true => "the refresh's flags check less than those of the crawl before it",
+                false => "the refresh got no answer that tells; `crawlite check` says why",
+            };
+            hints.push(format!(
+                "not checked again: {}, since {cause}",
+                counted(count, "earlier finding")
+            ));
+        }
+        Ok(hints)
+    }
+
+    /// How many earlier findings are gone without having been checked again.
+    fn count_unchecked(&self, earlier: &Comparison, audits: &[Report]) -> Result<usize, Error> {
+        let mut count = 0;
+        for audit in audits {
+            let old = earlier.targets.get(audit.name()).into_iter().flatten();
+            let unchecked: Vec<_> = old.filter(|it| !earlier.was_checked_again(it)).collect();
+            if !unchecked.is_empty() {
+                let now = self.targets(audit)?;
+                count += unchecked.into_iter().filter(|&it| !now.contains(it)).count();
+            }
+        }
+        Ok(count)
     }
 
     /// The audits that can judge this crawl. Timings differ in every run, so they are left out.

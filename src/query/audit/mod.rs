@@ -14,7 +14,7 @@ use std::collections::btree_map::Entry;
 
 use regex::Regex;
 
-pub(crate) use self::evidence::{Evidence, Gap};
+pub(crate) use self::evidence::{Evidence, Gap, Unjudged};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
 use crate::page::Detail;

@@ -13,7 +13,8 @@ Tops (Top) AS (
 ),
 Paths AS (
     -- Pages on several hosts each begin at their own.
-    SELECT Url, Words, PageRank, SUBSTR(Url, 1, INSTR(Url || '?', '?') - 1) AS Path,
+    SELECT Url, Words, PageRank,
+           IIF(Url GLOB 'http*://*', SUBSTR(Url, 1, INSTR(Url || '?', '?') - 1), Url) AS Path,
            MAX((SELECT MAX(LENGTH(Top)) FROM Tops),
                COALESCE(INSTR(Url, '://') + LENGTH(URL_HOST(Url)) + 3, 0)) AS Start
     FROM Pages

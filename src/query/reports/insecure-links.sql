@@ -4,10 +4,13 @@
 -- Why: Browsers block or warn about http assets on an https page, and an http link leaves the secure site.
 -- Mend: Write https://, or a relative address for the site's own pages and files.
 -- Needs: requests, current format
+-- Uses: own address
 -- Target: {Value}
 -- From: {Url}
 -- Details: SELECT Text, Line, Col, Href FROM LinkDetails
---   WHERE Url = :Url AND :Value IN (Link, Href) ORDER BY Line NULLS LAST, Col
+--   WHERE Url = :Url AND :Value IN (Link, Href)
+--   UNION ALL SELECT Text, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Value
+--   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: a folder's address is not exported
 --
 -- A folder counts as https unless its --base-url is http.
@@ -19,6 +22,8 @@ FROM (
     FROM _HttpLinks AS Http
     CROSS JOIN LinkDetails USING (Url, Link)
     WHERE Target IS NOT NULL AND (Http.Link GLOB 'http://*' OR Href LIKE 'http://%')
+    UNION ALL
+    SELECT Url, '', Href, FALSE FROM _NotedLinks WHERE Href LIKE 'http://%'
 )
 WHERE COALESCE((SELECT Url FROM _FolderAddress), '') NOT LIKE 'http://%'
   AND (IsAsset OR Link NOT GLOB 'http://*'

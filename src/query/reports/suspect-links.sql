@@ -5,11 +5,12 @@
 -- Mend: Write the address that the target has on the published site.
 -- Needs: requests
 -- Reads: faulty links
+-- Uses: own address
 -- Target: {Link}
 -- From: {Url}
 -- Fix: {Fix}
 -- Details: SELECT Text, Line, Col, Href FROM LinkDetails WHERE Url = :Url AND Link = :Link
---   UNION ALL SELECT Text, Line, Col, Href FROM _NonWebLinks WHERE Url = :Url AND Href = :Link
+--   UNION ALL SELECT Text, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Link
 --   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: links with other schemes are not exported
 WITH Site AS MATERIALIZED (
@@ -43,7 +44,7 @@ Suspects AS MATERIALIZED (
 Others AS MATERIALIZED (
     SELECT Url, Href, LOWER(SUBSTR(Href, 1, INSTR(Href, ':') - 1)) AS Scheme,
            SUBSTR(Href, INSTR(Href, ':') + 1) AS Rest
-    FROM _NonWebLinks
+    FROM _NotedLinks
 ),
 OtherSuspects AS (
     SELECT Url, Href, Scheme, Rest,

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::list::cut_off;
 use super::{Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Findings, Target};
 use crate::counts::grouped;
 use crate::web::html::{Links, sentence};
@@ -22,7 +23,7 @@ impl Findings {
                 @if is_same { p.muted { "No finding is new, and none is fixed." } }
                 (list("new", &new, links))
                 (list("fixed", &fixed, links))
-                @if let Some(why) = &self.uncompared { p.caption { (sentence(why)) } }
+                @for why in &self.uncompared { p.caption { (sentence(why)) } }
             }
         } }
     }
@@ -39,7 +40,11 @@ fn list(change: &str, all: &[(&Audited, &Target)], links: Links<'_>) -> Markup {
     html! {
         @if !all.is_empty() { h3 { (grouped(all.len())) " " (change) } (items(shown)) }
         @if !rest.is_empty() && !links.is_served() {
-            details.rest { summary { "The next " (grouped(rest.len())) } (items(rest)) }
+            details.rest {
+                summary { "and " (grouped(all.len() - shown.len())) " more" }
+                (items(rest))
+                (cut_off(all.len(), "report finding-changes"))
+            }
         }
     }
 }

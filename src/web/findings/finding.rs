@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 use rusqlite::Connection;
 
+use crate::page::address::is_absolute;
 use crate::query::audit::{self, Place, Source};
 use crate::web::html::{Links, Written, readable, text, with_readable_addresses};
 
@@ -12,7 +13,7 @@ pub(in crate::web) struct Finding {
     problem: String,
     fix: Option<String>,
     place: Option<Place>,
-    /// The links to the target. Empty if the fault is in the target itself.
+    /// The links to the target, by page. Empty if the fault is in the target itself.
     pub(in crate::web) sources: Vec<Source>,
     /// Whether the crawl before this one did not have it.
     pub(super) is_new: bool,
@@ -24,6 +25,8 @@ pub(in crate::web) struct Target {
     pub(in crate::web) address: String,
     /// Empty unless the finding is about an anchor.
     pub(in crate::web) fragment: String,
+    /// Whether it is a web address or a file's name, and not such as `mailto:`.
+    is_on_the_web: bool,
 }
 
 impl Finding {
@@ -32,7 +35,8 @@ impl Finding {
         found: audit::Finding,
         is_new: bool,
     ) -> rusqlite::Result<Self> {
-        let audit::Finding { target, problem, fix, sources, place } = found;
+        let audit::Finding { target, problem, fix, mut sources, place } = found;
+        sources.sort_by(|a, b| a.page.cmp(&b.page));
         Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources, is_new })
     }
 
@@ -46,6 +50,11 @@ impl Finding {
         }
     }
 
+    /// The links to its target of one page after another.
+    pub(in crate::web) fn by_page(&self) -> impl Iterator<Item = &[Source]> {
+        self.sources.chunk_by(|a, b| a.page == b.page)
+    }
+
     /// The addresses at which it has to be mended: the pages that link to its target, or else that.
     pub(super) fn places(&self) -> impl Iterator<Item = &str> {
         let own = self.sources.is_empty().then_some(&self.target.address);
@@ -57,21 +66,19 @@ impl Target {
     /// A file's name may hold `#` too, so a fragment begins only after the longest address that
     /// the crawl requested.
     pub(super) fn new(connection: &Connection, target: &str) -> rusqlite::Result<Self> {
-        let new = |address: &str, fragment: &str| Self {
+        let new = |address: &str, fragment: &str, is_on_the_web| Self {
             address: address.to_owned(),
             fragment: fragment.to_owned(),
+            is_on_the_web,
         };
-        if target.contains('#') {
-            let mut known = connection.prepare_cached("SELECT 1 FROM Resources WHERE Url = ?")?;
-            let splits =
-                target.rmatch_indices('#').map(|(at, _)| (&target[..at], &target[at + 1..]));
-            for (address, fragment) in [(target, "")].into_iter().chain(splits) {
-                if known.exists([address])? {
-                    return Ok(new(address, fragment));
-                }
+        let mut known = connection.prepare_cached("SELECT 1 FROM Resources WHERE Url = ?")?;
+        let splits = target.rmatch_indices('#').map(|(at, _)| (&target[..at], &target[at + 1..]));
+        for (address, fragment) in [(target, "")].into_iter().chain(splits) {
+            if known.exists([address])? {
+                return Ok(new(address, fragment, true));
             }
         }
-        Ok(new(target, ""))
+        Ok(new(target, "", is_absolute(target)))
     }
 
     /// Whether this is its address, with any fragment.
@@ -84,8 +91,24 @@ impl Target {
     }
 
     pub(in crate::web) fn link(&self, links: Links<'_>) -> Markup {
-        links.anchor(&self.address, &self.fragment)
+        match self.is_on_the_web || links.is_served() {
+            true => links.anchor(&self.address, &self.fragment),
+            false => html! { span.address { (readable(&self.address)) } },
+        }
     }
+}
+
+/// A line for each page, with its links to one target.
+pub(in crate::web) fn linking_pages<'a>(
+    pages: impl Iterator<Item = &'a [Source]>,
+    links: Links<'_>,
+) -> Markup {
+    html! { @for sources in pages { small {
+        "from " (links.address(&sources[0].page))
+        @for (number, source) in sources.iter().enumerate() {
+            @if number > 0 { ";" } (how_linked(source, links))
+        }
+    } } }
 }
 
 /// A link's text and place, each part after a space.

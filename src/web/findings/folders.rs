@@ -14,6 +14,8 @@ use crate::{Database, Error, Report};
 
 /// How the report `folders` names the top of a crawled folder.
 const TOP: &str = "/";
+/// Stands for the folder of an address that is in none with pages. A real one ends in a slash.
+const ELSEWHERE: &str = "Elsewhere";
 const FOLDERS_SHOWN: usize = 8;
 
 /// Each `Folder` of the report `folders`, with its number of pages.
@@ -32,12 +34,13 @@ impl Folders {
     }
 
     /// The deepest folder that an address is in. A file in a folder without pages counts for the top.
-    pub(super) fn holding(&self, url: &str) -> Option<&str> {
-        let path = url.split('?').next().unwrap_or(url);
+    pub(super) fn holding(&self, url: &str) -> &str {
+        let path = url.split('?').next().filter(|_| is_absolute(url)).unwrap_or(url);
         let known = |name: &str| self.0.get_key_value(name).map(|(name, _)| name.as_str());
         let above = path.rmatch_indices('/').find_map(|(at, _)| known(&path[..=at]));
         // A site's top may be addressed without its final slash.
-        above.or_else(|| if is_absolute(url) { known(&format!("{path}/")) } else { known(TOP) })
+        let top = || if is_absolute(url) { known(&format!("{path}/")) } else { known(TOP) };
+        above.or_else(top).unwrap_or(ELSEWHERE)
     }
 
     /// How much of their addresses all folders share, up to a slash.
@@ -52,25 +55,27 @@ impl Folders {
 
 impl Findings {
     pub(in crate::web) fn has_folder(&self, name: &str) -> bool {
-        self.folders.0.contains_key(name)
+        name == ELSEWHERE || self.folders.0.contains_key(name)
     }
 
     /// A table of the folders that have the gravest findings. Nothing for a site of one folder.
     pub(in crate::web) fn folders_card(&self, links: Links<'_>) -> Markup {
         let mut counts: HashMap<&str, [usize; SEVERITIES.len()]> = HashMap::new();
         for (audited, finding) in self.all() {
-            let folders = finding.places().filter_map(|url| self.folders.holding(url));
+            let folders = finding.places().map(|url| self.folders.holding(url));
             for folder in folders.collect::<HashSet<_>>() {
                 counts.entry(folder).or_default()[audited.severity as usize] += 1;
             }
         }
         let rows = self.folders.0.iter().map(|(name, &pages)| {
-            (name, pages, counts.get(name.as_str()).copied().unwrap_or_default())
+            (name.as_str(), pages, counts.get(name.as_str()).copied().unwrap_or_default())
         });
-        let mut rows: Vec<_> = rows.collect();
+        let elsewhere = counts.get(ELSEWHERE).map(|&counts| (ELSEWHERE, 0, counts));
+        let mut rows: Vec<_> = rows.chain(elsewhere).collect();
         rows.sort_unstable_by_key(|&(name, pages, counts)| (Reverse((counts, pages)), name));
         let shared = self.folders.shared_length();
-        html! { @if rows.len() > 1 {
+        let short = |name: &str| readable(if name == ELSEWHERE { name } else { &name[shared..] });
+        html! { @if self.folders.0.len() > 1 {
             section.card #folders {
                 header {
                     h2 { "Folders" }
@@ -82,7 +87,7 @@ impl Findings {
                         @for (_, heading) in SEVERITIES { th.number scope="col" { (heading) } }
                     } }
                     tbody { @for (name, pages, counts) in rows.iter().take(FOLDERS_SHOWN) { tr {
-                        td { a.address href=[links.view("/findings", &[("folder", name)])] { (readable(&name[shared..])) } }
+                        td { a.address href=[links.view("/findings", &[("folder", name)])] { (short(name)) } }
                         td.number { (grouped(pages)) }
                         @for (&count, (severity, _)) in counts.iter().zip(SEVERITIES) {
                             td.number { @match count {

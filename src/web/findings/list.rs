@@ -3,13 +3,19 @@
 use maud::{Markup, html};
 
 use super::{
-    Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Finding, Findings, SEVERITIES, how_linked,
+    Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Finding, Findings, SEVERITIES, linking_pages,
 };
 use crate::Report;
 use crate::counts::{counted, grouped};
 use crate::query::audit::Source;
 use crate::web::html::paging::Paging;
 use crate::web::html::{Links, capitalised, sentence};
+
+/// The exported page has room for more than a view that links to the rest.
+const FINDINGS_SHOWN_IN_EXPORT: usize = 50;
+/// How many of the pages that link to a finding's target are in plain view.
+const PAGES_SHOWN: usize = 2;
+const PAGES_SHOWN_IN_EXPORT: usize = 20;
 
 /// Which findings to list.
 #[derive(Clone, Copy)]
@@ -62,7 +68,7 @@ impl<'a> Selection<'a> {
                     "Nothing found" @if audited.is_partial() { " in what was checked" } "."
                 }
             }
-            (self.list(paging.shown(found.iter().copied())))
+            (self.list(audited, paging.shown(found.iter().copied())))
             (paging.links(found.len(), ""))
         }
     }
@@ -72,13 +78,13 @@ impl<'a> Selection<'a> {
     }
 
     fn holds(self, url: &str) -> bool {
-        self.folder.is_empty() || self.findings.folders.holding(url) == Some(self.folder)
+        self.folder.is_empty() || self.findings.folders.holding(url) == self.folder
     }
 
     fn audit(self, audited: &Audited, found: &[&Finding]) -> Markup {
         let name = audited.audit.name();
         let new = found.iter().filter(|it| it.is_new).count();
-        let room = if self.links.is_served() { FINDINGS_SHOWN } else { 10 * FINDINGS_SHOWN };
+        let room = if self.links.is_served() { FINDINGS_SHOWN } else { FINDINGS_SHOWN_IN_EXPORT };
         let (shown, rest) = found.split_at(room.min(found.len()));
         let all = self.links.view("/findings", &[("audit", name), ("folder", self.folder)]);
         html! {
@@ -90,55 +96,56 @@ impl<'a> Selection<'a> {
                     span.count.(audited.tone()) { (grouped(found.len())) }
                 }
                 (advice(&audited.audit))
-                (self.list(shown.iter().copied()))
+                (self.list(audited, shown.iter().copied()))
                 @match (rest.len(), all) {
                     (0, _) => {},
                     (_, Some(all)) => p.caption { a href=(all) { "All " (grouped(found.len())) } },
                     (count, None) => details.rest {
                         summary { "and " (grouped(count)) " more" }
-                        (self.list(rest.iter().copied().take(FINDINGS_EXPORTED - room)))
-                        @if found.len() > FINDINGS_EXPORTED {
-                            p.caption {
-                                "These are the first " (grouped(FINDINGS_EXPORTED)) ". "
-                                code { "crawlite check " (name) } " lists them all."
-                            }
-                        }
+                        (self.list(audited, rest.iter().copied().take(FINDINGS_EXPORTED - room)))
+                        (cut_off(found.len(), &format!("check {name}")))
                     },
                 }
             }
         }
     }
 
-    fn list<'b>(self, found: impl Iterator<Item = &'b Finding>) -> Markup {
+    fn list<'b>(self, audited: &Audited, found: impl Iterator<Item = &'b Finding>) -> Markup {
         html! { ul.found { @for finding in found {
-            li { (finding.target.link(self.links)) " " (finding.problem()) (self.sources(finding)) }
+            li { (finding.target.link(self.links)) " " (finding.problem()) (self.sources(audited, finding)) }
         } } }
     }
 
     /// The pages that link to a finding's target, those in the chosen folder first.
-    fn sources(self, finding: &Finding) -> Markup {
-        let mut sources: Vec<&Source> = finding.sources.iter().collect();
-        sources.sort_by_cached_key(|it| !self.holds(&it.page));
-        let room = if self.links.is_served() { 2 } else { 20 };
-        let (shown, rest) = sources.split_at(room.min(sources.len()));
-        let lines = |sources: &[&Source]| {
-            html! { @for source in sources {
-                small { "from " (self.links.address(&source.page)) (how_linked(source, self.links)) }
-            } }
-        };
+    fn sources(self, audited: &Audited, finding: &Finding) -> Markup {
+        let mut pages: Vec<&[Source]> = finding.by_page().collect();
+        pages.sort_by_cached_key(|links| !self.holds(&links[0].page));
+        let room = if self.links.is_served() { PAGES_SHOWN } else { PAGES_SHOWN_IN_EXPORT };
+        let (shown, rest) = pages.split_at(room.min(pages.len()));
+        let lines = |pages: &[&[Source]]| linking_pages(pages.iter().copied(), self.links);
         let more = format!("and {}", counted(rest.len(), "more page"));
         let view = self.links.to(&finding.target.address, &finding.target.fragment);
         html! {
             (lines(shown))
             @if !rest.is_empty() {
                 @if self.links.is_served() {
-                    small { a href=[view.map(|it| it + "#in")] { (more) } }
+                    small { a href=[view.map(|it| format!("{it}#from-{}", audited.audit.name()))] { (more) } }
                 } @else {
                     details { summary { small { (more) } } (lines(rest)) }
                 }
             }
         }
     }
+}
+
+/// Says so if a list of `count` items shows only its first, and which command shows all.
+pub(in crate::web) fn cut_off(count: usize, command: &str) -> Markup {
+    html! { @if count > FINDINGS_EXPORTED {
+        p.caption {
+            "These are the first " (grouped(FINDINGS_EXPORTED)) ". "
+            code { "crawlite " (command) } " lists them all."
+        }
+    } }
 }
 
 /// Why an audit's findings matter and how to mend them, as its header says.

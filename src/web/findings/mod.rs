@@ -9,12 +9,12 @@ mod unchecked;
 
 use hashbrown::HashSet;
 
-pub(super) use self::finding::{Finding, Target, how_linked};
+pub(super) use self::finding::{Finding, Target, how_linked, linking_pages};
 use self::folders::Folders;
-pub(super) use self::list::{Selection, advice};
+pub(super) use self::list::{Selection, advice, cut_off};
 pub(super) use self::unchecked::Unchecked;
 use crate::query::audit::changes::{Change, EarlierFindings};
-use crate::query::audit::{self, DEFAULT_AUDITS, Severity};
+use crate::query::audit::{self, DEFAULT_AUDITS, Severity, Unjudged};
 use crate::{Database, Ending, Error, Report};
 
 /// The only audits that are true of a crawl's first part, and quick without its indexes.
@@ -23,7 +23,7 @@ const WHILE_CRAWLING: [&str; 2] = ["broken-links", "skipped"];
 /// How many of a list's findings are in plain view.
 const FINDINGS_SHOWN: usize = 5;
 /// The exported page has no other view to leave the rest to, so it folds them away, up to this many.
-const FINDINGS_EXPORTED: usize = 1000;
+pub(super) const FINDINGS_EXPORTED: usize = 1000;
 
 /// Each severity with the heading of its findings, the gravest first.
 const SEVERITIES: [(Severity, &str); 3] =
@@ -35,12 +35,12 @@ pub(super) struct Findings {
     pub(super) audits: Vec<Audited>,
     pub(super) unchecked: Unchecked,
     /// The addresses that the crawl met and cannot say anything about.
-    unjudged: HashSet<String>,
+    unjudged: Unjudged,
     folders: Folders,
     /// Whether there was an earlier crawl to compare with.
     is_compared: bool,
     /// What that comparison leaves open.
-    uncompared: Option<String>,
+    uncompared: Vec<String>,
     /// Whether nothing was requested, so that nobody knows if a link is broken.
     pub(super) is_imported: bool,
 }
@@ -76,7 +76,7 @@ impl Findings {
         Ok(Self {
             audits,
             unchecked: Unchecked::of(&evidence, &all).waiting_if(is_running),
-            unjudged: database.unjudged_addresses()?.into_iter().collect(),
+            unjudged: database.unjudged_addresses()?,
             folders: Folders::of(database)?,
             is_compared: !matches!(earlier, EarlierFindings::Unknown(_)),
             uncompared: database.uncompared_findings()?,
@@ -101,7 +101,7 @@ impl Findings {
 
     /// Whether the crawl met this address and did not learn if it works.
     pub(super) fn is_unjudged(&self, url: &str) -> bool {
-        self.unjudged.contains(url)
+        self.unjudged.has(url)
     }
 }
 
@@ -124,7 +124,7 @@ impl Audited {
                 let is_new = new.contains(found.target.as_str());
                 findings.push(Finding::new(connection, found, is_new)?);
             }
-            findings.sort_by_key(|it| std::cmp::Reverse((it.is_new, it.sources.len())));
+            findings.sort_by_cached_key(|it| std::cmp::Reverse((it.is_new, it.by_page().count())));
             let fixed = targets(Change::Fixed).map(|it| Target::new(connection, it));
             let fixed = fixed.collect::<Result<_, _>>()?;
             let severity = audit.severity();
@@ -151,7 +151,8 @@ impl Audited {
     }
 }
 
-fn in_words(audit: &Report) -> String {
+/// An audit's name, as a reader would say it.
+pub(super) fn in_words(audit: &Report) -> String {
     audit.name().replace('-', " ")
 }
 

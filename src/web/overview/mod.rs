@@ -75,7 +75,7 @@ impl Overview {
                     @if findings.is_imported { " · imported " } @else { " · crawled " } (moment(time))
                 }
             }
-            @if self.totals.pages == 0 {
+            @if self.totals.pages == 0 && self.totals.addresses == 0 {
                 (no_pages(links))
             } @else {
                 (self.totals.render(findings, links))
@@ -124,7 +124,7 @@ impl Totals {
             1 => "of 1 address".to_owned(),
             count => format!("of {} addresses", grouped(count)),
         };
-        let per_page = format!("{:.1} to a page", self.links as f64 / self.pages as f64);
+        let per_page = format!("{:.1} to a page", self.links as f64 / self.pages.max(1) as f64);
         let distinct = format!("{} different", grouped(self.distinct_words));
         html! {
             div.tiles {

@@ -4,7 +4,7 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use crate::query::audit;
-use crate::web::findings::{Selection, Unchecked, advice};
+use crate::web::findings::{Selection, Unchecked, advice, in_words};
 use crate::web::html::{Links, capitalised, href, readable};
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
@@ -24,7 +24,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
         "" => ("Findings".to_owned(), selection.card()),
         name => {
             let audit = audit::named(name).map_err(Problem::not_found)?;
-            (capitalised(&audit.name().replace('-', " ")), of_audit(visit, selection, &audit)?)
+            (capitalised(&in_words(&audit)), of_audit(visit, selection, &audit)?)
         }
     };
     let title = match folder {

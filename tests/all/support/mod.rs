@@ -157,7 +157,7 @@ impl Scratch {
             "* FROM Fields",
             "* FROM _PageSections",
             "* FROM _PageMeta",
-            "* FROM _NonWebLinks",
+            "* FROM _NotedLinks",
             "Url, Title, InSitemap, Depth, Words, round(PageRank, 8), Indexable FROM Pages",
             "Url, Status, ContentType, Bytes, Redirect, ErrorKind, Broken FROM Resources",
             "* FROM _BrokenAnchors",

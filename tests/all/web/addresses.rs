@@ -292,7 +292,8 @@ fn every_linking_page_is_a_click_or_two_away() {
     assert_eq!(texts(&html, ".audit[open] small .address").len(), 850);
 
     let served = Served::new(&scratch);
-    let first = served.get(&served.get("/").hrefs(".audit small a[href$='#in']")[0]);
+    let first = served.get(&served.get("/").hrefs(".audit small a[href$='#from-broken-links']")[0]);
+    assert_eq!(first.texts("#from-broken-links .address").len(), 850);
     assert_eq!(first.texts("#in .paging li"), ["1", "2", "3", "9"]);
     let last = served.get(&first.hrefs("#in .paging li a")[3]);
     assert_eq!(last.text("#in .paging span"), "801–850 of 850");

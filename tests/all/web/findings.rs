@@ -172,3 +172,52 @@ fn what_a_refresh_brought_and_mended_is_shown_and_has_a_view() {
     scratch.ok(&["crawl"]);
     assert!(served.get("/").text("#changes").contains("No finding is new"));
 }
+
+#[test]
+fn more_pages_leads_to_each_page_at_fault_once() {
+    let scratch = Scratch::new();
+    for number in 1..=5 {
+        let body = links(["mailto:", "gone.html", "/old"]) + "<img src=a.png>";
+        scratch.write(&format!("site/{number}.html"), body);
+    }
+    let files =
+        [("6.html", "<img src=a.png alt=a>"), ("a.png", ""), ("_redirects", "/old /gone.html")];
+    scratch.crawl_folder(&files, &["--base-url", "https://example.org/"]);
+    let served = Served::new(&scratch);
+    for audit in ["broken-links", "suspect-links", "image-problems"] {
+        let (overview, more) = (served.get("/"), format!("#{audit} a[href$='#from-{audit}']"));
+        assert_eq!(overview.text(&more), "and 3 more pages");
+        let pages = served
+            .get(&overview.hrefs(&more)[0])
+            .texts(&format!("#from-{audit} small > :first-child"));
+        assert_eq!(pages, ["1.html", "2.html", "3.html", "4.html", "5.html"], "{audit}");
+    }
+    assert!(!exported(&scratch, "site.html").contains("example.org/mailto"));
+}
+
+#[test]
+fn every_finding_is_in_a_row_of_the_folders() {
+    let scratch = Scratch::new();
+    let styled = page("A", "<link rel=stylesheet href=/css/s.css>");
+    let files = [
+        ("a/a.html", &*styled),
+        ("what?/b.html", &links(["gone"])),
+        ("css/s.css", "p { top: url(no) }"),
+    ];
+    scratch.crawl_folder(&files, &[]);
+    let served = Served::new(&scratch);
+    let overview = served.get("/");
+    assert_eq!(overview.texts(".folders td:first-child"), ["what?/", "Elsewhere", "a/"]);
+    assert_eq!(overview.texts(".folders td:nth-child(3)"), ["1", "1", "–"]);
+    assert_eq!(served.get(&overview.hrefs(".folders a")[1]).text(".found li > .address"), "css/no");
+}
+
+#[test]
+fn a_list_without_one_page_still_shows_its_findings() {
+    let (server, scratch) = (Server::new(&[]), Scratch::new());
+    scratch.write("old.txt", server.at("/gone"));
+    scratch.ok(&["crawl", "--list", "old.txt"]);
+    let html = exported(&scratch, "site.html");
+    assert_eq!(server.local(texts(&html, "#listed li > .address")), ["/gone"]);
+    assert!(!html.contains("NaN"));
+}

@@ -3,9 +3,11 @@
 
 mod crawl;
 mod kinds;
+mod unjudged;
 
 use self::crawl::Crawl;
 use self::kinds::{Concerns, KINDS, imported_pages};
+pub(crate) use self::unjudged::Unjudged;
 use crate::{CrawlOptions, Database, Error, Report, store};
 
 /// One thing that a crawl could not judge.
@@ -71,21 +73,6 @@ impl Database {
                 lacking.extend(find_lack(&crawl)?.map(|text| Gap { kind, text, concerns }));
             }
             Ok(Evidence { lacking, is_imported })
-        })
-    }
-
-    /// The addresses that the crawl met and cannot say anything about. A final `#` stands for
-    /// any fragment of an address that was judged itself.
-    pub(crate) fn unjudged_addresses(&self) -> Result<Vec<String>, Error> {
-        let query = "SELECT Url FROM _UnaskedTargets
-                     UNION ALL
-                     SELECT Url || '#' FROM _UnjudgedFragmentTargets
-                     UNION ALL
-                     SELECT Url || '#' FROM _UnreadFragmentDocuments
-                     UNION ALL
-                     SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400)";
-        self.read(|connection| {
-            connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
         })
     }
 }

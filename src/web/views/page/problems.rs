@@ -2,8 +2,10 @@
 
 use maud::{Markup, html};
 
-use crate::counts::grouped;
-use crate::web::findings::{Audited, Finding, Findings, how_linked};
+use crate::counts::{counted, grouped};
+use crate::web::findings::{
+    Audited, FINDINGS_EXPORTED, Finding, Findings, cut_off, how_linked, linking_pages,
+};
 use crate::web::html::{Links, href};
 use crate::web::visit::Visit;
 
@@ -67,6 +69,7 @@ impl<'a> Problems<'a> {
                             @if !finding.target.is(self.url) { (finding.target.link(Links::Served)) " " }
                             (finding.problem())
                             (self.links_to(finding))
+                            @if finding.target.is(self.url) { (all_pages(audited, finding)) }
                         }
                     } }
                     (paging.links(self.len(), "#problems"))
@@ -89,6 +92,21 @@ impl<'a> Problems<'a> {
             @if !how.0.is_empty() { small { "Linked as" (how) } }
         } }
     }
+}
+
+/// The pages whose links are at fault, which need not be all that link to the target. A browser
+/// unfolds them when a link leads to their id.
+fn all_pages(audited: &Audited, finding: &Finding) -> Markup {
+    let (name, count) = (audited.audit.name(), finding.by_page().count());
+    html! { @if count > 0 {
+        details {
+            summary { small { "On " (counted(count, "page")) } }
+            div id={ "from-" (name) } {
+                (linking_pages(finding.by_page().take(FINDINGS_EXPORTED), Links::Served))
+                (cut_off(count, &format!("check {name} -f csv")))
+            }
+        }
+    } }
 }
 
 /// An audit's name, which leads to why it matters and how to mend what it finds.

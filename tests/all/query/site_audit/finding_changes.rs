@@ -35,6 +35,27 @@ fn each_refresh_is_compared_with_the_crawl_just_before_it() {
 }
 
 #[test]
+fn a_finding_that_was_not_checked_again_is_not_fixed() {
+    let other = Server::new(&[]);
+    let server =
+        Server::new(&[("/", &links([other.at("/gone"), "/a".into()])), ("/a", &links(["/lost"]))]);
+    let scratch = Scratch::new();
+    let all = ["crawl", &server.url, "--check-external", "--retries", "0"];
+    let refresh = |args: &[&str]| {
+        scratch.ok(args);
+        assert_eq!(changes(&scratch, "broken-links"), [""; 0]);
+        scratch.ok(&["report", "finding-changes"]).stderr
+    };
+    for narrower in [&all[..2], &[&all[..], &["--depth", "0"]].concat()] {
+        scratch.ok(&all);
+        assert!(refresh(narrower).contains("flags check less"));
+    }
+    scratch.ok(&all);
+    other.set("/gone", Reply::status(429));
+    assert!(refresh(&all).contains("not checked again: 1 earlier finding,"));
+}
+
+#[test]
 fn a_difference_that_is_in_no_page_counts_too() {
     let server = Server::new(&[("/", "<img src=a.png alt=a><link rel=stylesheet href=s.css>")]);
     let sitemap = |path| format!("<urlset><url><loc>{}</loc></url></urlset>", server.at(path));

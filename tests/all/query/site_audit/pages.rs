@@ -169,6 +169,20 @@ fn http_is_a_fault_for_assets_and_own_pages_of_an_https_site_only() {
 }
 
 #[test]
+fn an_http_link_counts_after_another_to_the_same_page_and_needs_the_base_url() {
+    let page = "<a href=a.html>Menu</a>\n<a href=http://example.org/a.html>Old</a>";
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", page), ("a.html", "a")], &[]);
+    for audit in ["insecure-links", "suspect-links"] {
+        assert!(scratch.ok(&["check", audit]).stderr.contains("as --base-url"), "{audit}");
+    }
+    scratch.crawl_folder(&[], &["--base-url", "https://example.org/"]);
+    let run = scratch.exits(1, &["check", "insecure-links"]);
+    assert!(run.stdout.contains("index.html:2:1 \"Old\""), "{}", run.stdout);
+    assert!(!run.stderr.contains("--base-url"), "{}", run.stderr);
+}
+
+#[test]
 fn titles_and_duplicates_leave_out_what_is_not_indexable() {
     let copy = "<title>Tea</title>Green<link rel=canonical href=tea.html>";
     let files = [("tea.html", "<title>Tea</title>Green"), ("a.html", copy), ("b.html", NOINDEX)];
