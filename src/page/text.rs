@@ -59,10 +59,9 @@ impl Text {
         let bytes = text.as_bytes();
         let (mut start, mut at) = (0, 0);
         while at < bytes.len() {
-            let is_plain = |at| bytes.get(at).is_some_and(|&byte| (byte > b' ') & (byte != 0xc2));
-            // Single spaces between words are copied along with them. `&` and `|` spare the
-            // processor a wrong guess at each word's end.
-            if is_plain(at) | ((bytes[at] == b' ') & (at > start) & is_plain(at + 1)) {
+            let is_plain = |at| bytes.get(at).is_some_and(|&byte| byte > b' ' && byte != 0xc2);
+            // Single spaces between words are copied along with them.
+            if is_plain(at) || (bytes[at] == b' ' && at > start && is_plain(at + 1)) {
                 at += 1;
                 continue;
             }
