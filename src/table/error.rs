@@ -42,6 +42,16 @@ pub enum Error {
         /// In bytes.
         limit: u64,
     },
+    /// A small file's cells repeat so much text that they would fill the memory.
+    #[error(
+        "its cells come to over {} MB, the limit for a file of its size; if you trust it, save it as CSV",
+        limit / 1_000_000
+    )]
+    #[non_exhaustive]
+    RepeatsTooMuch {
+        /// In bytes.
+        limit: u64,
+    },
     /// A JSON file is not valid, or does not hold rows.
     #[error("line {line} {problem}")]
     #[non_exhaustive]

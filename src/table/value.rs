@@ -25,6 +25,15 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
+    /// The length of a text or a blob, and 0 for the rest.
+    pub(crate) fn heap_bytes(self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Blob(bytes) => bytes.len(),
+            _ => 0,
+        }
+    }
+
     /// For a number, 80 bits that are equal when the numbers are and sort as they do.
     pub(crate) fn number_order(self) -> Option<u128> {
         let (real, rest) = match self {

@@ -14,6 +14,7 @@ use arrow_array::{
 };
 use arrow_schema::DataType;
 
+use super::allowance::Allowance;
 use super::raw::{Origin, RawTable};
 use crate::table::{ColumnBuilder, Error, Value, unique_names, write_json};
 
@@ -29,7 +30,10 @@ pub(crate) fn is_decoding() -> bool {
 }
 
 pub(super) fn feather(file: File) -> Result<RawTable, Error> {
-    decode("Feather", || collect(arrow_ipc::reader::FileReader::try_new_buffered(file, None)?))
+    decode("Feather", || {
+        let allowance = Allowance::of_file(file.metadata()?.len());
+        collect(arrow_ipc::reader::FileReader::try_new_buffered(file, None)?, allowance)
+    })
 }
 
 /// Runs a decoder. They panic on some damaged files.
@@ -41,19 +45,31 @@ pub(super) fn decode(
     let result = catch_unwind(AssertUnwindSafe(read));
     IS_DECODING.set(false);
     let result = result.unwrap_or_else(|_| Err("damaged data".into()));
-    result.map_err(|cause| Error::Columnar { format, cause: cause.to_string() })
+    result.map_err(|cause| match cause.downcast::<Error>() {
+        Ok(own) => *own,
+        Err(cause) => Error::Columnar { format, cause: cause.to_string() },
+    })
 }
 
-pub(super) fn collect(batches: impl RecordBatchReader) -> Result<RawTable, Cause> {
+pub(super) fn collect(
+    batches: impl RecordBatchReader,
+    mut allowance: Allowance,
+) -> Result<RawTable, Cause> {
     let schema = batches.schema();
     let names = unique_names(&schema.fields().iter().map(|it| it.name()).collect::<Vec<_>>());
     let mut columns: Vec<_> = names.iter().map(|_| ColumnBuilder::default()).collect();
     for batch in batches {
         for ((array, column), name) in batch?.columns().iter().zip(&mut columns).zip(&names) {
             for row in 0..array.len() {
-                cell(array, row, &mut |value| column.push(value)).ok_or_else(|| {
+                let mut bytes = 0;
+                let mut push = |value: Value<'_>| {
+                    bytes = value.heap_bytes();
+                    column.push(value);
+                };
+                cell(array, row, &mut push).ok_or_else(|| {
                     format!("column {name:?} has a {} that is not supported", array.data_type())
                 })?;
+                allowance.spend(bytes as u64)?;
             }
         }
     }

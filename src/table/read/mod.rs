@@ -3,6 +3,7 @@
 //! `file` tells the format, whose own module gives the cells as they are written (`RawTable`).
 //! `parts` stacks those of a folder, and `typing` then decides which columns hold numbers.
 
+mod allowance;
 mod arrow;
 mod file;
 mod header;
@@ -11,6 +12,7 @@ mod layout;
 mod loose;
 mod number_column;
 mod numbers;
+mod ods;
 mod options;
 mod parquet;
 mod parts;

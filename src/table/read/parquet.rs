@@ -13,6 +13,7 @@ use parquet::errors::Result as ParquetResult;
 use parquet::file::metadata::{FileMetaData, ParquetMetaData};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
+use super::allowance::Allowance;
 use super::arrow;
 use super::raw::RawTable;
 use crate::table::Error;
@@ -37,8 +38,14 @@ pub(super) fn read(file: File) -> Result<RawTable, Error> {
             metadata = ArrowReaderMetadata::try_new(footer.clone(), options)?;
         }
 
+        let allowance = Allowance::of_file(file.metadata()?.len());
+        // A batch is spelt out before it can be measured, and one row may be as long as its group.
+        let groups = footer.row_groups().iter().map(|group| group.total_byte_size().unsigned_abs());
+        let batch_rows =
+            (allowance.limit / groups.max().unwrap_or(0).max(1)).clamp(1, BATCH_ROWS as u64);
         let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
-        let table = arrow::collect(batches.with_batch_size(BATCH_ROWS).build()?)?;
+        let table =
+            arrow::collect(batches.with_batch_size(batch_rows as usize).build()?, allowance)?;
         let (found, expected) = (table.lines.len(), footer.file_metadata().num_rows());
         if found as i64 != expected && !table.columns.is_empty() {
             return Err(format!("it promises {expected} rows and holds {found}").into());

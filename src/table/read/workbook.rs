@@ -1,15 +1,17 @@
 //! Reads one sheet of a workbook: `.xlsx`, and also `.xls`, `.xlsb` and `.ods`.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::io::Cursor;
 
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
+use super::allowance::Allowance;
 use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::exact_integer;
 use super::raw::{Origin, RawTable, check_density};
 use super::records::Record;
-use super::{ReadOptions, unpack};
+use super::{ReadOptions, ods, unpack};
 use crate::table::{ColumnBuilder, Error, Type, Value, fold};
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -27,6 +29,8 @@ pub(super) fn read(
     notes: &mut Vec<String>,
 ) -> Result<RawTable, Error> {
     unpack::check_zip(bytes, unpack::LIMIT)?;
+    let allowance = Allowance::of_file(bytes.len() as u64);
+    ods::check_repeats(bytes, allowance)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
         Error::NotATable(
             "it is an archive, or a workbook that is damaged or has a password; unpack it, or \
@@ -35,8 +39,7 @@ pub(super) fn read(
     })?;
     let candidates = sheets_to_try(&book, options.sheet.as_deref())?;
     for name in &candidates {
-        let mut cells = filled_cells(&mut book, name)
-            .map_err(|cause| Error::Sheet { name: name.clone(), cause: cause.to_string() })?;
+        let mut cells = filled_cells(&mut book, name, allowance)?;
         cells.retain(|cell| cell.row as usize >= options.skip_rows.unwrap_or(0));
         if cells.is_empty() {
             continue;
@@ -73,24 +76,46 @@ fn sheets_to_try(book: &Book<'_>, wanted: Option<&str>) -> Result<Vec<String>, E
 }
 
 /// In order of rows.
-fn filled_cells(book: &mut Book<'_>, sheet: &str) -> Result<Vec<Cell>, calamine::Error> {
+fn filled_cells(
+    book: &mut Book<'_>,
+    sheet: &str,
+    mut allowance: Allowance,
+) -> Result<Vec<Cell>, Error> {
+    let unreadable =
+        |cause: &dyn Display| Error::Sheet { name: sheet.to_owned(), cause: cause.to_string() };
     let mut cells = Vec::new();
-    let mut add = |(row, column), data: Data| match &data {
-        Data::Empty => {}
-        Data::String(text) if text.trim().is_empty() => {}
-        _ => cells.push(Cell { row, column, data }),
-    };
-    if let Sheets::Xlsx(book) = book {
-        // Cell by cell, since a range takes memory for all the empty cells up to a stray one.
-        let mut reader = book.worksheet_cells_reader(sheet)?;
-        while let Some(cell) = reader.next_cell()? {
-            add(cell.get_position(), cell.get_value().clone().into());
+    let mut add = |(row, column), data: Data| {
+        if let Data::String(text) = &data {
+            allowance.spend(text.len() as u64)?;
         }
-    } else {
-        let range = book.worksheet_range(sheet)?;
-        let (top, left) = range.start().unwrap_or_default();
-        for (row, column, data) in range.used_cells() {
-            add((top + row as u32, left + column as u32), data.clone());
+        match &data {
+            Data::Empty => {}
+            Data::String(text) if text.trim().is_empty() => {}
+            _ => cells.push(Cell { row, column, data }),
+        }
+        Ok::<(), Error>(())
+    };
+    // Cell by cell where that can be done, since a range takes memory for all the empty cells up to
+    // a stray one, and for every use of a shared text.
+    match book {
+        Sheets::Xlsx(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet).map_err(|it| unreadable(&it))?;
+            while let Some(cell) = reader.next_cell().map_err(|it| unreadable(&it))? {
+                add(cell.get_position(), cell.get_value().clone().into())?;
+            }
+        }
+        Sheets::Xlsb(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet).map_err(|it| unreadable(&it))?;
+            while let Some(cell) = reader.next_cell().map_err(|it| unreadable(&it))? {
+                add(cell.get_position(), cell.get_value().clone().into())?;
+            }
+        }
+        Sheets::Xls(_) | Sheets::Ods(_) => {
+            let range = book.worksheet_range(sheet).map_err(|it| unreadable(&it))?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, data) in range.used_cells() {
+                add((top + row as u32, left + column as u32), data.clone())?;
+            }
         }
     }
     cells.sort_by_key(|cell| (cell.row, cell.column));

@@ -137,3 +137,38 @@ fn an_exported_table_reads_back_from_its_folder() {
     assert_eq!(scratch.rows(&["table", "./Ranks"]), ["1"]);
     assert_ne!(scratch.rows(&["table", "Ranks"]), ["1"]);
 }
+
+#[test]
+fn a_small_file_whose_repeated_text_would_fill_the_memory_is_refused() {
+    let (scratch, text) = (Scratch::new(), "x".repeat(32_000));
+    let zipped = |members: &[(&str, &str)]| {
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (name, content) in members {
+            archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            archive.write_all(content.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet();
+    (0..6000).for_each(|row| _ = sheet.write(row, 0, &text).unwrap());
+    let ods = |rows: u32| {
+        let content = format!(
+            "<office:document-content><table:table table:name=\"S\"><table:table-row \
+             table:number-rows-repeated=\"{rows}\"><table:table-cell office:value-type=\"string\">\
+             <text:p>{text}</text:p></table:table-cell></table:table-row></table:table>\
+             </office:document-content>"
+        );
+        let kind = "application/vnd.oasis.opendocument.spreadsheet";
+        zipped(&[("mimetype", kind), ("META-INF/manifest.xml", "<a/>"), ("content.xml", &content)])
+    };
+    scratch.write("small.ods", ods(3));
+    assert_eq!(scratch.rows(&["table", "small.ods"]).len(), 2);
+    for (name, bytes) in [("a.xlsx", book.save_to_buffer().unwrap()), ("a.ods", ods(6000))] {
+        scratch.write(name, bytes);
+        assert!(
+            scratch.error(&["table", name]).contains("the limit for a file of its size"),
+            "{name}"
+        );
+    }
+}
