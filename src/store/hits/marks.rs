@@ -36,6 +36,11 @@ impl Place {
         self.position += 1;
     }
 
+    /// The hash of the request that was read last.
+    pub(super) fn latest(&self) -> u64 {
+        self.recent[WINDOW - 1]
+    }
+
     fn mark(&self) -> Mark {
         let hash = self.recent.iter().fold(0, |all: u64, &next| all.rotate_left(13) ^ next);
         Mark { position: self.position, hash: hash.cast_signed() }
@@ -63,7 +68,7 @@ impl History {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
         let mut history = Self::default();
         let mut marks = connection
-            .prepare("SELECT log, position, hash, hosts FROM _log_marks ORDER BY log, position")?;
+            .prepare("SELECT log, position, hash, hosts FROM _log_marks WHERE log > 0 ORDER BY log, position")?;
         for row in marks.query_map([], |row| row.try_into())? {
             let (log, position, hash, hosts): (_, _, _, String) = row?;
             history.hosts.entry(log).or_insert_with(|| Hosts::listed(&hosts));
@@ -82,13 +87,13 @@ impl History {
         self.logs[&log].last().map_or(0, |end| end.position)
     }
 
-    /// Stores a log that has been read to its end.
+    /// Stores a log that has been read to its end. Returns its id, unless another log includes it.
     pub(super) fn save(
         &mut self,
         connection: &Connection,
         reading: Reading,
         hosts: &Hosts,
-    ) -> rusqlite::Result<()> {
+    ) -> rusqlite::Result<Option<i64>> {
         let Reading { place, mut marks, overlaps } = reading;
         // Of the copies of one growing file, one that another includes is not kept.
         let copies = || overlaps.iter().filter(|it| it.shift == 0);
@@ -97,10 +102,10 @@ impl History {
         let is_included =
             |log| self.length(log) <= place.position && hosts.include(&self.hosts[&log]);
         if place.position == 0 || copies().any(|it| includes_ours(it.log)) {
-            return Ok(());
+            return Ok(None);
         }
         for shorter in copies().filter(|it| is_included(it.log)) {
-            connection.execute("DELETE FROM _log_marks WHERE log = ?", [shorter.log])?;
+            connection.execute("DELETE FROM _log_marks WHERE log IN (?1, -?1)", [shorter.log])?;
         }
         if !is_marked(place.position) {
             marks.push(place.mark());
@@ -112,7 +117,7 @@ impl History {
             insert.execute((log, mark.position, mark.hash, hosts.to_string()))?;
             self.add(log, mark);
         }
-        Ok(())
+        Ok(Some(log))
     }
 }
 
@@ -166,6 +171,11 @@ impl Reading {
             }
         }
         !self.overlaps.is_empty()
+    }
+
+    /// Once the log has ended, whether it overlaps the earlier log of this id.
+    pub(super) fn is_lined_up_with(&self, log: i64) -> bool {
+        self.overlaps.iter().any(|overlap| overlap.log == log)
     }
 
     /// Once the log has ended, the positions that were imported before, and for which hosts.

@@ -2,6 +2,7 @@
 
 mod host_counts;
 mod marks;
+mod samples;
 mod spelling;
 mod tally;
 
@@ -13,6 +14,7 @@ use rusqlite::Connection;
 
 use self::host_counts::HostCounts;
 use self::marks::{History, Place, Reading};
+use self::samples::{Comparison, Samples};
 use self::spelling::Spelling;
 use self::tally::Tally;
 use super::{Ending, Store, last_crawl};
@@ -68,7 +70,10 @@ pub(crate) fn import(
     }
     let spelling = Spelling::load(connection).map_err(sqlite)?;
     let mut history = History::load(connection).map_err(sqlite)?;
-    let import = |path| LogFile { path, store: &store, settings }.import(&spelling, &mut history);
+    let mut samples = Samples::load(connection).map_err(sqlite)?;
+    let import = |path| {
+        LogFile { path, store: &store, settings }.import(&spelling, &mut history, &mut samples)
+    };
     let logs: Vec<Log> =
         paths.iter().map(PathBuf::as_path).map(import).collect::<Result<_, _>>()?;
     // One file may well lack a quiet host. If all do, its name is wrong.
@@ -94,16 +99,25 @@ struct LogFile<'a> {
 
 impl LogFile<'_> {
     /// A new log is read once. One that overlaps another is read again, for the rest.
-    fn import(&self, spelling: &Spelling, history: &mut History) -> Result<Log, Error> {
+    fn import(
+        &self,
+        spelling: &Spelling,
+        history: &mut History,
+        samples: &mut Samples,
+    ) -> Result<Log, Error> {
         let sqlite = |error| Error::sqlite(self.store.path(), error);
         let mut tally = Tally::begin(self.store.connection(), spelling).map_err(sqlite)?;
         let (mut log, mut reading, mut has_paused) = (Log::default(), Reading::default(), false);
         let hosts = &self.settings.hosts;
+        let mut comparison = Comparison::new(samples);
         let chunks = self.read(&log.unreadable, |request| {
             has_paused |= reading.pass(request, history);
             log.hosts.add(request);
             let is_wanted = hosts.admit(request);
             log.elsewhere += u64::from(!is_wanted);
+            if is_wanted {
+                comparison.add(reading.place.latest(), request);
+            }
             if has_paused || !is_wanted { Ok(()) } else { tally.add(request) }
         })?;
         let end = reading.place;
@@ -126,6 +140,14 @@ impl LogFile<'_> {
             return Err(self.refusal(cause.into()));
         }
         log.bad_bytes = chunks.bad_bytes_warning(&self.path.to_string_lossy());
+        // Where the marks have lined two logs up, they say exactly which requests are known.
+        if comparison.is_copy(|earlier| reading.is_lined_up_with(earlier)) {
+            let cause = "it is a filtered or sorted copy of a log that was imported before, or that \
+                         log is a copy of it, so requests would count twice; leave it out, or \
+                         import only the whole logs with --replace";
+            return Err(self.refusal(cause.into()));
+        }
+        let sample = comparison.into_sample();
         if has_paused {
             if !self.path.is_file() {
                 return Err(self.refusal("a pipe cannot be read twice; save it to a file".into()));
@@ -153,7 +175,9 @@ impl LogFile<'_> {
             }
         }
         log.added = tally.finish().map_err(sqlite)?;
-        history.save(self.store.connection(), reading, hosts).map_err(sqlite)?;
+        if let Some(id) = history.save(self.store.connection(), reading, hosts).map_err(sqlite)? {
+            samples.save(self.store.connection(), id, sample).map_err(sqlite)?;
+        }
         log.pathless = end.position.cast_unsigned() - log.elsewhere - log.known - log.added;
         Ok(log)
     }
@@ -190,20 +214,34 @@ impl LogFile<'_> {
     }
 }
 
-/// Gives the crawl's spelling to the rows of `Hits` that were imported before there was a crawl.
+/// Moves hits to the addresses that the crawl has found since they were imported, as from `guide`
+/// to a new `guide/index.html`.
 pub(super) fn match_to_crawl(connection: &Connection) -> rusqlite::Result<()> {
     // An unfinished crawl does not yet know every file that a path may mean.
     if last_crawl(connection)?.is_none_or(|crawl| crawl.ending == Ending::Interrupted) {
         return Ok(());
     }
-    let take = "DELETE FROM _hits WHERE url GLOB '/*' RETURNING url, status, day, robot, hits";
-    let count = |row: &rusqlite::Row<'_>| Ok((row.try_into()?, row.get("hits")?));
-    let counts: Vec<(tally::Key<String, String>, i64)> =
-        connection.prepare(take)?.query_map([], count)?.collect::<Result<_, _>>()?;
-    if counts.is_empty() {
+    let unmatched: Vec<String> = connection
+        .prepare("SELECT DISTINCT url FROM _hits WHERE url NOT IN (SELECT Url FROM Pages)")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    if unmatched.is_empty() {
         return Ok(());
     }
-    tally::write(connection, &Spelling::load(connection)?, counts)
+    let spelling = Spelling::load(connection)?;
+    let mut copy = connection.prepare(
+        "INSERT INTO _hits (url, status, day, robot, hits)
+         SELECT ?2, status, day, robot, hits FROM _hits WHERE url = ?1
+         ON CONFLICT DO UPDATE SET hits = hits + excluded.hits",
+    )?;
+    let mut delete = connection.prepare("DELETE FROM _hits WHERE url = ?")?;
+    for old in unmatched {
+        if let Some(new) = spelling.newer_url(&old) {
+            copy.execute([&old, &new])?;
+            delete.execute([&old])?;
+        }
+    }
+    Ok(())
 }
 
 /// How many hits there are, and how many of them may or may not be a robot's: their log had no

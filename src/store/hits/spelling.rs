@@ -13,7 +13,7 @@ use url::{Position, Url};
 
 use crate::page::address::{self, Naming};
 use crate::store::last_crawl;
-use crate::textfile::access_log;
+use crate::textfile::access_log::{self, secrets};
 
 const INDEX: &str = "index.html";
 /// Lets a path be parsed as an address where the host does not matter.
@@ -57,7 +57,49 @@ impl Spelling {
     }
 
     /// The `Url` for a target, which starts with `/`.
+    /// Secrets in it are masked, unless the crawl has that very address.
     pub(super) fn url(&self, target: &str) -> String {
+        let url = self.unmasked_url(target);
+        match secrets::mask(&url) {
+            Cow::Owned(masked) if !self.is_known(&url) => masked,
+            _ => url,
+        }
+    }
+
+    /// The `Url` that a stored hit has now, if the crawl has since found the address that it meant.
+    pub(super) fn newer_url(&self, stored: &str) -> Option<String> {
+        if stored.starts_with('/') {
+            return Some(self.url(stored)).filter(|url| url != stored);
+        }
+        let target = match &self.site {
+            _ if self.is_known(stored) => return None,
+            Site::Folder(folder) if !address::is_absolute(stored) => {
+                let path = address::usual_path(stored, false);
+                format!("{}/{}", folder.prefix, path)
+                    .replace('%', "%25")
+                    .replace('?', "%3F")
+                    .replace('#', "%23")
+            }
+            Site::Folder(folder) => stored.strip_prefix(&folder.origin)?.to_owned(),
+            Site::Web(web) => {
+                let url =
+                    Url::parse(stored).ok().filter(|it| web.hosts.contains(it.authority()))?;
+                url[Position::BeforePath..].to_owned()
+            }
+            Site::Paths => return None,
+        };
+        Some(self.url(&target)).filter(|url| target.starts_with('/') && self.is_known(url))
+    }
+
+    fn is_known(&self, url: &str) -> bool {
+        match &self.site {
+            Site::Paths => false,
+            Site::Folder(folder) => folder.files.contains(url),
+            Site::Web(web) => web.addresses.contains(url),
+        }
+    }
+
+    fn unmasked_url(&self, target: &str) -> String {
         let origin = match &self.site {
             Site::Paths => ANY_ORIGIN,
             Site::Folder(folder) => &folder.origin,
@@ -137,6 +179,8 @@ struct Web {
     origin: String,
     /// The site's addresses by their path and query, both as written and [`unencoded`].
     known: HashMap<Vec<u8>, String>,
+    addresses: HashSet<String>,
+    hosts: HashSet<String>,
 }
 
 impl Web {
@@ -147,6 +191,7 @@ impl Web {
         urls.extend(parse(resources).into_iter().filter(|url| hosts.contains(url.authority())));
         // Where addresses share a path, the start page's host wins, and then a page.
         urls.sort_by_key(|url| url.authority() != main.authority());
+        let addresses = urls.iter().map(Url::to_string).collect();
         let mut known = HashMap::new();
         for url in urls {
             let target = &url[Position::BeforePath..];
@@ -154,7 +199,7 @@ impl Web {
                 known.entry(key).or_insert_with(|| url.to_string());
             }
         }
-        Self { origin: main.origin().ascii_serialization(), known }
+        Self { origin: main.origin().ascii_serialization(), known, addresses, hosts }
     }
 
     fn name(&self, url: Url) -> String {

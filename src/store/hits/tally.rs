@@ -17,14 +17,14 @@ pub(super) const UNKNOWN_ROBOT: &str = "?";
 const NO_ROBOT: &str = "";
 
 /// What hits are counted by: an address, a status, a day and a robot.
-pub(super) type Key<Url, Robot> = (Url, u16, i64, Robot);
+type Key = (CompactString, u16, i64, &'static str);
 
 /// The counts that have not been written yet.
 pub(super) struct Tally<'a> {
     connection: &'a Connection,
     spelling: &'a Spelling,
     /// By target as logged, since spelling one as the crawl does costs more than reading a line.
-    counts: HashMap<Key<CompactString, &'static str>, i64>,
+    counts: HashMap<Key, i64>,
     days: Days,
     robots: Robots,
     bytes: usize,
@@ -57,7 +57,7 @@ impl<'a> Tally<'a> {
             .counts
             .entry((target.into(), request.status, day, robot.unwrap_or(UNKNOWN_ROBOT)))
             .or_insert_with(|| {
-                self.bytes += size_of::<(Key<CompactString, &str>, i64)>() + target.len();
+                self.bytes += size_of::<(Key, i64)>() + target.len();
                 0
             }) += 1;
         self.total += 1;
@@ -85,10 +85,10 @@ impl<'a> Tally<'a> {
 }
 
 /// Adds counts to `_hits`, with each target spelt as the crawl spells it.
-pub(super) fn write<Target: AsRef<str> + Ord, Robot: AsRef<str> + Ord>(
+fn write(
     connection: &Connection,
     spelling: &Spelling,
-    counts: impl IntoIterator<Item = (Key<Target, Robot>, i64)>,
+    counts: impl IntoIterator<Item = (Key, i64)>,
 ) -> rusqlite::Result<()> {
     // In order, a target is spelt once for all its days, and each row lands near the last.
     let mut counts = Vec::from_iter(counts);
@@ -98,9 +98,9 @@ pub(super) fn write<Target: AsRef<str> + Ord, Robot: AsRef<str> + Ord>(
          ON CONFLICT DO UPDATE SET hits = hits + ?5",
     )?;
     for same_target in counts.chunk_by(|a, b| a.0.0 == b.0.0) {
-        let url = spelling.url(same_target[0].0.0.as_ref());
+        let url = spelling.url(&same_target[0].0.0);
         for ((_, status, day, robot), hits) in same_target {
-            add.execute((&url, status, day, robot.as_ref(), hits))?;
+            add.execute((&url, status, day, robot, hits))?;
         }
     }
     Ok(())

@@ -7,6 +7,7 @@ mod fields;
 mod hosts;
 mod json;
 mod robots;
+pub(crate) mod secrets;
 #[cfg(test)]
 mod tests;
 mod w3c;

@@ -111,3 +111,37 @@ fn replacing_or_emptying_hits_forgets_the_logs() {
     scratch.ok(&["import", "a.log", "b.log"]);
     assert_eq!(totals(&scratch), "7|1");
 }
+
+#[test]
+fn a_filtered_or_sorted_copy_is_refused_in_either_order() {
+    let whole = requests(0..5000);
+    let every = |step, log: &str| log.split_inclusive('\n').step_by(step).collect::<String>();
+    for (case, copy) in [
+        ("filtered", every(50, &whole)),
+        ("reversed", whole.split_inclusive('\n').rev().collect()),
+        ("filtered after it grew", every(3, &requests(0..6000))),
+    ] {
+        for [first, second] in [[&whole, &copy], [&copy, &whole]] {
+            let scratch = Scratch::new();
+            import(&scratch, "a.log", first);
+            let before = hits(&scratch);
+            scratch.write("b.log", second);
+            assert!(scratch.error(&["import", "b.log"]).contains("count twice"), "{case}");
+            assert_eq!(hits(&scratch), before);
+        }
+    }
+}
+
+#[test]
+fn two_servers_that_one_monitor_polls_are_no_copies() {
+    let poll = |second| line("/health", 200).replace(":54 ", &format!(":{second:02} "));
+    let log = |own: usize| {
+        requests(own..own + 1)
+            + &(0..50).map(poll).collect::<String>()
+            + &requests(own + 1..own + 2)
+    };
+    let scratch = Scratch::new();
+    import(&scratch, "a.log", log(0));
+    import(&scratch, "b.log", log(10));
+    assert_eq!(totals(&scratch), "5|100");
+}

@@ -79,3 +79,33 @@ fn paths_name_the_addresses_of_an_http_crawl() {
         ]
     );
 }
+
+#[test]
+fn hits_follow_a_page_that_was_added_after_their_import() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "")], &["--clean-urls"]);
+    visit(&scratch, &["/guide", "/guide/", "/50%25/", "/never"]);
+    scratch.crawl_folder(&[("guide/index.html", ""), ("50%.html", "")], &["--clean-urls"]);
+    assert_eq!(hits(&scratch), ["50%.html|200|1", "guide/index.html|200|2", "never|200|1"]);
+
+    let (scratch, server) = (Scratch::new(), Server::new(&[("*", "")]));
+    scratch.ok(&["crawl", &server.url]);
+    visit(&scratch, &["/%7Eann"]);
+    server.set("/", crate::support::server::Reply::html(links(["/~ann"])));
+    scratch.ok(&["crawl"]);
+    assert_eq!(server.local(hits(&scratch)), ["/~ann|200|1"]);
+}
+
+#[test]
+fn a_secret_in_a_logged_query_is_not_stored_unless_it_names_a_page() {
+    let (scratch, server) =
+        (Scratch::new(), Server::new(&[("/", &links(["/a?key=1"])), ("*", "")]));
+    scratch.ok(&["crawl", &server.url]);
+    visit(&scratch, &["/a?key=1", "/a?key=sesame", "/in?user=ann&password=sesame"]);
+    assert_eq!(
+        server.local(hits(&scratch)),
+        ["/a?key=***|200|1", "/a?key=1|200|1", "/in?user=ann&password=***|200|1"]
+    );
+    let stored = std::fs::read(scratch.dir().join("web.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&stored).contains("sesame"));
+}
