@@ -30,6 +30,7 @@ mod scope;
 mod store;
 pub mod table;
 mod textfile;
+mod untrusted;
 mod web;
 
 #[doc(hidden)]

@@ -23,11 +23,15 @@ pub(crate) enum ErrorKind {
     /// robots.txt failed, which forbids everything until it is back.
     RobotsDown,
     RateLimited,
+    /// A firewall's challenge, or the site's own 429, stands in for the real response.
+    Blocked,
     /// Its host stopped answering, so it was not requested.
     GivenUp,
     Private,
     /// Requesting it might have ended the user's login.
     SignOut,
+    /// A symbolic link leads out of the crawled folder.
+    Symlink,
     Excluded,
     Depth,
     MaxPages,
@@ -56,9 +60,11 @@ impl ErrorKind {
             Self::RedirectLoop => "redirect-loop",
             Self::Robots | Self::RobotsDown => "robots",
             Self::RateLimited => "rate-limited",
+            Self::Blocked => "blocked",
             Self::GivenUp => "given-up",
             Self::Private => "private",
             Self::SignOut => "sign-out",
+            Self::Symlink => "symlink",
             Self::Excluded => "excluded",
             Self::Depth => "depth",
             Self::MaxPages => "max-pages",
@@ -122,6 +128,8 @@ pub(crate) enum Purpose {
 pub(crate) struct Fingerprint {
     /// Of the response headers that shape its rows.
     pub(crate) headers_hash: u64,
+    /// Of its whole `Content-Type` header.
+    pub(crate) type_hash: u32,
     /// Of what it says and links to.
     pub(crate) content_hash: u64,
     pub(crate) likeness: Likeness,
@@ -161,6 +169,19 @@ impl Resource {
         Self { failure: Some(failure), ..Self::default() }
     }
 
+    /// Says whose host has sent this response. The site's own 429 tells nothing about the address.
+    pub(crate) fn set_external(&mut self, is_external: bool) {
+        self.is_external = is_external;
+        if self.status == Some(429) && !is_external {
+            let cause = "the site limits the rate of requests (429); crawl with a lower --rate";
+            self.failure.get_or_insert(Failure::new(ErrorKind::Blocked, cause));
+        }
+    }
+
+    pub(crate) fn failed_with(&self, kind: ErrorKind) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == kind)
+    }
+
     pub(crate) fn is_broken(&self) -> bool {
         match (&self.failure, self.status) {
             (Some(failure), _) => failure.kind.is_broken(),
@@ -176,8 +197,10 @@ impl Resource {
                 kind:
                     ErrorKind::RobotsDown
                     | ErrorKind::RateLimited
+                    | ErrorKind::Blocked
                     | ErrorKind::GivenUp
-                    | ErrorKind::Render,
+                    | ErrorKind::Render
+                    | ErrorKind::Document,
                 ..
             }) => true,
             Some(failure) => failure.kind.is_network(),

@@ -1,8 +1,10 @@
-//! Ctrl-C for the commands that have something to finish or return to. A second one exits at once.
+//! Ctrl-C for the commands that have something to finish or return to. A second one exits at once,
+//! and so does SIGTERM, by which CI cancels a job. Neither leaves a temporary file behind.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use tempfile::TempDir;
 
@@ -10,24 +12,47 @@ use super::Exit;
 
 static CAUGHT: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
-static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
-static TEMPORARY_FOLDER: OnceLock<PathBuf> = OnceLock::new();
+static TEMPORARY: Mutex<Temporary> = Mutex::new(Temporary { file: None, folder: None });
 
-/// From now on, a Ctrl-C that ends the process removes the unfinished file and exits with 130.
+/// What to remove if a signal ends the process.
+struct Temporary {
+    file: Option<PathBuf>,
+    folder: Option<PathBuf>,
+}
+
+/// From now on, a signal that ends the process removes its temporary files first.
 pub(super) fn exit_cleanly() {
     static INSTALLED: Once = Once::new();
+    // Without a handler a signal still ends the process, which loses nothing committed.
     INSTALLED.call_once(|| {
-        // Without a handler Ctrl-C still ends the process, which loses nothing committed.
         let _ = ctrlc::set_handler(|| {
             if !CAUGHT.load(Ordering::Relaxed) || REQUESTED.swap(true, Ordering::Relaxed) {
-                // Held to the end, so that no other file is begun.
-                let unfinished = unfinished();
-                let _ = unfinished.as_ref().map(std::fs::remove_file);
-                let _ = TEMPORARY_FOLDER.get().map(std::fs::remove_dir_all);
+                let _held = remove_temporary();
                 std::process::exit(Exit::Interrupted as i32);
             }
         });
+        #[cfg(unix)]
+        if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM])
+        {
+            std::thread::spawn(move || {
+                for signal in &mut signals {
+                    let _held = remove_temporary();
+                    let _ = signal_hook::low_level::emulate_default_handler(signal);
+                }
+            });
+        }
     });
+}
+
+/// The result is to be held until the process ends, so that no other file is begun.
+fn remove_temporary() -> MutexGuard<'static, Temporary> {
+    let temporary = temporary();
+    let _ = temporary.file.as_ref().map(fs::remove_file);
+    if let Some(folder) = &temporary.folder {
+        // The crawl is still running, and may make a file there while the others are removed.
+        let _ = (0..3).find(|_| fs::remove_dir_all(folder).is_ok());
+    }
+    temporary
 }
 
 /// From now on, Ctrl-C sets [`requested`] instead of ending the process.
@@ -41,23 +66,22 @@ pub(super) fn release() {
     CAUGHT.store(false, Ordering::Relaxed);
 }
 
-/// Creates the process's one temporary folder, which Ctrl-C removes too.
+/// Creates the process's one temporary folder.
 pub(super) fn create_temporary_folder() -> std::io::Result<TempDir> {
     exit_cleanly();
-    let folder = TempDir::with_prefix("crawlite-")?;
-    let _ = TEMPORARY_FOLDER.set(folder.path().to_owned());
-    Ok(folder)
+    let mut temporary = temporary();
+    TempDir::with_prefix("crawlite-").inspect(|it| temporary.folder = Some(it.path().to_owned()))
 }
 
-/// Creates a temporary file that Ctrl-C removes, unless it has been renamed by then.
-pub(super) fn create_unfinished(path: &Path) -> std::io::Result<std::fs::File> {
+/// Creates a temporary file that a signal removes, unless it has been renamed by then.
+pub(super) fn create_unfinished(path: &Path) -> std::io::Result<fs::File> {
     exit_cleanly();
-    let mut unfinished = unfinished();
-    std::fs::File::create_new(path).inspect(|_| *unfinished = Some(path.to_owned()))
+    let mut temporary = temporary();
+    fs::File::create_new(path).inspect(|_| temporary.file = Some(path.to_owned()))
 }
 
-fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+fn temporary() -> MutexGuard<'static, Temporary> {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn requested() -> bool {

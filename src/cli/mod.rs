@@ -116,12 +116,19 @@ impl Global {
     }
 }
 
-/// Prints on stderr. Messages quote crawled text, which must not steer the terminal.
+/// Prints on stderr. Messages quote crawled text and settings.
 fn tell(message: impl Display) {
     for line in message.to_string().split('\n') {
         // With stderr gone there is nobody left to tell.
-        let _ = writeln!(io::stderr(), "{}", strip_controls(line));
+        let _ = writeln!(io::stderr(), "{}", inert_line(line));
     }
+}
+
+/// Text as one line that steers neither a terminal nor a CI runner, which obeys lines of its log
+/// that begin with `::` or hold `##[` or `##vso[`.
+fn inert_line(text: &str) -> String {
+    let text = strip_controls(text).replace("##[", "## [").replace("##vso[", "## vso[");
+    if text.trim_start().starts_with("::") { format!("./{text}") } else { text }
 }
 
 #[derive(Subcommand)]

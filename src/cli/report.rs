@@ -1,13 +1,17 @@
 //! The `report` command.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
 use crate::query::spark::{NOT_ON_SPARK, Spark};
-use crate::{Database, Report};
+use crate::{Database, Report, untrusted};
+
+const MAX_SQL_BYTES: u64 = 1_000_000;
 
 /// Run a canned SQL report, or your own .sql file; with no name, list them
 #[derive(clap::Args)]
@@ -78,8 +82,17 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub(super) fn read(path: &str) -> Result<Report> {
-    let bytes = std::fs::read(path).with_context(|| format!("cannot read {path}"))?;
+/// A report may come through a pipe.
+fn read(path: &str) -> Result<Report> {
+    parse(path, File::open(path).and_then(|file| untrusted::read_stream(file, MAX_SQL_BYTES)))
+}
+
+pub(super) fn read_audit(path: &str) -> Result<Report> {
+    Ok(parse(path, untrusted::read_file(Path::new(path), MAX_SQL_BYTES))?.into_audit()?)
+}
+
+fn parse(path: &str, bytes: io::Result<Vec<u8>>) -> Result<Report> {
+    let bytes = bytes.with_context(|| format!("cannot read {path}"))?;
     Ok(Report::from_sql(path, super::sql::decode(&bytes, path)?))
 }
 

@@ -12,6 +12,7 @@ const MAX_ADDRESS_BYTES: usize = 2048;
 const MAX_SEGMENT_REPEATS: usize = 5;
 
 /// Judges an address by its text alone.
+#[derive(Clone)]
 pub(super) struct Filter {
     include: Vec<Regex>,
     exclude: Vec<Regex>,

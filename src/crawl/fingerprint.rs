@@ -16,7 +16,8 @@ const PER_REQUEST_META: [&str; 7] =
     ["csrf", "xsrf", "token", "nonce", "request-id", "trace", "baggage"];
 
 /// A hash of what a page says and links to, which decides whether a refresh calls it changed. It
-/// leaves out where the links stand, tokens in `<meta>`, and the last `header_fields` fields.
+/// leaves out where the links stand, times in assets' addresses, tokens in `<meta>`,
+/// and the last `header_fields` fields.
 pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
     let mut hasher = Xxh3::new();
     let state = &mut hasher;
@@ -26,7 +27,8 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
         (it.level, &it.anchor, &it.heading).hash(state);
     }
     for it in &page.links {
-        (&it.address, it.kind, it.nofollow, it.lacks_alt, &it.texts, &it.fragments).hash(state);
+        let address = if it.kind.is_hyperlink() { &it.address } else { without_time(&it.address) };
+        (address, it.kind, it.nofollow, it.lacks_alt, &it.texts, &it.fragments).hash(state);
     }
     page.noted_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
     page.meta
@@ -36,6 +38,13 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
     page.fields.iter().rev().skip(header_fields).for_each(|it| it.hash(state));
     page.script_errors.iter().for_each(|it| it.hash(state));
     hasher.finish()
+}
+
+/// An asset's address without a Unix time at the end of its query, which only defeats caches.
+fn without_time(address: &str) -> &str {
+    let rest = address.trim_end_matches(|each: char| each.is_ascii_digit());
+    let is_time = matches!(address.len() - rest.len(), 10 | 13) && rest.ends_with(['?', '&', '=']);
+    if is_time && rest.contains('?') { rest } else { address }
 }
 
 fn is_per_request(name: &str, value: &str) -> bool {

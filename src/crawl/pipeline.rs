@@ -11,11 +11,14 @@ use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use xxhash_rust::xxh3::{Xxh3Builder, xxh3_64, xxh3_64_with_seed};
 
-use super::source::{Body, Reply, Source, Want};
+use super::http::response;
+use super::source::{Body, Outage, Reply, Source, Want};
 use super::{CrawlOptions, fingerprint, poppler};
-use crate::page::{self, Document, Format, Headers, Link, NameCache, Namer, Page, Selectors};
+use crate::page::{
+    self, Document, Format, Headers, Link, Logins, NameCache, Namer, Page, Selectors,
+};
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
-use crate::store::{UrlId, Version};
+use crate::store::{StoredRendering, UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
 const BYTES_IN_FLIGHT: usize = 12 << 20;
@@ -28,6 +31,8 @@ pub(super) struct Job {
     pub(super) validators: Validators,
     /// The body hash and the fingerprint of the stored document, if equal bytes give equal rows.
     pub(super) known: Option<(i64, Fingerprint)>,
+    /// What a browser made of the stored page, if it was rendered.
+    pub(super) rendering: Option<StoredRendering>,
     /// The answer, if it is already at hand.
     pub(super) reply: Option<Reply>,
 }
@@ -55,6 +60,11 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the document's bytes are the stored ones.
+    pub(super) fn is_unchanged(&self) -> bool {
+        matches!(self.content, Content::Unchanged(_)) || self.resource.status == Some(304)
+    }
+
     /// Why the address gave no document, as a sentence.
     pub(super) fn describe(&self) -> String {
         match &self.resource.redirect {
@@ -73,6 +83,7 @@ pub(super) struct Pipeline {
 struct Stages {
     source: Arc<dyn Source>,
     selectors: Selectors,
+    logins: Logins,
     options: CrawlOptions,
     /// Those that no parser is using.
     name_caches: Mutex<Vec<NameCache>>,
@@ -85,6 +96,7 @@ impl Pipeline {
         runtime: Handle,
         source: Arc<dyn Source>,
         selectors: Selectors,
+        logins: Logins,
         options: &CrawlOptions,
     ) -> Self {
         let (sender, outcomes) = channel();
@@ -93,6 +105,7 @@ impl Pipeline {
             stages: Arc::new(Stages {
                 source,
                 selectors,
+                logins,
                 options: options.clone(),
                 name_caches: Mutex::default(),
                 room,
@@ -115,7 +128,7 @@ impl Pipeline {
 
 impl Stages {
     async fn carry(self: Arc<Self>, job: Job) {
-        let Job { id, url, purpose, validators, known, reply } = job;
+        let Job { id, url, purpose, validators, known, rendering, reply } = job;
         let mut reply = match reply {
             Some(reply) => reply,
             None => self.fetch(&url, purpose, validators).await,
@@ -123,7 +136,9 @@ impl Stages {
         // A 304 vouches for the body alone. It may leave headers out, so only a whole reply can
         // tell whether those that differ have changed.
         if let Some((headers, (_, stored))) = reply.not_modified.as_ref().zip(known)
-            && Headers::read(headers, &self.selectors).digest() != stored.headers_hash
+            && (Headers::read(headers, &self.selectors).digest() != stored.headers_hash
+                || response::stated_type(headers)
+                    .is_some_and(|it| type_hash(&it) != stored.type_hash))
         {
             drop(reply);
             reply = self.fetch(&url, purpose, Validators::default()).await;
@@ -140,7 +155,16 @@ impl Stages {
         outcome._room = self.room.clone().acquire_many_owned(share).await.ok();
         drop(slot);
         rayon::spawn_fifo(move || {
-            match self.with_namer(|namer| self.read(&outcome.url, purpose, body, known, namer)) {
+            let rendered = body.rendered.clone();
+            let read =
+                self.with_namer(|namer| self.read(&outcome.url, purpose, body, known, namer));
+            let read = read.and_then(|content| match (&content, rendered, rendering) {
+                (Content::Page(page, _), Some(new), Some(stored)) => {
+                    check_outages(page, &new.outages, &stored, known.is_some()).map(|()| content)
+                }
+                _ => Ok(content),
+            });
+            match read {
                 Ok(content) => outcome.content = content,
                 Err(failure) => outcome.resource.failure = Some(failure),
             }
@@ -182,11 +206,6 @@ impl Stages {
         let headers = Headers::read(&body.headers, &self.selectors);
         let mut seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
         if let Some(rendered) = &body.rendered {
-            // The stored page is better than one that could not be built.
-            if let Some(url) = rendered.outage.as_ref().filter(|_| known.is_some()) {
-                let cause = format!("it needs {url}, which is failing; crawl again later");
-                return Err(Failure::new(ErrorKind::Render, cause));
-            }
             seed ^= Xxh3Builder::new().hash_one(&rendered.rendering);
         }
         let body_hash = xxh3_64_with_seed(&body.bytes, seed) as i64;
@@ -203,14 +222,16 @@ impl Stages {
             headers: &headers,
         };
         let version = |content_hash, likeness| {
-            version(Fingerprint { headers_hash: headers.digest(), content_hash, likeness })
+            let (headers_hash, type_hash) = (headers.digest(), type_hash(&body.content_type));
+            version(Fingerprint { headers_hash, type_hash, content_hash, likeness })
         };
         let is_pdf = document.format() == Some(Format::Pdf);
         let pdf = is_pdf.then(|| poppler::read(&body.bytes, &self.options)).transpose();
         let pdf = pdf.map_err(|error| Failure::new(ErrorKind::Document, error))?;
         let parse = || {
             if purpose == Purpose::Stylesheet {
-                let links = page::parse_stylesheet(&document, namer)?;
+                let mut links = page::parse_stylesheet(&document, namer)?;
+                self.logins.mask_links(&mut links);
                 let imports = links.iter().filter(|link| link.kind.is_stylesheet());
                 let version = version(0, fingerprint::likeness(name, "", imports));
                 return Ok(Content::Stylesheet(links, version));
@@ -227,6 +248,7 @@ impl Stages {
                 (_, Some(it)) => page::parse_rendered(&document, &it.rendering, selectors, namer)?,
                 _ => page::parse(&document, selectors, namer)?,
             };
+            self.logins.mask_page(&mut page);
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
             page.complete(self.options.detail)?;
@@ -240,6 +262,37 @@ impl Stages {
         let parsed = parsed.map_err(|_| too_complex("the parser failed on it"))?;
         parsed.map_err(too_complex::<page::TooComplex>)
     }
+}
+
+/// Fails if a rendered page's text has changed while a request that used to work is failing, since
+/// the stored page is better than an error message. A request that already failed when the page was
+/// stored, as a dead tracker's does, is evidently not needed.
+///
+/// Unless the page `is_current`, it may have been stored without a record of such failures. Then
+/// only the site's own host counts.
+fn check_outages(
+    page: &Page,
+    outages: &[Outage],
+    stored: &StoredRendering,
+    is_current: bool,
+) -> Result<(), Failure> {
+    let is_new = |outage: &&Outage| {
+        (outage.is_on_own_host || is_current) && !stored.messages.contains(&outage.message())
+    };
+    match outages.iter().find(is_new) {
+        Some(Outage { address, .. }) if stored.text_hash != Some(xxh3_64(page.text.as_bytes())) => {
+            let cause = format!(
+                "it needs {address}, which is failing; crawl again later, or --exclude that address"
+            );
+            Err(Failure::new(ErrorKind::Render, cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A hash of a `Content-Type` header, whatever its letter case and spacing.
+fn type_hash(content_type: &str) -> u32 {
+    xxh3_64(content_type.to_ascii_lowercase().replace([' ', '"'], "").as_bytes()) as u32
 }
 
 fn too_complex<T: ToString>(cause: T) -> Failure {

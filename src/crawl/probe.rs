@@ -2,7 +2,7 @@
 
 use super::filter::Filter;
 use super::source::{Body, Site, Source, Want};
-use crate::page::{self, Document, Headers, Kind, NameCache, Namer, Page, Selectors};
+use crate::page::{self, Document, Headers, Kind, Logins, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
 use crate::scope::start_folder;
 use crate::store::Probe;
@@ -12,7 +12,12 @@ use crate::store::Probe;
 const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
 
 /// Asks in the first start page's folder, and follows redirects and forwarding stubs on the site's own host.
-pub(super) async fn probe(site: &Site, filter: &Filter, selectors: &Selectors) -> Option<Probe> {
+pub(super) async fn probe(
+    site: &Site,
+    filter: &Filter,
+    selectors: &Selectors,
+    logins: &Logins,
+) -> Option<Probe> {
     let start = site.starts.first()?;
     let folder = start_folder(start).or_else(|| site.source.url(&start.page))?;
     let url = site.source.name(folder.join(NO_SUCH_PAGE).ok()?);
@@ -25,7 +30,8 @@ pub(super) async fn probe(site: &Site, filter: &Filter, selectors: &Selectors) -
         // A failure says nothing about the error page.
         let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
         probe.status = reply.resource.status.filter(|_| is_answer);
-        let page = reply.body.and_then(|body| read(&*site.source, &name, &body, selectors));
+        let mut page = reply.body.and_then(|body| read(&*site.source, &name, &body, selectors));
+        page.iter_mut().for_each(|page| logins.mask_page(page));
         probe.label_and_text = page.as_ref().and_then(label_and_text);
         let stub_links = page.filter(|page| page.forwards).map(|page| page.links);
         let forward = stub_links.into_iter().flatten().find(|link| link.kind == Kind::Refresh);

@@ -21,7 +21,7 @@ pub(super) enum Stop {
     /// No page was reached. The first address that failed says why.
     NoPage(Option<String>),
     InterruptedEarly,
-    /// Most of the stored pages would have been deleted.
+    /// Most of the stored pages would have been deleted or overwritten with one text.
     Loss(Loss),
 }
 
@@ -54,7 +54,7 @@ pub(super) fn run(
             if observer.should_stop() {
                 break;
             }
-            if committed.elapsed() >= BATCH && gate.is_open(&walk) && !walk.is_in_doubt() {
+            if committed.elapsed() >= BATCH && gate.is_open(&walk) && walk.is_safe() {
                 walk.commit()?;
                 if !has_warned && walk.writer.is_held_up_by_reader() {
                     has_warned = true;
@@ -78,8 +78,11 @@ pub(super) fn run(
         Ending::Interrupted => return Err(Stop::InterruptedEarly),
         _ => return Err(Stop::NoPage(gate.first_failure)),
     }
-    if let Some(loss) = walk.loss().filter(|_| ending != Ending::Interrupted) {
-        walk.writer.abandon()?;
+    if ending == Ending::Interrupted && !walk.is_safe() {
+        return Ok((ending, walk.suspend()?));
+    }
+    if let Some(loss) = walk.loss() {
+        // Nothing has been committed, and dropping the walk rolls it all back.
         return Err(Stop::Loss(loss));
     }
     walk.commit()?;

@@ -14,8 +14,8 @@ use super::sources::Sources;
 use super::walk::{Loss, Walk};
 use super::{CrawlOptions, Observer, folder, http, poppler, probe, warc};
 use crate::Error;
-use crate::counts::grouped;
-use crate::page::{Detail, DocumentKind, Selectors};
+use crate::counts::{counted, grouped};
+use crate::page::{Detail, DocumentKind, Selectors, address};
 use crate::resource::{Purpose, Start};
 use crate::store::{self, Ending, LastCrawl, Store, Totals, Writer};
 
@@ -140,15 +140,17 @@ fn session(
         store.clear().map_err(sqlite)?;
     }
     let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
-    let expected_pages = expected_pages(&store, &site, options).map_err(sqlite)?;
+    let earlier = store::earlier_options(store.connection()).map_err(sqlite)?;
+    let earlier: Vec<CrawlOptions> =
+        earlier.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
     if let Some(renderer) = &renderer {
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
         site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
     }
-    let mut probe = None;
+    let (logins, mut probe) = (sources.logins(), None);
     if options.probe_404 && (matches!(sources, Sources::Web(_)) || (is_of_files && options.render))
     {
-        let asking = async { Ok(probe::probe(&site, &filter, &selectors).await) };
+        let asking = async { Ok(probe::probe(&site, &filter, &selectors, &logins).await) };
         probe = until_stopped(runtime, observer, asking)?;
     } else if options.probe_404 {
         observer.warning(
@@ -159,9 +161,9 @@ fn session(
     let options_hash = options.parsing_hash(site.naming_hash);
     let writer = Writer::new(store, resume, &names, &json, starts, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
-    let pipeline = Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, options);
-    let walk =
-        Walk::new(writer, pipeline, site, options, filter, expected_pages).map_err(sqlite)?;
+    let pipeline =
+        Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, logins, options);
+    let walk = Walk::new(writer, pipeline, site, options, &earlier, filter).map_err(sqlite)?;
     let listed = options.list.iter().flat_map(|list| list.names(options));
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
@@ -219,28 +221,24 @@ fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
     }
 }
 
-/// How many pages a refresh over HTTP should find. It is 0 if the user now asks for a part of the
-/// site; for files, which are not hidden by a login or a firewall; and for a list, whose losses are
-/// what the user asks about.
-fn expected_pages(store: &Store, site: &Site, options: &CrawlOptions) -> rusqlite::Result<u64> {
-    let earlier = store::earlier_options(store.connection())?;
-    let mut earlier = earlier.iter().filter_map(|json| serde_json::from_str(json).ok());
-    if site.is_local
-        || options.list.is_some()
-        || earlier.any(|old| options.may_select_less_than(&old))
-    {
-        return Ok(0);
-    }
-    Ok(store.page_count()?.min(options.max_pages.unwrap_or(u64::MAX)))
-}
-
-fn too_much_lost(sources: &str, Loss { stored, found, example }: &Loss) -> Error {
-    let (stored, found) = (grouped(stored), grouped(found));
-    let example = example.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
+fn too_much_lost(sources: &str, loss: &Loss) -> Error {
+    let fates =
+        [(loss.deleted, "be deleted"), (loss.overwritten, "be overwritten with one same text")];
+    let fates = fates.into_iter().filter(|&(count, _)| count > 0);
+    let fates: Vec<String> =
+        fates.map(|(count, fate)| format!("{} would {fate}", grouped(count))).collect();
+    let cause = loss.cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    let remedy = match address::is_absolute(sources) {
+        true => {
+            "if the site is down or needs a login, try again later or repeat any -H or password"
+        }
+        false => "if the source is incomplete, try again when it is whole",
+    };
     let problem = format!(
-        "only {found} of its {stored} pages could be found{example}, as behind a login or a \
-         firewall. The stored pages are kept; try again later, repeat any -H or password, or \
-         accept the loss with --replace"
+        "of its {}, {}{cause}. The stored crawl is unchanged; {remedy}, or else accept the loss \
+         with --replace",
+        counted(loss.stored, "stored page"),
+        fates.join(" and "),
     );
     Error::source(sources, problem)
 }

@@ -9,6 +9,7 @@ use reqwest::header::HeaderMap;
 use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
+use super::http::VisitCookies;
 use crate::Error;
 use crate::page::{DocumentKind, Format, Rendering, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
@@ -45,6 +46,7 @@ pub(super) struct BrowserRequest {
     pub(super) method: Method,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<String>,
+    pub(super) cookies: VisitCookies,
     /// Set once its turn at the host has come. The wait until then is not the page's fault.
     pub(super) was_sent: AtomicBool,
 }
@@ -109,8 +111,21 @@ pub(super) struct Body {
 /// What a browser has learnt of a page besides its markup.
 pub(super) struct Rendered {
     pub(super) rendering: Rendering,
-    /// The address whose temporary failure has left the page unbuilt.
-    pub(super) outage: Option<String>,
+    pub(super) outages: Vec<Outage>,
+}
+
+/// A script or data that a page asked for, and that failed in a way that may pass.
+pub(super) struct Outage {
+    /// The address without its query, which may differ in each visit.
+    pub(super) address: String,
+    pub(super) is_on_own_host: bool,
+}
+
+impl Outage {
+    /// How `script-errors` lists it.
+    pub(super) fn message(&self) -> String {
+        format!("{} could not be loaded", self.address)
+    }
 }
 
 pub(super) type Fetch<'a> = Pin<Box<dyn Future<Output = Reply> + Send + 'a>>;
@@ -164,6 +179,8 @@ pub(super) struct Site {
     pub(super) naming_hash: u64,
     /// Whether every page can be looked at again for next to nothing, so that resuming does.
     pub(super) is_local: bool,
+    /// What shows that part of the source is missing, as when an archive is cut off.
+    pub(super) damage: Option<String>,
 }
 
 /// What a site's sitemaps say.

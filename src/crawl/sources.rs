@@ -7,7 +7,7 @@ use url::Url;
 use super::{CrawlOptions, folder};
 use crate::Error;
 use crate::options::AddressList;
-use crate::page::{DocumentKind, Format, address};
+use crate::page::{DocumentKind, Format, Logins, address};
 use crate::store::LIST_SOURCE;
 
 /// The sources of one crawl, which are all of one kind.
@@ -135,6 +135,14 @@ impl Sources {
                 Self::Folder(old.into())
             }
             _ => self,
+        }
+    }
+
+    pub(super) fn logins(&self) -> Logins {
+        match self {
+            Self::Web(urls) => Logins::of_sources(urls),
+            Self::List(list) => Logins::of_sources(list.entries.iter().map(|entry| &entry.url)),
+            Self::Folder(_) | Self::Files(_) | Self::Archives(_) => Logins::default(),
         }
     }
 

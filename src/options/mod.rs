@@ -1,5 +1,5 @@
-//! What the user can ask of a crawl. Everything but credentials is stored with it, and the
-//! audits read it there to say what the crawl left unchecked.
+//! What the user can ask of a crawl. Everything but credentials and `allow_private` is stored
+//! with it, and the audits read it there to say what the crawl left unchecked.
 
 mod list;
 
@@ -15,7 +15,7 @@ use crate::Error;
 use crate::page::{Detail, DocumentKind, address};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
-const PARSER_VERSION: u32 = 2;
+const PARSER_VERSION: u32 = 3;
 
 /// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
 // No `Debug`: `headers` holds secrets.
@@ -50,6 +50,8 @@ pub struct CrawlOptions {
     pub base_url: Option<String>,
     /// In a folder, let `about` mean `about.html`.
     pub clean_urls: bool,
+    /// In a folder, read what symbolic links lead to even if it is outside.
+    pub follow_symlinks: bool,
     /// The kinds of document besides HTML to make pages of.
     pub read: Vec<DocumentKind>,
     /// Read each page as a browser has it once its scripts have run.
@@ -90,7 +92,9 @@ pub struct CrawlOptions {
     pub ignore_robots: bool,
     /// Do not read sitemaps.
     pub no_sitemaps: bool,
-    /// Request loopback, private and link-local addresses even if no source is on one.
+    /// Request loopback, private and link-local addresses even if no source is on one. It is never
+    /// stored, so that a crawl file cannot lift the guard.
+    #[serde(skip)]
     pub allow_private: bool,
     /// Discard the stored crawl once the new one has its first page.
     #[serde(skip)]
@@ -102,6 +106,17 @@ pub struct CrawlOptions {
     /// Whether the file is deleted when this process ends, and so need not outlast a power cut.
     #[serde(skip)]
     pub(crate) is_temporary: bool,
+    #[serde(skip)]
+    pub(crate) untrusted: Untrusted,
+}
+
+/// The addresses that came from a file and not from the user. A stranger may have written them, so
+/// they get no `-H` and do not lift the guard against private addresses.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Untrusted {
+    /// The sources, or the name of the list.
+    pub(crate) sources: bool,
+    pub(crate) base_url: bool,
 }
 
 impl Default for CrawlOptions {
@@ -120,6 +135,7 @@ impl Default for CrawlOptions {
             probe_404: false,
             base_url: None,
             clean_urls: false,
+            follow_symlinks: false,
             read: Vec::new(),
             render: false,
             wait_for: None,
@@ -143,6 +159,7 @@ impl Default for CrawlOptions {
             list: None,
             detail: Detail::Everything,
             is_temporary: false,
+            untrusted: Untrusted::default(),
         }
     }
 }
@@ -195,6 +212,7 @@ impl CrawlOptions {
             || self.max_pages.unwrap_or(u64::MAX) < old.max_pages.unwrap_or(u64::MAX)
             || (old.asks_other_hosts() && !self.asks_other_hosts())
             || (old.check_external_anchors && !self.check_external_anchors)
+            || (old.follow_symlinks && !self.follow_symlinks)
             || (old.probe_404 && !self.probe_404)
     }
 

@@ -117,10 +117,15 @@ pub(crate) fn is_web(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
+/// Whether it has a `user@` or a `user:password@`.
+pub(crate) fn has_login(url: &Url) -> bool {
+    url.password().is_some() || !url.username().is_empty()
+}
+
 /// The address without its fragment and credentials.
 pub(crate) fn bare(mut url: Url) -> Url {
     url.set_fragment(None);
-    if url.password().is_some() || !url.username().is_empty() {
+    if has_login(&url) {
         // These fail only on addresses without a host.
         let _ = (url.set_password(None), url.set_username(""));
     }

@@ -17,6 +17,7 @@ mod links;
 mod markdown;
 mod names;
 mod origin;
+mod passwords;
 mod pdf;
 mod places;
 mod reader;
@@ -49,6 +50,7 @@ pub(crate) use limits::TooComplex;
 pub(crate) use links::{Kind, Link, Mention};
 pub(crate) use names::{NameCache, Namer};
 pub(crate) use origin::Rendering;
+pub(crate) use passwords::Logins;
 pub(crate) use pdf::PdfContents;
 pub(crate) use places::Place;
 pub(crate) use selectors::Selectors;
@@ -105,6 +107,8 @@ pub(crate) struct Page {
     pub(crate) fields: Vec<(String, String)>,
     /// What its scripts threw while a browser loaded it.
     pub(crate) script_errors: Vec<String>,
+    /// The `user:password` of each of its links that has one, until [`Logins`] has masked them.
+    pub(crate) logins: Vec<String>,
 }
 
 /// A heading or a defined term, where a part of the main text begins.
@@ -266,7 +270,7 @@ fn assemble(
     let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, namer, budget)
         .with_rules(origin.link_rules());
     let merged = resolver.merge(&references, origin.source(source), &page.anchors)?;
-    (page.links, page.noted_links) = (merged.links, merged.noted);
+    (page.links, page.noted_links, page.logins) = (merged.links, merged.noted, merged.logins);
     if head.robots.nofollow {
         page.links.iter_mut().for_each(|link| link.nofollow = true);
     }

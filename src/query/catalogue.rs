@@ -25,6 +25,7 @@
 //! | `Fix` | A template for the likely fix | |
 //! | `Guess` | `address` or `anchor`: look for a fix that is spelt nearly like the target | |
 //! | `Details` | A query for more columns than the report shows. It runs for each row, with `:Column` for a cell, and its first row counts. | |
+//! | `Details by` | Columns that a built-in `Details` query begins with. It then runs once, and is joined on them. That is for a lookup that no index serves. | |
 //!
 //! Columns named `Line` and `Col` say where the fault stands. With `From`, `Text` is the link's
 //! text, `Href` its address as written, and `Via` the address that redirects to the target.
@@ -41,12 +42,18 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reports.rs"))
 pub struct Report {
     name: Cow<'static, str>,
     sql: Cow<'static, str>,
+    /// Whether a stranger may have written it, so that as an audit it runs within limits.
+    pub(crate) is_untrusted: bool,
 }
 
 impl Report {
     /// Every built-in report, by name.
     pub fn all() -> impl Iterator<Item = Self> {
-        FILES.iter().map(|&(name, sql)| Self { name: name.into(), sql: sql.into() })
+        FILES.iter().map(|&(name, sql)| Self {
+            name: name.into(),
+            sql: sql.into(),
+            is_untrusted: false,
+        })
     }
 
     /// The built-in report of this name. The error suggests a near one.
@@ -64,7 +71,7 @@ impl Report {
 
     /// A report of the user's own.
     pub(crate) fn from_sql(name: &str, sql: String) -> Self {
-        Self { name: name.to_owned().into(), sql: sql.into() }
+        Self { name: name.to_owned().into(), sql: sql.into(), is_untrusted: false }
     }
 
     pub(crate) fn is_built_in(&self) -> bool {

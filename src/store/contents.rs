@@ -39,11 +39,6 @@ impl Store {
         CRAWL_TABLES.iter().try_for_each(clear)
     }
 
-    pub(crate) fn page_count(&self) -> rusqlite::Result<u64> {
-        let query = "SELECT COUNT(*) FROM _pages";
-        self.connection().query_row(query, [], |row| row.get::<_, u32>(0)).map(u64::from)
-    }
-
     /// What is stored for an address, before any writing has begun.
     pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
         let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;

@@ -150,6 +150,15 @@ impl Store {
         self.connection.execute_batch("BEGIN IMMEDIATE")
     }
 
+    /// Undoes what is not committed, and starts the next transaction.
+    pub(super) fn roll_back(&self) -> rusqlite::Result<()> {
+        self.connection.execute_batch("ROLLBACK; BEGIN IMMEDIATE")?;
+        // A migration may have been undone too.
+        let version: u32 =
+            self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        format::migrate(&self.connection, version as usize)
+    }
+
     /// Whether, at the last commit, a reader kept the log from being emptied.
     pub(super) fn is_held_up_by_reader(&self) -> bool {
         self.is_held_up_by_reader

@@ -1,5 +1,6 @@
 //! A page's own rows: metadata, text, sections, anchors and fields.
 
+use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension, params};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -34,6 +35,41 @@ impl StoredPage {
         let version = Version { body_hash, validators: Validators { etag, modified }, fingerprint };
         Ok(Self { version, options_hash })
     }
+}
+
+/// Enough of a stored page's text to tell whether a new one differs, or is much shorter.
+#[derive(Default)]
+pub(crate) struct PageSummary {
+    pub(crate) words: u64,
+    /// `None` for a page that the user added.
+    pub(crate) text_hash: Option<u64>,
+}
+
+/// What a browser made of a page when it was stored.
+pub(crate) struct StoredRendering {
+    pub(crate) text_hash: Option<u64>,
+    /// Its rows of `script-errors`.
+    pub(crate) messages: Vec<String>,
+}
+
+pub(super) fn summaries(connection: &Connection) -> rusqlite::Result<HashMap<UrlId, PageSummary>> {
+    let read = |row: &rusqlite::Row<'_>| {
+        let (id, words, text_hash): (_, i64, Option<i64>) = row.try_into()?;
+        let text_hash = text_hash.map(i64::cast_unsigned);
+        Ok((id, PageSummary { words: words.cast_unsigned(), text_hash }))
+    };
+    connection.prepare("SELECT id, words, text_hash FROM _pages")?.query_map([], read)?.collect()
+}
+
+pub(super) fn rendering(connection: &Connection, id: UrlId) -> rusqlite::Result<StoredRendering> {
+    let text_hash: Option<i64> = connection
+        .prepare_cached("SELECT text_hash FROM _pages WHERE id = ?")?
+        .query_row([id], |row| row.get(0))?;
+    let messages = connection
+        .prepare_cached("SELECT message FROM _script_errors WHERE page = ?")?
+        .query_map([id], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    Ok(StoredRendering { text_hash: text_hash.map(i64::cast_unsigned), messages })
 }
 
 pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Option<StoredPage>> {

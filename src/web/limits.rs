@@ -3,10 +3,8 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
-use rusqlite::limits::Limit;
-
-use crate::query::sql;
+pub(super) use crate::query::sql::limits::CELL_MB;
+use crate::query::sql::limits::confine;
 use crate::{Database, Error};
 
 /// For the views' own queries.
@@ -14,8 +12,7 @@ pub(super) const VIEW_SECONDS: u64 = 30;
 /// For typed SQL: less than a crawl that starts meanwhile will wait for the file.
 pub(super) const SQL_SECONDS: u64 = 4;
 pub(super) const SQL_ROWS: usize = 10_000;
-pub(super) const CELL_MB: i32 = 8;
-/// For all of SQLite in this process, which has no such limit for one connection.
+/// For all of SQLite in this process.
 pub(super) const MEMORY_MB: i64 = 512;
 pub(super) const DOWNLOAD_MB: usize = 128;
 /// The HTTP library refuses an address of 64 kB with an empty page, so forms stay below that.
@@ -26,10 +23,6 @@ pub(super) const FIELD_CHARACTERS: usize = 4000;
 pub(super) const FORM_MB: usize = 8;
 /// Few, since one step can fill a whole cell.
 const STEPS_BETWEEN_CHECKS: i32 = 200;
-
-pub(super) fn cap_memory() -> rusqlite::Result<()> {
-    Connection::open_in_memory()?.pragma_update(None, "hard_heap_limit", MEMORY_MB * 1_000_000)
-}
 
 /// Stops a request's queries when their time is up, or when nobody waits for the answer.
 pub(super) struct Deadline(Weak<()>);
@@ -53,13 +46,4 @@ impl Deadline {
         confine(database.connection_mut()).map_err(|it| Error::sqlite(database.path(), it))?;
         self.set(database, SQL_SECONDS)
     }
-}
-
-fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
-    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, CELL_MB * 1_000_000)?;
-    // The guard forbids setting pragmas, ours too.
-    connection.authorizer(None::<fn(rusqlite::hooks::AuthContext<'_>) -> _>)?;
-    // Sorting in memory counts against the cap, where temporary files could fill the disk.
-    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
-    sql::guard(connection)
 }

@@ -42,7 +42,7 @@ pub(crate) fn serve(
     host: &str,
     should_stop: impl Fn() -> bool,
 ) -> io::Result<()> {
-    limits::cap_memory().map_err(io::Error::other)?;
+    crate::query::sql::limits::cap_memory(limits::MEMORY_MB).map_err(io::Error::other)?;
     let guard = Guard::new(host, listener.local_addr()?.ip())?;
     let server = Server {
         shared: Arc::new(Shared::new(path, &guard.files_root)),

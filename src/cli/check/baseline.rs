@@ -5,21 +5,23 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::choice::identity;
 use super::crawled::Crawled;
 use super::formats::Audited;
-use crate::Report;
 use crate::cli::Global;
 use crate::cli::output::write_whole;
 use crate::cli::sql::decode;
 use crate::counts::counted;
 use crate::page::address;
 use crate::query::audit::{self, Finding};
+use crate::{Report, untrusted};
 
+/// Room for a few hundred thousand findings.
+const MAX_BYTES: u64 = 32_000_000;
 const HEADER: &str = "\
 # The findings that `crawlite check --baseline` lets pass. --update-baseline rewrites this file.
 # Audit, target, and the linking page or the problem, with tabs between.
@@ -39,14 +41,9 @@ pub(super) struct Baseline {
 impl Baseline {
     /// A file that is to be updated may be missing. If it is there it must be a baseline, so that a
     /// wrong name overwrites nothing.
-    pub(super) fn read(path: PathBuf, is_updating: bool, global: &Global) -> Result<Self> {
+    pub(super) fn read(path: PathBuf, is_updating: bool) -> Result<Self> {
         let name = path.to_string_lossy();
-        ensure!(
-            !is_updating || global.settings.is_typed("baseline") || is_in_current_folder(&path),
-            "the settings file puts the baseline outside the current folder; to write it there, add \
-             --baseline {name}"
-        );
-        let text = match std::fs::read(&path) {
+        let text = match untrusted::read_file(&path, MAX_BYTES) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 ensure!(
                     is_updating,
@@ -57,9 +54,10 @@ impl Baseline {
             read => decode(&read.with_context(|| format!("cannot read {name}"))?, &name)?,
         };
         let mut listed = BTreeSet::new();
+        let audits: Vec<Report> = audit::all().collect();
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             if !line.is_empty() && !line.starts_with('#') {
-                listed.insert(parse(line).with_context(|| format!("{name}:{number}"))?);
+                listed.insert(parse(line, &audits).with_context(|| format!("{name}:{number}"))?);
             }
         }
         Ok(Self { path, is_updating, listed, found: BTreeSet::new() })
@@ -104,6 +102,12 @@ impl Baseline {
         }
         let entries: BTreeSet<&Entry> = self.found.iter().chain(kept).collect();
         let lines: String = entries.iter().map(|entry| entry.join("\t") + "\n").collect();
+        ensure!(
+            (HEADER.len() + lines.len()) as u64 <= MAX_BYTES,
+            "{name} would be over the {} MB that a baseline may have; drop some findings with \
+             --ignore-target or --ignore-page",
+            MAX_BYTES / 1_000_000
+        );
         write_whole(&self.path, global, |file| Ok(write!(file, "{HEADER}{lines}")?))?;
         Ok(format!(
             "Baseline: wrote {} to {name} ({} added, {} removed)",
@@ -114,13 +118,13 @@ impl Baseline {
     }
 }
 
-fn parse(line: &str) -> Result<Entry> {
+fn parse(line: &str, audits: &[Report]) -> Result<Entry> {
     let remedy = "mend or delete the line, or delete the file and add --update-baseline";
     let fields: Vec<String> = line.split('\t').map(|it| it.trim().to_owned()).collect();
     let Ok(entry) = Entry::try_from(fields) else {
         bail!("a baseline's line has an audit, a target and a page, with tabs between; {remedy}");
     };
-    if !audit::is_file_name(&entry[0]) {
+    if !audit::is_file_name(&entry[0]) && audits.iter().all(|audit| audit.name() != entry[0]) {
         audit::named(&entry[0])?;
     }
     Ok(entry)
@@ -160,10 +164,4 @@ fn without_numbers(problem: &str) -> String {
     };
     let words = problem.split(' ').map(|word| if is_number(word) { "N" } else { word });
     words.collect::<Vec<_>>().join(" ")
-}
-
-fn is_in_current_folder(path: &Path) -> bool {
-    let folder = || Path::new(".").join(path.parent().unwrap_or(path)).canonicalize();
-    let real = path.canonicalize().or_else(|_| folder());
-    real.is_ok_and(|real| Path::new(".").canonicalize().is_ok_and(|it| real.starts_with(it)))
 }

@@ -11,7 +11,7 @@ use crate::query::audit::{self, ALL, DEFAULT_AUDITS, LISTED};
 
 /// What to crawl, and what to ask of it.
 pub(super) struct Choice {
-    /// Empty if the stored crawl is meant.
+    /// Those that were typed.
     pub(super) sources: Vec<String>,
     pub(super) audits: Vec<Report>,
     /// Whether the audits are the default ones, since none was named.
@@ -19,6 +19,8 @@ pub(super) struct Choice {
     /// The audits that must run. Those that come only from `all` may be left out.
     named: Vec<String>,
     warnings: Vec<String>,
+    /// The names that the command line gave, as opposed to the settings file.
+    typed: Vec<String>,
 }
 
 impl Choice {
@@ -27,16 +29,15 @@ impl Choice {
         warn: &[String],
         settings: &Settings,
     ) -> Result<Self> {
-        let (mut names, mut sources): (Vec<_>, Vec<_>) = arguments
+        let (mut names, sources): (Vec<_>, Vec<_>) = arguments
             .into_iter()
             .partition(|it| it == ALL || audit::is_file_name(it) || audit::named(it).is_ok());
         // An unquoted header spills into the arguments, and the crawl takes care not to show it.
         if !settings.is_typed("headers") {
             sources.iter().try_for_each(|source| refuse_misspelt_audit(source))?;
         }
-        if sources.is_empty() {
-            sources.clone_from(&settings.sources);
-        }
+        let typed_warnings = warn.iter().filter(|_| settings.is_typed("warn"));
+        let typed = names.iter().chain(typed_warnings).cloned().collect();
         // Typed audits replace the file's, its warnings among them.
         let adds_warnings = names.is_empty() || settings.is_typed("warn");
         if names.is_empty() {
@@ -47,8 +48,14 @@ impl Choice {
             names = DEFAULT_AUDITS.map(String::from).into();
         }
 
-        let mut choice =
-            Self { sources, audits: Vec::new(), is_plain, named: Vec::new(), warnings: Vec::new() };
+        let mut choice = Self {
+            sources,
+            audits: Vec::new(),
+            is_plain,
+            named: Vec::new(),
+            warnings: Vec::new(),
+            typed,
+        };
         for name in &names {
             choice.add(name, true)?;
         }
@@ -67,7 +74,11 @@ impl Choice {
                 all.sort_by_key(|it| (it.severity(), it.name() != DEFAULT_AUDITS[0]));
                 all
             }
-            _ if audit::is_file_name(name) => vec![report::read(name)?.into_audit()?],
+            _ if audit::is_file_name(name) => {
+                let mut audit = report::read_audit(name)?;
+                audit.is_untrusted = !self.typed.iter().any(|typed| typed == name);
+                vec![audit]
+            }
             _ => vec![audit::named(name)?],
         };
         let identities: Vec<String> = audits.iter().map(|it| identity(it.name()).into()).collect();

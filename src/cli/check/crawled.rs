@@ -7,6 +7,7 @@ use clap::{Args, Command};
 use tempfile::TempDir;
 
 use super::choice::Choice;
+use crate::cli::crawl::StoredCrawl;
 use crate::cli::progress::Display;
 use crate::cli::{Global, crawl, interrupt};
 use crate::counts::counted;
@@ -29,16 +30,18 @@ impl Crawled {
         // A crawl's flag without a source asks for the stored sources again, as it does in `crawl`.
         let crawl_flags = crawl::Flags::augment_args(Command::new("crawl"));
         let is_typed = |arg: &clap::Arg| global.settings.is_typed(arg.get_id().as_str());
-        let has_list = global.settings.place_of("--list").is_some();
+        let settings = &global.settings;
+        let is_in_file = settings.place_of("--list").is_some() || !settings.sources.is_empty();
         let must_crawl =
-            has_list || !choice.sources.is_empty() || crawl_flags.get_arguments().any(is_typed);
+            is_in_file || !choice.sources.is_empty() || crawl_flags.get_arguments().any(is_typed);
 
         let folder =
             (must_crawl && !global.settings.is_db_named).then(interrupt::create_temporary_folder);
         let folder = folder.transpose().context("cannot make a temporary folder; set TMPDIR")?;
         let db = folder.as_ref().map_or(global.db.clone(), |it| it.path().join("check.db"));
         if must_crawl {
-            let (sources, mut options) = crawl::request(choice.sources.clone(), flags, global)?;
+            let (sources, mut options) =
+                crawl::request(choice.sources.clone(), flags, StoredCrawl::Untrusted, global)?;
             if folder.is_some() && options.list.is_none() {
                 (options.is_temporary, options.detail) = (true, audit::detail_for(&choice.audits));
             }

@@ -10,7 +10,7 @@ mod ignore;
 mod location;
 mod source_dir;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
@@ -25,7 +25,7 @@ use super::output::is_closed_pipe;
 use super::{Exit, Global, crawl};
 use crate::counts::{counted, grouped};
 use crate::query::audit;
-use crate::{Error, Report};
+use crate::{Error, Report, untrusted};
 
 /// A plain `check` only counts this audit's findings, since some are meant that way.
 const SUSPECT_LINKS: &str = "suspect-links";
@@ -77,10 +77,11 @@ fn arguments_help() -> String {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    refuse_diverted_files(&args)?;
     // Whatever the user may have got wrong is read first, so that a mistake costs no crawl.
     let mut choice = Choice::new(args.audits, &args.warn, &global.settings)?;
     let mut rules = Rules::new(&args.ignore, &global.settings.ignores)?;
-    let baseline = args.baseline.map(|path| Baseline::read(path, args.update_baseline, global));
+    let baseline = args.baseline.map(|path| Baseline::read(path, args.update_baseline));
     let mut baseline = baseline.transpose()?;
     if let Some(folder) = &args.source_dir {
         let remedy = "name the one that holds the site's Markdown";
@@ -132,6 +133,21 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         outcome.gaps.iter().for_each(|gap| global.note(format_args!("Not checked: {gap}")));
     }
     Ok(if has_failed { Exit::Findings } else { Exit::Done })
+}
+
+/// The user types a file's name, but the repository decides whether that is a link to a secret.
+fn refuse_diverted_files(args: &Args) -> Result<()> {
+    let audits = args.audits.iter().chain(&args.warn).filter(|name| audit::is_file_name(name));
+    let files = [&args.crawl.list, &args.baseline, &args.format.output].into_iter().flatten();
+    let mut paths = files.map(PathBuf::as_path).chain(audits.map(Path::new));
+    match paths.find(|path| untrusted::is_diverted(path)) {
+        Some(path) if !args.crawl.follow_symlinks => bail!(
+            "{} is behind a symbolic link that leaves this folder; if you trust it, give its real \
+             path or add --follow-symlinks",
+            path.display()
+        ),
+        _ => Ok(()),
+    }
 }
 
 /// The chosen audits that can judge the crawl, and what they leave unchecked.

@@ -10,14 +10,14 @@ use crate::{CrawlOptions, DocumentKind};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Flags {
-    /// Start over; the old crawl is kept until the new one has its first page
+    /// Start over, even if that loses most pages; the old crawl is kept until the new one has its first page
     #[arg(long)]
     replace: bool,
 
     /// Request just the addresses in this text file, table or -, and follow their redirects; a
     /// second column is where each should land
     #[arg(long, value_name = "FILE", help_heading = "What to crawl")]
-    pub(super) list: Option<PathBuf>,
+    pub(in crate::cli) list: Option<PathBuf>,
     /// Read only pages within N clicks of a start page [default: 1000, and every listed page]
     #[arg(short, long, value_name = "N", help_heading = "What to crawl")]
     depth: Option<u32>,
@@ -92,6 +92,9 @@ pub(in crate::cli) struct Flags {
     /// Let a link to `about` mean about.html
     #[arg(long, help_heading = "Folders")]
     clean_urls: bool,
+    /// Read what symbolic links lead to, even outside the folder
+    #[arg(long, help_heading = "Folders")]
+    pub(in crate::cli) follow_symlinks: bool,
 
     /// Requests in flight per host [default: 8]
     #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Requests")]
@@ -105,7 +108,7 @@ pub(in crate::cli) struct Flags {
     /// Tries after a 408, 429, 5xx or network error [default: 2]
     #[arg(long, value_name = "N", help_heading = "Requests")]
     retries: Option<u32>,
-    /// Send this header to the sources' own hosts; it is never stored (repeatable)
+    /// Send this header to the hosts of the typed sources, or of a list's --base-url; it is never stored (repeatable)
     #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", help_heading = "Requests")]
     headers: Vec<String>,
     /// The User-Agent to send [default: crawlite/VERSION]
@@ -123,7 +126,7 @@ pub(in crate::cli) struct Flags {
     /// Do not read sitemaps
     #[arg(long, help_heading = "Requests")]
     no_sitemaps: bool,
-    /// Request loopback, private and link-local addresses even if no source is on one
+    /// Request loopback, private and link-local addresses even if no typed source is on one; it is never stored
     #[arg(long, help_heading = "Requests")]
     allow_private: bool,
 }
@@ -161,6 +164,7 @@ impl Flags {
             list: base.list,
             base_url: self.base_url.or(base.base_url),
             clean_urls: self.clean_urls || base.clean_urls,
+            follow_symlinks: self.follow_symlinks || base.follow_symlinks,
             read,
             render: self.render || base.render,
             wait_for: self.wait_for.or(base.wait_for),
@@ -179,7 +183,7 @@ impl Flags {
             insecure: self.insecure,
             ignore_robots: self.ignore_robots || base.ignore_robots,
             no_sitemaps: self.no_sitemaps || base.no_sitemaps,
-            allow_private: self.allow_private || base.allow_private,
+            allow_private: self.allow_private,
             replace: self.replace,
             ..CrawlOptions::default()
         }

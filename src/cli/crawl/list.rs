@@ -11,14 +11,15 @@ use crate::counts::counted;
 use crate::options::{AddressList, ListEntry};
 use crate::page::address;
 use crate::table::{self, LooseRow, loose_rows};
-use crate::{Database, Error, store};
+use crate::{CrawlOptions, Database, Error, store, untrusted};
 
 /// More faulty lines than this are only counted.
 const MOST_NAMED: usize = 50;
 const MOST_SHOWN_CHARACTERS: usize = 80;
 
-/// `base_url` completes bare paths.
-pub(super) fn read(path: &Path, base_url: Option<&str>, global: &Global) -> Result<AddressList> {
+/// `--base-url` completes bare paths.
+pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Result<AddressList> {
+    let base_url = options.base_url.as_deref();
     let not_a_base = || Error::option("--base-url", "give an address like https://example.org/");
     let base = base_url.map(|it| web_address(it).ok_or_else(not_a_base)).transpose()?;
     let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
@@ -33,9 +34,11 @@ pub(super) fn read(path: &Path, base_url: Option<&str>, global: &Global) -> Resu
         global.note(format_args!("{name}: column {} has no addresses and is not used", column + 2));
     }
 
+    // A file that the user did not name may be no list at all, and its lines secrets.
+    let may_quote = !options.untrusted.sources;
     let (mut entries, mut faults) = (Vec::new(), Vec::new());
     for row in body {
-        let url = match resolve(cell(row, column), base.as_ref()) {
+        let url = match resolve(cell(row, column), base.as_ref(), may_quote) {
             Ok(url) => url,
             Err(fault) => {
                 faults.push(format!("{} is left out: {fault}", row.place));
@@ -43,7 +46,7 @@ pub(super) fn read(path: &Path, base_url: Option<&str>, global: &Global) -> Resu
             }
         };
         let expected = Some(cell(row, column + 1)).filter(|it| has_expected && !it.is_empty());
-        let expected = expected.map(|text| resolve(text, Some(&url))).transpose();
+        let expected = expected.map(|text| resolve(text, Some(&url), may_quote)).transpose();
         let expected = expected.unwrap_or_else(|fault| {
             faults.push(format!("{} is not checked for where it lands: {fault}", row.place));
             None
@@ -71,11 +74,11 @@ pub(super) fn read(path: &Path, base_url: Option<&str>, global: &Global) -> Resu
 /// The stored crawl's list as its file has it now, or as it is stored if it came through a pipe.
 pub(super) fn read_again(
     stored: AddressList,
-    base_url: Option<&str>,
+    options: &CrawlOptions,
     global: &Global,
 ) -> Result<AddressList> {
-    if stored.file != "-" && !stored.file.starts_with("/dev/") {
-        return read(Path::new(&stored.file), base_url, global);
+    if !is_kept_in_crawl(&stored) {
+        return read(Path::new(&stored.file), options, global);
     }
     let entry = |(url, expected): (String, Option<String>)| {
         let expected = expected.as_deref().and_then(web_address);
@@ -83,6 +86,19 @@ pub(super) fn read_again(
     };
     let entries = Database::open(&global.db)?.read(store::listed)?.into_iter().filter_map(entry);
     Ok(AddressList { entries: entries.collect(), ..stored })
+}
+
+/// Whether a list came through a pipe, so that the crawl has the only copy.
+pub(super) fn is_kept_in_crawl(list: &AddressList) -> bool {
+    list.file == "-" || list.file.starts_with("/dev/")
+}
+
+/// Whether a file in `folder` is hidden, as `.npmrc` is, whose token would pass for an address.
+pub(in crate::cli) fn may_hold_secrets(file: &Path, folder: &Path) -> bool {
+    let real = |path: &Path| Path::new(".").join(path).canonicalize().unwrap_or(path.to_owned());
+    let (file, folder) = (real(file), real(folder));
+    let mut names = file.strip_prefix(folder).unwrap_or(&file).iter();
+    names.any(|name| name != ".github" && untrusted::is_hidden(name.as_encoded_bytes()))
 }
 
 /// The reader's remedies name flags that `crawl` does not have, so they are replaced.
@@ -128,7 +144,7 @@ fn web_address(text: &str) -> Option<Url> {
 }
 
 /// The error says what is wrong with the cell.
-fn resolve(text: &str, base: Option<&Url>) -> Result<Url, String> {
+fn resolve(text: &str, base: Option<&Url>, may_quote: bool) -> Result<Url, String> {
     // A comment may follow the address.
     let text = text.split(" #").next().unwrap_or(text);
     let is_path = text.starts_with('/');
@@ -137,13 +153,14 @@ fn resolve(text: &str, base: Option<&Url>) -> Result<Url, String> {
         // What stands before an @ may be a password.
         let shown: String =
             text.rsplit('@').next().unwrap_or(text).chars().take(MOST_SHOWN_CHARACTERS).collect();
+        let shown = if may_quote { format!("'{shown}'") } else { "it".to_owned() };
         match text {
             "" => "it has no address".to_owned(),
             _ if is_path && base.is_none() => {
-                format!("'{shown}' is only a path; add --base-url https://example.org/")
+                format!("{shown} is only a path; add --base-url https://example.org/")
             }
-            _ if is_address(text) => format!("'{shown}' is not a valid address"),
-            _ => format!("'{shown}' does not begin with https://, http:// or /"),
+            _ if is_address(text) => format!("{shown} is not a valid address"),
+            _ => format!("{shown} does not begin with https://, http:// or /"),
         }
     })
 }

@@ -1,18 +1,20 @@
 //! The `crawl` command.
 
 mod flags;
-mod list;
+pub(super) mod list;
+mod request;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub(super) use self::flags::Flags;
+pub(super) use self::request::{StoredCrawl, request};
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
 use crate::query::audit::{self, Gap, LISTED};
-use crate::{CrawlOptions, Database, Ending, Error, Summary, crawl_with};
+use crate::{CrawlOptions, Database, Ending, Summary, crawl_with};
 
 /// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
 #[derive(clap::Args)]
@@ -32,7 +34,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let (sources, options) = request(args.sources, args.flags, global)?;
+    let (sources, options) = request(args.sources, args.flags, StoredCrawl::Trusted, global)?;
     interrupt::catch();
     let started = Instant::now();
     let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
@@ -40,48 +42,6 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         report(&summary, started.elapsed(), &options, global)?;
     }
     Ok(if summary.ending == Ending::Interrupted { Exit::Interrupted } else { Exit::Done })
-}
-
-/// What to crawl and how. Sources that are typed beat the settings file's, and those the stored ones.
-pub(super) fn request(
-    typed: Vec<String>,
-    mut flags: Flags,
-    global: &Global,
-) -> Result<(Vec<String>, CrawlOptions)> {
-    let is_typed = global.settings.is_typed("list");
-    if let Some(file) = flags.list.take().filter(|_| is_typed || typed.is_empty()) {
-        let mut options = flags.over(CrawlOptions::default());
-        options.list = Some(list::read(&file, options.base_url.as_deref(), global)?);
-        return Ok((if is_typed { typed } else { global.settings.sources.clone() }, options));
-    }
-    let sources = if typed.is_empty() { global.settings.sources.clone() } else { typed };
-    if !sources.is_empty() {
-        return Ok((sources, flags.over(CrawlOptions::default())));
-    }
-    let (sources, options) = stored(global)?;
-    // An option is stored under its flag's id, and one that is missing has its default.
-    let mut options = serde_json::to_value(options)?;
-    if let Some(options) = options.as_object_mut() {
-        options.retain(|id, _| !global.settings.cleared.contains(id));
-    }
-    let mut options = flags.over(serde_json::from_value(options)?);
-    let Some(stored) = options.list.take() else { return Ok((sources, options)) };
-    options.list = Some(list::read_again(stored, options.base_url.as_deref(), global)?);
-    Ok((Vec::new(), options))
-}
-
-fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
-    let last = match Database::open(&global.db) {
-        Err(Error::NoDatabase(_)) => None,
-        opened => opened?.last_crawl()?,
-    };
-    match last.and_then(|last| Some((CrawlOptions::of(&last)?, last.sources))) {
-        Some((options, sources)) => Ok((sources, options)),
-        None => bail!(
-            "{} has no crawl to repeat; name a folder or a URL: crawlite crawl SOURCE",
-            global.db.display()
-        ),
-    }
 }
 
 fn report(

@@ -1,38 +1,33 @@
 //! Reads `crawlite.toml`, and checks each key against the flags of its command.
 
 use std::any::TypeId;
+use std::cell::Cell;
 use std::error::Error as _;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Command};
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
+use url::Url;
 
-use super::{SECTIONS, is_switch, word};
+use super::{SECTIONS, is_switch, keys, word};
+use crate::cli::crawl::list::may_hold_secrets;
 use crate::cli::sql::decode;
 use crate::crawl::patterns;
 use crate::query::{audit, nearest};
+use crate::table::strip_controls;
+use crate::untrusted;
 
-/// A file that came with a cloned repository must be harmless. These flags send secrets, run a
-/// program, lift a guard or write a file, so only the command line may give them.
-const FORBIDDEN: [&str; 8] = [
-    "header",
-    "browser",
-    "replace",
-    "allow-private",
-    "insecure",
-    "db",
-    "output",
-    "update-baseline",
-];
-/// The keys that are no flags, with their sections.
-const OTHER_KEYS: [(&str, &str); 3] =
-    [("crawl", "sources"), ("check", "audits"), ("check", "ignore")];
+const MAX_BYTES: u64 = 1_000_000;
+/// The memory that all of a file's values may take. A pattern of ten bytes can compile to 10 MB.
+const VALUES_MB: usize = 128;
+/// What a value counts for at least, which also bounds how many there are.
+const MIN_VALUE_BYTES: usize = 16_000;
 const IGNORE_KEYS: [&str; 4] = ["target", "page", "audit", "reason"];
 
 type Key<'a> = Spanned<DeString<'a>>;
@@ -71,10 +66,16 @@ pub(in crate::cli) struct Ignore {
 impl File {
     pub(super) fn read(path: &Path, cli: &Command) -> Result<Self> {
         let name = path.to_string_lossy();
-        let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
+        ensure!(
+            !untrusted::is_diverted(path),
+            "{name} is a symbolic link that leaves this folder; if you trust it, give its real path \
+             with --config"
+        );
+        let bytes = untrusted::read_file(path, MAX_BYTES);
+        let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
         let text = decode(&bytes, &name)?;
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let reader = Reader { path, text: &text, line_ends, cli };
+        let reader = Reader { path, text: &text, line_ends, cli, spent: Cell::new(0) };
         let document = DeTable::parse(&text).map_err(|error| {
             let remedy = "write `key = \"text\"` lines in TOML, and a path or a pattern that has \\ in 'single quotes'";
             reader.error(error.span().unwrap_or_default(), format!("{}; {remedy}", error.message()))
@@ -106,6 +107,8 @@ struct Reader<'a> {
     text: &'a str,
     line_ends: Vec<usize>,
     cli: &'a Command,
+    /// The bytes that the values so far count for.
+    spent: Cell<usize>,
 }
 
 impl Reader<'_> {
@@ -118,20 +121,9 @@ impl Reader<'_> {
         anyhow!("{}: {problem}", self.place(span))
     }
 
-    /// The flags that are keys of a section. Those that `check` has from `crawl` are only `crawl`'s.
-    fn flags_of(&self, section: &str) -> Vec<&Arg> {
-        let all =
-            |name| self.cli.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
-        let is_crawls = |arg: &Arg| all("crawl").any(|it| it.get_id() == arg.get_id());
-        let is_key =
-            |arg: &&Arg| arg.get_long().is_some() && !(section == "check" && is_crawls(arg));
-        all(section).filter(is_key).collect()
-    }
-
-    fn keys_of(&self, section: &str) -> Vec<&str> {
-        let flags = self.flags_of(section).into_iter().filter_map(Arg::get_long);
-        let others = OTHER_KEYS.iter().filter(|it| it.0 == section).map(|it| it.1);
-        flags.filter(|long| !FORBIDDEN.contains(long)).chain(others).collect()
+    /// The flag of a section's command that has this long name.
+    fn flag_named(&self, section: &str, long: &str) -> Option<&Arg> {
+        self.cli.find_subcommand(section)?.get_arguments().find(|arg| arg.get_long() == Some(long))
     }
 
     fn unknown_section(&self, name: &Key<'_>, value: &Value<'_>) -> Error {
@@ -146,10 +138,15 @@ impl Reader<'_> {
     fn unknown_key(&self, section: &str, key: &Key<'_>) -> Error {
         let name: &str = key.get_ref();
         let dashed = name.trim_start_matches('-').replace('_', "-");
-        let home = SECTIONS.into_iter().find(|it| self.keys_of(it).contains(&name));
-        let near_in = |section| Some((section, nearest(&dashed, self.keys_of(section))?));
-        let problem = match (home, [section].into_iter().chain(SECTIONS).find_map(near_in)) {
-            _ if FORBIDDEN.contains(&dashed.as_str()) => format!(
+        let home_of =
+            |name: &str| SECTIONS.into_iter().find(|it| keys::of(it).any(|key| key == name));
+        let near_in = |section| Some((section, nearest(&dashed, keys::of(section))?));
+        let is_flag = self.cli.get_arguments().any(|arg| arg.get_long() == Some(&dashed))
+            || SECTIONS.iter().any(|section| self.flag_named(section, &dashed).is_some());
+        let is_refused = is_flag && home_of(&dashed).is_none() && dashed != "crawl-exclude";
+        let problem = match (home_of(name), [section].into_iter().chain(SECTIONS).find_map(near_in))
+        {
+            _ if is_refused => format!(
                 "a settings file cannot hold '{name}', since it may come from a stranger; give \
                  --{dashed} on the command line"
             ),
@@ -158,8 +155,8 @@ impl Reader<'_> {
                 format!("there is no key '{name}'; did you mean {near}, under [{home}]?")
             }
             _ => format!(
-                "there is no key '{name}'; under [crawl], [check] and [search], the keys are the \
-                 long flags that each command's --help lists"
+                "there is no key '{name}'; under [crawl], [check] and [search], the keys are \
+                 long flags of that command"
             ),
         };
         self.error(key.span(), problem)
@@ -167,8 +164,7 @@ impl Reader<'_> {
 
     fn flag(&self, section: &'static str, key: &Key<'_>, value: &Value<'_>) -> Result<Setting> {
         let name: &str = key.get_ref();
-        let arg = self.flags_of(section).into_iter().find(|arg| arg.get_long() == Some(name));
-        let arg = arg.filter(|_| !FORBIDDEN.contains(&name));
+        let arg = self.flag_named(section, name).filter(|_| keys::of(section).any(|it| it == name));
         let arg = arg.ok_or_else(|| self.unknown_key(section, key))?;
         let wrong = |takes| Err(self.error(value.span(), format!("{name} takes {takes}")));
         let values = match value.get_ref() {
@@ -197,10 +193,18 @@ impl Reader<'_> {
             Some("RE") => drop(self.pattern(long, item, &text)?),
             Some("AUDIT") => text = self.audit(item)?,
             _ if arg.get_value_parser().type_id() == TypeId::of::<PathBuf>() => {
-                text = self.resolve(&text);
+                text = self.path(item, &text)?;
             }
             _ => {}
         }
+        if long == "list"
+            && (!Path::new(&text).is_file() || may_hold_secrets(text.as_ref(), self.folder()))
+        {
+            let problem =
+                format!("{text} is missing, hidden or no regular file; give it with --list");
+            return Err(self.error(item.span(), problem));
+        }
+        self.spend(item, MIN_VALUE_BYTES)?;
         let command = self.cli.find_subcommand(section).cloned().unwrap_or_default();
         match command.try_get_matches_from([section, &word(long, Some(&text))]) {
             Err(error)
@@ -230,17 +234,53 @@ impl Reader<'_> {
 
     fn pattern(&self, key: &str, value: &Value<'_>, text: &str) -> Result<Option<Regex>> {
         let compiled = patterns(key, &[text.to_owned()]);
-        Ok(compiled.map_err(|error| self.error(value.span(), error))?.pop())
+        let compiled = compiled.map_err(|error| self.error(value.span(), error))?.pop();
+        let fits = |&bytes: &usize| RegexBuilder::new(text).size_limit(bytes).build().is_ok();
+        let bytes = (0..10).map(|power| MIN_VALUE_BYTES << power).find(fits);
+        self.spend(value, bytes.unwrap_or(MIN_VALUE_BYTES << 10))?;
+        Ok(compiled)
     }
 
-    /// A path that is relative to the file.
-    fn resolve(&self, path: &str) -> String {
-        self.path.parent().unwrap_or(self.path).join(path).to_string_lossy().into_owned()
+    fn spend(&self, value: &Value<'_>, bytes: usize) -> Result<()> {
+        self.spent.update(|spent| spent + bytes);
+        if self.spent.get() > VALUES_MB * 1_000_000 {
+            let problem = format!(
+                "the values and patterns up to here need over {VALUES_MB} MB; use fewer or simpler ones"
+            );
+            return Err(self.error(value.span(), problem));
+        }
+        Ok(())
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(self.path)
+    }
+
+    /// A path that is relative to the file, as a path from the current folder.
+    fn path(&self, value: &Value<'_>, path: &str) -> Result<String> {
+        if !untrusted::stays_inside(self.folder(), Path::new(path)) {
+            let problem = format!(
+                "'{path}' is outside the settings file's folder, or in .git, and the file may come \
+                 from a stranger; give it on the command line"
+            );
+            return Err(self.error(value.span(), problem));
+        }
+        Ok(self.folder().join(path).to_string_lossy().into_owned())
     }
 
     fn sources(&self, value: &Value<'_>) -> Result<Vec<String>> {
-        let source = |it: &str| if it.contains("://") { it.to_owned() } else { self.resolve(it) };
-        items(value).iter().map(|item| self.text(item).map(source)).collect()
+        let source = |item| {
+            let text = self.text(item)?;
+            match Url::parse(text).ok().filter(|_| text.contains("://")) {
+                Some(url) if url.scheme() == "file" => {
+                    self.path(item, &url.to_file_path().unwrap_or("/".into()).to_string_lossy())
+                }
+                // The crawl refuses whatever else is no web address.
+                _ if text.contains("://") => Ok(text.to_owned()),
+                _ => self.path(item, text),
+            }
+        };
+        items(value).iter().map(source).collect()
     }
 
     fn audits(&self, value: &Value<'_>) -> Result<Vec<String>> {
@@ -249,7 +289,7 @@ impl Reader<'_> {
 
     fn audit(&self, value: &Value<'_>) -> Result<String> {
         match self.text(value)? {
-            name if audit::is_file_name(name) => Ok(self.resolve(name)),
+            name if audit::is_file_name(name) => self.path(value, name),
             audit::ALL => Ok(audit::ALL.to_owned()),
             name => match audit::named(name) {
                 Ok(audit) => Ok(audit.name().to_owned()),
@@ -265,7 +305,7 @@ impl Reader<'_> {
                 "target" => ignore.target = self.pattern("target", value, self.text(value)?)?,
                 "page" => ignore.page = self.pattern("page", value, self.text(value)?)?,
                 "audit" => ignore.audit = Some(self.audit(value)?).filter(|it| it != audit::ALL),
-                "reason" => ignore.label += &format!(" ({})", self.text(value)?),
+                "reason" => ignore.label += &format!(" ({})", strip_controls(self.text(value)?)),
                 other => {
                     let near = nearest(other, IGNORE_KEYS).map(|it| format!("did you mean {it}?"));
                     let remedy = near.unwrap_or(format!("its keys are {}", IGNORE_KEYS.join(", ")));

@@ -1,9 +1,10 @@
 //! Parses the command line together with `crawlite.toml`.
 //!
 //! The file's keys are looked up among clap's own flags and then added to the command line, so a
-//! new flag is a key too, with the same checks of its value.
+//! value gets the same checks in both places. [`keys`] says which flags the file may give.
 
 mod file;
+mod keys;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

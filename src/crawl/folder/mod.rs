@@ -1,6 +1,7 @@
 //! A folder as a web root: links become file names, and requests become reads.
 
 mod files;
+mod gitignore;
 mod redirects;
 mod repository;
 mod routing;
@@ -18,19 +19,20 @@ use tokio::sync::Semaphore;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::files::{FileKind, Files, spell};
+use self::files::{Files, Lookup, spell};
 use self::redirects::Redirects;
 use self::repository::Repository;
 use self::routing::Route;
 use super::CrawlOptions;
 use super::filter::Filter;
-use super::http::Client;
+use super::http::{Access, Client};
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
 use crate::page::{DocumentKind, Format, address};
 use crate::resource::{ErrorKind, Failure, Resource, Start};
 use crate::scope::Prefix;
+use crate::untrusted;
 
 const INDEX: &str = "index.html";
 /// Stands in for `--base-url` while links are resolved. No real host has this name.
@@ -52,7 +54,8 @@ pub(super) async fn open(
     filter: &Filter,
 ) -> Result<Site, Error> {
     std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
-    let survey = survey::survey(root, options);
+    let files = Files::new(root, options.follow_symlinks);
+    let survey = survey::survey(root, &files, options)?;
     if survey.pages.is_empty() {
         let problem = "it has no .html, .htm or .xhtml file; name the folder that the site is built into, \
              or add --read markdown or --read pdf for such documents";
@@ -60,7 +63,7 @@ pub(super) async fn open(
         let problem = if options.read.is_empty() { problem } else { none_asked_for };
         return Err(Error::source(root.display(), problem));
     }
-    let folder = Folder::new(root, survey.loops, options)?;
+    let folder = Folder::new(root, files, survey.loops, options)?;
     if !folder.redirects.is_empty() && survey.pages.iter().all(|it| folder.landing(it).is_none()) {
         let problem = "its _redirects lets no visitor see any page; if a rule moves the site to \
                        another host, give that one as --base-url";
@@ -89,7 +92,8 @@ pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Si
     let starts = paths.iter().map(|path| (&**path, name(path))).collect();
     // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
     let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-    Ok(Folder::new(root, Vec::new(), options)?.into_site(root, starts, naming_hash))
+    let folder = Folder::new(root, Files::new(root, options.follow_symlinks), Vec::new(), options)?;
+    Ok(folder.into_site(root, starts, naming_hash))
 }
 
 struct Folder {
@@ -106,7 +110,12 @@ struct Folder {
 }
 
 impl Folder {
-    fn new(root: &Path, loops: Vec<String>, options: &CrawlOptions) -> Result<Self, Error> {
+    fn new(
+        root: &Path,
+        files: Files,
+        loops: Vec<String>,
+        options: &CrawlOptions,
+    ) -> Result<Self, Error> {
         let typed = options.base_url.as_deref().unwrap_or(UNPUBLISHED);
         let base = Url::parse(&format!("{}/", typed.trim_end_matches('/'))).ok();
         let base = base.filter(|url| {
@@ -122,10 +131,11 @@ impl Folder {
                 *prefix = spell(&Cow::from(percent_decode_str(rest)));
             }
         }
-        let files = Files::new(root);
-        let redirects = match files.path(redirects::FILE_NAME, FileKind::File) {
-            Ok(Some(path)) => Redirects::read(&path, base.url())?,
-            _ => Redirects::default(),
+        let rules_path = root.join(redirects::FILE_NAME);
+        let rules = files.read_small(redirects::FILE_NAME, redirects::MAX_BYTES);
+        let redirects = match rules.map_err(|error| Error::file(&rules_path, error))? {
+            Lookup::Found(bytes) => Redirects::read(&rules_path, &bytes, base.url())?,
+            Lookup::Missing | Lookup::Barred(_) => Redirects::default(),
         };
         let is_web_root = options.base_url.is_some() || files.kind(INDEX).is_some();
         let repository = || Repository::new(root, is_web_root, options.clean_urls);
@@ -136,7 +146,7 @@ impl Folder {
             redirects,
             loops,
             client: (options.asks_other_hosts() || options.render)
-                .then(|| Client::new(&[], &options, options.allow_private))
+                .then(|| Client::new(Access::of_folder(&options), &options))
                 .transpose()?,
             options,
             slots: Arc::new(Semaphore::new(2)),
@@ -152,6 +162,10 @@ impl Folder {
         let starts: Vec<Start> = starts.into_iter().map(start).collect();
         // No redirect leads to the target of a 200 rule.
         entries.extend(starts.iter().map(|start| start.page.clone()));
+        if let Ok(Lookup::Barred(_)) = self.files.file(redirects::FILE_NAME) {
+            // Its request records that the rules were not read.
+            entries.push(redirects::FILE_NAME.to_owned());
+        }
         Site {
             source: Arc::new(self),
             scope: root.display().to_string(),
@@ -163,16 +177,31 @@ impl Folder {
             sitemaps: Sitemaps::default(),
             naming_hash,
             is_local: true,
+            damage: None,
         }
     }
 
     fn read(&self, name: &str, want: &Want) -> io::Result<Reply> {
-        let Some(path) = self.files.path(name, FileKind::File)? else {
-            if self.repository.as_ref().is_some_and(|it| it.has(name)) {
+        // These two take a file of any type, and one such as `.git/config` may hold a token.
+        if matches!(want, Want::ForBrowser(_) | Want::File(_))
+            && name.split('/').any(|part| untrusted::is_hidden(part.as_bytes()))
+        {
+            let cause = "scripts and sitemaps get no hidden file, and none above the folder";
+            return Ok(Failure::new(ErrorKind::Excluded, cause).into());
+        }
+        let path = match self.files.file(name)? {
+            Lookup::Found(path) => path,
+            Lookup::Barred(barrier) => {
+                let status = self.is_file(name).then_some(200);
+                return Ok(Resource { status, ..Resource::failed(barrier.into()) }.into());
+            }
+            Lookup::Missing if self.repository.as_ref().is_some_and(|it| it.has(name)) => {
                 return Ok(Resource { status: Some(200), ..Resource::default() }.into());
             }
-            let near = self.files.ignoring_case(name).filter(|near| near != name);
-            return Ok(Resource { status: Some(404), near, ..Resource::default() }.into());
+            Lookup::Missing => {
+                let near = self.files.ignoring_case(name).filter(|near| near != name);
+                return Ok(Resource { status: Some(404), near, ..Resource::default() }.into());
+            }
         };
         let file = File::open(path)?;
         let length = file.metadata()?.len();

@@ -2,9 +2,8 @@
 //! well as to a file, and anywhere in the repository, even above the folder that is crawled.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use hashbrown::HashSet;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -19,6 +18,7 @@ const FRONT_PAGES: [&str; 6] =
 
 /// The repository that a folder is in. Outside git, the folder is its own repository.
 pub(super) struct Repository {
+    /// It only tells which names exist, so it follows every symbolic link.
     top: Files,
     /// The folders from the top down to the crawled one.
     way_down: Vec<String>,
@@ -32,7 +32,7 @@ impl Repository {
         let top = git_top(&root).filter(|_| !is_web_root).unwrap_or(&root);
         let way_down = root.strip_prefix(top).into_iter().flatten();
         let way_down = way_down.map(|it| spell(it.as_encoded_bytes())).collect();
-        Self { top: Files::new(top), way_down, clean_urls }
+        Self { top: Files::new(top, true), way_down, clean_urls }
     }
 
     /// What the links of a Markdown file resolve against.
@@ -94,16 +94,6 @@ pub(super) fn front_page(files: &Files) -> Option<&'static str> {
     FRONT_PAGES.into_iter().find(|page| files.kind(page) == Some(FileKind::File))
 }
 
-/// The files and folders below `root` that git does not ignore.
-pub(super) fn not_ignored(root: &Path) -> HashSet<PathBuf> {
-    // Outside a repository, the folder's own `.gitignore` files count and no others.
-    let in_git = root.canonicalize().is_ok_and(|root| git_top(&root).is_some());
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false).git_ignore(true).git_exclude(true).follow_links(true);
-    walk.parents(in_git).require_git(in_git).filter_entry(|entry| entry.file_name() != ".git");
-    walk.build().flatten().map(ignore::DirEntry::into_path).collect()
-}
-
-fn git_top(folder: &Path) -> Option<&Path> {
+pub(super) fn git_top(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|it| it.join(".git").exists())
 }

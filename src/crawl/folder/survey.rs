@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::files::spell;
-use super::{INDEX, is_hidden, is_page_name, repository};
+use super::files::{Child, FileKind, Files};
+use super::gitignore::IgnoreRules;
+use super::{INDEX, is_hidden, is_page_name};
+use crate::Error;
 use crate::crawl::CrawlOptions;
 
 #[derive(Default)]
 pub(super) struct Survey {
-    /// Sorted within each folder. A folder that cannot be listed stands here as its index page,
-    /// whose request then records the error.
+    /// Sorted within each folder. A folder that cannot or may not be listed stands here as its
+    /// index page, whose request then records why.
     pub(super) pages: Vec<String>,
     /// Symbolic links to a folder above them, each with a final slash.
     pub(super) loops: Vec<String>,
@@ -20,50 +21,61 @@ pub(super) struct Survey {
     pub(super) naming_hash: u64,
 }
 
-pub(super) fn survey(root: &Path, options: &CrawlOptions) -> Survey {
-    let not_ignored = options.reads_markdown().then(|| repository::not_ignored(root));
-    let name_of = |path: &Path| {
-        let parts = path.strip_prefix(root).unwrap_or(path).iter();
-        parts.map(|part| spell(part.as_encoded_bytes())).collect::<Vec<_>>().join("/")
-    };
-    let is_visible = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        // macOS leaves a `._name` of metadata beside each file that it copies or archives.
-        let is_hidden = if entry.file_type().is_dir() {
-            is_hidden(&name, options)
-        } else {
-            name.starts_with("._")
+pub(super) fn survey(root: &Path, files: &Files, options: &CrawlOptions) -> Result<Survey, Error> {
+    let rules = options.reads_markdown().then(|| IgnoreRules::above(root)).transpose()?;
+    let mut surveyor = Surveyor { files, options, survey: Survey::default(), names: Xxh3::new() };
+    surveyor.visit("", rules.as_ref())?;
+    Ok(Survey { naming_hash: surveyor.names.digest(), ..surveyor.survey })
+}
+
+struct Surveyor<'a> {
+    files: &'a Files,
+    options: &'a CrawlOptions,
+    survey: Survey,
+    names: Xxh3,
+}
+
+impl Surveyor<'_> {
+    fn visit(&mut self, folder: &str, rules: Option<&IgnoreRules>) -> Result<(), Error> {
+        let Some(children) = self.files.children(folder) else {
+            self.survey.pages.push(format!("{folder}/{INDEX}"));
+            return Ok(());
         };
-        let is_ignored = not_ignored.as_ref().is_some_and(|it| !it.contains(entry.path()));
-        entry.depth() == 0 || !(is_hidden || is_ignored)
-    };
-    let (mut survey, mut naming_hash) = (Survey::default(), Xxh3::new());
-    for entry in WalkDir::new(root)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_visible)
-    {
-        match entry {
-            Ok(entry) => {
-                let name = name_of(entry.path());
-                if options.clean_urls || options.reads_markdown() || entry.file_type().is_dir() {
-                    naming_hash.update(name.as_bytes());
-                    naming_hash.update(&[0]);
-                }
-                if entry.file_type().is_file() && is_page_name(&name, &options.read) {
-                    survey.pages.push(name);
-                }
+        let rules = rules.map(|rules| rules.within(self.files, folder)).transpose()?;
+        let options = self.options;
+        for child in children {
+            let Child { name, kind, .. } = &child;
+            let own_name = name.rsplit('/').next().unwrap_or(name);
+            let is_left_out = match kind {
+                FileKind::Folder => is_hidden(own_name, options),
+                // macOS leaves a `._name` of metadata beside each file that it copies or archives.
+                FileKind::File => own_name.starts_with("._"),
+            };
+            if is_left_out || rules.as_ref().is_some_and(|rules| rules.ignore(name, *kind)) {
+                continue;
             }
-            Err(error) => {
-                match error.path().filter(|path| path.is_dir() && *path != root).map(name_of) {
-                    Some(name) if error.loop_ancestor().is_some() => survey.loops.push(name + "/"),
-                    Some(name) => survey.pages.push(format!("{name}/{INDEX}")),
-                    None => {}
+            if options.clean_urls || options.reads_markdown() || *kind == FileKind::Folder {
+                self.names.update(name.as_bytes());
+                self.names.update(&[0]);
+            }
+            match kind {
+                FileKind::Folder if self.is_loop(&child) => {
+                    self.survey.loops.push(child.name + "/")
                 }
+                FileKind::Folder => self.visit(name, rules.as_ref())?,
+                FileKind::File if is_page_name(name, &options.read) => {
+                    self.survey.pages.push(child.name);
+                }
+                FileKind::File => {}
             }
         }
+        Ok(())
     }
-    survey.naming_hash = naming_hash.digest();
-    survey
+
+    /// Whether a folder is a link to one of those between the root and itself.
+    fn is_loop(&self, Child { name, path, is_link, .. }: &Child) -> bool {
+        let target = is_link.then(|| path.canonicalize().ok()).flatten();
+        let mut above = path.ancestors().skip(1).take(name.split('/').count());
+        target.is_some() && above.any(|folder| folder.canonicalize().ok() == target)
+    }
 }

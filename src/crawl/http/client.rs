@@ -4,6 +4,7 @@ use reqwest::Method;
 use reqwest::header::{ACCEPT, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH};
 use url::Url;
 
+use super::Access;
 use super::policy::{Policy, Request};
 use crate::Error;
 use crate::crawl::CrawlOptions;
@@ -21,13 +22,8 @@ pub(in crate::crawl) struct Client {
 }
 
 impl Client {
-    /// Credentials, and `--insecure`, hold for the hosts of `sources` only.
-    pub(in crate::crawl) fn new(
-        sources: &[Url],
-        options: &CrawlOptions,
-        allow_private: bool,
-    ) -> Result<Self, Error> {
-        let policy = Policy::new(sources, options, allow_private)?;
+    pub(in crate::crawl) fn new(access: Access, options: &CrawlOptions) -> Result<Self, Error> {
+        let policy = Policy::new(access, options)?;
         Ok(Self { policy, strip_param: options.strip_param.clone() })
     }
 
@@ -51,7 +47,7 @@ impl Client {
             drop(reply);
             reply = self.policy.send(&request(&target, want, is_external)).await;
         }
-        reply.resource.is_external = is_external;
+        reply.resource.set_external(is_external);
         reply
     }
 }

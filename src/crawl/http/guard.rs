@@ -5,6 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::{Host, Url};
 
+use super::Access;
+
 #[derive(Debug, thiserror::Error)]
 #[error("a private address; add --allow-private to request it")]
 pub(super) struct PrivateAddress;
@@ -66,12 +68,12 @@ pub(super) async fn addresses(url: &Url) -> Vec<IpAddr> {
 #[derive(Clone)]
 pub(super) struct Resolver {
     allow_private: bool,
-    /// The user's own proxies, which are often on a private address.
-    proxies: Vec<String>,
+    /// The names that may be private all the same: the user's own proxies, and a typed host.
+    exempt: Vec<String>,
 }
 
 impl Resolver {
-    pub(super) fn new(allow_private: bool) -> Self {
+    pub(super) fn new(access: &Access) -> Self {
         let host_of = |variable: String| {
             let value = std::env::var(variable).ok()?;
             let after_scheme = value.rsplit("://").next()?;
@@ -79,17 +81,16 @@ impl Resolver {
         };
         let variables =
             ["http_proxy", "https_proxy", "all_proxy"].map(|it| [it.to_owned(), it.to_uppercase()]);
-        Self {
-            allow_private,
-            proxies: variables.into_iter().flatten().filter_map(host_of).collect(),
-        }
+        let proxies = variables.into_iter().flatten().filter_map(host_of);
+        let typed = access.private_host.iter().filter_map(Url::host_str).map(str::to_owned);
+        Self { allow_private: access.allows_all_private, exempt: proxies.chain(typed).collect() }
     }
 }
 
 impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
         let name = name.as_str().to_owned();
-        let allow_private = self.allow_private || self.proxies.contains(&name);
+        let allow_private = self.allow_private || self.exempt.contains(&name);
         Box::pin(async move {
             let found = tokio::net::lookup_host((name.as_str(), 0)).await.map(Vec::from_iter);
             let found = found.map_err(|_| UnknownHost(name))?;
@@ -122,7 +123,7 @@ mod tests {
     #[tokio::test]
     async fn a_name_that_resolves_to_loopback_is_refused_at_connection_time() {
         let resolve = |allow_private| {
-            Resolver { allow_private, proxies: Vec::new() }.resolve("localhost".parse().unwrap())
+            Resolver { allow_private, exempt: Vec::new() }.resolve("localhost".parse().unwrap())
         };
         assert!(resolve(false).await.is_err_and(|error| error.is::<PrivateAddress>()));
         assert!(resolve(true).await.is_ok());

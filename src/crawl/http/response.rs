@@ -12,6 +12,8 @@ use crate::page::address::{self, Resolved};
 use crate::page::{self, Format};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
 
+/// By these, Cloudflare and AWS mark a response that is their own, whatever its status.
+const CHALLENGE_HEADERS: [&str; 2] = ["cf-mitigated", "x-amzn-waf-action"];
 /// Media types that say nothing.
 const NO_TYPE: [&str; 3] = ["unknown/unknown", "application/unknown", "*/*"];
 /// What a body must begin with for a browser to take it for HTML, by the MIME Sniffing standard.
@@ -30,7 +32,13 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
         bytes: text(headers, header::CONTENT_LENGTH).and_then(|length| length.parse().ok()),
         ..Resource::default()
     };
-    if matches!(status, 301 | 302 | 303 | 307 | 308) {
+    if let Some(header) = CHALLENGE_HEADERS.into_iter().find(|&name| headers.contains_key(name)) {
+        let cause = format!(
+            "a firewall answered with a challenge ({header}); have it let crawlite's user agent \
+             or address through"
+        );
+        resource.failure = Some(Failure::new(ErrorKind::Blocked, cause));
+    } else if is_redirect(status) {
         let location = location(headers);
         resource.redirect_fragment =
             location.as_deref().and_then(|it| it.split_once('#')).map(|it| it.1.to_owned());
@@ -48,6 +56,10 @@ pub(in crate::crawl) fn resource(url: &Url, status: u16, headers: &HeaderMap) ->
     resource
 }
 
+pub(super) fn is_redirect(status: u16) -> bool {
+    matches!(status, 301 | 302 | 303 | 307 | 308)
+}
+
 /// The `Content-Type` header. Where a script's follows the server's default, the last one counts.
 fn content_type(headers: &HeaderMap) -> Option<String> {
     let values = headers.get_all(header::CONTENT_TYPE).into_iter();
@@ -57,6 +69,11 @@ fn content_type(headers: &HeaderMap) -> Option<String> {
         // Repeating the type does not take back its charset.
         if says_nothing(&new) || (old == new && !later.contains('=')) { earlier } else { later }
     })
+}
+
+/// The `Content-Type` header, unless it names no type.
+pub(in crate::crawl) fn stated_type(headers: &HeaderMap) -> Option<String> {
+    content_type(headers).filter(|it| !says_nothing(&page::media_type(it)))
 }
 
 /// Whether a browser would look at the body instead of this media type.
@@ -98,11 +115,12 @@ fn begins_like_html(start: &[u8]) -> bool {
 
 pub(super) fn has_body(resource: &Resource) -> bool {
     matches!(resource.status, Some(200..=203 | 206..=299))
+        && !resource.failed_with(ErrorKind::Blocked)
 }
 
 /// A body, with what the headers say about it. `format` stands in for a missing `Content-Type`.
 pub(in crate::crawl) fn body(bytes: Vec<u8>, headers: &HeaderMap, format: Option<Format>) -> Body {
-    let stated = content_type(headers).filter(|it| !says_nothing(&page::media_type(it)));
+    let stated = stated_type(headers);
     Body {
         bytes,
         content_type: stated.or(format.map(|it| it.media_type().to_owned())).unwrap_or_default(),

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::Client;
-use super::guard;
+use super::{Access, Client};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
@@ -33,13 +32,8 @@ pub(in crate::crawl) async fn open(
     old_starts: &[Start],
     validators: &dyn Fn(&str) -> Validators,
 ) -> Result<Site, Error> {
-    let mut allow_private = options.allow_private;
-    for source in sources {
-        let addresses = guard::addresses(source).await;
-        allow_private |= !addresses.is_empty() && addresses.into_iter().all(guard::is_private);
-    }
     let mut web = Web {
-        client: Client::new(sources, options, allow_private)?,
+        client: Client::new(Access::of_site(sources, options).await, options)?,
         scope: given_scope(sources, &options.scope)?,
         hosts: sources.iter().map(HostKey::of).collect(),
         check_external: options.asks_other_hosts(),
@@ -89,6 +83,7 @@ pub(in crate::crawl) async fn open(
         listed: Vec::new(),
         naming_hash: 0,
         is_local: false,
+        damage: None,
     })
 }
 
@@ -233,7 +228,7 @@ fn remedy(resource: &Resource) -> &'static str {
         }
         (Some(_), _) => "",
         (None, Some(401 | 403)) => "; log in with user:password@ in the address, or with -H",
-        (None, Some(429 | 500..)) => "; try again later",
+        (None, Some(500..)) => "; try again later",
         (None, _) => "; give the address of a page",
     }
 }

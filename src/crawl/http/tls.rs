@@ -1,6 +1,7 @@
 //! Which certificates are trusted: the system's, those of `--ca-cert`, and with `--insecure` any
 //! that a source presents.
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -16,8 +17,8 @@ use rustls::{
 };
 use url::Url;
 
-use crate::Error;
 use crate::resource::{ErrorKind, Failure};
+use crate::{Error, untrusted};
 
 /// The DER bytes of the identifier of a subject's common name.
 const COMMON_NAME: [u8; 5] = [0x06, 0x03, 0x55, 0x04, 0x03];
@@ -38,12 +39,16 @@ enum Untrusted {
     UnknownRoot,
 }
 
+/// Many times a system's whole bundle of certificates.
+const MAX_PEM_BYTES: u64 = 16_000_000;
+
 /// Reads the files of `--ca-cert`.
 pub(super) fn read_certificates(paths: &[PathBuf]) -> Result<Vec<CertificateDer<'static>>, Error> {
     let mut all = Vec::new();
     for path in paths {
         let fail = |problem: &str| Error::option(format!("--ca-cert {}", path.display()), problem);
-        let pem = std::fs::read(path).map_err(|error| fail(&error.to_string()))?;
+        let pem = File::open(path).and_then(|file| untrusted::read_stream(file, MAX_PEM_BYTES));
+        let pem = pem.map_err(|error| fail(&error.to_string()))?;
         let found = CertificateDer::pem_slice_iter(&pem).collect::<Result<Vec<_>, _>>().ok();
         let found = found.filter(|found| !found.is_empty());
         let found = found.ok_or_else(|| fail("it holds no certificate; give a PEM file"))?;

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::devtools::{CommandError, Session, lock};
 use super::load::{self, LoadError, Loaded, PageLoad};
-use super::process::Process;
+use super::process::{Process, Sandbox};
 use super::tab::{Tab, evaluate};
 use crate::Error;
 
@@ -31,6 +31,7 @@ pub(super) struct Browser {
 struct State {
     running: Option<(Process, Session)>,
     idle_tabs: Vec<Tab>,
+    sandbox: Sandbox,
     is_closed: bool,
 }
 
@@ -46,13 +47,21 @@ impl Browser {
                 format!("{} {cause}; name another with --browser", self.program.display());
             Error::option("--render", problem)
         };
-        let tab = self.tab().await.map_err(|error| {
+        let is_demoted = || lock(&self.state).running.as_ref().is_some_and(|it| it.0.is_demoted);
+        let mut tab = self.tab().await;
+        // Most containers forbid what the sandbox needs. An unprivileged user is then the fence.
+        if tab.is_err() && is_demoted() {
+            *lock(&self.state) = State { sandbox: Sandbox::Off, ..State::default() };
+            tab = self.tab().await;
+        }
+        let tab = tab.map_err(|error| {
             let said = lock(&self.state).running.as_ref().and_then(|it| it.0.last_words());
             let cause = match error {
                 CommandError::Closed => said.unwrap_or_else(|| "it ended at once".to_owned()),
                 CommandError::Refused(cause) => cause,
             };
-            unusable(&format!("did not start as Chromium or Chrome ({cause})"))
+            let user = if is_demoted() { ", for the user nobody that root runs it as" } else { "" };
+            unusable(&format!("did not start as Chromium or Chrome ({cause}){user}"))
         })?;
         if !evaluate(&tab.session, "'getHTML' in Element.prototype")
             .await
@@ -120,7 +129,8 @@ impl Browser {
             _ => state.running = None,
         }
         let refused = |error: std::io::Error| CommandError::Refused(error.to_string());
-        let (process, commands, answers) = Process::start(&self.program).map_err(refused)?;
+        let (process, commands, answers) =
+            Process::start(&self.program, state.sandbox).map_err(refused)?;
         let session = Session::connect(commands, answers).map_err(refused)?;
         state.running = Some((process, session.clone()));
         Ok(session)

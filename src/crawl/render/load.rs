@@ -18,6 +18,8 @@ use super::devtools::{CommandError, Event, PausedRequest};
 use super::requests::{Answer, Requests, Shared};
 use super::tab::{Tab, evaluate, exception_message, refuse};
 use crate::crawl::CrawlOptions;
+use crate::crawl::http::VisitCookies;
+use crate::crawl::source::Outage;
 use crate::page::{Kind, Rendering};
 
 /// A page has settled when neither it nor the network has done anything for this long.
@@ -47,8 +49,7 @@ pub(super) struct Loaded {
     /// `None` if it is larger than `--max-body`.
     pub(super) markup: Option<String>,
     pub(super) rendering: Rendering,
-    /// The address whose temporary failure has left the page unbuilt.
-    pub(super) outage: Option<String>,
+    pub(super) outages: Vec<Outage>,
 }
 
 /// Why a page could not be read.
@@ -66,11 +67,9 @@ pub(super) enum LoadError {
 
 /// What `page.js` gives for a page.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 struct Snapshot {
     base: String,
     markup: Option<String>,
-    is_empty: bool,
 }
 
 /// The state of one page's load.
@@ -78,6 +77,7 @@ struct Load<'a> {
     tab: &'a mut Tab,
     page: &'a PageLoad<'a>,
     has_document: bool,
+    cookies: VisitCookies,
     /// Each gives the request's number and its answer.
     answers: JoinSet<(usize, Arc<Answer>)>,
     pending: HashMap<usize, Pending>,
@@ -100,7 +100,7 @@ struct Load<'a> {
 struct Answered {
     kind: Kind,
     has_failed: bool,
-    is_outage: bool,
+    fails_for_now: bool,
 }
 
 /// A request of the page that has no answer yet.
@@ -119,6 +119,7 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
         tab,
         page,
         has_document: false,
+        cookies: VisitCookies::default(),
         answers: JoinSet::new(),
         pending: HashMap::new(),
         request_count: 0,
@@ -130,6 +131,7 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
         forwards_to: None,
         answered: BTreeMap::new(),
     };
+    load.cookies.add(page.url, &page.document.cookies);
     let navigation = session.call("Page.navigate", &json!({ "url": page.url.as_str() })).result();
     let navigated = load.serve(navigation, options.timeout).await?;
     if let Some(error) = navigated.ok_or(LoadError::Hung(seconds))??["errorText"].as_str() {
@@ -140,7 +142,7 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
     let read = format!("__crawlite.read({})", options.max_body);
     let deadline = options.timeout.max(load.spent + READ_TIME);
     let snapshot = load.serve(evaluate(&session, &read), deadline).await?;
-    let Snapshot { base, markup, is_empty } =
+    let Snapshot { base, markup } =
         serde_json::from_value(snapshot.ok_or(LoadError::Hung(seconds))??)
             .map_err(|error| CommandError::Refused(error.to_string()))?;
     if !is_ready && options.wait_for.is_some() {
@@ -149,15 +151,19 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
         load.messages.insert(format!("still loading after {seconds} s, and read as it was then"));
     }
     load.pending.values().for_each(|request| refuse(&session, &request.id));
-    let Load { answered, forwards_to, messages, .. } = load;
+    let Load { answered, pending, forwards_to, mut messages, .. } = load;
     let (failures, found): (Vec<_>, Vec<_>) = answered.iter().partition(|(_, it)| it.has_failed);
     let is_fault = |url: &str| !is_probe(url, found.iter().map(|it| it.0.as_str()));
     let failed = failures.iter().filter(|it| is_fault(it.0)).map(|it| (it.0.clone(), it.1.kind));
-    let outage =
-        failures.iter().find(|(_, it)| it.is_outage && (is_empty || it.kind == Kind::Script));
+    let refused = failures.iter().filter(|it| it.1.fails_for_now).map(|(url, it)| (*url, it.kind));
+    let unanswered = pending.values().filter(|_| !is_ready).map(|it| (&it.url, it.kind));
+    // A stylesheet adds no text or link.
+    let missing = refused.chain(unanswered).filter(|&(_, kind)| kind != Kind::Style);
+    let outages: Vec<Outage> = missing.filter_map(|(url, _)| page.requests.outage(url)).collect();
+    messages.extend(outages.iter().map(Outage::message));
     let errors = messages.into_iter().collect();
     let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
-    Ok(Loaded { markup, rendering, outage: outage.map(|it| it.0.clone()) })
+    Ok(Loaded { markup, rendering, outages })
 }
 
 /// Whether a request that failed was one of docsify's for a file that a site may leave out: its
@@ -308,7 +314,8 @@ impl Load<'_> {
         // A preflight is the browser's own question, and no repeat of the request that follows it.
         *times += u32::from(request.method != "OPTIONS");
         let (is_repeat, is_awaited) = (*times > 1 && kind == Kind::Asset, *times <= MAX_REPEATS);
-        let Some(shared) = self.page.requests.prepare(&request, kind, is_repeat) else {
+        let Some(shared) = self.page.requests.prepare(&request, kind, is_repeat, &self.cookies)
+        else {
             // What goes to other hosts is mostly analytics, which add nothing to the page.
             if let Some(path) = request.url.strip_prefix(&self.page.url[..Position::BeforePath])
                 && path.starts_with('/')
@@ -333,11 +340,14 @@ impl Load<'_> {
         let Some(Pending { id, url, kind, is_awaited, .. }) = self.pending.remove(&number) else {
             return;
         };
+        if let Ok(url) = Url::parse(&url) {
+            self.cookies.add(&url, &answer.cookies);
+        }
         answer.send(&self.tab.session, &id);
         if is_awaited {
             self.since_request = Duration::ZERO;
         }
-        let Answer { has_failed, is_outage, .. } = *answer;
-        self.answered.insert(url, Answered { kind, has_failed, is_outage });
+        let Answer { has_failed, fails_for_now, .. } = *answer;
+        self.answered.insert(url, Answered { kind, has_failed, fails_for_now });
     }
 }

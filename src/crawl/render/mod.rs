@@ -128,7 +128,7 @@ impl RenderedSource {
         let page =
             PageLoad { url: &url, document, requests: &self.requests, options: &self.options };
         match self.browser.load(&page).await {
-            Ok(Loaded { markup: Some(markup), rendering, outage }) => {
+            Ok(Loaded { markup: Some(markup), rendering, outages }) => {
                 let format = Format::of_content_type(&body.content_type).unwrap_or(Format::Html);
                 let has_routes =
                     name.contains('#') || markup.contains("#/") || markup.contains("#!/");
@@ -137,7 +137,7 @@ impl RenderedSource {
                     bytes: markup.into_bytes(),
                     content_type: format!("{}; charset=utf-8", format.media_type()),
                     headers: body.headers.clone(),
-                    rendered: Some(Arc::new(Rendered { rendering, outage })),
+                    rendered: Some(Arc::new(Rendered { rendering, outages })),
                     ..Body::default()
                 });
                 if has_routes {

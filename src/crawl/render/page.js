@@ -107,7 +107,6 @@
       return {
         base: document.baseURI,
         markup: markup.length > limit ? null : markup.toWellFormed(),
-        isEmpty: !roots().some(hasContent),
       };
     },
   };

@@ -1,9 +1,11 @@
 //! Finds the browser, starts it cut off from the network, and sees that nothing of it outlives
 //! the crawl.
 
+use std::env;
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::{env, fs, io};
 
 use tempfile::TempDir;
 
@@ -63,7 +65,11 @@ const START: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 /// group `$1` and folder `$2`. A dying process may still write a file, hence the second try.
 const CLEAN_UP: &str =
     r#"read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2" || { sleep 1; rm -rf -- "$2"; }"#;
-const LOG: &str = "stderr.log";
+/// The user and group that own no files, on Linux and by convention elsewhere.
+const NOBODY: u32 = 65534;
+/// All that a browser that runs as [`NOBODY`] gets of root's environment, which may hold tokens.
+const KEPT_VARIABLES: [&str; 7] =
+    ["PATH", "LANG", "LANGUAGE", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_PATH"];
 
 /// The browser that the user named, or else the first of the usual ones.
 pub(super) fn find(named: Option<&Path>) -> Result<PathBuf, Error> {
@@ -93,40 +99,54 @@ fn locate(name: &Path) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|it| it.is_file())
 }
 
+/// Whether the browser is asked to run scripts in its sandbox.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Sandbox {
+    #[default]
+    On,
+    Off,
+}
+
 /// A running browser. Dropping it ends all its processes and removes its profile.
 pub(super) struct Process {
     browser: Child,
     cleaner: Child,
-    folder: TempDir,
+    /// Kept open, since the browser could put a link to another file in its place.
+    log: File,
+    /// Whether it runs as [`NOBODY`].
+    pub(super) is_demoted: bool,
+    _folder: TempDir,
 }
 
 impl Process {
     /// Also returns the two ends of the DevTools pipe.
-    pub(super) fn start(program: &Path) -> io::Result<(Self, ChildStdin, ChildStdout)> {
-        let folder = tempfile::Builder::new().prefix("crawlite-").tempdir()?;
+    pub(super) fn start(
+        program: &Path,
+        sandbox: Sandbox,
+    ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         let mut command = shell(START);
-        command.arg(program).args(FLAGS);
+        let folder = tempfile::Builder::new().prefix("crawlite-").tempdir()?;
+        let (folder, is_demoted) = drop_privileges(&mut command, folder)?;
+        command.arg(std::path::absolute(program)?).args(FLAGS);
         command.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-        if is_owned_by_root(folder.path()) {
-            // Chromium refuses to run as root with its sandbox.
-            command.arg("--no-sandbox");
-        }
+        command.args((sandbox == Sandbox::Off).then_some("--no-sandbox"));
         for variable in ["TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
             command.env(variable, folder.path());
         }
-        let log = fs::File::create(folder.path().join(LOG))?;
-        let mut browser = command.stdout(Stdio::piped()).stderr(log).spawn()?;
+        let log = tempfile::tempfile()?;
+        let mut browser = command.stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
         let pipe = browser.stdin.take().zip(browser.stdout.take());
         let (commands, answers) = pipe.ok_or(io::ErrorKind::BrokenPipe)?;
         let mut cleaner = shell(CLEAN_UP);
         cleaner.arg(browser.id().to_string()).arg(folder.path());
         let cleaner = cleaner.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        Ok((Self { browser, cleaner, folder }, commands, answers))
+        Ok((Self { browser, cleaner, log, is_demoted, _folder: folder }, commands, answers))
     }
 
     /// The last thing that the browser printed, which tells why it did not start.
     pub(super) fn last_words(&self) -> Option<String> {
-        let log = fs::read(self.folder.path().join(LOG)).ok()?;
+        let (mut file, mut log) = (&self.log, Vec::new());
+        file.rewind().and_then(|()| file.read_to_end(&mut log)).ok()?;
         let log = String::from_utf8_lossy(&log);
         let fatal = log.lines().find(|line| line.contains(":FATAL:"));
         Some(fatal.or(log.trim_end().lines().last())?.chars().take(400).collect())
@@ -152,12 +172,30 @@ fn shell(script: &str) -> Command {
     command
 }
 
+/// If crawlite is root, as in most CI containers, has the command run as [`NOBODY`]. `folder` is a
+/// new one of crawlite's. Returns the folder that the command may write, and whether it was root.
 #[cfg(unix)]
-fn is_owned_by_root(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|it| std::os::unix::fs::MetadataExt::uid(&it) == 0)
+fn drop_privileges(command: &mut Command, mut folder: TempDir) -> io::Result<(TempDir, bool)> {
+    use std::os::unix::fs::{MetadataExt, chown};
+    use std::os::unix::process::CommandExt;
+
+    if folder.path().metadata()?.uid() != 0 {
+        return Ok((folder, false));
+    }
+    let is_open_to_all = |above: &Path| above.metadata().is_ok_and(|it| it.mode() & 0o001 != 0);
+    if !folder.path().canonicalize()?.ancestors().skip(1).all(is_open_to_all) {
+        folder = tempfile::Builder::new().prefix("crawlite-").tempdir_in("/tmp")?;
+    }
+    chown(folder.path(), Some(NOBODY), Some(NOBODY)).map_err(|error| {
+        io::Error::other(format!("it must not run as root, and there is no user {NOBODY}: {error}"))
+    })?;
+    let kept = KEPT_VARIABLES.into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    command.uid(NOBODY).gid(NOBODY).current_dir(folder.path());
+    command.env_clear().envs(kept).env("HOME", folder.path());
+    Ok((folder, true))
 }
 
 #[cfg(not(unix))]
-fn is_owned_by_root(_: &Path) -> bool {
-    false
+fn drop_privileges(_: &mut Command, folder: TempDir) -> io::Result<(TempDir, bool)> {
+    Ok((folder, false))
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hashbrown::HashMap;
 use regex::Regex;
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
@@ -16,7 +16,8 @@ use url::Url;
 use super::devtools::{PageRequest, Session, lock};
 use super::graphql;
 use super::tab::refuse;
-use crate::crawl::source::{Body, BrowserRequest, Reply, Source, Want};
+use crate::crawl::http::VisitCookies;
+use crate::crawl::source::{Body, BrowserRequest, Outage, Reply, Source, Want};
 use crate::page::{Kind, address};
 use crate::resource::{ErrorKind, Failure, Resource};
 
@@ -54,19 +55,24 @@ const FILE_TYPES: [(&str, &str); 6] = [
 ];
 
 /// A response, ready for the browser.
+#[derive(Default)]
 pub(super) struct Answer {
     /// The fields of `Fetch.fulfillRequest` as JSON, or `None` if there was no response.
     fields: Option<String>,
     /// Whether the page should get a link to the address, to show that it is broken or refused.
     pub(super) has_failed: bool,
-    /// Whether the site's own host failed in a way that may pass, as with a 503.
-    pub(super) is_outage: bool,
+    /// Whether it failed in a way that may pass, as with a 503.
+    pub(super) fails_for_now: bool,
+    /// The response's `Set-Cookie` lines, for each page that shares it.
+    pub(super) cookies: HeaderMap,
     /// Kept for stylesheets, which the crawl reads too.
     stylesheet: Option<(Resource, Body)>,
 }
 
 impl Answer {
-    const NONE: Self = Self { fields: None, has_failed: true, is_outage: false, stylesheet: None };
+    fn none() -> Self {
+        Self { has_failed: true, ..Self::default() }
+    }
 
     /// A page that names no encoding is UTF-8 if it can be, as it is without a browser.
     pub(super) fn document(body: &Body) -> Self {
@@ -100,7 +106,8 @@ impl Answer {
             Value::from(headers),
             BASE64_STANDARD.encode(&body.bytes)
         );
-        Self { fields: Some(fields), has_failed: false, ..Self::NONE }
+        let cookies = body.headers.get_all(SET_COOKIE).iter().map(|it| (SET_COOKIE, it.clone()));
+        Self { fields: Some(fields), cookies: cookies.collect(), ..Self::default() }
     }
 
     pub(super) fn send(&self, session: &Session, request_id: &str) {
@@ -176,6 +183,7 @@ impl Requests {
         head: &PageRequest,
         kind: Kind,
         is_repeat: bool,
+        cookies: &VisitCookies,
     ) -> Option<Arc<Shared>> {
         let method: Method = head.method.parse().ok()?;
         let body = match method {
@@ -208,7 +216,8 @@ impl Requests {
         if let Some(shared) = cache.get(&key).filter(|_| !is_repeat) {
             return Some(shared);
         }
-        let request = Arc::new(BrowserRequest { method, headers, body, was_sent: false.into() });
+        let (cookies, was_sent) = (cookies.clone(), false.into());
+        let request = Arc::new(BrowserRequest { method, headers, body, cookies, was_sent });
         let shared = Arc::new(Shared { key, name, kind, request, answer: OnceCell::new() });
         if !is_repeat {
             cache.newer.insert(shared.key.clone(), shared.clone());
@@ -222,7 +231,7 @@ impl Requests {
             let fetch = || async { Arc::new(self.fetch(&shared).await) };
             shared.answer.get_or_init(fetch).await.clone()
         });
-        answer.await.unwrap_or_else(|_| Arc::new(Answer::NONE))
+        answer.await.unwrap_or_else(|_| Arc::new(Answer::none()))
     }
 
     async fn fetch(&self, shared: &Shared) -> Answer {
@@ -237,7 +246,7 @@ impl Requests {
                 let location = resource.redirect.as_deref().and_then(|it| self.source.url(it));
                 Answer::new(status, &body, content_type(name, &body), location)
             }
-            None => Answer::NONE,
+            None => Answer::none(),
         };
         // A refused preflight says nothing about the address itself.
         let tells_status = request.method != Method::OPTIONS;
@@ -245,10 +254,10 @@ impl Requests {
         if *kind == Kind::Style && resource.status == Some(200) && !answer.has_failed {
             answer.stylesheet = Some((resource.clone(), body));
         }
-        answer.is_outage = resource.fails_for_now() && self.source.is_on_own_host(name);
+        answer.fails_for_now = resource.fails_for_now();
         let mut cache = lock(&self.cache);
         // The next page tries again. Another host gets no second chance, since it may be down for good.
-        if answer.is_outage {
+        if answer.fails_for_now && self.source.is_on_own_host(name) {
             cache.newer.remove(key);
             cache.older.remove(key);
         }
@@ -258,6 +267,14 @@ impl Requests {
             statuses.insert(name.clone(), resource);
         }
         answer
+    }
+
+    /// The failure of a request for this address, under the crawl's name for it.
+    pub(super) fn outage(&self, url: &str) -> Option<Outage> {
+        let mut url = address::bare(Url::parse(url).ok()?);
+        url.set_query(None);
+        let address = self.source.name(url);
+        Some(Outage { is_on_own_host: self.source.is_on_own_host(&address), address })
     }
 
     /// What an address answered when a page asked for it.

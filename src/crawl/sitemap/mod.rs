@@ -157,6 +157,9 @@ impl<'a> Reader<'a> {
             }
         });
         let fault = result.err().filter(|fault| !(is_guess && matches!(fault, Fault::NotASitemap)));
+        // A file that is half copied, or a login form in its place, says nothing about the pages.
+        self.found.fails_for_now |=
+            fault.as_ref().is_some_and(|fault| !matches!(fault, Fault::TooLarge | Fault::TooDeep));
         let limit = self.limits.addresses;
         let errors = [
             fault.map(|fault| fault.to_string()),

@@ -29,6 +29,7 @@ pub(super) enum Refusal {
 }
 
 /// The user's limits and ours, with the count of query strings that one of them needs.
+#[derive(Clone)]
 pub(super) struct Limits {
     filter: Filter,
     /// If not, only the start addresses and their redirects are requested.

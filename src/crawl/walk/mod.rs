@@ -3,6 +3,7 @@
 
 mod cookie_retries;
 mod copies;
+mod expected;
 mod frontier;
 mod host_queue;
 mod limits;
@@ -17,10 +18,10 @@ mod scheduler;
 use std::time::Duration;
 
 use self::cookie_retries::CookieRetries;
-use self::limits::Limits;
+use self::limits::{Limits, Refusal};
 pub(super) use self::loss::Loss;
-use self::loss::LossGuard;
-use self::node::{Finding, Role};
+use self::loss::{Deletions, LossGuard};
+use self::node::{Finding, Role, Visit};
 use self::requests::Requests;
 use self::reuse::Reuse;
 use self::scheduler::{Scheduler, Seeds, Task};
@@ -30,7 +31,7 @@ use super::source::Site;
 use super::{CrawlOptions, Progress};
 use crate::page::address::is_absolute;
 use crate::query::audit::changes::committed_findings;
-use crate::resource::{Purpose, Resource};
+use crate::resource::{ErrorKind, Purpose, Resource};
 use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
 
 /// One run over a site, from the first request to the closing of the file.
@@ -41,6 +42,12 @@ pub(super) struct Walk {
     requests: Requests,
     cookie_retries: CookieRetries,
     loss_guard: LossGuard,
+    /// The pages whose bytes are the stored ones, for as long as the run may still be a loss.
+    unchanged: Vec<UrlId>,
+    /// Whether the stored pages were read with `--ignore-robots`.
+    ignored_robots: bool,
+    /// Whether the stored pages were read with `--render`.
+    was_rendered: bool,
     /// Until a refresh has kept the findings of the crawl before it.
     watch: Option<DifferenceWatch>,
     /// Broken addresses found by this run.
@@ -48,32 +55,40 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    /// It is a [`Loss`] to find fewer than half of `expected_pages`.
+    /// `earlier` are the options that the stored pages were read with.
     pub(super) fn new(
         mut writer: Writer,
         pipeline: Pipeline,
-        site: Site,
+        mut site: Site,
         options: &CrawlOptions,
+        earlier: &[CrawlOptions],
         filter: Filter,
-        expected_pages: u64,
     ) -> rusqlite::Result<Self> {
         let watch = DifferenceWatch::start(&writer)?;
         let mut intern = |urls: &[String]| -> rusqlite::Result<Vec<UrlId>> {
             urls.iter().map(|url| writer.intern(url)).collect()
         };
-        let (entries, mut listed) = (intern(&site.entries)?, intern(&site.listed)?);
-        let (urls, replies): (Vec<_>, Vec<_>) = site.answered.into_iter().unzip();
+        let (entries, listed) = (intern(&site.entries)?, intern(&site.listed)?);
+        let (urls, replies): (Vec<_>, Vec<_>) = site.answered.drain(..).unzip();
         let exempt = intern(&urls)?;
         let at_hand = exempt.iter().copied().zip(replies).collect();
-        listed.extend(writer.put_sitemap(&site.sitemaps.entries, site.sitemaps.fails_for_now)?);
+        let (limits, mut seeds) = (Limits::new(options, filter), Seeds { entries, listed, exempt });
+        let expected = expected::pages(&writer, &site, options, earlier, &limits, &seeds)?;
+        let deletions = match site.damage {
+            Some(damage) => Deletions::AreRefused(damage),
+            None if options.list.is_some() => Deletions::AreResults,
+            None => Deletions::Count,
+        };
+
+        writer.put_sitemap(&site.sitemaps.entries, site.sitemaps.fails_for_now)?;
+        seeds.listed.extend(writer.sitemap()?);
         writer.put_start_errors(&site.failed, &site.sitemaps.errors)?;
         if options.depth.is_some() {
             // No number of clicks leads to a page that is only listed.
-            listed.clear();
+            seeds.listed.clear();
         }
-        let seeds = Seeds { entries, listed, exempt };
         Ok(Self {
-            scheduler: Scheduler::new(site.source, Limits::new(options, filter), seeds),
+            scheduler: Scheduler::new(site.source, limits, seeds),
             reuse: Reuse {
                 crawl: (!site.is_local).then(|| writer.crawl()),
                 options_hash: writer.options_hash(),
@@ -83,7 +98,10 @@ impl Walk {
             },
             requests: Requests::new(pipeline, at_hand, options.concurrency),
             cookie_retries: CookieRetries::default(),
-            loss_guard: LossGuard::new(expected_pages),
+            loss_guard: LossGuard::new(expected, deletions),
+            unchanged: Vec::new(),
+            ignored_robots: earlier.iter().any(|old| old.ignore_robots),
+            was_rendered: earlier.iter().any(|old| old.render),
             watch,
             errors: 0,
             writer,
@@ -139,20 +157,23 @@ impl Walk {
         Ok(())
     }
 
+    /// Tells the guard what has become of a stored page. It hears of those that merely stay in
+    /// [`Self::answer`].
     fn watch_for_loss(&mut self, outcome: &Outcome, stored: &Stored) {
-        let Some(old) = stored.document.as_ref().filter(|_| outcome.purpose == Purpose::Page)
-        else {
-            return;
-        };
-        let (body_hash, old) = (old.version.body_hash, &old.version.fingerprint);
-        match &outcome.content {
-            Content::Page(_, new) if new.body_hash != body_hash => {
-                self.loss_guard.note_page(old, &new.fingerprint);
+        let old = stored.document.as_ref().filter(|_| outcome.purpose == Purpose::Page);
+        let Some(old) = old.filter(|_| !self.loss_guard.is_safe()) else { return };
+        let Outcome { id, url, resource, content, .. } = outcome;
+        let is_forbidden = resource.failed_with(ErrorKind::Robots);
+        match content {
+            Content::Page(page, new) if new.body_hash != old.version.body_hash => {
+                self.loss_guard.note_page(*id, Some((url, page)));
             }
-            Content::None if outcome.resource.status != Some(304) => {
-                self.loss_guard.note_failure(|| outcome.describe());
+            Content::None if is_forbidden && self.ignored_robots => self.loss_guard.excuse(*id),
+            Content::None if resource.status != Some(304) && !resource.fails_for_now() => {
+                self.loss_guard.note_failure(*id, || outcome.describe());
             }
-            _ => self.loss_guard.note_page(old, old),
+            _ if stored.is_ok && outcome.is_unchanged() => self.unchanged.push(*id),
+            _ => {}
         }
     }
 
@@ -192,12 +213,15 @@ impl Walk {
             return self.answer(id, purpose, finding, None);
         }
         let options_hash = self.writer.options_hash();
+        let is_rendered_page =
+            self.was_rendered && purpose == Purpose::Page && stored.document.is_some();
         self.requests.send(Job {
             id,
             url: self.writer.url(id).to_string(),
             purpose,
             validators: stored.validators(purpose, options_hash),
             known: stored.current(options_hash).map(|it| (it.body_hash, it.fingerprint)),
+            rendering: is_rendered_page.then(|| self.writer.rendering(id)).transpose()?,
             reply: None,
         });
         Ok(())
@@ -210,6 +234,9 @@ impl Walk {
         finding: Finding,
         edges: Option<Vec<Edge>>,
     ) -> rusqlite::Result<()> {
+        if let Finding::Page(_) = finding {
+            self.loss_guard.note_page(id, None);
+        }
         let task = self.scheduler.answer(id, &self.writer.url(id), purpose, finding);
         task.map_or(Ok(()), |task| self.carry_out(task, edges))
     }
@@ -239,14 +266,32 @@ impl Walk {
         self.scheduler.node(id).is_in_flight
     }
 
-    /// Whether the latest answers look like the beginning of a [`Loss`].
-    pub(super) fn is_in_doubt(&self) -> bool {
-        self.loss_guard.is_in_doubt(self.scheduler.pages())
+    /// Whether it is certain by now that the run is no [`Loss`]. Until then it must not commit.
+    pub(super) fn is_safe(&self) -> bool {
+        self.loss_guard.is_safe()
     }
 
-    /// What finishing now would lose, if that is too much.
+    /// What a finished walk would lose, if that is too much.
     pub(super) fn loss(&self) -> Option<Loss> {
-        self.loss_guard.loss(self.scheduler.pages())
+        let is_limited = self.scheduler.is_limited();
+        self.loss_guard.loss(|id| match self.scheduler.node(id).visit {
+            Visit { reach: None, .. } => is_limited,
+            Visit { refusal, .. } => matches!(
+                refusal,
+                Some(Refusal::Filter | Refusal::Depth | Refusal::MaxPages | Refusal::Variants)
+            ),
+        })
+    }
+
+    /// Ends a run that was interrupted before it [was safe](Self::is_safe). It keeps only which
+    /// pages were unchanged, so that resuming does not request those again.
+    pub(super) fn suspend(self) -> rusqlite::Result<Totals> {
+        drop(self.requests);
+        let writer = self.writer.start_over()?;
+        let watch = DifferenceWatch::start(&writer)?;
+        self.unchanged.into_iter().try_for_each(|id| writer.confirm(id))?;
+        end_watch(watch, &writer)?;
+        writer.finish(Ending::Interrupted, |_| true)
     }
 
     /// How the run ends, if it ends now.
@@ -280,11 +325,12 @@ impl Walk {
                 |id| visit(id).is_wanted || visit(id).refusal.is_some(),
             )?;
         }
-        if let Some(watch) = watch
-            && let Some(watch) = watch.before_commit(&writer, committed_findings)?
-        {
-            watch.end(&writer)?;
-        }
+        end_watch(watch, &writer)?;
         writer.finish(ending, |id| visit(id).reach.is_some())
     }
+}
+
+fn end_watch(watch: Option<DifferenceWatch>, writer: &Writer) -> rusqlite::Result<()> {
+    let watch = watch.map(|watch| watch.before_commit(writer, committed_findings)).transpose()?;
+    watch.flatten().map_or(Ok(()), |watch| watch.end(writer))
 }

@@ -45,6 +45,7 @@ struct Index {
     other_methods: HashSet<Key>,
     /// Each archive's file and first claim. A file that `cat` made holds several archives.
     beginnings: Vec<(String, usize)>,
+    damage: Option<String>,
 }
 
 /// The outcome of the pass.
@@ -53,6 +54,8 @@ pub(super) struct Captures {
     pub(super) latest: HashMap<Box<str>, Capture>,
     /// For each archive, the first page in it that may be a start page.
     pub(super) first_pages: Vec<Start>,
+    /// What is wrong with the first archive that could not be read to its end.
+    pub(super) damage: Option<String>,
 }
 
 pub(super) fn build(
@@ -67,6 +70,7 @@ pub(super) fn build(
         originals: HashMap::new(),
         other_methods: HashSet::new(),
         beginnings: Vec::new(),
+        damage: None,
     };
     for path in paths {
         index.scan(path, options, observer)?;
@@ -114,26 +118,31 @@ impl Index {
         };
         drop(records);
 
-        let mut warn = |text: String| observer.warning(&format!("{} {text}", path.display()));
-        let place = format!("at record {}", grouped(count + 1));
-        let kept = "what comes before it is kept";
-        let mut damaged = |cause: &dyn Display| {
-            warn(format!("is damaged {place} ({cause}); {kept}, and the rest is not read"));
+        let (name, place) = (path.display(), format!("at record {}", grouped(count + 1)));
+        let damaged = |cause: &dyn Display| {
+            let consequence = "; what comes before it is kept, and the rest is not read";
+            (format!("{name} is damaged {place} ({cause})"), consequence)
         };
-        match fault {
+        let damage = match fault {
             _ if is_stopped.get() => return Err(Error::Interrupted),
             Some(Fault::NoRecord) if count == 0 => {
                 let remedy = "unpack a .wacz, .zip or .zst first, or download it again";
                 return Err(fail(format!("it is not a WARC archive, plain or gzipped; {remedy}")));
             }
-            Some(Fault::CutShort) => warn(format!("is truncated {place}; {kept}")),
-            Some(Fault::NoRecord) => damaged(&"no WARC header"),
-            Some(Fault::Damaged(cause)) => damaged(&cause),
-            None if count == 0 => warn("is empty".to_owned()),
-            None => {}
+            Some(Fault::CutShort) => {
+                Some((format!("{name} is truncated {place}"), "; what comes before it is kept"))
+            }
+            Some(Fault::NoRecord) => Some(damaged(&"no WARC header")),
+            Some(Fault::Damaged(cause)) => Some(damaged(&cause)),
+            None => (count == 0).then(|| (format!("{name} is empty"), "")),
+        };
+        if let Some((damage, consequence)) = damage {
+            observer.warning(&format!("{damage}{consequence}"));
+            self.damage.get_or_insert(damage);
         }
         if unreadable > 0 {
-            warn(format!("has responses that are not HTTP: {} left out", grouped(unreadable)));
+            let count = grouped(unreadable);
+            observer.warning(&format!("{name} has responses that are not HTTP: {count} left out"));
         }
         Ok(())
     }
@@ -244,7 +253,7 @@ impl Index {
             latest.extend(self.resolve(&self.claims[at]).map(|capture| (name, capture)));
         }
         warn_of_cut_pages(&latest, observer);
-        Captures { spool: self.spool, latest, first_pages }
+        Captures { spool: self.spool, latest, first_pages, damage: self.damage }
     }
 }
 

@@ -60,7 +60,7 @@ pub(super) fn open(
     let filter = Filter::new(options)?;
     let mut may_start =
         |name: &str| !is_robots_txt(name) && scope.has(name) && filter.refusal(name).is_none();
-    let Captures { spool, latest, first_pages } =
+    let Captures { spool, latest, first_pages, damage } =
         index::build(&paths, options, &mut may_start, observer)?;
     let (hosts, starts) = starts(first_pages);
     if !latest.values().any(|capture| capture.holds == Holds::Page) {
@@ -82,6 +82,7 @@ pub(super) fn open(
         sitemaps: archive.sitemaps()?,
         naming_hash: escaped.fold(0, |sum, name| sum ^ xxh3_64(name.as_bytes())),
         is_local: true,
+        damage,
         source: Arc::new(archive),
     })
 }
@@ -154,7 +155,7 @@ impl Archive {
         };
         let head = Head::parse(self.spool.get(capture.head)?);
         let mut resource = response::resource(&url, head.status().unwrap_or(200), &head.fields);
-        resource.is_external = !self.hosts.contains(&HostKey::of(&url));
+        resource.set_external(!self.hosts.contains(&HostKey::of(&url)));
         let mut body = None;
         let is_wanted = match want {
             Want::File(_) => true,

@@ -13,7 +13,7 @@ use crate::page::address::{Base, Resolved};
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::markdown::github::{self, Outside};
 use crate::page::references::References;
-use crate::page::{Namer, address, fragment, places, route};
+use crate::page::{Namer, address, fragment, passwords, places, route};
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
 const BYTES_PER_LINK: usize = 48;
@@ -23,6 +23,8 @@ const MAX_NOTED_BYTES: usize = 2048;
 pub(in crate::page) struct Merged {
     pub(in crate::page) links: Vec<Link>,
     pub(in crate::page) noted: Vec<Mention>,
+    /// The `user:password` of each reference that has one, whether or not it is the first to its address.
+    pub(in crate::page) logins: Vec<String>,
 }
 
 /// What a document's links can mean besides what a plain web page's do.
@@ -129,7 +131,7 @@ impl<'a> Resolver<'a> {
         // Pages repeat addresses, with and without fragments, and resolving is the costly step.
         let mut by_href = HashMap::with_capacity(places.len() / 2);
         let mut text_numbers = HashMap::with_capacity(places.len());
-        let mut fragments = HashSet::new();
+        let (mut fragments, mut logins) = (HashSet::new(), Vec::new());
 
         for ((reference, written, text), place) in references.iter().zip(places) {
             let (kind, is_header) = (reference.kind, reference.offset.is_none());
@@ -145,6 +147,7 @@ impl<'a> Resolver<'a> {
             let index = match by_href.entry((key, kind, is_header)) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
+                    logins.extend(passwords::login_in(written).map(str::to_owned));
                     let base = if is_header { &header_base } else { &self.base };
                     let resolved = self.resolve(base, href, route, written)?;
                     let index = resolved.map(|(address, parsable)| {
@@ -188,7 +191,7 @@ impl<'a> Resolver<'a> {
                 link.add_fragment(fragment, place, text_number, written);
             }
         }
-        Ok(Merged { links: links.list, noted })
+        Ok(Merged { links: links.list, noted, logins })
     }
 }
 

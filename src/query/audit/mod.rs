@@ -2,6 +2,7 @@
 //! the audit's SQL file says how; `catalogue.rs` describes its lines.
 
 pub(crate) mod changes;
+mod confined;
 mod evidence;
 mod fixes;
 mod missing_flag;
@@ -11,15 +12,16 @@ mod row;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::ControlFlow;
 
 use regex::Regex;
 
 pub(crate) use self::evidence::{Evidence, Gap, Unjudged};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
+use crate::Error;
 use crate::page::Detail;
-use crate::table::TableBuilder;
-use crate::{Error, store};
+use crate::table::{self, RowSink, TableBuilder, Value};
 
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
@@ -149,35 +151,92 @@ impl Database {
         audit: &Report,
         mut keep: impl FnMut(&Finding, &[String]) -> bool,
     ) -> Result<Vec<Finding>, Error> {
-        let mut table = TableBuilder::default();
-        self.report(audit, audit.tag("Audit argument").as_slice(), &mut table)
-            .map_err(|error| self.place_error(audit, error))?;
-        let table = table.finish();
-        self.read(|connection| {
-            let query = audit.paragraph("Details");
-            let query = query.as_deref().map(|it| store::with_own_tables(connection, it));
-            let details = query.transpose()?.map(|it| Details::prepare(connection, &it));
-            let mut details = details.transpose()?;
-            let header = row::Header::of(audit);
-            let mut findings = BTreeMap::<String, Finding>::new();
-            for number in 0..table.len() {
-                let row = Row::new(&table, number, details.as_mut())?;
-                let Some(new) = header.finding(&row).filter(|it| keep(it, row.cells())) else {
-                    continue;
-                };
+        let mut findings = BTreeMap::<String, Finding>::new();
+        let mut add = |new: Finding, cells: &[String]| {
+            if keep(&new, cells) {
                 match findings.entry(new.target.clone()) {
                     Entry::Occupied(old) => old.into_mut().absorb(new),
                     Entry::Vacant(entry) => drop(entry.insert(new)),
                 }
             }
-            let mut findings: Vec<Finding> = findings.into_values().collect();
-            fixes::guess(connection, audit, &mut findings)?;
-            Ok(findings)
+        };
+        if audit.is_untrusted {
+            confined::rows(self, audit)?.into_iter().for_each(|(new, cells)| add(new, &cells));
+        } else {
+            self.for_each_row(audit, usize::MAX, add)?;
+        }
+        let mut findings: Vec<Finding> = findings.into_values().collect();
+        self.read(|connection| fixes::guess(connection, audit, &mut findings))?;
+        Ok(findings)
+    }
+
+    /// Gives `take` each row that is a finding, with its cells. It is an error if the rows and the
+    /// findings need more than `max_bytes`.
+    fn for_each_row(
+        &self,
+        audit: &Report,
+        max_bytes: usize,
+        mut take: impl FnMut(Finding, &[String]),
+    ) -> Result<(), Error> {
+        let mut rows = BoundedRows { table: TableBuilder::default(), room: Some(max_bytes) };
+        self.report(audit, audit.tag("Audit argument").as_slice(), &mut rows)
+            .map_err(|error| self.place_error(audit, error))?;
+        let (table, mut room) = (rows.table.finish(), rows.room);
+        self.read(|connection| {
+            let mut details = Details::prepare(connection, audit, &table)?;
+            let header = row::Header::of(audit);
+            for number in 0..table.len() {
+                let Some(left) = room else { break };
+                let row = Row::new(&table, number, details.as_mut())?;
+                if let Some(finding) = header.finding(&row) {
+                    room = left.checked_sub(finding.bytes());
+                    take(finding, row.cells());
+                }
+            }
+            Ok(())
+        })?;
+        room.map(drop).ok_or_else(|| {
+            let (limit, remedy) = (confined::RESULT_MB, confined::REMEDY);
+            Error::Query(format!("{}: its rows need over {limit} MB; {remedy}", audit.name()))
         })
     }
 }
 
+/// Collects rows for as long as they fit.
+struct BoundedRows {
+    table: TableBuilder,
+    /// The bytes that are left, or `None` once a row did not fit.
+    room: Option<usize>,
+}
+
+impl RowSink for BoundedRows {
+    fn start(&mut self, columns: &[&str]) -> Result<(), table::Error> {
+        self.table.start(columns)
+    }
+
+    fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, table::Error> {
+        // A cell is held in the table, and again as text.
+        let bytes = row.iter().map(|cell| 2 * (size_of::<String>() + cell.heap_bytes())).sum();
+        self.room = self.room.and_then(|room| room.checked_sub(bytes));
+        if self.room.is_none() { Ok(ControlFlow::Break(())) } else { self.table.row(row) }
+    }
+}
+
 impl Finding {
+    /// Roughly the memory that it takes.
+    fn bytes(&self) -> usize {
+        let of_source = |Source { page, text, via, href, .. }: &Source| {
+            size_of::<Source>()
+                + page.len()
+                + text.len()
+                + href.len()
+                + via.as_ref().map_or(0, String::len)
+        };
+        let texts =
+            self.target.len() + self.problem.len() + self.fix.as_ref().map_or(0, String::len);
+        size_of::<Self>() + texts + self.sources.iter().map(of_source).sum::<usize>()
+    }
+
     /// Adds another row about the same target.
     fn absorb(&mut self, other: Self) {
         // An audit of one's own may word the problem anew for each of thousands of linking pages.

@@ -1,37 +1,79 @@
 //! Reads one row of an audit as a finding, the way the audit's header says.
 
+use hashbrown::HashMap;
 use rusqlite::{Connection, Statement};
 
 use super::{Finding, Place, Source};
 use crate::table::{Table, TableBuilder, Value};
-use crate::{Database, Error, Report};
+use crate::{Database, Error, Report, store};
+
+/// No finding needs a longer text, and a template can repeat a long cell many times.
+const MAX_FILLED_BYTES: usize = 1_000_000;
 
 /// The header's `Details` query, which looks up more columns for each row.
 pub(super) struct Details<'a> {
-    statement: Statement<'a>,
+    lookup: Lookup<'a>,
     columns: Vec<String>,
 }
 
+enum Lookup<'a> {
+    /// It runs for each row, with the row's cells as parameters.
+    ForEachRow(Statement<'a>),
+    /// It has run once. These are the positions of the report's columns that `Details by` names,
+    /// and the first result for each of their values.
+    ByKey(Vec<usize>, HashMap<Vec<String>, Vec<String>>),
+}
+
 impl<'a> Details<'a> {
-    pub(super) fn prepare(connection: &'a Connection, query: &str) -> rusqlite::Result<Self> {
-        let statement = connection.prepare(query)?;
-        let columns = statement.column_names().map(str::to_owned).collect();
-        Ok(Self { statement, columns })
+    /// `None` if the audit has no such query. `table` has its rows.
+    pub(super) fn prepare(
+        connection: &'a Connection,
+        audit: &Report,
+        table: &Table,
+    ) -> rusqlite::Result<Option<Self>> {
+        let Some(query) = audit.paragraph("Details") else { return Ok(None) };
+        let mut statement = connection.prepare(&store::with_own_tables(connection, &query)?)?;
+        let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
+        // All results are held in memory, which only a query of our own can be trusted with.
+        let keys: Vec<&str> = audit.list("Details by").filter(|_| audit.is_built_in()).collect();
+        if keys.is_empty() || table.is_empty() {
+            return Ok(Some(Self { lookup: Lookup::ForEachRow(statement), columns }));
+        }
+        let (mut rows, mut by_key) = (statement.raw_query(), HashMap::new());
+        while let Some(row) = rows.next()? {
+            let cells = texts(row, columns.len())?;
+            by_key.entry(cells[..keys.len()].to_vec()).or_insert(cells);
+        }
+        let positions = keys.iter().filter_map(|name| position(table.columns(), name)).collect();
+        Ok(Some(Self { lookup: Lookup::ByKey(positions, by_key), columns }))
     }
 
-    /// The cells of its first row. All are empty if it has none.
+    /// The cells of its first result for a row. All are empty if it has none.
     fn look_up(&mut self, table: &Table, row: usize) -> rusqlite::Result<Vec<String>> {
-        for parameter in 1..=self.statement.parameter_count() {
-            let name = self.statement.parameter_name(parameter).unwrap_or("?");
-            let column = position(table.columns(), &name[1..])
-                .ok_or_else(|| rusqlite::Error::InvalidParameterName(name.to_owned()))?;
-            self.statement.raw_bind_parameter(parameter, table.value(row, column).to_sqlite())?;
-        }
-        let mut rows = self.statement.raw_query();
-        let Some(first) = rows.next()? else { return Ok(vec![String::new(); self.columns.len()]) };
-        let cell = |at| Ok(Value::from_sqlite(first.get_ref(at)?).to_string());
-        (0..self.columns.len()).map(cell).collect()
+        let found = match &mut self.lookup {
+            Lookup::ByKey(positions, by_key) => {
+                let key: Vec<_> =
+                    positions.iter().map(|&at| table.value(row, at).to_string()).collect();
+                by_key.get(&key).cloned()
+            }
+            Lookup::ForEachRow(statement) => {
+                for parameter in 1..=statement.parameter_count() {
+                    let name = statement.parameter_name(parameter).unwrap_or("?");
+                    let column = position(table.columns(), &name[1..])
+                        .ok_or_else(|| rusqlite::Error::InvalidParameterName(name.to_owned()))?;
+                    statement
+                        .raw_bind_parameter(parameter, table.value(row, column).to_sqlite())?;
+                }
+                let mut rows = statement.raw_query();
+                rows.next()?.map(|first| texts(first, self.columns.len())).transpose()?
+            }
+        };
+        Ok(found.unwrap_or_else(|| vec![String::new(); self.columns.len()]))
     }
+}
+
+fn texts(row: &rusqlite::Row<'_>, width: usize) -> rusqlite::Result<Vec<String>> {
+    (0..width).map(|at| Ok(Value::from_sqlite(row.get_ref(at)?).to_string())).collect()
 }
 
 /// A row of the report and its details, as text. NULL is empty.
@@ -77,6 +119,9 @@ impl<'a> Row<'a> {
         let mut pieces = template.split('{');
         let mut text = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
+            if text.len() > MAX_FILLED_BYTES {
+                break;
+            }
             match piece.split_once('}').and_then(|(name, rest)| Some([self.get(name)?, rest])) {
                 Some(cell_and_rest) => text.extend(cell_and_rest),
                 None => text.extend(["{", piece]),
@@ -157,4 +202,38 @@ impl Database {
 
 fn position(columns: &[String], name: &str) -> Option<usize> {
     columns.iter().position(|column| column.eq_ignore_ascii_case(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+    use crate::query::audit;
+    use crate::{CrawlOptions, Database};
+
+    /// The steps of SQLite's virtual machine, which unlike time are the same in every run.
+    fn steps_for_insecure_links(count: usize) -> u64 {
+        let folder = tempfile::tempdir().unwrap();
+        let links = (0..count)
+            .map(|n| format!("<img src=http://cdn.test/{n}><a href=http://own.test/{n}>"));
+        std::fs::write(folder.path().join("index.html"), links.collect::<String>()).unwrap();
+        let options =
+            CrawlOptions { base_url: Some("https://own.test/".into()), ..CrawlOptions::default() };
+        let db = folder.path().join("web.db");
+        crate::crawl(&db, &[folder.path().to_str().unwrap()], &options).unwrap();
+
+        let (mut database, steps) = (Database::open(db).unwrap(), Arc::new(AtomicU64::new(0)));
+        let counter = steps.clone();
+        let count_step = move || counter.fetch_add(1, Relaxed) == u64::MAX;
+        database.connection_mut().progress_handler(100, Some(count_step)).unwrap();
+        let findings = database.audit(&audit::named("insecure-links").unwrap(), &[]).unwrap();
+        assert_eq!(findings.iter().filter(|it| it.sources[0].place.is_some()).count(), 2 * count);
+        steps.load(Relaxed)
+    }
+
+    #[test]
+    fn ten_times_the_insecure_links_on_a_page_take_about_ten_times_the_work() {
+        assert!(steps_for_insecure_links(500) < 15 * steps_for_insecure_links(50));
+    }
 }

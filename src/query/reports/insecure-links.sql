@@ -7,9 +7,10 @@
 -- Uses: own address
 -- Target: {Value}
 -- From: {Url}
--- Details: SELECT Text, Line, Col, Href FROM LinkDetails
---   WHERE Url = :Url AND :Value IN (Link, Href)
---   UNION ALL SELECT Text, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Value
+-- Details by: Url, Value
+-- Details: SELECT Url, IIF(Link GLOB 'http://*', Link, Href) AS Value, Text, Line, Col, Href
+--   FROM _HttpLinks CROSS JOIN LinkDetails USING (Url, Link)
+--   UNION ALL SELECT Url, Href, Text, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%'
 --   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: a folder's address is not exported
 --

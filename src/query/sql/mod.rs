@@ -1,6 +1,7 @@
 //! Runs the user's own SQL: guarded unless it may write, with bound arguments and plain errors.
 
 mod advice;
+pub(crate) mod limits;
 mod schema;
 
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! How a run ends: it is abandoned, or it sweeps away what it did not meet and is finished.
+//! How a run ends: it sweeps away what it did not meet, and works out what follows from the pages.
 
 use super::Writer;
 use crate::store::history::{self, Ending};
@@ -6,14 +6,6 @@ use crate::store::totals::{Totals, totals};
 use crate::store::{UrlId, derive, hits, resources};
 
 impl Writer {
-    /// Undoes what is not committed. The committed pages stay, but no later run trusts the answers
-    /// that this crawl got.
-    pub(crate) fn abandon(self) -> rusqlite::Result<()> {
-        self.connection().execute_batch("ROLLBACK")?;
-        let statement = "UPDATE _resources SET crawl = NULL WHERE crawl = ?";
-        self.connection().execute(statement, [self.crawl]).map(drop)
-    }
-
     /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
     pub(crate) fn sweep(
         &mut self,

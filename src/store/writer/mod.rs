@@ -4,12 +4,14 @@ mod ending;
 
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::history::{self, Ending};
 use super::keywords::Keywords;
 use super::landings::Landings;
 use super::links::SoundLinks;
+use super::pages::{PageSummary, StoredRendering};
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
@@ -27,6 +29,10 @@ pub(crate) struct Writer {
     crawl: i64,
     /// The hash of the options that pages are parsed with.
     options_hash: i64,
+    is_resumed: bool,
+    sources: Vec<String>,
+    /// As JSON.
+    options: String,
     starts: Vec<Start>,
     /// By address id: false if it is new in this run and has no answer yet, which spares a lookup.
     may_have_rows: Vec<bool>,
@@ -67,8 +73,18 @@ impl Writer {
             store,
             crawl,
             options_hash,
+            is_resumed: resume,
+            sources: sources.to_vec(),
+            options: options.to_owned(),
             starts,
         })
+    }
+
+    /// Undoes all of a run that has not committed yet, and begins it again.
+    pub(crate) fn start_over(self) -> rusqlite::Result<Self> {
+        let Self { store, is_resumed, sources, options, starts, options_hash, .. } = self;
+        store.roll_back()?;
+        Self::new(store, is_resumed, &sources, &options, starts, options_hash)
     }
 
     pub(super) fn connection(&self) -> &Connection {
@@ -116,6 +132,24 @@ impl Writer {
         let stored = resources::get(self.connection(), id, document)?;
         self.urls.verify(stored.redirect)?;
         Ok(stored)
+    }
+
+    pub(crate) fn page_summaries(&self) -> rusqlite::Result<HashMap<UrlId, PageSummary>> {
+        pages::summaries(self.connection())
+    }
+
+    /// The media type and the bytes of each stored page, with "" and 0 for unknown.
+    pub(crate) fn page_types_and_sizes(&self) -> rusqlite::Result<Vec<(UrlId, String, u64)>> {
+        let query = "SELECT id, coalesce(content_type, ''), coalesce(bytes, 0)
+                     FROM _pages JOIN _urls USING (id) JOIN _resources USING (id)";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)?.cast_unsigned()))
+        };
+        self.connection().prepare(query)?.query_map([], read)?.collect()
+    }
+
+    pub(crate) fn rendering(&self, page: UrlId) -> rusqlite::Result<StoredRendering> {
+        pages::rendering(self.connection(), page)
     }
 
     pub(crate) fn edges(&self, page: UrlId) -> rusqlite::Result<Vec<Edge>> {
@@ -248,12 +282,8 @@ impl Writer {
         Ok(())
     }
 
-    /// Stores what the sitemaps list, and returns it. With `keep`, earlier entries stay listed.
-    pub(crate) fn put_sitemap(
-        &mut self,
-        entries: &[String],
-        keep: bool,
-    ) -> rusqlite::Result<Vec<UrlId>> {
+    /// Stores what the sitemaps list. With `keep`, earlier entries stay listed.
+    pub(crate) fn put_sitemap(&mut self, entries: &[String], keep: bool) -> rusqlite::Result<()> {
         let connection = self.store.connection();
         connection.execute("DELETE FROM _sitemap WHERE NOT ?", [keep])?;
         for url in entries {
@@ -262,6 +292,10 @@ impl Writer {
                 .prepare_cached("INSERT OR IGNORE INTO _sitemap VALUES (?)")?
                 .execute([id])?;
         }
+        Ok(())
+    }
+
+    pub(crate) fn sitemap(&self) -> rusqlite::Result<Vec<UrlId>> {
         self.ids("SELECT id FROM _sitemap")
     }
 

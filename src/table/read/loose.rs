@@ -1,15 +1,20 @@
 //! Reads a list that may be a table or only lines: it need not have a header, its rows may differ
 //! in length, and its cells may hold unquoted commas.
 
+use std::fs::File;
 use std::path::Path;
 
 use super::raw::{Origin, RawTable};
 use super::records::{Record, Records};
 use super::{ReadOptions, file, layout, parts};
 use crate::table::Error;
+use crate::untrusted;
 
 /// A control character that no text has, so that each line is read as one cell.
 const NO_DELIMITER: u8 = 0x1f;
+
+/// A pipe or a device may never end. This is room for a million long addresses.
+const MAX_STREAM_BYTES: u64 = 128_000_000;
 
 /// A row that holds something.
 pub(crate) struct LooseRow {
@@ -34,9 +39,18 @@ pub(crate) fn loose_rows(
         ..ReadOptions::default()
     };
     let raw = match path {
-        _ if path == "-" => file::read_stream(std::io::stdin(), "", &options, notes)?,
-        _ if path.is_dir() => parts::read(path, &options, notes)?,
-        _ => file::read(path, &options, notes)?,
+        _ if path != "-" && path.is_dir() => parts::read(path, &options, notes)?,
+        _ if path != "-" && path.is_file() => file::read(path, &options, notes)?,
+        _ => {
+            let bytes = match path == "-" {
+                true => untrusted::read_stream(std::io::stdin(), MAX_STREAM_BYTES),
+                false => {
+                    File::open(path).and_then(|it| untrusted::read_stream(it, MAX_STREAM_BYTES))
+                }
+            };
+            let bytes = bytes.map_err(Error::Read)?;
+            file::read_stream(&bytes[..], &file::extension(path), &options, notes)?
+        }
     };
     let is_text = matches!(raw.origin, Origin::Delimited(_));
     let mut rows = rows(&raw);

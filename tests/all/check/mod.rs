@@ -7,6 +7,7 @@ mod publishing;
 mod redirects_file;
 mod settings;
 mod source_dir;
+mod strangers;
 
 use crate::support::Scratch;
 use crate::support::server::{Reply, Server, links};

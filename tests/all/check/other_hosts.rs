@@ -53,11 +53,17 @@ fn a_refresh_follows_the_other_page_and_the_flag() {
     let scratch = site_with_links_to(&other, &["/spec#one", "/spec#two"]);
     scratch.ok(&[&["crawl", "--check-external"], &ANCHORS[..]].concat());
     other.set("/spec", Reply::html("<h2 id=two>a</h2>"));
-    scratch.ok(&["crawl"]);
+    scratch.ok(&["crawl", "--allow-private"]);
     assert_eq!(other.local(targets(&scratch, &[])), ["/spec#one"]);
     scratch.ok(&["check", "--baseline", "known", "--update-baseline"]);
 
-    scratch.ok(&["crawl", "--no-check-external-anchors", "--recheck-after", "1d"]);
+    scratch.ok(&[
+        "crawl",
+        "--no-check-external-anchors",
+        "--recheck-after",
+        "1d",
+        "--allow-private",
+    ]);
     assert!(scratch.ok(&["check"]).stderr.contains("add --check-external-anchors"));
     assert!(!scratch.ok(&["check", "--baseline", "known"]).stderr.contains("no longer"));
 }

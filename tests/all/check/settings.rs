@@ -7,10 +7,11 @@ use crate::support::server::links;
 #[test]
 fn the_file_gives_sources_flags_audits_and_ignores_with_paths_from_its_own_folder() {
     let gone = ["gone", "known", "kept"].map(|it| format!("https://example.org/docs/{it}"));
-    let scratch = site(&[("index.html", &format!("Classic {}", links(gone)))]);
+    let scratch = Scratch::new();
+    scratch.write("ci/site/index.html", format!("Classic {}", links(gone)));
     scratch.write("ci/name.sql", "SELECT Url FROM Keywords WHERE Word = 'classic'");
     scratch.write("ci/known", "broken-links\tkept\tindex.html");
-    let settings = "\u{feff}[crawl]\r\nsources = ['../site']\r\nbase-url = 'https://example.org/docs/'\r\n\
+    let settings = "\u{feff}[crawl]\r\nsources = ['site']\r\nbase-url = 'https://example.org/docs/'\r\n\
                     [check]\naudits = ['broken-links', 'name.sql']\nwarn = ['dead-ends']\nbaseline = 'known'\n\
                     [[check.ignore]]\ntarget = '^known$'\nreason = 'soon'\n\
                     [[check.ignore]]\npage = 'index'\naudit = 'orphans'\n";
@@ -63,6 +64,7 @@ fn a_mistake_in_the_file_gets_its_line_and_a_remedy() {
         ("[crawl]\nclean_urls = true", ":2: there is no key 'clean_urls'; did you mean clean-urls"),
         ("[check]\n\nbase-url = 'a'", ":3: 'base-url' belongs under [crawl]"),
         ("baseline = 'a'", ":1: 'baseline' belongs under [check]"),
+        ("[check]\ncrawl-exclude = 'a'", ":2: there is no key 'crawl-exclude'"),
         ("[crawler]", ":1: 'crawler' is no section"),
         ("[crawl]\nconcurrency = 0", ":2: concurrency cannot be '0': 0 is not in 1..=1024"),
         ("[crawl]\ntimeout = -1.5", ":2: timeout cannot be '-1.5'"),
@@ -91,23 +93,4 @@ fn a_mistake_in_the_file_gets_its_line_and_a_remedy() {
     }
     scratch.exits(1, &["check", "site", "--no-config"]);
     scratch.ok(&["check", "--help"]);
-}
-
-#[test]
-fn a_file_from_a_stranger_cannot_send_secrets_run_programs_or_write_files() {
-    let scratch = faulty_site();
-    let keys = [
-        ("crawl", "header browser replace allow-private insecure db"),
-        ("check", "output update-baseline insecure"),
-        ("search", "output"),
-    ];
-    for (section, key) in keys.iter().flat_map(|it| it.1.split(' ').map(|key| (it.0, key))) {
-        scratch.write("crawlite.toml", format!("[{section}]\n{key} = 'a'"));
-        assert!(scratch.error(&["check", "site"]).contains(&format!("cannot hold '{key}'")));
-    }
-    let elsewhere = Scratch::new();
-    scratch
-        .write("crawlite.toml", format!("[check]\nbaseline = '{}/a'", elsewhere.dir().display()));
-    assert!(scratch.error(&["check", "site", "--update-baseline"]).contains("outside"));
-    assert!(elsewhere.files().is_empty());
 }

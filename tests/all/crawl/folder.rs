@@ -82,7 +82,8 @@ fn symbolic_links_are_followed_but_not_in_circles() {
     symlink(outside.parent().unwrap(), scratch.dir().join("site/out")).unwrap();
     symlink(".", scratch.dir().join("site/again")).unwrap();
     symlink("nowhere", scratch.dir().join("site/dangling.html")).unwrap();
-    scratch.ok(&["crawl", "site"]);
+    scratch.ok(&["crawl", "site", "--follow-symlinks"]);
+    scratch.ok(&["crawl"]);
     assert_eq!(scratch.pages(), ["index.html", "out/a.html"]);
     assert_eq!(broken(&scratch), ["dangling.html"]);
 }

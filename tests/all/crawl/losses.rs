@@ -1,13 +1,20 @@
 //! A refresh tells a site that has changed from one that is hidden from it.
 
-use super::{crawl, sitemap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crawlite::{CrawlOptions, Ending, Observer, Progress};
+
+use super::{broken, crawl, sitemap, skipped};
 use crate::support::Scratch;
 use crate::support::server::{Reply, Server, links};
 
 const LOGIN: &str = "<title>Log in</title><form><input type=password></form>";
 
 fn paths() -> impl Iterator<Item = String> {
-    (0..40).map(|n| format!("/p{n}"))
+    (10..50).map(|n| format!("/p{n}"))
 }
 
 /// A crawl of a start page and the 40 pages that it links to.
@@ -18,28 +25,50 @@ fn crawled_site() -> (Server, Scratch) {
     (server, scratch)
 }
 
+/// Runs a refresh that must be refused and change nothing. Returns its message.
+#[track_caller]
+fn refused(scratch: &Scratch, flags: &[&str]) -> String {
+    let state = || (scratch.snapshot("web.db"), scratch.sql("SELECT * FROM Crawls"));
+    let before = state();
+    let message = scratch.error(&[&["crawl"], flags].concat());
+    assert!(message.contains("unchanged") && message.contains("--replace"), "{message}");
+    assert_eq!(state(), before);
+    message
+}
+
 #[test]
 fn a_login_form_in_place_of_the_start_page_costs_no_page() {
     let (server, scratch) = crawled_site();
-    let before = scratch.snapshot("web.db");
     server.set("/", Reply::html(LOGIN));
-    let message = scratch.error(&["crawl"]);
-    assert!(message.contains("only 1 of its 41 pages") && message.contains("--replace"));
-    assert_eq!(scratch.snapshot("web.db"), before);
+    assert!(refused(&scratch, &[]).contains("of its 41 stored pages, 40 would be deleted"));
 
     scratch.ok(&["crawl", "--replace"]);
     assert_eq!(server.local(scratch.pages()), ["/"]);
 }
 
 #[test]
-fn a_login_form_in_place_of_every_listed_page_is_a_loss_too() {
+fn a_login_form_in_front_of_most_pages_overwrites_none_though_others_are_unchanged() {
     let (server, scratch) = crawled_site();
-    let listed = sitemap(paths().map(|path| server.at(&path)));
-    server.set("/sitemap.xml", Reply::file("text/xml", listed));
-    paths().for_each(|path| server.set(&path, Reply::html(LOGIN)));
-    assert!(scratch.error(&["crawl"]).contains("only 2 of its 41 pages"));
-    // The first of them is not yet suspect, and may have been committed.
-    assert!(scratch.sql("SELECT Url FROM Pages WHERE Title = 'Log in'").len() <= 1);
+    for (_, path) in paths().enumerate().filter(|(number, _)| number % 4 != 3) {
+        server.set(&path, Reply::html(LOGIN));
+    }
+    // Slow enough to pass the time for a commit.
+    let message = refused(&scratch, &["--rate", "20"]);
+    assert!(message.contains("30 would be overwritten with one same text"), "{message}");
+}
+
+#[test]
+fn a_notice_that_names_each_page_is_one_text_too() {
+    let server = Server::new(&[("/", &links(paths()))]);
+    server.on("*", |request| Reply::html(format!("{} {}", request.path, "article ".repeat(50))));
+    let scratch = crawl(&server, "/", &["--no-sitemaps"]);
+    server.on("*", |request| {
+        Reply::html(format!(
+            "<title>About {0}</title><main>Subscribe to read {0}</main>",
+            request.path
+        ))
+    });
+    assert!(refused(&scratch, &[]).contains("40 would be overwritten"));
 }
 
 #[test]
@@ -47,14 +76,150 @@ fn pages_behind_a_firewall_stay_and_are_asked_for_again() {
     let (server, scratch) = crawled_site();
     let before = scratch.snapshot("web.db");
     paths().skip(15).for_each(|path| server.set(&path, Reply::status(403)));
-    // Slow enough for some of the refusals to be committed.
-    assert!(scratch.error(&["crawl", "--rate", "25"]).contains("answers with status 403"));
-    assert_eq!(scratch.pages().len(), 41);
+    assert!(refused(&scratch, &["--rate", "25"]).contains("answers with status 403"));
 
     paths().for_each(|path| server.set(&path, Reply::html(&path)));
     scratch.ok(&["crawl", &server.url]);
     assert_eq!(scratch.snapshot("web.db"), before);
     assert_eq!(scratch.rows(&["report", "changes"]), [""; 0]);
+}
+
+#[test]
+fn a_maintenance_page_does_not_delete_a_small_site() {
+    let server = Server::new(&[("/", &links(paths().take(15))), ("*", "precious")]);
+    let scratch = crawl(&server, "/", &[]);
+    server.set("/", Reply::html("Back soon"));
+    assert!(refused(&scratch, &[]).contains("15 would be deleted"));
+}
+
+#[test]
+fn a_half_built_folder_costs_no_page() {
+    let scratch = Scratch::new();
+    let files: Vec<_> = paths().map(|it| scratch.write(&format!("site{it}.html"), &it)).collect();
+    scratch.crawl_folder(&[("index.html", "home")], &[]);
+    files.iter().for_each(|file| std::fs::write(file, "").unwrap());
+    assert!(refused(&scratch, &[]).contains("40 would be overwritten"));
+    files.iter().for_each(|file| std::fs::remove_file(file).unwrap());
+    assert!(refused(&scratch, &[]).contains("40 would be deleted"));
+}
+
+#[test]
+fn an_edit_of_every_page_is_stored() {
+    let (server, scratch) = crawled_site();
+    paths().for_each(|path| server.set(&path, Reply::html(format!("edited {path}"))));
+    assert!(scratch.ok(&["crawl"]).stderr.contains("40 changed"));
+}
+
+#[test]
+fn a_new_flag_excuses_only_the_pages_that_it_leaves_out() {
+    let server =
+        Server::new(&[("/", &links(["/old", "/a"])), ("/old", &links(paths())), ("*", "a")]);
+    let scratch = crawl(&server, "/", &[]);
+    server.set("/", Reply::html("Back soon"));
+    assert!(refused(&scratch, &["--exclude", "/p10$"]).contains("41 would be deleted"));
+
+    // The pages behind the one that is left out go with it.
+    server.set("/", Reply::html(links(["/old", "/a"])));
+    scratch.ok(&["crawl", "--exclude", "/old$"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/a"]);
+}
+
+/// Stops a crawl once it has been held up for longer than the time between commits.
+struct StopWhenStalled {
+    is_stalled: Arc<AtomicBool>,
+    since: Option<Instant>,
+    has_one_left: bool,
+    is_kill: bool,
+}
+
+impl Observer for StopWhenStalled {
+    fn progress(&mut self, progress: &Progress) {
+        self.has_one_left = progress.queued == 1;
+    }
+
+    fn should_stop(&mut self) -> bool {
+        let is_due = self.has_one_left
+            && self.is_stalled.load(SeqCst)
+            && self.since.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(1200);
+        if is_due && self.is_kill {
+            std::panic::resume_unwind(Box::new("killed"));
+        }
+        is_due
+    }
+}
+
+#[test]
+fn an_interrupted_refresh_overwrites_nothing_that_it_has_not_decided_on() {
+    for is_kill in [false, true] {
+        let (server, scratch) = crawled_site();
+        let before = scratch.snapshot("web.db");
+        paths().skip(10).for_each(|path| server.set(&path, Reply::html(LOGIN)));
+        let is_stalled = Arc::new(AtomicBool::new(false));
+        let flag = is_stalled.clone();
+        server.on("/p49", move |_| {
+            flag.store(true, SeqCst);
+            sleep(Duration::from_secs(600));
+            Reply::status(500)
+        });
+        let mut observer =
+            StopWhenStalled { is_stalled, since: None, has_one_left: false, is_kill };
+        let (db, options) = (scratch.dir().join("web.db"), CrawlOptions::default());
+        let run =
+            || crawlite::crawl_with(db, &[&server.url], &options, &mut observer).unwrap().ending;
+        let ending = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).ok();
+        assert_eq!(ending, (!is_kill).then_some(Ending::Interrupted));
+        assert_eq!(scratch.snapshot("web.db"), before);
+
+        server.set("/p49", Reply::html(LOGIN));
+        assert!(refused(&scratch, &[]).contains("30 would be overwritten"));
+        // After Ctrl-C, a page that was unchanged is not requested again.
+        assert_eq!(server.asked("/p10").len(), if is_kill { 3 } else { 2 });
+    }
+}
+
+#[test]
+fn a_challenge_and_the_sites_own_429_are_blocked_and_keep_their_pages() {
+    let server = Server::new(&[("/", &links(["/aws", "/cf", "/slow"])), ("*", "precious")]);
+    let scratch = crawl(&server, "/", &["--retries", "0"]);
+    server.set("/aws", Reply::html("Verifying").with("x-amzn-waf-action", "challenge"));
+    server.set("/cf", Reply::status(403).with("cf-mitigated", "challenge"));
+    server.set("/slow", Reply::status(429));
+    scratch.ok(&["crawl"]);
+    assert_eq!(server.local(skipped(&scratch)), ["/aws blocked", "/cf blocked", "/slow blocked"]);
+    assert_eq!(scratch.sql("SELECT * FROM Wordcounts"), ["precious|3|3"]);
+    assert!(broken(&scratch).is_empty());
+    let said = scratch.ok(&["check"]).stderr;
+    assert!(said.contains("blocked 2 link targets") && said.contains("lower --rate"), "{said}");
+}
+
+#[test]
+fn a_sitemap_that_is_cut_off_keeps_the_pages_that_it_listed() {
+    let server = Server::new(&[("*", "a")]);
+    let whole = sitemap(["/1", "/2"].map(|path| server.at(path)));
+    server.set("/sitemap.xml", Reply::file("text/xml", &whole));
+    let scratch = crawl(&server, "/", &[]);
+    server.set("/sitemap.xml", Reply::file("text/xml", &whole[..whole.rfind("<url>").unwrap()]));
+    scratch.ok(&["crawl"]);
+    assert_eq!(server.local(scratch.pages()), ["/", "/1", "/2"]);
+}
+
+#[test]
+fn a_304_with_another_content_type_has_the_page_read_again() {
+    let server = Server::new(&[]);
+    let serve = |content_type: &'static str| {
+        server.on("/", move |request| match request.header("if-none-match") {
+            None => Reply::file(content_type, b"caf\xe9").with("ETag", "\"1\""),
+            Some(_) => Reply::status(304).with("Content-Type", content_type),
+        })
+    };
+    serve("text/html; charset=windows-1251");
+    let scratch = crawl(&server, "/", &[]);
+    serve("text/html;charset=Windows-1251");
+    scratch.ok(&["crawl"]);
+    assert_eq!(server.asked("/").len(), 2);
+    serve("text/html; charset=windows-1252");
+    scratch.ok(&["crawl"]);
+    assert_eq!(scratch.words(), "café");
 }
 
 #[test]
@@ -73,7 +238,9 @@ fn a_new_token_is_no_change_and_a_new_description_is() {
     let page = |token: &str, description: &str| {
         Reply::html(format!(
             "<meta name=csrf-token content={token}><meta name=description content={description}>
-             <script nonce={token}></script><input type=hidden value={token}><a href=/>home</a>"
+             <script nonce={token}></script><input type=hidden value={token}><a href=/>home</a>
+             <img src=/count?id=1&179858742{}>",
+            token.len()
         ))
     };
     let server = Server::new(&[]);

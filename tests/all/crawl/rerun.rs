@@ -166,7 +166,7 @@ fn a_full_disk_is_an_error_that_loses_nothing() {
 }
 
 #[test]
-fn a_refresh_gets_the_cookie_that_the_first_crawl_got() {
+fn a_refresh_with_a_login_gets_the_cookie_that_the_first_crawl_got() {
     let server = Server::new(&[]);
     server.on("/", |request| match request.header("if-none-match") {
         Some(_) => Reply::status(304),
@@ -176,8 +176,8 @@ fn a_refresh_gets_the_cookie_that_the_first_crawl_got() {
         Some(_) => Reply::html("inside"),
         None => Reply::status(403),
     });
-    let scratch = crawl(&server, "/", &[]);
-    scratch.ok(&["crawl"]);
+    let scratch = crawl(&server, "/", &["-H", "X-Token: 1"]);
+    scratch.ok(&["crawl", "-H", "X-Token: 1"]);
     assert_eq!(server.local(scratch.pages()), ["/", "/in"]);
 }
 

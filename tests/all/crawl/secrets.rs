@@ -125,7 +125,7 @@ fn cookies_do_not_pile_up_past_what_servers_accept() {
         Some(cookies) if cookies.len() > 8192 => Reply::status(400),
         _ => Reply::html("a").with("Set-Cookie", &format!("{:n>150}=1", &request.path[1..])),
     });
-    assert_eq!(crawl(&server, "/", &[]).pages().len(), 101);
+    assert_eq!(crawl(&server, "/", &["-H", "X-Token: 1"]).pages().len(), 101);
 }
 
 #[test]
@@ -147,4 +147,58 @@ fn sign_out_links_are_left_alone_only_with_a_login() {
         assert!(paths.iter().all(|path| server.asked(path).is_empty() == is_skipped));
         assert!(broken(&scratch).is_empty());
     }
+}
+
+#[test]
+fn without_a_login_only_the_cookies_of_a_redirect_are_sent_on() {
+    let server = Server::new(&[("/a", "a")]);
+    server.set("/", Reply::redirect("/home").with("Set-Cookie", "gate=1"));
+    server.set("/home", Reply::html(links(["/a"])).with("Set-Cookie", "trail=home"));
+    crawl(&server, "/", &[]);
+    assert_eq!(server.asked("/a")[0].header("cookie"), Some("gate=1"));
+}
+
+#[test]
+fn a_password_that_a_page_repeats_is_masked_everywhere() {
+    let server = Server::new(&[("/a", "a")]);
+    let own = server.url.replace("://", "://ann:sesame@");
+    let page = format!(
+        "<title>{own}</title><meta property=og:url content={own}><link rel=stylesheet href=/s.css>\
+         <h1>{own}</h1><a href=/a>a</a><a href={own}/a#gone>{own}/a</a><a href={own}/gone>b</a>\
+         <a href=https://bob:hunter2@example.org/>https://bob:hunter2@example.org/</a>\
+         <a href=ftp://eve:letmein@example.org/>c</a><a href=http://joe:swordfish@[bad>d</a>\
+         <code>postgres://user:password@host</code>"
+    );
+    server.set("/", Reply::html(page));
+    server
+        .set("/s.css", Reply::file("text/css", format!("p {{ background: url({own}/gone.png) }}")));
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &own, "--extract", "links=a@href"]);
+    let said = scratch.exits(1, &["check", "all"]).stdout;
+    assert!(said.contains("-> http://ann:******@127.0.0.1"), "{said}");
+    let stored = std::fs::read(scratch.dir().join("web.db")).unwrap();
+    let stored = String::from_utf8_lossy(&stored);
+    for secret in ["sesame", "hunter2", "letmein", "swordfish"] {
+        assert!(!stored.contains(secret) && !said.contains(secret), "{secret}");
+    }
+    // An example that is no link is the page's own text.
+    assert!(stored.contains("user:password@host"));
+}
+
+#[test]
+fn an_image_that_redirects_to_another_host_starts_no_session() {
+    let server = Server::new(&[("/", "<img src=/media><a href=/a></a>"), ("/b", "b")]);
+    let (sender, was_asked) = std::sync::mpsc::channel();
+    server.on("/media", move |_| {
+        sender.send(()).ok();
+        Reply::redirect("https://cdn.example/a.png").with("Set-Cookie", "session=1")
+    });
+    let was_asked = std::sync::Mutex::new(was_asked);
+    server.on("/a", move |_| {
+        was_asked.lock().unwrap().recv().ok();
+        Reply::html(links(["/a2"]))
+    });
+    server.set("/a2", Reply::html(links(["/b"])));
+    crawl(&server, "/", &[]);
+    assert_eq!(server.asked("/b")[0].header("cookie"), None);
 }

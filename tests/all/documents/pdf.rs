@@ -93,3 +93,14 @@ fn missing_poppler_is_one_error_and_leaves_no_file() {
     assert!(String::from_utf8_lossy(&run.stderr).contains("poppler-utils"));
     assert_eq!(scratch.files(), ["site"]);
 }
+
+#[test]
+#[ignore = "needs Poppler"]
+fn a_half_copied_pdf_keeps_its_stored_text() {
+    let (scratch, whole) = (Scratch::new(), pdf(&["whale"], &[], ""));
+    scratch.crawl_folder(&[("index.html", ""), ("a.pdf", &whole)], &["--read", "pdf"]);
+    let before = scratch.words();
+    let run = scratch.crawl_folder(&[("a.pdf", &whole[..whole.len() / 2])], &["--read", "pdf"]);
+    assert!(run.stderr.contains("Skipped: 1 document"), "{}", run.stderr);
+    assert!(before.contains("whale") && scratch.words() == before);
+}

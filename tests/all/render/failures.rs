@@ -9,10 +9,15 @@ use std::{fs, thread};
 use super::*;
 use crate::support::server::links;
 
-/// A browser that notes the number of each process that it starts as.
+/// A browser that notes the number and the user of each process that it starts as.
 fn noting_browser(scratch: &Scratch) -> String {
-    let code =
-        format!("#!/bin/sh\necho $$ >> {}/pids\nexec chromium \"$@\"\n", scratch.dir().display());
+    // It may run as another user.
+    fs::set_permissions(scratch.dir(), fs::Permissions::from_mode(0o777)).unwrap();
+    let folder = scratch.dir().display();
+    let code = format!(
+        "#!/bin/sh\necho $$ >> {folder}/pids\necho $(id -u) $(id -G) >> {folder}/users\n\
+         exec chromium \"$@\"\n"
+    );
     let path = scratch.write("browser", code);
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     path.display().to_string()
@@ -125,4 +130,94 @@ fn the_browser_and_its_profile_are_gone_after_an_exit_and_after_a_kill() {
         temporary.files().is_empty() && state.trim_ascii().first().is_none_or(|it| *it == b'Z')
     };
     assert!((0..600).any(is_gone));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_browser_never_runs_as_root() {
+    let scratch = Scratch::new();
+    let browser = noting_browser(&scratch);
+    scratch.crawl_folder(
+        &[("index.html", &shell(&show("fine")))],
+        &["--render", "--browser", &browser],
+    );
+    assert_eq!(scratch.words(), "fine");
+    let users = fs::read_to_string(scratch.dir().join("users")).unwrap();
+    assert!(
+        users.lines().count() > 0 && users.lines().all(|ids| !ids.starts_with("0 ")),
+        "{users}"
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_api_that_fails_on_any_host_keeps_the_stored_page_and_a_dead_tracker_does_not() {
+    let (server, other) =
+        (Server::new(&[("/", &links(["/far", "/near", "/tracked"]))]), Server::new(&[]));
+    let data =
+        |text: &str| Reply::file("text/plain", text).with("Access-Control-Allow-Origin", "*");
+    let page = |api: &str| {
+        Reply::html(shell(&format!(
+            "fetch('{api}').then(it => it.ok ? it.text() : 'wrong', () => 'wrong')
+             .then(text => app.innerHTML = text + '<input>')"
+        )))
+    };
+    let tracked = |text| {
+        Reply::html(shell(&format!(
+            "fetch('{}?' + Date.now()); {}",
+            other.at("/track"),
+            show(text)
+        )))
+    };
+    server.set("/near", page("/api"));
+    server.set("/far", page(&other.at("/api")));
+    server.set("/tracked", tracked("old"));
+    server.set("/api", data("near"));
+    other.set("/api", data("far"));
+    other.set("/robots.txt", Reply::status(404));
+    other.set("*", Reply::status(500));
+    let scratch = render(&server, &["--retries", "0"]);
+    assert_eq!(scratch.words(), "far near old");
+
+    [&server, &other].into_iter().for_each(|host| host.set("/api", Reply::status(502)));
+    server.set("/tracked", tracked("new"));
+    // An outage may outlast a refresh.
+    for _ in 0..2 {
+        assert!(scratch.ok(&["crawl"]).stderr.contains("Skipped: 2 render"));
+        assert_eq!(scratch.words(), "far near new");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_pages_cookie_goes_with_its_own_requests_only() {
+    let server = Server::new(&[("/next", "next")]);
+    let page = shell("fetch('/api').then(() => app.innerHTML = '<a href=/next>on</a><input>')");
+    server.set("/", Reply::html(page).with("Set-Cookie", "visit=1"));
+    server.set("/api", Reply::file("text/plain", ""));
+    render(&server, &[]);
+    let cookie = |path| server.asked(path)[0].header("cookie").map(str::to_owned);
+    assert_eq!([cookie("/api"), cookie("/next")], [Some("visit=1".to_owned()), None]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn scripts_get_no_hidden_file_and_nothing_outside_the_folder() {
+    let scratch = Scratch::new();
+    let paths =
+        ["/open.txt", "/.git/config", "/%2Eenv", "/rewritten", "/outside.txt", "/alias.txt"];
+    let page = shell(&format!(
+        "Promise.all({paths:?}.map(path => fetch(path).then(it => it.text(), () => '')))
+         .then(texts => app.innerHTML = texts.join(' ') + '<input>')"
+    ));
+    let link = |target, name| std::os::unix::fs::symlink(target, scratch.dir().join(name)).unwrap();
+    for name in ["secret", "site/.git/config", "site/.env"] {
+        scratch.write(name, "sesame");
+    }
+    link("../secret", "site/outside.txt");
+    link(".env", "site/alias.txt");
+    let files =
+        [("index.html", &*page), ("open.txt", "open"), ("_redirects", "/rewritten /.env 200")];
+    scratch.crawl_folder(&files, &["--render"]);
+    assert_eq!(scratch.words(), "open");
 }

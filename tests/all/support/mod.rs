@@ -199,6 +199,11 @@ pub(crate) fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> 
 /// Sends Ctrl-C to a child process.
 #[cfg(unix)]
 pub(crate) fn interrupt(child: &std::process::Child) {
-    let status = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    signal(child, "INT");
+}
+
+#[cfg(unix)]
+pub(crate) fn signal(child: &std::process::Child, name: &str) {
+    let status = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
     assert!(status.unwrap().success());
 }

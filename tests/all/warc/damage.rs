@@ -98,3 +98,19 @@ fn a_stray_control_character_a_bare_line_feed_or_a_latin_address_loses_no_page()
     ];
     assert_eq!(keywords(&crawl(&records, &[])), ["/|decoded", "/bare|chunked", "/caf%E9|latin"]);
 }
+
+#[test]
+fn a_half_copied_archive_deletes_none_of_the_pages_that_it_lacks() {
+    let records = [page("/", "alpha"), page("/b", "beta"), page("/c", "gamma")];
+    let scratch = crawl(&records, &[]);
+    let whole = records.concat();
+    scratch.write("a.warc", &whole[..whole.len() - 20]);
+    let message = scratch.error(&["crawl"]);
+    assert!(message.contains("1 would be deleted") && message.contains("truncated"), "{message}");
+    assert_eq!(scratch.words(), "alpha beta gamma");
+
+    // One that is still being written lacks nothing that is stored.
+    scratch.write("a.warc", [&whole, &page("/d", "delta"), &b"WARC/1.1\r\nWARC-Ty"[..]].concat());
+    scratch.ok(&["crawl"]);
+    assert_eq!(scratch.words(), "alpha beta delta gamma");
+}

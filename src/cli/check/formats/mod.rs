@@ -26,7 +26,7 @@ pub(super) struct FormatArgs {
     format: Option<String>,
     /// Write to a file; its extension picks the format, and .xml means junit
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
     /// Show at most this many findings
     #[arg(short = 'n', long, value_name = "N", help_heading = "Output")]
     limit: Option<usize>,

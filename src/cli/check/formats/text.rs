@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use super::{Outcome, Shown};
 use crate::cli::check::files::Files;
 use crate::cli::check::location::Occurrence;
+use crate::cli::inert_line;
 use crate::counts::counted;
 use crate::query::audit::{Finding, Place, Source};
-use crate::table::strip_controls;
 
 /// A link in a footer is on every page, and some of those tell where to look.
 const SHOWN_SOURCES: usize = 10;
@@ -16,7 +16,7 @@ pub(super) fn write(shown: &Shown<'_>, outcome: &Outcome, out: &mut dyn Write) -
     for &(audited, findings) in shown.iter().filter(|it| !it.1.is_empty()) {
         let audit = &audited.audit;
         let mark = if audited.is_warning { ", not failing" } else { "" };
-        writeln!(out, "{} ({}{mark})", line(audit.name()), audit.severity().as_str())?;
+        writeln!(out, "{} ({}{mark})", inert_line(audit.name()), audit.severity().as_str())?;
         for finding in findings {
             writeln!(out, "  {}", headline(finding))?;
             for line in details(finding, &outcome.files, SHOWN_SOURCES) {
@@ -25,7 +25,7 @@ pub(super) fn write(shown: &Shown<'_>, outcome: &Outcome, out: &mut dyn Write) -
         }
         for name in ["Why", "Mend"] {
             if let Some(text) = audit.paragraph(name) {
-                writeln!(out, "  {name}: {}", line(&text))?;
+                writeln!(out, "  {name}: {}", inert_line(&text))?;
             }
         }
         writeln!(out)?;
@@ -34,7 +34,7 @@ pub(super) fn write(shown: &Shown<'_>, outcome: &Outcome, out: &mut dyn Write) -
 }
 
 pub(super) fn headline(finding: &Finding) -> String {
-    line(&format!("{}: {}", located(&finding.target, finding.place), finding.problem))
+    inert_line(&format!("{}: {}", located(&finding.target, finding.place), finding.problem))
 }
 
 /// The likely fix, and up to `most` of the pages that point at the target.
@@ -52,7 +52,7 @@ pub(super) fn details(finding: &Finding, files: &Files, most: usize) -> Vec<Stri
         let pages = counted(finding.sources.len() - most, "more page");
         lines.push(format!("and {pages}, which -f csv lists"));
     }
-    lines.iter().map(|it| line(it)).collect()
+    lines.iter().map(|it| inert_line(it)).collect()
 }
 
 /// Where a link stands, what it says, and its address as written.
@@ -70,11 +70,4 @@ pub(super) fn located(file: &str, place: Option<Place>) -> String {
         Some(Place { line, col: None }) => format!("{file}:{line}"),
         None => file.to_owned(),
     }
-}
-
-/// Text that steers neither a terminal nor a CI runner, which obeys lines of its log that begin
-/// with `::` or hold `##[` or `##vso[`.
-fn line(text: &str) -> String {
-    let text = strip_controls(text).replace("##[", "## [").replace("##vso[", "## vso[");
-    if text.trim_start().starts_with("::") { format!("./{text}") } else { text }
 }

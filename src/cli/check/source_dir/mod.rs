@@ -8,17 +8,19 @@ mod route;
 
 use std::path::{Path, PathBuf};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use walkdir::{DirEntry, WalkDir};
 
 use self::links::{Syntax, WrittenLink};
 use self::route::Route;
 use super::crawled::Crawled;
 use super::location::{Location, Occurrence};
-use crate::Error;
 use crate::page::address;
 use crate::query::audit::Source;
 use crate::store::LastCrawl;
+use crate::{Error, untrusted};
+
+const MAX_DOCUMENT_BYTES: u64 = 32_000_000;
 
 /// The documents of a folder, and their links.
 pub(super) struct SourceDir {
@@ -59,9 +61,16 @@ impl SourceDir {
         let root_url = start.and_then(|it| it.rsplit_once('/')).unwrap_or_default().0.to_owned();
         let (mut documents, mut documents_by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         let mut all_links = HashMap::<_, Vec<_>>::new();
+        // Each linked folder is entered once, since links to links multiply.
+        let mut linked_folders = HashSet::new();
         let is_authored = |entry: &DirEntry| {
-            let name = entry.file_name().as_encoded_bytes();
-            entry.depth() == 0 || !(name.starts_with(b".") || name == b"node_modules")
+            let (name, path) = (entry.file_name().as_encoded_bytes(), entry.path());
+            let mut may_follow = || {
+                is_nearby(folder, path)
+                    && (path.is_file() || linked_folders.insert(path.canonicalize().ok()))
+            };
+            let is_left_out = name.starts_with(b".") || name == b"node_modules";
+            entry.depth() == 0 || (!is_left_out && (!entry.path_is_symlink() || may_follow()))
         };
         let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         for entry in
@@ -69,7 +78,7 @@ impl SourceDir {
         {
             let path = entry.into_path();
             let Some(syntax) = Syntax::of(&path) else { continue };
-            let Ok(bytes) = std::fs::read(&path) else { continue };
+            let Ok(bytes) = untrusted::read_file(&path, MAX_DOCUMENT_BYTES) else { continue };
             for link in links::find(&encoding_rs::UTF_8.decode(&bytes).0, syntax) {
                 all_links.entry(key(&link.address)).or_default().push((documents.len(), link));
             }
@@ -129,12 +138,20 @@ impl SourceDir {
     /// A stylesheet or an HTML file that the generator copied as it is.
     fn copied_file(&self, page: &str, source: &Source) -> Option<Location> {
         let is_below = !address::is_absolute(page) && !page.split('/').any(|it| it == "..");
-        let path = Some(self.folder.join(page)).filter(|path| is_below && path.is_file())?;
-        let text = std::fs::read_to_string(&path).ok()?;
+        let path = Some(self.folder.join(page))
+            .filter(|path| is_below && is_nearby(&self.folder, path))?;
+        let text = String::from_utf8(untrusted::read_file(&path, MAX_DOCUMENT_BYTES).ok()?).ok()?;
         let line = text.lines().nth(source.place?.line as usize - 1)?;
         (!source.href.is_empty() && line.contains(&source.href))
             .then_some(Location { path, place: source.place })
     }
+}
+
+/// Whether a path in `folder` really is there or in the current folder, as a link to a project's
+/// README is.
+fn is_nearby(folder: &Path, path: &Path) -> bool {
+    path.strip_prefix(folder).is_ok_and(|inside| untrusted::stays_inside(folder, inside))
+        || untrusted::stays_inside(Path::new("."), path)
 }
 
 /// What stays of an address however a generator rewrites it.

@@ -2,32 +2,32 @@
 //! path. Where the two differ, this follows Netlify: a file wins unless the rule has a `!`, and a
 //! final slash makes no difference.
 
+mod index;
 mod pattern;
 mod rule;
 
-use std::io::Read;
 use std::path::Path;
 
-use hashbrown::HashMap;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
+use self::index::Index;
 use self::rule::Rule;
 use crate::Error;
 use crate::page::address;
 
 pub(super) const FILE_NAME: &str = "_redirects";
 /// Room for some 100,000 rules. Netlify advises against more than a tenth of that.
-const MAX_BYTES: u64 = 16_000_000;
+pub(super) const MAX_BYTES: u64 = 16_000_000;
 const MOST_LINES_NAMED: usize = 20;
 
 /// The rules of one file. Without a file there are none.
 #[derive(Default)]
 pub(super) struct Redirects {
     rules: Vec<Rule>,
-    /// The numbers of the rules by the least used of their [`Rule::keys`], or else by the empty text,
-    /// so that a path is compared with few of them.
-    by_key: HashMap<String, Vec<usize>>,
+    all: Index,
+    /// The rules that hold even where there is a file.
+    forced: Index,
     /// A hash of the file, if any rule looks at the query string.
     pub(super) query_rules_hash: Option<u64>,
 }
@@ -48,28 +48,21 @@ pub(super) struct Verdict {
 }
 
 impl Redirects {
-    /// `base` is the folder's address.
-    pub(super) fn read(path: &Path, base: &Url) -> Result<Self, Error> {
-        let mut bytes = Vec::new();
-        let file = std::fs::File::open(path).map_err(|error| Error::file(path, error))?;
-        let read = file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
-        if read.map_err(|error| Error::file(path, error))? as u64 > MAX_BYTES {
-            let limit = bytesize::ByteSize(MAX_BYTES).display().si();
-            return Err(Error::file(path, format!("larger than {limit}; join rules with a *")));
-        }
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, base).map_err(|(line, problem)| {
+    /// `bytes` are those of the file at `path`, and `base` is the folder's address.
+    pub(super) fn read(path: &Path, bytes: &[u8], base: &Url) -> Result<Self, Error> {
+        Self::parse(&encoding_rs::UTF_8.decode(bytes).0, base).map_err(|(line, problem)| {
             Error::file(Path::new(&format!("{}:{line}", path.display())), problem)
         })
     }
 
     /// An error is the first malformed line's number, and what is wrong with it.
     fn parse(text: &str, base: &Url) -> Result<Self, (usize, String)> {
-        let mut all = Self::default();
+        let mut rules = Vec::new();
         let text = text.replace("\r\n", "\n");
         let mut lines = (1..).zip(text.split(['\n', '\r']).map(|line| Rule::parse(line, base)));
         while let Some((number, parsed)) = lines.next() {
             match parsed {
-                Ok(rule) => rule.into_iter().for_each(|rule| all.add(rule)),
+                Ok(rule) => rules.extend(rule),
                 Err(mut problem) => {
                     let others = lines.filter(|it| it.1.is_err()).take(MOST_LINES_NAMED);
                     let others: Vec<String> = others.map(|it| it.0.to_string()).collect();
@@ -80,15 +73,16 @@ impl Redirects {
                 }
             }
         }
-        let has_query_rules = all.rules.iter().any(Rule::needs_query);
-        all.query_rules_hash = has_query_rules.then(|| xxh3_64(text.as_bytes()));
-        Ok(all)
-    }
-
-    fn add(&mut self, rule: Rule) {
-        let key = rule.keys().min_by_key(|key| self.by_key.get(key).map_or(0, Vec::len));
-        self.by_key.entry(key.unwrap_or_default()).or_default().push(self.rules.len());
-        self.rules.push(rule);
+        let index = |keep: fn(&Rule) -> bool| {
+            let kept = rules.iter().enumerate().filter(|(_, rule)| keep(rule));
+            Index::new(kept).map_err(|_| (1, "the rules are too complex; join some".to_owned()))
+        };
+        Ok(Self {
+            all: index(|_| true)?,
+            forced: index(|rule| rule.is_forced)?,
+            query_rules_hash: rules.iter().any(Rule::needs_query).then(|| xxh3_64(text.as_bytes())),
+            rules,
+        })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -103,15 +97,9 @@ impl Redirects {
         query: &str,
         has_file: bool,
     ) -> impl Iterator<Item = Verdict> {
-        let of_paths =
-            spellings.iter().flat_map(|it| it.split('/').chain([it.trim_end_matches('/')]));
-        let keys = of_paths.chain(query.split('&')).chain([""]);
-        let mut numbers: Vec<usize> =
-            keys.filter_map(|key| self.by_key.get(key)).flatten().copied().collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        let rules = numbers.into_iter().map(|number| &self.rules[number]);
-        rules.filter(move |rule| rule.is_forced || !has_file).filter_map(move |rule| {
+        let index = if has_file { &self.forced } else { &self.all };
+        index.candidates(spellings, query).filter_map(move |number| {
+            let rule = &self.rules[number];
             let written = spellings.iter().find_map(|path| rule.target_for(path, query))?;
             Some(Verdict {
                 status: rule.status,
@@ -183,10 +171,18 @@ mod tests {
 
     #[test]
     fn rules_that_begin_alike_are_not_all_tried_for_one_path() {
-        for rule in ["/blog/:year/post-N/* /x", "/:lang/old-N /x", "/index.php id=N /x"] {
+        for (rule, asked) in [
+            ("/blog/:year/post-N/* /x", "blog/2020/post-57/a"),
+            ("/:lang/old-N /x", "de/old-57"),
+            ("/o/:y/aNb* /x", "o/x/a57b"),
+            ("/*-N.html /x", "post-57.html"),
+            ("/index.php id=N /x", "index.php?id=57"),
+        ] {
             let lines: Vec<_> = (0..100).map(|n| rule.replace('N', &n.to_string())).collect();
             let redirects = parse(&lines.join("\n"), "https://h/").unwrap();
-            assert!(redirects.by_key.values().all(|rules| rules.len() == 1), "{rule}");
+            let (path, query) = asked.split_once('?').unwrap_or((asked, ""));
+            let tried: Vec<usize> = redirects.all.candidates(&[path], query).collect();
+            assert!(tried.contains(&57) && tried.len() <= 4, "{rule}: {tried:?}");
         }
     }
 

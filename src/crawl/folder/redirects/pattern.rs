@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use regex::Regex;
+use regex_lite::Regex;
+
+use super::index::Key;
 
 /// The name by which a target refers to what `*` has matched.
 const SPLAT: &str = "splat";
@@ -14,7 +16,8 @@ pub(super) struct Pattern {
     pub(super) is_exact: bool,
     /// A piece that every matching path has.
     longest_literal: String,
-    /// With the name of each group. Most rules are never tried, so it is compiled when needed.
+    /// With the name of each group. Most rules are never tried, so it is compiled when needed, and
+    /// by `regex_lite`, whose expressions take a fraction of the memory.
     compiled: OnceLock<Option<(Regex, Vec<String>)>>,
 }
 
@@ -36,12 +39,21 @@ impl Pattern {
         self.text.ends_with(file_name)
     }
 
-    /// The whole path if it is exact, and otherwise the segments that every matching path has.
-    pub(super) fn literals(&self) -> Vec<&str> {
-        match self.is_exact {
-            true => vec![&self.text],
-            false => self.text.split('/').filter(|it| !it.contains([':', '*'])).collect(),
+    /// The whole path if it is exact, and otherwise each stretch of text between its wildcards.
+    pub(super) fn keys(&self) -> Vec<Key> {
+        if self.is_exact {
+            return vec![Key::Whole(self.text.clone())];
         }
+        let (text, mut pieces, mut start) = (format!("/{}/", self.text), Vec::new(), 0);
+        for (at, _) in text.char_indices() {
+            if let Some(written) = wildcard(&text, at) {
+                pieces.push(&text[start..at]);
+                start = at + written.len();
+            }
+        }
+        pieces.push(&text[start..]);
+        let telling = pieces.into_iter().filter(|piece| !["", "/"].contains(piece));
+        telling.map(|piece| Key::Piece(piece.to_owned())).collect()
     }
 
     /// What each name stands for, if the path matches.
@@ -65,7 +77,7 @@ impl Pattern {
                 _ if &self.text[at..] == "/*" => (Some(SPLAT), 2, "(?:/(.*))?".to_owned()),
                 Some("*") => (Some(SPLAT), 1, "(.*)".to_owned()),
                 Some(written) => (Some(&written[1..]), written.len(), "([^/]+)".to_owned()),
-                None => (None, next.len_utf8(), regex::escape(&next.to_string())),
+                None => (None, next.len_utf8(), regex_lite::escape(&next.to_string())),
             };
             names.extend(name.map(str::to_owned));
             source += &piece;

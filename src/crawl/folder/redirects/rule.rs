@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::{Position, Url};
 
+use super::index::Key;
 use super::pattern::{Pattern, leading_name};
 use crate::crawl::folder::INDEX;
 use crate::crawl::folder::files::spell;
@@ -91,11 +92,11 @@ impl Rule {
         }))
     }
 
-    /// What every request that it is for has: its path, segments of that, and `name=value` pairs.
-    pub(super) fn keys(&self) -> impl Iterator<Item = String> {
+    /// What every request that it is for has.
+    pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
         let fixed = self.parameters.iter().filter(|(_, value)| !value.starts_with(':'));
-        let pairs = fixed.map(|(name, value)| format!("{name}={value}"));
-        self.from.literals().into_iter().map(str::to_owned).chain(pairs)
+        let pairs = fixed.map(|(name, value)| Key::Whole(format!("{name}={value}")));
+        self.from.keys().into_iter().chain(pairs)
     }
 
     pub(super) fn needs_query(&self) -> bool {

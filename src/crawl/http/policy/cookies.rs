@@ -2,9 +2,11 @@
 //! server accepts.
 
 use std::cmp::Reverse;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cookie_store::{Cookie, CookieDomain};
 use hashbrown::HashMap;
+use reqwest::header::{HeaderMap, SET_COOKIE};
 use url::Url;
 
 /// The limits of browsers, on one cookie's name and value and on a domain's cookies.
@@ -15,12 +17,49 @@ const MAX_HEADER_BYTES: usize = 8000;
 
 /// Cookies by domain and port, each list from the least to the most recently set. Browsers ignore
 /// the port, which would share cookies among all the servers of one machine.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Jar(HashMap<(String, Option<u16>), Vec<Cookie<'static>>>);
 
+/// The cookies that one rendered page and its requests have set. They go with that page's later
+/// requests, as on a visitor's first page, and end with it.
+#[derive(Default, Clone)]
+pub(in crate::crawl) struct VisitCookies(Arc<Mutex<Jar>>);
+
+impl VisitCookies {
+    /// Takes the cookies of a response.
+    pub(in crate::crawl) fn add(&self, url: &Url, headers: &HeaderMap) {
+        self.jar().set_all(url, headers);
+    }
+
+    pub(super) fn jar(&self) -> MutexGuard<'_, Jar> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Jar {
+    /// Obeys a response's `Set-Cookie` lines. Returns whether they add a cookie.
+    pub(super) fn set_all(&mut self, url: &Url, headers: &HeaderMap) -> bool {
+        let lines = headers.get_all(SET_COOKIE).into_iter();
+        let lines = lines.filter_map(|line| str::from_utf8(line.as_bytes()).ok());
+        lines.filter(|line| self.set(url, line)).count() > 0
+    }
+
+    /// These cookies, and those of `other` that have other names.
+    pub(super) fn joined_with(&self, other: &Self) -> Self {
+        let mut all = self.clone();
+        for (domain, cookies) in &other.0 {
+            let own = all.0.entry(domain.clone()).or_default();
+            for cookie in cookies {
+                if own.iter().all(|it| it.name() != cookie.name()) {
+                    own.push(cookie.clone());
+                }
+            }
+        }
+        all
+    }
+
     /// Obeys one `Set-Cookie` line. Returns whether it adds a cookie, as opposed to renewing one.
-    pub(super) fn set(&mut self, url: &Url, line: &str) -> bool {
+    fn set(&mut self, url: &Url, line: &str) -> bool {
         let Ok(cookie) = Cookie::parse(line, url).map(Cookie::into_owned) else { return false };
         let domain = String::from(&cookie.domain);
         let is_top_level = matches!(cookie.domain, CookieDomain::Suffix(_))

@@ -7,9 +7,11 @@ use percent_encoding::percent_decode_str;
 use reqwest::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
 use url::{Position, Url};
 
-use super::cookies::Jar;
+use super::cookies::{Jar, VisitCookies};
 use super::sign_out::is_sign_out;
 use crate::Error;
+use crate::crawl::http::Access;
+use crate::page::address;
 use crate::scope::HostKey;
 
 /// Headers that log nobody in. Any other that the user gives may.
@@ -20,6 +22,8 @@ const NO_LOGIN: [&str; 6] =
 pub(super) struct Credentials {
     /// With their passwords.
     sources: Vec<Url>,
+    /// The addresses whose hosts get the user's headers.
+    trusted: Vec<Url>,
     /// The user's headers, except `Cookie`.
     headers: HeaderMap,
     /// The `name=value` pairs of the user's `Cookie` headers.
@@ -27,7 +31,7 @@ pub(super) struct Credentials {
     jar: Mutex<Jar>,
 }
 
-/// Which cookies a reply has set.
+/// Which cookies of a response were kept.
 #[derive(Default)]
 pub(super) struct SetCookies {
     pub(super) has_any: bool,
@@ -36,7 +40,7 @@ pub(super) struct SetCookies {
 }
 
 impl Credentials {
-    pub(super) fn new(sources: &[Url], lines: &[String]) -> Result<Self, Error> {
+    pub(super) fn new(access: &Access, lines: &[String]) -> Result<Self, Error> {
         let (mut headers, mut given_cookies) = (HeaderMap::new(), Vec::new());
         for (number, line) in (1..).zip(lines) {
             // The line may be a secret, so the message only counts to it.
@@ -51,42 +55,53 @@ impl Credentials {
                 headers.append(name, value);
             }
         }
-        Ok(Self { sources: sources.to_vec(), headers, given_cookies, jar: Mutex::default() })
+        let (sources, trusted) = (access.sources.clone(), access.trusted.clone());
+        Ok(Self { sources, trusted, headers, given_cookies, jar: Mutex::default() })
     }
 
-    /// Adds all that the address may receive to a request's headers.
-    pub(super) fn attach(&self, url: &Url, headers: &mut HeaderMap) {
-        let is_own = self.own_sources(url).next().is_some();
+    /// Adds all that the address may receive to a request's headers. `visit` are the cookies of
+    /// the rendered page that makes the request, if one does.
+    pub(super) fn attach(&self, url: &Url, visit: Option<&VisitCookies>, headers: &mut HeaderMap) {
         if let Some(login) = self.own_sources(url).find_map(basic_login) {
             headers.insert(AUTHORIZATION, login);
         }
-        if is_own {
+        let is_trusted = self.is_trusted(url);
+        if is_trusted {
             headers.extend(self.headers.clone());
         }
-        let cookies = self.jar().header(url, if is_own { &self.given_cookies } else { &[] });
+        let given = if is_trusted { &self.given_cookies[..] } else { &[] };
+        let cookies = match visit {
+            Some(visit) => self.jar().joined_with(&visit.jar()).header(url, given),
+            None => self.jar().header(url, given),
+        };
         if let Some(cookies) = cookies.as_deref().and_then(secret) {
             headers.insert(COOKIE, cookies);
         }
     }
 
-    /// Keeps a reply's cookies.
-    pub(super) fn remember(&self, url: &Url, headers: &HeaderMap) -> SetCookies {
-        let mut set = SetCookies::default();
-        for line in headers.get_all(SET_COOKIE) {
-            set.has_any = true;
-            set.has_new |= str::from_utf8(line.as_bytes()).is_ok_and(|it| self.jar().set(url, it));
-        }
-        set
+    /// Keeps a response's cookies if a gate or a login may need them. Any other would make pages
+    /// depend on which were requested before them.
+    pub(super) fn remember(&self, url: &Url, may_be_gate: bool, headers: &HeaderMap) -> SetCookies {
+        let has_any = headers.contains_key(SET_COOKIE) && (may_be_gate || self.has_login(url));
+        SetCookies { has_any, has_new: has_any && self.jar().set_all(url, headers) }
     }
 
     /// Whether requesting the address may end the user's login. A source is requested in any case.
     pub(super) fn would_sign_out(&self, url: &Url) -> bool {
-        let has_login_header = !self.given_cookies.is_empty()
-            || self.headers.keys().any(|name| !NO_LOGIN.contains(&name.as_str()));
         let path = Position::BeforePath..Position::AfterQuery;
-        self.own_sources(url).any(|source| has_login_header || has_password(source))
+        self.has_login(url)
             && is_sign_out(url)
             && !self.own_sources(url).any(|source| source[path.clone()] == url[path.clone()])
+    }
+
+    fn has_login(&self, url: &Url) -> bool {
+        let has_login_header = !self.given_cookies.is_empty()
+            || self.headers.keys().any(|name| !NO_LOGIN.contains(&name.as_str()));
+        (has_login_header && self.is_trusted(url)) || self.own_sources(url).any(address::has_login)
+    }
+
+    fn is_trusted(&self, url: &Url) -> bool {
+        self.trusted.iter().any(|trusted| may_receive(trusted, url))
     }
 
     /// The sources whose secrets may go to the address.
@@ -111,13 +126,9 @@ fn secret(text: &str) -> Option<HeaderValue> {
     Some(value)
 }
 
-fn has_password(source: &Url) -> bool {
-    !source.username().is_empty() || source.password().is_some()
-}
-
 /// The `Authorization` header for the `user:password@` of a source.
 fn basic_login(source: &Url) -> Option<HeaderValue> {
-    let written = has_password(source)
+    let written = address::has_login(source)
         .then(|| format!("{}:{}", source.username(), source.password().unwrap_or_default()))?;
     let bytes: Vec<u8> = percent_decode_str(&written).collect();
     secret(&format!("Basic {}", BASE64_STANDARD.encode(bytes)))

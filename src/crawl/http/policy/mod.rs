@@ -20,6 +20,7 @@ use reqwest::header::HeaderMap;
 use tokio::time::Instant;
 use url::{Origin, Url};
 
+pub(in crate::crawl) use self::cookies::VisitCookies;
 use self::credentials::Credentials;
 use self::host::{Host, Sockets};
 use self::once_map::OnceMap;
@@ -27,7 +28,7 @@ use self::pace::MAX_WAIT;
 use self::robots::Rules;
 use super::guard::{self, PrivateAddress, Resolver};
 use super::transport::Transport;
-use super::{download, response};
+use super::{Access, download, response};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::{Reply, Want};
@@ -67,7 +68,7 @@ pub(in crate::crawl) struct Policy {
     transport: Transport,
     credentials: Credentials,
     options: CrawlOptions,
-    allow_private: bool,
+    access: Access,
     hosts: OnceMap<HostKey, Host>,
     robots: OnceMap<Origin, Rules>,
     external_sockets: Sockets,
@@ -81,16 +82,12 @@ struct Attempt {
 }
 
 impl Policy {
-    pub(super) fn new(
-        sources: &[Url],
-        options: &CrawlOptions,
-        allow_private: bool,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(access: Access, options: &CrawlOptions) -> Result<Self, Error> {
         Ok(Self {
-            credentials: Credentials::new(sources, &options.headers)?,
-            transport: Transport::new(sources, options, Resolver::new(allow_private))?,
+            credentials: Credentials::new(&access, &options.headers)?,
+            transport: Transport::new(&access.trusted, options, Resolver::new(&access))?,
             options: options.clone(),
-            allow_private,
+            access,
             hosts: OnceMap::default(),
             robots: OnceMap::default(),
             external_sockets: Sockets::default(),
@@ -148,7 +145,10 @@ impl Policy {
     async fn send_with_retries(&self, request: &Request<'_>) -> Reply {
         let host = self.host(request.url).await;
         // Addresses written as numbers, and requests through a proxy, never reach the resolver.
-        if host.is_private && !self.allow_private {
+        let is_typed = |typed: &Url| HostKey::of(typed).has(request.url);
+        let is_allowed = self.access.allows_all_private
+            || self.access.private_host.as_ref().is_some_and(is_typed);
+        if host.is_private && !is_allowed {
             return Failure::new(ErrorKind::Private, PrivateAddress).into();
         }
         let mut method = request.method.clone();
@@ -169,9 +169,9 @@ impl Policy {
                 method = Method::GET;
                 continue;
             }
-            let is_lasting = failure
-                .as_ref()
-                .is_some_and(|it| matches!(it.kind, ErrorKind::Tls | ErrorKind::Certificate));
+            let is_lasting = failure.as_ref().is_some_and(|failure| {
+                matches!(failure.kind, ErrorKind::Tls | ErrorKind::Certificate | ErrorKind::Blocked)
+            });
             let may_pass =
                 reply.resource.fails_for_now() && !is_lasting && !host.is_given_up(request.url);
             if !may_pass || !method.is_safe() || retries >= self.options.retries {
@@ -224,9 +224,11 @@ impl Policy {
     ) -> Result<(Reply, Option<Duration>), Failure> {
         let Request { url, want, .. } = *request;
         let mut headers = request.headers.clone();
-        self.credentials.attach(url, &mut headers);
+        let visit = if let Want::ForBrowser(asked) = want { Some(&asked.cookies) } else { None };
+        self.credentials.attach(url, visit, &mut headers);
         let response = self.transport.send(method, url, headers, request.body).await?;
-        let cookies = self.credentials.remember(url, response.headers());
+        let may_be_gate = may_be_gate(request, response.status().as_u16(), response.headers());
+        let cookies = self.credentials.remember(url, may_be_gate, response.headers());
         let retry_after =
             response::retry_after(response.headers()).filter(|_| response.status().as_u16() >= 400);
         let mut reply = download::read(url, response, want, &self.options).await?;
@@ -246,4 +248,16 @@ impl Policy {
         };
         self.hosts.get(HostKey::of(url), look_up).await
     }
+}
+
+/// Whether a response may be a step of a gate, which sets a cookie and redirects back. A redirect
+/// that only sends one of the site's images or downloads on to another host is not.
+fn may_be_gate(request: &Request<'_>, status: u16, headers: &HeaderMap) -> bool {
+    let Request { url, want, is_external, .. } = *request;
+    let leaves_host = || {
+        let target = response::resource(url, status, headers).redirect;
+        target.and_then(|it| Url::parse(&it).ok()).is_some_and(|it| !HostKey::of(url).has(&it))
+    };
+    response::is_redirect(status)
+        && !(matches!(want, Want::Status) && !is_external && leaves_host())
 }

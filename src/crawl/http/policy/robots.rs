@@ -26,6 +26,8 @@ pub(super) enum Rules {
     Absent,
     /// This allows everything too, but the file may name sitemaps.
     TooManyRedirects,
+    /// The same, for a file that a firewall hides.
+    Blocked,
     Parsed(File),
     /// The file failed for now, which forbids everything.
     Down(String),
@@ -47,6 +49,7 @@ impl Rules {
             (None, Some(failure)) if is_own && is_unreachable(failure) => {
                 Self::Unreachable(failure.clone())
             }
+            (None, _) if reply.resource.failed_with(ErrorKind::Blocked) => Self::Blocked,
             (None, _) if reply.resource.fails_for_now() => Self::Down(reply.resource.describe()),
             (None, _) => Self::Absent,
         }
@@ -80,6 +83,7 @@ impl Rules {
             Self::Absent => Ok(Vec::new()),
             Self::Parsed(file) => Ok(file.sitemaps.clone()),
             Self::TooManyRedirects => Err(format!("redirects more than {MAX_REDIRECTS} times")),
+            Self::Blocked => Err("is behind a firewall's challenge".to_owned()),
             Self::Down(cause) => Err(cause.clone()),
             Self::Unreachable(failure) => Err(format!("was not read: {}", failure.cause)),
         }

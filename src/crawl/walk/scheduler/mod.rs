@@ -32,7 +32,7 @@ pub(super) enum Task {
 }
 
 /// Where a walk begins.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Seeds {
     pub(super) entries: Vec<UrlId>,
     /// Pages that a folder or a sitemap lists.

@@ -23,6 +23,8 @@ pub(super) const KINDS: &[(&str, Concerns, FindLack)] = &[
     ("every address", Concerns::EveryAudit, skipped_addresses),
     ("answering hosts", Concerns::EveryAudit, abandoned_hosts),
     ("patient hosts", Concerns::EveryAudit, rate_limits),
+    ("unguarded hosts", Concerns::EveryAudit, firewalls),
+    ("files inside the folder", Concerns::EveryAudit, unfollowed_symlinks),
     ("published address", Concerns::EveryAudit, foreign_canonicals),
     ("readable sitemap", Concerns::EveryAudit, unread_sitemap),
     ("sitemap", Concerns::NamingAudits, no_sitemap),
@@ -157,7 +159,7 @@ fn troubled_pages(crawl: &Crawl<'_>) -> Lack {
 }
 
 fn skipped_addresses(crawl: &Crawl<'_>) -> Lack {
-    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited')
+    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited', 'blocked', 'symlink')
                 AND NOT Broken";
     crawl.tell(rows, "link target", |targets| {
         format!("the crawl left out {targets}; the audit `skipped` says which and why")
@@ -181,6 +183,23 @@ fn rate_limits(crawl: &Crawl<'_>) -> Lack {
     crawl.tell(rows, "link target", |targets| {
         format!(
             "{hosts} limited the rate of requests for {targets}; crawl again with a lower --rate"
+        )
+    })
+}
+
+fn firewalls(crawl: &Crawl<'_>) -> Lack {
+    let rows = "Resources WHERE ErrorKind = 'blocked' AND Status <> 429";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!("a firewall at {hosts} blocked {targets}; have it let crawlite through, or try a browser")
+    })
+}
+
+fn unfollowed_symlinks(crawl: &Crawl<'_>) -> Lack {
+    crawl.tell("Resources WHERE ErrorKind = 'symlink'", "file", |files| {
+        format!(
+            "symbolic links that leave the folder kept {files} from being read; if you trust the \
+             folder, add --follow-symlinks"
         )
     })
 }

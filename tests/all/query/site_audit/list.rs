@@ -135,16 +135,22 @@ fn a_refresh_reads_the_file_again_and_may_find_every_address_broken() {
 }
 
 #[test]
-fn only_the_first_host_gets_the_headers() {
-    let [own, other] = [(); 2].map(|()| Server::new(&[("/", "A page")]));
+fn only_a_typed_base_url_gets_the_headers_and_a_password_stays_with_its_line() {
+    let [first, own] = [(); 2].map(|()| Server::new(&[("/", "A page")]));
     let scratch = Scratch::new();
-    scratch
-        .write("old.txt", format!("{}\n{}\n", own.url.replace("//", "//ann:secret@"), other.url));
-    let stderr = scratch.ok(&["crawl", "--list", "old.txt", "-H", "X-Key: 1"]).stderr;
-    assert!(stderr.contains("only for its first host"), "{stderr}");
-    for name in ["x-key", "authorization"] {
-        assert_eq!([&own, &other].map(|it| it.asked("/")[0].header(name).is_some()), [true, false]);
-    }
+    let with_password = first.url.replace("//", "//ann:secret@");
+    scratch.write("old.txt", format!("{with_password}\n{}\n", own.url));
+    let got = |name| [&first, &own].map(|it| it.log().iter().any(|it| it.header(name).is_some()));
+    let crawl = ["crawl", "--list", "old.txt", "-H", "X-Key: 1"];
+
+    let stderr = scratch.ok(&crawl).stderr;
+    assert!(stderr.contains("add --base-url") && !stderr.contains("secret"), "{stderr}");
+    scratch.write("crawlite.toml", format!("[crawl]\nbase-url = '{}'", first.url));
+    scratch.ok(&[&crawl[..], &["--allow-private"]].concat());
+    assert_eq!(got("x-key"), [false, false]);
+
+    scratch.ok(&[&crawl[..], &["--base-url", &own.url]].concat());
+    assert_eq!((got("x-key"), got("authorization")), ([false, true], [true, false]));
     let bytes = std::fs::read(scratch.dir().join("web.db")).unwrap();
-    assert!(!String::from_utf8_lossy(&bytes).contains("secret") && !stderr.contains("secret"));
+    assert!(!String::from_utf8_lossy(&bytes).contains("secret"));
 }

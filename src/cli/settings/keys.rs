@@ -1,0 +1,42 @@
+//! The keys that a settings file may hold.
+//!
+//! The file may have come with a stranger's repository. So a flag is listed here only if it sends
+//! no secret, runs no program, lifts no guard and writes no file. A new flag is refused until then.
+
+/// Each section's keys, with spaces between. All are flags but `sources`, `audits` and `ignore`.
+const ALLOWED: [(&str, &str); 3] = [
+    (
+        "crawl",
+        "sources list depth max-pages scope include exclude max-variants strip-param \
+         check-external check-external-anchors recheck-after probe-404 max-body read wait-for \
+         content ignore-text extract base-url clean-urls concurrency rate timeout retries \
+         user-agent ignore-robots no-sitemaps",
+    ),
+    (
+        "check",
+        "audits ignore source-dir baseline warn ignore-target ignore-page exclude format limit raw",
+    ),
+    ("search", "rank snippets format limit raw"),
+];
+
+pub(super) fn of(section: &str) -> impl Iterator<Item = &'static str> {
+    let keys = ALLOWED.into_iter().find(|(name, _)| *name == section);
+    keys.map_or("", |(_, keys)| keys).split_whitespace()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_key_is_a_flag_of_its_command() {
+        let cli = crate::cli::Cli::command();
+        for section in super::super::SECTIONS {
+            let command = cli.find_subcommand(section).unwrap();
+            for key in super::of(section).filter(|it| !["sources", "audits", "ignore"].contains(it))
+            {
+                assert!(command.get_arguments().any(|arg| arg.get_long() == Some(key)), "{key}");
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Masks the passwords in a document's links, so that a crawl's file and its reports can be shared.
+//!
+//! A password is masked wherever the page repeats that login, since a link's text is often its
+//! address. Each of its bytes becomes a `*`, which leaves all positions in the text as they are.
+
+use percent_encoding::percent_decode_str;
+use url::{Position, Url};
+
+use super::{Link, Page, address};
+
+/// A page with more logins than this is a list of them. The rest are masked in its links only.
+const MAX_LOGINS: usize = 100;
+
+/// Logins, each as its `user:password@` and that text masked.
+#[derive(Clone, Default)]
+pub(crate) struct Logins(Vec<(String, String)>);
+
+impl Logins {
+    /// Those of the crawl's own sources. There a name without a password is a token.
+    pub(crate) fn of_sources<'a>(sources: impl IntoIterator<Item = &'a Url>) -> Self {
+        let mut logins = Self::default();
+        for source in sources.into_iter().filter(|source| address::has_login(source)) {
+            let encoded = &source[Position::BeforeUsername..Position::AfterPassword];
+            for login in [encoded, &percent_decode_str(encoded).decode_utf8_lossy()] {
+                logins.add(login);
+            }
+        }
+        logins
+    }
+
+    fn add(&mut self, login: &str) {
+        let pair = with_mask(login);
+        if self.0.len() < MAX_LOGINS && !self.0.contains(&pair) {
+            self.0.push(pair);
+        }
+    }
+
+    fn mask(&self, text: &mut String) {
+        for (login, masked) in &self.0 {
+            if text.contains(login) {
+                *text = text.replace(login, masked);
+            }
+        }
+    }
+
+    /// Masks an address as a document writes it, and learns its login.
+    fn mask_href(&mut self, href: &mut String) {
+        if let Some(login) = login_in(href).map(str::to_owned) {
+            self.add(&login);
+            Self(vec![with_mask(&login)]).mask(href);
+        }
+    }
+
+    /// Masks these logins and those of the links themselves. Returns all of them.
+    pub(crate) fn mask_links(&self, links: &mut [Link]) -> Self {
+        let mut all = self.clone();
+        for link in links.iter_mut() {
+            all.mask_href(&mut link.href);
+            if !link.parsable {
+                all.mask_href(&mut link.address);
+            }
+        }
+        for link in links.iter_mut().filter(|_| !all.0.is_empty()) {
+            let mut texts = link.texts.to_string();
+            for text in [&mut link.href, &mut link.fragment_places, &mut texts] {
+                all.mask(text);
+            }
+            link.texts = texts.into();
+        }
+        all
+    }
+
+    /// Masks these logins and those of the page's links, in all that is stored of the page.
+    pub(crate) fn mask_page(&self, page: &mut Page) {
+        let mut own = self.clone();
+        page.noted_links.iter_mut().for_each(|link| own.mask_href(&mut link.href));
+        page.meta.iter_mut().for_each(|(_, value)| own.mask_href(value));
+        page.logins.drain(..).for_each(|login| own.add(&login));
+        let all = own.mask_links(&mut page.links);
+        if all.0.is_empty() {
+            return;
+        }
+        let sections = page.sections.iter_mut().chain(&mut page.definitions);
+        [&mut page.title, &mut page.description, &mut page.canonical]
+            .into_iter()
+            .flatten()
+            .chain([&mut page.text])
+            .chain(sections.map(|section| &mut section.heading))
+            .chain(page.noted_links.iter_mut().flat_map(|link| [&mut link.href, &mut link.text]))
+            .chain(page.meta.iter_mut().chain(&mut page.fields).map(|(_, value)| value))
+            .chain(&mut page.script_errors)
+            .for_each(|text| all.mask(text));
+    }
+}
+
+/// The `user:password` of an address as it is written, even one that cannot be parsed.
+pub(super) fn login_in(href: &str) -> Option<&str> {
+    memchr::memchr(b'@', href.as_bytes())?;
+    let (scheme, rest) = href.split_once("//")?;
+    let authority = rest.split(['/', '?', '#']).next()?;
+    let (login, _host) = authority.rsplit_once('@')?;
+    let is_scheme =
+        scheme.is_empty() || (scheme.ends_with(':') && !scheme.contains(['/', '?', ' ']));
+    (is_scheme && login.contains(':')).then_some(login)
+}
+
+/// A login as a text has it, and the same with its secret masked.
+fn with_mask(login: &str) -> (String, String) {
+    match login.split_once(':') {
+        Some((user, password)) => (format!("{login}@"), format!("{user}:{}@", stars(password))),
+        // With the slashes, so that a mail address is left alone.
+        None => (format!("//{login}@"), format!("//{}@", stars(login))),
+    }
+}
+
+fn stars(secret: &str) -> String {
+    "*".repeat(secret.len())
+}

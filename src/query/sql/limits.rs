@@ -1,0 +1,21 @@
+//! Bounds the memory of SQL that the user at the terminal did not write or cannot stop.
+
+use rusqlite::Connection;
+use rusqlite::limits::Limit;
+
+pub(crate) const CELL_MB: i32 = 8;
+
+/// Caps all of SQLite in this process, which has no such limit for one connection.
+pub(crate) fn cap_memory(megabytes: i64) -> rusqlite::Result<()> {
+    Connection::open_in_memory()?.pragma_update(None, "hard_heap_limit", megabytes * 1_000_000)
+}
+
+/// Bounds a connection's values, and keeps it off the disk.
+pub(crate) fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, CELL_MB * 1_000_000)?;
+    // The guard forbids setting pragmas, ours too.
+    connection.authorizer(None::<fn(rusqlite::hooks::AuthContext<'_>) -> _>)?;
+    // Sorting in memory counts against the cap, where temporary files could fill the disk.
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
+    super::guard(connection)
+}
