@@ -56,6 +56,13 @@ pub(super) fn run(
     let (logs, fit) = hits::import(&global.db, paths, &settings)?;
     for (path, log) in paths.iter().zip(&logs) {
         global.note(format_args!("{}: {}", path.display(), summary(log)));
+        if log.may_be_copy {
+            global.note(format_args!(
+                "warning: {} has the requests of another of these logs, which now count twice; if it \
+                 is a copy, import again without it",
+                path.display()
+            ));
+        }
         if let Some(warning) = &log.bad_bytes {
             global.note(format_args!("warning: {warning}"));
         }

@@ -124,11 +124,15 @@ fn tell(message: impl Display) {
     }
 }
 
-/// Text as one line that steers neither a terminal nor a CI runner, which obeys lines of its log
-/// that begin with `::` or hold `##[` or `##vso[`.
+/// Text as one line that steers neither a terminal nor a CI runner.
 fn inert_line(text: &str) -> String {
-    let text = strip_controls(text).replace("##[", "## [").replace("##vso[", "## vso[");
-    if text.trim_start().starts_with("::") { format!("./{text}") } else { text }
+    without_ci_commands(&strip_controls(text))
+}
+
+/// A CI runner obeys the lines of its log that begin with `::` or hold `##[` or `##vso[`.
+fn without_ci_commands(line: &str) -> String {
+    let line = line.replace("##[", "## [").replace("##vso[", "## vso[");
+    if line.trim_start().starts_with("::") { format!("./{line}") } else { line }
 }
 
 #[derive(Subcommand)]

@@ -269,7 +269,7 @@ impl Stages {
 /// stored, as a dead tracker's does, is evidently not needed.
 ///
 /// Unless the page `is_current`, it may have been stored without a record of such failures. Then
-/// only the site's own host counts.
+/// what it loads from other hosts is taken to have failed before.
 fn check_outages(
     page: &Page,
     outages: &[Outage],
@@ -277,10 +277,13 @@ fn check_outages(
     is_current: bool,
 ) -> Result<(), Failure> {
     let is_new = |outage: &&Outage| {
-        (outage.is_on_own_host || is_current) && !stored.messages.contains(&outage.message())
+        let message = Outage::message_for(&outage.address);
+        let was_loaded = || stored.loaded.iter().any(|url| Outage::message_for(url) == message);
+        !stored.messages.contains(&message)
+            && (is_current || outage.is_on_own_host || !was_loaded())
     };
     match outages.iter().find(is_new) {
-        Some(Outage { address, .. }) if stored.text_hash != Some(xxh3_64(page.text.as_bytes())) => {
+        Some(Outage { address, .. }) if stored.text_hash != xxh3_64(page.text.as_bytes()) => {
             let cause = format!(
                 "it needs {address}, which is failing; crawl again later, or --exclude that address"
             );

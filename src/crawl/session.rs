@@ -125,8 +125,10 @@ fn session(
     let old_json = last.as_ref().and_then(CrawlOptions::of).map(|old| old.to_json()).transpose()?;
     let had_others = old_json.is_some_and(|old| old != json);
     if had_others && json == CrawlOptions::default().to_json()? {
-        observer
-            .warning("the last run's options are dropped; a bare `crawlite crawl` repeats them");
+        observer.warning(
+            "the last run's options are dropped; `crawlite crawl` repeats them only if neither it \
+             nor a settings file names a source",
+        );
     }
 
     if options.is_temporary {
@@ -178,7 +180,10 @@ fn session(
             }
             Ok(Summary { ending, totals })
         }
-        Err(Stop::Loss(loss)) => Err(too_much_lost(&names, &loss)),
+        Err(Stop::Loss(loss)) => {
+            let lacks_render = !options.render && earlier.iter().any(|old| old.render);
+            Err(too_much_lost(&names, &loss, lacks_render))
+        }
         Err(Stop::Sqlite(error)) => Err(sqlite(error)),
         Err(Stop::InterruptedEarly) => Err(Error::Interrupted),
         Err(Stop::StartFailed(cause)) => Err(start_lost(&names, &cause)),
@@ -221,7 +226,7 @@ fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
     }
 }
 
-fn too_much_lost(sources: &str, loss: &Loss) -> Error {
+fn too_much_lost(sources: &str, loss: &Loss, lacks_render: bool) -> Error {
     let fates =
         [(loss.deleted, "be deleted"), (loss.overwritten, "be overwritten with one same text")];
     let fates = fates.into_iter().filter(|&(count, _)| count > 0);
@@ -229,6 +234,7 @@ fn too_much_lost(sources: &str, loss: &Loss) -> Error {
         fates.map(|(count, fate)| format!("{} would {fate}", grouped(count))).collect();
     let cause = loss.cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
     let remedy = match address::is_absolute(sources) {
+        _ if lacks_render => "repeat --render",
         true => {
             "if the site is down or needs a login, try again later or repeat any -H or password"
         }

@@ -116,15 +116,21 @@ pub(super) struct Rendered {
 
 /// A script or data that a page asked for, and that failed in a way that may pass.
 pub(super) struct Outage {
-    /// The address without its query, which may differ in each visit.
+    /// Without its query.
     pub(super) address: String,
     pub(super) is_on_own_host: bool,
 }
 
 impl Outage {
-    /// How `script-errors` lists it.
-    pub(super) fn message(&self) -> String {
-        format!("{} could not be loaded", self.address)
+    /// How `script-errors` lists the outage of an address. It is the same in each visit, so it
+    /// leaves out the query and what looks like a random id in the path.
+    pub(super) fn message_for(name: &str) -> String {
+        let is_id = |part: &str| part.len() >= 8 && part.contains(|it: char| it.is_ascii_digit());
+        let path_starts = if address::is_absolute(name) { 3 } else { 0 };
+        let parts = name.split('?').next().unwrap_or(name).split('/').enumerate();
+        let parts =
+            parts.map(|(at, part)| if at >= path_starts && is_id(part) { "*" } else { part });
+        format!("{} could not be loaded", parts.collect::<Vec<_>>().join("/"))
     }
 }
 

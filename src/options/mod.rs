@@ -108,6 +108,9 @@ pub struct CrawlOptions {
     pub(crate) is_temporary: bool,
     #[serde(skip)]
     pub(crate) untrusted: Untrusted,
+    /// Whether `--no-render` was typed, as opposed to `--render` forgotten.
+    #[serde(skip)]
+    pub(crate) turns_render_off: bool,
 }
 
 /// The addresses that came from a file and not from the user. A stranger may have written them, so
@@ -160,6 +163,7 @@ impl Default for CrawlOptions {
             detail: Detail::Everything,
             is_temporary: false,
             untrusted: Untrusted::default(),
+            turns_render_off: false,
         }
     }
 }
@@ -200,7 +204,6 @@ impl CrawlOptions {
             || (self.include != old.include && !self.include.is_empty())
             || adds_to(&self.exclude, &old.exclude)
             || adds_to(&self.strip_param, &old.strip_param)
-            || (old.render && !self.render)
             || old.read.iter().any(|kind| !self.read.contains(kind))
             || (self.no_sitemaps && !old.no_sitemaps)
             || (!self.ignore_robots && old.ignore_robots)
@@ -212,6 +215,7 @@ impl CrawlOptions {
             || self.max_pages.unwrap_or(u64::MAX) < old.max_pages.unwrap_or(u64::MAX)
             || (old.asks_other_hosts() && !self.asks_other_hosts())
             || (old.check_external_anchors && !self.check_external_anchors)
+            || (old.render && !self.render)
             || (old.follow_symlinks && !self.follow_symlinks)
             || (old.probe_404 && !self.probe_404)
     }

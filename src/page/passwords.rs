@@ -3,6 +3,7 @@
 //! A password is masked wherever the page repeats that login, since a link's text is often its
 //! address. Each of its bytes becomes a `*`, which leaves all positions in the text as they are.
 
+use hashbrown::HashSet;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
@@ -24,12 +25,19 @@ impl Logins {
             for login in [encoded, &percent_decode_str(encoded).decode_utf8_lossy()] {
                 logins.add(login);
             }
+            // As it stands in a query, such as that of a link for sharing the page.
+            let in_query = |text: String| text.replace(':', "%3A").replace('@', "%40");
+            let (plain, masked) = with_mask(encoded);
+            logins.push((in_query(plain), in_query(masked)));
         }
         logins
     }
 
     fn add(&mut self, login: &str) {
-        let pair = with_mask(login);
+        self.push(with_mask(login));
+    }
+
+    fn push(&mut self, pair: (String, String)) {
         if self.0.len() < MAX_LOGINS && !self.0.contains(&pair) {
             self.0.push(pair);
         }
@@ -52,7 +60,7 @@ impl Logins {
     }
 
     /// Masks these logins and those of the links themselves. Returns all of them.
-    pub(crate) fn mask_links(&self, links: &mut [Link]) -> Self {
+    pub(crate) fn mask_links(&self, links: &mut Vec<Link>) -> Self {
         let mut all = self.clone();
         for link in links.iter_mut() {
             all.mask_href(&mut link.href);
@@ -60,13 +68,19 @@ impl Logins {
                 all.mask_href(&mut link.address);
             }
         }
-        for link in links.iter_mut().filter(|_| !all.0.is_empty()) {
-            let mut texts = link.texts.to_string();
-            for text in [&mut link.href, &mut link.fragment_places, &mut texts] {
-                all.mask(text);
-            }
-            link.texts = texts.into();
+        if all.0.is_empty() {
+            return all;
         }
+        for Link { address, href, texts, fragments, fragment_places, .. } in links.iter_mut() {
+            // In a query. Another site's login stays there, or the wrong address would be checked.
+            self.mask(address);
+            let mut lines = texts.to_string();
+            [href, fragments, fragment_places, &mut lines].into_iter().for_each(|it| all.mask(it));
+            *texts = lines.into();
+        }
+        // Two addresses may have differed only in their passwords.
+        let mut seen = HashSet::new();
+        links.retain(|link| seen.insert((link.address.clone(), link.kind)));
         all
     }
 
@@ -90,6 +104,8 @@ impl Logins {
             .chain(page.meta.iter_mut().chain(&mut page.fields).map(|(_, value)| value))
             .chain(&mut page.script_errors)
             .for_each(|text| all.mask(text));
+        page.script_errors.sort_unstable();
+        page.script_errors.dedup();
     }
 }
 

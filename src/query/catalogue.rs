@@ -32,6 +32,7 @@
 
 use std::borrow::Cow;
 
+use super::audit::Confinement;
 use super::nearest;
 use crate::Error;
 
@@ -42,8 +43,8 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reports.rs"))
 pub struct Report {
     name: Cow<'static, str>,
     sql: Cow<'static, str>,
-    /// Whether a stranger may have written it, so that as an audit it runs within limits.
-    pub(crate) is_untrusted: bool,
+    /// Set if a stranger may have written it, so that as an audit it runs within limits.
+    pub(crate) confinement: Option<Confinement>,
 }
 
 impl Report {
@@ -52,7 +53,7 @@ impl Report {
         FILES.iter().map(|&(name, sql)| Self {
             name: name.into(),
             sql: sql.into(),
-            is_untrusted: false,
+            confinement: None,
         })
     }
 
@@ -71,7 +72,7 @@ impl Report {
 
     /// A report of the user's own.
     pub(crate) fn from_sql(name: &str, sql: String) -> Self {
-        Self { name: name.to_owned().into(), sql: sql.into(), is_untrusted: false }
+        Self { name: name.to_owned().into(), sql: sql.into(), confinement: None }
     }
 
     pub(crate) fn is_built_in(&self) -> bool {

@@ -44,7 +44,7 @@ pub(crate) use lines::unpack;
 pub(crate) use link_texts::link_texts;
 pub(crate) use links::Edge;
 pub(crate) use list::listed;
-pub(crate) use pages::{PageSummary, StoredRendering, Version};
+pub(crate) use pages::{StoredRendering, Version};
 pub(crate) use probe::Probe;
 pub(crate) use resources::Stored;
 pub use totals::Totals;

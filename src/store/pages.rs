@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::UrlId;
 use super::lines::Packed;
 use super::links::line_and_col;
-use crate::page::{Mention, Page};
+use super::search::outline::Outline;
+use crate::page::{Kind, Mention, Page};
 use crate::resource::{Fingerprint, Validators};
 
 /// What tells one reading of a page from another.
@@ -37,39 +38,51 @@ impl StoredPage {
     }
 }
 
-/// Enough of a stored page's text to tell whether a new one differs, or is much shorter.
-#[derive(Default)]
-pub(crate) struct PageSummary {
-    pub(crate) words: u64,
-    /// `None` for a page that the user added.
-    pub(crate) text_hash: Option<u64>,
-}
-
 /// What a browser made of a page when it was stored.
 pub(crate) struct StoredRendering {
-    pub(crate) text_hash: Option<u64>,
+    pub(crate) text_hash: u64,
     /// Its rows of `script-errors`.
     pub(crate) messages: Vec<String>,
+    /// Its scripts, and the data that it asked for in vain.
+    pub(crate) loaded: Vec<String>,
 }
 
-pub(super) fn summaries(connection: &Connection) -> rusqlite::Result<HashMap<UrlId, PageSummary>> {
-    let read = |row: &rusqlite::Row<'_>| {
-        let (id, words, text_hash): (_, i64, Option<i64>) = row.try_into()?;
-        let text_hash = text_hash.map(i64::cast_unsigned);
-        Ok((id, PageSummary { words: words.cast_unsigned(), text_hash }))
+/// The hash of each page's text, which is 0 for a page that the user added.
+pub(super) fn text_hashes(connection: &Connection) -> rusqlite::Result<HashMap<UrlId, u64>> {
+    let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()));
+    connection
+        .prepare("SELECT id, coalesce(text_hash, 0) FROM _pages")?
+        .query_map([], read)?
+        .collect()
+}
+
+/// A stored page with only its title, text and main text.
+pub(super) fn text(connection: &Connection, id: UrlId) -> rusqlite::Result<Page> {
+    let title = connection
+        .prepare_cached("SELECT title FROM _pages WHERE id = ?")?
+        .query_row([id], |row| row.get(0))?;
+    let Some(Outline { text, main_text, .. }) = Outline::read(connection, id)? else {
+        return Ok(Page::default());
     };
-    connection.prepare("SELECT id, words, text_hash FROM _pages")?.query_map([], read)?.collect()
+    let main_text = main_text.unwrap_or_else(|| std::iter::once(0..text.len()).collect());
+    Ok(Page { title, text, main_text, ..Page::default() })
 }
 
 pub(super) fn rendering(connection: &Connection, id: UrlId) -> rusqlite::Result<StoredRendering> {
-    let text_hash: Option<i64> = connection
-        .prepare_cached("SELECT text_hash FROM _pages WHERE id = ?")?
+    let text_hash: i64 = connection
+        .prepare_cached("SELECT coalesce(text_hash, 0) FROM _pages WHERE id = ?")?
         .query_row([id], |row| row.get(0))?;
     let messages = connection
         .prepare_cached("SELECT message FROM _script_errors WHERE page = ?")?
         .query_map([id], |row| row.get(0))?
         .collect::<Result<_, _>>()?;
-    Ok(StoredRendering { text_hash: text_hash.map(i64::cast_unsigned), messages })
+    let loaded = connection
+        .prepare_cached(
+            "SELECT url FROM _links JOIN _urls ON id = link WHERE page = ? AND kind IN (?, ?)",
+        )?
+        .query_map((id, Kind::Script as u8, Kind::Asset as u8), |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    Ok(StoredRendering { text_hash: text_hash.cast_unsigned(), messages, loaded })
 }
 
 pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Option<StoredPage>> {

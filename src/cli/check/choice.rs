@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::Report;
 use crate::cli::report;
 use crate::cli::settings::Settings;
-use crate::query::audit::{self, ALL, DEFAULT_AUDITS, LISTED};
+use crate::query::audit::{self, ALL, Confinement, DEFAULT_AUDITS, LISTED};
 
 /// What to crawl, and what to ask of it.
 pub(super) struct Choice {
@@ -21,6 +21,7 @@ pub(super) struct Choice {
     warnings: Vec<String>,
     /// The names that the command line gave, as opposed to the settings file.
     typed: Vec<String>,
+    confinement: Confinement,
 }
 
 impl Choice {
@@ -55,6 +56,7 @@ impl Choice {
             named: Vec::new(),
             warnings: Vec::new(),
             typed,
+            confinement: Confinement::default(),
         };
         for name in &names {
             choice.add(name, true)?;
@@ -76,7 +78,8 @@ impl Choice {
             }
             _ if audit::is_file_name(name) => {
                 let mut audit = report::read_audit(name)?;
-                audit.is_untrusted = !self.typed.iter().any(|typed| typed == name);
+                let is_typed = self.typed.iter().any(|typed| typed == name);
+                audit.confinement = (!is_typed).then(|| self.confinement.clone());
                 vec![audit]
             }
             _ => vec![audit::named(name)?],

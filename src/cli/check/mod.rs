@@ -10,9 +10,10 @@ mod ignore;
 mod location;
 mod source_dir;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
 
 use self::baseline::Baseline;
 use self::choice::Choice;
@@ -77,7 +78,7 @@ fn arguments_help() -> String {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    refuse_diverted_files(&args)?;
+    refuse_diverted_files(&args, global)?;
     // Whatever the user may have got wrong is read first, so that a mistake costs no crawl.
     let mut choice = Choice::new(args.audits, &args.warn, &global.settings)?;
     let mut rules = Rules::new(&args.ignore, &global.settings.ignores)?;
@@ -136,10 +137,15 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 }
 
 /// The user types a file's name, but the repository decides whether that is a link to a secret.
-fn refuse_diverted_files(args: &Args) -> Result<()> {
-    let audits = args.audits.iter().chain(&args.warn).filter(|name| audit::is_file_name(name));
+fn refuse_diverted_files(args: &Args, global: &Global) -> Result<()> {
+    let is_path = |name: &&String| *name != audit::ALL && audit::named(name).is_err();
+    let named = args.audits.iter().chain(&args.warn).filter(is_path);
+    let has_source = named.clone().any(|name| !audit::is_file_name(name));
+    let db = (global.settings.is_db_named || !has_source).then_some(&global.db);
     let files = [&args.crawl.list, &args.baseline, &args.format.output].into_iter().flatten();
-    let mut paths = files.map(PathBuf::as_path).chain(audits.map(Path::new));
+    // A list may be a folder of parts.
+    let parts = args.crawl.list.iter().flat_map(WalkDir::new).flatten().map(DirEntry::into_path);
+    let mut paths = files.chain(db).cloned().chain(named.map(PathBuf::from)).chain(parts);
     match paths.find(|path| untrusted::is_diverted(path)) {
         Some(path) if !args.crawl.follow_symlinks => bail!(
             "{} is behind a symbolic link that leaves this folder; if you trust it, give its real \

@@ -111,6 +111,9 @@ fn rows(path: &Path, name: &str, global: &Global) -> Result<Vec<LooseRow>> {
         Err(table::Error::Encoding { line, .. }) => {
             return Err(anyhow!("line {line} is not UTF-8; save the file as UTF-8"));
         }
+        Err(table::Error::UnpacksTooFar { limit }) => {
+            return Err(anyhow!("it unpacks to over {} MB; split it", limit / 1_000_000));
+        }
         Err(error) => return Err(error.into()),
     };
     for note in &notes {

@@ -43,6 +43,7 @@ pub(in crate::cli) fn request(
         }
     }
     let mut options = flags.over(base);
+    options.turns_render_off = settings.is_typed("render") && !options.render;
     let has_stored_base_url = trusts_stored && !settings.is_given("base_url");
     options.untrusted = Untrusted {
         sources: !is_typed && !trusts_stored,
@@ -103,7 +104,10 @@ fn refuse_widening(sources: &[String], stored: &CrawlOptions, global: &Global) -
         Some(list) => Some(&list.file).filter(|file| {
             !is_nearby(Path::new(file)) || list::may_hold_secrets(Path::new(file), Path::new("."))
         }),
-        None => sources.iter().find(|it| !address::is_absolute(it) && !is_nearby(Path::new(it))),
+        None => sources.iter().filter(|source| !address::is_absolute(source)).find(|source| {
+            // A stored folder is a path, and never a `file:` address.
+            source.contains("://") || !is_nearby(Path::new(source))
+        }),
     };
     if let Some(path) = refused {
         bail!(

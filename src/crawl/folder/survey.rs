@@ -8,7 +8,11 @@ use super::files::{Child, FileKind, Files};
 use super::gitignore::IgnoreRules;
 use super::{INDEX, is_hidden, is_page_name};
 use crate::Error;
+use crate::counts::grouped;
 use crate::crawl::CrawlOptions;
+
+/// A hundred links to a folder of a hundred links give each file ten thousand names.
+const MAX_NAMES_BEHIND_TWO_LINKS: usize = 100_000;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -23,24 +27,37 @@ pub(super) struct Survey {
 
 pub(super) fn survey(root: &Path, files: &Files, options: &CrawlOptions) -> Result<Survey, Error> {
     let rules = options.reads_markdown().then(|| IgnoreRules::above(root)).transpose()?;
-    let mut surveyor = Surveyor { files, options, survey: Survey::default(), names: Xxh3::new() };
-    surveyor.visit("", rules.as_ref())?;
+    let (survey, names) = (Survey::default(), Xxh3::new());
+    let mut surveyor = Surveyor { root, files, options, survey, names, behind_two_links: 0 };
+    surveyor.visit("", 0, rules.as_ref())?;
     Ok(Survey { naming_hash: surveyor.names.digest(), ..surveyor.survey })
 }
 
 struct Surveyor<'a> {
+    root: &'a Path,
     files: &'a Files,
     options: &'a CrawlOptions,
     survey: Survey,
     names: Xxh3,
+    behind_two_links: usize,
 }
 
 impl Surveyor<'_> {
-    fn visit(&mut self, folder: &str, rules: Option<&IgnoreRules>) -> Result<(), Error> {
+    /// `links` of the folders on its path are symbolic links.
+    fn visit(&mut self, folder: &str, links: u8, rules: Option<&IgnoreRules>) -> Result<(), Error> {
         let Some(children) = self.files.children(folder) else {
             self.survey.pages.push(format!("{folder}/{INDEX}"));
             return Ok(());
         };
+        self.behind_two_links += if links > 1 { 1 + children.len() } else { 0 };
+        if self.behind_two_links > MAX_NAMES_BEHIND_TWO_LINKS {
+            let limit = grouped(MAX_NAMES_BEHIND_TWO_LINKS);
+            let problem = format!(
+                "symbolic links to linked folders give it over {limit} more names, as in {folder}; \
+                 remove some of those links"
+            );
+            return Err(Error::source(self.root.display(), problem));
+        }
         let rules = rules.map(|rules| rules.within(self.files, folder)).transpose()?;
         let options = self.options;
         for child in children {
@@ -62,7 +79,9 @@ impl Surveyor<'_> {
                 FileKind::Folder if self.is_loop(&child) => {
                     self.survey.loops.push(child.name + "/")
                 }
-                FileKind::Folder => self.visit(name, rules.as_ref())?,
+                FileKind::Folder => {
+                    self.visit(name, links + u8::from(child.is_link), rules.as_ref())?
+                }
                 FileKind::File if is_page_name(name, &options.read) => {
                     self.survey.pages.push(child.name);
                 }

@@ -160,7 +160,7 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
     // A stylesheet adds no text or link.
     let missing = refused.chain(unanswered).filter(|&(_, kind)| kind != Kind::Style);
     let outages: Vec<Outage> = missing.filter_map(|(url, _)| page.requests.outage(url)).collect();
-    messages.extend(outages.iter().map(Outage::message));
+    messages.extend(outages.iter().map(|outage| Outage::message_for(&outage.address)));
     let errors = messages.into_iter().collect();
     let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
     Ok(Loaded { markup, rendering, outages })

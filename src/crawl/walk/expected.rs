@@ -9,9 +9,9 @@ use crate::crawl::CrawlOptions;
 use crate::crawl::source::Site;
 use crate::page::{Format, address};
 use crate::resource::Purpose;
-use crate::store::{PageSummary, UrlId, Writer};
+use crate::store::{UrlId, Writer};
 
-/// The stored pages, less those that the run's own flags leave out. `earlier` are the options that
+/// The stored pages with the hashes of their texts, less those that the run's own flags leave out. `earlier` are the options that
 /// the pages were stored with, and `seeds` where the run begins.
 pub(super) fn pages(
     writer: &Writer,
@@ -20,12 +20,12 @@ pub(super) fn pages(
     earlier: &[CrawlOptions],
     limits: &Limits,
     seeds: &Seeds,
-) -> rusqlite::Result<HashMap<UrlId, PageSummary>> {
+) -> rusqlite::Result<HashMap<UrlId, u64>> {
     // Any stored page may be one that only scripts build or link to.
-    if !options.render && earlier.iter().any(|old| old.render) {
+    if options.turns_render_off && earlier.iter().any(|old| old.render) {
         return Ok(HashMap::new());
     }
-    let mut pages = writer.page_summaries()?;
+    let mut pages = writer.text_hashes()?;
     if !earlier.iter().any(|old| options.may_select_less_than(old)) {
         return Ok(pages);
     }

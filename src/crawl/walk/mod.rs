@@ -13,6 +13,7 @@ mod reach;
 mod record;
 mod requests;
 mod reuse;
+mod same_text;
 mod scheduler;
 
 use std::time::Duration;
@@ -144,7 +145,7 @@ impl Walk {
         let Outcome { id, purpose, sets_cookie, .. } = outcome;
         self.errors += u64::from(outcome.resource.is_broken());
         let stored = self.writer.stored(id, purpose)?;
-        self.watch_for_loss(&outcome, &stored);
+        self.watch_for_loss(&outcome, &stored)?;
         let (finding, edges) = record::record(&mut self.writer, outcome, &stored)?;
         self.answer(id, purpose, finding, edges)?;
         if let Finding::Redirect(target, _) = finding
@@ -159,14 +160,14 @@ impl Walk {
 
     /// Tells the guard what has become of a stored page. It hears of those that merely stay in
     /// [`Self::answer`].
-    fn watch_for_loss(&mut self, outcome: &Outcome, stored: &Stored) {
+    fn watch_for_loss(&mut self, outcome: &Outcome, stored: &Stored) -> rusqlite::Result<()> {
         let old = stored.document.as_ref().filter(|_| outcome.purpose == Purpose::Page);
-        let Some(old) = old.filter(|_| !self.loss_guard.is_safe()) else { return };
+        let Some(old) = old.filter(|_| !self.loss_guard.is_safe()) else { return Ok(()) };
         let Outcome { id, url, resource, content, .. } = outcome;
         let is_forbidden = resource.failed_with(ErrorKind::Robots);
         match content {
             Content::Page(page, new) if new.body_hash != old.version.body_hash => {
-                self.loss_guard.note_page(*id, Some((url, page)));
+                self.loss_guard.note_edit(*id, url, page, || self.writer.page_text(*id))?;
             }
             Content::None if is_forbidden && self.ignored_robots => self.loss_guard.excuse(*id),
             Content::None if resource.status != Some(304) && !resource.fails_for_now() => {
@@ -175,6 +176,7 @@ impl Walk {
             _ if stored.is_ok && outcome.is_unchanged() => self.unchanged.push(*id),
             _ => {}
         }
+        Ok(())
     }
 
     fn retry_with_cookie(&mut self, id: UrlId) {
@@ -235,7 +237,7 @@ impl Walk {
         edges: Option<Vec<Edge>>,
     ) -> rusqlite::Result<()> {
         if let Finding::Page(_) = finding {
-            self.loss_guard.note_page(id, None);
+            self.loss_guard.note_page(id);
         }
         let task = self.scheduler.answer(id, &self.writer.url(id), purpose, finding);
         task.map_or(Ok(()), |task| self.carry_out(task, edges))
@@ -273,7 +275,11 @@ impl Walk {
 
     /// What a finished walk would lose, if that is too much.
     pub(super) fn loss(&self) -> Option<Loss> {
-        let is_limited = self.scheduler.is_limited();
+        if self.is_safe() {
+            return None;
+        }
+        // A login form whose links all lead to another copy of it reaches any page limit.
+        let is_limited = self.scheduler.is_limited() && !self.scheduler.has_mostly_one_text();
         self.loss_guard.loss(|id| match self.scheduler.node(id).visit {
             Visit { reach: None, .. } => is_limited,
             Visit { refusal, .. } => matches!(

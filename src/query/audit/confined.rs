@@ -1,7 +1,8 @@
 //! Runs an audit that a settings file names, and that a stranger may therefore have written, within
 //! limits on time and memory.
 
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -12,14 +13,19 @@ use crate::{Database, Error, Report};
 const SECONDS: u64 = 10;
 /// For SQLite's own work.
 const MEMORY_MB: i64 = 256;
-/// For the rows and findings that come of it.
+/// For the rows and findings of all such audits together.
 pub(super) const RESULT_MB: usize = 128;
 pub(super) const REMEDY: &str = "narrow it, or name it on the command line, which sets no limit";
+
+/// The memory that the confined audits of one run have used for their results. Clones share it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Confinement(Arc<AtomicUsize>);
 
 /// Each of the audit's findings before they are grouped, with its row's cells.
 pub(super) fn rows(
     database: &Database,
     audit: &Report,
+    Confinement(spent): &Confinement,
 ) -> Result<Vec<(Finding, Vec<String>)>, Error> {
     let path = database.path();
     let mut own = Database::open(path)?;
@@ -30,11 +36,13 @@ pub(super) fn rows(
 
     // On a thread of its own, since SQLite cannot be interrupted inside one call of a function.
     let (sender, result) = mpsc::channel();
-    let moved = audit.clone();
+    let (moved, spent) = (audit.clone(), spent.clone());
     thread::spawn(move || {
         let mut rows = Vec::new();
         let collect = |finding, cells: &[String]| rows.push((finding, cells.to_vec()));
-        let ran = own.for_each_row(&moved, RESULT_MB * 1_000_000, collect);
+        let room = (RESULT_MB * 1_000_000).saturating_sub(spent.load(Relaxed));
+        let ran = own.for_each_row(&moved, room, collect);
+        spent.fetch_add(rows.iter().map(|(finding, _)| finding.bytes()).sum(), Relaxed);
         // Nobody is listening if the time is up.
         let _ = sender.send(ran.map(|()| rows));
     });

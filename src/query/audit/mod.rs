@@ -16,6 +16,7 @@ use std::ops::ControlFlow;
 
 use regex::Regex;
 
+pub(crate) use self::confined::Confinement;
 pub(crate) use self::evidence::{Evidence, Gap, Unjudged};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
@@ -160,8 +161,10 @@ impl Database {
                 }
             }
         };
-        if audit.is_untrusted {
-            confined::rows(self, audit)?.into_iter().for_each(|(new, cells)| add(new, &cells));
+        if let Some(confinement) = &audit.confinement {
+            confined::rows(self, audit, confinement)?
+                .into_iter()
+                .for_each(|(new, cells)| add(new, &cells));
         } else {
             self.for_each_row(audit, usize::MAX, add)?;
         }
@@ -197,7 +200,10 @@ impl Database {
         })?;
         room.map(drop).ok_or_else(|| {
             let (limit, remedy) = (confined::RESULT_MB, confined::REMEDY);
-            Error::Query(format!("{}: its rows need over {limit} MB; {remedy}", audit.name()))
+            Error::Query(format!(
+                "{}: the settings' audits need over {limit} MB for their rows; {remedy}",
+                audit.name()
+            ))
         })
     }
 }

@@ -42,6 +42,8 @@ pub(crate) struct Log {
     /// Requests that `--host` left out.
     pub(crate) elsewhere: u64,
     pub(crate) hosts: HostCounts,
+    /// Whether it looks like a copy of another log, and was counted since `--replace` named both.
+    pub(crate) may_be_copy: bool,
     pub(crate) unreadable: Unreadable,
     /// A warning, if some bytes were not text.
     pub(crate) bad_bytes: Option<String>,
@@ -141,10 +143,11 @@ impl LogFile<'_> {
         }
         log.bad_bytes = chunks.bad_bytes_warning(&self.path.to_string_lossy());
         // Where the marks have lined two logs up, they say exactly which requests are known.
-        if comparison.is_copy(|earlier| reading.is_lined_up_with(earlier)) {
+        log.may_be_copy = comparison.is_copy(|earlier| reading.is_lined_up_with(earlier));
+        if log.may_be_copy && !self.settings.replace {
             let cause = "it is a filtered or sorted copy of a log that was imported before, or that \
                          log is a copy of it, so requests would count twice; leave it out, or \
-                         import only the whole logs with --replace";
+                         name the logs to count with --replace";
             return Err(self.refusal(cause.into()));
         }
         let sample = comparison.into_sample();

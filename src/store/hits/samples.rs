@@ -107,17 +107,29 @@ impl<'a> Comparison<'a> {
     /// Whether it is a copy of an earlier log, or one of them of it. `is_lined_up` tells the logs
     /// that need no such judgement.
     pub(super) fn is_copy(&self, is_lined_up: impl Fn(i64) -> bool) -> bool {
-        self.shared.iter().filter(|(log, _)| !is_lined_up(**log)).any(|(log, shared)| {
-            let (their_size, their_bound) = self.earlier.sizes_and_bounds[log];
-            let comparable = self.sample.range(..=their_bound);
-            let (all, known) = comparable.fold((0, 0), |(all, known), hash| {
-                (all + 1, known + usize::from(shared.hashes.contains(hash)))
-            });
-            let is_contained = (all > 0 && known == all) || shared.hashes.len() == their_size;
-            let is_mostly = 2 * known > all || 2 * shared.hashes.len() > their_size;
-            // One request twice is a reload. And a monitor asks two servers the same at the same time.
-            shared.hashes.len() > 1 && (is_contained || (is_mostly && shared.visits.len() > 4))
-        })
+        let logs: Vec<i64> = self.shared.keys().copied().filter(|&log| !is_lined_up(log)).collect();
+        // One `grep` over many logs is a copy of all of them together.
+        logs.chunks(1).chain([&logs[..]]).any(|logs| self.is_copy_of(logs))
+    }
+
+    fn is_copy_of(&self, logs: &[i64]) -> bool {
+        let (mut shared, mut their_size, mut their_bound) = (Shared::default(), 0, u64::MAX);
+        for log in logs {
+            let (size, bound) = self.earlier.sizes_and_bounds[log];
+            (their_size, their_bound) = (their_size + size, their_bound.min(bound));
+            shared.hashes.extend(&self.shared[log].hashes);
+            shared.visits.extend(&self.shared[log].visits);
+        }
+        let comparable = || self.sample.range(..=their_bound);
+        let all = comparable().count();
+        let known = comparable().filter(|hash| shared.hashes.contains(*hash)).count();
+        let (requests, visits) = (shared.hashes.len(), shared.visits.len());
+        let is_contained = (all > 0 && known == all) || requests == their_size;
+        let is_mostly = 2 * known > all || 2 * requests > their_size;
+        // Monitors ask every server for the same few paths, at the same times and over and over.
+        let may_be_monitors = visits <= 4 || 4 * visits < requests;
+        // A single request that is in both is a reload.
+        requests > 1 && (is_contained || (is_mostly && !may_be_monitors))
     }
 
     pub(super) fn into_sample(self) -> BTreeSet<u64> {

@@ -11,7 +11,7 @@ use super::history::{self, Ending};
 use super::keywords::Keywords;
 use super::landings::Landings;
 use super::links::SoundLinks;
-use super::pages::{PageSummary, StoredRendering};
+use super::pages::StoredRendering;
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
@@ -134,8 +134,12 @@ impl Writer {
         Ok(stored)
     }
 
-    pub(crate) fn page_summaries(&self) -> rusqlite::Result<HashMap<UrlId, PageSummary>> {
-        pages::summaries(self.connection())
+    pub(crate) fn text_hashes(&self) -> rusqlite::Result<HashMap<UrlId, u64>> {
+        pages::text_hashes(self.connection())
+    }
+
+    pub(crate) fn page_text(&self, page: UrlId) -> rusqlite::Result<Page> {
+        pages::text(self.connection(), page)
     }
 
     /// The media type and the bytes of each stored page, with "" and 0 for unknown.

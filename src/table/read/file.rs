@@ -75,6 +75,22 @@ pub(super) fn read(
     }
 }
 
+/// Whether [`read`] has more to say of a file than [`read_stream`] of its bytes.
+pub(super) fn needs_file(path: &Path) -> Result<bool, Error> {
+    let mut start = Vec::new();
+    File::open(path).and_then(|it| it.take(16).read_to_end(&mut start)).map_err(Error::Read)?;
+    Ok(matches!(Signature::of(&start), Signature::Parquet | Signature::Feather | Signature::Sqlite)
+        || matches!(&*extension(path), "html" | "htm" | "xml"))
+}
+
+/// The bytes, unpacked up to a limit if they are gzipped.
+pub(super) fn unpacked(bytes: Vec<u8>, limit: u64) -> Result<Vec<u8>, Error> {
+    match Signature::of(&bytes) {
+        Signature::Gzip => unpack::gunzip(&bytes, limit),
+        _ => Ok(bytes),
+    }
+}
+
 pub(super) fn read_stream(
     mut source: impl Read,
     extension: &str,
@@ -83,9 +99,7 @@ pub(super) fn read_stream(
 ) -> Result<RawTable, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes).map_err(Error::Read)?;
-    if let Signature::Gzip = Signature::of(&bytes) {
-        bytes = unpack::gunzip(&bytes, unpack::LIMIT)?;
-    }
+    let bytes = unpacked(bytes, unpack::LIMIT)?;
     let refusal = match Signature::of(&bytes) {
         Signature::None => {
             let text = text::decode(&bytes, options, notes)?;

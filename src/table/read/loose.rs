@@ -13,8 +13,9 @@ use crate::untrusted;
 /// A control character that no text has, so that each line is read as one cell.
 const NO_DELIMITER: u8 = 0x1f;
 
-/// A pipe or a device may never end. This is room for a million long addresses.
-const MAX_STREAM_BYTES: u64 = 128_000_000;
+/// A device may never end, and a small gzipped file may unpack to more than any memory holds.
+const MAX_BYTES: u64 = 256_000_000;
+const MAX_LINES: usize = 2_000_000;
 
 /// A row that holds something.
 pub(crate) struct LooseRow {
@@ -40,17 +41,10 @@ pub(crate) fn loose_rows(
     };
     let raw = match path {
         _ if path != "-" && path.is_dir() => parts::read(path, &options, notes)?,
-        _ if path != "-" && path.is_file() => file::read(path, &options, notes)?,
-        _ => {
-            let bytes = match path == "-" {
-                true => untrusted::read_stream(std::io::stdin(), MAX_STREAM_BYTES),
-                false => {
-                    File::open(path).and_then(|it| untrusted::read_stream(it, MAX_STREAM_BYTES))
-                }
-            };
-            let bytes = bytes.map_err(Error::Read)?;
-            file::read_stream(&bytes[..], &file::extension(path), &options, notes)?
+        _ if path != "-" && path.is_file() && file::needs_file(path)? => {
+            file::read(path, &options, notes)?
         }
+        _ => file::read_stream(&bounded_bytes(path)?[..], &file::extension(path), &options, notes)?,
     };
     let is_text = matches!(raw.origin, Origin::Delimited(_));
     let mut rows = rows(&raw);
@@ -64,6 +58,20 @@ pub(crate) fn loose_rows(
         rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     }
     Ok(rows)
+}
+
+/// The bytes of a file or of `-`, unpacked if they are gzipped.
+fn bounded_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let bytes = match path == "-" {
+        true => untrusted::read_stream(std::io::stdin(), MAX_BYTES),
+        false => File::open(path).and_then(|file| untrusted::read_stream(file, MAX_BYTES)),
+    };
+    let bytes = file::unpacked(bytes.map_err(Error::Read)?, MAX_BYTES)?;
+    let count = |end| memchr::memchr_iter(end, &bytes).count();
+    if count(b'\n').max(count(b'\r')) > MAX_LINES {
+        return Err(Error::NotATable("it has over 2,000,000 lines; split it"));
+    }
+    Ok(bytes)
 }
 
 fn rows(raw: &RawTable) -> Vec<LooseRow> {

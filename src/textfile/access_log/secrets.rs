@@ -10,14 +10,16 @@ const MASK: &str = "***";
 /// What begins a parameter, in the query or in the path.
 const SEPARATORS: [char; 4] = ['?', '&', ';', '#'];
 
-/// The names of parameters that hold a secret. The short words count only as a name's last word, as
-/// in `api_key`, `accessKey` or `user[pass]`, and so not in `keyword` or `monkey`.
+/// The names of parameters that hold a secret, once [`PLAIN_WORDS`] are taken out of them.
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
-          (?i: passw | passphrase | passcode | token | secret | credential | authorization
-             | (api|access|auth|private|license|session|user|new|old)(key|pass|pwd) )
-        | (^|[^A-Za-z]) (?i: key | pass | pwd? | auth | jwt | sig | signature ) [^A-Za-z]* $
-        | [a-z] (Key|Pass|Pwd|Signature) [^A-Za-z]* $";
+    let pattern = r"(?ix) pass | pwd | token | secret | credential | authorization
+                  | (key | signature | (^|[^a-z]) (pw|auth|jwt|sig)) [^a-z]* $";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// Words that merely have `pass` or `key` in them.
+static PLAIN_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = "(?i)pass(age|enger|ive|ed)|(by|com)pass|(mon|don|tur|hoc|whis|hot|sort_?)key";
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -46,7 +48,7 @@ fn is_secret(parameter: &str, nesting: u8) -> bool {
     let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
     parameter.split_once('=').is_some_and(|(name, value)| {
         !value.is_empty()
-            && (SECRET_NAME.is_match(&decoded(name))
+            && (SECRET_NAME.is_match(&PLAIN_WORDS.replace_all(&decoded(name), " "))
                 || (nesting > 0 && has_secret(&decoded(value), nesting - 1)))
     })
 }
@@ -58,7 +60,7 @@ mod tests {
     #[test]
     fn a_parameter_is_masked_by_its_name() {
         let secret = "password PASSWD user%5Bpassword%5D pwd pass2 key api_key apikey accessKey \
-                      access_token X-Amz-Signature client_secret";
+                      access_token X-Amz-Signature client_secret adminpass pwd_new masterkey";
         for name in secret.split_whitespace() {
             assert_eq!(mask(&format!("/a?b=1&{name}=x&c=2")), format!("/a?b=1&{name}=***&c=2"));
         }

@@ -106,10 +106,10 @@ fn the_settings_name_no_path_outside_their_folder() {
 
 #[test]
 fn a_list_in_the_settings_prints_no_line_of_a_file_that_is_no_list() {
-    let checkout = Checkout::new();
+    let (checkout, server) = (Checkout::new(), Server::new(&[]));
     checkout.repo.write("credentials.json", format!("{{\n\"key\":\n\"{SECRET}\"\n}}"));
     for file in [".npmrc", "credentials.json"] {
-        checkout.settings(&format!("[crawl]\nlist = '{file}'\nbase-url = 'http://127.0.0.1:1/'"));
+        checkout.settings(&format!("[crawl]\nlist = '{file}'\nbase-url = '{}'", server.url));
         checkout.check(2, &[]);
     }
 }
@@ -143,8 +143,16 @@ fn a_typed_file_is_not_read_or_written_through_a_link_that_leaves_the_repository
     for name in ["list.txt", "known.txt", "a.sql", "out.xml"] {
         checkout.link(name, &checkout.secret());
     }
+    checkout.link("parts/a.csv", &checkout.secret());
+    checkout.link("public", &checkout.outside());
+    checkout.link("web.db", &checkout.secret());
+    let whole_path = checkout.repo.dir().join("list.txt").display().to_string();
     for args in [
-        &["--list", "list.txt"][..],
+        &["--list", "list.txt", "--db", "other.db"][..],
+        &["--list", &whole_path, "--db", "other.db"],
+        &["--list", "parts", "--db", "other.db"],
+        &["public"],
+        &[],
         &["site", "--baseline", "known.txt"],
         &["site", "a.sql"],
         &["site", "-o", "out.xml"],
@@ -211,6 +219,8 @@ fn check_takes_no_trust_from_a_stored_crawl_and_crawl_takes_its_source() {
         repo.ok(&[&["crawl", "--replace"], &crawl[..]].concat());
         assert!(checkout.check(2, &["print.sql", "--retries", "0"]).stderr.contains(said));
     }
+    repo.sql(&format!("UPDATE _crawls SET sources = json_array('file://{}')", checkout.outside()));
+    assert!(checkout.check(2, &["print.sql", "--retries", "0"]).stderr.contains("outside"));
 }
 
 #[test]
@@ -227,6 +237,26 @@ fn no_text_of_the_settings_becomes_a_command_of_the_ci_runner() {
             "{said}"
         );
     }
+}
+
+#[test]
+fn no_format_that_the_settings_choose_carries_a_command_of_the_ci_runner() {
+    let checkout = Checkout::new();
+    checkout.repo.write("a.sql", "SELECT 'x' || char(10) || '::stop-commands::a ##vso[b]'");
+    for format in ["csv", "tsv", "json", "junit", "sarif", "github"] {
+        checkout.settings(&format!("[check]\naudits = ['a.sql']\nformat = '{format}'"));
+        let said = checkout.check(1, &["site"]).stdout;
+        let is_command = |line: &str| line.starts_with("::stop") || line.contains("##vso[");
+        assert!(said.contains("stop-commands") && !said.lines().any(is_command), "{said}");
+    }
+}
+
+#[test]
+fn a_small_gzipped_list_of_millions_of_lines_is_refused() {
+    let checkout = Checkout::new();
+    checkout.repo.write("urls.txt.gz", crate::crawl::gzip("x\n".repeat(2_000_001)));
+    checkout.settings("[crawl]\nlist = 'urls.txt.gz'");
+    assert!(checkout.check(2, &[]).stderr.contains("over 2,000,000 lines"));
 }
 
 #[test]
@@ -278,6 +308,15 @@ fn an_audit_of_the_settings_has_limits_on_memory_and_time() {
         let error = checkout.check(2, &["site"]).stderr;
         assert!(error.contains("a.sql") && error.contains(said), "{sql}: {error}");
     }
+    for name in ["a.sql", "b.sql", "c.sql"] {
+        checkout
+            .repo
+            .write(name, format!("{numbers} SELECT hex(zeroblob(20000)) || i FROM n LIMIT 900"));
+    }
+    checkout.settings("[check]\naudits = ['a.sql', 'b.sql', 'c.sql']");
+    assert!(checkout.check(2, &["site"]).stderr.contains("b.sql: the settings' audits need over"));
+
+    checkout.settings("[check]\naudits = ['a.sql']");
     checkout.repo.write("a.sql", "SELECT length(hex(zeroblob(9000000)))");
     checkout.check(2, &["site"]);
     assert_eq!(targets(&checkout.repo, &["site", "a.sql"]), ["18000000"]);
@@ -295,6 +334,17 @@ fn a_listing_passes_through_two_linked_folders_at_most() {
     let said = checkout.check(1, &["site", "--read", "markdown", "--source-dir", "site"]).stderr;
     // The start page, and both documents under their own name, two more, and four more.
     assert!(said.contains("Read 15 pages") && said.contains("`skipped`"), "{said}");
+}
+
+#[test]
+fn many_links_to_a_folder_of_many_links_are_refused() {
+    let checkout = Checkout::new();
+    for number in 0..50 {
+        checkout.link(&format!("site/a/{number}"), "../b");
+        checkout.link(&format!("site/b/{number}"), "../c");
+        checkout.repo.write(&format!("site/c/{number}.html"), "a");
+    }
+    assert!(checkout.check(2, &["site"]).stderr.contains("over 100,000 more names"));
 }
 
 #[test]

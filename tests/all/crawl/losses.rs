@@ -9,7 +9,7 @@ use crawlite::{CrawlOptions, Ending, Observer, Progress};
 
 use super::{broken, crawl, sitemap, skipped};
 use crate::support::Scratch;
-use crate::support::server::{Reply, Server, links};
+use crate::support::server::{Reply, Request, Server, links};
 
 const LOGIN: &str = "<title>Log in</title><form><input type=password></form>";
 
@@ -101,6 +101,25 @@ fn a_half_built_folder_costs_no_page() {
     assert!(refused(&scratch, &[]).contains("40 would be overwritten"));
     files.iter().for_each(|file| std::fs::remove_file(file).unwrap());
     assert!(refused(&scratch, &[]).contains("40 would be deleted"));
+}
+
+#[test]
+fn a_login_form_with_endless_links_does_not_hide_behind_the_page_limit() {
+    let (server, scratch) = crawled_site();
+    scratch.ok(&["crawl", "--max-pages", "50"]);
+    let wall = |request: &Request| {
+        Reply::html(format!("Log in {}", links([format!("/login?next={}", request.path)])))
+    };
+    ["/", "*"].into_iter().for_each(|path| server.on(path, wall));
+    assert!(refused(&scratch, &["--no-sitemaps"]).contains("40 would be deleted"));
+}
+
+#[test]
+fn a_new_footer_on_pages_that_were_alike_is_stored() {
+    let server = Server::new(&[("/", &links(paths())), ("*", "Next photo. Copyright 2026")]);
+    let scratch = crawl(&server, "/", &[]);
+    server.set("*", Reply::html("Next photo. Copyright 2027"));
+    assert!(scratch.ok(&["crawl"]).stderr.contains("40 changed"));
 }
 
 #[test]

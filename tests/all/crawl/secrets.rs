@@ -167,6 +167,7 @@ fn a_password_that_a_page_repeats_is_masked_everywhere() {
          <h1>{own}</h1><a href=/a>a</a><a href={own}/a#gone>{own}/a</a><a href={own}/gone>b</a>\
          <a href=https://bob:hunter2@example.org/>https://bob:hunter2@example.org/</a>\
          <a href=ftp://eve:letmein@example.org/>c</a><a href=http://joe:swordfish@[bad>d</a>\
+         <a href=http://joe:swordfisk@[bad>e</a><a href=/a?from={own}>f</a><a href=/a#{own}>g</a>\
          <code>postgres://user:password@host</code>"
     );
     server.set("/", Reply::html(page));

@@ -133,15 +133,27 @@ fn a_filtered_or_sorted_copy_is_refused_in_either_order() {
 }
 
 #[test]
-fn two_servers_that_one_monitor_polls_are_no_copies() {
-    let poll = |second| line("/health", 200).replace(":54 ", &format!(":{second:02} "));
-    let log = |own: usize| {
-        requests(own..own + 1)
-            + &(0..50).map(poll).collect::<String>()
-            + &requests(own + 1..own + 2)
+fn one_filter_over_several_logs_is_a_copy_too_unless_replace_names_them_all() {
+    let scratch = Scratch::new();
+    (0..3).for_each(|day| {
+        _ = import(&scratch, &format!("{day}.log"), requests(day * 300..day * 300 + 300))
+    });
+    scratch
+        .write("copy.log", requests(0..900).split_inclusive('\n').step_by(7).collect::<String>());
+    assert!(scratch.error(&["import", "copy.log"]).contains("count twice"));
+    let said = scratch.ok(&["import", "0.log", "1.log", "2.log", "copy.log", "--replace"]).stderr;
+    assert!(said.contains("warning: copy.log has the requests of another"), "{said}");
+}
+
+#[test]
+fn two_servers_that_the_same_monitors_poll_are_no_copies() {
+    let poll = |at: usize| {
+        line(&format!("/health{}", at % 6), 200).replace(":54 ", &format!(":{:02} ", at / 6))
     };
+    let polls: String = (0..300).map(poll).collect();
+    let log = |own: usize| requests(own..own + 1) + &polls + &requests(own + 1..own + 2);
     let scratch = Scratch::new();
     import(&scratch, "a.log", log(0));
     import(&scratch, "b.log", log(10));
-    assert_eq!(totals(&scratch), "5|100");
+    assert_eq!(totals(&scratch), "10|100");
 }

@@ -164,7 +164,7 @@ fn an_api_that_fails_on_any_host_keeps_the_stored_page_and_a_dead_tracker_does_n
     };
     let tracked = |text| {
         Reply::html(shell(&format!(
-            "fetch('{}?' + Date.now()); {}",
+            "fetch('{}/' + Date.now()); {}",
             other.at("/track"),
             show(text)
         )))
@@ -181,9 +181,9 @@ fn an_api_that_fails_on_any_host_keeps_the_stored_page_and_a_dead_tracker_does_n
 
     [&server, &other].into_iter().for_each(|host| host.set("/api", Reply::status(502)));
     server.set("/tracked", tracked("new"));
-    // An outage may outlast a refresh.
-    for _ in 0..2 {
-        assert!(scratch.ok(&["crawl"]).stderr.contains("Skipped: 2 render"));
+    // An outage may outlast a refresh, and other options have every page read again.
+    for flags in [&["crawl"][..], &["crawl", "--max-body", "1MB"]] {
+        assert!(scratch.ok(flags).stderr.contains("Skipped: 2 render"));
         assert_eq!(scratch.words(), "far near new");
     }
 }
@@ -220,4 +220,15 @@ fn scripts_get_no_hidden_file_and_nothing_outside_the_folder() {
         [("index.html", &*page), ("open.txt", "open"), ("_redirects", "/rewritten /.env 200")];
     scratch.crawl_folder(&files, &["--render"]);
     assert_eq!(scratch.words(), "open");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_refresh_that_forgets_render_is_refused_and_one_that_declines_it_is_not() {
+    let server = Server::new(&[("/", &shell(&show(&links(0..10)))), ("*", &shell(&show("fine")))]);
+    let scratch = render(&server, &["--no-sitemaps"]);
+    assert!(scratch.error(&["crawl", &server.url]).contains("repeat --render"));
+    assert_eq!(scratch.pages().len(), 11);
+    scratch.ok(&["crawl", "--no-render"]);
+    assert_eq!(scratch.pages().len(), 1);
 }

@@ -45,7 +45,7 @@ fn properties(location: &Location) -> String {
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##vso[", "## vso[")
 }
 
 fn property(text: &str) -> String {

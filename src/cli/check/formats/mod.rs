@@ -9,15 +9,16 @@ mod text;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
 use super::files::Files;
 use crate::Report;
-use crate::cli::Global;
 use crate::cli::output::{Format, OutputArgs, write_whole};
+use crate::cli::{Global, without_ci_commands};
 use crate::query::audit::Finding;
+use crate::table::RowSink;
 
 #[derive(clap::Args)]
 pub(super) struct FormatArgs {
@@ -83,6 +84,9 @@ impl FormatArgs {
         let extension =
             file.map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
         let format = self.format.as_deref().map(str::to_lowercase);
+        // A format that the settings file chose must not carry a stranger's command into a CI log.
+        let must_defuse = file.is_none() && global.settings.place_of("--format").is_some();
+        let mut held = Vec::new();
         let print: Printer = match (format.as_deref(), extension.as_deref()) {
             (Some("junit"), _) | (None, Some("xml")) => junit::write,
             (Some("sarif"), _) | (None, Some("sarif")) => sarif::write,
@@ -97,16 +101,32 @@ impl FormatArgs {
                 let format = format.and_then(|name| Format::from_str(&name, true).ok());
                 let output =
                     OutputArgs { format, output: self.output.clone(), limit: None, raw: self.raw };
-                return output.write(global, |sink| rows::write(&shown, sink)).map(drop);
+                let produce = |sink: &mut dyn RowSink| rows::write(&shown, sink);
+                return match format.filter(|_| must_defuse) {
+                    Some(format) => output
+                        .pour(global, format, &mut held, produce)
+                        .and_then(|_| print_defused(&held)),
+                    None => output.write(global, produce).map(drop),
+                };
             }
         };
         let buffered = |out: &mut dyn Write| {
             let mut out = BufWriter::new(out);
             Ok(print(&shown, outcome, &mut out).and_then(|()| out.flush())?)
         };
-        file.map_or_else(
-            || buffered(&mut io::stdout()),
-            |path| write_whole(path, global, |file| buffered(file)),
-        )
+        match file {
+            Some(path) => write_whole(path, global, |file| buffered(file)),
+            None if must_defuse && format.as_deref() != Some("github") => {
+                buffered(&mut held).and_then(|()| print_defused(&held))
+            }
+            None => buffered(&mut io::stdout()),
+        }
     }
+}
+
+fn print_defused(output: &[u8]) -> Result<()> {
+    let text =
+        str::from_utf8(output).context("that format is not text; write it to a file with -o")?;
+    let lines = text.split_inclusive(['\n', '\r']).map(without_ci_commands);
+    Ok(io::stdout().write_all(lines.collect::<String>().as_bytes())?)
 }

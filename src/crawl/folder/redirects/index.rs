@@ -12,7 +12,7 @@ use super::rule::Rule;
 /// What a request must have for a rule to match it.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Key {
-    /// The whole path, or a `name=value` of the query.
+    /// The whole path, or a `name=value` or a `name=` of the query.
     Whole(String),
     /// Text somewhere in the path, when that has a slash at each end.
     Piece(String),
@@ -44,6 +44,8 @@ impl Index {
     /// The numbers of the rules to try, in order. The caller mostly stops at the first.
     pub(super) fn candidates(&self, paths: &[&str], query: &str) -> impl Iterator<Item = usize> {
         let wholes = paths.iter().map(|path| path.trim_end_matches('/')).chain(query.split('&'));
+        let wholes =
+            wholes.chain(query.split('&').filter_map(|pair| pair.split_inclusive('=').next()));
         let mut keys: HashSet<Key> = wholes.map(|text| Key::Whole(text.to_owned())).collect();
         if let Some((search, pieces)) = &self.pieces {
             for path in paths.iter().map(|path| format!("/{path}/")) {

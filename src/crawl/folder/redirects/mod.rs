@@ -176,6 +176,7 @@ mod tests {
             ("/:lang/old-N /x", "de/old-57"),
             ("/o/:y/aNb* /x", "o/x/a57b"),
             ("/*-N.html /x", "post-57.html"),
+            ("/go/* qN=:v /x", "go/a?q57=1"),
             ("/index.php id=N /x", "index.php?id=57"),
         ] {
             let lines: Vec<_> = (0..100).map(|n| rule.replace('N', &n.to_string())).collect();

@@ -14,8 +14,8 @@ pub(super) struct Pattern {
     text: String,
     /// Whether it has no `*` and no `:name`.
     pub(super) is_exact: bool,
-    /// A piece that every matching path has.
-    longest_literal: String,
+    /// The stretches of text between its wildcards, when it has a slash at each end.
+    pieces: Vec<String>,
     /// With the name of each group. Most rules are never tried, so it is compiled when needed, and
     /// by `regex_lite`, whose expressions take a fraction of the memory.
     compiled: OnceLock<Option<(Regex, Vec<String>)>>,
@@ -25,9 +25,8 @@ impl Pattern {
     pub(super) fn new(path: &str) -> Self {
         let text = path.trim_matches('/').to_owned();
         let is_exact = text.char_indices().all(|(at, _)| wildcard(&text, at).is_none());
-        let literals = text.split(['/', '*']).filter(|piece| !piece.contains(':'));
-        let longest_literal = literals.max_by_key(|it| it.len()).unwrap_or_default().to_owned();
-        Self { text, is_exact, longest_literal, compiled: OnceLock::new() }
+        let pieces = if is_exact { Vec::new() } else { pieces(&format!("/{text}/")) };
+        Self { text, is_exact, pieces, compiled: OnceLock::new() }
     }
 
     /// Whether it matches every path.
@@ -44,16 +43,7 @@ impl Pattern {
         if self.is_exact {
             return vec![Key::Whole(self.text.clone())];
         }
-        let (text, mut pieces, mut start) = (format!("/{}/", self.text), Vec::new(), 0);
-        for (at, _) in text.char_indices() {
-            if let Some(written) = wildcard(&text, at) {
-                pieces.push(&text[start..at]);
-                start = at + written.len();
-            }
-        }
-        pieces.push(&text[start..]);
-        let telling = pieces.into_iter().filter(|piece| !["", "/"].contains(piece));
-        telling.map(|piece| Key::Piece(piece.to_owned())).collect()
+        self.pieces.iter().cloned().map(Key::Piece).collect()
     }
 
     /// What each name stands for, if the path matches.
@@ -62,7 +52,8 @@ impl Pattern {
             return (path.trim_end_matches('/') == self.text).then(Vec::new);
         }
         // Far cheaper than the expression, and it rules out most paths.
-        path.find(&self.longest_literal)?;
+        let enclosed = ["/", path, "/"].concat();
+        self.pieces.iter().all(|piece| enclosed.contains(piece)).then_some(())?;
         let (regex, names) = self.compiled.get_or_init(|| self.compile()).as_ref()?;
         let found = regex.captures(path)?;
         let values = found.iter().skip(1).map(|group| group.map_or("", |it| it.as_str()));
@@ -85,6 +76,19 @@ impl Pattern {
         }
         Some((Regex::new(&(source + "/?$")).ok()?, names))
     }
+}
+
+/// The stretches of a pattern between its wildcards, less those that every path has.
+fn pieces(text: &str) -> Vec<String> {
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for (at, _) in text.char_indices() {
+        if let Some(written) = wildcard(text, at) {
+            pieces.push(&text[start..at]);
+            start = at + written.len();
+        }
+    }
+    pieces.push(&text[start..]);
+    pieces.into_iter().filter(|piece| !["", "/"].contains(piece)).map(str::to_owned).collect()
 }
 
 /// The `*` or the `:name` at this byte. Inside a word, as in `Help:Index`, a colon is just that.

@@ -94,8 +94,10 @@ impl Rule {
 
     /// What every request that it is for has.
     pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
-        let fixed = self.parameters.iter().filter(|(_, value)| !value.starts_with(':'));
-        let pairs = fixed.map(|(name, value)| Key::Whole(format!("{name}={value}")));
+        let pairs = self.parameters.iter().map(|(name, value)| match value.starts_with(':') {
+            true => Key::Whole(format!("{name}=")),
+            false => Key::Whole(format!("{name}={value}")),
+        });
         self.from.keys().into_iter().chain(pairs)
     }
 

@@ -300,6 +300,19 @@ impl Scheduler {
         self.nodes.iter().any(|node| node.visit.refusal == Some(Refusal::MaxPages))
     }
 
+    /// Whether over half of the pages are copies of one page on a server.
+    pub(super) fn has_mostly_one_text(&self) -> bool {
+        let text_hash = |node: &Node| match (node.visit.role, node.finding) {
+            (Role::Page, Finding::Page(likeness)) => Some(likeness.text_hash).filter(|&it| it != 0),
+            _ => None,
+        };
+        let mut hashes: Vec<u32> = self.nodes.iter().filter_map(text_hash).collect();
+        hashes.sort_unstable();
+        hashes
+            .chunk_by(u32::eq)
+            .any(|copies| copies.len() > 1 && 2 * copies.len() as u64 > self.pages)
+    }
+
     pub(super) fn follows_links(&self) -> bool {
         self.limits.follows_links
     }
