@@ -47,17 +47,11 @@ pub(crate) fn stays_inside(folder: &Path, path: &Path) -> bool {
 
 /// Whether a path names something in the current folder, but a symbolic link takes it elsewhere.
 pub(crate) fn is_diverted(path: &Path) -> bool {
-    // A shell's idea of the current folder may itself go through a link.
-    let is_here =
-        |folder: &PathBuf| folder.canonicalize().ok() == Path::new(".").canonicalize().ok();
-    let mut folders = std::env::var_os("PWD")
-        .map(PathBuf::from)
-        .filter(is_here)
-        .into_iter()
-        .chain(std::env::current_dir());
-    // Everything is in the root folder, so there no path is meant as the repository's.
-    let inside = folders
-        .find_map(|folder| path.strip_prefix(&folder).ok().filter(|_| folder.parent().is_some()));
+    // An absolute path may name it too, unless it is the root, which holds everything.
+    let here = Path::new(".").canonicalize().ok().filter(|here| here.parent().is_some());
+    let folder =
+        path.ancestors().filter(|it| here.is_some() && it.canonicalize().ok() == here).last();
+    let inside = folder.filter(|_| path.is_absolute()).and_then(|it| path.strip_prefix(it).ok());
     let path = inside.unwrap_or(path);
     let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     path.components().all(goes_down)

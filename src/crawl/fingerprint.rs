@@ -16,8 +16,8 @@ const PER_REQUEST_META: [&str; 7] =
     ["csrf", "xsrf", "token", "nonce", "request-id", "trace", "baggage"];
 
 /// A hash of what a page says and links to, which decides whether a refresh calls it changed. It
-/// leaves out where the links stand, times in assets' addresses, tokens in `<meta>`,
-/// and the last `header_fields` fields.
+/// leaves out where the links stand, times in assets' addresses, tokens in `<meta>`, and the last
+/// `header_fields` fields.
 pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
     let mut hasher = Xxh3::new();
     let state = &mut hasher;

@@ -1,7 +1,8 @@
 //! Decides which hosts get the user's secrets, and whether private addresses may be requested.
 //!
-//! Only an address that the user typed can widen either. One from a settings file, from a stored
-//! crawl or from a line of a list may be a stranger's.
+//! Only what the user typed can widen either, since a settings file or a stored crawl may be a
+//! stranger's. A typed list counts as a private site if all its hosts are private, but no line of
+//! it gets the user's headers.
 
 use hashbrown::HashSet;
 use url::{Position, Url};
@@ -50,9 +51,11 @@ impl Access {
         let base = base.filter(|_| !options.untrusted.base_url);
         sources.extend(base.clone());
 
-        let allows_all_private =
-            options.allow_private || (is_typed && are_all_private(&sources).await);
         let private_host = if are_all_private(&base).await { base.clone() } else { None };
+        // A base whose name is unknown here, as behind a proxy, is no private site either.
+        let may_be_private = is_typed && base == private_host;
+        let allows_all_private =
+            options.allow_private || (may_be_private && are_all_private(&sources).await);
         sources.retain(|url| address::has_login(url) || Some(url) == base.as_ref());
         Self { sources, trusted: Vec::from_iter(base), allows_all_private, private_host }
     }
@@ -75,6 +78,17 @@ async fn are_all_private(urls: impl IntoIterator<Item = &Url>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::options::ListEntry;
+
+    #[tokio::test]
+    async fn a_typed_base_url_that_is_not_private_keeps_the_guard_up_for_its_list() {
+        let entry = ListEntry { url: "http://127.0.0.1/".parse().unwrap(), expected: None };
+        let list = AddressList { file: "-".into(), faulty_lines: 0, entries: [entry].into() };
+        for (base_url, expected) in [(None, true), (Some("https://site.invalid/".into()), false)] {
+            let options = CrawlOptions { base_url, ..CrawlOptions::default() };
+            assert_eq!(Access::of_list(&list, &options).await.allows_all_private, expected);
+        }
+    }
 
     #[tokio::test]
     async fn one_public_host_keeps_the_guard_up() {

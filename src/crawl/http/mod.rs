@@ -1,8 +1,8 @@
 //! A live site as a source.
 //!
 //! `site` or `list` finds where to begin, `client` words the crawler's requests, `policy` decides
-//! whether, when and with which credentials each is sent, and `transport` sends it. `access` says which
-//! hosts the user trusts, and `guard` which addresses are private.
+//! whether, when and with which credentials each is sent, and `transport` sends it. `access` says
+//! which hosts the user trusts, and `guard` which addresses are private.
 
 mod access;
 mod client;

@@ -11,8 +11,8 @@ use crate::page::{Format, address};
 use crate::resource::Purpose;
 use crate::store::{UrlId, Writer};
 
-/// The stored pages with the hashes of their texts, less those that the run's own flags leave out. `earlier` are the options that
-/// the pages were stored with, and `seeds` where the run begins.
+/// The stored pages with the hashes of their texts, less those that the run's own flags leave out.
+/// `earlier` are the options that the pages were stored with, and `seeds` where the run begins.
 pub(super) fn pages(
     writer: &Writer,
     site: &Site,

@@ -23,7 +23,7 @@ const MAX_NOTED_BYTES: usize = 2048;
 pub(in crate::page) struct Merged {
     pub(in crate::page) links: Vec<Link>,
     pub(in crate::page) noted: Vec<Mention>,
-    /// The `user:password` of each reference that has one, whether or not it is the first to its address.
+    /// The `user:password` of each reference that has one, not only the first to an address.
     pub(in crate::page) logins: Vec<String>,
 }
 
