@@ -97,7 +97,10 @@ fn refuse_widening(sources: &[String], stored: &CrawlOptions, global: &Global) -
     }
     let is_nearby = |path: &Path| {
         let beside_db = global.db.parent().unwrap_or(Path::new("."));
-        [Path::new("."), beside_db].iter().any(|folder| untrusted::stays_inside(folder, path))
+        // A relative path starts from the current folder, whichever one it is judged against.
+        std::path::absolute(path).is_ok_and(|path| {
+            [Path::new("."), beside_db].iter().any(|folder| untrusted::stays_inside(folder, &path))
+        })
     };
     let refused = match &stored.list {
         Some(list) if list::is_kept_in_crawl(list) => None,

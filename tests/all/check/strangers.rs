@@ -224,6 +224,19 @@ fn check_takes_no_trust_from_a_stored_crawl_and_crawl_takes_its_source() {
 }
 
 #[test]
+fn a_stored_source_is_judged_by_where_it_leads_from_the_current_folder() {
+    let checkout = Checkout::new();
+    checkout.repo.write("cache/print.sql", PRINT_PAGES);
+    checkout.repo.ok(&["crawl", "site", "--db", "cache/web.db"]);
+    checkout
+        .repo
+        .sql_in("cache/web.db", "UPDATE _crawls SET sources = json_array('out'), starts = '[]'");
+    checkout.link("out", &checkout.outside());
+    let args = ["cache/print.sql", "--db", "cache/web.db", "--replace"];
+    assert!(checkout.check(2, &args).stderr.contains("outside"));
+}
+
+#[test]
 fn no_text_of_the_settings_becomes_a_command_of_the_ci_runner() {
     let checkout = Checkout::new();
     for (code, settings) in [
