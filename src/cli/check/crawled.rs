@@ -29,14 +29,13 @@ impl Crawled {
     pub(super) fn open(choice: &Choice, flags: crawl::Flags, global: &Global) -> Result<Self> {
         // A crawl's flag without a source asks for the stored sources again, as it does in `crawl`.
         let crawl_flags = crawl::Flags::augment_args(Command::new("crawl"));
-        let is_typed = |arg: &clap::Arg| global.settings.is_typed(arg.get_id().as_str());
         let settings = &global.settings;
+        let is_typed = |arg: &clap::Arg| settings.is_typed(arg.get_id().as_str());
         let is_in_file = settings.place_of("--list").is_some() || !settings.sources.is_empty();
         let must_crawl =
             is_in_file || !choice.sources.is_empty() || crawl_flags.get_arguments().any(is_typed);
 
-        let folder =
-            (must_crawl && !global.settings.is_db_named).then(interrupt::create_temporary_folder);
+        let folder = (must_crawl && !settings.is_db_named).then(interrupt::create_temporary_folder);
         let folder = folder.transpose().context("cannot make a temporary folder; set TMPDIR")?;
         let db = folder.as_ref().map_or(global.db.clone(), |it| it.path().join("check.db"));
         if must_crawl {

@@ -50,9 +50,9 @@ impl IgnoreRules {
 
     pub(super) fn ignore(&self, name: &str, kind: FileKind) -> bool {
         let path = self.root.join(name);
-        let verdicts =
+        let mut verdicts =
             self.files.iter().rev().map(|it| it.matched(&path, kind == FileKind::Folder));
-        verdicts.into_iter().find(|verdict| !verdict.is_none()).is_some_and(|it| it.is_ignore())
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|it| it.is_ignore())
     }
 
     fn add(

@@ -111,7 +111,7 @@ pub(super) enum Sandbox {
 pub(super) struct Process {
     browser: Child,
     cleaner: Child,
-    /// Kept open, since the browser could put a link to another file in its place.
+    /// Its stderr. The file has no name, so the browser cannot put a link to another in its place.
     log: File,
     /// Whether it runs as [`NOBODY`].
     pub(super) is_demoted: bool,

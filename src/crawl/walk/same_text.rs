@@ -53,11 +53,15 @@ impl SameTexts {
         new: &Page,
         stored: impl Fn() -> Result<Page, E>,
     ) -> Result<(), E> {
+        let mut read_once = None;
         for kind in [Match::Whole, Match::Gist] {
             let group = self.groups.entry((kind, kind.hash_of(url, new))).or_default();
             if group.size > 0 {
-                let old = stored()?;
-                if !group.old_texts.insert(kind.hash_of(url, &old)) && !kind.is_gone(&old, new) {
+                let old = match &read_once {
+                    Some(old) => old,
+                    None => read_once.insert(stored()?),
+                };
+                if !group.old_texts.insert(kind.hash_of(url, old)) && !kind.is_gone(old, new) {
                     continue;
                 }
             }

@@ -32,7 +32,6 @@ pub(super) struct Credentials {
 }
 
 /// Which cookies of a response were kept.
-#[derive(Default)]
 pub(super) struct SetCookies {
     pub(super) has_any: bool,
     /// Whether one was not in the jar before.
