@@ -27,6 +27,7 @@ mod parallel;
 mod query;
 mod resource;
 mod scope;
+mod search;
 mod store;
 pub mod table;
 mod textfile;
@@ -39,7 +40,7 @@ pub use crawl::{Observer, Progress, Summary, crawl, crawl_with};
 pub use error::Error;
 pub use options::CrawlOptions;
 pub use page::DocumentKind;
-pub use query::search::{Hit, Mended, Rank, Results};
+pub use search::{Hit, Mended, Rank, Results};
 // Hidden: it lets the tests ask every report in one start of Spark, and is no part of the API.
 #[doc(hidden)]
 pub use query::spark::Spark;

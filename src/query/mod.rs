@@ -8,7 +8,6 @@ mod functions;
 pub(crate) mod page_name;
 pub(crate) mod report;
 pub(crate) mod root;
-pub(crate) mod search;
 mod similar;
 pub(crate) mod spark;
 pub(crate) mod sql;

@@ -1,8 +1,9 @@
 //! Runs a report, turning what the user typed into the word or page that the tables hold.
 
-use super::{Database, Report, search, sql};
+use super::{Database, Report, sql};
 use crate::counts::{counted, grouped};
 use crate::page::words;
+use crate::search;
 use crate::table::{RowSink, Value};
 use crate::{Error, store};
 

@@ -8,7 +8,7 @@ use super::formula::Likeness;
 use super::language::Languages;
 use super::terms::{Form, Terms};
 use crate::page::words;
-use crate::query::search::syntax;
+use crate::search::syntax;
 
 /// Into how many pieces a word may have been cut.
 const MOST_PIECES: usize = 5;
@@ -95,7 +95,7 @@ impl Terms {
     }
 
     /// The stretches of a text that are worth marking, in order.
-    pub(in crate::query::search) fn spans(&self, text: &str) -> Vec<Range<usize>> {
+    pub(in crate::search) fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let matches = self.find(text, Languages::ALL);
         let telling = matches.found.iter().filter(|it| !self.terms[it.term].is_minor);
         let mut spans: Vec<_> = telling.map(|it| it.span.clone()).collect();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
-use crate::query::search::vocabulary::without_accents;
+use crate::search::vocabulary::without_accents;
 
 /// Parts two pieces of one word without showing.
 pub(super) const ZERO_WIDTH_SPACE: char = '\u{200b}';

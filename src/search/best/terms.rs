@@ -7,7 +7,7 @@ use super::formula::{self, Likeness};
 use super::language::{Languages, Stems};
 use super::question::Typed;
 use super::spelling::Speller;
-use crate::query::search::Mended;
+use crate::search::Mended;
 use crate::store::search::words::{Vocabulary, Word, WordId};
 
 /// How many words in a row may be one name, as `read all lines` is `readAllLines`.
@@ -53,7 +53,7 @@ pub(super) struct Form {
 
 /// A query, as this site can answer it.
 #[derive(Debug)]
-pub(in crate::query::search) struct Terms {
+pub(in crate::search) struct Terms {
     pub(super) terms: Vec<Term>,
     /// The terms in the order typed, with repeats.
     pub(super) order: Vec<usize>,

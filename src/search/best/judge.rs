@@ -6,7 +6,7 @@ use super::formula::{self, Section};
 use super::matches::Matches;
 use super::passages::{Passage, passages};
 use super::terms::Terms;
-use crate::query::search::snippet;
+use crate::search::snippet;
 use crate::store::search::outline::Outline;
 
 /// A candidate, with what has been read about it.

@@ -15,7 +15,7 @@ use self::matcher::Matcher;
 use self::results::Sought;
 pub use self::results::{Hit, Mended, Results};
 pub(crate) use self::syntax::suffix;
-use super::Database;
+use crate::Database;
 use crate::Error;
 use crate::page::words;
 use crate::store::UrlId;

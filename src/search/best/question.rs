@@ -5,7 +5,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use super::fold::is_invisible;
 use crate::Error;
 use crate::page::words;
-use crate::query::search::syntax::{self, MAX_WORDS, QUOTES};
+use crate::search::syntax::{self, MAX_WORDS, QUOTES};
 
 /// A word of the query.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,13 +20,13 @@ pub(super) struct Typed {
 
 /// A query as it was typed.
 #[derive(Debug)]
-pub(in crate::query::search) struct Question {
+pub(in crate::search) struct Question {
     pub(super) words: Vec<Typed>,
     /// Whether words past the limit were dropped.
     pub(super) is_shortened: bool,
 }
 
-pub(in crate::query::search) fn parse(query: &str) -> Result<Question, Error> {
+pub(in crate::search) fn parse(query: &str) -> Result<Question, Error> {
     let visible = query.replace(is_invisible, "");
     let text = ComposingNormalizerBorrowed::new_nfkc().normalize(&visible);
     let parts: Vec<&str> = text.split(QUOTES).collect();
