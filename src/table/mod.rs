@@ -18,7 +18,9 @@ pub use sink::RowSink;
 pub use value::Value;
 
 pub(crate) use column::{Column, ColumnBuilder, Type};
-pub(crate) use read::{LooseRow, encoding_named, is_decoding, loose_rows, sqlite_tables};
+pub(crate) use read::{
+    LooseRow, delimiter, encoding_named, is_decoding, loose_rows, sqlite_tables,
+};
 pub(crate) use value::{fold, number_in, quoted};
 pub(crate) use write::{
     ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter, WorkbookWriter,

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
+use crate::table::delimiter;
+
 /// Column names of a file with one link on each line, and of one with a list on each.
 const PAIR_HEADERS: [(&str, &str); 4] =
     [("url", "link"), ("source", "target"), ("source", "destination"), ("from", "to")];
 const LIST_HEADERS: [&str; 7] =
     ["links", "targets", "outlinks", "outgoing", "incoming", "neighbors", "neighbours"];
-const DELIMITERS: [char; 4] = ['\t', ',', ';', '|'];
 
 type Name<'a> = Cow<'a, str>;
 
@@ -117,14 +118,17 @@ fn is_pair_header(from: &str, to: &str) -> bool {
 
 /// The cells of a line that are not empty.
 fn cells(line: &str) -> Vec<Name<'_>> {
-    let delimiter = DELIMITERS.into_iter().find(|&it| line.contains(it)).unwrap_or(' ');
-    if !line.contains('"') {
-        return line.split(delimiter).filter_map(cell).map(Name::from).collect();
-    }
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter as u8).has_headers(false).buffer_capacity(line.len());
-    let record = builder.from_reader(line.as_bytes()).into_records().flatten().next();
-    record.iter().flatten().filter_map(cell).map(|it| it.to_owned().into()).collect()
+    // Most lines hold only one candidate, and guessing would scan each of them once more.
+    let mut present = delimiter::CANDIDATES.into_iter().filter(|&c| line.contains(c));
+    let delimiter = match (present.next(), present.next()) {
+        (only, None) => only.map(|c| c as u8),
+        _ => delimiter::of_lines(&[line], |_| false, false),
+    };
+    let cleaned = |name| match name {
+        Name::Borrowed(name) => cell(name).map(Name::from),
+        Name::Owned(name) => cell(&name).map(|name| name.to_owned().into()),
+    };
+    delimiter::split(line, delimiter.unwrap_or(b' ')).into_iter().filter_map(cleaned).collect()
 }
 
 /// A cell without its padding, or the `'` that our CSV puts before what looks like a formula.
@@ -135,7 +139,7 @@ fn cell(text: &str) -> Option<&str> {
 }
 
 fn is_list_separator(c: char) -> bool {
-    c == ' ' || DELIMITERS.contains(&c)
+    delimiter::CANDIDATES.contains(&c)
 }
 
 /// The names of `b c` or `b, c`, without any quotes round them.

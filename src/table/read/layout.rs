@@ -1,23 +1,27 @@
 //! Works out from a text's first rows what separates its cells and where its header is.
 
 use super::ReadOptions;
+use super::delimiter::{self, Fit};
 use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::is_number;
 use super::records::{Record, Records, next_line};
 use crate::table::Error;
 
-pub(super) struct Layout {
+pub(super) struct Layout<'a> {
     pub(super) delimiter: u8,
     /// Where the header starts in the text.
     pub(super) start: usize,
     /// Whether rows that might be part of the table were taken for titles or comments.
     pub(super) has_titles: bool,
-    columns: usize,
-    /// How many sampled rows have as many cells as the header.
-    fitting: usize,
+    /// The header and the first rows below it.
+    sample: Vec<Record<'a>>,
 }
 
-pub(super) fn detect(text: &str, is_tsv: bool, options: &ReadOptions) -> Result<Layout, Error> {
+pub(super) fn detect<'a>(
+    text: &'a str,
+    is_tsv: bool,
+    options: &ReadOptions,
+) -> Result<Layout<'a>, Error> {
     let (mut start, mut delimiter) = (0, options.delimiter);
     let first_line = text[..next_line(text, 0)].trim_end_matches(['\r', '\n']).trim_matches('"');
     // Excel's way to name the delimiter.
@@ -41,24 +45,20 @@ pub(super) fn detect(text: &str, is_tsv: bool, options: &ReadOptions) -> Result<
             _ => Ok(try_with(delimiter)),
         };
     }
-    let usual = if is_tsv { b'\t' } else { b',' };
-    let mut layouts = [b',', b';', b'\t', b'|'].map(try_with);
-    let merit = |layout: &Layout| {
-        let is_named = is_tsv && layout.delimiter == usual;
-        (layout.columns > 1).then_some((layout.fitting, is_named, layout.columns))
-    };
-    layouts.sort_by_key(|layout| std::cmp::Reverse(merit(layout)));
-    let [best, second, ..] = layouts;
-    match merit(&best) {
-        None => Ok(try_with(usual)),
-        tie if tie == merit(&second) => {
+    // A tie goes to the delimiter that the file's name implies, and then to the one with more columns.
+    let merit = |fit: &Fit| (is_tsv && fit.delimiter == b'\t', fit.columns);
+    let mut fits = Vec::from_iter(delimiter::guess(|each| try_with(each).sample, |_| false));
+    fits.sort_by_key(|fit| std::cmp::Reverse(merit(fit)));
+    match &fits[..] {
+        [] => Ok(try_with(if is_tsv { b'\t' } else { b',' })),
+        [best, second, ..] if merit(best) == merit(second) => {
             Err(Error::AmbiguousDelimiter(best.delimiter.into(), second.delimiter.into()))
         }
-        _ => Ok(best),
+        [best, ..] => Ok(try_with(best.delimiter)),
     }
 }
 
-fn with_delimiter(records: Records<'_>, options: &ReadOptions) -> Layout {
+fn with_delimiter<'a>(records: Records<'a>, options: &ReadOptions) -> Layout<'a> {
     let (text, delimiter) = (records.text, records.delimiter);
     let comments = Comments::at(text, records.at);
     let is_given = options.skip_rows.is_some();
@@ -78,12 +78,9 @@ fn with_delimiter(records: Records<'_>, options: &ReadOptions) -> Layout {
     }
     let rows = sample(Records { at: start, ..records });
     let later = header::below_titles(&rows).filter(|_| !is_given && !options.no_header);
-    let rows = &rows[later.unwrap_or(0)..];
-    let (start, columns) =
-        rows.first().map_or((text.len(), 0), |(it, _)| (it.start, it.cells.len()));
-    let fitting = rows.iter().filter(|(row, _)| !row.is_broken && row.cells.len() == columns);
-    has_titles |= later.is_some();
-    Layout { delimiter, start, has_titles, columns, fitting: fitting.count() }
+    let sample: Vec<_> = rows.into_iter().skip(later.unwrap_or(0)).map(|(row, _)| row).collect();
+    let start = sample.first().map_or(text.len(), |header| header.start);
+    Layout { delimiter, start, has_titles: has_titles || later.is_some(), sample }
 }
 
 fn sample(mut records: Records<'_>) -> Vec<SampledRow<'_>> {

@@ -5,8 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use super::raw::{Origin, RawTable};
-use super::records::{Record, Records};
-use super::{ReadOptions, file, layout, parts};
+use super::{ReadOptions, delimiter, file, layout, parts};
 use crate::table::Error;
 use crate::untrusted;
 
@@ -53,8 +52,12 @@ pub(crate) fn loose_rows(
         let is_excels_hint = |line: &str| line.len() == 5 && line.starts_with("sep=");
         rows.retain(|row| !layout::is_comment(&row.cells[0]) && !is_excels_hint(&row.cells[0]));
         let lines: Vec<&str> = rows.iter().map(|row| row.cells[0].as_str()).collect();
-        let delimiter = delimiter(&lines, is_item, file::extension(path) == "csv");
-        rows.iter_mut().for_each(|row| row.cells = split(&row.cells[0], delimiter));
+        let is_csv = file::extension(path) == "csv";
+        let delimiter = delimiter::of_lines(&lines, is_item, is_csv).unwrap_or(b'\t');
+        for row in &mut rows {
+            let cells = delimiter::split(&row.cells[0], delimiter);
+            row.cells = cells.iter().map(|cell| cell.trim().to_owned()).collect();
+        }
         rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     }
     Ok(rows)
@@ -80,55 +83,4 @@ fn rows(raw: &RawTable) -> Vec<LooseRow> {
         cells: raw.columns.iter().map(|it| it.get(at).to_string().trim().to_owned()).collect(),
     };
     (0..raw.lines.len()).map(row).collect()
-}
-
-/// The delimiter that most often has an item after it. Failing that, one that gives most lines as
-/// many cells as the first, if that is a header or the file is named as CSV. Or else a tab.
-fn delimiter(lines: &[&str], is_item: fn(&str) -> bool, is_csv: bool) -> u8 {
-    let count = |delimiter, fits: &dyn Fn(&[String]) -> bool| {
-        lines.iter().filter(|line| fits(&split(line, delimiter))).count()
-    };
-    let before_items = |it| count(it, &|cells| cells.iter().skip(1).any(|cell| is_item(cell)));
-    // Of equals the last is taken, so a space comes first: it may only pad another delimiter.
-    let best = b" |;,\t".map(|it| (it, before_items(it))).into_iter().max_by_key(|it| it.1);
-    let is_regular = |&delimiter: &u8| {
-        let first = split(lines.first().unwrap_or(&""), delimiter);
-        first.len() > 1
-            && (is_csv || !is_item(&first[0]))
-            && 2 * count(delimiter, &|cells| cells.len() == first.len()) > lines.len()
-    };
-    let best = best.filter(|&(_, count)| count > 0).map(|(delimiter, _)| delimiter);
-    best.or_else(|| b"\t,;|".iter().copied().find(is_regular)).unwrap_or(b'\t')
-}
-
-fn split(line: &str, delimiter: u8) -> Vec<String> {
-    let mut record = Record::default();
-    Records { text: line, at: 0, delimiter, has_quotes: true }.read(&mut record);
-    if record.is_broken {
-        return vec![line.to_owned()];
-    }
-    let cells = record.cells.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
-    cells.map(|cell| cell.trim().to_owned()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_comma_separates_cells_only_where_the_other_lines_show_it() {
-        for (text, is_csv, expected) in [
-            ("/a,b\n/c,d", false, b'\t'),
-            ("Url\n/a,b\n/c,d", true, b'\t'),
-            ("/a,1\n/c,2", true, b','),
-            ("Page;Clicks\n/a,b;1\njunk\n/c;2", false, b';'),
-            ("/a\n/b, /c", false, b','),
-            ("/a,b   /c", false, b' '),
-        ] {
-            let lines: Vec<&str> = text.lines().collect();
-            assert_eq!(
-                super::delimiter(&lines, |it| it.starts_with('/'), is_csv),
-                expected,
-                "{text}"
-            );
-        }
-    }
 }

@@ -5,6 +5,7 @@
 
 mod allowance;
 mod arrow;
+pub(crate) mod delimiter;
 mod file;
 mod header;
 mod json;
