@@ -31,6 +31,7 @@ mod search;
 mod store;
 pub mod table;
 mod textfile;
+mod unpack;
 mod untrusted;
 mod web;
 

@@ -9,6 +9,7 @@ use crate::counts::{counted, grouped};
 use crate::store::hits::{self, Fit, Log, Settings};
 use crate::textfile::access_log::{self, Hosts};
 use crate::textfile::{Chunks, Unit};
+use crate::unpack;
 
 /// Whether the file begins like an access log, compressed or not.
 ///
@@ -22,8 +23,8 @@ pub(super) fn is_log(path: &Path, encoding: &'static Encoding) -> bool {
 fn has_log_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let is_rotation = |c: char| c.is_ascii_digit() || ".-_".contains(c);
-    let unpacked = [".gz", ".zst", ".xz", ".bz2"].iter().find_map(|it| name.strip_suffix(it));
-    let stem = unpacked.unwrap_or(&name).trim_end_matches(is_rotation);
+    let unsupported = [".xz", ".bz2"].iter().find_map(|suffix| name.strip_suffix(suffix));
+    let stem = unsupported.unwrap_or(unpack::plain_name(&name)).trim_end_matches(is_rotation);
     stem.ends_with(".log") || stem.ends_with("access_log")
 }
 

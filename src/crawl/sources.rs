@@ -107,7 +107,7 @@ impl Sources {
         }
         let name = path.file_name().unwrap_or_default();
         let lower = name.to_string_lossy().to_lowercase();
-        if lower.ends_with(".warc") || lower.ends_with(".warc.gz") {
+        if crate::unpack::plain_name(&lower).ends_with(".warc") {
             Ok(Self::Archives(vec![real]))
         } else if lower.ends_with(".wacz") {
             Err(Error::source(typed, "it is a zip file; unzip it, and crawl archive/*.warc.gz"))
@@ -121,7 +121,7 @@ impl Sources {
             Err(Error::source(
                 typed,
                 "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, \
-                 .warc.gz); if it is a list of addresses, put --list before it",
+                 .warc.gz, .warc.zst); if it is a list of addresses, put --list before it",
             ))
         }
     }

@@ -29,8 +29,8 @@ pub enum Error {
     /// The file has nothing in it.
     #[error("it has no rows; a table needs at least a header line")]
     Empty,
-    /// A gzipped file cannot be unpacked.
-    #[error("its gzip data is damaged or cut short ({0}); copy or download it again")]
+    /// A file that is packed with gzip or zstd cannot be unpacked.
+    #[error("its packed data is damaged or cut short ({0}); copy or download it again")]
     Gzip(String),
     /// A compressed file unpacks to more than is allowed.
     #[error(

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use encoding_rs::{Decoder, Encoding};
 
-use super::unpack::unpacked;
 use super::{SourceId, sentences};
 use crate::page::words::{SOFT_HYPHEN, is_word_char};
+use crate::unpack::Unpacker;
 
 /// Small enough to stay in a core's cache while it is decoded and mapped.
 const BLOCK_BYTES: u64 = 128 * 1024;
@@ -70,7 +70,7 @@ impl Unit {
 
 /// A file of text, compressed or not, being read from start to end.
 pub(crate) struct Chunks {
-    reader: Box<dyn Read + Send>,
+    reader: Unpacker<Box<dyn Read + Send>>,
     /// `None` once the file has ended.
     decoder: Option<Decoder>,
     block: Vec<u8>,
@@ -94,7 +94,7 @@ impl Chunks {
         let file: Box<dyn Read + Send> =
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         Ok(Self {
-            reader: unpacked(file)?,
+            reader: Unpacker::bounded(file)?,
             decoder: Some(encoding.new_decoder()),
             block: Vec::with_capacity(BLOCK_BYTES as usize),
             rest: String::new(),

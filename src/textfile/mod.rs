@@ -3,7 +3,6 @@
 pub(crate) mod access_log;
 mod chunks;
 pub(crate) mod sentences;
-mod unpack;
 mod unreadable;
 
 pub(crate) use chunks::{Chunk, Chunks, NAME_JOINERS, Unit};

@@ -12,6 +12,7 @@ use crate::counts::counted;
 use crate::store::user_tables::{self, IfExists};
 use crate::store::{PUBLIC_TABLES, import};
 use crate::table::{ReadOptions, Table, quoted, sqlite_tables};
+use crate::unpack;
 
 /// A SQLite file that has both of these becomes the crawl.
 const PLAIN_CRAWL: [&str; 2] = ["Hyperlinks", "Keywords"];
@@ -156,9 +157,9 @@ fn free_name(table: &str, file: &Path) -> String {
 
 /// The file's name in a form that needs no quotes in SQL: `May visits (2).csv` is `May_visits_2`.
 fn table_name(path: &Path) -> String {
-    let is_gzip = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("gz"));
-    let unpacked = if is_gzip { path.with_extension("") } else { path.to_owned() };
-    let stem = unpacked.file_stem().unwrap_or_default().to_string_lossy();
+    let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = Path::new(unpack::plain_name(&file_name)).file_stem().unwrap_or_default();
+    let stem = stem.to_string_lossy();
     let words = stem.split(|each: char| !each.is_alphanumeric()).filter(|word| !word.is_empty());
     let name = words.collect::<Vec<_>>().join("_");
     if name.starts_with(char::is_alphabetic) { name } else { format!("table_{name}") }

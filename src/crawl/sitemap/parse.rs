@@ -1,12 +1,12 @@
-//! Reads the addresses in one sitemap: XML, an index, RSS, Atom or plain text, gzipped or not.
+//! Reads the addresses in one sitemap: XML, an index, RSS, Atom or plain text, packed or not.
 
-use std::io::{self, Read};
+use std::io::{self, ErrorKind};
 
-use flate2::read::MultiGzDecoder;
 use quick_xml::events::{BytesStart, Event};
 use url::Url;
 
 use crate::page::address::{self, Resolved};
+use crate::unpack;
 
 /// The sitemap protocol's own limit on one file, unpacked.
 pub(super) const MAX_BYTES: u64 = 50 << 20;
@@ -55,7 +55,11 @@ pub(super) fn parse(
         Resolved::Web(url) if !location.trim().is_empty() => found(entry, url),
         _ => {}
     };
-    let bytes = unpack(bytes)?;
+    let bytes = match unpack::whole(bytes, MAX_BYTES) {
+        Ok(bytes) if bytes.len() as u64 <= MAX_BYTES => bytes,
+        Err(error) if error.kind() != ErrorKind::FileTooLarge => return Err(Fault::Packing(error)),
+        _ => return Err(Fault::TooLarge),
+    };
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     let text = text.trim_start();
     if text.starts_with('<') {
@@ -66,16 +70,6 @@ pub(super) fn parse(
     lines.peek().ok_or(Fault::NotASitemap)?;
     lines.for_each(|line| emit(Entry::Page, line));
     Ok(())
-}
-
-/// Servers label gzipped sitemaps in every way, so the leading bytes decide.
-fn unpack(mut bytes: Vec<u8>) -> Result<Vec<u8>, Fault> {
-    if bytes.starts_with(&[0x1f, 0x8b]) {
-        let packed = std::mem::take(&mut bytes);
-        let mut decoder = MultiGzDecoder::new(&*packed).take(MAX_BYTES + 1);
-        decoder.read_to_end(&mut bytes).map_err(Fault::Packing)?;
-    }
-    if bytes.len() as u64 > MAX_BYTES { Err(Fault::TooLarge) } else { Ok(bytes) }
 }
 
 fn parse_xml(text: &str, mut emit: impl FnMut(Entry, &str)) -> Result<(), Fault> {

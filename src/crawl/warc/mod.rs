@@ -4,7 +4,6 @@
 //! and the crawl's filters, limits and refreshes apply unchanged.
 
 mod capture;
-mod gzip;
 mod head;
 mod index;
 mod payload;

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Take};
 use std::path::Path;
 
-use super::gzip::{self, Members};
 use super::head::Head;
+use crate::unpack::{self, Unpacker};
 
 const BUFFER_BYTES: usize = 1 << 16;
 const MAGIC: &[u8] = b"WARC/";
@@ -37,12 +37,7 @@ pub(super) struct Records<'a> {
 impl<'a> Records<'a> {
     /// `should_stop` is asked before each read from the file, and ends it with a fault.
     pub(super) fn open(path: &Path, should_stop: &'a mut dyn FnMut() -> bool) -> io::Result<Self> {
-        let mut file = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-        // Browsers unpack downloads without renaming them, so the leading bytes decide.
-        let input: Box<dyn Read> = match file.fill_buf()? {
-            [0x1f, 0x8b, ..] => Box::new(Members::new(file)),
-            _ => Box::new(file),
-        };
+        let input = Unpacker::unbounded(File::open(path)?)?;
         let input = BufReader::with_capacity(BUFFER_BYTES, Watched { input, should_stop });
         Ok(Self { input: input.take(0), ahead: None })
     }
@@ -71,9 +66,9 @@ impl<'a> Records<'a> {
         if self.input.limit() > 0 {
             return Err(Fault::CutShort);
         }
-        // gzip's checksum follows the record, so only reading on shows whether it was sound.
+        // A packed file's checksum follows the record, so only reading on shows whether it was sound.
         match self.skip_line_ends() {
-            Err(error) if gzip::spoils_earlier_bytes(&error) => return Err(error.into()),
+            Err(error) if unpack::spoils_earlier_bytes(&error) => return Err(error.into()),
             Err(error) => self.ahead = Some(error),
             Ok(2..) => {}
             // A record that was cut off has swallowed the beginning of what was written after it.
@@ -103,7 +98,7 @@ fn begins_record(bytes: &[u8]) -> bool {
 
 /// One record may hold gigabytes, so asking between records would not do.
 struct Watched<'a> {
-    input: Box<dyn Read>,
+    input: Unpacker<File>,
     should_stop: &'a mut dyn FnMut() -> bool,
 }
 

@@ -12,7 +12,7 @@ use crate::untrusted;
 /// A control character that no text has, so that each line is read as one cell.
 const NO_DELIMITER: u8 = 0x1f;
 
-/// A device may never end, and a small gzipped file may unpack to more than any memory holds.
+/// A device may never end, and a small packed file may unpack to more than any memory holds.
 const MAX_BYTES: u64 = 256_000_000;
 const MAX_LINES: usize = 2_000_000;
 
@@ -63,7 +63,7 @@ pub(crate) fn loose_rows(
     Ok(rows)
 }
 
-/// The bytes of a file or of `-`, unpacked if they are gzipped.
+/// The bytes of a file or of `-`, unpacked if they are packed.
 fn bounded_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let bytes = match path == "-" {
         true => untrusted::read_stream(std::io::stdin(), MAX_BYTES),

@@ -22,7 +22,6 @@ mod records;
 mod sqlite;
 mod text;
 mod typing;
-mod unpack;
 mod workbook;
 
 use std::io::Read;
@@ -36,8 +35,9 @@ pub(crate) use sqlite::sqlite_tables;
 pub(crate) use text::encoding_named;
 
 impl Table {
-    /// Reads a CSV, TSV, JSON or JSON Lines file, which may be gzipped; a workbook; a Parquet,
-    /// Feather or SQLite file; or a folder whose files are the parts of one table.
+    /// Reads a CSV, TSV, JSON or JSON Lines file, which may be packed with gzip or zstd; a
+    /// workbook; a Parquet, Feather or SQLite file; or a folder whose files are the parts of one
+    /// table.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         Self::open_noting(path.as_ref(), options, &mut Vec::new())
     }

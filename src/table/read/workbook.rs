@@ -7,12 +7,14 @@ use std::io::Cursor;
 use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
 use super::allowance::Allowance;
+use super::file::MAX_UNPACKED_BYTES;
 use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::exact_integer;
 use super::raw::{Origin, RawTable, check_density};
 use super::records::Record;
-use super::{ReadOptions, ods, unpack};
+use super::{ReadOptions, ods};
 use crate::table::{ColumnBuilder, Error, Type, Value, fold};
+use crate::unpack;
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -28,7 +30,9 @@ pub(super) fn read(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Result<RawTable, Error> {
-    unpack::check_zip(bytes, unpack::LIMIT)?;
+    if unpack::zip_exceeds(bytes, MAX_UNPACKED_BYTES) {
+        return Err(Error::UnpacksTooFar { limit: MAX_UNPACKED_BYTES });
+    }
     let allowance = Allowance::of_file(bytes.len() as u64);
     ods::check_repeats(bytes, allowance)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {

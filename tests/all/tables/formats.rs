@@ -1,4 +1,4 @@
-//! Workbooks, JSON, gzip and folders of parts.
+//! Workbooks, JSON, packed files and folders of parts.
 
 use std::io::Write;
 
@@ -40,6 +40,19 @@ fn every_format_gives_the_rows_of_a_clean_file() {
 }
 
 #[test]
+fn a_table_packed_with_zstd_is_read_like_the_plain_one() {
+    let scratch = Scratch::new();
+    let frames = ["Word,N\nParis,1\n", "Lima,2\n"];
+    let packed = frames.map(|text| zstd::encode_all(text.as_bytes(), 1).unwrap()).concat();
+    scratch.write("parts/cities.csv.zst", packed);
+    for input in ["parts/cities.csv.zst", "parts"] {
+        assert_eq!(scratch.rows(&["table", input]), ["Paris|1", "Lima|2"], "{input}");
+    }
+    scratch.ok(&["import", "parts/cities.csv.zst"]);
+    assert_eq!(scratch.sql("SELECT * FROM cities"), ["Paris|1", "Lima|2"]);
+}
+
+#[test]
 fn json_keeps_its_order_its_strings_and_its_digits() {
     let scratch = Scratch::new();
     let object = r#"{"z": "12", "big": 123456789012345678901, "x": 0.30000000000000004, "ok": true,
@@ -65,7 +78,7 @@ fn a_bad_file_is_refused_with_its_place_and_the_remedy() {
         ("t.json", b"[{\"a\":1},\n2]", "line 2 has a value that is no object"),
         ("t.json", scattered.as_bytes(), "99% of them empty"),
         ("t.csv.gz", &gzip("a,b\n1,2\n")[..15], "damaged or cut short"),
-        ("t.csv.zst", b"\x28\xb5\x2f\xfd\x00", "zstd -d"),
+        ("t.csv.zst", b"\x28\xb5\x2f\xfd\x00", "damaged or cut short"),
         ("t.csv.xz", b"\xfd7zXZ\x00", "xz -d"),
     ] {
         scratch.write(name, content);

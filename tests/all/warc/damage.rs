@@ -1,6 +1,6 @@
 //! Archives and captures that are cut off, garbled or written carelessly.
 
-use super::{crawl, gzip, http, keywords, local, page, record, response};
+use super::{crawl, gzip, http, keywords, local, page, record, response, zstd};
 use crate::support::Scratch;
 
 #[test]
@@ -9,6 +9,9 @@ fn a_truncated_or_damaged_archive_keeps_what_came_before_and_says_so() {
     let (plain, packed) = (records.concat(), records.each_ref().map(gzip));
     let mut bad_sum = packed.concat();
     *bad_sum.iter_mut().nth_back(5).unwrap() ^= 1;
+    let frames = records.each_ref().map(zstd);
+    let mut bad_frame_sum = frames.concat();
+    *bad_frame_sum.last_mut().unwrap() ^= 1;
     for (bytes, said) in [
         (plain[..records[0].len() + 3].to_vec(), "is truncated at record 2"),
         (plain[..records[0].len() + 30].to_vec(), "is truncated at record 2"),
@@ -17,6 +20,8 @@ fn a_truncated_or_damaged_archive_keeps_what_came_before_and_says_so() {
         ([&packed[0], &packed[1][..40]].concat(), "is truncated at record 2"),
         ([&records[0], &b"rubbish\n\n"[..]].concat(), "is damaged at record 2"),
         (bad_sum, "is damaged at record 2"),
+        ([&frames[0], &frames[1][..40]].concat(), "is truncated at record 2"),
+        (bad_frame_sum, "is damaged at record 2"),
     ] {
         let scratch = Scratch::new();
         scratch.write("a.warc", bytes);

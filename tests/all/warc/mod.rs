@@ -42,6 +42,12 @@ fn dated(target: &str, date: &str, status: u16, body: &str) -> Vec<u8> {
     record("response", target, &format!("WARC-Date: {date}\r\n"), &http(status, "", body))
 }
 
+fn zstd(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = zstd::bulk::Compressor::new(1).unwrap();
+    packer.include_checksum(true).unwrap();
+    packer.compress(bytes.as_ref()).unwrap()
+}
+
 fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(bytes.as_ref()).unwrap();
@@ -112,6 +118,8 @@ fn every_way_of_packing_an_archive_gives_the_same_crawl() {
     for (name, bytes) in [
         ("each.warc.gz", records.iter().flat_map(gzip).collect()),
         ("whole.WARC.GZ", gzip(records.concat())),
+        ("each.warc.zst", records.iter().flat_map(zstd).collect()),
+        ("whole.warc.zst", zstd(records.concat())),
         ("unpacked.warc.gz", records.concat()),
         ("packed.warc", gzip(records.concat())),
     ] {
