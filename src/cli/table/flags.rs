@@ -40,14 +40,15 @@ pub(in crate::cli) struct ReadArgs {
 }
 
 impl ReadArgs {
-    pub(super) fn options(&self) -> ReadOptions {
+    /// The columns named in `as_text` are read as text, unless `--type` says otherwise.
+    pub(super) fn options(&self, as_text: impl IntoIterator<Item = String>) -> ReadOptions {
+        let defaults = as_text.into_iter().map(|name| (name, ColumnType::Text));
         ReadOptions {
             delimiter: self.delimiter,
             encoding: self.encoding.clone(),
             skip_rows: self.skip_rows,
             skip_malformed: self.skip_malformed,
-            text_columns: Vec::new(),
-            types: self.types.clone(),
+            types: defaults.chain(self.types.iter().cloned()).collect(),
             decimal: self.decimal,
             nulls: self.null.clone(),
             no_header: self.no_header,

@@ -96,7 +96,7 @@ fn import_tables(
                 Vec::new()
             }
         };
-        let options = ReadOptions { sheet, text_columns, ..read.options() };
+        let options = ReadOptions { sheet, ..read.options(text_columns) };
         tables.push((name, read_file(path, &options, global)?));
     }
     read.check_types(tables.iter().map(|(_, table)| table))?;

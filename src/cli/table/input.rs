@@ -61,8 +61,7 @@ impl ReadArgs {
         global: &Global,
     ) -> Result<Input> {
         let Some(query) = query_for(input, global) else {
-            let text_columns = as_text.into_iter().map(String::from).collect();
-            let options = ReadOptions { text_columns, ..self.options() };
+            let options = self.options(as_text.map(String::from));
             let table = read_file(Path::new(input), &options, global)?;
             return Ok(Input { table, origins: Vec::new() });
         };

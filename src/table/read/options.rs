@@ -12,9 +12,8 @@ pub struct ReadOptions {
     pub skip_rows: Option<usize>,
     /// Whether to drop a row with the wrong number of cells or an open quote, rather than fail.
     pub skip_malformed: bool,
-    /// Columns that stay text whatever they hold. The names ignore case.
-    pub text_columns: Vec<String>,
     /// Columns that must be read as a given type. The names ignore case, and need not all exist.
+    /// If a column is named twice, the later entry wins.
     pub types: Vec<(String, ColumnType)>,
     /// The character before the fraction of a number.
     pub decimal: Option<DecimalMark>,

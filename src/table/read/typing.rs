@@ -56,9 +56,8 @@ pub(super) fn apply(
 }
 
 fn wanted_type(name: &str, options: &ReadOptions) -> Option<ColumnType> {
-    let is_meant = |given: &String| fold(given.trim()) == fold(name);
-    let given = options.types.iter().rfind(|(given, _)| is_meant(given)).map(|&(_, it)| it);
-    given.or_else(|| options.text_columns.iter().any(is_meant).then_some(ColumnType::Text))
+    let given = options.types.iter().rfind(|(given, _)| fold(given.trim()) == fold(name));
+    given.map(|&(_, wanted)| wanted)
 }
 
 fn as_text(column: &Column) -> Column {

@@ -18,6 +18,16 @@ fn append_matches_columns_by_name_and_keeps_text_as_written() {
 }
 
 #[test]
+fn a_typed_type_wins_over_the_text_column_that_is_appended_to() {
+    let scratch = Scratch::new();
+    scratch.write("may.csv", "Release\nbeta\n");
+    scratch.write("june.csv", "Release\n3.10\n");
+    scratch.ok(&["import", "may.csv", "--as", "t"]);
+    scratch.ok(&["import", "june.csv", "--as", "t", "--append", "--type", "release=real"]);
+    assert_eq!(scratch.sql("SELECT Release FROM t"), ["beta", "3.1"]);
+}
+
+#[test]
 fn rows_that_do_not_fit_are_refused_and_none_are_added() {
     let scratch = Scratch::new();
     scratch.write("t.csv", "Zip\n12345\n");
