@@ -1,14 +1,10 @@
 //! What one origin's robots.txt allows, by RFC 9309.
-//!
-//! The `robotxt` crate matches the rules. Where it departs from the RFC, the file is respelt first.
 
-use std::fmt::Write;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use percent_encoding::{CONTROLS, percent_decode_str, percent_encode};
+use percent_encoding::{CONTROLS, percent_decode, percent_encode, percent_encode_byte};
 use regex::Regex;
-use robotxt::{BYTE_LIMIT, Robots};
 use url::{Position, Url};
 
 use crate::crawl::source::Reply;
@@ -16,6 +12,7 @@ use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, Failure};
 
 const TOKEN: &str = "crawlite";
+const BYTE_LIMIT: usize = 500 * 1024;
 /// One byte past the limit shows whether the last line was cut.
 pub(super) const MAX_BYTES: u64 = BYTE_LIMIT as u64 + 1;
 pub(super) const MAX_REDIRECTS: usize = 5;
@@ -90,57 +87,86 @@ impl Rules {
     }
 }
 
-/// What a robots.txt says to crawlite.
+/// What a robots.txt says to one user agent.
+#[derive(Default)]
 pub(super) struct File {
-    rules: Robots,
+    /// Each normalised pattern, and whether it allows.
+    rules: Vec<(String, bool)>,
     crawl_delay: Option<Duration>,
     sitemaps: Vec<Url>,
 }
 
 impl File {
+    /// Reads the groups that name crawlite or, if there are none, those for `*`.
     fn parse(url: &Url, bytes: &[u8]) -> Self {
-        /// A key and its value. Careless files leave out the colon, or split the key in two.
-        static LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"(?i)^\s*((?:user|crawl|site)[- ]?[a-z]+|[a-z]+)(?:\s*:|\s)([^#]*)").ok()
-        });
-        // A `Crawl-delay` is for the agents named above it, but must not end their group of rules.
-        let (mut rules, mut delays, mut sitemaps) = (Vec::new(), String::new(), Vec::new());
-        for line in whole_lines(bytes) {
-            let parts = LINE.as_ref().and_then(|it| it.captures(&line));
-            let Some((_, [key, value])) = parts.map(|it| it.extract()) else { continue };
-            let (key, value) = (key.to_ascii_lowercase().replace(['-', ' '], ""), value.trim());
-            let respelt = match key.as_str() {
-                "useragent" => format!("{key}:{}\n", product_token(value)),
-                "crawldelay" => format!("{key}:{value}\n"),
-                "sitemap" => {
-                    // The crate has these too, but drops the many that are relative.
-                    match address::resolve(url, value) {
-                        Resolved::Web(sitemap) if !value.is_empty() => sitemaps.push(sitemap),
-                        _ => {}
-                    }
-                    continue;
+        let lines: Vec<_> = whole_lines(bytes).filter_map(|line| key_and_value(&line)).collect();
+        let is_named = lines.iter().any(|(key, value)| key == "useragent" && names(value, TOKEN));
+        let (agent, mut file) = (if is_named { TOKEN } else { "*" }, Self::default());
+        // A rule ends a run of `User-agent` lines. A `Crawl-delay` ends it only for later delays.
+        let (mut rules_apply, mut delay_applies) = (false, false);
+        let (mut after_rule, mut after_delay) = (false, false);
+        for (key, value) in &lines {
+            match key.as_str() {
+                "useragent" => {
+                    rules_apply = names(value, agent) || (rules_apply && !after_rule);
+                    delay_applies =
+                        names(value, agent) || (delay_applies && !after_rule && !after_delay);
+                    (after_rule, after_delay) = (false, false);
                 }
-                _ => format!("{key}:{}\n", comparable_rule(value)),
-            };
-            delays.push_str(&respelt);
-            if key != "crawldelay" {
-                rules.extend_from_slice(respelt.as_bytes());
+                // Careless files misspell the keys in these ways.
+                "allow" | "alow" | "allaw" | "disallow" | "dissallow" | "dissalow" | "disalow"
+                | "diasllow" | "disallaw" => {
+                    after_rule = true;
+                    if rules_apply && !value.is_empty() {
+                        file.rules.push((normalise(value), key.starts_with('a')));
+                    }
+                }
+                "crawldelay" => {
+                    after_delay = true;
+                    let seconds = value.parse().ok().filter(|_| delay_applies);
+                    let delay =
+                        seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+                    file.crawl_delay = delay.into_iter().chain(file.crawl_delay).min();
+                }
+                "sitemap" if !value.is_empty() => {
+                    if let Resolved::Web(sitemap) = address::resolve(url, value) {
+                        file.sitemaps.push(sitemap);
+                    }
+                }
+                _ => {}
             }
         }
-        let crawl_delay = Robots::parse(delays.as_bytes(), TOKEN).crawl_delay();
-        Self { rules: Robots::parse(&rules, TOKEN), crawl_delay, sitemaps }
+        file
     }
 
+    /// The longest pattern that matches decides, and `Allow` wins a tie.
     fn allows(&self, url: &Url) -> bool {
-        let path = comparable(&url[Position::BeforePath..Position::AfterQuery]);
+        let path = normalise(&url[Position::BeforePath..Position::AfterQuery]);
         // A rule means these characters themselves by their escapes.
-        self.rules.is_allowed(&path.replace('*', "%2A").replace('$', "%24"))
+        let path = path.replace('*', "%2A").replace('$', "%24");
+        let matching = self.rules.iter().filter(|(pattern, _)| matches(pattern, &path));
+        let decisive = matching.max_by_key(|(pattern, allows)| (pattern.len(), *allows));
+        path == "/robots.txt" || decisive.is_none_or(|&(_, allows)| allows)
     }
+}
+
+/// Whether a pattern matches the start of a path, or the whole path if it ends in `$`.
+///
+/// The first place where each piece between `*`s occurs leaves the most room for the others. So
+/// nothing is tried twice, and the time is linear.
+fn matches(pattern: &str, path: &str) -> bool {
+    let (pattern, is_anchored) =
+        pattern.strip_suffix('$').map_or((pattern, false), |start| (start, true));
+    let mut pieces = pattern.split('*');
+    let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let last = if is_anchored { pieces.next_back() } else { Some("") };
+    let rest = pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1));
+    rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
 }
 
 /// The lines within the size limit. Half a rule would forbid or allow far more than the whole.
 fn whole_lines(bytes: &[u8]) -> impl Iterator<Item = String> {
-    let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r' | 0);
     let bytes = match bytes.get(..=BYTE_LIMIT) {
         Some(cut) => &cut[..cut.iter().rposition(is_end).unwrap_or(0)],
         None => bytes,
@@ -151,35 +177,43 @@ fn whole_lines(bytes: &[u8]) -> impl Iterator<Item = String> {
     bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).split(is_end).map(as_text)
 }
 
-/// The name in a `User-agent` line, without what follows it, as in `crawlite/1.0`.
-fn product_token(value: &str) -> &str {
+/// Splits a line, and gives its key in lower case without hyphens. Careless files leave out the
+/// colon, or split the key in two.
+fn key_and_value(line: &str) -> Option<(String, String)> {
+    static LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?i)^\s*((?:user|crawl|site)[- ]?[a-z]+|[a-z]+)(?:\s*:|\s)([^#]*)").ok()
+    });
+    let (_, [key, value]) = LINE.as_ref()?.captures(line)?.extract();
+    Some((key.to_ascii_lowercase().replace(['-', ' '], ""), value.trim().to_owned()))
+}
+
+/// Whether a `User-agent` line names the agent. A version may follow the name, as in `crawlite/1.0`.
+fn names(value: &str, agent: &str) -> bool {
     let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '*');
-    value.split(|c| !is_part(c)).next().unwrap_or_default()
+    value.split(|c| !is_part(c)).next().is_some_and(|name| name.eq_ignore_ascii_case(agent))
 }
 
-/// A rule spelt as addresses are. Only its last character can be the `$` that marks the end.
-fn comparable_rule(rule: &str) -> String {
-    let (pattern, end) = rule.strip_suffix('$').map_or((rule, ""), |pattern| (pattern, "$"));
-    comparable(pattern).replace('$', "%24") + end
-}
-
-/// Undoes the escapes that some programs write and others do not. The crate does so for letters,
-/// digits and `-._~`.
-fn comparable(path: &str) -> String {
-    let mut parts = path.split('%');
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    let mut in_query = plain.contains('?');
-    for part in parts {
-        let escape = format!("%{}", part.get(..2).unwrap_or_default());
-        let byte = percent_decode_str(&escape).next().unwrap_or(b'%');
-        let _ = if b"[\\]^|'".contains(&byte) || (in_query && b":/".contains(&byte)) {
-            write!(plain, "{}{}", char::from(byte), &part[2..])
+/// Gives a pattern or a path one form, however it was escaped. An escaped delimiter stays escaped,
+/// except for `:` and `/` in a query. A `$` stays plain only at the end, where it may be an anchor.
+fn normalise(text: &str) -> String {
+    let mut normal = String::from(if text.starts_with('/') { "" } else { "/" });
+    let (mut rest, mut in_query) = (text.as_bytes(), false);
+    while let Some(byte) = percent_decode(rest).next() {
+        let is_escape = rest[0] == b'%' && (byte != b'%' || rest.starts_with(b"%25"));
+        rest = &rest[if is_escape { 3 } else { 1 }..];
+        let is_delimiter =
+            b"?#@!$&()*+,;=%".contains(&byte) || (!in_query && b":/".contains(&byte));
+        if !byte.is_ascii_graphic()
+            || (is_escape && is_delimiter)
+            || (byte == b'$' && !rest.is_empty())
+        {
+            normal.push_str(percent_encode_byte(byte));
         } else {
-            write!(plain, "%{part}")
-        };
-        in_query |= part.contains('?');
+            normal.push(byte.into());
+            in_query |= byte == b'?';
+        }
     }
-    plain
+    normal
 }
 
 #[cfg(test)]
@@ -236,6 +270,34 @@ mod tests {
             let text = format!("User-agent: *\nDisallow: {rule}");
             assert_eq!(allows(&text, path), !matches, "{rule} on {path}");
         }
+    }
+
+    #[test]
+    fn wildcards_and_anchors_match_and_the_longest_rule_wins() {
+        for (rules, path, is_allowed) in [
+            ("Disallow:", "/a", true),
+            ("Disallow: /", "/robots.txt", true),
+            ("Disallow: /$", "/", false),
+            ("Disallow: /$", "/a", true),
+            ("Disallow: *.php$", "/a.php/b.php", false),
+            ("Disallow: /*.php$", "/a.php?b", true),
+            ("Disallow: /*aba*ba$", "/aba", true),
+            ("Disallow: /a**c", "/abcd", false),
+            ("Allow: /a\nDisallow: /a", "/a", true),
+            ("Disallow: /*.htm\nAllow: /page", "/page.htm", false),
+            ("dissalow /a # careless", "/a", false),
+            ("Disallow: /a\nUser-agent: other\nDisallow: /b", "/b", true),
+            ("Allow: /a\nUser-agent: other\nAllow: /\nUser agent: *\nDisallow: /b", "/b", false),
+            ("Disallow: /\nUser-agent: crawlite", "/a", true),
+        ] {
+            assert_eq!(allows(&format!("User-agent: *\n{rules}"), path), is_allowed, "{rules}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_of_many_wildcards_is_matched_without_backtracking() {
+        let text = format!("User-agent: *\nDisallow: /{}b$", "*a".repeat(50_000));
+        assert!(allows(&text, &format!("/{}", "a".repeat(100_000))));
     }
 
     #[test]
