@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::{Exit, Global, interrupt};
 use crate::counts::{counted, grouped};
-use crate::store::hits::{self, Fit, Log, Settings};
+use crate::store::hits::{self, CrawlMatch, LogSummary, Settings};
 use crate::textfile::access_log::{self, Hosts};
 use crate::textfile::{Chunks, Unit};
 use crate::unpack;
@@ -54,7 +54,7 @@ pub(super) fn run(
     interrupt::catch();
     let hosts = Hosts::listed(&hosts.join(","));
     let settings = Settings { hosts, encoding, replace, should_stop: interrupt::requested };
-    let (logs, fit) = hits::import(&global.db, paths, &settings)?;
+    let (logs, crawl_match) = hits::import(&global.db, paths, &settings)?;
     for (path, log) in paths.iter().zip(&logs) {
         global.note(format_args!("{}: {}", path.display(), summary(log)));
         if log.may_be_copy {
@@ -64,7 +64,7 @@ pub(super) fn run(
                 path.display()
             ));
         }
-        if let Some(warning) = &log.bad_bytes {
+        if let Some(warning) = &log.encoding_warning {
             global.note(format_args!("warning: {warning}"));
         }
         if let Some((count, (_, number, text))) = log.unreadable.first() {
@@ -83,13 +83,15 @@ pub(super) fn run(
             log.hosts.busiest()
         ));
     }
-    global.note(match fit {
-        Fit::Matches => "`crawlite report hits` and `crawlite report missing-hits` show them.",
-        Fit::NoCrawl => {
+    global.note(match crawl_match {
+        CrawlMatch::Matches => {
+            "`crawlite report hits` and `crawlite report missing-hits` show them."
+        }
+        CrawlMatch::NoCrawl => {
             "There is no crawl yet, so Hits holds paths as they were asked for. The first \
              crawl matches them to its pages."
         }
-        Fit::NoPage => {
+        CrawlMatch::NoPage => {
             "warning: no request is for a page of the crawl. If a crawled folder is served below \
              /, crawl it with --base-url and import again with --replace."
         }
@@ -97,16 +99,16 @@ pub(super) fn run(
     Ok(Exit::Done)
 }
 
-fn summary(log: &Log) -> String {
+fn summary(log: &LogSummary) -> String {
     let mut summary = format!("added {}", counted(log.added, "request"));
-    if log.known > 0 {
-        summary += &format!("; {} imported before", grouped(log.known));
+    if log.imported_before > 0 {
+        summary += &format!("; {} imported before", grouped(log.imported_before));
     }
-    if log.elsewhere > 0 {
-        summary += &format!("; {} for other hosts", grouped(log.elsewhere));
+    if log.for_other_hosts > 0 {
+        summary += &format!("; {} for other hosts", grouped(log.for_other_hosts));
     }
-    if log.pathless > 0 {
-        summary += &format!("; {} asked for no path", grouped(log.pathless));
+    if log.without_path > 0 {
+        summary += &format!("; {} asked for no path", grouped(log.without_path));
     }
     summary + "."
 }

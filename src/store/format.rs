@@ -11,7 +11,7 @@ pub(super) const APPLICATION_ID: i32 = 0x4352_574c;
 
 /// A file's format (its `user_version`) is how many of these it has had. A released one is never
 /// edited.
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     include_str!("../../migrations/0001_crawl.sql"),
     concat!(
         include_str!("../../migrations/0002/pages.sql"),
@@ -21,6 +21,7 @@ const MIGRATIONS: [&str; 2] = [
         include_str!("../../migrations/0002/findings.sql"),
         include_str!("../../migrations/0002/list.sql"),
     ),
+    include_str!("../../migrations/0003/logs.sql"),
 ];
 
 /// The format that this release writes.

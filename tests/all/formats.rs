@@ -164,7 +164,7 @@ fn the_first_write_migrates_and_keeps_edits_hits_and_own_objects() {
         let before = FORMAT_1_ROWS.map(|query| scratch.sql(query));
         assert!(before[1].contains(&"tea.html|oolong|3".to_owned()));
         assert!(scratch.ok(command).stderr.contains("PageMeta stays as it is"), "{command:?}");
-        assert_eq!(scratch.sql("PRAGMA user_version"), ["2"]);
+        assert_eq!(scratch.sql("PRAGMA user_version"), ["3"]);
         assert_eq!(FORMAT_1_ROWS.map(|query| scratch.sql(query)), before);
     }
 }
@@ -192,7 +192,7 @@ fn a_migration_that_is_killed_or_meets_a_full_disk_leaves_a_whole_file() {
             assert_eq!(scratch.rows(&["search", "oolong"]), ["tea.html|3|Tea"], "{blocks}");
             assert_eq!(scratch.sql("PRAGMA integrity_check"), ["ok"]);
             assert_eq!(FORMAT_1_ROWS.map(|query| scratch.sql(query)), rows);
-            if scratch.sql("PRAGMA user_version") == ["2"] {
+            if scratch.sql("PRAGMA user_version") == ["3"] {
                 assert_eq!(scratch.sql("SELECT n FROM more"), ["1"]);
                 break;
             }

@@ -133,6 +133,19 @@ fn a_filtered_or_sorted_copy_is_refused_in_either_order() {
 }
 
 #[test]
+fn a_log_that_was_forgotten_has_no_copies() {
+    let reversed: String = requests(0..50).split_inclusive('\n').rev().collect();
+    for forget in [["sql", "--write", "DELETE FROM Hits"], ["import", "empty.log", "--replace"]] {
+        let scratch = Scratch::new();
+        scratch.write("empty.log", "");
+        import(&scratch, "a.log", requests(0..50));
+        scratch.ok(&forget);
+        import(&scratch, "b.log", &reversed);
+        assert_eq!(totals(&scratch), "50|1", "{forget:?}");
+    }
+}
+
+#[test]
 fn one_filter_over_several_logs_is_a_copy_too_unless_replace_names_them_all() {
     let scratch = Scratch::new();
     (0..3).for_each(|day| {
