@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod audit;
 mod cli;
 mod cloud;
 mod counts;
@@ -26,8 +27,8 @@ mod page;
 mod parallel;
 mod query;
 mod resource;
-mod scope;
 mod search;
+mod site;
 mod store;
 pub mod table;
 mod textfile;
@@ -35,9 +36,10 @@ mod unpack;
 mod untrusted;
 mod web;
 
+pub use audit::crawling::{crawl, crawl_with};
 #[doc(hidden)]
 pub use cli::main;
-pub use crawl::{Observer, Progress, Summary, crawl, crawl_with};
+pub use crawl::{Observer, Progress, Summary};
 pub use error::Error;
 pub use options::CrawlOptions;
 pub use page::DocumentKind;

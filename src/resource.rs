@@ -1,8 +1,6 @@
 //! What became of an address. The sources say it in these terms and the store keeps it, so that
 //! neither has to know the other.
 
-use serde::{Deserialize, Serialize};
-
 /// The most redirects in a row that are followed.
 pub(crate) const MAX_REDIRECTS: u8 = 10;
 
@@ -111,15 +109,15 @@ pub(crate) struct Validators {
     pub(crate) modified: Option<String>,
 }
 
-/// What an address is requested for. The numbers are stored.
+/// What an address is requested for.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
     #[default]
-    Status = 0,
-    Page = 1,
-    Stylesheet = 2,
+    Status,
+    Page,
+    Stylesheet,
     /// A page that is not indexed, for the names that fragments can point at.
-    Anchors = 3,
+    Anchors,
 }
 
 /// The hashes that stand for a page or a stylesheet when its body is not at hand. All are 0 for a
@@ -159,9 +157,19 @@ pub(crate) struct Resource {
     pub(crate) failure: Option<Failure>,
     /// On another host, whose refusal of robots says nothing about the link.
     pub(crate) is_external: bool,
-    /// In a folder, the file that stands in for a missing one. With a 404, its name differs only in
-    /// letter case. With a 200, a catch-all rule of `_redirects` has served it.
-    pub(crate) near: Option<String>,
+    /// Whether a rule of `_redirects` gave this response, and would give it for any path.
+    pub(crate) is_catch_all: bool,
+    pub(crate) lookalike: Option<Lookalike>,
+}
+
+/// What a folder has in place of a missing file.
+#[derive(Debug, Clone)]
+pub(crate) enum Lookalike {
+    /// This file, whose name differs only in letter case.
+    OtherCase(String),
+    /// A file that the link would reach if the folder were published under `prefix`, which is empty
+    /// or ends in a slash.
+    PublishedOtherwise { prefix: String, needs_clean_urls: bool },
 }
 
 impl Resource {
@@ -219,11 +227,4 @@ impl Resource {
             (None, status) => format!("answers with status {}", status.unwrap_or_default()),
         }
     }
-}
-
-/// A source, and the page it led to.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Start {
-    pub(crate) source: String,
-    pub(crate) page: String,
 }

@@ -10,9 +10,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::output::{OutputArgs, write_whole};
 use super::{Exit, Global, interrupt, tell};
 use crate::counts::counted;
-use crate::crawl::patterns;
 use crate::mapreduce::jobs::{self, Listed, Takes};
 use crate::mapreduce::{Corpus, Task, Timings};
+use crate::options::patterns;
 use crate::page::words;
 use crate::table::encoding_named;
 

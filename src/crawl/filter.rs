@@ -5,8 +5,9 @@ use regex::Regex;
 
 use super::CrawlOptions;
 use crate::Error;
-use crate::page::address;
+use crate::options::patterns;
 use crate::resource::{ErrorKind, Failure};
+use crate::site::Address;
 
 const MAX_ADDRESS_BYTES: usize = 2048;
 const MAX_SEGMENT_REPEATS: usize = 5;
@@ -47,28 +48,10 @@ fn trap(name: &str) -> Option<Failure> {
             format!("an address of over {MAX_ADDRESS_BYTES} bytes"),
         ));
     }
-    let scheme_and_host = if address::is_absolute(name) { 3 } else { 0 };
-    let mut segments: Vec<&str> = without_query(name).split('/').skip(scheme_and_host).collect();
+    let mut segments: Vec<&str> = Address::of(name).path().split('/').collect();
     segments.sort_unstable();
     let repeated = segments.chunk_by(|a, b| a == b).find(|run| run.len() > MAX_SEGMENT_REPEATS)?;
     let cause =
         format!("'{}' occurs more than {MAX_SEGMENT_REPEATS} times in the path", repeated[0]);
     Some(Failure::new(ErrorKind::Trap, cause))
-}
-
-fn without_query(name: &str) -> &str {
-    name.split_once('?').map_or(name, |(path, _)| path)
-}
-
-/// Compiles the values of a flag such as `--exclude`.
-pub(crate) fn patterns(flag: &str, texts: &[String]) -> Result<Vec<Regex>, Error> {
-    let compile = |text: &String| {
-        Regex::new(text).map_err(|error| {
-            let error = error.to_string();
-            let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            let remedy = r"write .* for any text, and \ before a literal . ? * + ( or [";
-            Error::option(flag, format!("'{text}' is not a regular expression ({cause}); {remedy}"))
-        })
-    };
-    texts.iter().map(compile).collect()
 }

@@ -4,8 +4,9 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
-use crate::page::{Link, Page, address};
+use crate::page::{Link, Page};
 use crate::resource::Likeness;
+use crate::site::Address;
 
 /// A word with a digit in it is taken for a token from this length on.
 const MIN_TOKEN_BYTES: usize = 8;
@@ -61,7 +62,7 @@ pub(super) fn likeness<'a>(
     text: &str,
     links: impl Iterator<Item = &'a Link>,
 ) -> Likeness {
-    if !address::is_absolute(url) {
+    if !Address::of(url).is_web() {
         return Likeness::default();
     }
     let own_path = without_parameters(url);

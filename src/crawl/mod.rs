@@ -19,6 +19,6 @@ mod warc;
 
 use crate::CrawlOptions;
 
-pub(crate) use filter::patterns;
 pub use observer::{Observer, Progress};
-pub use session::{Summary, crawl, crawl_with};
+pub use session::Summary;
+pub(crate) use session::{Mode, TakeSnapshot, crawl};

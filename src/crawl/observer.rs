@@ -1,5 +1,7 @@
 //! How a crawl tells its caller what it is doing, without knowing of terminals.
 
+use super::Summary;
+
 /// How far a running crawl is.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -25,6 +27,9 @@ pub trait Observer {
 
     /// Fetching has ended, and the indexes and ranks are being built.
     fn finishing(&mut self) {}
+
+    /// The crawl has ended, and the file is closed.
+    fn finished(&mut self, _summary: &Summary) {}
 
     /// Asked many times a second. On `true` the crawl commits what it has read, and ends.
     fn should_stop(&mut self) -> bool {

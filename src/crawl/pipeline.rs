@@ -14,11 +14,12 @@ use xxhash_rust::xxh3::{Xxh3Builder, xxh3_64, xxh3_64_with_seed};
 use super::http::response;
 use super::source::{Body, Outage, Reply, Source, Want};
 use super::{CrawlOptions, fingerprint, poppler};
+use crate::page::fragment::Viewer;
 use crate::page::{
     self, Document, Format, Headers, Link, Logins, NameCache, Namer, Page, Selectors,
 };
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
-use crate::store::{StoredRendering, UrlId, Version};
+use crate::store::{Keep, StoredRendering, UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
 const BYTES_IN_FLIGHT: usize = 12 << 20;
@@ -43,8 +44,8 @@ pub(super) enum Content {
     Unchanged(Version),
     Page(Box<Page>, Version),
     Stylesheet(Vec<Link>, Version),
-    /// Those of a page that is not indexed, one per line.
-    Anchors(String),
+    /// Those of a page that is not indexed, one per line, and its viewer.
+    Anchors((String, Option<Viewer>)),
 }
 
 /// What became of a [`Job`].
@@ -85,6 +86,8 @@ struct Stages {
     selectors: Selectors,
     logins: Logins,
     options: CrawlOptions,
+    /// What a temporary crawl keeps.
+    temporary: Option<Keep>,
     /// Those that no parser is using.
     name_caches: Mutex<Vec<NameCache>>,
     room: Arc<Semaphore>,
@@ -98,6 +101,7 @@ impl Pipeline {
         selectors: Selectors,
         logins: Logins,
         options: &CrawlOptions,
+        temporary: Option<Keep>,
     ) -> Self {
         let (sender, outcomes) = channel();
         let room = Arc::new(Semaphore::new(BYTES_IN_FLIGHT));
@@ -107,6 +111,7 @@ impl Pipeline {
                 selectors,
                 logins,
                 options: options.clone(),
+                temporary,
                 name_caches: Mutex::default(),
                 room,
                 outcomes: sender,
@@ -237,8 +242,7 @@ impl Stages {
                 return Ok(Content::Stylesheet(links, version));
             }
             if purpose == Purpose::Anchors {
-                let page =
-                    page::parse(&document, &Selectors::default().skipping_text(true), namer)?;
+                let page = page::parse(&document, &Selectors::default(), namer)?;
                 let anchors = page::fragment::certain_anchors(page, &url);
                 return Ok(anchors.map_or(Content::None, Content::Anchors));
             }
@@ -251,9 +255,13 @@ impl Stages {
             self.logins.mask_page(&mut page);
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
-            page.complete(self.options.detail)?;
+            if self.temporary.is_none_or(Keep::has_word_counts) || page.may_have_too_many_words() {
+                page.count_words()?;
+            }
             // Only a later refresh would look at it.
-            let content_hash = (!self.options.is_temporary)
+            let content_hash = self
+                .temporary
+                .is_none()
                 .then(|| fingerprint::content_hash(&page, headers.field_count()));
             let version = version(content_hash.unwrap_or_default(), likeness);
             Ok(Content::Page(Box::new(page), version))

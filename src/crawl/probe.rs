@@ -4,7 +4,7 @@ use super::filter::Filter;
 use super::source::{Body, Site, Source, Want};
 use crate::page::{self, Document, Headers, Kind, Logins, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
-use crate::scope::start_folder;
+use crate::site::scope::start_folder;
 use crate::store::Probe;
 
 /// One word, since the words of a page's own address are left out when texts are compared. It is
@@ -60,7 +60,6 @@ fn read(source: &dyn Source, name: &str, body: &Body, selectors: &Selectors) -> 
 fn label_and_text(page: &Page) -> Option<(String, String)> {
     let heading = page.sections.first().map(|section| section.heading.as_str());
     let label: Vec<&str> = page.title.as_deref().into_iter().chain(heading).collect();
-    let main: Vec<&str> =
-        page.main_text.iter().filter_map(|it| page.text.get(it.clone())).collect();
+    let main: Vec<&str> = page.main_texts().collect();
     (!label.is_empty() || !main.is_empty()).then(|| (label.join(" "), main.join("\n")))
 }

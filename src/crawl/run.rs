@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 use super::Observer;
 use super::pipeline::{Content, Outcome};
 use super::walk::{Loss, Walk};
+use crate::page::login;
 use crate::resource::Purpose;
+use crate::site::{Address, Start, paths};
 use crate::store::{Ending, Totals, UrlId};
 
 /// The most work that a kill can lose.
@@ -18,6 +20,8 @@ pub(super) enum Stop {
     Sqlite(rusqlite::Error),
     /// A guarded start page failed, for this reason.
     StartFailed(String),
+    /// A start page is a login form, so the site behind it cannot be seen.
+    LoginForm(Start),
     /// No page was reached. The first address that failed says why.
     NoPage(Option<String>),
     InterruptedEarly,
@@ -31,13 +35,16 @@ impl From<rusqlite::Error> for Stop {
     }
 }
 
-/// `old_starts` are the start pages of the stored crawl.
+/// `old_starts` are the start pages of the stored crawl, and `web_starts` those that a server has given.
 pub(super) fn run(
     mut walk: Walk,
     old_starts: Vec<UrlId>,
+    web_starts: Vec<Start>,
     observer: &mut dyn Observer,
 ) -> Result<(Ending, Totals), Stop> {
-    let mut gate = FirstCommit { old_starts, first_failure: None };
+    let with_id = |start: Start| Some((walk.writer.find(&start.page)?, start));
+    let web_starts = web_starts.into_iter().filter_map(with_id).collect();
+    let mut gate = FirstCommit { old_starts, web_starts, first_failure: None };
     let (mut committed, mut ticked) = (Instant::now(), Instant::now());
     let mut has_warned = false;
     while !walk.is_over() {
@@ -90,15 +97,24 @@ pub(super) fn run(
     Ok((ending, walk.finish(ending)?))
 }
 
-/// Holds back the first commit until the run has a page and the stored start pages have answered,
+/// Holds back the first commit until the run has a page and the start pages have answered,
 /// so that a run that fails at its start changes nothing.
 struct FirstCommit {
     old_starts: Vec<UrlId>,
+    web_starts: Vec<(UrlId, Start)>,
     first_failure: Option<String>,
 }
 
 impl FirstCommit {
     fn inspect(&mut self, outcome: &Outcome) -> Result<(), Stop> {
+        if let Content::Page(page, _) = &outcome.content
+            && let Some((_, start)) = self.web_starts.iter().find(|(id, _)| *id == outcome.id)
+        {
+            let path = |address| paths::stem(Address::of(address).path(), true);
+            if login::is_login_form(page, &start.page, path(&start.source) != path(&start.page)) {
+                return Err(Stop::LoginForm(start.clone()));
+            }
+        }
         if outcome.purpose == Purpose::Page
             && matches!(outcome.content, Content::None)
             && outcome.resource.status != Some(304)
@@ -116,6 +132,7 @@ impl FirstCommit {
     }
 
     fn is_open(&self, walk: &Walk) -> bool {
-        walk.has_result() && !self.old_starts.iter().any(|&id| walk.is_in_flight(id))
+        let mut starts = self.old_starts.iter().chain(self.web_starts.iter().map(|(id, _)| id));
+        walk.has_result() && !starts.any(|&id| walk.is_in_flight(id))
     }
 }

@@ -15,9 +15,10 @@ use super::walk::{Loss, Walk};
 use super::{CrawlOptions, Observer, folder, http, poppler, probe, warc};
 use crate::Error;
 use crate::counts::{counted, grouped};
-use crate::page::{Detail, DocumentKind, Selectors, address};
-use crate::resource::{Purpose, Start};
-use crate::store::{self, Ending, LastCrawl, Store, Totals, Writer};
+use crate::page::{DocumentKind, Selectors};
+use crate::resource::Purpose;
+use crate::site::{Address, SiteKind, Start};
+use crate::store::{self, Ending, Keep, LastCrawl, Snapshot, Store, Totals, Writer};
 
 /// What a run of the crawler left in the database.
 #[derive(Debug, Clone)]
@@ -29,43 +30,37 @@ pub struct Summary {
     pub totals: Totals,
 }
 
-/// Crawls folders, HTML files, URLs or WARC archives into the database at `db`. Called again with
-/// the same sources, it resumes an unfinished crawl or refreshes a finished one.
-///
-/// It blocks, and runs its own threads: from async code, call it through `spawn_blocking`.
-///
-/// ```
-/// # let folder = tempfile::tempdir()?;
-/// # let db = folder.path().join("web.db");
-/// let summary = crawlite::crawl(&db, &["sample_site"], &crawlite::CrawlOptions::default())?;
-/// assert_eq!((summary.totals.pages, summary.totals.hyperlinks), (5, 8));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn crawl(
-    db: impl AsRef<Path>,
-    sources: &[impl AsRef<str>],
-    options: &CrawlOptions,
-) -> Result<Summary, Error> {
-    crawl_with(db, sources, options, &mut ())
+/// Why a crawl is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// To be stored. It resumes an unfinished crawl.
+    Crawl,
+    /// To be judged and stored. A verdict is on the site as it is, so it never resumes.
+    Check,
+    /// To be judged and thrown away, with only this much of it stored.
+    Temporary(Keep),
 }
 
-/// Like [`crawl`], with an observer that hears of progress and can stop it.
-pub fn crawl_with(
-    db: impl AsRef<Path>,
+/// Runs the audits on what is committed to a file, before a refresh changes it.
+pub(crate) type TakeSnapshot = fn(&Path) -> Snapshot;
+
+pub(crate) fn crawl(
+    db: &Path,
     sources: &[impl AsRef<str>],
     options: &CrawlOptions,
+    mode: Mode,
+    take_snapshot: TakeSnapshot,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
-    let db = db.as_ref();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let runtime =
         runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
     let sources = Sources::parse(sources, options)?;
-    let result = session(&runtime, db, sources, options, observer);
+    let result = session(&runtime, db, sources, options, mode, take_snapshot, observer);
     // A name lookup that hangs must not keep the caller waiting.
     runtime.shutdown_background();
-    result
+    result.inspect(|summary| observer.finished(summary))
 }
 
 fn session(
@@ -73,13 +68,12 @@ fn session(
     db: &Path,
     sources: Sources,
     options: &CrawlOptions,
+    mode: Mode,
+    take_snapshot: TakeSnapshot,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
     let sqlite = |error| Error::sqlite(db, error);
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
-    // On a server, the text tells an endless row of copies from real pages.
-    let is_of_files = matches!(sources, Sources::Folder(_) | Sources::Files(_));
-    let selectors = selectors.skipping_text(is_of_files && options.detail == Detail::Faults);
     let filter = Filter::new(options)?;
     if options.read.contains(&DocumentKind::Pdf) {
         poppler::check_installed()?;
@@ -95,7 +89,7 @@ fn session(
     if let Some(last) = last.as_ref().filter(|last| last.sources != names) {
         return Err(Error::OtherSources { db: db.to_owned(), stored: last.sources.join(", ") });
     }
-    let old_starts = last.as_ref().map_or(&[][..], |last| &last.starts);
+    let old_starts = last.as_ref().map_or(&[][..], |last| &last.site.starts);
     let mut site = match &sources {
         Sources::Web(urls) => {
             let validators = |url: &str| {
@@ -122,7 +116,11 @@ fn session(
     }
     let json = options.to_json()?;
     // Written anew, since an older release stored fewer keys.
-    let old_json = last.as_ref().and_then(CrawlOptions::of).map(|old| old.to_json()).transpose()?;
+    let old_json = last
+        .as_ref()
+        .and_then(|last| last.options.as_ref())
+        .map(CrawlOptions::to_json)
+        .transpose()?;
     let had_others = old_json.is_some_and(|old| old != json);
     if had_others && json == CrawlOptions::default().to_json()? {
         observer.warning(
@@ -131,8 +129,9 @@ fn session(
         );
     }
 
-    if options.is_temporary {
-        store.make_temporary(options.detail);
+    let temporary = if let Mode::Temporary(keep) = mode { Some(keep) } else { None };
+    if let Some(keep) = temporary {
+        store.make_temporary(keep);
     }
     store.begin()?;
     for warning in store::taken_name_warnings(store.connection()).map_err(sqlite)? {
@@ -141,17 +140,16 @@ fn session(
     if last.is_none() {
         store.clear().map_err(sqlite)?;
     }
-    let resume = last.as_ref().is_some_and(|last| can_resume(last, options));
+    let resume = mode == Mode::Crawl && last.as_ref().is_some_and(|last| can_resume(last, options));
     let earlier = store::earlier_options(store.connection()).map_err(sqlite)?;
-    let earlier: Vec<CrawlOptions> =
-        earlier.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
     if let Some(renderer) = &renderer {
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
         site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
     }
+    let mut described = sources.site(options);
     let (logins, mut probe) = (sources.logins(), None);
-    if options.probe_404 && (matches!(sources, Sources::Web(_)) || (is_of_files && options.render))
-    {
+    let is_served = described.kind == SiteKind::Web || (described.is_of_files() && options.render);
+    if options.probe_404 && is_served {
         let asking = async { Ok(probe::probe(&site, &filter, &selectors, &logins).await) };
         probe = until_stopped(runtime, observer, asking)?;
     } else if options.probe_404 {
@@ -159,20 +157,30 @@ fn session(
             "--probe-404 has no effect unless the source is a URL, or a folder with --render",
         );
     }
-    let starts = std::mem::take(&mut site.starts);
+    described.starts = std::mem::take(&mut site.starts);
+    let web_starts =
+        described.starts.iter().filter(|_| described.kind == SiteKind::Web).cloned().collect();
     let options_hash = options.parsing_hash(site.naming_hash);
-    let writer = Writer::new(store, resume, &names, &json, starts, options_hash).map_err(sqlite)?;
+    let writer =
+        Writer::new(store, resume, &names, &json, described, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
-    let pipeline =
-        Pipeline::new(runtime.handle().clone(), site.source.clone(), selectors, logins, options);
-    let walk = Walk::new(writer, pipeline, site, options, &earlier, filter).map_err(sqlite)?;
+    let pipeline = Pipeline::new(
+        runtime.handle().clone(),
+        site.source.clone(),
+        selectors,
+        logins,
+        options,
+        temporary,
+    );
+    let walk = Walk::new(writer, pipeline, site, options, &earlier, filter, take_snapshot)
+        .map_err(sqlite)?;
     let listed = options.list.iter().flat_map(|list| list.names(options));
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
     let names = names.join(", ");
-    match run::run(walk, old_starts, observer) {
+    match run::run(walk, old_starts, web_starts, observer) {
         Ok((ending, totals)) => {
-            if store::is_left_in_wal_mode(db) && !options.is_temporary {
+            if store::is_left_in_wal_mode(db) && temporary.is_none() {
                 observer.warning(
                     "the database stays in WAL mode, because another program has it open or the \
                      disk is full; mend that and crawl again before you copy the file",
@@ -187,6 +195,7 @@ fn session(
         Err(Stop::Sqlite(error)) => Err(sqlite(error)),
         Err(Stop::InterruptedEarly) => Err(Error::Interrupted),
         Err(Stop::StartFailed(cause)) => Err(start_lost(&names, &cause)),
+        Err(Stop::LoginForm(start)) => Err(behind_login(&start, last.is_some())),
         Err(Stop::NoPage(Some(cause))) => {
             Err(Error::source(names, format!("no page was read; {cause}")))
         }
@@ -216,9 +225,9 @@ fn until_stopped<T>(
 
 /// A crawl that its page limit stopped goes on if the limit is raised, and is refreshed otherwise.
 fn can_resume(last: &LastCrawl, options: &CrawlOptions) -> bool {
-    let old = CrawlOptions::of(last).unwrap_or_default();
+    let old = last.options.clone().unwrap_or_default();
     match last.ending {
-        // The stored answers are to another question.
+        // `--read` or `--render` changed, so stored results cannot be reused.
         _ if (&old.read, old.render) != (&options.read, options.render) => false,
         Ending::Complete => false,
         Ending::Interrupted => true,
@@ -233,7 +242,7 @@ fn too_much_lost(sources: &str, loss: &Loss, lacks_render: bool) -> Error {
     let fates: Vec<String> =
         fates.map(|(count, fate)| format!("{} would {fate}", grouped(count))).collect();
     let cause = loss.cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
-    let remedy = match address::is_absolute(sources) {
+    let remedy = match Address::of(sources).is_web() {
         _ if lacks_render => "repeat --render",
         true => {
             "if the site is down or needs a login, try again later or repeat any -H or password"
@@ -247,6 +256,17 @@ fn too_much_lost(sources: &str, loss: &Loss, lacks_render: bool) -> Error {
         fates.join(" and "),
     );
     Error::source(sources, problem)
+}
+
+fn behind_login(Start { source, page }: &Start, is_refresh: bool) -> Error {
+    let cause = match source == page {
+        true => "it shows only a login form".to_owned(),
+        false => format!("it leads to a login form, at {page}"),
+    };
+    let unchanged = if is_refresh { ". The stored crawl is unchanged" } else { "" };
+    let remedy =
+        "log in with a browser and pass on its cookie with -H 'Cookie: ...', or name a public page";
+    Error::source(source, format!("{cause}{unchanged}; {remedy}"))
 }
 
 /// An outage or a forgotten header must not pass for a site that lost its pages.

@@ -11,8 +11,9 @@ use url::Url;
 
 use super::http::VisitCookies;
 use crate::Error;
-use crate::page::{DocumentKind, Format, Rendering, address};
-use crate::resource::{ErrorKind, Failure, Resource, Start, Validators};
+use crate::page::{DocumentKind, Format, Rendering};
+use crate::resource::{ErrorKind, Failure, Resource, Validators};
+use crate::site::{Address, Start};
 
 /// What to do about an address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -126,7 +127,7 @@ impl Outage {
     /// leaves out the query and what looks like a random id in the path.
     pub(super) fn message_for(name: &str) -> String {
         let is_id = |part: &str| part.len() >= 8 && part.contains(|it: char| it.is_ascii_digit());
-        let path_starts = if address::is_absolute(name) { 3 } else { 0 };
+        let path_starts = if Address::of(name).is_web() { 3 } else { 0 };
         let parts = name.split('?').next().unwrap_or(name).split('/').enumerate();
         let parts =
             parts.map(|(at, part)| if at >= path_starts && is_id(part) { "*" } else { part });
@@ -215,7 +216,7 @@ pub(super) fn too_large(max_body: u64) -> Failure {
 
 /// The error for a source whose start page was good in the stored crawl and is not now.
 pub(super) fn start_lost(source: &str, cause: &str) -> Error {
-    let remedy = if address::is_absolute(source) {
+    let remedy = if Address::of(source).is_web() {
         "try again later, repeat any -H, password or --insecure, or start over with --replace"
     } else {
         "restore it, or start over with --replace"

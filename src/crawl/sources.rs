@@ -7,7 +7,8 @@ use url::Url;
 use super::{CrawlOptions, folder};
 use crate::Error;
 use crate::options::AddressList;
-use crate::page::{DocumentKind, Format, Logins, address};
+use crate::page::{DocumentKind, Format, Logins};
+use crate::site::{Site, SiteKind, paths, urls};
 use crate::store::LIST_SOURCE;
 
 /// The sources of one crawl, which are all of one kind.
@@ -75,7 +76,7 @@ impl Sources {
         }
         let fail = |problem: String| Error::source(without_credentials(text), problem);
         match Url::parse(text) {
-            Ok(url) if address::is_web(&url) => Ok(Self::Web(vec![url])),
+            Ok(url) if urls::is_web(&url) => Ok(Self::Web(vec![url])),
             Ok(url) => match url.to_file_path() {
                 Ok(path) if url.scheme() == "file" => Self::path(&path, read),
                 _ => Err(fail("only http and https addresses can be crawled".to_owned())),
@@ -138,6 +139,20 @@ impl Sources {
         }
     }
 
+    /// The site that these sources are, without its start pages.
+    pub(super) fn site(&self, options: &CrawlOptions) -> Site {
+        let (kind, folder) = match self {
+            Self::Web(_) => (SiteKind::Web, None),
+            Self::Folder(path) => (SiteKind::Folder, Some(path.as_path())),
+            Self::Files(paths) => (SiteKind::Files, paths[0].parent()),
+            Self::Archives(_) => (SiteKind::Archive, None),
+            Self::List(_) => (SiteKind::List, None),
+        };
+        let has_sitemap_file =
+            matches!(self, Self::Folder(path) if path.join(paths::SITEMAP).is_file());
+        Site { has_sitemap_file, ..options.site(kind, folder) }
+    }
+
     pub(super) fn logins(&self) -> Logins {
         match self {
             Self::Web(urls) => Logins::of_sources(urls),
@@ -150,7 +165,7 @@ impl Sources {
     pub(super) fn names(&self) -> Vec<String> {
         let name = |path: &PathBuf| path.to_string_lossy().into_owned();
         let mut names: Vec<String> = match self {
-            Self::Web(urls) => urls.iter().map(|url| address::bare(url.clone()).into()).collect(),
+            Self::Web(urls) => urls.iter().map(|url| urls::bare(url.clone()).into()).collect(),
             Self::Folder(path) => vec![name(path)],
             Self::List(list) => vec![format!("{LIST_SOURCE}{}", list.file)],
             Self::Files(paths) | Self::Archives(paths) => paths.iter().map(name).collect(),

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::CrawlOptions;
-use crate::page::{address, route};
+use crate::page::{fragment, route};
+use crate::site::urls;
 
 /// A list of addresses, of which only the redirects are followed.
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,19 +28,23 @@ pub(crate) struct ListEntry {
     pub(crate) expected: Option<Url>,
 }
 
+/// An address of a list as the crawl's `Url` columns have it, and its fragment.
+pub(crate) type ListedAddress = (String, Option<String>);
+
 impl AddressList {
-    /// Each address and where it should land, as the crawl's `Url` columns spell them.
+    /// Each address, and where it should land.
     pub(crate) fn names<'a>(
         &'a self,
         options: &'a CrawlOptions,
-    ) -> impl Iterator<Item = (String, Option<String>)> + 'a {
+    ) -> impl Iterator<Item = (ListedAddress, Option<ListedAddress>)> + 'a {
         let name = |url: &Url| {
-            let name = address::strip_params(address::bare(url.clone()), &options.strip_param);
-            match url.fragment().filter(|_| options.render).and_then(route::split) {
-                Some((route, _)) if !route.is_empty() => format!("{name}#{route}"),
-                _ => name.into(),
-            }
+            let name = urls::strip_params(urls::bare(url.clone()), &options.strip_param);
+            let fragment = url.fragment().unwrap_or_default();
+            let (route, anchor) = route::split(fragment)
+                .filter(|_| options.render)
+                .unwrap_or((String::new(), fragment));
+            (urls::with_fragment(name.into(), &route), fragment::wanted(anchor).map(str::to_owned))
         };
-        self.entries.iter().map(move |it| (name(&it.url), it.expected.as_ref().map(name)))
+        self.entries.iter().map(move |entry| (name(&entry.url), entry.expected.as_ref().map(name)))
     }
 }

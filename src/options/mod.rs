@@ -2,20 +2,23 @@
 //! with it, and the audits read it there to say what the crawl left unchecked.
 
 mod list;
+mod patterns;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use self::list::{AddressList, ListEntry};
+pub(crate) use self::list::{AddressList, ListEntry, ListedAddress};
+pub(crate) use self::patterns::patterns;
 use crate::Error;
-use crate::page::{Detail, DocumentKind, address};
+use crate::page::DocumentKind;
+use crate::site::{Site, SiteKind, TRACKING_PARAMS, urls};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
-const PARSER_VERSION: u32 = 3;
+const PARSER_VERSION: u32 = 4;
 
 /// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
 // No `Debug`: `headers` holds secrets.
@@ -102,11 +105,6 @@ pub struct CrawlOptions {
     /// What to request in place of sources.
     pub(crate) list: Option<AddressList>,
     #[serde(skip)]
-    pub(crate) detail: Detail,
-    /// Whether the file is deleted when this process ends, and so need not outlast a power cut.
-    #[serde(skip)]
-    pub(crate) is_temporary: bool,
-    #[serde(skip)]
     pub(crate) untrusted: Untrusted,
     /// Whether `--no-render` was typed, as opposed to `--render` forgotten.
     #[serde(skip)]
@@ -131,7 +129,7 @@ impl Default for CrawlOptions {
             include: Vec::new(),
             exclude: Vec::new(),
             max_variants: 10_000,
-            strip_param: address::Naming::default().strip_param,
+            strip_param: TRACKING_PARAMS.map(String::from).into(),
             check_external: false,
             check_external_anchors: false,
             recheck_after: None,
@@ -160,8 +158,6 @@ impl Default for CrawlOptions {
             allow_private: false,
             replace: false,
             list: None,
-            detail: Detail::Everything,
-            is_temporary: false,
             untrusted: Untrusted::default(),
             turns_render_off: false,
         }
@@ -169,9 +165,17 @@ impl Default for CrawlOptions {
 }
 
 impl CrawlOptions {
-    /// The options of a stored crawl; `None` for one that was imported.
-    pub(crate) fn of(crawl: &crate::store::LastCrawl) -> Option<Self> {
-        serde_json::from_str(crawl.options.as_deref()?).ok()
+    /// A site of this kind, with what the options say about it.
+    pub(crate) fn site(&self, kind: SiteKind, folder: Option<&Path>) -> Site {
+        let base = self.base_url.as_deref().filter(|_| folder.is_some()).and_then(urls::folder);
+        Site {
+            kind,
+            folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
+            base_url: base.map(String::from),
+            clean_urls: self.clean_urls,
+            strip_param: self.strip_param.clone(),
+            ..Site::default()
+        }
     }
 
     pub(crate) fn asks_other_hosts(&self) -> bool {
@@ -187,7 +191,7 @@ impl CrawlOptions {
         let mut stored = self.clone();
         for text in stored.scope.iter_mut().chain(&mut stored.base_url) {
             if let Ok(url) = Url::parse(text) {
-                *text = address::bare(url).into();
+                *text = urls::bare(url).into();
             }
         }
         serde_json::to_string(&stored)
@@ -226,7 +230,7 @@ impl CrawlOptions {
         let naming = (
             naming_hash,
             &self.strip_param,
-            base_url.map(|it| address::bare(it).to_string()),
+            base_url.map(|it| urls::bare(it).to_string()),
             self.clean_urls,
         );
         let reading = (self.max_body, &self.content, &self.ignore_text, &self.extract);

@@ -4,28 +4,14 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr, memrchr};
-use serde::Deserialize;
 use url::{Position, Url};
+
+use crate::site::Address;
+use crate::site::urls::{bare, is_web};
 
 /// What Cloudflare puts in place of a `mailto:` link. Its script turns the link back in the
 /// browser, so no visitor meets the 404 that this path answers with.
 const MASKED_MAIL: &str = "/cdn-cgi/l/email-protection";
-
-/// The options of a crawl that decide how it spells addresses.
-#[derive(Deserialize)]
-#[serde(default)]
-pub(crate) struct Naming {
-    pub(crate) base_url: Option<String>,
-    pub(crate) clean_urls: bool,
-    pub(crate) strip_param: Vec<String>,
-}
-
-impl Default for Naming {
-    fn default() -> Self {
-        let strip_param = ["utm_*", "gclid", "fbclid"].map(String::from).into();
-        Self { base_url: None, clean_urls: false, strip_param }
-    }
-}
 
 /// What an `href` turns out to be.
 #[derive(Debug, PartialEq)]
@@ -67,7 +53,7 @@ impl Base {
         // Without an early exit, the compiler tests many bytes at a time.
         if !href.bytes().fold(true, |all, byte| all & byte.is_ascii_graphic() & (byte != b'\\')) {
             return None;
-        } else if is_absolute(href) {
+        } else if Address::of(href).is_web() {
             return Some(["", href]);
         } else if href.is_empty()
             || href.starts_with('?')
@@ -113,25 +99,6 @@ fn join(base: &Url, href: &str, encoding: &'static Encoding) -> Resolved {
     }
 }
 
-pub(crate) fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
-}
-
-/// Whether it has a `user@` or a `user:password@`.
-pub(crate) fn has_login(url: &Url) -> bool {
-    url.password().is_some() || !url.username().is_empty()
-}
-
-/// The address without its fragment and credentials.
-pub(crate) fn bare(mut url: Url) -> Url {
-    url.set_fragment(None);
-    if has_login(&url) {
-        // These fail only on addresses without a host.
-        let _ = (url.set_password(None), url.set_username(""));
-    }
-    url
-}
-
 /// Drops the spaces and control characters that a browser ignores around an address.
 pub(super) fn trim(href: &str) -> &str {
     href.trim_matches(|c| c <= ' ')
@@ -140,40 +107,4 @@ pub(super) fn trim(href: &str) -> &str {
 fn has_other_scheme(href: &str) -> bool {
     let scheme = href.split_once(':').and_then(|(it, _)| Url::parse(&format!("{it}://h")).ok());
     scheme.is_some_and(|url| !is_web(&url))
-}
-
-/// The address without the named parameters, in its query and after a `;` in its path. A name's
-/// final `*` stands for any ending.
-pub(crate) fn strip_params(mut url: Url, names: &[String]) -> Url {
-    let is_stripped = |pair: &str| {
-        let key = pair.split_once('=').map_or(pair, |(key, _)| key);
-        names
-            .iter()
-            .any(|name| name.strip_suffix('*').map_or(key == name, |it| key.starts_with(it)))
-    };
-    if url.path().contains(';') {
-        let strip = |segment: &str| {
-            let parts = segment.split(';').enumerate();
-            let kept = parts.filter(|&(at, part)| at == 0 || !is_stripped(part));
-            kept.map(|(_, part)| part).collect::<Vec<_>>().join(";")
-        };
-        let path = url.path().split('/').map(strip).collect::<Vec<_>>().join("/");
-        url.set_path(&path);
-    }
-    if let Some(query) = url.query().filter(|query| query.split('&').any(is_stripped)) {
-        let kept = query.split('&').filter(|pair| !is_stripped(pair)).collect::<Vec<_>>().join("&");
-        url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
-    }
-    url
-}
-
-/// The path by which visitors know a file.
-pub(crate) fn usual_path(file: &str, clean_urls: bool) -> &str {
-    let folder = file.strip_suffix("index.html").filter(|it| it.is_empty() || it.ends_with('/'));
-    folder.or(file.strip_suffix(".html").filter(|_| clean_urls)).unwrap_or(file)
-}
-
-/// Whether a `Url` of the crawl is a whole address, as opposed to a path in a folder.
-pub(crate) fn is_absolute(name: &str) -> bool {
-    name.starts_with("https://") || name.starts_with("http://")
 }

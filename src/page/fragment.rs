@@ -22,45 +22,48 @@ pub(crate) fn wanted(fragment: &str) -> Option<&str> {
     (!always_valid).then_some(name)
 }
 
-/// Whether a page has the anchor, as written or percent-decoded.
-pub(crate) fn is_among(fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
-    anchors.contains(fragment)
-        || anchors.contains(&*percent_decode_str(fragment).decode_utf8_lossy())
-        || [Viewer::GitHub, Viewer::Pdf]
-            .into_iter()
-            .any(|viewer| anchors.contains(viewer.mark()) && viewer.finds(fragment, anchors))
+/// The names that fragments can point at in one document.
+#[derive(Default)]
+pub(crate) struct Anchors<'a> {
+    names: hashbrown::HashSet<&'a str>,
+    viewer: Option<Viewer>,
 }
 
-/// The anchors of a page that is read for nothing else, one per line. `None` if a visitor finds
-/// others there, since it forwards or scripts build it.
-pub(crate) fn certain_anchors(page: Page, url: &Url) -> Option<String> {
+impl<'a> Anchors<'a> {
+    /// `names` has one on each line.
+    pub(crate) fn new(names: &'a str, viewer: Option<Viewer>) -> Self {
+        Self { names: names.split('\n').collect(), viewer }
+    }
+
+    /// Whether a fragment finds its anchor: as written, percent-decoded, or by the viewer's rules.
+    pub(crate) fn has(&self, fragment: &str) -> bool {
+        self.names.contains(fragment)
+            || self.names.contains(&*percent_decode_str(fragment).decode_utf8_lossy())
+            || self.viewer.is_some_and(|viewer| viewer.finds(fragment, &self.names))
+    }
+}
+
+/// The anchors of a page that is read for nothing else, one per line, and its viewer. `None` if a
+/// visitor finds other anchors there, since it forwards or scripts build it.
+pub(crate) fn certain_anchors(page: Page, url: &Url) -> Option<(String, Option<Viewer>)> {
     if page.forwards || page.is_script_shell {
         return None;
     }
-    let mut added: Vec<&str> =
+    let added: Vec<&str> =
         page.anchors.lines().filter_map(|name| name.strip_prefix(USER_CONTENT)).collect();
-    if !added.is_empty() || url.host_str() == Some("github.com") {
-        added.push(Viewer::GitHub.mark());
-    }
-    Some([page.anchors.as_str(), &added.join("\n")].join("\n"))
+    let is_like_github = !added.is_empty() || url.host_str() == Some("github.com");
+    let names = [page.anchors.as_str(), &added.join("\n")].join("\n");
+    Some((names, is_like_github.then_some(Viewer::GitHub)))
 }
 
 /// What shows a document that is not HTML, and has rules of its own for fragments.
-#[derive(Clone, Copy)]
-pub(super) enum Viewer {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Viewer {
     GitHub,
     Pdf,
 }
 
 impl Viewer {
-    /// The line among a document's anchors that says so. No fragment can hold a tab.
-    pub(super) fn mark(self) -> &'static str {
-        match self {
-            Self::GitHub => "\tgithub",
-            Self::Pdf => "\tpdf",
-        }
-    }
-
     fn finds(self, fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
         let fragment = percent_decode_str(fragment).decode_utf8_lossy();
         match self {

@@ -6,7 +6,6 @@
 
 pub(crate) mod address;
 mod css;
-mod detail;
 mod element;
 mod encoding;
 mod format;
@@ -14,6 +13,7 @@ pub(crate) mod fragment;
 mod headers;
 mod limits;
 mod links;
+pub(crate) mod login;
 mod markdown;
 mod names;
 mod origin;
@@ -42,7 +42,6 @@ use self::origin::Origin;
 use self::reader::{Reader, Reading, Stop};
 use self::references::References;
 
-pub(crate) use detail::Detail;
 pub use format::DocumentKind;
 pub(crate) use format::{Format, media_type};
 pub(crate) use headers::Headers;
@@ -86,6 +85,8 @@ pub(crate) struct Page {
     pub(crate) is_script_shell: bool,
     /// Whether it has an `h1` anywhere. A home page often has its only one in the site's header.
     pub(crate) has_h1: bool,
+    /// Whether it asks for a password or a user name, other than in a menu or a sidebar.
+    pub(crate) has_login_field: bool,
     /// The title and the body, one line per block.
     pub(crate) text: String,
     /// The bytes of `text` that are the page's own content, as opposed to menus and footers.
@@ -94,7 +95,7 @@ pub(crate) struct Page {
     pub(crate) sections: Vec<Section>,
     /// The `dt` elements of the main text that have an anchor.
     pub(crate) definitions: Vec<Section>,
-    /// Empty until [`Self::complete`].
+    /// Empty until [`Self::count_words`].
     pub(crate) words: words::Counts,
     pub(crate) links: Vec<Link>,
     /// What only audits look at: links such as `mailto:` and `file:`, and the `http:` form of an
@@ -102,6 +103,8 @@ pub(crate) struct Page {
     pub(crate) noted_links: Vec<Mention>,
     /// The names a fragment can point at, one per line.
     pub(crate) anchors: String,
+    /// What shows it, if that has rules of its own for fragments.
+    pub(crate) viewer: Option<fragment::Viewer>,
     /// The rows of `PageMeta`, as names and values.
     pub(crate) meta: Vec<(String, String)>,
     pub(crate) fields: Vec<(String, String)>,
@@ -124,14 +127,19 @@ pub(crate) struct Section {
 }
 
 impl Page {
-    /// Counts the words, or drops the text if only faulty links are wanted.
-    pub(crate) fn complete(&mut self, detail: Detail) -> Result<(), TooComplex> {
-        if detail == Detail::Faults {
-            (self.text, self.main_text, self.sections, self.definitions) = Default::default();
-            self.meta.clear();
-        }
+    pub(crate) fn count_words(&mut self) -> Result<(), TooComplex> {
         self.words = words::count(&self.text)?;
         Ok(())
+    }
+
+    /// Whether [`Self::count_words`] could fail. Each word takes at least a byte.
+    pub(crate) fn may_have_too_many_words(&self) -> bool {
+        self.text.len() > limits::MAX_DISTINCT_WORDS
+    }
+
+    /// The pieces of its main text.
+    pub(crate) fn main_texts(&self) -> impl Iterator<Item = &str> {
+        self.main_text.iter().filter_map(|range| self.text.get(range.clone()))
     }
 }
 
@@ -210,7 +218,7 @@ pub(crate) fn parse_stylesheet(
     let mut references = References::default();
     references.add_css(&source, &source, 0, &budget)?;
     let resolver = Resolver::new(document.url, None, encoding, namer, &budget);
-    Ok(resolver.merge(&references, &source, "")?.links)
+    Ok(resolver.merge(&references, &source, "", None)?.links)
 }
 
 /// Where the reader's elements and text come from.
@@ -235,7 +243,7 @@ fn parse_with(
         let (source, encoding) = encoding::decode(document.bytes, certain);
         let budget = Budget::new(max_steps);
         let guessed = certain.is_none().then_some(encoding);
-        let reader = || Reader::new(&source, guessed, &budget).skipping_text(selectors.skips_text);
+        let reader = || Reader::new(&source, guessed, &budget);
         let reading = match feed {
             Feed::Stream => stream::read(&source, reader()),
             Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
@@ -269,7 +277,7 @@ fn assemble(
 
     let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, namer, budget)
         .with_rules(origin.link_rules());
-    let merged = resolver.merge(&references, origin.source(source), &page.anchors)?;
+    let merged = resolver.merge(&references, origin.source(source), &page.anchors, page.viewer)?;
     (page.links, page.noted_links, page.logins) = (merged.links, merged.noted, merged.logins);
     if head.robots.nofollow {
         page.links.iter_mut().for_each(|link| link.nofollow = true);

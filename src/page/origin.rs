@@ -59,7 +59,7 @@ impl<'a> Origin<'a> {
         budget: &Budget,
     ) -> Result<(), TooComplex> {
         let Reading { page, references, head } = reading;
-        let viewer = match self {
+        page.viewer = match self {
             Self::Written => return Ok(()),
             Self::Markdown(converted) => {
                 references.move_offsets(|offset| converted.source_offset(offset));
@@ -80,7 +80,6 @@ impl<'a> Origin<'a> {
                 None
             }
         };
-        viewer.into_iter().for_each(|viewer| add_anchor(&mut page.anchors, viewer.mark()));
         page.is_script_shell = false;
         Ok(())
     }

@@ -7,7 +7,8 @@ use hashbrown::HashSet;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{Link, Page, address};
+use super::{Link, Page};
+use crate::site::urls;
 
 /// A page with more logins than this is a list of them. The rest are masked in its links only.
 const MAX_LOGINS: usize = 100;
@@ -20,7 +21,7 @@ impl Logins {
     /// Those of the crawl's own sources. There a name without a password is a token.
     pub(crate) fn of_sources<'a>(sources: impl IntoIterator<Item = &'a Url>) -> Self {
         let mut logins = Self::default();
-        for source in sources.into_iter().filter(|source| address::has_login(source)) {
+        for source in sources.into_iter().filter(|source| urls::has_login(source)) {
             let encoded = &source[Position::BeforeUsername..Position::AfterPassword];
             for login in [encoded, &percent_decode_str(encoded).decode_utf8_lossy()] {
                 logins.add(login);

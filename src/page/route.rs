@@ -1,5 +1,7 @@
 //! Fragments such as `#/guide` and `#!/guide`, which a site's scripts show as pages of their own.
 
+use crate::site::Address;
+
 /// The route in a fragment, and the anchor within it: `#setup` after it, or docsify's `?id=setup`.
 /// The route is empty if it names the document itself. `None` for an ordinary fragment.
 pub(crate) fn split(fragment: &str) -> Option<(String, &str)> {
@@ -33,7 +35,7 @@ pub(crate) fn of_name(name: &str) -> (&str, Option<&str>) {
     let mut marks = name.match_indices('#').map(|(at, _)| (&name[..at], &name[at + 1..]));
     // In `C#/index.html`, the `#` ends the name of a folder.
     let follows_document = |document: &str| {
-        super::address::is_absolute(document) || super::Format::of_file_name(document).is_some()
+        Address::of(document).is_web() || super::Format::of_file_name(document).is_some()
     };
     let found = marks.find(|(document, rest)| is_route(rest) && follows_document(document));
     found.map_or((name, None), |(document, route)| (document, Some(route)))

@@ -23,8 +23,6 @@ pub(crate) struct Selectors {
     headers: Vec<(String, HeaderName)>,
     /// Whether one of them may search an element's siblings, as `h2 ~ p` does.
     searches_siblings: bool,
-    /// Whether the text is read only as far as it takes to tell a page from a stub or a shell.
-    pub(super) skips_text: bool,
 }
 
 /// An `--extract` rule for elements.
@@ -58,10 +56,6 @@ impl Selectors {
         };
         extract.iter().try_for_each(|rule| selectors.add_field(rule))?;
         Ok(selectors)
-    }
-
-    pub(crate) fn skipping_text(self, skips_text: bool) -> Self {
-        Self { skips_text, ..self }
     }
 
     fn add_field(&mut self, rule: &str) -> Result<(), Error> {

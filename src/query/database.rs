@@ -6,6 +6,7 @@ use rusqlite::Connection;
 
 use super::{functions, sql};
 use crate::Error;
+use crate::site::Site;
 use crate::store::{self, LastCrawl};
 use crate::table::{RowSink, Value};
 
@@ -85,8 +86,19 @@ impl Database {
             .map_err(|error| Error::sqlite(&self.path, error))
     }
 
+    /// The first column of a query of our own.
+    pub(crate) fn column<T: FromIterator<String>>(&self, query: &str) -> Result<T, Error> {
+        self.read(|connection| {
+            connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+        })
+    }
+
     /// `None` if the file holds only imported tables.
     pub(crate) fn last_crawl(&self) -> Result<Option<LastCrawl>, Error> {
         self.read(store::last_crawl)
+    }
+
+    pub(crate) fn site(&self) -> Result<Site, Error> {
+        Ok(self.last_crawl()?.map(|crawl| crawl.site).unwrap_or_default())
     }
 }

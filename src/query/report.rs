@@ -122,11 +122,7 @@ impl Database {
         arguments: &[&str],
         rows: &mut dyn RowSink,
     ) -> Result<Vec<String>, Error> {
-        let text = match report.is_built_in() {
-            true => self.read(|connection| store::with_own_tables(connection, report.sql()))?,
-            false => report.sql().into(),
-        };
-        let mut statement = sql::prepare(self.connection(), self.path(), &text)?;
+        let mut statement = sql::prepare(self.connection(), self.path(), report.sql())?;
         let parameters = statement.parameters();
         let arguments = report.arguments(arguments, parameters.len())?;
 

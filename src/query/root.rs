@@ -2,8 +2,8 @@
 
 use url::Url;
 
-use crate::page::address;
-use crate::scope::start_folder;
+use crate::site::scope::start_folder;
+use crate::site::{Address, SiteKind, urls};
 use crate::{Database, Error};
 
 pub(crate) struct Root {
@@ -18,23 +18,24 @@ pub(crate) struct Root {
 
 impl Database {
     pub(crate) fn root(&self) -> Result<Root, Error> {
-        let last = self.last_crawl()?;
-        let naming = last.as_ref().map(|it| it.naming()).unwrap_or_default();
-        let pages: Vec<String> = self.read(|connection| {
-            let query = "SELECT MIN(Url) FROM Pages GROUP BY URL_HOST(Url)";
-            connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
-        })?;
-        let is_folder = pages.iter().any(|page| !address::is_absolute(page));
-        let starts = last.map(|it| it.starts).unwrap_or_default();
-        let folders: Vec<Url> = if is_folder {
-            let base = naming.base_url.map(|it| format!("{}/", it.trim_end_matches('/')));
-            base.iter().filter_map(|it| Url::parse(it).ok()).collect()
-        } else if starts.is_empty() {
-            pages.iter().filter_map(|page| Url::parse(page).ok()?.join("/").ok()).collect()
-        } else {
-            starts.iter().filter_map(start_folder).collect()
+        let site = self.site()?;
+        let mut is_folder = site.is_of_files();
+        let folders: Vec<Url> = match site.kind {
+            SiteKind::Folder | SiteKind::Files => Vec::from_iter(site.base()),
+            SiteKind::Web | SiteKind::Archive => {
+                site.starts.iter().filter_map(start_folder).collect()
+            }
+            // Without start pages, only the addresses tell.
+            SiteKind::List | SiteKind::Imported => {
+                let query = "SELECT MIN(Url) FROM (SELECT Url FROM Pages UNION ALL SELECT Url FROM _ListedAddresses)
+                             GROUP BY URL_HOST(Url)";
+                let samples: Vec<String> = self.column(query)?;
+                is_folder = samples.iter().any(|sample| !Address::of(sample).is_web());
+                let top = |sample: &String| urls::web(sample)?.join("/").ok();
+                samples.iter().filter(|_| !is_folder).filter_map(top).collect()
+            }
         };
-        Ok(Root { url: common_folder(&folders), is_folder, clean_urls: naming.clean_urls })
+        Ok(Root { url: common_folder(&folders), is_folder, clean_urls: site.clean_urls })
     }
 }
 

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use hashbrown::{HashMap, HashSet};
-use rusqlite::{Connection, OptionalExtension, Row};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql};
 
 use super::{UrlId, Writer, links, unpack};
+use crate::page::fragment::{Anchors, Viewer};
 use crate::page::{Kind, Mention, Place, fragment};
 use crate::resource::MAX_REDIRECTS;
 
@@ -25,10 +27,15 @@ pub(super) type LinkKey = (UrlId, UrlId, u8);
 pub(super) struct Destination {
     page: UrlId,
     /// Its anchors, one per line, and those of the stubs, whose scripts may forward each.
-    pub(super) anchors: String,
+    names: String,
+    viewer: Option<Viewer>,
 }
 
 impl Destination {
+    pub(super) fn anchors(&self) -> Anchors<'_> {
+        Anchors::new(&self.names, self.viewer)
+    }
+
     /// `None` if fragments cannot be judged there: the anchors are unknown, or a stub replaces the
     /// fragment with its own, which is judged as that stub's link.
     pub(super) fn of(
@@ -36,20 +43,20 @@ impl Destination {
         mut page: UrlId,
         judge: &Judge,
     ) -> rusqlite::Result<Option<Self>> {
-        let mut anchors = String::new();
+        let mut names = String::new();
         for _ in 0..=MAX_REDIRECTS {
-            let query = "SELECT names, (SELECT forwards FROM _pages WHERE id = page) IS 1
+            let query = "SELECT names, (SELECT forwards FROM _pages WHERE id = page) IS 1, viewer
                          FROM _anchors WHERE page = ?1
                          UNION ALL
-                         SELECT anchors, 0 FROM _resources WHERE id = ?1 AND anchors NOT NULL";
+                         SELECT anchors, 0, viewer FROM _resources WHERE id = ?1 AND anchors NOT NULL";
             let read = |row: &Row<'_>| {
-                anchors.extend([&unpack(row.get_ref(0)?)?, "\n"]);
-                row.get(1)
+                names.extend([&unpack(row.get_ref(0)?)?, "\n"]);
+                Ok((row.get(1)?, row.get(2)?))
             };
             match connection.prepare_cached(query)?.query_row([page], read).optional()? {
                 None => break,
-                Some(false) => return Ok(Some(Self { page, anchors })),
-                Some(true) => {}
+                Some((false, viewer)) => return Ok(Some(Self { page, names, viewer })),
+                Some((true, _)) => {}
             }
             let query = "SELECT link, target FROM _links
                          WHERE page = ? AND kind = ? AND target NOT NULL AND href NOT GLOB '*#*'
@@ -88,12 +95,12 @@ impl Judge {
         key: LinkKey,
         fragments: &str,
         destination: &Destination,
-        anchors: &HashSet<&str>,
+        anchors: &Anchors<'_>,
     ) -> rusqlite::Result<Vec<BrokenAnchor>> {
         let replacement = self.redirect_fragments.get(&key.1);
         let fragments = replacement.map_or(Some(fragments), |it| fragment::wanted(it));
         let numbered = fragments.unwrap_or_default().lines().enumerate();
-        let missing: Vec<_> = numbered.filter(|(_, it)| !fragment::is_among(it, anchors)).collect();
+        let missing: Vec<_> = numbered.filter(|(_, it)| !anchors.has(it)).collect();
         if missing.is_empty() {
             return Ok(Vec::new());
         }
@@ -141,8 +148,8 @@ impl Writer {
         let (judge, mut lacking) = (Judge::load(connection)?, Vec::new());
         for (target, fragments) in wanted {
             let Some(destination) = Destination::of(connection, target, &judge)? else { continue };
-            let anchors = destination.anchors.split('\n').collect();
-            if !fragments.iter().all(|it| fragment::is_among(it, &anchors)) {
+            let anchors = destination.anchors();
+            if !fragments.iter().all(|it| anchors.has(it)) {
                 lacking.push(target);
             }
         }
@@ -160,5 +167,17 @@ impl BrokenAnchor {
         let (line, col) = links::line_and_col(*place);
         let values = (page, target, fragment, line, col, text, href);
         connection.prepare_cached(statement)?.execute(values).map(drop)
+    }
+}
+
+impl ToSql for Viewer {
+    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+        (if *self == Self::Pdf { "pdf" } else { "github" }).to_sql(assign)
+    }
+}
+
+impl FromSql for Viewer {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        Ok(if value.as_str()? == "pdf" { Self::Pdf } else { Self::GitHub })
     }
 }

@@ -10,6 +10,7 @@ const CRAWL_TABLES: &[&str] = &[
     "_resources",
     "_pages",
     "_texts",
+    "_documents",
     "_anchors",
     "_keywords",
     "_links",

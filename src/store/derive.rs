@@ -6,8 +6,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::graph::{self, Score};
 use super::incoming::{self, Incoming};
-use super::{Store, UrlId, file, indexes};
-use crate::page::Detail;
+use super::{Keep, Store, UrlId, file, indexes};
 
 /// How many pages' results may wait while the writer is busy with the indexes.
 const BACKLOG: usize = 65_536;
@@ -22,10 +21,10 @@ enum Derived {
 pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()> {
     store.commit()?;
     let reader = file::connect(store.path(), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-    let (connection, detail) = (store.connection(), store.detail());
+    let (connection, keep) = (store.connection(), store.keep());
     std::thread::scope(|scope| {
         let (sender, results) = sync_channel(BACKLOG);
-        let reading = scope.spawn(move || read(&reader, starts, detail, &sender));
+        let reading = scope.spawn(move || read(&reader, starts, keep, &sender));
         indexes::build(connection)?;
         connection.execute_batch("DELETE FROM _link_texts; DELETE FROM _broken_anchors")?;
         results.into_iter().try_for_each(|result| write(connection, result))?;
@@ -37,14 +36,14 @@ pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()
 fn read(
     reader: &Connection,
     starts: &[UrlId],
-    detail: Detail,
+    keep: Keep,
     results: &SyncSender<Derived>,
 ) -> rusqlite::Result<()> {
     reader.execute_batch("PRAGMA cache_size = -8000; BEGIN")?;
     // A closed channel means that the writer has failed, and has the error to tell.
-    let scores = if detail == Detail::Faults { Vec::new() } else { graph::scores(reader, starts)? };
+    let scores = if keep == Keep::Faults { Vec::new() } else { graph::scores(reader, starts)? };
     if results.send(Derived::Scores(scores)).is_ok() {
-        let with_texts = detail == Detail::Everything;
+        let with_texts = keep == Keep::Everything;
         incoming::for_each(reader, with_texts, |page| {
             results.send(Derived::Incoming(page)).is_ok()
         })?;

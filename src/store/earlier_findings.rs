@@ -3,16 +3,21 @@
 //! Running every audit takes seconds on a large site, so a refresh does it only once it has met a
 //! difference. Until that difference is committed, other connections still see the old crawl.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::Writer;
 use super::history::{from_json, to_json};
+use super::lines::{Packed, unpack};
 
-/// The targets of each audit that ran, by the audit's name.
-pub(crate) type Targets = BTreeMap<String, BTreeSet<String>>;
+/// The findings of each audit that ran: by the audit's name, each target with its faulty links.
+pub(crate) type Snapshot = BTreeMap<String, BTreeMap<String, Vec<FindingLink>>>;
+
+/// The page that has a link, and the link's address if that only redirects to the target.
+pub(crate) type FindingLink = (String, Option<String>);
 
 /// What is known of the findings before the last refresh.
 pub(crate) enum Earlier {
@@ -22,7 +27,7 @@ pub(crate) enum Earlier {
     Unknown,
     /// The refresh has met no difference.
     Same,
-    Found(Targets),
+    Found(Snapshot),
 }
 
 pub(crate) fn earlier_findings(connection: &Connection) -> rusqlite::Result<Earlier> {
@@ -37,9 +42,14 @@ pub(crate) fn earlier_findings(connection: &Connection) -> rusqlite::Result<Earl
             }
             None => return Ok(Earlier::NoRefresh),
         };
-    let mut select = connection.prepare("SELECT target FROM _earlier_findings WHERE audit = ?")?;
+    let mut select =
+        connection.prepare("SELECT target, links FROM _earlier_findings WHERE audit = ?")?;
+    let finding = |row: &rusqlite::Row<'_>| {
+        let links = serde_json::from_str(&unpack(row.get_ref(1)?)?).map_err(FromSqlError::other)?;
+        Ok((row.get(0)?, links))
+    };
     let with_targets = |audit: String| {
-        let targets = select.query_map([&audit], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let targets = select.query_map([&audit], finding)?.collect::<Result<_, _>>()?;
         Ok((audit, targets))
     };
     audits.into_iter().map(with_targets).collect::<Result<_, _>>().map(Earlier::Found)
@@ -62,7 +72,7 @@ const DIFFERENCES: [&str; 7] = [
 /// The tables that each run fills anew when it begins, as one text to compare.
 const REFILLED: &str = "SELECT json_array(
     (SELECT json_group_array(id) FROM _sitemap),
-    (SELECT json_group_array(json_array(url, expected)) FROM _listed),
+    (SELECT json_group_array(json_array(url, fragment, expected, expected_fragment)) FROM _listed),
     (SELECT json_group_array(json_array(url, error)) FROM _start_errors),
     (SELECT json_group_array(json_array(status, label, text)) FROM _probes))";
 
@@ -112,7 +122,7 @@ impl DifferenceWatch {
     pub(crate) fn before_commit(
         mut self,
         writer: &Writer,
-        audit: impl FnOnce(&Path) -> Targets,
+        audit: impl FnOnce(&Path) -> Snapshot,
     ) -> rusqlite::Result<Option<Self>> {
         let connection = writer.connection();
         let mut differs: bool =
@@ -124,9 +134,11 @@ impl DifferenceWatch {
             return Ok(Some(self));
         }
         let found = audit(&self.database);
-        let mut insert = connection.prepare("INSERT INTO _earlier_findings VALUES (?, ?)")?;
+        let mut insert = connection.prepare("INSERT INTO _earlier_findings VALUES (?, ?, ?)")?;
         for (audit, targets) in &found {
-            targets.iter().try_for_each(|target| insert.execute([audit, target]).map(drop))?;
+            for (target, links) in targets {
+                insert.execute((audit, target, Packed(&to_json(links)?)))?;
+            }
         }
         let audits = to_json(&Vec::from_iter(found.keys()))?;
         connection.execute("UPDATE _comparison SET audits = ?", [audits])?;

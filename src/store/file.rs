@@ -7,33 +7,27 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::format::{self, APPLICATION_ID};
-use super::indexes;
-use super::journal;
 pub(super) use super::journal::connect;
+use super::{Keep, indexes, journal, older_formats};
 use crate::Error;
-use crate::page::Detail;
 
 /// Opens a crawl for reading. It never creates the file, or changes what was committed to it.
 pub(crate) fn open_read_only(path: &Path) -> Result<Connection, Error> {
-    let (connection, version) = inspect(path)?.ok_or_else(|| Error::NoDatabase(path.to_owned()))?;
-    prepare_for_reading(&connection, version).map_err(|error| Error::sqlite(path, error))?;
+    let (connection, _) = inspect(path)?.ok_or_else(|| Error::NoDatabase(path.to_owned()))?;
+    prepare_for_reading(&connection).map_err(|error| Error::sqlite(path, error))?;
     Ok(connection)
 }
 
-/// Stands temporary views in for what the file lacks.
-fn prepare_for_reading(connection: &Connection, version: usize) -> rusqlite::Result<()> {
-    let (is_current, has_indexes) = (version == format::CURRENT, indexes::exist(connection)?);
-    if !is_current || !has_indexes {
-        // Changing `temp_store` drops the views, so it is set first, to what `serve` needs.
-        connection.execute_batch("PRAGMA temp_store = MEMORY")?;
+/// Makes the connection's temporary views: the internal ones, and stand-ins for what the file lacks.
+pub(crate) fn prepare_for_reading(connection: &Connection) -> rusqlite::Result<()> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version as usize != format::CURRENT {
+        older_formats::emulate_current(connection)?;
     }
-    if !is_current {
-        format::emulate_current(connection)?;
-    }
-    if !has_indexes {
+    if !indexes::exist(connection)? {
         indexes::do_without(connection)?;
     }
-    Ok(())
+    format::add_internal_views(connection)
 }
 
 /// A read-only connection and the file's version, or `None` if the file is absent or empty.
@@ -71,7 +65,7 @@ pub(crate) struct Store {
     edits_before: (u64, i64),
     is_held_up_by_reader: bool,
     /// What a temporary crawl keeps. `None` for one that has to last.
-    temporary: Option<Detail>,
+    temporary: Option<Keep>,
     claim: Claim,
 }
 
@@ -96,11 +90,11 @@ impl Store {
 
     /// Says that the file will soon be deleted, so that it needs only this much of each page, and
     /// nothing waits for the disk.
-    pub(crate) fn make_temporary(&mut self, detail: Detail) {
-        self.temporary = Some(detail);
+    pub(crate) fn make_temporary(&mut self, keep: Keep) {
+        self.temporary = Some(keep);
     }
 
-    pub(super) fn detail(&self) -> Detail {
+    pub(super) fn keep(&self) -> Keep {
         self.temporary.unwrap_or_default()
     }
 
@@ -137,6 +131,7 @@ impl Store {
         self.connection
             .execute_batch(&settings)
             .and_then(|()| format::migrate(&self.connection, self.version))
+            .and_then(|()| format::add_internal_views(&self.connection))
             .map_err(|error| Error::sqlite(self.path(), error))?;
         self.version = format::CURRENT;
         Ok(())
@@ -156,7 +151,8 @@ impl Store {
         // A migration may have been undone too.
         let version: u32 =
             self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        format::migrate(&self.connection, version as usize)
+        format::migrate(&self.connection, version as usize)?;
+        format::add_internal_views(&self.connection)
     }
 
     /// Whether, at the last commit, a reader kept the log from being emptied.

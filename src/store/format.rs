@@ -1,9 +1,5 @@
-//! The file formats: the migrations that lead to the current one, and how an older file is read
-//! as if it had had them.
+//! The current file format, and the migrations that lead to it.
 
-use std::borrow::Cow;
-
-use regex::Regex;
 use rusqlite::{Connection, OptionalExtension};
 
 /// "CRWL" in ASCII.
@@ -21,7 +17,11 @@ const MIGRATIONS: [&str; 3] = [
         include_str!("../../migrations/0002/findings.sql"),
         include_str!("../../migrations/0002/list.sql"),
     ),
-    include_str!("../../migrations/0003/logs.sql"),
+    concat!(
+        include_str!("../../migrations/0003/tables.sql"),
+        include_str!("../../migrations/0003/logs.sql"),
+        include_str!("../../migrations/0003/views.sql"),
+    ),
 ];
 
 /// The format that this release writes.
@@ -46,8 +46,8 @@ pub(crate) const PUBLIC_TABLES: &[&str] = &[
 ];
 
 /// The public views that format 1 lacked, whose names a user's table may therefore have. Each is
-/// defined as `_Name`, and is also called `Name` if that is free.
-const LATER_TABLES: &[&str] = PUBLIC_TABLES.split_at(11).1;
+/// defined as `_Name`, which our own SQL reads, and is also called `Name` if that is free.
+pub(super) const LATER_TABLES: &[&str] = PUBLIC_TABLES.split_at(11).1;
 
 /// Brings a file from format `from` to the current one, inside the caller's transaction.
 pub(super) fn migrate(connection: &Connection, from: usize) -> rusqlite::Result<()> {
@@ -74,23 +74,13 @@ pub(super) fn migrate(connection: &Connection, from: usize) -> rusqlite::Result<
     Ok(())
 }
 
-/// Makes a file of an older format look like a current one to this connection alone, without
-/// changing it: a missing table is empty, and a missing column is NULL.
-pub(super) fn emulate_current(connection: &Connection) -> rusqlite::Result<()> {
-    let current = Connection::open_in_memory()?;
-    migrate(&current, 0)?;
-    let query = "SELECT type, name, sql FROM sqlite_schema
-                 WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY type";
-    // SQLite looks a name up among temporary objects first.
-    for (kind, name, sql) in rows::<(String, String, String)>(&current, query)? {
-        let stand_in = match definition(connection, &name)? {
-            Some(stored) if stored == sql || LATER_TABLES.contains(&name.as_str()) => continue,
-            Some(_) if kind == "table" => padded_table(connection, &current, &name)?,
-            _ => sql.replacen("CREATE", "CREATE TEMP", 1),
-        };
-        connection.execute_batch(&stand_in)?;
+/// Gives a connection the internal views. Changing `temp_store` or a rollback drops them.
+pub(super) fn add_internal_views(connection: &Connection) -> rusqlite::Result<()> {
+    let query = "SELECT 1 FROM sqlite_temp_schema WHERE name = '_Addresses'";
+    if connection.prepare(query)?.exists([])? {
+        return Ok(());
     }
-    Ok(())
+    connection.execute_batch(include_str!("views.sql"))
 }
 
 /// A public view as the current format has it.
@@ -115,20 +105,6 @@ impl super::Store {
     }
 }
 
-/// A temporary view of an old table, with the columns that it lacks.
-fn padded_table(old: &Connection, current: &Connection, table: &str) -> rusqlite::Result<String> {
-    let query = format!(
-        "SELECT name, type, coalesce(dflt_value, 'NULL') FROM pragma_table_info('{table}', 'main')"
-    );
-    let stored = rows::<(String, String, String)>(old, &query)?;
-    let pad = |(name, kind, default): (String, String, String)| {
-        let is_stored = stored.iter().any(|column| column.0 == name);
-        if is_stored { name } else { format!("CAST({default} AS {kind}) AS {name}") }
-    };
-    let columns: Vec<String> = rows(current, &query)?.into_iter().map(pad).collect();
-    Ok(format!("CREATE TEMP VIEW {table} AS SELECT {} FROM main.{table}", columns.join(", ")))
-}
-
 /// A warning for each of the [`taken_names`].
 pub(crate) fn taken_name_warnings(connection: &Connection) -> rusqlite::Result<Vec<String>> {
     let warning = |name| format!("your table {name} stays as it is; the crawl's own is _{name}");
@@ -146,14 +122,9 @@ fn taken_names(connection: &Connection) -> rusqlite::Result<Vec<&'static str>> {
     Ok(taken)
 }
 
-/// Rewrites SQL of our own so that it reads our views, and not a user's table of the same name.
-pub(crate) fn with_own_tables<'a>(
-    connection: &Connection,
-    sql: &'a str,
-) -> rusqlite::Result<Cow<'a, str>> {
-    let taken = taken_names(connection)?;
-    let names = (!taken.is_empty()).then(|| Regex::new(&format!(r"\b({})\b", taken.join("|"))));
-    Ok(names.and_then(Result::ok).map_or(sql.into(), |names| names.replace_all(sql, "_$1")))
+/// The name by which our own SQL reads a public view, whatever tables the user has.
+pub(crate) fn own_name(table: &str) -> String {
+    if LATER_TABLES.contains(&table) { format!("_{table}") } else { table.to_owned() }
 }
 
 fn alias(name: &str) -> String {
@@ -161,13 +132,13 @@ fn alias(name: &str) -> String {
 }
 
 /// The statement that made the file's table, view or index of this name.
-fn definition(connection: &Connection, name: &str) -> rusqlite::Result<Option<String>> {
+pub(super) fn definition(connection: &Connection, name: &str) -> rusqlite::Result<Option<String>> {
     let query =
         "SELECT sql FROM main.sqlite_schema WHERE name = ? COLLATE NOCASE AND type <> 'trigger'";
     connection.prepare_cached(query)?.query_row([name], |row| row.get(0)).optional()
 }
 
-fn rows<T>(connection: &Connection, query: &str) -> rusqlite::Result<Vec<T>>
+pub(super) fn rows<T>(connection: &Connection, query: &str) -> rusqlite::Result<Vec<T>>
 where
     T: for<'a> TryFrom<&'a rusqlite::Row<'a>, Error = rusqlite::Error>,
 {

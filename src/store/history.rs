@@ -1,15 +1,14 @@
 //! One row for each crawl or refresh: what was asked, and how far it got.
 
 use rusqlite::types::Type;
-use std::path::Path;
-
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::page::address::{self, Naming};
-use crate::resource::Start;
+use super::older_formats;
+use crate::CrawlOptions;
+use crate::site::{Site, Start};
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
@@ -41,58 +40,55 @@ impl Ending {
 pub(crate) struct LastCrawl {
     pub(crate) id: i64,
     pub(crate) sources: Vec<String>,
-    /// JSON; `None` for an imported crawl.
-    pub(crate) options: Option<String>,
-    pub(crate) starts: Vec<Start>,
+    /// `None` for an imported crawl.
+    pub(crate) options: Option<CrawlOptions>,
+    pub(crate) site: Site,
     pub(crate) ending: Ending,
 }
 
-impl LastCrawl {
-    /// The folder that its pages' names are paths in, if it is a crawl of files.
-    pub(crate) fn folder(&self) -> Option<&Path> {
-        if self.is_of_list() {
-            return None;
-        }
-        let source = Path::new(self.sources.first().filter(|it| !address::is_absolute(it))?);
-        if source.is_dir() { Some(source) } else { source.parent() }
-    }
-
-    pub(crate) fn is_of_list(&self) -> bool {
-        self.sources.first().is_some_and(|source| source.starts_with(LIST_SOURCE))
-    }
-
-    pub(crate) fn naming(&self) -> Naming {
-        self.options.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default()
-    }
-}
-
+/// This is also asked of a file that is about to be migrated.
 pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<LastCrawl>> {
-    let query = "SELECT id, sources, options, starts, state FROM _crawls ORDER BY id DESC LIMIT 1";
     let read = |row: &Row<'_>| {
-        let state: String = row.get(4)?;
+        let state: String = row.get("state")?;
         let ended = [Ending::Complete, Ending::Limited].into_iter().find(|it| it.as_str() == state);
+        let (sources, options): (Vec<String>, _) =
+            (from_json(row, 1)?, optional_json(row, "options"));
+        let starts: Vec<Start> = from_json(row, 3)?;
+        let site = optional_json(row, "site")
+            .unwrap_or_else(|| older_formats::site(&sources, options.as_ref(), &starts));
         Ok(LastCrawl {
-            id: row.get(0)?,
-            sources: from_json(row, 1)?,
-            options: row.get(2)?,
-            starts: from_json(row, 3)?,
+            id: row.get("id")?,
+            sources,
+            options,
+            site: Site { starts, ..site },
             ending: ended.unwrap_or(Ending::Interrupted),
         })
     };
-    connection.query_row(query, [], read).optional()
+    connection.query_row("SELECT * FROM _crawls ORDER BY id DESC LIMIT 1", [], read).optional()
 }
 
-/// The options, as JSON, of the last crawl that ended and of any that began after it.
-pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    let query = "SELECT options FROM _crawls WHERE options NOT NULL
-                 AND id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')";
-    connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+/// The options of the last crawl that ended, and of any that began after it.
+pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<CrawlOptions>> {
+    options_where(
+        connection,
+        "id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')",
+    )
 }
 
-/// The options, as JSON, of the last crawl and then of the one before it.
-pub(crate) fn last_two_options(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    let query = "SELECT options FROM _crawls WHERE options NOT NULL ORDER BY id DESC LIMIT 2";
-    connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+/// The options of the last crawl, and then of the one before it.
+pub(crate) fn last_two_options(connection: &Connection) -> rusqlite::Result<Vec<CrawlOptions>> {
+    options_where(connection, "options NOT NULL ORDER BY id DESC LIMIT 2")
+}
+
+fn options_where(connection: &Connection, condition: &str) -> rusqlite::Result<Vec<CrawlOptions>> {
+    let mut statement =
+        connection.prepare(&format!("SELECT options FROM _crawls WHERE {condition}"))?;
+    let rows = statement.query_map([], |row| Ok(optional_json(row, "options")))?;
+    rows.filter_map(Result::transpose).collect()
+}
+
+fn optional_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Option<T> {
+    serde_json::from_str(row.get_ref(column).ok()?.as_str().ok()?).ok()
 }
 
 /// What a crawl's exported files are called, through all its refreshes and fresh starts. Neither
@@ -111,14 +107,16 @@ pub(super) fn record(
     resumed: Option<i64>,
     sources: &[String],
     options: Option<&str>,
-    starts: &[Start],
+    site: &Site,
 ) -> rusqlite::Result<i64> {
     let statement = format!(
-        "INSERT INTO _crawls VALUES (?, ?, ?, ?, 'running', {NOW}, NULL)
-         ON CONFLICT DO UPDATE SET options = excluded.options, starts = excluded.starts, state = 'running'
+        "INSERT INTO _crawls VALUES (?, ?, ?, ?, 'running', {NOW}, NULL, ?)
+         ON CONFLICT DO UPDATE
+         SET options = excluded.options, starts = excluded.starts, site = excluded.site, state = 'running'
          RETURNING id"
     );
-    let values = params![resumed, to_json(&sources)?, options, to_json(&starts)?];
+    let values =
+        params![resumed, to_json(&sources)?, options, to_json(&site.starts)?, to_json(site)?];
     connection.query_row(&statement, values, |row| row.get(0))
 }
 

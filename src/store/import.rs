@@ -7,6 +7,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::history::{self, Ending};
 use super::{Store, file, graph};
 use crate::Error;
+use crate::site::Site;
 use crate::table::{Value, fold, number_in};
 
 /// Fills the private tables from the two temporary ones.
@@ -119,7 +120,7 @@ fn build_crawl(connection: &Connection, source: &Path) -> rusqlite::Result<usize
         update.execute((score.pagerank, score.page))?;
     }
     let source = source.canonicalize().unwrap_or_else(|_| source.to_owned()).display().to_string();
-    let crawl = history::record(connection, None, &[source], None, &[])?;
+    let crawl = history::record(connection, None, &[source], None, &Site::default())?;
     history::end(connection, crawl, Ending::Complete)?;
     super::hits::match_to_crawl(connection)?;
     Ok(scores.len())

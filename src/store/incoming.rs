@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::anchors::{BrokenAnchor, Destination, Judge};
@@ -43,8 +43,7 @@ pub(super) fn for_each(
             continue;
         }
         let destination = Destination::of(connection, target, &judge)?;
-        let anchors: HashSet<&str> =
-            destination.iter().flat_map(|it| it.anchors.split('\n')).collect();
+        let anchors = destination.as_ref().map(Destination::anchors).unwrap_or_default();
         let mut counts: HashMap<String, u32> = HashMap::new();
         let mut broken_anchors = Vec::new();
         while let Some(link) = row

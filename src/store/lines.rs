@@ -1,4 +1,4 @@
-//! Lists of anchor names, which only crawlite reads. Long ones repeat themselves, and are a
+//! Lists of anchor names and the like, which only crawlite reads. Long ones repeat themselves, and are a
 //! fifteenth of a reference manual's file unless they are compressed.
 
 use std::borrow::Cow;

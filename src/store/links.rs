@@ -1,9 +1,10 @@
 //! The links of pages and stylesheets: as rows, and as the edges that a walk follows.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use memchr::memchr;
 use rusqlite::Connection;
 
+use super::keep::UnstoredValidLinks;
 use super::landings::Landings;
 use super::lines::Packed;
 use super::urls::Urls;
@@ -42,31 +43,6 @@ impl Edge {
     }
 }
 
-/// The links that get no row in a crawl of [`Detail::Faults`](crate::page::Detail::Faults): those
-/// without a fragment to a file that has already been read as a page. No audit can find fault with
-/// them, and they are a third of a manual's links.
-#[derive(Default)]
-pub(super) struct SoundLinks {
-    read_files: HashSet<UrlId>,
-    /// By page, since the walk may have to follow them again.
-    edges: HashMap<UrlId, Vec<Edge>>,
-}
-
-impl SoundLinks {
-    pub(super) fn add_read_file(&mut self, id: UrlId) {
-        self.read_files.insert(id);
-    }
-
-    pub(super) fn edges(&self, page: UrlId) -> &[Edge] {
-        self.edges.get(&page).map_or(&[], Vec::as_slice)
-    }
-
-    fn includes(&self, link: &Link, id: UrlId) -> bool {
-        let is_plain = link.kind == Kind::Link && link.parsable && link.fragments.is_empty();
-        is_plain && self.read_files.contains(&id)
-    }
-}
-
 pub(super) fn line_and_col(place: Option<Place>) -> (Option<u32>, Option<u32>) {
     place.map(|place| (place.line, place.col)).unzip()
 }
@@ -78,15 +54,14 @@ pub(super) fn insert(
     links: &[Link],
     urls: &mut Urls,
     landings: &Landings,
-    sound: &mut SoundLinks,
+    unstored: &mut UnstoredValidLinks,
 ) -> rusqlite::Result<Vec<Edge>> {
     let with_id = |link: &Link| urls.intern(connection, &link.address);
     let ids: Vec<UrlId> = links.iter().map(with_id).collect::<Result<_, _>>()?;
     let mut links: Vec<_> = ids.into_iter().zip(links).collect();
     links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
 
-    let statement =
-        "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)";
     let mut insert = connection.prepare_cached(statement)?;
     let mut targets = HashSet::with_capacity(links.len() + 1);
     targets.insert(id);
@@ -95,8 +70,7 @@ pub(super) fn insert(
     for (link_id, link) in links {
         let edge = Edge::new(link_id, link.parsable, link.kind, !link.fragments.is_empty());
         edges.push(edge);
-        if sound.includes(link, link_id) {
-            sound.edges.entry(id).or_default().push(edge);
+        if unstored.take(id, link, edge) {
             continue;
         }
         let href_shared = shorten(&link.href, &link.address, &mut href);

@@ -15,12 +15,14 @@ pub(crate) mod import;
 mod incoming;
 mod indexes;
 mod journal;
+mod keep;
 mod keywords;
 mod landings;
 mod lines;
 mod link_texts;
 mod links;
 mod list;
+mod older_formats;
 mod pages;
 mod probe;
 mod resources;
@@ -32,14 +34,17 @@ pub(crate) mod user_tables;
 mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;
-pub(crate) use earlier_findings::{DifferenceWatch, Earlier, Targets, earlier_findings};
-pub(crate) use file::{Store, open_read_only};
-pub(crate) use format::{PUBLIC_TABLES, taken_name_warnings, with_own_tables};
+pub(crate) use earlier_findings::{
+    DifferenceWatch, Earlier, FindingLink, Snapshot, earlier_findings,
+};
+pub(crate) use file::{Store, open_read_only, prepare_for_reading};
+pub(crate) use format::{PUBLIC_TABLES, own_name, taken_name_warnings};
 pub use history::Ending;
 pub(crate) use history::{
     LIST_SOURCE, LastCrawl, earlier_options, last_crawl, last_two_options, part_name,
 };
 pub(crate) use journal::is_left_in_wal_mode;
+pub(crate) use keep::Keep;
 pub(crate) use lines::unpack;
 pub(crate) use link_texts::link_texts;
 pub(crate) use links::Edge;

@@ -90,17 +90,19 @@ pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Option
     connection.prepare_cached(&query)?.query_row([id], StoredPage::read).optional()
 }
 
+/// Stores what every crawl keeps of a page, its links aside.
 pub(super) fn insert(
     connection: &Connection,
     id: UrlId,
     page: &Page,
+    is_login_form: bool,
     version: &Version,
     options_hash: i64,
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, has_h1, main_text, fingerprint)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         indexable, is_script_shell, has_h1, main_text, fingerprint, is_login_form)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
@@ -124,11 +126,30 @@ pub(super) fn insert(
             .collect::<Vec<_>>()
             .join(" "),
         version.fingerprint,
+        is_login_form,
     ])?;
+    connection.prepare_cached("INSERT INTO _anchors VALUES (?, ?, ?)")?.execute((
+        id,
+        Packed(&page.anchors),
+        page.viewer,
+    ))?;
+    for message in &page.script_errors {
+        connection
+            .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
+            .execute((id, message))?;
+    }
+    for Mention { place, text, href } in &page.noted_links {
+        let (line, col) = line_and_col(*place);
+        connection
+            .prepare_cached("INSERT OR IGNORE INTO _noted_links VALUES (?, ?, ?, ?, ?)")?
+            .execute((id, href, line, col, text))?;
+    }
+    Ok(())
+}
+
+/// Stores a page's text, headings, metadata and fields.
+pub(super) fn insert_text(connection: &Connection, id: UrlId, page: &Page) -> rusqlite::Result<()> {
     connection.prepare_cached("INSERT INTO _texts VALUES (?, ?)")?.execute((id, &page.text))?;
-    connection
-        .prepare_cached("INSERT INTO _anchors VALUES (?, ?)")?
-        .execute((id, Packed(&page.anchors)))?;
     for (statement, pairs) in [
         ("INSERT INTO _fields VALUES (?, ?, ?, ?)", &page.fields),
         ("INSERT INTO _meta VALUES (?, ?, ?, ?)", &page.meta),
@@ -147,17 +168,6 @@ pub(super) fn insert(
         connection.prepare_cached("INSERT INTO _definitions VALUES (?, ?, ?, ?, ?)")?;
     for (position, it) in (1_u32..).zip(&page.definitions) {
         statement.execute((id, position, it.start as i64, &it.anchor, &it.heading))?;
-    }
-    for message in &page.script_errors {
-        connection
-            .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
-            .execute((id, message))?;
-    }
-    for Mention { place, text, href } in &page.noted_links {
-        let (line, col) = line_and_col(*place);
-        connection
-            .prepare_cached("INSERT OR IGNORE INTO _noted_links VALUES (?, ?, ?, ?, ?)")?
-            .execute((id, href, line, col, text))?;
     }
     Ok(())
 }

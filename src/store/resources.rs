@@ -9,7 +9,8 @@ use rusqlite::{Connection, OptionalExtension, ToSql, params};
 use super::UrlId;
 use super::lines::Packed;
 use super::pages::{StoredPage, Version};
-use crate::resource::{Failure, Fingerprint, Likeness, Purpose, Resource, Validators};
+use crate::page::fragment::Viewer;
+use crate::resource::{Failure, Fingerprint, Likeness, Lookalike, Purpose, Resource, Validators};
 
 /// What the database knows of an address.
 #[derive(Default)]
@@ -46,7 +47,7 @@ pub(super) fn get(
     id: UrlId,
     document: Option<StoredPage>,
 ) -> rusqlite::Result<Stored> {
-    let query = "SELECT crawl, was_read, coalesce(status, 0) / 100 = 2 AND error IS NULL,
+    let query = "SELECT crawl, purpose, coalesce(status, 0) / 100 = 2 AND error IS NULL,
                         redirect, redirect_fragment,
                         (SELECT unixepoch() - r.fetched_at FROM _resources
                          WHERE id = coalesce((SELECT target FROM _landings WHERE link = r.id), r.id)
@@ -62,7 +63,7 @@ pub(super) fn get(
         _,
         Option<i64>,
     ) = row.unwrap_or_default();
-    // An answer from the future has no age, and so is asked for again.
+    // If the clock went back, the stored response counts as expired.
     let good_answers_age = age.and_then(|age| age.try_into().ok()).map(Duration::from_secs);
     Ok(Stored {
         settled_in,
@@ -85,30 +86,46 @@ pub(super) fn put(
 ) -> rusqlite::Result<()> {
     // A resumed crawl asks again after a failure, and for redirects, which may set its cookies.
     let is_final = resource.failure.is_none() && redirect.is_none() && !resource.fails_for_now();
-    let statement =
-        "REPLACE INTO _resources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?, ?, NULL)";
+    let (other_case, needs_prefix, needs_clean_urls) = match &resource.lookalike {
+        Some(Lookalike::OtherCase(file)) => (Some(file), None, None),
+        Some(Lookalike::PublishedOtherwise { prefix, needs_clean_urls }) => {
+            (None, Some(prefix), Some(needs_clean_urls))
+        }
+        None => (None, None, None),
+    };
+    let statement = "REPLACE INTO _resources
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch(), ?, ?, ?, ?, ?, ?, NULL, NULL)";
     let values = params![
         id,
         is_final.then_some(crawl),
-        purpose as u8,
+        purpose,
         resource.status,
         resource.content_type,
         resource.bytes.and_then(|bytes| i64::try_from(bytes).ok()),
         resource.millis,
         redirect,
+        resource.redirect_fragment,
         resource.failure.as_ref().map(|failure| failure.kind.as_str()),
         resource.failure.as_ref().map(|failure| &failure.cause),
         resource.is_broken(),
-        resource.near,
-        resource.redirect_fragment,
+        resource.fails_for_now(),
+        resource.is_catch_all,
+        other_case,
+        needs_prefix,
+        needs_clean_urls,
     ];
     connection.prepare_cached(statement)?.execute(values).map(drop)
 }
 
 /// Adds the anchors of a page that is not indexed to its answer.
-pub(super) fn put_anchors(connection: &Connection, id: UrlId, names: &str) -> rusqlite::Result<()> {
-    let statement = "UPDATE _resources SET anchors = ? WHERE id = ?";
-    connection.prepare_cached(statement)?.execute((Packed(names), id)).map(drop)
+pub(super) fn put_anchors(
+    connection: &Connection,
+    id: UrlId,
+    names: &str,
+    viewer: Option<Viewer>,
+) -> rusqlite::Result<()> {
+    let statement = "UPDATE _resources SET anchors = ?, viewer = ? WHERE id = ?";
+    connection.prepare_cached(statement)?.execute((Packed(names), viewer, id)).map(drop)
 }
 
 /// The addresses whose answers have anchors.
@@ -138,18 +155,30 @@ pub(super) fn mark_unread(
 
 /// Notes that the document of an answer is deleted, so that a resumed crawl reads it again.
 pub(super) fn forget_body(connection: &Connection, id: UrlId) -> rusqlite::Result<()> {
-    let statement = "UPDATE _resources SET was_read = 0 WHERE id = ?";
+    let statement = "UPDATE _resources SET purpose = 'status' WHERE id = ?";
     connection.prepare_cached(statement)?.execute([id]).map(drop)
+}
+
+impl ToSql for Purpose {
+    fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
+        let name = match self {
+            Self::Status => "status",
+            Self::Page => "page",
+            Self::Stylesheet => "stylesheet",
+            Self::Anchors => "anchors",
+        };
+        name.to_sql(assign)
+    }
 }
 
 impl FromSql for Purpose {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        let number = value.as_i64()?;
-        let is_stored = |purpose: &Self| *purpose as i64 == number;
-        Ok([Self::Page, Self::Stylesheet, Self::Anchors]
-            .into_iter()
-            .find(is_stored)
-            .unwrap_or_default())
+        Ok(match value.as_str()? {
+            "page" => Self::Page,
+            "stylesheet" => Self::Stylesheet,
+            "anchors" => Self::Anchors,
+            _ => Self::Status,
+        })
     }
 }
 

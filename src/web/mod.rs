@@ -14,11 +14,9 @@ mod limits;
 mod overview;
 mod problem;
 mod server;
-mod site;
 mod views;
 mod visit;
 
 pub(crate) use graph_file::{write_dot, write_graphml};
 pub(crate) use overview::standalone_page;
 pub(crate) use server::serve;
-pub(crate) use site::Site;

@@ -10,7 +10,8 @@ use super::html::layout::Frame;
 use super::html::paging::Paging;
 use super::limits::{self, Deadline};
 use super::overview::Overview;
-use super::site::{Site, url_path, with_fragment};
+use crate::site::urls::with_fragment;
+use crate::site::{Site, paths};
 use crate::{Database, Ending, Error};
 
 /// What lasts from one request to the next.
@@ -55,7 +56,8 @@ impl<'a> Visit<'a> {
         let mut database = Database::open(&shared.path)?;
         deadline.set(&mut database, limits::VIEW_SECONDS)?;
         let crawl = database.last_crawl()?;
-        let (site, ending) = (Site::of(crawl.as_ref()), crawl.map(|crawl| crawl.ending));
+        let (site, ending) =
+            crawl.map(|crawl| (crawl.site, Some(crawl.ending))).unwrap_or_default();
         Ok(Self { database, location, is_users_own, site, ending, deadline, shared })
     }
 
@@ -79,7 +81,9 @@ impl<'a> Visit<'a> {
     /// Where a page itself can be opened, at `fragment` unless that is empty: its published
     /// address, or else its file as this server shows it.
     pub(super) fn original(&self, url: &str, fragment: &str) -> Option<String> {
-        let served = || self.site.file(url).map(|_| [self.files_root(), &url_path(url)].concat());
+        let served = || {
+            self.site.file_to_show(url).map(|_| [self.files_root(), &paths::encode(url)].concat())
+        };
         Some(with_fragment(self.site.published(url).or_else(served)?, fragment))
     }
 

@@ -16,8 +16,8 @@ use crate::cli::Global;
 use crate::cli::output::write_whole;
 use crate::cli::sql::decode;
 use crate::counts::counted;
-use crate::page::address;
 use crate::query::audit::{self, Finding};
+use crate::site::Address;
 use crate::{Report, untrusted};
 
 /// Room for a few hundred thousand findings.
@@ -140,7 +140,7 @@ fn entry(audit: &Report, finding: &Finding, origin: Option<&str>) -> Entry {
 
 /// The scheme, host and port of the start page, which differ between a preview and the real site.
 fn origin(crawled: &Crawled) -> Option<&str> {
-    let page = &crawled.last.starts.first().filter(|it| address::is_absolute(&it.page))?.page;
+    let page = &crawled.last.site.starts.first().filter(|it| Address::of(&it.page).is_web())?.page;
     page.match_indices('/').nth(2).map(|(at, _)| &page[..=at])
 }
 

@@ -11,9 +11,10 @@ use crate::cli::crawl::StoredCrawl;
 use crate::cli::progress::Display;
 use crate::cli::{Global, crawl, interrupt};
 use crate::counts::counted;
+use crate::crawl::Mode;
 use crate::query::audit;
 use crate::store::LastCrawl;
-use crate::{Database, Ending, Error, crawl_with};
+use crate::{Database, Ending, Error};
 
 /// A finished crawl, open for reading.
 pub(super) struct Crawled {
@@ -39,14 +40,24 @@ impl Crawled {
         let folder = folder.transpose().context("cannot make a temporary folder; set TMPDIR")?;
         let db = folder.as_ref().map_or(global.db.clone(), |it| it.path().join("check.db"));
         if must_crawl {
-            let (sources, mut options) =
+            let (sources, options) =
                 crawl::request(choice.sources.clone(), flags, StoredCrawl::Untrusted, global)?;
-            if folder.is_some() && options.list.is_none() {
-                (options.is_temporary, options.detail) = (true, audit::detail_for(&choice.audits));
-            }
+            let keep = if options.list.is_none() {
+                audit::detail_for(&choice.audits)
+            } else {
+                Default::default()
+            };
+            let mode = if folder.is_some() { Mode::Temporary(keep) } else { Mode::Check };
             let started = Instant::now();
             interrupt::catch();
-            let summary = crawl_with(&db, &sources, &options, &mut Display::new(global))?;
+            let summary = crate::crawl::crawl(
+                &db,
+                &sources,
+                &options,
+                mode,
+                audit::changes::committed_findings,
+                &mut Display::new(global),
+            )?;
             interrupt::release();
             if summary.ending == Ending::Interrupted || interrupt::requested() {
                 bail!(Error::Interrupted);

@@ -1,10 +1,10 @@
 //! Finds the file to edit for a finding.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::location::{Location, Occurrence};
 use super::source_dir::SourceDir;
-use crate::page::address;
+use crate::site::Address;
 use crate::store::LastCrawl;
 
 /// The files that a crawl's pages are, and those that they were made from.
@@ -15,7 +15,7 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn new(crawl: &LastCrawl, source_dir: Option<SourceDir>) -> Self {
-        Self { root: crawl.folder().map(Path::to_owned), source_dir }
+        Self { root: crawl.site.folder.as_ref().map(PathBuf::from), source_dir }
     }
 
     /// Where the author wrote it, if `--source-dir` makes that evident.
@@ -26,7 +26,7 @@ impl Files {
     /// Where the author wrote it, or else where it stands in the crawled folder.
     pub(super) fn to_edit(&self, occurrence: Occurrence<'_>) -> Option<Location> {
         self.written(occurrence).or_else(|| {
-            let page = Some(occurrence.page()).filter(|page| !address::is_absolute(page))?;
+            let page = Some(occurrence.page()).filter(|page| !Address::of(page).is_web())?;
             let path = Some(self.root.as_ref()?.join(page)).filter(|path| path.is_file())?;
             Some(Location { path, place: occurrence.place() })
         })

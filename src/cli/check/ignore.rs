@@ -7,7 +7,7 @@ use super::choice::identity;
 use crate::Report;
 use crate::cli::settings::Ignore;
 use crate::counts::counted;
-use crate::crawl::patterns;
+use crate::options::patterns;
 use crate::query::audit::Finding;
 
 #[derive(clap::Args)]

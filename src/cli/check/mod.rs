@@ -94,7 +94,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     }
 
     let crawled = Crawled::open(&choice, args.crawl, global)?;
-    if crawled.last.is_of_list() {
+    if crawled.last.site.kind == crate::site::SiteKind::List {
         choice.suit_to_list()?;
     }
     let (audits, gaps) = runnable(&choice, &crawled)?;

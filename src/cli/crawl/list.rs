@@ -9,7 +9,7 @@ use crate::cli::Global;
 use crate::cli::table::hide_decoder_panics;
 use crate::counts::counted;
 use crate::options::{AddressList, ListEntry};
-use crate::page::address;
+use crate::site::urls;
 use crate::table::{self, LooseRow, loose_rows};
 use crate::{CrawlOptions, Database, Error, store, untrusted};
 
@@ -143,7 +143,7 @@ fn is_header(row: &LooseRow) -> bool {
 }
 
 fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(address::is_web)
+    urls::web(text)
 }
 
 /// The error says what is wrong with the cell.

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::{Flags, list};
 use crate::cli::Global;
 use crate::options::Untrusted;
-use crate::page::address;
+use crate::site::Address;
 use crate::{CrawlOptions, Database, Error, untrusted};
 
 /// Whose word the stored crawl is.
@@ -65,8 +65,7 @@ fn stored(global: &Global) -> Result<(Vec<String>, CrawlOptions)> {
         Err(Error::NoDatabase(_)) => None,
         opened => opened?.last_crawl()?,
     };
-    let Some((options, sources)) = last.and_then(|it| Some((CrawlOptions::of(&it)?, it.sources)))
-    else {
+    let Some((options, sources)) = last.and_then(|it| Some((it.options?, it.sources))) else {
         bail!(
             "{} has no crawl to repeat; name a folder or a URL: crawlite crawl SOURCE",
             global.db.display()
@@ -107,7 +106,7 @@ fn refuse_widening(sources: &[String], stored: &CrawlOptions, global: &Global) -
         Some(list) => Some(&list.file).filter(|file| {
             !is_nearby(Path::new(file)) || list::may_hold_secrets(Path::new(file), Path::new("."))
         }),
-        None => sources.iter().filter(|source| !address::is_absolute(source)).find(|source| {
+        None => sources.iter().filter(|source| !Address::of(source).is_web()).find(|source| {
             // A stored folder is a path, and never a `file:` address.
             source.contains("://") || !is_nearby(Path::new(source))
         }),

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::cli::output::{self, OutputArgs, write_whole};
 use crate::cli::{Exit, Global};
-use crate::store::{PUBLIC_TABLES, part_name, with_own_tables};
+use crate::store::{PUBLIC_TABLES, own_name, part_name};
 use crate::table::{ColumnarWriter, RowSink, TableBuilder, Type, Value};
 use crate::{Database, Error};
 
@@ -57,7 +57,7 @@ fn write_table(
     global: &Global,
 ) -> Result<u64> {
     let output = OutputArgs { raw, ..OutputArgs::default() };
-    let table = &database.read(|connection| with_own_tables(connection, table))?;
+    let table = &own_name(table);
     let select = format!("SELECT * FROM {table}");
     write_whole(path, global, |file| {
         let produce = |sink: &mut dyn RowSink| Ok(database.query(&select, &[], sink)?);

@@ -10,8 +10,8 @@ use url::Url;
 use crate::cli::Global;
 use crate::cli::output::write_whole;
 use crate::counts::counted;
-use crate::page::address::usual_path;
 use crate::query::root::Root;
+use crate::site::paths::{below, visitor_path};
 use crate::{Database, Error};
 
 /// The protocol's limits for one file. It allows 52,428,800 bytes, which leaves room for the frame.
@@ -23,7 +23,7 @@ const PAGES: &str = "
     SELECT Url, (SELECT Href FROM LinkDetails
                  WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical')
     FROM _IndexablePages AS Page
-    WHERE Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$'";
+    WHERE Url NOT IN _ErrorPages";
 
 /// Returns what was written, in words.
 pub(super) fn write(database: &Database, path: &Path, global: &Global) -> Result<String> {
@@ -85,7 +85,7 @@ fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Url>, E
             false => Url::parse(name).ok()?,
             // A file has several addresses, and its canonical link says which is meant.
             true => (canonical.as_deref().and_then(|it| Url::parse(it).ok()))
-                .unwrap_or_else(|| below(base, usual_path(name, root.clean_urls))),
+                .unwrap_or_else(|| below(base, visitor_path(name, root.clean_urls))),
         };
         // A sitemap cannot hold a route's fragment.
         url.set_fragment(None);
@@ -95,14 +95,6 @@ fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Url>, E
     addresses.sort();
     addresses.dedup();
     Ok(addresses)
-}
-
-fn below(base: &Url, path: &str) -> Url {
-    let mut url = base.clone();
-    if let Ok(mut segments) = url.path_segments_mut() {
-        segments.pop_if_empty().extend(path.split('/'));
-    }
-    url
 }
 
 fn entry(element: &str, url: &Url) -> String {

@@ -8,8 +8,8 @@ use crate::Database;
 use crate::cli::Global;
 use crate::cli::table::{Input, addresses};
 use crate::counts::counted;
-use crate::page::address::is_absolute;
 use crate::query::page_name::AddressIndex;
+use crate::site::Address;
 use crate::store::ColumnOrigin;
 use crate::table::{self, Column, ColumnBuilder, RowSink, Value};
 
@@ -67,7 +67,7 @@ fn respelt(column: &Column, index: &AddressIndex, database: &Database, global: &
         urls.push(page.as_deref().unwrap_or(address).into());
     }
     if let Some(example) = example {
-        let remedy = match is_absolute(example) && is_unpublished_folder(database) {
+        let remedy = match Address::of(example).is_web() && is_unpublished_folder(database) {
             true => " It is of a folder; crawl that with --base-url to say where it is published.",
             false => "",
         };
@@ -80,9 +80,7 @@ fn respelt(column: &Column, index: &AddressIndex, database: &Database, global: &
 }
 
 fn is_unpublished_folder(database: &Database) -> bool {
-    database.last_crawl().ok().flatten().is_some_and(|crawl| {
-        crawl.naming().base_url.is_none() && !crawl.starts.iter().any(|it| is_absolute(&it.page))
-    })
+    database.site().is_ok_and(|site| site.is_of_files() && site.base_url.is_none())
 }
 
 /// What to tell someone whose join without `--match-urls` has missed addresses.

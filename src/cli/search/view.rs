@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::listing;
 use crate::cli::Global;
 use crate::cli::output::OutputArgs;
+use crate::site::Site;
 use crate::table::{Highlight, Value};
-use crate::web::Site;
 use crate::{Database, Hit, Rank, Results};
 
 /// With fewer columns than this, a table of hits would lose or shred their titles.
@@ -33,7 +33,7 @@ impl<'a> View<'a> {
         snippets: bool,
         output: OutputArgs,
     ) -> Result<Self> {
-        let site = Site::of(database.last_crawl()?.as_ref());
+        let site = database.site()?;
         Ok(Self { global, database, snippets, output, site })
     }
 

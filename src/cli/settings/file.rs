@@ -18,7 +18,7 @@ use url::Url;
 use super::{SECTIONS, is_switch, keys, word};
 use crate::cli::crawl::list::may_hold_secrets;
 use crate::cli::sql::decode;
-use crate::crawl::patterns;
+use crate::options::patterns;
 use crate::query::{audit, nearest};
 use crate::table::strip_controls;
 use crate::untrusted;

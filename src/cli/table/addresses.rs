@@ -2,14 +2,14 @@
 
 use crate::Database;
 use crate::cli::Global;
-use crate::page::address::is_absolute;
+use crate::site::Address;
 use crate::table::{Column, Value};
 
 /// How many cells are looked at.
 const SAMPLE_ROWS: usize = 1000;
 
 pub(in crate::cli) fn has_addresses(column: &Column) -> bool {
-    sample(column).any(|text| is_absolute(text) || text.starts_with('/'))
+    sample(column).any(|text| Address::of(text).is_web() || text.starts_with('/'))
 }
 
 /// An address that the crawl knows by another spelling, as `"/guide/" for "guide/index.html"`.

@@ -7,9 +7,9 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::{fs, io};
 
 use hashbrown::HashMap;
-use percent_encoding::percent_encode_byte;
 
 use crate::resource::{ErrorKind, Failure};
+use crate::site::paths;
 use crate::untrusted;
 
 /// Linked folders multiply: with two links in each of 30 folders, one file has a billion names.
@@ -195,7 +195,7 @@ impl Files {
                 let kind = if file_type.is_dir() { FileKind::Folder } else { FileKind::File };
                 let barrier = is_link.then(|| self.barrier(&entry.path(), kind, linked_folders));
                 let raw = entry.file_name();
-                let name = spell(raw.as_encoded_bytes()).into();
+                let name = paths::name_of_bytes(raw.as_encoded_bytes()).into();
                 let raw_name = raw.to_str().is_none().then(|| Box::new(raw));
                 entries.insert(name, Entry { kind, is_link, barrier: barrier.flatten(), raw_name });
             }
@@ -232,16 +232,6 @@ impl Entry {
     fn system_name<'a>(&'a self, name: &'a str) -> &'a OsStr {
         self.raw_name.as_deref().map_or(name.as_ref(), OsString::as_os_str)
     }
-}
-
-/// A name as text. Bytes that are not UTF-8 stay percent-encoded, so that such names stay apart.
-pub(super) fn spell(name: &[u8]) -> String {
-    let mut text = String::with_capacity(name.len());
-    for chunk in name.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| percent_encode_byte(byte)));
-    }
-    text
 }
 
 fn split(name: &str) -> (&str, &str) {

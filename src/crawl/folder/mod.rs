@@ -2,6 +2,7 @@
 
 mod files;
 mod gitignore;
+mod lookalike;
 mod redirects;
 mod repository;
 mod routing;
@@ -14,12 +15,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use percent_encoding::percent_decode_str;
 use tokio::sync::Semaphore;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use self::files::{Files, Lookup, spell};
+use self::files::{Files, Lookup};
 use self::redirects::Redirects;
 use self::repository::Repository;
 use self::routing::Route;
@@ -29,12 +29,13 @@ use super::http::{Access, Client};
 use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
 use crate::Error;
-use crate::page::{DocumentKind, Format, address};
-use crate::resource::{ErrorKind, Failure, Resource, Start};
-use crate::scope::Prefix;
+use crate::page::{DocumentKind, Format};
+use crate::resource::{ErrorKind, Failure, Resource};
+use crate::site::paths::INDEX;
+use crate::site::scope::Prefix;
+use crate::site::{Address, Start, paths, urls};
 use crate::untrusted;
 
-const INDEX: &str = "index.html";
 /// Stands in for `--base-url` while links are resolved. No real host has this name.
 const UNPUBLISHED: &str = "https://folder.invalid/";
 
@@ -74,7 +75,8 @@ pub(super) async fn open(
     let start = index.or_else(readme).map(|page| (root, page.to_owned()));
     // A sitemap's addresses are absolute, so only `--base-url` can tell which files they mean.
     let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
-    let location = has_sitemap.then(|| Location { name: "sitemap.xml".to_owned(), is_guess: true });
+    let location =
+        has_sitemap.then(|| Location { name: paths::SITEMAP.to_owned(), is_guess: true });
     let sitemaps = sitemap::read(&folder, filter, location.into_iter().collect()).await;
     // Such rules decide how links are named, together with the pages that win over them.
     let query_rules = folder.redirects.query_rules_hash;
@@ -88,7 +90,8 @@ pub(super) async fn open(
 /// HTML files of one folder: only what their links lead to is read.
 pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Site, Error> {
     let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
-    let name = |path: &Path| spell(path.file_name().unwrap_or_default().as_encoded_bytes());
+    let name =
+        |path: &Path| paths::name_of_bytes(path.file_name().unwrap_or_default().as_encoded_bytes());
     let starts = paths.iter().map(|path| (&**path, name(path))).collect();
     // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
     let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
@@ -116,19 +119,15 @@ impl Folder {
         loops: Vec<String>,
         options: &CrawlOptions,
     ) -> Result<Self, Error> {
-        let typed = options.base_url.as_deref().unwrap_or(UNPUBLISHED);
-        let base = Url::parse(&format!("{}/", typed.trim_end_matches('/'))).ok();
-        let base = base.filter(|url| {
-            address::is_web(url) && url.query().is_none() && url.fragment().is_none()
-        });
+        let base = urls::folder(options.base_url.as_deref().unwrap_or(UNPUBLISHED));
         let remedy = "give the folder's whole address, like https://example.org/docs/";
         let base = base.ok_or_else(|| Error::option("--base-url", remedy))?;
-        let base = Prefix::new(address::bare(base));
+        let base = Prefix::new(base);
         let mut options = options.clone();
         // A scope may be given as a published address.
         for prefix in &mut options.scope {
             if let Some(rest) = Url::parse(prefix).ok().as_ref().and_then(|url| base.rest(url)) {
-                *prefix = spell(&Cow::from(percent_decode_str(rest)));
+                *prefix = paths::decode(rest);
             }
         }
         let rules_path = root.join(redirects::FILE_NAME);
@@ -199,8 +198,8 @@ impl Folder {
                 return Ok(Resource { status: Some(200), ..Resource::default() }.into());
             }
             Lookup::Missing => {
-                let near = self.files.ignoring_case(name).filter(|near| near != name);
-                return Ok(Resource { status: Some(404), near, ..Resource::default() }.into());
+                let lookalike = self.lookalike(name);
+                return Ok(Resource { status: Some(404), lookalike, ..Resource::default() }.into());
             }
         };
         let file = File::open(path)?;
@@ -244,7 +243,7 @@ impl Source for Folder {
     }
 
     fn url(&self, name: &str) -> Option<Url> {
-        if address::is_absolute(name) {
+        if Address::of(name).is_web() {
             return Url::parse(name).ok();
         }
         if let Some(repository) = &self.repository
@@ -252,15 +251,13 @@ impl Source for Folder {
         {
             return repository.url(name);
         }
-        let mut url = self.base.url().clone();
-        url.path_segments_mut().ok()?.pop_if_empty().extend(name.split('/'));
-        Some(url)
+        Some(paths::below(self.base.url(), name))
     }
 
     fn plan(&self, name: &str) -> Plan {
         let external = if self.options.asks_other_hosts() { Plan::Check } else { Plan::Ignore };
         let may_be_page = match self.route(name) {
-            _ if address::is_absolute(name) => return external,
+            _ if Address::of(name).is_web() => return external,
             Route::Proxy(_) => return external,
             // Without its scripts, it is only a copy of that file.
             Route::Rewrite { file, .. } => self.options.render && is_page_name(&file, &[]),
@@ -274,7 +271,7 @@ impl Source for Folder {
     }
 
     fn is_on_own_host(&self, name: &str) -> bool {
-        !address::is_absolute(name) && !matches!(self.route(name), Route::Proxy(_))
+        !Address::of(name).is_web() && !matches!(self.route(name), Route::Proxy(_))
     }
 
     fn wants_anchors(&self, name: &str) -> bool {
@@ -288,7 +285,7 @@ impl Source for Folder {
 
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
         Box::pin(async move {
-            let (name, is_stand_in) = match self.route(name) {
+            let (name, is_catch_all) = match self.route(name) {
                 Route::File => (Cow::from(name), false),
                 Route::Rewrite { file, is_catch_all } => (file.into(), is_catch_all),
                 Route::Proxy(address) => (address.into(), false),
@@ -298,16 +295,15 @@ impl Source for Folder {
                 }
                 Route::Answer(resource) => return resource.into(),
             };
-            if let Some(client) = self.client.as_ref().filter(|_| address::is_absolute(&name)) {
+            if let Some(client) = self.client.as_ref().filter(|_| Address::of(&name).is_web()) {
                 return client.fetch(&name, &want, true).await.renamed_by(self);
             }
             let slot = self.slots.clone().acquire_owned().await.ok();
             // Blocking is right here: the runtime has little else to do, and the reads are short.
             match self.read(&name, &want) {
                 Ok(mut reply) => {
-                    if is_stand_in && reply.resource.status == Some(200) {
-                        reply.resource.near = Some(name.into_owned());
-                    }
+                    reply.resource.is_catch_all =
+                        is_catch_all && reply.resource.status == Some(200);
                     Reply { slot, ..reply }
                 }
                 Err(error) => Failure::new(ErrorKind::Unreadable, error).into(),

@@ -1,14 +1,13 @@
 //! Where the links of a folder's Markdown lead, which is where they lead on GitHub: to a folder as
 //! well as to a file, and anywhere in the repository, even above the folder that is crawled.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::INDEX;
-use super::files::{FileKind, Files, spell};
+use super::files::{FileKind, Files};
+use crate::site::paths;
 
 /// Markdown's links resolve against this host, which tells them from those of HTML pages.
 const HOST: &str = "repository.invalid";
@@ -31,7 +30,7 @@ impl Repository {
         let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
         let top = git_top(&root).filter(|_| !is_web_root).unwrap_or(&root);
         let way_down = root.strip_prefix(top).into_iter().flatten();
-        let way_down = way_down.map(|it| spell(it.as_encoded_bytes())).collect();
+        let way_down = way_down.map(|it| paths::name_of_bytes(it.as_encoded_bytes())).collect();
         Self { top: Files::new(top, true), way_down, clean_urls }
     }
 
@@ -47,7 +46,7 @@ impl Repository {
         if url.host_str() != Some(HOST) {
             return None;
         }
-        let path = spell(&Cow::from(percent_decode_str(url.path())));
+        let path = paths::decode(url.path());
         let segments: Vec<&str> = path.split('/').filter(|it| !it.is_empty()).collect();
         let target = self.target(segments.join("/"), path.ends_with('/'));
         let mut rest = target.as_str();

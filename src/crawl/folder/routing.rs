@@ -1,15 +1,12 @@
 //! What a static web host does with a path: which file it means, and what `_redirects` makes of it.
 
-use std::borrow::Cow;
-
-use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::files::{FileKind, spell};
+use super::files::FileKind;
 use super::redirects::Verdict;
 use super::{Folder, INDEX};
-use crate::page::address;
 use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
+use crate::site::{Address, paths, urls};
 
 /// Where Netlify runs a site's server code.
 const FUNCTIONS: &str = ".netlify/";
@@ -45,7 +42,7 @@ impl Folder {
             {
                 INDEX.to_owned()
             }
-            None => address::strip_params(url, &self.options.strip_param).into(),
+            None => urls::strip_params(url, &self.options.strip_param).into(),
         }
     }
 
@@ -69,11 +66,11 @@ impl Folder {
         let answer = Resource { status: Some(status), ..Resource::default() };
         match status {
             200 if target == name => Route::File,
-            200 if address::is_absolute(&target) => Route::Proxy(target),
+            200 if Address::of(&target).is_web() => Route::Proxy(target),
             200 if self.is_server_code(&target) => server_code(),
             200 => Route::Rewrite { file: target, is_catch_all },
             300..400 => Route::Answer(Resource {
-                near: is_catch_all.then(|| target.clone()),
+                is_catch_all,
                 redirect: Some(target),
                 redirect_fragment: fragment,
                 ..answer
@@ -123,13 +120,13 @@ impl Folder {
     /// The first rule's verdict on a name, and the name of its target. A rule for some visitors
     /// only counts if it shows them the file, or leads somewhere while all others get an error.
     fn first_verdict(&self, name: &str, query: &str) -> Option<(Verdict, String)> {
-        if self.redirects.is_empty() || address::is_absolute(name) || name.starts_with("../") {
+        if self.redirects.is_empty() || Address::of(name).is_web() || name.starts_with("../") {
             return None;
         }
         let has_file = self.is_file(name);
-        let folder = name.strip_suffix(INDEX).filter(|it| it.is_empty() || it.ends_with('/'));
-        let clean = name.strip_suffix(".html").filter(|_| self.options.clean_urls && has_file);
-        let spellings: Vec<&str> = folder.or(clean).into_iter().chain([name]).collect();
+        let mut spellings =
+            vec![paths::visitor_path(name, self.options.clean_urls && has_file), name];
+        spellings.dedup();
         let mut for_some = None;
         for verdict in self.redirects.verdicts(&spellings, query, has_file) {
             let target = verdict.target.clone().map_or(name.to_owned(), |it| self.plain_name(it));
@@ -154,23 +151,11 @@ impl Folder {
 
     /// The file that a web server would send for a path below the root.
     fn file_for(&self, path: &str) -> String {
-        let mut name = spell(&Cow::from(percent_decode_str(path)));
-        if name.starts_with('/') || name.contains("//") {
-            name = name.split_inclusive('/').filter(|segment| *segment != "/").collect();
-        }
-        let kind = self.files.kind(&name);
-        if kind == Some(FileKind::File) {
-            return name;
-        }
-        let bare = name.trim_end_matches('/');
-        let index = if bare.is_empty() { INDEX.to_owned() } else { format!("{bare}/{INDEX}") };
-        let names_folder = bare.is_empty() || bare.len() < name.len();
-        if self.options.clean_urls
-            && !(names_folder && self.is_file(&index))
-            && let Some(clean) = Some(format!("{bare}.html")).filter(|it| self.is_file(it))
-        {
-            return clean;
-        }
-        if names_folder || kind == Some(FileKind::Folder) { index } else { name }
+        let name = paths::requested_name(path);
+        let found = paths::find_file(&name, self.options.clean_urls, |file| self.is_file(file));
+        found.unwrap_or_else(|| match self.files.kind(&name) {
+            Some(FileKind::Folder) => paths::index_of(&name),
+            _ => paths::missing_file(&name),
+        })
     }
 }

@@ -6,10 +6,11 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::files::{Child, FileKind, Files};
 use super::gitignore::IgnoreRules;
-use super::{INDEX, is_hidden, is_page_name};
+use super::{is_hidden, is_page_name};
 use crate::Error;
 use crate::counts::grouped;
 use crate::crawl::CrawlOptions;
+use crate::site::paths;
 
 /// A hundred links to a folder of a hundred links give each file ten thousand names.
 const MAX_NAMES_BEHIND_TWO_LINKS: usize = 100_000;
@@ -46,7 +47,7 @@ impl Surveyor<'_> {
     /// `links` of the folders on its path are symbolic links.
     fn visit(&mut self, folder: &str, links: u8, rules: Option<&IgnoreRules>) -> Result<(), Error> {
         let Some(children) = self.files.children(folder) else {
-            self.survey.pages.push(format!("{folder}/{INDEX}"));
+            self.survey.pages.push(paths::index_of(folder));
             return Ok(());
         };
         self.behind_two_links += if links > 1 { 1 + children.len() } else { 0 };

@@ -10,7 +10,7 @@ use url::{Position, Url};
 use super::guard;
 use crate::crawl::CrawlOptions;
 use crate::options::AddressList;
-use crate::page::address;
+use crate::site::urls;
 
 /// What one run may touch.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Access {
         let mut sources: Vec<Url> =
             urls.filter(|&url| seen.insert(&url[..Position::BeforePath])).cloned().collect();
         let base = options.base_url.as_deref().and_then(|text| Url::parse(text).ok());
-        let base = base.filter(address::is_web);
+        let base = base.filter(urls::is_web);
         let has_untrusted_base = base.is_some() && options.untrusted.base_url;
         let is_typed = !options.untrusted.sources && !has_untrusted_base;
         let base = base.filter(|_| !options.untrusted.base_url);
@@ -56,7 +56,7 @@ impl Access {
         let may_be_private = is_typed && base == private_host;
         let allows_all_private =
             options.allow_private || (may_be_private && are_all_private(&sources).await);
-        sources.retain(|url| address::has_login(url) || Some(url) == base.as_ref());
+        sources.retain(|url| urls::has_login(url) || Some(url) == base.as_ref());
         Self { sources, trusted: Vec::from_iter(base), allows_all_private, private_host }
     }
 }

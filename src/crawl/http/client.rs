@@ -9,8 +9,8 @@ use super::policy::{Policy, Request};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::{Reply, Want};
-use crate::page::address;
 use crate::resource::{ErrorKind, Failure};
+use crate::site::urls;
 
 /// Status checks send this too: some servers answer 404 or 406 unless HTML is asked for.
 const ACCEPT_PAGE: &str = "text/html,application/xhtml+xml,*/*;q=0.8";
@@ -42,7 +42,7 @@ impl Client {
         // A redirect that only adds a stripped parameter would look like a loop, so it is taken here.
         if let Some(target) = reply.resource.redirect.as_deref().and_then(|it| Url::parse(it).ok())
             && target != url
-            && address::strip_params(target.clone(), &self.strip_param) == url
+            && urls::strip_params(target.clone(), &self.strip_param) == url
         {
             drop(reply);
             reply = self.policy.send(&request(&target, want, is_external)).await;

@@ -10,7 +10,7 @@ use crate::counts::counted;
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::{Fetch, Plan, Site, Sitemaps, Source, Want};
 use crate::options::AddressList;
-use crate::page::address;
+use crate::site::urls;
 
 struct AnyHost {
     client: Client,
@@ -25,7 +25,7 @@ pub(in crate::crawl) async fn open(
     Ok(Site {
         source: Arc::new(AnyHost { client, strip_param: options.strip_param.clone() }),
         scope: format!("a list of {}", counted(list.entries.len(), "URL")),
-        entries: list.names(options).map(|(name, _)| name).collect(),
+        entries: list.names(options).map(|((name, _), _)| name).collect(),
         starts: Vec::new(),
         failed: Vec::new(),
         answered: Vec::new(),
@@ -39,7 +39,7 @@ pub(in crate::crawl) async fn open(
 
 impl Source for AnyHost {
     fn name(&self, url: Url) -> String {
-        address::strip_params(url, &self.strip_param).into()
+        urls::strip_params(url, &self.strip_param).into()
     }
 
     /// The walk asks for no address that only a link leads to.

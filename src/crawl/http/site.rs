@@ -12,8 +12,9 @@ use crate::crawl::filter::Filter;
 use crate::crawl::sitemap::{self, Location, Sitemaps};
 use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want, start_lost};
 use crate::page::address::{self, Resolved};
-use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Start, Validators};
-use crate::scope::{HostKey, Prefix};
+use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Validators};
+use crate::site::scope::{HostKey, Prefix};
+use crate::site::{Start, urls};
 
 struct Web {
     client: Client,
@@ -43,7 +44,7 @@ pub(in crate::crawl) async fn open(
 
     let (mut entries, mut starts, mut answered) = (Vec::new(), Vec::new(), Vec::new());
     let (mut failed, mut first_error) = (Vec::new(), None);
-    for url in sources.iter().cloned().map(address::bare) {
+    for url in sources.iter().cloned().map(urls::bare) {
         let (source, entry) = (url.to_string(), web.name(url.clone()));
         let landing = match web.follow(entry.clone(), filter, validators, &mut answered).await {
             Ok(page) => {
@@ -189,7 +190,7 @@ impl Web {
 
 impl Source for Web {
     fn name(&self, url: Url) -> String {
-        address::strip_params(url, &self.strip_param).into()
+        urls::strip_params(url, &self.strip_param).into()
     }
 
     fn plan(&self, name: &str) -> Plan {

@@ -13,7 +13,7 @@ use super::{coding, failure, tls};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::resource::{ErrorKind, Failure};
-use crate::scope::HostKey;
+use crate::site::scope::HostKey;
 
 const USER_AGENT: &str = concat!("crawlite/", env!("CARGO_PKG_VERSION"));
 /// Short, so that links to a thousand hosts do not leave a thousand sockets open.

@@ -22,11 +22,13 @@ use self::browser::Browser;
 use self::devtools::lock;
 use self::load::{Loaded, PageLoad};
 use self::requests::{Answer, Requests};
+use super::CrawlOptions;
 use super::source::{Body, Fetch, Plan, Rendered, Reply, Site, Source, Want, too_large};
-use super::{CrawlOptions, patterns};
 use crate::Error;
-use crate::page::{Format, address, route};
+use crate::options::patterns;
+use crate::page::{Format, route};
 use crate::resource::{ErrorKind, Failure, Resource};
+use crate::site::{paths, urls};
 
 /// The most pages that are open at once, whatever the concurrency.
 const MAX_TABS: u16 = 16;
@@ -155,10 +157,9 @@ impl RenderedSource {
     fn visitors_url(&self, name: &str) -> Option<Url> {
         let (mut url, document) = (self.url(name)?, route::of_name(name).0);
         let path = url.path().to_owned();
-        let shorter = ["index.html", ".html"].into_iter().filter_map(|it| path.strip_suffix(it));
-        for path in shorter.chain([&*path]) {
+        for path in [paths::visitor_path(&path, true), &path] {
             url.set_path(path);
-            if self.inner.name(address::bare(url.clone())) == document {
+            if self.inner.name(urls::bare(url.clone())) == document {
                 break;
             }
         }

@@ -18,8 +18,9 @@ use super::graphql;
 use super::tab::refuse;
 use crate::crawl::http::VisitCookies;
 use crate::crawl::source::{Body, BrowserRequest, Outage, Reply, Source, Want};
-use crate::page::{Kind, address};
+use crate::page::Kind;
 use crate::resource::{ErrorKind, Failure, Resource};
+use crate::site::{Address, urls};
 
 /// The cache holds two generations of this size.
 const GENERATION_BYTES: usize = 48 << 20;
@@ -43,15 +44,6 @@ const NOT_PASSED_ON: [&str; 9] = [
     "refresh",
     "set-cookie",
     "transfer-encoding",
-];
-/// What a web server would call a folder's files, where browsers or loaders insist on a type.
-const FILE_TYPES: [(&str, &str); 6] = [
-    (".js", "text/javascript"),
-    (".mjs", "text/javascript"),
-    (".json", "application/json"),
-    (".svg", "image/svg+xml"),
-    (".wasm", "application/wasm"),
-    (".xml", "application/xml"),
 ];
 
 /// A response, ready for the browser.
@@ -191,7 +183,7 @@ impl Requests {
             Method::POST => Some(head.body.clone().filter(|it| graphql::is_query(it))?),
             _ => return None,
         };
-        let url = address::bare(Url::parse(&head.url).ok().filter(address::is_web)?);
+        let url = urls::bare(urls::web(&head.url)?);
         let own_origin = url.origin().ascii_serialization();
         let name = self.source.name(url);
         let (mut key, mut headers) = (format!("{method} {name}"), HeaderMap::new());
@@ -271,7 +263,7 @@ impl Requests {
 
     /// The failure of a request for this address, under the crawl's name for it.
     pub(super) fn outage(&self, url: &str) -> Option<Outage> {
-        let mut url = address::bare(Url::parse(url).ok()?);
+        let mut url = urls::bare(Url::parse(url).ok()?);
         url.set_query(None);
         let address = self.source.name(url);
         Some(Outage { is_on_own_host: self.source.is_on_own_host(&address), address })
@@ -291,7 +283,8 @@ impl Requests {
 }
 
 fn content_type<'a>(name: &str, body: &'a Body) -> &'a str {
-    let is_untyped_file = body.content_type.is_empty() && !address::is_absolute(name);
-    let known = FILE_TYPES.iter().find(|(ending, _)| is_untyped_file && name.ends_with(ending));
-    known.map_or(&body.content_type, |(_, content_type)| content_type)
+    let is_untyped_file = body.content_type.is_empty() && !Address::of(name).is_web();
+    // Browsers and loaders insist on the type that a web server would give it.
+    let guessed = mime_guess::from_path(name).first_raw().filter(|_| is_untyped_file);
+    guessed.unwrap_or(&body.content_type)
 }

@@ -6,6 +6,7 @@ use quick_xml::events::{BytesStart, Event};
 use url::Url;
 
 use crate::page::address::{self, Resolved};
+use crate::site::Address;
 use crate::unpack;
 
 /// The sitemap protocol's own limit on one file, unpacked.
@@ -66,7 +67,7 @@ pub(super) fn parse(
         return parse_xml(text, emit);
     }
     let lines = text.split(['\n', '\r']).map(str::trim);
-    let mut lines = lines.filter(|line| address::is_absolute(line)).peekable();
+    let mut lines = lines.filter(|line| Address::of(line).is_web()).peekable();
     lines.peek().ok_or(Fault::NotASitemap)?;
     lines.for_each(|line| emit(Entry::Page, line));
     Ok(())

@@ -4,8 +4,8 @@
 //! `/a/` links to `/a/a/`, and so on. Such a copy is known by the pages on the way to it. One that
 //! any unlike page links to is never taken for a trap, whichever reply comes first.
 
-use crate::page::address;
 use crate::resource::Likeness;
+use crate::site::Address;
 
 /// A page with the same links and text is a trap from the copy of a copy on.
 const MAX_EXACT_GENERATION: u16 = 1;
@@ -49,10 +49,10 @@ impl Ancestry {
 
     /// The ancestry of what a document links to, or `None` if the document is one copy too many.
     pub(super) fn through(self, url: &str, document: Likeness) -> Option<Self> {
-        if document.relative_links == 0 || !address::is_absolute(url) {
+        if document.relative_links == 0 || !Address::of(url).is_web() {
             return Some(Self::NONE);
         }
-        let path = url.split('?').next().unwrap_or(url);
+        let path = Address::of(url).without_query();
         let depth = u16::try_from(path.matches('/').count()).unwrap_or(u16::MAX);
         let similar = Series::extended(self.same_links, document.links_hash, depth);
         let both_hashes = document.links_hash ^ document.text_hash;

@@ -7,8 +7,9 @@ use super::node::{Finding, Role};
 use super::scheduler::{Scheduler, Seeds, Task};
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::Site;
-use crate::page::{Format, address};
+use crate::page::Format;
 use crate::resource::Purpose;
+use crate::site::Address;
 use crate::store::{UrlId, Writer};
 
 /// The stored pages with the hashes of their texts, less those that the run's own flags leave out.
@@ -31,9 +32,9 @@ pub(super) fn pages(
     }
     for (id, content_type, bytes) in writer.page_types_and_sizes()? {
         let url = writer.url(id);
-        let format = Format::of_response(&content_type, url.split('?').next().unwrap_or(&url));
+        let format = Format::of_response(&content_type, Address::of(&url).without_query());
         // By a new --strip-param.
-        let is_renamed = address::is_absolute(&url)
+        let is_renamed = Address::of(&url).is_web()
             && site.source.url(&url).is_some_and(|parsed| site.source.name(parsed) != *url);
         if is_renamed
             || bytes > options.max_body

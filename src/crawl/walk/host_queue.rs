@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::page::address;
+use crate::site::Address;
 
 /// The requests that may be running at once, on all hosts together.
 const MAX_RUNNING: usize = 4096;
@@ -91,7 +91,7 @@ impl<T> HostQueue<T> {
 
 /// The files of a folder count as one host without a name.
 fn host_of(url: &str) -> &str {
-    if address::is_absolute(url) { url.split('/').nth(2).unwrap_or_default() } else { "" }
+    Address::of(url).host().unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::reach::Reach;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
-use crate::page::address;
 use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS};
+use crate::site::Address;
 
 /// Without `--depth`, the number of clicks at which a chain of pages is taken for endless.
 const DEFAULT_DEPTH: u32 = 1000;
@@ -59,9 +59,10 @@ impl Limits {
 
     /// Counts an address among its path's query strings. Returns whether there was room for it.
     pub(super) fn admit_variant(&mut self, url: &str) -> bool {
-        let Some((path, _)) = url.split_once('?').filter(|_| address::is_absolute(url)) else {
+        let path = Address::of(url).without_query();
+        if path == url {
             return true;
-        };
+        }
         let count = self.variants.entry(xxh3_64(path.as_bytes())).or_default();
         *count += 1;
         *count <= self.max_variants

@@ -29,10 +29,9 @@ use self::scheduler::{Scheduler, Seeds, Task};
 use super::filter::Filter;
 use super::pipeline::{Content, Job, Outcome, Pipeline};
 use super::source::Site;
-use super::{CrawlOptions, Progress};
-use crate::page::address::is_absolute;
-use crate::query::audit::changes::committed_findings;
+use super::{CrawlOptions, Progress, TakeSnapshot};
 use crate::resource::{ErrorKind, Purpose, Resource};
+use crate::site::Address;
 use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
 
 /// One run over a site, from the first request to the closing of the file.
@@ -51,6 +50,7 @@ pub(super) struct Walk {
     was_rendered: bool,
     /// Until a refresh has kept the findings of the crawl before it.
     watch: Option<DifferenceWatch>,
+    take_snapshot: TakeSnapshot,
     /// Broken addresses found by this run.
     errors: u64,
 }
@@ -64,6 +64,7 @@ impl Walk {
         options: &CrawlOptions,
         earlier: &[CrawlOptions],
         filter: Filter,
+        take_snapshot: TakeSnapshot,
     ) -> rusqlite::Result<Self> {
         let watch = DifferenceWatch::start(&writer)?;
         let mut intern = |urls: &[String]| -> rusqlite::Result<Vec<UrlId>> {
@@ -104,6 +105,7 @@ impl Walk {
             ignored_robots: earlier.iter().any(|old| old.ignore_robots),
             was_rendered: earlier.iter().any(|old| old.render),
             watch,
+            take_snapshot,
             errors: 0,
             writer,
         })
@@ -202,7 +204,8 @@ impl Walk {
         let stored = self.writer.stored(id, purpose)?;
         let must_ask = self.requests.has_reply_at_hand(id) || self.cookie_retries.is_retried(id);
         // A folder's name may stand for another host's address, but not always for the same one.
-        let is_elsewhere = |url: &str| is_absolute(url) && !self.scheduler.is_on_own_host(url);
+        let is_elsewhere =
+            |url: &str| Address::of(url).is_web() && !self.scheduler.is_on_own_host(url);
         let recent = self.reuse.recent_finding(&stored, purpose);
         let recent = recent
             .filter(|_| is_elsewhere(&self.writer.url(id)) && !self.reuse.doubted.contains(&id));
@@ -245,7 +248,7 @@ impl Walk {
 
     pub(super) fn commit(&mut self) -> rusqlite::Result<()> {
         if let Some(watch) = self.watch.take() {
-            self.watch = watch.before_commit(&self.writer, committed_findings)?;
+            self.watch = watch.before_commit(&self.writer, self.take_snapshot)?;
         }
         self.writer.commit()
     }
@@ -296,7 +299,7 @@ impl Walk {
         let writer = self.writer.start_over()?;
         let watch = DifferenceWatch::start(&writer)?;
         self.unchanged.into_iter().try_for_each(|id| writer.confirm(id))?;
-        end_watch(watch, &writer)?;
+        end_watch(watch, &writer, self.take_snapshot)?;
         writer.finish(Ending::Interrupted, |_| true)
     }
 
@@ -312,7 +315,7 @@ impl Walk {
     /// Stores why addresses were left unread, deletes what a whole walk did not find, and closes
     /// the file.
     pub(super) fn finish(self, ending: Ending) -> rusqlite::Result<Totals> {
-        let Self { mut writer, scheduler, requests, watch, .. } = self;
+        let Self { mut writer, scheduler, requests, watch, take_snapshot, .. } = self;
         drop(requests);
         let visit = |id| scheduler.node(id).visit;
         for id in writer.url_ids() {
@@ -331,12 +334,16 @@ impl Walk {
                 |id| visit(id).is_wanted || visit(id).refusal.is_some(),
             )?;
         }
-        end_watch(watch, &writer)?;
+        end_watch(watch, &writer, take_snapshot)?;
         writer.finish(ending, |id| visit(id).reach.is_some())
     }
 }
 
-fn end_watch(watch: Option<DifferenceWatch>, writer: &Writer) -> rusqlite::Result<()> {
-    let watch = watch.map(|watch| watch.before_commit(writer, committed_findings)).transpose()?;
+fn end_watch(
+    watch: Option<DifferenceWatch>,
+    writer: &Writer,
+    take_snapshot: TakeSnapshot,
+) -> rusqlite::Result<()> {
+    let watch = watch.map(|watch| watch.before_commit(writer, take_snapshot)).transpose()?;
     watch.flatten().map_or(Ok(()), |watch| watch.end(writer))
 }

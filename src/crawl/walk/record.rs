@@ -51,8 +51,8 @@ pub(super) fn record(
             writer.set_validators(id, purpose, &version)?;
             (version, None)
         }
-        Content::Anchors(names) => {
-            writer.put_anchors(id, &names)?;
+        Content::Anchors((names, viewer)) => {
+            writer.put_anchors(id, &names, viewer)?;
             return Ok((Finding::Nothing, None));
         }
         Content::None => {

@@ -12,8 +12,9 @@ use super::payload;
 use crate::crawl::CrawlOptions;
 use crate::crawl::http::coding::BodyError;
 use crate::crawl::http::response;
-use crate::page::{Format, address};
+use crate::page::Format;
 use crate::resource::Resource;
+use crate::site::urls;
 
 /// The sitemap protocol's limit on one file, and a byte to tell that it was passed.
 const MAX_SITEMAP_BYTES: u64 = (50 << 20) + 1;
@@ -76,7 +77,7 @@ pub(super) struct Answer {
 
 /// An address as the crawl's `Url` columns spell it.
 pub(super) fn name(url: Url, options: &CrawlOptions) -> String {
-    address::strip_params(url, &options.strip_param).into()
+    urls::strip_params(url, &options.strip_param).into()
 }
 
 pub(super) fn read(
@@ -196,7 +197,7 @@ fn holds(url: &Url, resource: &Resource, start: &[u8], options: &CrawlOptions) -
 fn target(record: &Head, field: &str) -> Option<Url> {
     // Some archivers copy an address as it crossed the wire, in whatever encoding.
     let escaped = percent_encode(record.get_bytes(field)?, CONTROLS).to_string();
-    Url::parse(&escaped).ok().filter(address::is_web).map(address::bare)
+    urls::web(&escaped).map(urls::bare)
 }
 
 /// The head after any interim ones, such as `103 Early Hints`.

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::counts::grouped;
 use crate::crawl::http::coding::BodyError;
 use crate::crawl::{CrawlOptions, Observer, Progress};
-use crate::resource::Start;
+use crate::site::Start;
 
 /// An answer whose head and body have gone to the spool.
 #[derive(Clone, Copy)]

@@ -32,8 +32,9 @@ use super::sitemap::{self, Location, Sitemaps};
 use super::source::{Fetch, Plan, Reply, Site, Source, Want, too_large};
 use super::{CrawlOptions, Observer};
 use crate::Error;
-use crate::resource::{ErrorKind, Failure, Start};
-use crate::scope::HostKey;
+use crate::resource::{ErrorKind, Failure};
+use crate::site::Start;
+use crate::site::scope::HostKey;
 
 pub(super) fn open(
     paths: &[PathBuf],

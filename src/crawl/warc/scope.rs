@@ -3,8 +3,9 @@
 use url::{Position, Url};
 
 use crate::Error;
-use crate::page::address;
-use crate::scope::{Prefix, after_prefix};
+use crate::site::escapes::after_prefix;
+use crate::site::scope::Prefix;
+use crate::site::urls;
 
 pub(super) struct Scope(Vec<Part>);
 
@@ -31,7 +32,7 @@ impl Part {
         let is_path = text.starts_with('/');
         let whole = if is_path { format!("http://any{text}") } else { text.to_owned() };
         let remedy = "give a prefix like https://example.org/docs/ or /docs/";
-        match Url::parse(&whole).ok().filter(address::is_web).map(address::bare) {
+        match urls::web(&whole).map(urls::bare) {
             Some(url) if is_path => Ok(Self::Path(url[Position::BeforePath..].to_owned())),
             Some(url) => Ok(Self::Address(Prefix::new(url))),
             None => Err(Error::option("--scope", remedy)),

@@ -10,10 +10,12 @@ use url::Url;
 
 use super::{Kind, Link, Mention, one_line};
 use crate::page::address::{Base, Resolved};
+use crate::page::fragment::{Anchors, Viewer};
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::markdown::github::{self, Outside};
 use crate::page::references::References;
-use crate::page::{Namer, address, fragment, passwords, places, route};
+use crate::page::{Namer, fragment, passwords, places, route};
+use crate::site::Address;
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
 const BYTES_PER_LINK: usize = 48;
@@ -104,7 +106,7 @@ impl<'a> Resolver<'a> {
             return None;
         }
         let outside = github::outside(href, self.url.path().matches('/').count() - 1)?;
-        (!address::is_absolute(&self.namer.name(self.url.clone()))).then_some(outside)
+        (!Address::of(&self.namer.name(self.url.clone())).is_web()).then_some(outside)
     }
 
     /// A link's fragment as its route and its anchor, if the link leads to a route.
@@ -114,15 +116,16 @@ impl<'a> Resolver<'a> {
         route::split(fragment).or_else(|| Some((own?.to_owned(), fragment)))
     }
 
-    /// `anchors` are the document's own, one per line.
+    /// `anchors` are the document's own, one per line, and `viewer` is what shows it.
     pub(in crate::page) fn merge(
         &self,
         references: &References,
         source: &str,
         anchors: &str,
+        viewer: Option<Viewer>,
     ) -> Result<Merged, TooComplex> {
         let own = self.namer.name(self.url.clone());
-        let anchors = LazyCell::new(|| anchors.split('\n').collect::<HashSet<&str>>());
+        let anchors = LazyCell::new(|| Anchors::new(anchors, viewer));
         // `<base>` does not apply to headers.
         let header_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
         let places = places::locate(source, references.iter().map(|(it, ..)| it.offset));
@@ -176,7 +179,7 @@ impl<'a> Resolver<'a> {
             let is_own = link.address == own;
             let fragment = fragment::wanted(fragment).filter(|fragment| {
                 kind.is_hyperlink()
-                    && !(is_own && fragment::is_among(fragment, &anchors))
+                    && !(is_own && anchors.has(fragment))
                     && fragments.insert((index, *fragment))
             });
             let mut text_number = 0;

@@ -15,7 +15,7 @@ use super::limits::{Budget, MAX_NESTING, TooComplex};
 use super::references::References;
 use super::syntax::lists;
 use super::text::{self, Gap, Text};
-use super::{Page, STUB_TEXT_BYTES, encoding};
+use super::{Page, encoding, login};
 
 pub(super) use head::Head;
 
@@ -94,7 +94,6 @@ pub(super) struct Reader<'a> {
     guessed_encoding: Option<&'static Encoding>,
     /// Whether `--content` says what the main text is.
     has_content: bool,
-    skips_text: bool,
     open: Vec<OpenElement>,
     context: Context,
     text: Text,
@@ -103,6 +102,7 @@ pub(super) struct Reader<'a> {
     captured: Option<(Captured, usize)>,
     captured_text: String,
     has_script: bool,
+    has_login_field: bool,
     addresses: Addresses,
     outline: Outline,
     head: Head,
@@ -119,7 +119,6 @@ impl<'a> Reader<'a> {
             budget,
             guessed_encoding,
             has_content: false,
-            skips_text: false,
             open: Vec::new(),
             context: Context::default(),
             text: Text::with_capacity(source.len() / 3),
@@ -127,16 +126,11 @@ impl<'a> Reader<'a> {
             captured: None,
             captured_text: String::new(),
             has_script: false,
+            has_login_field: false,
             addresses: Addresses::default(),
             outline: Outline::default(),
             head: Head::default(),
         }
-    }
-
-    /// Leaves out the text once there is enough to know that the page is neither a forwarding stub
-    /// nor a shell for scripts.
-    pub(super) fn skipping_text(self, skips_text: bool) -> Self {
-        Self { skips_text, ..self }
     }
 
     /// Leaves out all text but the title and that of elements which `--content` matches.
@@ -157,9 +151,8 @@ impl<'a> Reader<'a> {
         self.context = self.context_of(element);
         let depth = self.open.len();
         let anchor = self.keep_anchors(element)?;
-        if self.context.in_main != outer.in_main || !self.has_enough_text() {
-            self.outline.open(element, anchor, self.context, depth, self.text.len());
-        }
+        self.outline.open(element, anchor, self.context, depth, self.text.len());
+        self.has_login_field |= !self.context.is_boilerplate && login::is_field(element);
         self.addresses.open(element, depth, self.source, self.budget)?;
         self.read_head(element)
     }
@@ -172,9 +165,6 @@ impl<'a> Reader<'a> {
             return;
         }
         self.addresses.text(text);
-        if self.has_enough_text() {
-            return;
-        }
         let added = self.context.counts().then(|| self.text.push(text));
         self.outline.text(text, added, self.context);
     }
@@ -211,12 +201,9 @@ impl<'a> Reader<'a> {
     pub(super) fn finish(self) -> Reading {
         let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
         let is_empty = self.outline.finish(&mut page);
+        page.has_login_field = self.has_login_field;
         page.is_script_shell = self.has_script && is_empty;
         Reading { page, references: self.addresses.references, head: self.head }
-    }
-
-    fn has_enough_text(&self) -> bool {
-        self.skips_text && self.text.len() >= STUB_TEXT_BYTES && self.outline.has_substance()
     }
 
     fn gap(&mut self, gap: Gap) {

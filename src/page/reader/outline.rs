@@ -187,7 +187,7 @@ impl Outline {
     }
 
     /// Whether the main text so far gives a visitor something before scripts run.
-    pub(super) fn has_substance(&self) -> bool {
+    fn has_substance(&self) -> bool {
         self.main.as_ref().unwrap_or(&self.body).substance >= EMPTY_BELOW_BYTES
     }
 

@@ -67,23 +67,6 @@ proptest! {
 
 proptest! {
     #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn skipping_the_text_changes_nothing_else(
-        pieces in prop::collection::vec(prop::sample::select(&[
-            "<main>", "</main>", "<nav>", "</nav>", "<noscript>", "</noscript>", "<h2 id=h>", "</h2>",
-            "<a href=x#y>link</a>", "<script></script>", "<meta http-equiv=refresh content='9;url=z'>",
-            "short", "LONG", "LONG",
-        ][..]), 0..12),
-    ) {
-        let html = pieces.concat().replace("LONG", &"word ".repeat(120));
-        let [whole, skipped] = [false, true].map(|skips| {
-            let selectors = Selectors::default().skipping_text(skips);
-            let mut page = read_with(Feed::Stream, limits::MAX_STEPS, html.as_bytes(), HTML, &selectors).unwrap();
-            page.complete(Detail::Faults).map(|()| page)
-        });
-        prop_assert_eq!(whole, skipped, "{}", html);
-    }
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Pa
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
     let document = Document { bytes, url: &url, content_type, headers: &headers };
     let mut page = parse(&document, selectors, Namer::new(&String::from, &Default::default()))?;
-    page.complete(Detail::Everything)?;
+    page.count_words()?;
     Ok(page)
 }
 

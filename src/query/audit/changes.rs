@@ -1,6 +1,6 @@
 //! Which findings the last refresh brought, and which it mended.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -9,8 +9,8 @@ use rusqlite::functions::FunctionFlags;
 
 use super::Unjudged;
 use crate::counts::counted;
-use crate::store::{self, Earlier, Targets};
-use crate::{CrawlOptions, Database, Ending, Error, Report};
+use crate::store::{self, Earlier, Snapshot};
+use crate::{Database, Ending, Error, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,7 +39,7 @@ pub(crate) enum EarlierFindings {
 
 /// The earlier findings, and what keeps the refresh from vouching that one of them is gone.
 pub(crate) struct Comparison {
-    targets: Targets,
+    targets: Snapshot,
     unjudged: Unjudged,
     /// Whether the refresh's options let it see less than the crawl before it.
     is_narrower: bool,
@@ -61,7 +61,7 @@ impl EarlierFindings {
         let (Self::Found(comparison), Some(old)) = (self, self.of(audit)) else {
             return Vec::new();
         };
-        let old: BTreeSet<&str> = old.iter().map(String::as_str).collect();
+        let old: BTreeSet<&str> = old.keys().map(String::as_str).collect();
         let describe = |&target: &&str| FindingChange {
             audit: audit.name().to_owned(),
             target: target.to_owned(),
@@ -74,7 +74,7 @@ impl EarlierFindings {
             .collect()
     }
 
-    fn of(&self, audit: &Report) -> Option<&BTreeSet<String>> {
+    fn of(&self, audit: &Report) -> Option<&BTreeMap<String, Vec<store::FindingLink>>> {
         if let Self::Found(it) = self { it.targets.get(audit.name()) } else { None }
     }
 }
@@ -102,9 +102,7 @@ impl Database {
     }
 
     fn is_refresh_narrower(&self) -> Result<bool, Error> {
-        let stored = self.read(store::last_two_options)?;
-        let options: Vec<CrawlOptions> =
-            stored.iter().filter_map(|json| serde_json::from_str(json).ok()).collect();
+        let options = self.read(store::last_two_options)?;
         Ok(matches!(&options[..], [new, old] if new.may_check_less_than(old)))
     }
 
@@ -150,7 +148,7 @@ impl Database {
     fn count_unchecked(&self, earlier: &Comparison, audits: &[Report]) -> Result<usize, Error> {
         let mut count = 0;
         for audit in audits {
-            let old = earlier.targets.get(audit.name()).into_iter().flatten();
+            let old = earlier.targets.get(audit.name()).into_iter().flat_map(BTreeMap::keys);
             let unchecked: Vec<_> = old.filter(|it| !earlier.was_checked_again(it)).collect();
             if !unchecked.is_empty() {
                 let now = self.targets(audit)?;
@@ -180,10 +178,19 @@ impl Database {
 
 /// What the audits find in the committed state of a file. One that fails is left out, and so is
 /// reported as not compared: a refresh must not fail over it.
-pub(crate) fn committed_findings(path: &Path) -> Targets {
+pub(crate) fn committed_findings(path: &Path) -> Snapshot {
     let audits = Database::open(path).and_then(|it| it.comparable_audits()).unwrap_or_default();
     let run = |database: &mut Option<Database>, audit: &Report| {
-        Some((audit.name().to_owned(), database.as_ref()?.targets(audit).ok()?))
+        Some((
+            audit.name().to_owned(),
+            database
+                .as_ref()?
+                .targets(audit)
+                .ok()?
+                .into_iter()
+                .map(|target| (target, Vec::new()))
+                .collect(),
+        ))
     };
     audits.par_iter().map_init(|| Database::open(path).ok(), run).flatten().collect()
 }

@@ -28,7 +28,8 @@ fn guess_addresses(connection: &Connection, findings: &mut [Finding]) -> rusqlit
         .prepare("SELECT Url FROM Resources WHERE Status = 200 ORDER BY Url DESC")?
         .query_map([], |row| row.get(0).map(|url: String| (loosely(&url), url)))?
         .collect::<Result<_, _>>()?;
-    let mut on_disk = connection.prepare("SELECT Near FROM _CaseMismatches WHERE Url = ?")?;
+    let mut on_disk = connection
+        .prepare("SELECT OtherCase FROM _MissingFiles WHERE Url = ? AND OtherCase NOT NULL")?;
     for Finding { target, fix, .. } in findings {
         let file = on_disk.query_row([&*target], |row| row.get(0)).optional()?;
         *fix = file.or_else(|| working.get(&loosely(target)).filter(|it| *it != target).cloned());

@@ -21,7 +21,7 @@ pub(crate) use self::evidence::{Evidence, Gap, Unjudged};
 use self::row::{Details, Row};
 use super::{Database, Report, nearest};
 use crate::Error;
-use crate::page::Detail;
+use crate::store::Keep;
 use crate::table::{self, RowSink, TableBuilder, Value};
 
 /// What `check` runs when no audit is named.
@@ -113,16 +113,16 @@ pub(crate) fn is_file_name(name: &str) -> bool {
 }
 
 /// How much of each page a crawl has to keep for these audits.
-pub(crate) fn detail_for(audits: &[Report]) -> Detail {
+pub(crate) fn detail_for(audits: &[Report]) -> Keep {
     let detail = |audit: &Report| {
         let sql = audit.sql().to_lowercase();
         match audit.tag("Reads") {
-            _ if sql.contains("keywords") || sql.contains("wordcounts") => Detail::Everything,
-            Some("faulty links") if audit.is_built_in() => Detail::Faults,
-            _ => Detail::Text,
+            _ if sql.contains("keywords") || sql.contains("wordcounts") => Keep::Everything,
+            Some("faulty links") if audit.is_built_in() => Keep::Faults,
+            _ => Keep::Text,
         }
     };
-    audits.iter().map(detail).max().unwrap_or(Detail::Faults)
+    audits.iter().map(detail).max().unwrap_or(Keep::Faults)
 }
 
 /// The built-in audit of this name. The error suggests a near one.

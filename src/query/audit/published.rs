@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use percent_encoding::percent_decode_str;
 use rusqlite::Connection;
 
-use crate::page::address;
+use crate::site::Address;
 
 /// The pages whose canonical is on another host.
 pub(super) const FOREIGN_CANONICALS: &str =
@@ -26,7 +26,7 @@ pub(super) fn published_address(connection: &Connection) -> rusqlite::Result<Opt
 
 /// The address of a folder's root, if a file's canonical address ends in the file's path.
 fn published_at(file: &str, canonical: &str) -> Option<String> {
-    if address::is_absolute(file) {
+    if Address::of(file).is_web() {
         return None;
     }
     let path = |text: &str| {

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Statement};
 
 use super::{Finding, Place, Source};
 use crate::table::{Table, TableBuilder, Value};
-use crate::{Database, Error, Report, store};
+use crate::{Database, Error, Report};
 
 /// No finding needs a longer text, and a template can repeat a long cell many times.
 const MAX_FILLED_BYTES: usize = 1_000_000;
@@ -32,7 +32,7 @@ impl<'a> Details<'a> {
         table: &Table,
     ) -> rusqlite::Result<Option<Self>> {
         let Some(query) = audit.paragraph("Details") else { return Ok(None) };
-        let mut statement = connection.prepare(&store::with_own_tables(connection, &query)?)?;
+        let mut statement = connection.prepare(&query)?;
         let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
         // All results are held in memory, which only a query of our own can be trusted with.
         let keys: Vec<&str> = audit.list("Details by").filter(|_| audit.is_built_in()).collect();

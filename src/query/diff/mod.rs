@@ -10,7 +10,7 @@ use rusqlite::{OptionalExtension, Row};
 
 use self::excerpt::excerpts;
 use self::pairing::Keys;
-use crate::page::address::is_absolute;
+use crate::site::Address;
 use crate::{Database, Error};
 
 /// One way in which a page differs.
@@ -56,7 +56,7 @@ pub(crate) fn diff(old: &Database, new: &Database) -> Result<Vec<Difference>, Er
 }
 
 /// What a crawl knows of an address, but for a page's text and links.
-struct Address {
+struct Entry {
     url: String,
     /// Or the cause, if it is broken without one.
     status: Option<String>,
@@ -82,7 +82,7 @@ const ADDRESSES: &str = "
         FROM Pages JOIN _PageFacts USING (Url))
     ORDER BY IsPage, IsIndexable, LENGTH(Url) DESC, Url";
 
-impl Address {
+impl Entry {
     fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             url: row.get(0)?,
@@ -99,7 +99,7 @@ impl Address {
     /// A copy on staging that names its twin in production as canonical is indexable once published.
     fn is_indexable_beside(&self, twin: &Self, twins_keys: &Keys) -> bool {
         let names_twin =
-            |it: &String| is_absolute(it) && twins_keys.of(it) == twins_keys.of(&twin.url);
+            |it: &String| Address::of(it).is_web() && twins_keys.of(it) == twins_keys.of(&twin.url);
         self.is_indexable
             || (self.canonical.as_ref().is_some_and(names_twin)
                 && self.url != twin.url
@@ -111,12 +111,12 @@ struct Crawl<'a> {
     database: &'a Database,
     keys: Keys,
     /// By key.
-    addresses: HashMap<String, Address>,
+    addresses: HashMap<String, Entry>,
 }
 
 impl<'a> Crawl<'a> {
     fn read(database: &'a Database, keys: Keys) -> Result<Self, Error> {
-        let keyed = |row: &Row<'_>| Address::from_row(row).map(|it| (keys.of(&it.url), it));
+        let keyed = |row: &Row<'_>| Entry::from_row(row).map(|it| (keys.of(&it.url), it));
         let addresses =
             database.read(|it| it.prepare(ADDRESSES)?.query_map([], keyed)?.collect())?;
         Ok(Self { database, keys, addresses })
@@ -129,7 +129,7 @@ impl<'a> Crawl<'a> {
 
 /// A page in one of the two crawls.
 #[derive(Clone, Copy)]
-struct Side<'a>(&'a Crawl<'a>, &'a Address);
+struct Side<'a>(&'a Crawl<'a>, &'a Entry);
 
 impl Side<'_> {
     /// Without the title, which is a field of its own.
@@ -156,7 +156,7 @@ impl Side<'_> {
     }
 }
 
-fn status(before: &Address, after: &Address) -> Option<Change> {
+fn status(before: &Entry, after: &Entry) -> Option<Change> {
     let (before, after) = (before.status.as_ref()?, after.status.as_ref()?);
     (before != after).then(|| Change::Changed("Status", [before, after].map(|it| Some(it.clone()))))
 }
@@ -191,7 +191,7 @@ fn unshared(lists: [&[String]; 2], keys: [&Keys; 2]) -> [Option<String>; 2] {
     // A preview may link to production in full, where the folder that is published there has a path.
     let keyed = [(0, 1), (1, 0)].map(|(own, other)| {
         let key = |name: &String| match keys[own].of(name) {
-            key if is_absolute(&key) => keys[other].of(name),
+            key if Address::of(&key).is_web() => keys[other].of(name),
             key => key,
         };
         Vec::from_iter(lists[own].iter().map(|name| (name, key(name))))

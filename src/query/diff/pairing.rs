@@ -1,16 +1,14 @@
 //! Gives the addresses of two crawls keys that are equal if they mean the same place in the site.
 
-use std::borrow::Cow;
-
-use percent_encoding::percent_decode_str;
 use url::Position;
 
-use crate::page::address;
 use crate::query::root::Root;
+use crate::site::escapes;
+use crate::site::{Address, paths};
 
 /// Makes the keys of one crawl.
 pub(super) struct Keys {
-    /// The root's host and port, and its decoded path.
+    /// The root's host and port, and its normalised path.
     root: Option<(String, String)>,
     /// Whether a folder is compared with a server, which has several addresses for one file.
     is_by_file: bool,
@@ -26,7 +24,7 @@ impl Keys {
         roots.map(|root| Self {
             root: root.url.as_ref().filter(|_| !has_many_hosts).map(|url| {
                 let host = &url[Position::BeforeHost..Position::AfterPort];
-                (host.to_owned(), decoded(url.path()).into_owned())
+                (host.to_owned(), escapes::normalise(url.path()))
             }),
             is_by_file,
             clean_urls: old.clean_urls || new.clean_urls,
@@ -35,7 +33,7 @@ impl Keys {
 
     /// The path below the root; elsewhere on its host, the path from `/`; or else the whole address.
     pub(super) fn of(&self, name: &str) -> String {
-        if !address::is_absolute(name) {
+        if !Address::of(name).is_web() {
             return self.file(name).to_owned();
         }
         let on_own_host = self.root.as_ref().and_then(|(host, folder)| {
@@ -44,9 +42,10 @@ impl Keys {
         });
         let Some((path, folder)) = on_own_host else { return name.to_owned() };
         let without_query = path.split_once('?').filter(|_| self.is_by_file);
-        let path = decoded(without_query.map_or(path, |(path, _)| path));
+        let path = escapes::normalise(without_query.map_or(path, |(path, _)| path));
         let is_root = folder.strip_suffix('/') == Some(&path) && self.is_by_file;
-        if is_root { "" } else { self.file(path.strip_prefix(folder).unwrap_or(&path)) }.to_owned()
+        let key = if is_root { "" } else { self.file(path.strip_prefix(folder).unwrap_or(&path)) };
+        if self.is_by_file { paths::decode(key) } else { key.to_owned() }
     }
 
     /// A path without the endings that a server adds or leaves out.
@@ -54,13 +53,9 @@ impl Keys {
         if !self.is_by_file {
             return path;
         }
-        let path = address::usual_path(path, self.clean_urls);
+        let path = paths::visitor_path(path, self.clean_urls);
         path.strip_suffix('/').filter(|it| !it.is_empty()).unwrap_or(path)
     }
-}
-
-fn decoded(path: &str) -> Cow<'_, str> {
-    percent_decode_str(path).decode_utf8().unwrap_or(path.into())
 }
 
 #[cfg(test)]

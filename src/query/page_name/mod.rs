@@ -1,36 +1,29 @@
 //! Finds the crawl's own `Url` for an address, a path or a file name, as a user or another tool
-//! spells it.
+//! writes it.
 
-mod spelling;
-
-use std::path::Path;
+mod candidates;
 
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
+use self::candidates::{Candidates, Matcher};
 use super::{Database, nearest};
 use crate::Error;
-use crate::page::address::Naming;
+use crate::site::{Site, Start};
+use crate::store;
 use crate::store::addresses::{self, Destination};
-use crate::store::{self, LastCrawl};
-use spelling::{Speller, Spellings};
 
 impl Database {
     /// The crawl's own `Url` for what a user typed, after redirects. An address that the crawl
-    /// knows as it stands is never respelt, even if it is broken.
+    /// knows as it stands is never changed, even if it is broken.
     pub(crate) fn find_page(&self, typed: &str) -> Result<Option<String>, Error> {
-        let crawl = self.last_crawl()?;
-        let source = crawl.as_ref().and_then(|crawl| crawl.sources.first()).map(Path::new);
-        let spellings = speller_for(crawl.as_ref()).of_typed(typed, source);
-        self.read(|connection| choose(spellings, |url| addresses::destination(connection, url)))
+        let candidates = Matcher::new(&self.site()?).of_typed(typed);
+        self.read(|connection| choose(candidates, |url| addresses::destination(connection, url)))
     }
 
     /// A hint for a page that [`Self::find_page`] did not find.
     pub(crate) fn unknown_page(&self, typed: &str) -> String {
-        let pages = self.read(|connection| {
-            connection.prepare("SELECT Url FROM Pages")?.query_map([], |row| row.get(0))?.collect()
-        });
-        let pages: Vec<String> = pages.unwrap_or_default();
+        let pages: Vec<String> = self.column("SELECT Url FROM Pages").unwrap_or_default();
         let ending = format!("/{}", typed.trim_start_matches('/'));
         let near = pages
             .iter()
@@ -51,14 +44,14 @@ impl Database {
 
 /// All addresses of a crawl in memory, to look up a whole column of another tool's export.
 pub(crate) struct AddressIndex {
-    speller: Speller,
+    matcher: Matcher,
     known: HashMap<String, Destination>,
 }
 
 impl AddressIndex {
     fn load(connection: &Connection) -> rusqlite::Result<Self> {
-        let speller = speller_for(store::last_crawl(connection)?.as_ref());
-        Ok(Self { speller, known: addresses::destinations(connection)? })
+        let site = store::last_crawl(connection)?.map(|crawl| crawl.site).unwrap_or_default();
+        Ok(Self { matcher: Matcher::new(&site), known: addresses::destinations(connection)? })
     }
 
     /// The crawl's own `Url` for an address or a path, after redirects.
@@ -67,28 +60,23 @@ impl AddressIndex {
             return Some(found.redirect.as_deref().unwrap_or(address).to_owned());
         }
         let look_up = |url: &str| Ok::<_, std::convert::Infallible>(self.known.get(url).cloned());
-        let Ok(page) = choose(self.speller.of_address(address), look_up);
+        let Ok(page) = choose(self.matcher.of_address(address), look_up);
         page
     }
 }
 
-fn speller_for(crawl: Option<&LastCrawl>) -> Speller {
-    let starts = crawl.iter().flat_map(|crawl| &crawl.starts).map(|start| start.page.as_str());
-    Speller::new(starts, crawl.map(LastCrawl::naming).unwrap_or_default())
-}
-
-/// The first known spelling of the same address wins. Among guesses, a page is preferred.
+/// The first known form of the same address wins. Among guesses, a page is preferred.
 fn choose<E>(
-    spellings: Spellings,
+    candidates: Candidates,
     mut look_up: impl FnMut(&str) -> Result<Option<Destination>, E>,
 ) -> Result<Option<String>, E> {
-    for url in spellings.same {
+    for url in candidates.same {
         if let Some(found) = look_up(&url)? {
             return Ok(Some(found.redirect.unwrap_or(url)));
         }
     }
     let mut other = None;
-    for url in spellings.guesses {
+    for url in candidates.guesses {
         match look_up(&url)? {
             Some(found) if found.is_page => return Ok(Some(found.redirect.unwrap_or(url))),
             Some(found) => other = other.or(Some(found.redirect.unwrap_or(url))),
@@ -98,10 +86,11 @@ fn choose<E>(
     Ok(other)
 }
 
-/// What typed text could stand for in a crawl with these start pages. The first spelling that the
+/// What typed text could stand for in a crawl with these start pages. The first candidate that the
 /// crawl knows is the one meant.
-pub(super) fn spellings(typed: &str, starts: &[String]) -> Vec<String> {
-    let speller = Speller::new(starts.iter().map(String::as_str), Naming::default());
-    let spellings = speller.of_typed(typed, None);
-    [spellings.same, spellings.guesses].concat()
+pub(super) fn candidates(typed: &str, starts: &[String]) -> Vec<String> {
+    let start = |page: &String| Start { source: page.clone(), page: page.clone() };
+    let site = Site { starts: starts.iter().map(start).collect(), ..Site::default() };
+    let candidates = Matcher::new(&site).of_typed(typed);
+    [candidates.same, candidates.guesses].concat()
 }

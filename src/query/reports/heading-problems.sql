@@ -14,7 +14,7 @@ WITH Faults AS MATERIALIZED (
     WHERE NOT IsScriptShell -- its scripts may add one
     UNION ALL
     SELECT Url, 'several h1', SUBSTR(GROUP_CONCAT(Heading, ' | '), 1, 200)
-    FROM PageSections
+    FROM _PageSections
     WHERE Level = 1
     GROUP BY Url
     HAVING COUNT(*) > 1
@@ -24,8 +24,8 @@ WITH Faults AS MATERIALIZED (
     FROM (
         SELECT This.Url, MIN(This.Position),
                FORMAT('h%d to h%d at "%s"', Above.Level, This.Level, This.Heading) AS Skip
-        FROM PageSections AS This
-        CROSS JOIN PageSections AS Above ON Above.Url = This.Url AND Above.Position = This.Position - 1
+        FROM _PageSections AS This
+        CROSS JOIN _PageSections AS Above ON Above.Url = This.Url AND Above.Position = This.Position - 1
         WHERE This.Level > 2 AND This.Level > Above.Level + 1
         GROUP BY This.Url
     )

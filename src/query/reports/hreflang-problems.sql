@@ -30,8 +30,8 @@ WITH Codes (Languages, Regions) AS (
 ),
 Alternates AS MATERIALIZED (
     SELECT Url, SUBSTR(Name, 10) AS Code, Value AS Link,
-           (SELECT Target FROM LinkDetails WHERE Url = PageMeta.Url AND Link = Value) AS Target
-    FROM PageMeta
+           (SELECT Target FROM LinkDetails WHERE Url = _PageMeta.Url AND Link = Value) AS Target
+    FROM _PageMeta
     WHERE Name GLOB 'hreflang:*'
 ),
 Invalid AS MATERIALIZED (

@@ -8,5 +8,5 @@ SELECT Url
 FROM Pages
 WHERE (Depth IS NULL OR Depth > 0)
   AND Url NOT IN (SELECT Url FROM Ranks)
-  AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$' -- the server shows it unasked
+  AND Url NOT IN (SELECT Url FROM _ErrorPages)
 ORDER BY Url

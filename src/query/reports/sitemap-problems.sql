@@ -27,7 +27,7 @@ FROM (
     SELECT Url, 'not listed in a sitemap'
     FROM Pages
     WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url AND Indexable IS NOT 0
-      AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$'
+      AND Url NOT IN (SELECT Url FROM _ErrorPages)
       AND EXISTS (SELECT 1 FROM _SitemapEntries)
 )
 WHERE Problem IS NOT NULL

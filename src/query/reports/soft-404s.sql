@@ -11,12 +11,12 @@
 -- the page that --probe-404 got, apart from the words of each one's own address.
 WITH Judged AS (
     SELECT Url, Title FROM Pages
-    WHERE Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$'
+    WHERE Url NOT IN (SELECT Url FROM _ErrorPages)
 ),
 Labels AS (
     SELECT Url, Title AS Label FROM Judged
     UNION ALL
-    SELECT Url, Heading FROM Judged CROSS JOIN PageSections USING (Url)
+    SELECT Url, Heading FROM Judged CROSS JOIN _PageSections USING (Url)
     WHERE Position <= 3 AND (Position = 1 OR Level = 1)
 ),
 SayingSo AS MATERIALIZED (SELECT Url FROM Labels WHERE Label REGEXP '(?ix)
@@ -37,7 +37,7 @@ LabelledAlike AS MATERIALIZED (
     SELECT Page.Url, Probe.Url AS ProbeUrl
     FROM _Probes404 AS Probe CROSS JOIN Judged AS Page
     WHERE Label IS NOT NULL AND 1 = TEXT_SIMILARITY(
-        CONCAT_WS(' ', Title, (SELECT Heading FROM PageSections WHERE Url = Page.Url AND Position = 1)),
+        CONCAT_WS(' ', Title, (SELECT Heading FROM _PageSections WHERE Url = Page.Url AND Position = 1)),
         Label, Page.Url || ' ' || Probe.Url)
 )
 SELECT Url

@@ -8,7 +8,7 @@
 --
 -- A block is one item, a list of items, or a @graph of them. Value is its beginning.
 WITH RECURSIVE Blocks AS MATERIALIZED (
-    SELECT Url, Value, JSON_VALID(Value) AS Parses FROM PageMeta WHERE Name = 'json-ld'
+    SELECT Url, Value, JSON_VALID(Value) AS Parses FROM _PageMeta WHERE Name = 'json-ld'
 ),
 Items (Url, Item) AS (
     SELECT Url, JSON(Value) FROM Blocks WHERE Parses

@@ -11,5 +11,5 @@ SELECT Url
 FROM Pages
 WHERE Depth IS NULL
   AND EXISTS (SELECT 1 FROM Pages WHERE Depth IS NOT NULL) -- without a start page, nothing is known
-  AND Url NOT REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$' -- the server shows it unasked
+  AND Url NOT IN (SELECT Url FROM _ErrorPages)
 ORDER BY Url

@@ -68,7 +68,9 @@ impl Spark {
             hints.extend(unjudged_robots(all_and_undated_hits(&mut views)?));
         }
         for table in self.tables.iter().filter(|table| table.path.is_none()) {
-            if statement::tokens(report.sql()).any(|it| it.eq_ignore_ascii_case(table.name)) {
+            if statement::tokens(report.sql())
+                .any(|token| token.trim_start_matches('_').eq_ignore_ascii_case(table.name))
+            {
                 hints.push(format!("the exports are older than {}; export again", table.name));
             }
         }
@@ -102,14 +104,14 @@ fn all_and_undated_hits(views: &mut Views) -> Result<(i64, i64), Error> {
 
 /// The `Url` for what was typed, after redirects.
 fn find_page(views: &mut Views, typed: &str) -> Result<Option<String>, Error> {
-    let starts = views.texts("SELECT Url FROM _Pages WHERE Depth = 0 ORDER BY Url", &[])?;
-    let spellings = json!(page_name::spellings(typed, &starts)).to_string();
+    let starts = views.texts("SELECT Url FROM _ExportedPages WHERE Depth = 0 ORDER BY Url", &[])?;
+    let spellings = json!(page_name::candidates(typed, &starts)).to_string();
     let query = "SELECT /*+ BROADCAST(Typed) */ Url
                  FROM (SELECT pos, COALESCE(Target, col) AS Url
                        FROM posexplode(from_json(:spellings, 'array<string>'))
                        LEFT JOIN _Landings ON Link = col) AS Typed
-                 JOIN (SELECT Url FROM _Pages UNION ALL SELECT Url FROM _Resources
-                       UNION ALL SELECT Target FROM _LinkDetails) USING (Url)
+                 JOIN (SELECT Url FROM _ExportedPages UNION ALL SELECT Url FROM _ExportedResources
+                       UNION ALL SELECT Target FROM _ExportedLinkDetails) USING (Url)
                  ORDER BY pos LIMIT 1";
     Ok(views.texts(query, &[(":spellings", spellings.into())])?.pop())
 }

@@ -25,7 +25,7 @@ impl Views {
     pub(super) fn new(session: Session, tables: &[Exported]) -> Self {
         let files = tables
             .iter()
-            .map(|table| (format!("_{}", table.name), Definition::Files(table.clone())));
+            .map(|table| (format!("_Exported{}", table.name), Definition::Files(table.clone())));
         let statements = include_str!("views.sql").split(';').filter_map(|sql| {
             // `CACHE TABLE name` or `CREATE TEMP VIEW name`.
             let name = tokens(sql).skip_while(|it| !["TABLE", "VIEW"].contains(it)).nth(1)?;

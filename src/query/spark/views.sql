@@ -1,5 +1,5 @@
--- The public tables as one crawl of all the sites would have them. This is Spark's SQL. _Pages,
--- _Keywords and so on are the exported files, with each file's name as the column Part.
+-- The public tables as one crawl of all the sites would have them. This is Spark's SQL.
+-- _ExportedPages and so on are the exported files, with each file's name as the column Part.
 --
 -- What the parts disagree on is cached first. Spark then knows that it is little, broadcasts it, and
 -- leaves the large tables unshuffled. A semicolon ends a statement here, even in a comment.
@@ -12,7 +12,7 @@ SELECT * FROM (
            ROW_NUMBER() OVER (
                PARTITION BY Url ORDER BY Words IS NULL, Status IS NULL, FetchedAt DESC, Part
            ) > 1 AS IsSuperseded
-    FROM _Resources FULL JOIN _Pages USING (Url, Part)
+    FROM _ExportedResources FULL JOIN _ExportedPages USING (Url, Part)
 )
 WHERE IsSuperseded OR Redirect IS NOT NULL;
 
@@ -42,7 +42,7 @@ LEFT JOIN Hop AS k ON k.Url = j.Next;
 CREATE TEMP VIEW _Links AS
 SELECT Url, Link, Kind, Text, Nofollow, Line, Col, Href, l.Target AS TargetInPart,
        IF(l.Target IS NULL, NULL, COALESCE(_Landings.Target, Link)) AS Target
-FROM _LinkDetails AS l
+FROM _ExportedLinkDetails AS l
 ANTI JOIN _Superseded USING (Url, Part)
 LEFT JOIN _Landings USING (Link);
 
@@ -52,7 +52,7 @@ CACHE TABLE _Relinked AS SELECT DISTINCT Url FROM _Links WHERE Target <> TargetI
 
 CREATE TEMP VIEW Hyperlinks AS
 SELECT Url, Link
-FROM _Hyperlinks ANTI JOIN _Superseded USING (Url, Part) ANTI JOIN _Relinked USING (Url)
+FROM _ExportedHyperlinks ANTI JOIN _Superseded USING (Url, Part) ANTI JOIN _Relinked USING (Url)
 UNION ALL
 SELECT DISTINCT Url, Target
 FROM _Links SEMI JOIN _Relinked USING (Url)
@@ -67,30 +67,30 @@ CREATE TEMP VIEW Ranks AS SELECT Link AS Url, COUNT(*) AS Rank FROM Hyperlinks G
 CREATE TEMP VIEW Wordcounts AS
 SELECT Word, SUM(Times) AS Freq, SUM(Places) AS Pages
 FROM (
-    SELECT Word, Freq AS Times, Pages AS Places FROM _Wordcounts
+    SELECT Word, Freq AS Times, Pages AS Places FROM _ExportedWordcounts
     UNION ALL
-    SELECT Word, -Freq, -1 FROM _Keywords SEMI JOIN _Superseded USING (Url, Part)
+    SELECT Word, -Freq, -1 FROM _ExportedKeywords SEMI JOIN _Superseded USING (Url, Part)
 )
 GROUP BY Word
 HAVING SUM(Places) > 0;
 
 CREATE TEMP VIEW Keywords AS
-SELECT * EXCEPT (Part) FROM _Keywords ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedKeywords ANTI JOIN _Superseded USING (Url, Part);
 
 CREATE TEMP VIEW Pages AS
-SELECT * EXCEPT (Part) FROM _Pages ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedPages ANTI JOIN _Superseded USING (Url, Part);
 
 CREATE TEMP VIEW PageText AS
-SELECT * EXCEPT (Part) FROM _PageText ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedPageText ANTI JOIN _Superseded USING (Url, Part);
 
 CREATE TEMP VIEW Fields AS
-SELECT * EXCEPT (Part) FROM _Fields ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedFields ANTI JOIN _Superseded USING (Url, Part);
 
 CREATE TEMP VIEW PageSections AS
-SELECT * EXCEPT (Part) FROM _PageSections ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedPageSections ANTI JOIN _Superseded USING (Url, Part);
 
 CREATE TEMP VIEW PageMeta AS
-SELECT * EXCEPT (Part) FROM _PageMeta ANTI JOIN _Superseded USING (Url, Part);
+SELECT * EXCEPT (Part) FROM _ExportedPageMeta ANTI JOIN _Superseded USING (Url, Part);
 
 -- No part can see a loop that runs through another.
 CREATE TEMP VIEW Resources AS
@@ -99,27 +99,35 @@ SELECT Url, Status, ContentType, Bytes, Millis, Redirect,
        IF(Loops, 'redirects in a loop', Error) AS Error,
        FetchedAt,
        IF(Loops, 1, Broken) AS Broken
-FROM _Resources
+FROM _ExportedResources
 ANTI JOIN (SELECT Url, Part FROM _Exceptions WHERE IsSuperseded) USING (Url, Part)
 LEFT JOIN _Landings ON Link = Url;
 
-CREATE TEMP VIEW Hits AS SELECT Url, Status, SUM(Hits) AS Hits FROM _Hits GROUP BY Url, Status;
+CREATE TEMP VIEW Hits AS SELECT Url, Status, SUM(Hits) AS Hits FROM _ExportedHits GROUP BY Url, Status;
 
 -- A part that was exported before there were days and robots has its hits without them.
 CREATE TEMP VIEW DailyHits AS
 SELECT Url, Status, Day, Robot, SUM(Hits) AS Hits
 FROM (
-    SELECT Url, Status, Day, Robot, Hits FROM _DailyHits
+    SELECT Url, Status, Day, Robot, Hits FROM _ExportedDailyHits
     UNION ALL
     SELECT Url, Status, NULL, NULL, Hits
-    FROM _Hits ANTI JOIN (SELECT DISTINCT Part FROM _DailyHits) USING (Part)
+    FROM _ExportedHits ANTI JOIN (SELECT DISTINCT Part FROM _ExportedDailyHits) USING (Part)
 )
 GROUP BY Url, Status, Day, Robot;
 
 -- Every start address. Resources tells which of them failed.
 CREATE TEMP VIEW _FailedStarts AS
 SELECT Link, COALESCE(Target, Link) AS Target
-FROM (SELECT DISTINCT EXPLODE(FROM_JSON(Sources, 'ARRAY<STRING>')) AS Link FROM _Crawls)
+FROM (SELECT DISTINCT EXPLODE(FROM_JSON(Sources, 'ARRAY<STRING>')) AS Link FROM _ExportedCrawls)
 LEFT JOIN _Landings USING (Link);
 
-CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _Crawls;
+CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _ExportedCrawls;
+
+-- The names by which reports read these three in SQLite, where a user's table may have the plain one.
+CREATE TEMP VIEW _PageSections AS SELECT * FROM PageSections;
+CREATE TEMP VIEW _PageMeta AS SELECT * FROM PageMeta;
+CREATE TEMP VIEW _DailyHits AS SELECT * FROM DailyHits;
+
+CREATE TEMP VIEW _ErrorPages AS
+SELECT Url FROM Pages WHERE Url REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$';

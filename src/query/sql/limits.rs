@@ -16,6 +16,9 @@ pub(crate) fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
     // The guard forbids setting pragmas, ours too.
     connection.authorizer(None::<fn(rusqlite::hooks::AuthContext<'_>) -> _>)?;
     // Sorting in memory counts against the cap, where temporary files could fill the disk.
-    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
+    connection.execute_batch("PRAGMA temp_store = MEMORY")?;
+    // That has dropped the temporary views.
+    crate::store::prepare_for_reading(connection)?;
+    connection.execute_batch("PRAGMA query_only = ON")?;
     super::guard(connection)
 }

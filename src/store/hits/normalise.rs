@@ -7,16 +7,14 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use hashbrown::{HashMap, HashSet};
-use percent_encoding::percent_decode_str;
 use regex::{Captures, Regex};
 use rusqlite::Connection;
 use url::{Position, Url};
 
-use crate::page::address::{self, Naming};
+use crate::site::{Address, Site, escapes, paths, urls};
 use crate::store::last_crawl;
 use crate::textfile::access_log::{self, secrets};
 
-const INDEX_FILE: &str = "index.html";
 /// This origin is put before a path so that it parses as a URL, when the real host is unknown.
 const PLACEHOLDER_ORIGIN: &str = "https://host.invalid";
 
@@ -36,25 +34,25 @@ enum CrawlKind {
 
 impl Normaliser {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
-        let naming = last_crawl(connection)?.map(|crawl| crawl.naming()).unwrap_or_default();
+        let site = last_crawl(connection)?.map(|crawl| crawl.site).unwrap_or_default();
         let select_urls = |query| -> rusqlite::Result<Vec<String>> {
             connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
         };
         let pages =
             select_urls("SELECT Url FROM Pages ORDER BY Depth IS NOT 0, PageRank DESC, Url")?;
         let kind = match pages.first().map(|start| (start, Url::parse(start))) {
-            Some((_, Ok(start))) if address::is_web(&start) => CrawlKind::Web(Web::new(
+            Some((_, Ok(start))) if urls::is_web(&start) => CrawlKind::Web(Web::new(
                 &start,
                 &pages,
                 &select_urls("SELECT Url FROM Resources ORDER BY Url")?,
             )),
             Some((start, _)) if !start.starts_with('/') => {
                 let others = select_urls("SELECT Url FROM Resources WHERE Status = 200")?;
-                CrawlKind::Folder(Folder::new(&naming, pages.into_iter().chain(others).collect()))
+                CrawlKind::Folder(Folder::new(&site, pages.into_iter().chain(others).collect()))
             }
             _ => CrawlKind::Paths,
         };
-        Ok(Self { kind, strip_param: naming.strip_param })
+        Ok(Self { kind, strip_param: site.strip_param })
     }
 
     /// Returns the part of a target that decides its `Url`. A folder's URLs ignore the query.
@@ -79,12 +77,8 @@ impl Normaliser {
         }
         let target = match &self.kind {
             _ if self.is_crawled(stored) => return None,
-            CrawlKind::Folder(folder) if !address::is_absolute(stored) => {
-                let path = address::usual_path(stored, false);
-                format!("{}/{}", folder.prefix, path)
-                    .replace('%', "%25")
-                    .replace('?', "%3F")
-                    .replace('#', "%23")
+            CrawlKind::Folder(folder) if !Address::of(stored).is_web() => {
+                format!("{}/{}", folder.prefix, paths::encode(paths::visitor_path(stored, false)))
             }
             CrawlKind::Folder(folder) => stored.strip_prefix(&folder.origin)?.to_owned(),
             CrawlKind::Web(web) => {
@@ -115,7 +109,7 @@ impl Normaliser {
         let Ok(url) = Url::parse(&[origin, &unescape(target)].concat()) else {
             return target.to_owned();
         };
-        let url = address::strip_params(address::bare(url), &self.strip_param);
+        let url = urls::strip_params(urls::bare(url), &self.strip_param);
         match &self.kind {
             CrawlKind::Paths => url[Position::BeforePath..].to_owned(),
             CrawlKind::Folder(folder) => folder.file_for(url.path()),
@@ -146,51 +140,33 @@ struct Folder {
 }
 
 impl Folder {
-    fn new(naming: &Naming, files: HashSet<String>) -> Self {
-        let base = naming.base_url.as_deref().and_then(|base| Url::parse(base).ok());
+    fn new(site: &Site, files: HashSet<String>) -> Self {
+        let base = site.base();
         let origin = base
             .as_ref()
             .map_or(PLACEHOLDER_ORIGIN.into(), |base| base.origin().ascii_serialization());
-        let prefix = decoded(base.as_ref().map_or("", Url::path)).trim_end_matches('/').to_owned();
-        Self { origin, prefix, clean_urls: naming.clean_urls, files }
+        let prefix = base.as_ref().map_or("", Url::path).trim_end_matches('/').to_owned();
+        Self { origin, prefix, clean_urls: site.clean_urls, files }
     }
 
     /// Returns the file that a link to `path` would reach, or an absolute URL if the path is outside
     /// the folder.
     fn file_for(&self, path: &str) -> String {
-        let whole = decoded(path);
-        let inside = whole.strip_prefix(&self.prefix);
-        let Some(inside) = inside.filter(|rest| rest.is_empty() || rest.starts_with('/')) else {
+        let Some(inside) = paths::inside(path, &self.prefix) else {
             return [&self.origin, path].concat();
         };
-        let name =
-            inside.split('/').filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("/");
-        if name.is_empty() {
-            return INDEX_FILE.to_owned();
-        }
-        let (index, clean) = (format!("{name}/{INDEX_FILE}"), format!("{name}.html"));
-        let clean = self.clean_urls.then_some(clean);
-        // The likeliest file comes first. If none exists, the hit goes to that one as a missing file.
-        let candidates = match inside.ends_with('/') {
-            true => [Some(index), clean, None],
-            false => [Some(name), clean, Some(index)],
-        };
-        let mut candidates = candidates.iter().flatten();
-        let found = candidates.clone().find(|file| self.files.contains(*file));
-        found.or(candidates.next()).cloned().unwrap_or_default()
+        let name = paths::requested_name(inside);
+        paths::find_file(&name, self.clean_urls, |file| self.files.contains(file))
+            .unwrap_or_else(|| paths::missing_file(&name))
     }
-}
-
-fn decoded(path: &str) -> Cow<'_, str> {
-    percent_decode_str(path).decode_utf8_lossy()
 }
 
 /// A site that was crawled over HTTP, whose URLs are absolute.
 struct Web {
     /// The start page's origin stands in for the scheme and host, which a target does not have.
     origin: String,
-    /// Maps each target, both as written and as its [`escape_free_key`], to the crawl's URL.
-    urls_by_target: HashMap<Vec<u8>, String>,
+    /// Maps each target, both as written and normalised, to the crawl's URL.
+    urls_by_target: HashMap<String, String>,
     crawled_urls: HashSet<String>,
     hosts: HashSet<String>,
 }
@@ -209,7 +185,7 @@ impl Web {
         let mut urls_by_target = HashMap::new();
         for url in urls {
             let target = &url[Position::BeforePath..];
-            for key in [target.into(), escape_free_key(target)] {
+            for key in [target.into(), escapes::normalise(target)] {
                 urls_by_target.entry(key).or_insert_with(|| url.to_string());
             }
         }
@@ -218,15 +194,8 @@ impl Web {
 
     fn url_for(&self, url: Url) -> String {
         let target = &url[Position::BeforePath..];
-        let exact = self.urls_by_target.get(target.as_bytes());
-        let crawled = exact.or_else(|| self.urls_by_target.get(&escape_free_key(target)));
+        let exact = self.urls_by_target.get(target);
+        let crawled = exact.or_else(|| self.urls_by_target.get(&escapes::normalise(target)));
         crawled.cloned().unwrap_or_else(|| url.into())
     }
-}
-
-/// Returns a key that is the same for `~`, `%7e` and `%7E`. It differs for `/` and `%2F`, because
-/// each real delimiter is followed by a byte that UTF-8 never uses.
-fn escape_free_key(target: &str) -> Vec<u8> {
-    let parts = target.split_inclusive(['/', '?', '&', '=']);
-    parts.flat_map(|part| percent_decode_str(part).chain([0xff])).collect()
 }

@@ -3,7 +3,7 @@
 use super::Writer;
 use crate::store::history::{self, Ending};
 use crate::store::totals::{Totals, totals};
-use crate::store::{UrlId, derive, hits, resources};
+use crate::store::{UrlId, derive, hits, list, resources};
 
 impl Writer {
     /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
@@ -50,7 +50,8 @@ impl Writer {
                 unlisted.into_iter().filter(|&id| !is_used(id)).collect()
             }
         };
-        let starts: Vec<_> = self.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
+        let starts: Vec<_> =
+            self.site.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
         let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
         // Freed before the sorts claim their memory.
         drop((urls, keywords));
@@ -64,6 +65,7 @@ impl Writer {
             connection.execute("DELETE FROM _words WHERE pages = 0", [])?;
             derive::derive(&mut store, &starts)?;
         }
+        list::judge_fragments(store.connection())?;
         history::end(store.connection(), crawl, ending)?;
         hits::match_to_crawl(store.connection())?;
         let totals = totals(store.connection(), crawl > 1)?;

@@ -8,15 +8,17 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::history::{self, Ending};
+use super::keep::{Keep, UnstoredValidLinks};
 use super::keywords::Keywords;
 use super::landings::Landings;
-use super::links::SoundLinks;
 use super::pages::StoredRendering;
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
-use crate::page::{Detail, Link, Page, address};
-use crate::resource::{Failure, Purpose, Resource, Start};
+use crate::page::fragment::Viewer;
+use crate::page::{Link, Page, login};
+use crate::resource::{Failure, Purpose, Resource};
+use crate::site::Site;
 
 /// Writes one run of the crawler.
 pub(crate) struct Writer {
@@ -25,7 +27,7 @@ pub(crate) struct Writer {
     keywords: Keywords,
     landings: Landings,
     stylesheets: Stylesheets,
-    sound_links: SoundLinks,
+    unstored_links: UnstoredValidLinks,
     crawl: i64,
     /// The hash of the options that pages are parsed with.
     options_hash: i64,
@@ -33,7 +35,7 @@ pub(crate) struct Writer {
     sources: Vec<String>,
     /// As JSON.
     options: String,
-    starts: Vec<Start>,
+    site: Site,
     /// By address id: false if it is new in this run and has no answer yet, which spares a lookup.
     may_have_rows: Vec<bool>,
     /// Whether scores and anchors need working out again.
@@ -47,13 +49,13 @@ impl Writer {
         resume: bool,
         sources: &[String],
         options: &str,
-        starts: Vec<Start>,
+        site: Site,
         options_hash: i64,
     ) -> rusqlite::Result<Self> {
         let connection = store.connection();
         let last = history::last_crawl(connection)?;
         let resumed = last.as_ref().filter(|_| resume).map(|last| last.id);
-        let crawl = history::record(connection, resumed, sources, Some(options), &starts)?;
+        let crawl = history::record(connection, resumed, sources, Some(options), &site)?;
         if crawl == 1 {
             indexes::drop(connection)?;
         }
@@ -67,24 +69,25 @@ impl Writer {
             keywords: Keywords::load(connection)?,
             landings: Landings::load(connection)?,
             stylesheets: Stylesheets::load(connection)?,
-            sound_links: SoundLinks::default(),
-            stale: last.is_none_or(|last| last.ending != Ending::Complete || last.starts != starts)
-                || !resources::with_anchors(connection)?.is_empty(),
+            unstored_links: UnstoredValidLinks::default(),
+            stale: last.is_none_or(|last| {
+                last.ending != Ending::Complete || last.site.starts != site.starts
+            }) || !resources::with_anchors(connection)?.is_empty(),
             store,
             crawl,
             options_hash,
             is_resumed: resume,
             sources: sources.to_vec(),
             options: options.to_owned(),
-            starts,
+            site,
         })
     }
 
     /// Undoes all of a run that has not committed yet, and begins it again.
     pub(crate) fn start_over(self) -> rusqlite::Result<Self> {
-        let Self { store, is_resumed, sources, options, starts, options_hash, .. } = self;
+        let Self { store, is_resumed, sources, options, site, options_hash, .. } = self;
         store.roll_back()?;
-        Self::new(store, is_resumed, &sources, &options, starts, options_hash)
+        Self::new(store, is_resumed, &sources, &options, site, options_hash)
     }
 
     pub(super) fn connection(&self) -> &Connection {
@@ -158,7 +161,7 @@ impl Writer {
 
     pub(crate) fn edges(&self, page: UrlId) -> rusqlite::Result<Vec<Edge>> {
         let mut edges = links::edges(self.connection(), page)?;
-        edges.extend(self.sound_links.edges(page));
+        edges.extend(self.unstored_links.edges(page));
         self.urls.verify(edges.iter().map(|edge| edge.id()))?;
         Ok(edges)
     }
@@ -178,9 +181,14 @@ impl Writer {
     }
 
     /// Adds the anchors of a page that is not indexed to its answer.
-    pub(crate) fn put_anchors(&mut self, id: UrlId, names: &str) -> rusqlite::Result<()> {
+    pub(crate) fn put_anchors(
+        &mut self,
+        id: UrlId,
+        names: &str,
+        viewer: Option<Viewer>,
+    ) -> rusqlite::Result<()> {
         self.stale = true;
-        resources::put_anchors(self.connection(), id, names)
+        resources::put_anchors(self.connection(), id, names, viewer)
     }
 
     /// Records that the server said "not modified".
@@ -227,15 +235,19 @@ impl Writer {
                 self.note_change(id, "changed")?;
             }
         } else {
-            if self.store.detail() == Detail::Everything {
+            if self.store.keep() == Keep::Everything {
                 self.keywords.add(connection, id, &page.words)?;
             }
             self.note_change(id, "added")?;
         }
         self.stale = true;
-        pages::insert(connection, id, page, version, self.options_hash)?;
-        if self.store.detail() == Detail::Faults && !address::is_absolute(self.urls.name(id)) {
-            self.sound_links.add_read_file(id);
+        let is_login_form = login::is_login_form(page, self.urls.name(id), false);
+        pages::insert(connection, id, page, is_login_form, version, self.options_hash)?;
+        if self.store.keep().has_text_of(page) {
+            pages::insert_text(connection, id, page)?;
+        }
+        if self.store.keep() == Keep::Faults && self.site.is_of_files() {
+            self.unstored_links.add_read_file(id);
         }
         self.put_links(id, &page.links)
     }
@@ -255,8 +267,8 @@ impl Writer {
     }
 
     fn put_links(&mut self, id: UrlId, links: &[Link]) -> rusqlite::Result<Vec<Edge>> {
-        let Self { store, urls, landings, sound_links, .. } = self;
-        links::insert(store.connection(), id, links, urls, landings, sound_links)
+        let Self { store, urls, landings, unstored_links, .. } = self;
+        links::insert(store.connection(), id, links, urls, landings, unstored_links)
     }
 
     /// Removes the page at an address, if there is one.

@@ -3,8 +3,8 @@
 use maud::{Markup, html};
 use rusqlite::Connection;
 
-use crate::page::address::is_absolute;
 use crate::query::audit::{self, Place, Source};
+use crate::site::Address;
 use crate::web::html::{Links, Written, readable, text, with_readable_addresses};
 
 /// All that one audit has against one target.
@@ -78,7 +78,7 @@ impl Target {
                 return Ok(new(address, fragment, true));
             }
         }
-        Ok(new(target, "", is_absolute(target)))
+        Ok(new(target, "", Address::of(target).is_web()))
     }
 
     /// Whether this is its address, with any fragment.

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::{Findings, SEVERITIES, tone};
 use crate::counts::grouped;
-use crate::page::address::is_absolute;
+use crate::site::Address;
 use crate::table::{TableBuilder, Value};
 use crate::web::html::{Links, readable};
 use crate::{Database, Error, Report};
@@ -35,17 +35,20 @@ impl Folders {
 
     /// The deepest folder that an address is in. A file in a folder without pages counts for the top.
     pub(super) fn holding(&self, url: &str) -> &str {
-        let path = url.split('?').next().filter(|_| is_absolute(url)).unwrap_or(url);
+        let path = Address::of(url).without_query();
         let known = |name: &str| self.0.get_key_value(name).map(|(name, _)| name.as_str());
         let above = path.rmatch_indices('/').find_map(|(at, _)| known(&path[..=at]));
         // A site's top may be addressed without its final slash.
-        let top = || if is_absolute(url) { known(&format!("{path}/")) } else { known(TOP) };
+        let top =
+            || if Address::of(url).is_web() { known(&format!("{path}/")) } else { known(TOP) };
         above.or_else(top).unwrap_or(ELSEWHERE)
     }
 
     /// How much of their addresses all folders share, up to a slash.
     fn shared_length(&self) -> usize {
-        let Some(any) = self.0.keys().next().filter(|it| is_absolute(it)) else { return 0 };
+        let Some(any) = self.0.keys().next().filter(|it| Address::of(it).is_web()) else {
+            return 0;
+        };
         let is_shared = |&at: &usize| self.0.keys().all(|it| it.starts_with(&any[..=at]));
         let slash = any.rmatch_indices('/').map(|(at, _)| at).find(is_shared);
         // Folders on several hosts share only the `//` of their scheme.

@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use regex::{Captures, Regex};
 
 use super::text::text;
-use crate::page::address::is_absolute;
+use crate::site::Address;
 
 /// A run of escapes. Those of `# % & + / = ? \` are left out: decoded, they would show another address.
 static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
@@ -22,7 +22,7 @@ fn pattern(source: &str) -> Regex {
 
 /// A crawl's `Url` for one line. A file's name is stored decoded, so a `%20` in it is meant.
 pub(in crate::web) fn readable(url: &str) -> String {
-    let is_encoded = is_absolute(url) || url.starts_with('/');
+    let is_encoded = Address::of(url).is_web() || url.starts_with('/');
     let encoded_from = if is_encoded { 0 } else { url.find('#').unwrap_or(url.len()) };
     let (name, encoded) = url.split_at(encoded_from);
     let decode = |run: &Captures<'_>| {
@@ -35,7 +35,7 @@ pub(in crate::web) fn readable(url: &str) -> String {
 
 /// A message for one line, with each address in it [`readable`].
 pub(in crate::web) fn with_readable_addresses(message: &str) -> String {
-    let word = |word| if is_absolute(word) { readable(word) } else { word.to_owned() };
+    let word = |word| if Address::of(word).is_web() { readable(word) } else { word.to_owned() };
     text(&message.split(' ').map(word).collect::<Vec<_>>().join(" "))
 }
 

@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use super::address::readable;
 use super::location::href;
-use crate::web::site::{Site, with_fragment};
+use crate::site::Site;
+use crate::site::urls::with_fragment;
 
 /// Where links lead: to other views, or, from a file that stands alone, only to the site itself.
 #[derive(Clone, Copy)]

@@ -13,7 +13,6 @@ use self::cloud::Cloud;
 use self::graph::Graph;
 use super::findings::{Findings, Selection};
 use super::html::{Links, layout, moment, no_pages, readable, text, tile};
-use super::site::Site;
 use crate::counts::{counted, grouped};
 use crate::store::{self, LastCrawl};
 use crate::{Database, Error};
@@ -42,7 +41,7 @@ struct Totals {
 pub(crate) fn standalone_page(database: &Database) -> Result<String, Error> {
     let overview = Overview::of(database)?;
     let crawl = database.last_crawl()?;
-    let site = Site::of(crawl.as_ref());
+    let site = database.site()?;
     let content = overview.render(&Findings::of(database)?, Links::Standalone(&site));
     Ok(layout::standalone(&overview.name, crawl.map(|it| it.ending), content))
 }
@@ -99,7 +98,7 @@ impl Overview {
 
 fn name(connection: &Connection, crawl: &LastCrawl) -> rusqlite::Result<Option<String>> {
     let query = "SELECT Title FROM Pages WHERE Url = ? AND Title IS NOT NULL";
-    let start = crawl.starts.first().map(|start| &start.page);
+    let start = crawl.site.starts.first().map(|start| &start.page);
     let title = connection.query_row(query, [start], |row| row.get(0)).optional()?;
     let last_part = |source: &String| {
         source.rsplit(['/', '\\']).find(|part| !part.is_empty()).map(str::to_owned)

@@ -107,7 +107,7 @@ fn a_broken_fragment_has_its_own_place_and_text_below_a_menu_link() {
         ["1|6|guide.html|Guide"]
     );
     assert_eq!(
-        scratch.sql("SELECT Line, Col, Href, Text FROM _BrokenAnchors"),
+        scratch.rows(&["sql", "SELECT Line, Col, Href, Text FROM _BrokenAnchors"]),
         ["2|8|./guide.html#instal|setup"]
     );
 }
@@ -139,7 +139,7 @@ fn a_fragment_is_judged_where_a_browser_ends_up() {
     let scratch = crawl(&server, "/", &[]);
     let query = "SELECT Link, Fragment, Href FROM _BrokenAnchors ORDER BY 2";
     let expected = ["/new|gone|/wrong", "/new|lost|/plain#lost", "/new|nope|/stub#nope"];
-    assert_eq!(server.local(scratch.sql(query)), expected);
+    assert_eq!(server.local(scratch.rows(&["sql", query])), expected);
 
     server.set("/wrong", Reply::redirect("/new#setup"));
     scratch.ok(&["crawl"]);

@@ -157,10 +157,11 @@ impl Scratch {
             "* FROM Fields",
             "* FROM _PageSections",
             "* FROM _PageMeta",
-            "* FROM _NotedLinks",
+            "url, href, line, col, text FROM _noted_links JOIN _urls ON id = page",
             "Url, Title, InSitemap, Depth, Words, round(PageRank, 8), Indexable FROM Pages",
             "Url, Status, ContentType, Bytes, Redirect, ErrorKind, Broken FROM Resources",
-            "* FROM _BrokenAnchors",
+            "a.url, b.url, fragment, line, col, text, href
+             FROM _broken_anchors JOIN _urls AS a ON a.id = page JOIN _urls AS b ON b.id = target",
             "url, texts FROM _link_texts JOIN _urls ON id = page",
             "url FROM _urls",
         ];

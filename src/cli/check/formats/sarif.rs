@@ -9,7 +9,7 @@ use super::{Audited, Outcome, Shown, text};
 use crate::cli::check::files::Files;
 use crate::cli::check::location::Occurrence;
 use crate::counts::counted;
-use crate::page::address;
+use crate::site::Address;
 
 /// GitHub refuses a file with more in one run.
 const MAX_RESULTS: usize = 25_000;
@@ -65,7 +65,7 @@ fn result(rule: usize, audited: &Audited, occurrence: Occurrence<'_>, files: &Fi
             path if path.starts_with('/') => (format!("file://{}", encoded(&path)), file.place),
             path => (encoded(&path), file.place),
         },
-        None if address::is_absolute(page) => (page.to_owned(), occurrence.place()),
+        None if Address::of(page).is_web() => (page.to_owned(), occurrence.place()),
         None => (encoded(page), occurrence.place()),
     };
     let mut location = json!({ "artifactLocation": { "uri": uri } });

@@ -15,8 +15,8 @@ use self::links::{Syntax, WrittenLink};
 use self::route::Route;
 use super::crawled::Crawled;
 use super::location::{Location, Occurrence};
-use crate::page::address;
 use crate::query::audit::Source;
+use crate::site::Address;
 use crate::store::LastCrawl;
 use crate::{Error, untrusted};
 
@@ -57,7 +57,8 @@ impl SourceDir {
     }
 
     fn read_documents(folder: &Path, crawl: &LastCrawl) -> Self {
-        let start = crawl.starts.first().map(|it| &it.page).filter(|it| address::is_absolute(it));
+        let start =
+            crawl.site.starts.first().map(|it| &it.page).filter(|it| Address::of(it).is_web());
         let root_url = start.and_then(|it| it.rsplit_once('/')).unwrap_or_default().0.to_owned();
         let (mut documents, mut documents_by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
         let mut all_links = HashMap::<_, Vec<_>>::new();
@@ -137,7 +138,7 @@ impl SourceDir {
 
     /// A stylesheet or an HTML file that the generator copied as it is.
     fn copied_file(&self, page: &str, source: &Source) -> Option<Location> {
-        let is_below = !address::is_absolute(page) && !page.split('/').any(|it| it == "..");
+        let is_below = !Address::of(page).is_web() && !page.split('/').any(|it| it == "..");
         let path = Some(self.folder.join(page))
             .filter(|path| is_below && is_nearby(&self.folder, path))?;
         let text = String::from_utf8(untrusted::read_file(&path, MAX_DOCUMENT_BYTES).ok()?).ok()?;
@@ -165,7 +166,7 @@ fn is_same_link(written: &WrittenLink, built: &Source) -> bool {
     let (written_route, built_route) =
         (Route::of_link(&written.address), Route::of_link(&built.href));
     written.address == built.href
-        || (written_route == built_route && !address::is_absolute(&written.address))
+        || (written_route == built_route && !Address::of(&written.address).is_web())
         || (written_route.ends_like(&built_route) && has_same_text(written, built))
 }
 

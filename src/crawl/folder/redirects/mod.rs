@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use self::index::Index;
 use self::rule::Rule;
 use crate::Error;
-use crate::page::address;
+use crate::site::urls;
 
 pub(super) const FILE_NAME: &str = "_redirects";
 /// Room for some 100,000 rules. Netlify advises against more than a tenth of that.
@@ -103,7 +103,7 @@ impl Redirects {
             let written = spellings.iter().find_map(|path| rule.target_for(path, query))?;
             Some(Verdict {
                 status: rule.status,
-                target: written.as_deref().map(Url::parse).transpose().ok()?.map(address::bare),
+                target: written.as_deref().map(Url::parse).transpose().ok()?.map(urls::bare),
                 fragment: written.and_then(|it| Some(it.split_once('#')?.1.to_owned())),
                 took_query: rule.needs_query(),
                 is_catch_all: rule.is_catch_all(),

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::{Position, Url};
 
 use super::index::Key;
 use super::pattern::{Pattern, leading_name};
 use crate::crawl::folder::INDEX;
-use crate::crawl::folder::files::spell;
-use crate::page::address;
-use crate::scope::after_prefix;
+use crate::site::escapes::after_prefix;
+use crate::site::{Address, paths};
 
 const EXAMPLE: &str = "a rule is like `/old /new 301`";
 /// What would change its meaning if a decoded path were put back into an address.
@@ -74,7 +73,7 @@ impl Rule {
         // GitLab's rules begin with the project's path. A site behind a proxy does not know its own.
         let inside = below(own_path.unwrap_or(from), base);
         let to = to.map(|to| match to {
-            _ if address::is_absolute(to) => to.to_owned(),
+            _ if Address::of(to).is_web() => to.to_owned(),
             _ if to.starts_with("//") => format!("{}:{to}", base.scheme()),
             _ if inside.is_some() || below(to, base).is_some() => format!("{origin}{to}"),
             _ => format!("{base}{}", &to[1..]),
@@ -84,10 +83,10 @@ impl Rule {
         {
             return Err(format!("the target '{to}' is no valid address; {EXAMPLE}"));
         }
-        let path = inside.or((!address::is_absolute(from)).then_some(from));
+        let path = inside.or((!Address::of(from).is_web()).then_some(from));
         // A server sees neither a fragment nor a query as part of the path.
         Ok(path.filter(|path| !path.contains(['#', '?'])).map(|path| {
-            let from = Pattern::new(&spell(&Cow::from(percent_decode_str(path))));
+            let from = Pattern::new(&paths::decode(path));
             Self { from, parameters, to, status, is_forced, is_conditional }
         }))
     }
@@ -140,7 +139,7 @@ impl Rule {
 }
 
 fn is_address(word: &str) -> bool {
-    word.starts_with('/') || address::is_absolute(word)
+    word.starts_with('/') || Address::of(word).is_web()
 }
 
 /// The status, and whether it has a `!`.

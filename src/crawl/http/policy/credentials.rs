@@ -11,8 +11,8 @@ use super::cookies::{Jar, VisitCookies};
 use super::sign_out::is_sign_out;
 use crate::Error;
 use crate::crawl::http::Access;
-use crate::page::address;
-use crate::scope::HostKey;
+use crate::site::scope::HostKey;
+use crate::site::urls;
 
 /// Headers that log nobody in. Any other that the user gives may.
 const NO_LOGIN: [&str; 6] =
@@ -96,7 +96,7 @@ impl Credentials {
     fn has_login(&self, url: &Url) -> bool {
         let has_login_header = !self.given_cookies.is_empty()
             || self.headers.keys().any(|name| !NO_LOGIN.contains(&name.as_str()));
-        (has_login_header && self.is_trusted(url)) || self.own_sources(url).any(address::has_login)
+        (has_login_header && self.is_trusted(url)) || self.own_sources(url).any(urls::has_login)
     }
 
     fn is_trusted(&self, url: &Url) -> bool {
@@ -127,7 +127,7 @@ fn secret(text: &str) -> Option<HeaderValue> {
 
 /// The `Authorization` header for the `user:password@` of a source.
 fn basic_login(source: &Url) -> Option<HeaderValue> {
-    let written = address::has_login(source)
+    let written = urls::has_login(source)
         .then(|| format!("{}:{}", source.username(), source.password().unwrap_or_default()))?;
     let bytes: Vec<u8> = percent_decode_str(&written).collect();
     secret(&format!("Basic {}", BASE64_STANDARD.encode(bytes)))

@@ -33,7 +33,7 @@ use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::{Reply, Want};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
-use crate::scope::HostKey;
+use crate::site::scope::HostKey;
 
 /// Requests a second to a host that is not on loopback.
 const DEFAULT_RATE: f64 = 20.0;

@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use percent_encoding::{CONTROLS, percent_decode, percent_encode, percent_encode_byte};
+use percent_encoding::{CONTROLS, percent_encode};
 use regex::Regex;
 use url::{Position, Url};
 
 use crate::crawl::source::Reply;
 use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, Failure};
+use crate::site::escapes;
 
 const TOKEN: &str = "crawlite";
 const BYTE_LIMIT: usize = 500 * 1024;
@@ -193,27 +194,11 @@ fn names(value: &str, agent: &str) -> bool {
     value.split(|c| !is_part(c)).next().is_some_and(|name| name.eq_ignore_ascii_case(agent))
 }
 
-/// Gives a pattern or a path one form, however it was escaped. An escaped delimiter stays escaped,
-/// except for `:` and `/` in a query. A `$` stays plain only at the end, where it may be an anchor.
+/// Gives a pattern or a path one form, however it was escaped. A `$` is an anchor only at the end.
 fn normalise(text: &str) -> String {
-    let mut normal = String::from(if text.starts_with('/') { "" } else { "/" });
-    let (mut rest, mut in_query) = (text.as_bytes(), false);
-    while let Some(byte) = percent_decode(rest).next() {
-        let is_escape = rest[0] == b'%' && (byte != b'%' || rest.starts_with(b"%25"));
-        rest = &rest[if is_escape { 3 } else { 1 }..];
-        let is_delimiter =
-            b"?#@!$&()*+,;=%".contains(&byte) || (!in_query && b":/".contains(&byte));
-        if !byte.is_ascii_graphic()
-            || (is_escape && is_delimiter)
-            || (byte == b'$' && !rest.is_empty())
-        {
-            normal.push_str(percent_encode_byte(byte));
-        } else {
-            normal.push(byte.into());
-            in_query |= byte == b'?';
-        }
-    }
-    normal
+    let (text, anchor) = text.strip_suffix('$').map_or((text, ""), |rest| (rest, "$"));
+    let root = if text.starts_with('/') { "" } else { "/" };
+    [root, &escapes::normalise_pattern(text, b"*$").replace('$', "%24"), anchor].concat()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use crate::counts::counted;
-use crate::page::address;
+use crate::site::Address;
 use crate::store::LastCrawl;
 use crate::{CrawlOptions, Ending};
 
@@ -59,7 +59,7 @@ impl Crawl<'_> {
 
     pub(super) fn is_archive(&self) -> rusqlite::Result<bool> {
         let mut sources = self.last.iter().flat_map(|last| &last.sources);
-        Ok(!self.is_of_files()? && !sources.any(|source| address::is_absolute(source)))
+        Ok(!self.is_of_files()? && !sources.any(|source| Address::of(source).is_web()))
     }
 
     /// Whether its pages are files, as opposed to answers from a server or an archive.

@@ -3,13 +3,11 @@
 //! To add a kind of evidence, add a line to [`KINDS`] and a function that says what is lacking.
 //! An audit then names it in its header, after `Needs:` or `Uses:`.
 
-use std::path::Path;
-
 use super::crawl::{Crawl, Lack};
 use crate::Ending;
 use crate::counts::counted;
-use crate::page::address;
 use crate::query::audit::published::{FOREIGN_CANONICALS, published_address};
+use crate::site::Address;
 
 /// Each kind of evidence: its name in audits' headers, whom its lack concerns, and how to tell.
 pub(super) const KINDS: &[(&str, Concerns, FindLack)] = &[
@@ -122,7 +120,7 @@ fn unread_named_pages(crawl: &Crawl<'_>) -> Lack {
 fn no_probe(crawl: &Crawl<'_>) -> Lack {
     // Only a server or a catch-all rule can answer 200 for what does not exist.
     let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
-    let is_lacking = (sources.any(|source| address::is_absolute(source))
+    let is_lacking = (sources.any(|source| Address::of(source).is_web())
         || crawl.has("_CaughtPages")?)
         && !crawl.has("_Probes404 WHERE Status NOT NULL")?;
     let remedy = match crawl.options.probe_404 {
@@ -233,8 +231,7 @@ fn no_base_url(crawl: &Crawl<'_>) -> Lack {
 }
 
 fn unread_sitemap(crawl: &Crawl<'_>) -> Lack {
-    let mut sources = crawl.last.iter().flat_map(|last| &last.sources);
-    let has_file = sources.any(|source| Path::new(source).join("sitemap.xml").is_file());
+    let has_file = crawl.last.as_ref().is_some_and(|last| last.site.has_sitemap_file);
     let text = if crawl.options.no_sitemaps && (has_file || !crawl.is_of_files()?) {
         "sitemaps were not read; leave out --no-sitemaps"
     } else if has_file && crawl.options.base_url.is_none() {
@@ -304,7 +301,7 @@ fn reused_answers(crawl: &Crawl<'_>) -> Lack {
     if crawl.options.recheck_after.is_none() || crawl.ending() == Some(Ending::Interrupted) {
         return Ok(None);
     }
-    crawl.tell("_EarlierAnswers", "link target", |targets| {
+    crawl.tell("_ReusedResponses", "link target", |targets| {
         format!("{targets} on other hosts answered an earlier crawl; to ask again, add --recheck-after 0")
     })
 }

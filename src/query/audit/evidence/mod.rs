@@ -8,7 +8,7 @@ mod unjudged;
 use self::crawl::Crawl;
 use self::kinds::{Concerns, KINDS, imported_pages};
 pub(crate) use self::unjudged::Unjudged;
-use crate::{CrawlOptions, Database, Error, Report, store};
+use crate::{Database, Error, Report, store};
 
 /// One thing that a crawl could not judge.
 pub(crate) struct Gap {
@@ -65,7 +65,7 @@ impl Database {
     pub(crate) fn evidence(&self) -> Result<Evidence, Error> {
         self.read(|connection| {
             let last = store::last_crawl(connection)?;
-            let options = last.as_ref().and_then(CrawlOptions::of).unwrap_or_default();
+            let options = last.as_ref().and_then(|last| last.options.clone()).unwrap_or_default();
             let crawl = Crawl { connection, last, options };
             let is_imported = imported_pages(&crawl)?.is_some();
             let mut lacking = Vec::new();

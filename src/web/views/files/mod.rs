@@ -9,44 +9,19 @@ use std::path::Path;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Redirect};
-use percent_encoding::percent_decode_str;
 
 use crate::Error;
+use crate::page::Format;
+use crate::site::paths;
 use crate::web::limits::DOWNLOAD_MB;
 use crate::web::problem::{Answer, Problem};
-use crate::web::site::url_path;
 use crate::web::visit::Visit;
-
-/// What a page without scripts can use. Anything else is shown as text if it is text.
-const MEDIA_TYPES: [(&str, &str); 21] = [
-    ("html", "text/html"),
-    ("htm", "text/html"),
-    ("xhtml", "application/xhtml+xml"),
-    ("css", "text/css"),
-    ("svg", "image/svg+xml"),
-    ("png", "image/png"),
-    ("jpg", "image/jpeg"),
-    ("jpeg", "image/jpeg"),
-    ("gif", "image/gif"),
-    ("webp", "image/webp"),
-    ("avif", "image/avif"),
-    ("ico", "image/x-icon"),
-    ("woff", "font/woff"),
-    ("woff2", "font/woff2"),
-    ("ttf", "font/ttf"),
-    ("otf", "font/otf"),
-    ("mp3", "audio/mpeg"),
-    ("ogg", "audio/ogg"),
-    ("mp4", "video/mp4"),
-    ("webm", "video/webm"),
-    ("pdf", "application/pdf"),
-];
 
 pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let (path, root) = (&visit.location.path, visit.files_root());
-    let asked = percent_decode_str(path.splitn(4, '/').nth(3).unwrap_or_default());
-    let asked = asked.decode_utf8_lossy();
-    let found = crawled_name(visit, &asked)?.and_then(|name| Some((visit.site.file(&name)?, name)));
+    let asked = paths::decode(path.splitn(4, '/').nth(3).unwrap_or_default());
+    let found =
+        crawled_name(visit, &asked)?.and_then(|name| Some((visit.site.file_to_show(&name)?, name)));
     let Some((file, name)) = found else {
         return Err(Problem::not_found(format!(
             "'{asked}' cannot be shown: only what the crawl found inside its folder is served"
@@ -54,7 +29,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     };
     // A bookmark has an old key, and a folder's relative links start from its `index.html`.
     if !path.starts_with(root) || name != asked {
-        return Ok(Redirect::temporary(&[root, &url_path(&name)].concat()).into_response());
+        return Ok(Redirect::temporary(&[root, &paths::encode(&name)].concat()).into_response());
     }
     let bytes = read(&file).map_err(|error| Error::file(Path::new(&name), error))?;
     let is_utf8 = str::from_utf8(&bytes).is_ok();
@@ -74,9 +49,9 @@ fn crawled_name(visit: &Visit<'_>, path: &str) -> Result<Option<String>, Error> 
     visit.database.read(|connection| {
         let mut found =
             connection.prepare("SELECT 1 FROM Resources WHERE Url = ? AND Status = 200")?;
-        for name in visit.site.candidates(path) {
+        for name in paths::files_for(path, visit.site.clean_urls) {
             if found.exists([&name])? {
-                return Ok(Some(name));
+                return Ok(Some(name.into_owned()));
             }
         }
         Ok(None)
@@ -96,8 +71,15 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Text that is no page, style or image is shown as it is, where a browser would save or run it.
 fn media_type(name: &str, is_utf8: bool) -> &'static str {
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let known = MEDIA_TYPES.iter().find(|(it, _)| it.eq_ignore_ascii_case(extension));
-    known.map_or(if is_utf8 { "text/plain" } else { "application/octet-stream" }, |(_, it)| it)
+    let is_rendered = |media_type: &&str| {
+        media_type.starts_with("image/")
+            || Format::of_content_type(media_type).is_some_and(|format| format != Format::Markdown)
+    };
+    let guessed = mime_guess::from_path(name).first_raw();
+    match is_utf8 {
+        true => guessed.filter(is_rendered).unwrap_or("text/plain"),
+        false => guessed.unwrap_or("application/octet-stream"),
+    }
 }

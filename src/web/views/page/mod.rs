@@ -25,7 +25,7 @@ const SHORT_LIST: usize = 15;
 const CHARACTERS_PER_PAGE: usize = 100_000;
 
 /// The parts of an address's view.
-struct Address<'a> {
+struct AddressView<'a> {
     facts: Facts,
     problems: Problems<'a>,
     incoming: List,
@@ -47,17 +47,17 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     }
     // One state of the file, so that the page is still there when its details are read.
     let _snapshot = database.connection().unchecked_transaction().map_err(Problem::internal)?;
-    let exact = Address::of(database, &findings, asked)?;
+    let exact = AddressView::of(database, &findings, asked)?;
     if exact.is_known() {
         return exact.respond(visit);
     }
     match database.find_page(asked)? {
-        Some(url) => Address::of(database, &findings, &url)?.respond(visit),
+        Some(url) => AddressView::of(database, &findings, &url)?.respond(visit),
         None => Err(Problem::not_found(database.unknown_page(asked))),
     }
 }
 
-impl<'a> Address<'a> {
+impl<'a> AddressView<'a> {
     fn of(database: &Database, findings: &'a Findings, url: &'a str) -> Result<Self, Error> {
         let facts = Facts::of(database, url)?;
         Ok(Self {

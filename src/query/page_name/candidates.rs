@@ -1,56 +1,58 @@
-//! Lists the `Url`s that a crawl might have for an address that someone else has spelt.
+//! Lists the `Url`s that a crawl might have for an address that someone else has written.
 
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use crate::page::address::{self, Naming, Resolved};
+use crate::page::address::{self, Resolved};
+use crate::site::escapes::likely_forms;
+use crate::site::{Site, paths, urls};
 
-const INDEX: &str = "index.html";
 /// Parameters that advertising and mail services add, besides those the crawl was told to strip.
 const TRACKING: &str = "utm_* gclid gclsrc gbraid wbraid gad_* dclid fbclid msclkid yclid twclid \
                         ttclid igshid srsltid mc_cid mc_eid _ga _gl _hsenc _hsmi mkt_tok";
 
 /// Candidates for the crawl's `Url`, likeliest first.
 #[derive(Default)]
-pub(super) struct Spellings {
+pub(super) struct Candidates {
     /// The text itself, then other ways to write the very same address.
     pub(super) same: Vec<String>,
     /// Neighbours that are usually the same page: with a slash more or less, say.
     pub(super) guesses: Vec<String>,
 }
 
-/// Knows how one crawl spells its addresses.
-pub(super) struct Speller {
+/// Knows the form of one crawl's addresses.
+pub(super) struct Matcher {
     /// What a path may be relative to: a start page on each host, or a folder's `--base-url`.
     bases: Vec<Url>,
     /// Whether pages are named by their paths in a folder, rather than by whole addresses.
     is_folder: bool,
+    folder: Option<String>,
     strip_param: Vec<String>,
     tracking: Vec<String>,
 }
 
-impl Speller {
-    pub(super) fn new<'a>(starts: impl Iterator<Item = &'a str>, naming: Naming) -> Self {
-        let mut bases: Vec<Url> = Vec::new();
-        for start in starts.filter_map(web_address) {
+impl Matcher {
+    pub(super) fn new(site: &Site) -> Self {
+        let mut bases = Vec::from_iter(site.base());
+        for start in site.starts.iter().filter_map(|start| web_address(&start.page)) {
             if bases.iter().all(|base| base.authority() != start.authority()) {
                 bases.push(start);
             }
         }
-        let is_folder = bases.is_empty();
-        let published = naming.base_url.filter(|_| is_folder);
-        bases.extend(
-            published.and_then(|it| web_address(&format!("{}/", it.trim_end_matches('/')))),
-        );
-        let tracking = TRACKING.split(' ').map(String::from).collect();
-        Self { bases, is_folder, strip_param: naming.strip_param, tracking }
+        Self {
+            // Without a start page on the web, the addresses may be paths.
+            is_folder: site.is_of_files() || bases.is_empty(),
+            bases,
+            folder: site.folder.clone(),
+            strip_param: site.strip_param.clone(),
+            tracking: TRACKING.split(' ').map(String::from).collect(),
+        }
     }
 
     /// For an address or a path from another tool's data.
-    pub(super) fn of_address(&self, text: &str) -> Spellings {
-        let mut found = Spellings::default();
+    pub(super) fn of_address(&self, text: &str) -> Candidates {
+        let mut found = Candidates::default();
         found.same.push(text.to_owned());
         let text = text.trim();
         if text.is_empty() || text.starts_with('#') {
@@ -83,57 +85,55 @@ impl Speller {
     }
 
     /// For what a user typed. In a folder, that may also be a path from the folder's root or from
-    /// the current folder. `source` is what was crawled.
-    pub(super) fn of_typed(&self, text: &str, source: Option<&Path>) -> Spellings {
+    /// the current folder.
+    pub(super) fn of_typed(&self, text: &str) -> Candidates {
         let mut found = self.of_address(text);
         let path = without_query(text.trim());
         if self.is_folder && !path.is_empty() && web_address(path).is_none() {
-            let mut files = Spellings::default();
+            let mut files = Candidates::default();
             add_file(path, &mut files);
-            if let (Ok(real), Some(source)) = (Path::new(path).canonicalize(), source) {
-                let root = if source.is_dir() { source } else { source.parent().unwrap_or(source) };
-                if let Ok(inside) = real.strip_prefix(root) {
-                    add_file(&inside.to_string_lossy().replace('\\', "/"), &mut files);
-                }
+            if let (Ok(real), Some(folder)) = (Path::new(path).canonicalize(), &self.folder)
+                && let Ok(inside) = real.strip_prefix(folder)
+            {
+                add_file(&inside.to_string_lossy().replace('\\', "/"), &mut files);
             }
             found.guesses.extend(files.same.into_iter().chain(files.guesses));
         }
         found
     }
 
-    fn add_url(&self, url: Url, found: &mut Spellings) {
-        let url = address::strip_params(url, &self.strip_param);
+    fn add_url(&self, url: Url, found: &mut Candidates) {
+        let url = urls::strip_params(url, &self.strip_param);
         self.add_url_as_it_is(&url, found);
 
-        let mut plain = address::strip_params(url.clone(), &self.tracking);
+        let mut plain = urls::strip_params(url.clone(), &self.tracking);
         if let Some(base) = self.base_on_host_of(&plain) {
             let moved = [&base[..Position::BeforePath], &plain[Position::BeforePath..]].concat();
             plain = web_address(&moved).unwrap_or(plain);
         }
         if plain != url {
-            let mut nearby = Spellings::default();
+            let mut nearby = Candidates::default();
             self.add_url_as_it_is(&plain, &mut nearby);
             found.guesses.extend(nearby.same.into_iter().chain(nearby.guesses));
         }
     }
 
-    fn add_url_as_it_is(&self, url: &Url, found: &mut Spellings) {
+    fn add_url_as_it_is(&self, url: &Url, found: &mut Candidates) {
         if let Some(path) = self.path_in_folder(url) {
             return add_file(path, found);
         }
-        found.same.extend(escapings(url.as_str()));
+        found.same.extend(likely_forms(url.as_str()));
         let (address, query) = (&url[..Position::AfterPath], &url[Position::AfterPath..]);
-        let folder = address.strip_suffix("/index.html").unwrap_or(address).trim_end_matches('/');
-        for ending in ["/", "", "/index.html"] {
-            found.guesses.extend(escapings(&format!("{folder}{ending}{query}")));
+        let folder = paths::stem(address, false);
+        for guess in [format!("{folder}/"), folder.to_owned(), paths::index_of(folder)] {
+            found.guesses.extend(likely_forms(&format!("{guess}{query}")));
         }
     }
 
     /// The rest of an address below the place where the crawled folder is published.
     fn path_in_folder<'a>(&self, url: &'a Url) -> Option<&'a str> {
         let base = self.bases.first().filter(|_| self.is_folder)?;
-        let rest = url[..Position::AfterPath].strip_prefix(base.as_str().trim_end_matches('/'))?;
-        (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+        paths::inside(&url[..Position::AfterPath], base.as_str().trim_end_matches('/'))
     }
 
     /// The base whose host this address is on, apart from the scheme and a `www.`.
@@ -144,50 +144,16 @@ impl Speller {
 }
 
 /// The files of a folder that a percent-encoded path may mean.
-fn add_file(path: &str, found: &mut Spellings) {
-    let decoded = percent_decode_str(path).decode_utf8_lossy();
-    let name = decoded.trim_matches('/');
-    if name.is_empty() {
-        return found.same.push(INDEX.to_owned());
-    }
-    let (index, clean) = (format!("{name}/{INDEX}"), format!("{name}.html"));
-    let (meant, other) =
-        if path.ends_with('/') { (index, name.into()) } else { (name.into(), index) };
-    found.same.push(meant);
-    found.guesses.extend([other, clean]);
+fn add_file(path: &str, found: &mut Candidates) {
+    let name = paths::requested_name(path);
+    found.same.push(paths::missing_file(&name));
+    found.guesses.extend(paths::files_for(name.trim_end_matches('/'), true).map(String::from));
 }
 
 fn web_address(text: &str) -> Option<Url> {
-    Url::parse(text).ok().filter(address::is_web).map(address::bare)
+    urls::web(text).map(urls::bare)
 }
 
 fn without_query(text: &str) -> &str {
     text.split(['#', '?']).next().unwrap_or_default()
-}
-
-/// The address, and its forms with percent escapes in upper and in lower case: sites use either.
-/// In those, an escape that no tool needs to make, such as `%7E` or `%28`, is undone.
-fn escapings(url: &str) -> Vec<String> {
-    let mut parts = url.split('%');
-    let start = parts.next().unwrap_or_default();
-    let (mut upper, mut lower) = (start.to_owned(), start.to_owned());
-    for part in parts {
-        let escape = part.split_at_checked(2);
-        match escape.and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest))) {
-            Some((byte, rest))
-                if byte.is_ascii_alphanumeric() || b"-._~()!*,:@".contains(&byte) =>
-            {
-                upper += &format!("{}{rest}", char::from(byte));
-                lower += &format!("{}{rest}", char::from(byte));
-            }
-            Some((byte, rest)) => {
-                upper += &format!("%{byte:02X}{rest}");
-                lower += &format!("%{byte:02x}{rest}");
-            }
-            None => return vec![url.to_owned()],
-        }
-    }
-    let mut forms = vec![url.to_owned(), upper, lower];
-    forms.dedup();
-    forms
 }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use url::{Position, Url};
 
-use crate::page::address;
-use crate::resource::Start;
+use super::escapes::after_prefix;
+use super::{Start, urls};
 
 /// A name and a port, with http and https on their default ports as one.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -65,47 +65,12 @@ impl Prefix {
 /// The folder that a crawl from this start indexes, unless it is given a scope.
 pub(crate) fn start_folder(start: &Start) -> Option<Url> {
     let page = Url::parse(&start.page).ok()?;
-    let source = Url::parse(&start.source).ok().filter(address::is_web);
+    let source = urls::web(&start.source);
     let folder = Prefix::of_start(source.as_ref().unwrap_or(&page), &page);
     // With the page's scheme, since an http source often leads to https.
     let mut url = page.join("/").ok()?;
     url.set_path(folder.0.path());
     Some(url)
-}
-
-/// What follows `prefix` in a path, however either is escaped: `/%7Eann/` is `/~ann/`.
-pub(crate) fn after_prefix<'a>(mut path: &'a str, mut prefix: &str) -> Option<&'a str> {
-    if let Some(rest) = path.strip_prefix(prefix) {
-        return Some(rest);
-    }
-    while let Some((expected, after)) = first_character(prefix) {
-        path = first_character(path).filter(|(found, _)| *found == expected)?.1;
-        prefix = after;
-    }
-    Some(path)
-}
-
-/// A character of an address.
-#[derive(PartialEq)]
-enum Character {
-    Plain(char),
-    /// A byte that may mean something else when it is not escaped, as `/` does.
-    Escaped(u8),
-}
-
-/// The first character of a path, and the rest.
-fn first_character(path: &str) -> Option<(Character, &str)> {
-    let digits = path.strip_prefix('%').and_then(|rest| rest.get(..2));
-    let digits = digits.filter(|it| it.bytes().all(|digit| digit.is_ascii_hexdigit()));
-    let Some(byte) = digits.and_then(|it| u8::from_str_radix(it, 16).ok()) else {
-        let mut characters = path.chars();
-        return Some((Character::Plain(characters.next()?), characters.as_str()));
-    };
-    let is_unreserved = byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
-    Some((
-        if is_unreserved { Character::Plain(byte.into()) } else { Character::Escaped(byte) },
-        &path[3..],
-    ))
 }
 
 impl fmt::Display for Prefix {

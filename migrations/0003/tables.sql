@@ -1,0 +1,112 @@
+-- Format 3: what was crawled, facts that shared a column, every link, a page's content, and history.
+
+-- A JSON object that describes the site; see src/site. NULL for a crawl of an older format.
+ALTER TABLE _crawls ADD COLUMN site TEXT;
+
+CREATE TABLE _old_resources AS SELECT * FROM _resources;
+DROP TABLE _resources;
+
+CREATE TABLE _resources (
+    id                INTEGER PRIMARY KEY,
+    crawl             INTEGER,           -- the crawl that need not request it again, if any
+    purpose           TEXT NOT NULL,     -- what it was requested for: status, page, stylesheet or anchors
+    status            INTEGER,
+    content_type      TEXT,
+    bytes             INTEGER,
+    millis            INTEGER,
+    redirect          INTEGER,
+    redirect_fragment TEXT,
+    error_kind        TEXT,
+    error             TEXT,
+    fetched_at        INTEGER,           -- Unix time
+    broken            INTEGER NOT NULL,
+    fails_for_now     INTEGER NOT NULL,  -- it may well work again, as after a 503
+    is_catch_all      INTEGER NOT NULL,  -- a rule of _redirects gives this response for any path
+    -- For a missing file:
+    other_case        TEXT,              -- the file whose name differs only in letter case
+    needs_prefix      TEXT,              -- it would exist if the folder were published under this path
+    needs_clean_urls  INTEGER,           -- and, if 1, without .html
+    -- For a page that was read only for its anchors, the two columns of _anchors:
+    anchors           TEXT,
+    viewer            TEXT
+);
+
+-- src/store/older_formats.rs has the same expressions, to read a file that has not been migrated.
+INSERT INTO _resources
+SELECT id, crawl,
+       CASE was_read WHEN 1 THEN 'page' WHEN 2 THEN 'stylesheet' WHEN 3 THEN 'anchors' ELSE 'status' END,
+       status, content_type, bytes, millis, redirect, redirect_fragment, error_kind, error, fetched_at, broken,
+       CASE WHEN error_kind IS NULL THEN coalesce(status IN (408, 429) OR status / 100 = 5, 0)
+            ELSE error_kind IN ('dns', 'connect', 'tls', 'timeout', 'network', 'unreadable',
+                                'rate-limited', 'blocked', 'given-up', 'render', 'document') END,
+       near NOT NULL AND status < 400,
+       iif(status = 404, near, NULL), NULL, NULL,
+       anchors, iif(instr(anchors, char(9) || 'github'), 'github', NULL)
+FROM _old_resources;
+DROP TABLE _old_resources;
+
+-- 'github' or 'pdf', if the page is shown by a program with rules of its own for fragments.
+ALTER TABLE _anchors ADD COLUMN viewer TEXT;
+UPDATE _anchors SET viewer = (
+    SELECT CASE WHEN content_type LIKE '%pdf' OR url LIKE '%.pdf' THEN 'pdf'
+                WHEN content_type LIKE '%markdown' OR url LIKE '%.md' OR url LIKE '%.markdown' THEN 'github' END
+    FROM _resources JOIN _urls USING (id)
+    WHERE id = page AND content_type IS NOT 'text/html');
+
+ALTER TABLE _pages ADD COLUMN is_login_form INTEGER;
+
+-- The fragments of a list's addresses. The last column is worked out when a crawl ends.
+ALTER TABLE _listed ADD COLUMN fragment TEXT;
+ALTER TABLE _listed ADD COLUMN expected_fragment TEXT;
+ALTER TABLE _listed ADD COLUMN expected_status INTEGER;
+ALTER TABLE _listed ADD COLUMN missing_anchor TEXT;
+
+-- A finding names the links that it rests on.
+CREATE TABLE _old_findings AS SELECT * FROM _earlier_findings;
+DROP TABLE _earlier_findings;
+
+CREATE TABLE _earlier_findings (
+    audit  TEXT NOT NULL,
+    target TEXT NOT NULL,
+    links  TEXT NOT NULL DEFAULT '[]',   -- a JSON list of [page, redirecting address]; a blob if it is long
+    PRIMARY KEY (audit, target)
+) WITHOUT ROWID;
+
+INSERT INTO _earlier_findings (audit, target) SELECT audit, target FROM _old_findings;
+DROP TABLE _old_findings;
+
+-- Room for every link of a page and for its content, which no crawl fills yet.
+
+ALTER TABLE _pages ADD COLUMN main_words INTEGER;
+ALTER TABLE _links ADD COLUMN count INTEGER;           -- how many such links the page has
+ALTER TABLE _links ADD COLUMN main_text TEXT;          -- the text of the first that is in its main text
+
+-- What no public view shows is one packed value for each page or stylesheet.
+CREATE TABLE _documents (
+    page    INTEGER PRIMARY KEY,
+    links   BLOB,                        -- the place, text and written address of every link
+    content BLOB                         -- the structure of the main text
+);
+
+-- Room for history, which no crawl fills yet. It outlives the crawls, so it holds no ids of theirs.
+
+CREATE TABLE _history_runs (
+    crawl       INTEGER PRIMARY KEY,
+    finished_at TEXT NOT NULL
+);
+
+CREATE TABLE _history_changes (
+    crawl     INTEGER NOT NULL,
+    url       TEXT NOT NULL,
+    change    TEXT NOT NULL,
+    field     TEXT,
+    old_value TEXT,
+    new_value TEXT
+);
+
+CREATE TABLE _history_measures (
+    crawl   INTEGER NOT NULL,
+    measure TEXT NOT NULL,
+    value   INTEGER,                     -- NULL if it was not checked
+    PRIMARY KEY (crawl, measure)
+) WITHOUT ROWID;

@@ -1,0 +1,3 @@
+//! Audits and their findings.
+
+pub(crate) mod crawling;

@@ -1,0 +1,178 @@
+-- The internal views, which reports and audits read so that only src/store knows the tables. Each
+-- connection makes them for itself, so a release can correct them for files of every age.
+
+-- Addresses.
+
+CREATE TEMP VIEW _Addresses (Url) AS SELECT url FROM _urls;
+
+-- Where a folder is published, or NULL.
+CREATE TEMP VIEW _FolderAddress (Url) AS
+SELECT (SELECT coalesce(site ->> 'base_url', options ->> 'base_url') FROM _crawls ORDER BY id DESC LIMIT 1);
+
+CREATE TEMP VIEW _StartPages (Url) AS
+SELECT value ->> 'page' FROM json_each((SELECT starts FROM _crawls ORDER BY id DESC LIMIT 1));
+
+CREATE TEMP VIEW _StartErrors (Url, Kind, Error) AS SELECT url, kind, error FROM _start_errors;
+
+-- Where each redirecting address leads in the end, and the last fragment that a redirect names.
+CREATE TEMP VIEW _RedirectEnds (Link, Target, Fragment) AS
+SELECT link.url, target.url, fragment
+FROM _landings
+JOIN _urls AS link ON link.id = _landings.link
+JOIN _urls AS target ON target.id = _landings.target;
+
+-- The start addresses that led to no page, and where each ended.
+CREATE TEMP VIEW _FailedStarts (Link, Target) AS
+SELECT url, coalesce((SELECT Target FROM _RedirectEnds WHERE Link = url), url)
+FROM _start_errors
+WHERE kind = 'source';
+
+CREATE TEMP VIEW _SitemapEntries (Url) AS SELECT url FROM _sitemap JOIN _urls USING (id);
+
+CREATE TEMP VIEW _ListedAddresses (Position, Url, Fragment, Expected, ExpectedFragment, MissingAnchor) AS
+SELECT position, url, fragment, expected, expected_fragment, missing_anchor FROM _listed;
+
+-- Responses.
+
+CREATE TEMP VIEW _FailingForNow (Url) AS SELECT url FROM _resources JOIN _urls USING (id) WHERE fails_for_now;
+
+-- The addresses that were requested as pages, and whose response was not the page.
+CREATE TEMP VIEW _WithheldPages (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id)
+WHERE purpose = 'page' AND (fails_for_now OR status IN (401, 403));
+
+-- The addresses whose response is from an earlier crawl than the last.
+CREATE TEMP VIEW _ReusedResponses (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id) WHERE crawl < (SELECT max(id) FROM _crawls);
+
+-- The addresses that links lead to and that the crawl neither requested nor refused.
+CREATE TEMP VIEW _UnaskedTargets (Url) AS
+SELECT url FROM _urls WHERE id NOT IN (SELECT id FROM _resources) AND id IN (SELECT target FROM _links);
+
+-- A folder's missing files, each with what the folder has instead.
+CREATE TEMP VIEW _MissingFiles (Url, OtherCase, NeedsPrefix, NeedsCleanUrls) AS
+SELECT url, other_case, needs_prefix, needs_clean_urls FROM _resources JOIN _urls USING (id)
+WHERE status = 404 AND url NOT GLOB 'http*://*';
+
+-- The addresses that a catch-all rule of _redirects answers, and that were not read as pages.
+CREATE TEMP VIEW _CaughtAddresses (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id) WHERE is_catch_all AND id NOT IN (SELECT id FROM _pages);
+
+-- The pages that such a rule answers, and that scripts then built.
+CREATE TEMP VIEW _CaughtPages (Url) AS
+SELECT url FROM _resources JOIN _pages USING (id) JOIN _urls USING (id) WHERE is_catch_all;
+
+-- What `--probe-404` got for an address that cannot exist.
+CREATE TEMP VIEW _Probes404 (Url, Status, Label, Text) AS SELECT url, status, label, text FROM _probes;
+
+-- Pages.
+
+CREATE TEMP VIEW _PageFacts (Url, Words, TextHash, Forwards, IsScriptShell, IsLoginForm) AS
+SELECT url, words, text_hash, forwards, is_script_shell, is_login_form FROM _pages JOIN _urls USING (id);
+
+CREATE TEMP VIEW _ReadStylesheets (Url) AS SELECT url FROM _stylesheets JOIN _urls USING (id);
+
+CREATE TEMP VIEW _PageChanges (Url, Change) AS SELECT url, change FROM _changes;
+
+-- The SQL function MAIN_TEXT_OF makes a page's main text of these.
+CREATE TEMP VIEW _MainTextRanges (Url, Text, Ranges) AS
+SELECT u.url, t.text, p.main_text
+FROM _pages AS p JOIN _urls AS u ON u.id = p.id JOIN _texts AS t ON t.page = p.id;
+
+-- For a page of format 1, this goes by all but a noindex that is meant for Googlebot alone.
+CREATE TEMP VIEW _IndexablePages (Url) AS
+SELECT url FROM _pages JOIN _urls USING (id)
+WHERE coalesce(indexable, NOT (noindex OR forwards) AND coalesce(canonical, url) = url);
+
+-- The page that a host shows for a missing address. Nothing is meant to link to it or to list it.
+CREATE TEMP VIEW _ErrorPages (Url) AS
+SELECT url FROM _pages JOIN _urls USING (id)
+WHERE instr(url, '404') AND url REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$';
+
+-- The pages that keep search engines from listing them. A page that only forwards is a redirect.
+-- IsGrave is 1 for a start page, unless its canonical is only its own address with or without
+-- index.html, and for all if they are over half of the site.
+CREATE TEMP VIEW _NotIndexable (Url, Problem, Value, IsGrave) AS
+WITH Judged AS MATERIALIZED (
+    SELECT url, indexable, canonical, noindex OR coalesce(canonical, url) = url AS says_noindex
+    FROM _pages JOIN _urls USING (id)
+    WHERE NOT forwards AND url NOT IN _ErrorPages
+)
+SELECT url, iif(says_noindex, 'noindex', 'names another canonical'), nullif(canonical, url),
+       (SELECT 2 * total(NOT indexable) > COUNT(*) FROM Judged)
+       OR (url IN _StartPages
+           AND (says_noindex OR (url <> canonical || 'index.html' AND canonical <> url || 'index.html')))
+FROM Judged
+WHERE NOT indexable;
+
+CREATE TEMP VIEW _PagesWithoutH1 (Url) AS SELECT url FROM _pages JOIN _urls USING (id) WHERE NOT has_h1;
+
+CREATE TEMP VIEW _ScriptErrors (Url, Message) AS
+SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.page;
+
+-- Links.
+
+CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text) AS
+SELECT u.url, n.href, n.line, n.col, n.text FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
+
+CREATE TEMP VIEW _UnparsableLinks (Url, Link) AS
+SELECT page.url, link.url
+FROM _links AS l
+JOIN _urls AS page ON page.id = l.page
+JOIN _urls AS link ON link.id = l.link
+WHERE l.target IS NULL;
+
+CREATE TEMP VIEW _RedirectedLinks (Url, Link, Target, Hops) AS
+SELECT page.url, link.url, target.url, hops
+FROM _landings
+JOIN _links ON _links.link = _landings.link AND _links.target = _landings.target
+JOIN _urls AS page ON page.id = _links.page
+JOIN _urls AS link ON link.id = _links.link
+JOIN _urls AS target ON target.id = _links.target;
+
+-- The links to http: addresses from documents that do not have one themselves. In a folder, a link
+-- to the site's own http: form names a file, and only the way it is written tells.
+CREATE TEMP VIEW _HttpLinks (Url, Link) AS
+SELECT DISTINCT page.url, link.url
+FROM _links AS l
+CROSS JOIN _urls AS page ON page.id = l.page
+CROSS JOIN _urls AS link ON link.id = l.link
+WHERE l.page IN (SELECT id FROM _urls WHERE url NOT GLOB 'http://*')
+  AND (+l.link IN (SELECT id FROM _urls WHERE url GLOB 'http://*') OR l.href LIKE 'http://%');
+
+CREATE TEMP VIEW _ImagesWithoutAlt (Url, Link, Line, Col, Href) AS
+SELECT page.url, l.link_url, l.line, l.col, l.written
+FROM _link_rows AS l
+JOIN _urls AS page ON page.id = l.page
+WHERE l.lacks_alt;
+
+-- Anchors.
+
+-- Names are one per line. A long list is a blob, which store::unpack reads.
+CREATE TEMP VIEW _AnchorLists (Url, Names) AS
+SELECT url, names FROM _anchors JOIN _urls ON id = page
+UNION ALL
+SELECT url, anchors FROM _resources JOIN _urls USING (id) WHERE anchors NOT NULL;
+
+CREATE TEMP VIEW _BrokenAnchors (Url, Link, Fragment, Line, Col, Text, Href) AS
+SELECT page.url, target.url, b.fragment, b.line, b.col, b.text, b.href
+FROM _broken_anchors AS b
+JOIN _urls AS page ON page.id = b.page
+JOIN _urls AS target ON target.id = b.target;
+
+-- The HTML pages that fragments point into, and whose anchors are unknown.
+CREATE TEMP VIEW _UnjudgedFragmentTargets (Url, WasRead) AS
+SELECT url, purpose = 'anchors' FROM _resources JOIN _urls USING (id)
+WHERE CASE WHEN status = 200 AND content_type LIKE '%html%' AND anchors IS NULL AND error IS NULL
+            AND id NOT IN (SELECT id FROM _pages)
+           THEN id IN (SELECT target FROM _hyperlink_rows WHERE fragments <> '') END;
+
+-- The PDFs and Markdown files that fragments point into, and that are no pages. A file above the
+-- crawled folder has no type.
+CREATE TEMP VIEW _UnreadFragmentDocuments (Url) AS
+SELECT url FROM _resources JOIN _urls USING (id)
+WHERE CASE WHEN status = 200 AND error IS NULL AND id NOT IN (SELECT id FROM _pages)
+            AND (content_type IN ('application/pdf', 'text/markdown') OR url GLOB '../*.md')
+           THEN id IN (SELECT target FROM _hyperlink_rows WHERE fragments <> '')
+                OR url IN (SELECT coalesce((SELECT Target FROM _RedirectEnds WHERE Link = url), url)
+                           FROM _listed WHERE coalesce(fragment, expected_fragment) NOT NULL) END;
