@@ -1,6 +1,7 @@
 //! Finds the pages that match a query, and ranks them.
 
 mod best;
+mod bm25;
 mod matcher;
 mod relevance;
 mod results;
@@ -12,7 +13,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use self::matcher::Matcher;
-use self::results::Sought;
+use self::results::SearchedQuery;
 pub use self::results::{Hit, Mended, Results};
 pub(crate) use self::syntax::suffix;
 use crate::Database;
@@ -21,10 +22,10 @@ use crate::page::words;
 use crate::store::UrlId;
 use crate::store::search::pages::{self, Listing};
 
-/// How many hits [`Rank::Best`] looks for unless it is told, and at least, so that asking for the
-/// first hit alone does not change which that is.
-const USUAL_HITS: usize = 100;
-const FEWEST_HITS: usize = 10;
+/// [`Rank::Best`] looks for this many hits unless the caller gives a number.
+const DEFAULT_HITS: usize = 100;
+/// It always looks for at least this many, so that asking for one hit does not change which is first.
+const MIN_HITS: usize = 10;
 /// Each word that the site lacks costs a pass over its vocabulary. Once nothing can match, this
 /// many are enough to suggest spellings for.
 const MOST_UNKNOWN: usize = 3;
@@ -89,7 +90,7 @@ impl Database {
     /// ```
     pub fn search(&self, query: &str, rank: Rank) -> Result<Results, Error> {
         if rank == Rank::Best {
-            return self.search_best(query, USUAL_HITS);
+            return self.search_best(query, DEFAULT_HITS);
         }
         let query = syntax::parse(query)?;
         self.read(|connection| {
@@ -130,13 +131,17 @@ impl Database {
             let unknown = terms.iter().flat_map(Matcher::unknown_words).filter(|_| hits.is_empty());
             let unknown: Vec<&str> = unknown.take(MOST_UNKNOWN).collect();
             let suggestions = vocabulary::near_spellings(connection, &unknown)?;
-            Ok(Results { suggestions, ruled_out, ..Results::new(hits, Sought::Exactly(terms)) })
+            Ok(Results {
+                suggestions,
+                ruled_out,
+                ..Results::new(hits, SearchedQuery::Exact(terms))
+            })
         })
     }
 
     /// Finds the pages that best answer plain words or a question, and the section of each that does.
-    /// No word is required, other forms of a word count, and one that the site lacks is mended. Only
-    /// `"a phrase"` is an operator.
+    /// No word is required, other forms of a word count, and one that the site lacks is corrected.
+    /// Only `"a phrase"` is an operator.
     ///
     /// On a large site only the likeliest pages are read: enough for `wanted` hits, and often more.
     ///
@@ -150,13 +155,13 @@ impl Database {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn search_best(&self, query: &str, wanted: usize) -> Result<Results, Error> {
-        let question = best::parse(query)?;
-        self.read(|connection| best::search(connection, &question, wanted.max(FEWEST_HITS)))
+        let parsed = best::parse(query)?;
+        self.read(|connection| best::search(connection, &parsed, wanted.max(MIN_HITS)))
     }
 
     /// A line of a hit's text, from around its best match.
     pub fn snippet(&self, results: &Results, hit: &Hit) -> Result<String, Error> {
-        let Sought::Exactly(terms) = &results.sought else {
+        let SearchedQuery::Exact(terms) = &results.query else {
             return Ok(hit.snippet.clone().unwrap_or_default());
         };
         let text = self.read(|connection| pages::text(connection, hit.id))?.unwrap_or_default();

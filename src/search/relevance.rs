@@ -3,19 +3,11 @@
 
 use rusqlite::Connection;
 
+use super::bm25::{frequency_score, round_score, saturate};
 use super::matcher::Matcher;
 use super::{Hit, Postings};
 use crate::page::words;
 use crate::store::search::pages::{self, LinkTexts};
-
-/// BM25's customary constants: how soon repeats stop counting, and how much length discounts them.
-const K1: f64 = 1.2;
-const B: f64 = 0.75;
-
-/// Rises from 0 towards 1 as a term is repeated.
-fn saturate(count: f64) -> f64 {
-    count / (count + K1)
-}
 
 pub(super) fn score(
     connection: &Connection,
@@ -24,7 +16,7 @@ pub(super) fn score(
     postings: &[Postings],
 ) -> rusqlite::Result<()> {
     let (pages, average) = pages::count_and_average_length(connection)?;
-    let rarity = |found: &Postings| {
+    let idf = |found: &Postings| {
         (1.0 + (pages - found.len() as f64 + 0.5) / (found.len() as f64 + 0.5)).ln()
     };
 
@@ -37,12 +29,10 @@ pub(super) fn score(
         let mut score = 0.0;
         for ((term, found), in_links) in terms.iter().zip(postings).zip(in_links) {
             let in_text = found.get(&hit.id).map_or(0.0, |&freq| freq as f64);
-            let in_text = in_text / (1.0 - B + B * length / average);
-            score += rarity(found)
-                * (saturate(in_text) + saturate(share(term, &title)) + saturate(in_links));
+            let in_text = frequency_score(in_text, length, average);
+            score += idf(found) * (in_text + saturate(share(term, &title)) + saturate(in_links));
         }
-        // Rounded, so that equal pages tie and are ordered by address.
-        hit.score = (score * 1e6).round() / 1e6;
+        hit.score = round_score(score);
     }
     Ok(())
 }

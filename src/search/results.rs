@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::best::Terms;
+use super::best::WeightedQuery;
 use super::matcher::{self, Matcher};
 use super::syntax::MAX_WORDS;
 use crate::counts::counted;
@@ -49,12 +49,12 @@ impl Hit {
     /// The section's heading, unless the title says it already.
     pub(crate) fn other_section(&self) -> Option<&str> {
         let is_title =
-            |heading: &str| self.title.as_deref().is_some_and(|it| it.starts_with(heading));
+            |heading: &str| self.title.as_deref().is_some_and(|title| title.starts_with(heading));
         self.section.as_deref().filter(|heading| !is_title(heading))
     }
 }
 
-/// A word that the site lacks, and what was looked for instead.
+/// A spelling correction: a word that the site lacks, and what was searched for instead.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mended {
@@ -64,11 +64,11 @@ pub struct Mended {
     pub meant: String,
 }
 
-/// What a query looks for in a text.
+/// The query that was run. The results keep it in order to make snippets and highlights.
 #[derive(Debug)]
-pub(super) enum Sought {
-    Exactly(Vec<Matcher>),
-    Best(Terms),
+pub(super) enum SearchedQuery {
+    Exact(Vec<Matcher>),
+    Best(WeightedQuery),
 }
 
 /// The answer to a search.
@@ -79,7 +79,7 @@ pub struct Results {
     pub hits: Vec<Hit>,
     /// If nothing matches: the site's words that are spelt nearly like those it lacks.
     pub suggestions: Vec<String>,
-    /// The words that [`Rank::Best`](super::Rank::Best) has replaced.
+    /// The spelling corrections that [`Rank::Best`](super::Rank::Best) applied to the query.
     pub mended: Vec<Mended>,
     /// How many less likely pages that rank has not read. They have some of the words, if only in a menu.
     pub unread: usize,
@@ -89,24 +89,24 @@ pub struct Results {
     pub ruled_out: Vec<(String, usize)>,
     /// Whether the end of a very long query was dropped.
     pub is_shortened: bool,
-    pub(super) sought: Sought,
+    pub(super) query: SearchedQuery,
 }
 
 impl Results {
-    pub(super) fn new(mut hits: Vec<Hit>, sought: Sought) -> Self {
+    pub(super) fn new(mut hits: Vec<Hit>, query: SearchedQuery) -> Self {
         hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.url.cmp(&b.url)));
         let (suggestions, mended, ruled_out, unread, wanted_for_all) = Default::default();
         let is_shortened = false;
-        Self { hits, suggestions, mended, unread, wanted_for_all, ruled_out, is_shortened, sought }
+        Self { hits, suggestions, mended, unread, wanted_for_all, ruled_out, is_shortened, query }
     }
 
     /// The stretches of a text that match the query, in order and without overlap.
     pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
-        let spans = match &self.sought {
-            Sought::Exactly(terms) => {
+        let spans = match &self.query {
+            SearchedQuery::Exact(terms) => {
                 matcher::find_all(terms, text).into_iter().map(|(span, _term)| span).collect()
             }
-            Sought::Best(terms) => terms.spans(text),
+            SearchedQuery::Best(query) => query.highlight_spans(text),
         };
         let mut merged: Vec<Range<usize>> = Vec::new();
         for span in spans {
@@ -125,9 +125,11 @@ impl Results {
             remarks.push(format!("Searched for the first {MAX_WORDS} words only."));
         }
         if !self.mended.is_empty() {
-            let mends =
-                self.mended.iter().map(|it| format!("'{}' instead of '{}'", it.meant, it.typed));
-            remarks.push(format!("Searched for {}.", mends.collect::<Vec<_>>().join(", ")));
+            let corrections = self
+                .mended
+                .iter()
+                .map(|word| format!("'{}' instead of '{}'", word.meant, word.typed));
+            remarks.push(format!("Searched for {}.", corrections.collect::<Vec<_>>().join(", ")));
         }
         for (words, pages) in &self.ruled_out {
             remarks.push(format!("NOT ruled out {} with '{words}'.", counted(pages, "page")));

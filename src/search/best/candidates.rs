@@ -1,150 +1,182 @@
-//! Orders the pages that may answer by what the word index, their titles and their links say.
+//! The first pass of ranking. It finds the pages that may match and estimates their scores without
+//! loading their text: from the word index, their titles and the texts of the links to them.
 
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::formula::{self, Likeness, Names};
+use super::expansion::{Expansion, Pieces};
+use super::formula::{self, FieldFeatures};
 use super::language::Languages;
-use super::terms::{Found, Term, Terms};
+use super::weighted_query::{TermIndex, WeightedQuery, WeightedTerm};
 use crate::store::UrlId;
 use crate::store::search::pages::Summary;
 use crate::store::search::words::{WordId, page_counts};
 
-/// Past this many rows of the index, a long query's commonest words pick no more candidates.
-const MOST_ROWS: u64 = 100_000;
-/// A word that fewer pages have is also looked for in pieces, on at most this many.
-const PAGES_WITH_PIECES: usize = 20;
-/// What having its pieces counts for, as a share of an occurrence.
-const PIECES: f64 = 0.25;
+/// Once this many postings have been read, the query's remaining terms are not looked up. They are
+/// its commonest ones, so they would add many candidates and say little about them.
+const MAX_POSTINGS: u64 = 100_000;
+/// A term that fewer pages have is also looked up by its [`Pieces`], which adds at most this many
+/// pages.
+const MAX_PAGES_FROM_PIECES: usize = 20;
+/// The term frequency that is assumed for a page that has only the pieces of a term.
+const FREQUENCY_FROM_PIECES: f64 = 0.25;
 
-/// A page that is worth reading.
+/// A page that may match the query.
 pub(super) struct Candidate<'a> {
     pub(super) page: &'a Summary,
     pub(super) languages: Languages,
-    /// Its length, as a multiple of the average page's.
-    pub(super) length: f64,
-    pub(super) called: Called,
-    /// A guess at its score. The index, which counts menus too, stands in for text and section.
-    pub(super) estimate: f64,
+    /// The page's length, as a multiple of the average page's.
+    pub(super) relative_length: f64,
+    pub(super) fields: FieldMatches,
+    pub(super) estimated_score: f64,
 }
 
-/// What a page's title and the links to it have of the query.
+/// How the query matches a page's short fields: its title and the texts of the links to it.
 #[derive(Default)]
-pub(super) struct Called {
-    pub(super) names: Names,
-    /// Whether one has a word that counts.
-    pub(super) has_word: bool,
-    /// Which of the query's phrases they have.
+pub(super) struct FieldMatches {
+    pub(super) features: FieldFeatures,
+    pub(super) has_significant_term: bool,
+    /// The phrases that some field has, as positions in [`WeightedQuery::phrases`].
     pub(super) phrases: Vec<usize>,
 }
 
-/// The likeliest first.
-pub(super) fn candidates<'a>(
-    connection: &Connection,
-    terms: &Terms,
-    pages: &'a [Summary],
-    languages: &[Languages],
-) -> rusqlite::Result<Vec<Candidate<'a>>> {
-    let counts = counts(connection, terms)?;
-    let words: f64 = pages.iter().map(|page| page.words).sum();
-    let average = (words / pages.len() as f64).max(1.0);
+/// The pages that have a term, each with the term's frequency there. An inexact match counts as
+/// less than one occurrence.
+type WeightedPostings = HashMap<UrlId, f64>;
 
-    let candidate = |(page, &languages): (&'a Summary, &Languages)| {
-        let length = page.words / average;
-        let called = called(terms, page, languages);
-        let mut text = 0.0;
-        for (term, counts) in &counts {
-            match counts.get(&page.id) {
-                Some(&count) => text += formula::bm25(terms.terms[*term].weight, count, length),
-                None if called.lacking(&terms.phrases).any(|it| it.contains(term)) => return None,
-                None => {}
+/// Returns the candidates, highest estimate first. `page_languages` has one entry for each page.
+pub(super) fn find<'a>(
+    connection: &Connection,
+    query: &WeightedQuery,
+    pages: &'a [Summary],
+    page_languages: &[Languages],
+) -> rusqlite::Result<Vec<Candidate<'a>>> {
+    let postings_by_term = read_postings(connection, query)?;
+    let total_words: f64 = pages.iter().map(|page| page.words).sum();
+    let average_length = (total_words / pages.len() as f64).max(1.0);
+
+    let as_candidate = |(page, &languages): (&'a Summary, &Languages)| {
+        let relative_length = page.words / average_length;
+        let fields = FieldMatches::new(query, page, languages);
+        let mut text_score = 0.0;
+        for (term, postings) in &postings_by_term {
+            if let Some(&frequency) = postings.get(&page.id) {
+                text_score += formula::bm25(query.terms[*term].weight, frequency, relative_length);
+            } else if fields.skip_found_phrases(&query.phrases).any(|phrase| phrase.contains(term))
+            {
+                // The page lacks a word of a phrase that its text must have.
+                return None;
             }
         }
-        let estimate = 2.0 * text + called.names.score();
-        (text > 0.0 || called.has_word).then_some(Candidate {
-            page,
-            languages,
-            length,
-            called,
-            estimate,
-        })
+        // The final score counts the main text and its best passage. The index's counts, which
+        // include the menus, stand in for both.
+        let estimated_score = 2.0 * text_score + fields.features.score();
+        let may_match = text_score > 0.0 || fields.has_significant_term;
+        may_match.then_some(Candidate { page, languages, relative_length, fields, estimated_score })
     };
-    let mut candidates: Vec<_> = pages.iter().zip(languages).filter_map(candidate).collect();
-    candidates.sort_by(|a, b| b.estimate.total_cmp(&a.estimate));
+    let mut candidates: Vec<_> =
+        pages.iter().zip(page_languages).filter_map(as_candidate).collect();
+    candidates.sort_by(|a, b| b.estimated_score.total_cmp(&a.estimated_score));
     Ok(candidates)
 }
 
-/// For each term that is looked up, how often each page has it.
-fn counts(
+/// Reads the postings of the significant terms, rarest first, up to about [`MAX_POSTINGS`].
+fn read_postings(
     connection: &Connection,
-    terms: &Terms,
-) -> rusqlite::Result<Vec<(usize, HashMap<UrlId, f64>)>> {
-    let mut rarest_first: Vec<_> = terms.terms.iter().enumerate().collect();
-    rarest_first.sort_by(|a, b| b.1.weight.total_cmp(&a.1.weight));
-    let (mut all, mut rows) = (Vec::new(), 0);
-    for (at, term) in rarest_first {
-        let is_in_phrase = terms.phrases.iter().any(|phrase| phrase.contains(&at));
-        if rows < MOST_ROWS && (is_in_phrase || !term.is_minor) {
-            rows += term.found.iter().map(|it| u64::from(it.pages)).sum::<u64>();
-            all.push((at, counts_of(connection, term)?));
+    query: &WeightedQuery,
+) -> rusqlite::Result<Vec<(TermIndex, WeightedPostings)>> {
+    let mut rarest_first: Vec<_> = query.terms.iter().enumerate().collect();
+    rarest_first.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
+    let (mut postings_by_term, mut postings_read) = (Vec::new(), 0);
+    for (index, term) in rarest_first {
+        if postings_read < MAX_POSTINGS && query.is_significant(index) {
+            for expansion in &term.expansions {
+                postings_read += u64::from(expansion.document_frequency);
+            }
+            postings_by_term.push((index, term_postings(connection, term)?));
         }
     }
-    Ok(all)
+    Ok(postings_by_term)
 }
 
-fn counts_of(connection: &Connection, term: &Term) -> rusqlite::Result<HashMap<UrlId, f64>> {
-    let mut by_likeness: Vec<&Found> = term.found.iter().collect();
-    by_likeness.sort_by_key(|it| it.form.likeness);
-    let mut counts: HashMap<UrlId, f64> = HashMap::new();
-    for words in by_likeness.chunk_by(|a, b| a.form.likeness == b.form.likeness) {
-        let likeness: Likeness = words[0].form.likeness;
-        let ids: Vec<WordId> = words.iter().map(|it| it.id).collect();
-        for (page, count) in page_counts(connection, &ids)? {
-            *counts.entry(page).or_default() += count as f64 * likeness.strength();
+/// Merges the postings of a term's expansions, with one lookup for each kind of match.
+fn term_postings(
+    connection: &Connection,
+    term: &WeightedTerm,
+) -> rusqlite::Result<WeightedPostings> {
+    let mut expansions: Vec<&Expansion> = term.expansions.iter().collect();
+    expansions.sort_by_key(|expansion| expansion.rule.kind);
+    let mut postings = WeightedPostings::new();
+    for same_kind in expansions.chunk_by(|a, b| a.rule.kind == b.rule.kind) {
+        let boost = same_kind[0].rule.kind.boost();
+        let ids: Vec<WordId> = same_kind.iter().map(|expansion| expansion.id).collect();
+        for (page, frequency) in page_counts(connection, &ids)? {
+            *postings.entry(page).or_default() += frequency as f64 * boost;
         }
     }
-    if let [heads, tails] = &term.pieces
-        && counts.len() < PAGES_WITH_PIECES
-        && !(heads.is_empty() || tails.is_empty())
-    {
-        let (heads, tails) = (page_counts(connection, heads)?, page_counts(connection, tails)?);
-        let both =
-            heads.iter().filter_map(|(page, count)| Some((*tails.get(page)?.min(count), *page)));
-        let mut both: Vec<_> = both.collect();
-        both.sort_unstable();
-        for &(_, page) in both.iter().rev().take(PAGES_WITH_PIECES) {
-            counts.entry(page).or_insert(PIECES);
+    if postings.len() < MAX_PAGES_FROM_PIECES && term.pieces.has_both_ends() {
+        for page in pages_with_pieces(connection, &term.pieces)? {
+            postings.entry(page).or_insert(FREQUENCY_FROM_PIECES);
         }
     }
-    Ok(counts)
+    Ok(postings)
 }
 
-fn called(terms: &Terms, page: &Summary, languages: Languages) -> Called {
-    let mut called = Called::default();
-    // The title has no count of links.
-    let links = page.link_texts.iter().map(|(text, links)| (text, Some(links)));
-    for (text, links) in page.title.as_deref().map(|title| (title, None)).into_iter().chain(links) {
-        let matches = terms.find(text, languages);
-        if matches.found.is_empty() {
-            continue;
-        }
-        let (naming, names) = (terms.naming(&matches), &mut called.names);
-        if let Some(links) = links {
-            names.best_link = names.best_link.max(naming);
-            names.links.add(naming, links);
-        } else {
-            (names.title_has, names.title) = (terms.share_in(&matches.found), naming);
-        }
-        called.has_word |= terms.has_major(&matches);
-        let has_phrase = |&at: &usize| !matches.phrase(&terms.phrases[at], text).is_empty();
-        called.phrases.extend((0..terms.phrases.len()).filter(has_phrase));
-    }
-    called
+/// Returns the pages that most often have both a beginning and an end of a term.
+fn pages_with_pieces(connection: &Connection, pieces: &Pieces) -> rusqlite::Result<Vec<UrlId>> {
+    let prefix_counts = page_counts(connection, &pieces.prefixes)?;
+    let suffix_counts = page_counts(connection, &pieces.suffixes)?;
+    let mut pair_counts: Vec<(u64, UrlId)> = prefix_counts
+        .iter()
+        .filter_map(|(page, count)| Some((*suffix_counts.get(page)?.min(count), *page)))
+        .collect();
+    pair_counts.sort_unstable();
+    Ok(pair_counts.into_iter().rev().take(MAX_PAGES_FROM_PIECES).map(|(_, page)| page).collect())
 }
 
-impl Called {
-    /// Of something for each of the query's phrases, those for the phrases that the text must have.
-    pub(super) fn lacking<'a, T>(&self, each: &'a [T]) -> impl Iterator<Item = &'a T> {
-        each.iter().enumerate().filter(|(at, _)| !self.phrases.contains(at)).map(|(_, it)| it)
+enum ShortField {
+    Title,
+    LinkText { link_count: f64 },
+}
+
+impl FieldMatches {
+    fn new(query: &WeightedQuery, page: &Summary, languages: Languages) -> Self {
+        let title = page.title.as_deref().map(|title| (title, ShortField::Title));
+        let link_texts = page
+            .link_texts
+            .iter()
+            .map(|(text, link_count)| (text, ShortField::LinkText { link_count }));
+
+        let mut fields = Self::default();
+        for (text, field) in title.into_iter().chain(link_texts) {
+            let matches = query.find_in(text, languages);
+            if matches.occurrences.is_empty() {
+                continue;
+            }
+            let (similarity, features) = (query.similarity(&matches), &mut fields.features);
+            match field {
+                ShortField::Title => {
+                    features.title_coverage = query.coverage(&matches);
+                    features.title_similarity = similarity;
+                }
+                ShortField::LinkText { link_count } => {
+                    features.best_link_similarity = features.best_link_similarity.max(similarity);
+                    features.link_votes.add(similarity, link_count);
+                }
+            }
+            fields.has_significant_term |= query.has_significant_term(&matches);
+            for (index, phrase) in query.phrases.iter().enumerate() {
+                if !matches.phrase_spans(phrase, text).is_empty() {
+                    fields.phrases.push(index);
+                }
+            }
+        }
+        fields
+    }
+
+    /// Given one item per phrase, skips the phrases already found in the title or a link text.
+    pub(super) fn skip_found_phrases<'a, T>(&self, items: &'a [T]) -> impl Iterator<Item = &'a T> {
+        let remaining = items.iter().enumerate().filter(|(index, _)| !self.phrases.contains(index));
+        remaining.map(|(_, item)| item)
     }
 }

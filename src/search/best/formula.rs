@@ -1,35 +1,36 @@
-//! The score of `--rank best`, from the parts that `measures` takes. `docs/search.md` explains it.
+//! The scoring formula of `--rank best`, with its weights. `docs/search.md` shows it as a whole.
 //!
-//! Each measure below runs from 0 to 1, and the weights are round numbers on purpose.
+//! A page's score is the BM25 of its main text, plus [`FieldFeatures::score`], plus the highest
+//! [`PassageFeatures::score`] of its passages. Each feature runs from 0 to 1, and the weights are
+//! round numbers on purpose. [`super::features`] computes the features.
 
-/// BM25's customary constants: how soon repeats stop counting, and how much length discounts them.
-const K1: f64 = 1.2;
-const B: f64 = 0.75;
+use crate::search::bm25::{frequency_score, saturate};
 
-/// How closely a word of the site stands for a word of the query.
+/// How a word of a text matches a term. The closest kind of match sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likeness {
+pub(super) enum MatchKind {
     Exact,
-    /// The same but for accents, vowel marks or width.
+    /// The word differs only in accents, vowel marks or width: `crème` for `creme`.
     Folded,
-    /// Several words of the query as one, like `work_mem` for `work mem`.
+    /// The word joins the term to its neighbours in the query: `work_mem` for `work mem`.
     Joined,
-    /// Another form of the word.
+    /// The word has the same stem: `retried` for `retry`.
     Stem,
-    /// A name or a compound that has the word in it.
+    /// The word is an identifier or a compound that contains the term: `max_retry` for `retry`.
     Part,
-    PartStem,
+    /// A part of an identifier has the same stem: `max_retries` for `retry`.
+    StemmedPart,
 }
 
-impl Likeness {
-    /// What an occurrence counts for.
-    pub(super) fn strength(self) -> f64 {
+impl MatchKind {
+    /// Returns how much such a match adds to the term's frequency.
+    pub(super) fn boost(self) -> f64 {
         match self {
             Self::Exact => 1.0,
             Self::Folded | Self::Joined => 0.9,
             Self::Stem => 0.75,
             Self::Part => 0.5,
-            Self::PartStem => 0.375,
+            Self::StemmedPart => 0.375,
         }
     }
 
@@ -38,73 +39,70 @@ impl Likeness {
     }
 }
 
-/// What is known of a page without reading it.
+/// The features of a page's title and of the texts of the links to it.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Names {
-    /// How much of the query the title has.
-    pub(super) title_has: f64,
-    /// How well the title names it.
-    pub(super) title: f64,
-    /// How well the best of the links to the page does.
-    pub(super) best_link: f64,
-    pub(super) links: Votes,
+pub(super) struct FieldFeatures {
+    pub(super) title_coverage: f64,
+    pub(super) title_similarity: f64,
+    pub(super) best_link_similarity: f64,
+    pub(super) link_votes: LinkVotes,
 }
 
-/// What one section has of the query.
-#[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Section {
-    pub(super) text: f64,
-    pub(super) nearby: f64,
-    pub(super) pairs: f64,
-    /// How well its heading or its anchor names the query.
-    pub(super) heading: f64,
-    pub(super) links: Votes,
-}
-
-impl Names {
+impl FieldFeatures {
     pub(super) fn score(&self) -> f64 {
-        (self.title_has + self.title + self.best_link) / 2.0 + self.links.measure() / 4.0
+        (self.title_coverage + self.title_similarity + self.best_link_similarity) / 2.0
+            + self.link_votes.score() / 4.0
     }
 }
 
-impl Section {
-    pub(super) fn score(&self) -> f64 {
-        self.text + self.links.measure() + (self.nearby + self.pairs + self.heading) / 2.0
-    }
-}
-
-/// The links that call a page or a section by the query.
 #[derive(Debug, Default, Clone, Copy)]
-pub(super) struct Votes(f64);
+pub(super) struct PassageFeatures {
+    pub(super) bm25: f64,
+    pub(super) proximity: f64,
+    pub(super) adjacency: f64,
+    /// The similarity of the heading or of its anchor's name, whichever is higher.
+    pub(super) heading_similarity: f64,
+    pub(super) link_votes: LinkVotes,
+}
 
-impl Votes {
-    /// Squared, so that many links that share one word with the query do not pass for one that is it.
-    pub(super) fn add(&mut self, naming: f64, links: f64) {
-        self.0 += naming * naming * links;
+impl PassageFeatures {
+    pub(super) fn score(&self) -> f64 {
+        self.bm25
+            + self.link_votes.score()
+            + (self.proximity + self.adjacency + self.heading_similarity) / 2.0
+    }
+}
+
+/// Each link to a page or a section is a vote for it, as far as its text resembles the query.
+#[derive(Debug, Default, Clone, Copy)]
+pub(super) struct LinkVotes(f64);
+
+impl LinkVotes {
+    /// The similarity is squared, so that links which share just one word with the query count far
+    /// less than a link whose text is the query.
+    pub(super) fn add(&mut self, similarity: f64, link_count: f64) {
+        self.0 += similarity * similarity * link_count;
     }
 
-    fn measure(self) -> f64 {
+    fn score(self) -> f64 {
         saturate(self.0)
     }
 }
 
-/// Rises from 0 towards 1 as something is repeated.
-pub(super) fn saturate(count: f64) -> f64 {
-    count / (count + K1)
+/// Returns the odds that a document (a page or a passage) lacks a term. BM25's inverse document
+/// frequency is the logarithm of one more than this.
+pub(super) fn odds_against(document_frequency: f64, document_count: f64) -> f64 {
+    ((document_count - document_frequency).max(0.0) + 0.5) / (document_frequency + 0.5)
 }
 
-/// The odds against a page or a section having a term.
-pub(super) fn rarity(with_term: f64, all: f64) -> f64 {
-    ((all - with_term).max(0.0) + 0.5) / (with_term + 0.5)
+/// Returns a term's weight, before the query's weights are scaled to add up to 1. The added 0.2
+/// keeps some weight for a word that every page has, if only in its menu.
+pub(super) fn term_weight(document_frequency: f64, page_count: f64, is_stop_word: bool) -> f64 {
+    let idf = odds_against(document_frequency, page_count).ln_1p();
+    if is_stop_word { idf.min(1.0) / 4.0 } else { idf + 0.2 }
 }
 
-/// A term's weight beside the others. Even a word that is in every page's menu keeps some.
-pub(super) fn weight(pages_with_it: f64, pages: f64, is_minor: bool) -> f64 {
-    let idf = rarity(pages_with_it, pages).ln_1p();
-    if is_minor { idf.min(1.0) / 4.0 } else { idf + 0.2 }
-}
-
-/// What a term adds to BM25, in a text of `length` times the usual one.
-pub(super) fn bm25(weight: f64, count: f64, length: f64) -> f64 {
-    weight * saturate(count / (1.0 - B + B * length))
+/// Returns what one term adds to the BM25 of a text that is `relative_length` times the average.
+pub(super) fn bm25(weight: f64, frequency: f64, relative_length: f64) -> f64 {
+    weight * frequency_score(frequency, relative_length, 1.0)
 }

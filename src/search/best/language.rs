@@ -1,12 +1,13 @@
-//! Which languages a site's pages are in, and so which words are forms of one another.
+//! Works out which languages the pages are in, because stemming and stop words depend on that.
 
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::fold::{fold, is_hiragana};
 use crate::store::search::words::Vocabulary;
 
-/// The languages that Snowball has a stemmer for.
-const STEMMED: [(&str, Algorithm); 18] = [
+/// The languages that Snowball has a stemmer for. The constants of [`Languages`] rely on English
+/// being first and Arabic second.
+const STEMMERS: [(&str, Algorithm); 18] = [
     ("en", Algorithm::English),
     ("ar", Algorithm::Arabic),
     ("da", Algorithm::Danish),
@@ -26,11 +27,12 @@ const STEMMED: [(&str, Algorithm); 18] = [
     ("ta", Algorithm::Tamil),
     ("tr", Algorithm::Turkish),
 ];
-/// How many of a site's commonest words tell its language, and how many must be stop words of it.
-const TELLING_WORDS: usize = 100;
-const LEAST_STOP_WORDS: usize = 4;
+/// A site's languages are guessed from this many of its commonest words.
+const SAMPLE_WORDS: usize = 100;
+/// A language is guessed only if at least this many words of the sample are its stop words.
+const MIN_STOP_WORDS: usize = 4;
 
-/// A set of the languages that have a stemmer.
+/// A set of languages, with one bit for each entry of [`STEMMERS`].
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Languages(u32);
 
@@ -39,24 +41,31 @@ impl Languages {
     const ENGLISH: Self = Self(1);
     pub(super) const ARABIC: Self = Self(2);
 
-    /// For a `lang` attribute. Pages in other languages count as English, for their English terms.
-    pub(super) fn declared(tag: &str) -> Self {
+    /// Reads a `lang` attribute. A language without a stemmer is treated as English, so that the
+    /// English words on such a page are still stemmed.
+    pub(super) fn from_tag(tag: &str) -> Self {
         let code = tag.trim().split(['-', '_']).next().unwrap_or_default().to_ascii_lowercase();
         let code = if matches!(&*code, "nb" | "nn") { "no" } else { &code };
-        Self(1 << STEMMED.iter().position(|(each, _)| *each == code).unwrap_or(0))
+        let index = STEMMERS.iter().position(|(known_code, _)| *known_code == code);
+        index.map_or(Self::ENGLISH, Self::from_index)
     }
 
-    /// For pages without a `lang`: English, and the languages whose stop words the site is full of.
-    pub(super) fn guessed(vocabulary: &Vocabulary) -> Self {
-        let common = vocabulary.commonest(TELLING_WORDS);
-        let counts = STEMMED
-            .map(|(code, _)| common.iter().filter(|it| stop_words(code).contains(it)).count());
-        let least = LEAST_STOP_WORDS.max(counts.iter().max().map_or(0, |most| most / 2));
-        let found = (0..STEMMED.len()).filter(|&at| counts[at] >= least);
-        found.fold(Self::ENGLISH, |all, at| all.with(Self(1 << at)))
+    /// Guesses the languages of the pages that have no `lang`. The guess is English, and each
+    /// language that has many of its stop words among the site's commonest words.
+    pub(super) fn guess(vocabulary: &Vocabulary) -> Self {
+        let sample = vocabulary.commonest(SAMPLE_WORDS);
+        let counts = STEMMERS
+            .map(|(code, _)| sample.iter().filter(|word| stop_words(code).contains(word)).count());
+        let threshold = MIN_STOP_WORDS.max(counts.iter().max().map_or(0, |highest| highest / 2));
+        let likely = (0..STEMMERS.len()).filter(|&index| counts[index] >= threshold);
+        likely.map(Self::from_index).fold(Self::ENGLISH, Self::union)
     }
 
-    pub(super) fn with(self, others: Self) -> Self {
+    fn from_index(index: usize) -> Self {
+        Self(1 << index)
+    }
+
+    pub(super) fn union(self, others: Self) -> Self {
         Self(self.0 | others.0)
     }
 
@@ -64,21 +73,25 @@ impl Languages {
         self.0 & others.0 != 0
     }
 
-    fn each(self) -> impl Iterator<Item = (Self, &'static str, Algorithm)> {
-        let all = STEMMED.into_iter().enumerate();
-        all.map(|(at, (code, algorithm))| (Self(1 << at), code, algorithm))
+    /// Yields each language of the set, with its code and its stemming algorithm.
+    fn iter(self) -> impl Iterator<Item = (Self, &'static str, Algorithm)> {
+        let all = STEMMERS.into_iter().enumerate();
+        all.map(|(index, (code, algorithm))| (Self::from_index(index), code, algorithm))
             .filter(move |(language, ..)| self.overlaps(*language))
     }
 
-    /// Which words of a query are stop words, in the one of these languages that has most of them.
-    /// All lists at once would not do: one language's "the" is another's noun.
-    pub(super) fn stop_words_among(self, words: &[&str]) -> Vec<bool> {
-        let marked = self.each().map(|(_, code, _)| {
+    /// Says for each word of a query whether it is a stop word.
+    ///
+    /// Only one language's list is used: the one that has the most of these words. Merging the
+    /// lists would flag too much, because a stop word of one language can be a noun in another.
+    pub(super) fn flag_stop_words(self, words: &[&str]) -> Vec<bool> {
+        let flags_by_language = self.iter().map(|(_, code, _)| {
             let list: Vec<_> = stop_words(code).iter().map(|word| fold(word)).collect();
-            words.iter().map(|word| is_particle(word) || list.contains(&fold(word))).collect()
+            let is_stop_word = |word: &&str| is_particle(word) || list.contains(&fold(word));
+            words.iter().map(is_stop_word).collect()
         });
-        let others = |marks: &Vec<bool>| marks.iter().filter(|is_stop| !**is_stop).count();
-        marked.min_by_key(others).unwrap_or_else(|| vec![false; words.len()])
+        let unflagged = |flags: &Vec<bool>| flags.iter().filter(|&&is_flagged| !is_flagged).count();
+        flags_by_language.min_by_key(unflagged).unwrap_or_else(|| vec![false; words.len()])
     }
 }
 
@@ -86,43 +99,51 @@ fn stop_words(code: &str) -> &'static [&'static str] {
     stop_words::lookup(code).unwrap_or_default()
 }
 
-/// Japanese writes its particles and endings in hiragana.
+/// Japanese writes its particles and endings as short runs of hiragana. They count as stop words.
 fn is_particle(word: &str) -> bool {
     word.chars().all(is_hiragana) && word.chars().count() <= 3
 }
 
-/// A word's stems in each of a site's languages.
-pub(super) struct Stems(Vec<(Languages, Stemmer, [String; 2])>);
+/// The stems of one word, in each of a site's languages.
+pub(super) struct Stems(Vec<LanguageStems>);
+
+struct LanguageStems {
+    language: Languages,
+    stemmer: Stemmer,
+    stems: [String; 2],
+}
 
 impl Stems {
     pub(super) fn new(word: &str, languages: Languages) -> Self {
-        let stems = languages.each().map(|(language, _, algorithm)| {
+        let by_language = languages.iter().map(|(language, _, algorithm)| {
             let stemmer = Stemmer::create(algorithm);
-            let stems = stems(&stemmer, word);
-            (language, stemmer, stems)
+            LanguageStems { language, stems: folded_stems(&stemmer, word), stemmer }
         });
-        Self(stems.collect())
+        Self(by_language.collect())
     }
 
-    /// How every form of the word begins, once folded. Stemming all of a site's words is slow.
-    pub(super) fn beginning(&self) -> &str {
-        let stems = self.0.iter().flat_map(|(.., stems)| stems);
+    /// Returns the letters with which the word's other forms are expected to begin, once folded.
+    /// Stemming the whole vocabulary would be slow, so the caller tests this prefix first.
+    pub(super) fn common_prefix(&self) -> &str {
+        let stems = self.0.iter().flat_map(|entry| &entry.stems);
         let shortest = stems.min_by_key(|stem| stem.len()).map_or("", String::as_str);
-        // A stemmer may change the last letter that it keeps, as in "retry" and "retri".
-        let kept = shortest.chars().count().saturating_sub(1).clamp(2, 5);
-        &shortest[..shortest.char_indices().nth(kept).map_or(shortest.len(), |(at, _)| at)]
+        // The last letter is left out because a stemmer may change it: "retry" becomes "retri".
+        let letters = shortest.chars().count().saturating_sub(1).clamp(2, 5);
+        let end = shortest.char_indices().nth(letters).map_or(shortest.len(), |(offset, _)| offset);
+        &shortest[..end]
     }
 
-    /// The languages in which another word has the same stem.
-    pub(super) fn shared_with(&self, other: &str) -> Option<Languages> {
-        let same = self.0.iter().filter(|(_, stemmer, own)| {
-            stems(stemmer, other).iter().any(|stem| own.contains(stem))
+    /// Returns the languages in which `other` has the same stem as this word, if there are any.
+    pub(super) fn languages_shared_with(&self, other: &str) -> Option<Languages> {
+        let sharing = self.0.iter().filter(|entry| {
+            folded_stems(&entry.stemmer, other).iter().any(|stem| entry.stems.contains(stem))
         });
-        same.map(|(language, ..)| *language).reduce(Languages::with)
+        sharing.map(|entry| entry.language).reduce(Languages::union)
     }
 }
 
-/// Stemmers know endings by their accents, which a query may lack. So a word is stemmed both ways.
-fn stems(stemmer: &Stemmer, word: &str) -> [String; 2] {
+/// Stems a word both before and after folding it. A stemmer needs the accents to recognise some
+/// endings, but the query may have been typed without them.
+fn folded_stems(stemmer: &Stemmer, word: &str) -> [String; 2] {
     [fold(&stemmer.stem(word)).into_owned(), stemmer.stem(&fold(word)).into_owned()]
 }

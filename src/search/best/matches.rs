@@ -1,133 +1,161 @@
-//! Finds the terms of a query in a text.
+//! Finds where a query's terms and phrases occur in a text. The index stores no positions, so
+//! scoring, snippets and highlighting all get them from here.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::fold::is_invisible;
-use super::formula::Likeness;
+use super::formula::MatchKind;
 use super::language::Languages;
-use super::terms::{Form, Terms};
+use super::weighted_query::{TermIndex, WeightedQuery};
 use crate::page::words;
 use crate::search::syntax;
 
-/// Into how many pieces a word may have been cut.
-const MOST_PIECES: usize = 5;
+/// A word is still found if the text has it cut into this many pieces.
+const MAX_PIECES: usize = 5;
 
-/// One occurrence of a term.
+/// One occurrence of a term in a text.
 #[derive(Debug, Clone)]
-pub(super) struct Match {
-    pub(super) term: usize,
-    pub(super) likeness: Likeness,
-    /// Which word of the text it is, from 0.
+pub(super) struct TermOccurrence {
+    pub(super) term: TermIndex,
+    pub(super) kind: MatchKind,
+    /// The number of words before it. A word in pieces has the position of its last piece.
     pub(super) position: usize,
+    /// Its bytes in the text.
     pub(super) span: Range<usize>,
 }
 
-/// What a text has of a query.
+/// Everything that a query matches in one text.
 #[derive(Debug, Default)]
-pub(super) struct Matches {
-    /// In the order of their ends.
-    pub(super) found: Vec<Match>,
-    /// How many words the text has, apart from numbers that were not asked for.
-    pub(super) words: usize,
+pub(super) struct TextMatches {
+    /// These are in order of position. One word may be an occurrence of several terms.
+    pub(super) occurrences: Vec<TermOccurrence>,
+    /// The text's length in words. A number counts only if it matches, so that the numbering of a
+    /// heading does not make the heading less similar to the query.
+    pub(super) word_count: usize,
 }
 
-impl Terms {
-    pub(super) fn find(&self, text: &str, languages: Languages) -> Matches {
-        let mut matches = Matches::default();
+impl WeightedQuery {
+    /// Finds the terms in a text, by the stemming rules of the given languages.
+    pub(super) fn find_in(&self, text: &str, languages: Languages) -> TextMatches {
+        let mut matches = TextMatches::default();
         let mut position = 0;
-        // The latest words that touch one another, and where each begins in this and in the text.
-        let (mut touching, mut starts) = (String::new(), VecDeque::<(usize, usize)>::new());
-        let mut previous_end = 0;
-        let has_pieces = !text.is_ascii();
+        // Only a character outside ASCII can cut a word into pieces.
+        let mut joiner = (!text.is_ascii()).then(PieceJoiner::default);
         words::for_each(text, |word, span| {
-            let before = matches.found.len();
-            let mut add = |forms: Option<&Vec<Form>>, span: Range<usize>| {
-                let forms =
-                    forms.into_iter().flatten().filter(|it| it.languages.overlaps(languages));
-                matches.found.extend(forms.map(|&Form { term, likeness, .. }| Match {
-                    term,
-                    likeness,
-                    position,
-                    span: span.clone(),
-                }));
+            let count_before = matches.occurrences.len();
+            let mut match_word = |word: &str, span: Range<usize>| {
+                let rules = self.rules_by_word.get(word).into_iter().flatten();
+                for rule in rules.filter(|rule| rule.languages.overlaps(languages)) {
+                    let (term, kind, span) = (rule.term, rule.kind, span.clone());
+                    matches.occurrences.push(TermOccurrence { term, kind, position, span });
+                }
             };
             let suffix = syntax::suffix(text, &span);
             if !suffix.is_empty() {
-                add(
-                    self.forms.get(&format!("{word}{suffix}")),
-                    span.start..span.end + suffix.len(),
-                );
+                match_word(&format!("{word}{suffix}"), span.start..span.end + suffix.len());
             }
-            // `C++` is no `C`, but `Notepad++` is a notepad.
+            // The term `c` must not match `C++`, but `notepad` should match `Notepad++`.
             if suffix.is_empty() || word.len() > 1 {
-                add(self.forms.get(word), span.clone());
+                match_word(word, span.clone());
             }
-            if has_pieces {
-                if !text.get(previous_end..span.start).unwrap_or_default().chars().all(is_invisible)
-                {
-                    touching.clear();
-                    starts.clear();
-                }
-                let own = (touching.len(), span.start);
-                touching.push_str(word);
-                for &(from, start) in &starts {
-                    add(self.forms.get(&touching[from..]), start..span.end);
-                }
-                starts.push_back(own);
-                starts.drain(..starts.len().saturating_sub(MOST_PIECES - 1));
-                previous_end = span.end;
+            if let Some(joiner) = &mut joiner {
+                joiner.push(text, word, &span, match_word);
             }
             let is_number = word.as_bytes().last().is_some_and(u8::is_ascii_digit)
                 && word.bytes().all(|byte| byte.is_ascii_digit());
-            matches.words += usize::from(!is_number || matches.found.len() > before);
+            let has_matched = matches.occurrences.len() > count_before;
+            matches.word_count += usize::from(!is_number || has_matched);
             position += 1;
         });
         matches
     }
 
-    /// Whether something was found that is more than a stop word.
-    pub(super) fn has_major(&self, matches: &Matches) -> bool {
-        let counts = |term: usize| {
-            !self.terms[term].is_minor || self.phrases.iter().any(|it| it.contains(&term))
-        };
-        matches.found.iter().any(|it| counts(it.term))
+    pub(super) fn has_significant_term(&self, matches: &TextMatches) -> bool {
+        matches.occurrences.iter().any(|occurrence| self.is_significant(occurrence.term))
     }
 
-    /// The stretches of a text that are worth marking, in order.
-    pub(in crate::search) fn spans(&self, text: &str) -> Vec<Range<usize>> {
-        let matches = self.find(text, Languages::ALL);
-        let telling = matches.found.iter().filter(|it| !self.terms[it.term].is_minor);
-        let mut spans: Vec<_> = telling.map(|it| it.span.clone()).collect();
-        spans.extend(self.phrases.iter().flat_map(|phrase| matches.phrase(phrase, text)));
+    pub(super) fn without_stop_words<'a>(
+        &self,
+        matches: &'a TextMatches,
+    ) -> impl Iterator<Item = &'a TermOccurrence> {
+        matches.occurrences.iter().filter(|occurrence| !self.terms[occurrence.term].is_stop_word)
+    }
+
+    /// Returns the spans of the phrases and of all terms but stop words, sorted. They may overlap.
+    pub(in crate::search) fn highlight_spans(&self, text: &str) -> Vec<Range<usize>> {
+        let matches = self.find_in(text, Languages::ALL);
+        let mut spans: Vec<_> =
+            self.without_stop_words(&matches).map(|occurrence| occurrence.span.clone()).collect();
+        spans.extend(self.phrases.iter().flat_map(|phrase| matches.phrase_spans(phrase, text)));
         spans.sort_unstable_by_key(|span| (span.start, span.end));
         spans
     }
 }
 
-impl Matches {
-    /// Where these terms stand in a row as they were typed, within one block.
-    pub(super) fn phrase(&self, terms: &[usize], text: &str) -> Vec<Range<usize>> {
-        let is_next = |end: usize, start: usize| {
-            text.get(end..start)
-                .is_some_and(|gap| !gap.contains(|c: char| c == '\n' || c.is_alphanumeric()))
+impl TextMatches {
+    /// Returns the spans in which a phrase's terms follow one another within one line. Stems do not
+    /// count in a phrase. `text` is the text in which these matches were found.
+    pub(super) fn phrase_spans(&self, phrase: &[TermIndex], text: &str) -> Vec<Range<usize>> {
+        let spans_of = |term: TermIndex| {
+            self.occurrences
+                .iter()
+                .filter(move |occurrence| occurrence.term == term && occurrence.kind.is_same_word())
+                .map(|occurrence| occurrence.span.clone())
         };
-        let mut runs: Option<Vec<Range<usize>>> = None;
-        for &term in terms {
-            let spans =
-                self.found.iter().filter(|it| it.term == term && it.likeness.is_same_word());
-            let spans = spans.map(|it| it.span.clone());
-            runs = Some(match runs {
-                None => spans.collect(),
-                Some(runs) => spans
-                    .filter_map(|span| {
-                        let run =
-                            runs[..runs.partition_point(|run| run.end <= span.start)].last()?;
-                        is_next(run.end, span.start).then_some(run.start..span.end)
-                    })
-                    .collect(),
-            });
+        let is_separator = |gap: &str| !gap.contains(|c: char| c == '\n' || c.is_alphanumeric());
+
+        let Some((&first_term, later_terms)) = phrase.split_first() else { return Vec::new() };
+        // These are the matches of the phrase so far. Each later term extends those that it
+        // follows.
+        let mut partial: Vec<Range<usize>> = spans_of(first_term).collect();
+        for &term in later_terms {
+            let extend = |next: Range<usize>| {
+                let ended_before = partial.partition_point(|span| span.end <= next.start);
+                let previous = partial[..ended_before].last()?;
+                let gap = text.get(previous.end..next.start)?;
+                is_separator(gap).then_some(previous.start..next.end)
+            };
+            partial = spans_of(term).filter_map(extend).collect();
         }
-        runs.unwrap_or_default()
+        partial
+    }
+}
+
+/// Rejoins words that have no visible gap between them, in case they are
+/// [pieces](super::expansion::Pieces) of one term.
+#[derive(Default)]
+struct PieceJoiner {
+    /// The words since the last visible gap, concatenated.
+    joined: String,
+    /// For each of the last few of those words, its offset in `joined` and its offset in the text.
+    starts: VecDeque<(usize, usize)>,
+    previous_end: usize,
+}
+
+impl PieceJoiner {
+    /// Takes the text's next word, and calls `visit` with each run of pieces that the word ends.
+    fn push(
+        &mut self,
+        text: &str,
+        word: &str,
+        span: &Range<usize>,
+        mut visit: impl FnMut(&str, Range<usize>),
+    ) {
+        let gap = text.get(self.previous_end..span.start).unwrap_or_default();
+        if !gap.chars().all(is_invisible) {
+            self.joined.clear();
+            self.starts.clear();
+        }
+        let word_start = (self.joined.len(), span.start);
+        self.joined.push_str(word);
+        for &(joined_offset, text_offset) in &self.starts {
+            visit(&self.joined[joined_offset..], text_offset..span.end);
+        }
+        self.starts.push_back(word_start);
+        if self.starts.len() == MAX_PIECES {
+            self.starts.pop_front();
+        }
+        self.previous_end = span.end;
     }
 }

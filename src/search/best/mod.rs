@@ -1,67 +1,100 @@
-//! `--rank best`: search for people who type what they mean.
+//! `--rank best`: answers plain words or a question with the best pages, and a section of each.
 //!
-//! It stores nothing of its own. `terms` finds the forms of the query's words in the site's
-//! vocabulary, `candidates` orders the pages by the word index, and `reading` has `judge` score the
-//! likeliest from their stored text, by `formula`.
+//! It has no index of its own. The crawl's word index knows how often a page has a word, but not
+//! where. So that index picks the candidates, and their stored text decides the ranking.
+//! The query `how to add a colunm` goes through these steps:
+//!
+//! 1. [`parse`](mod@parse) splits it into words, and notes any quoted phrases.
+//! 2. [`weighted_query`] makes a term of each distinct word. [`expansion`] finds the site's words
+//!    that match each term, such as `adding` and `add_user` for `add`. Nothing matches `colunm`,
+//!    so [`spelling`] corrects it to `column`. Rare terms get high weights, and the stop words
+//!    `how`, `to` and `a` get low ones.
+//! 3. [`candidates`] estimates each page's score from the terms' postings, the page's title and
+//!    the texts of the links to it.
+//! 4. [`rescore`] loads the candidates' texts, best estimate first, until its budget is spent.
+//! 5. [`scorer`] cuts each text into [`passages`], finds the terms in them
+//!    ([`matches`](mod@matches)) and measures how well each passage fits ([`features`]).
+//!    [`formula`] adds that up to a score. The best passage, "Adding a Column", gives the hit its
+//!    section and its snippet.
 
 mod candidates;
-mod citations;
+mod expansion;
+mod features;
 mod fold;
 mod formula;
-mod judge;
 mod language;
 mod matches;
-mod measures;
+mod parse;
 mod passages;
-mod question;
-mod reading;
+mod rescore;
+mod scorer;
+mod section_links;
 mod spelling;
-mod terms;
+mod weighted_query;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rusqlite::Connection;
 
 use self::language::Languages;
-pub(super) use self::question::{Question, parse};
-pub(super) use self::terms::Terms;
-use super::{Hit, Results, Sought};
-use crate::store::search::pages::{self, Listing};
+pub(super) use self::parse::{ParsedQuery, parse};
+use self::rescore::Rescored;
+use self::scorer::ScoredPage;
+pub(super) use self::weighted_query::WeightedQuery;
+use super::{Hit, Results, SearchedQuery, bm25};
+use crate::store::search::pages::{self, Listing, Summary};
 use crate::store::search::words::Vocabulary;
 
-/// What an anchor's name cannot hold as the fragment of an address.
+/// The characters that must be percent-encoded when an anchor's name becomes a URL's fragment.
 const ESCAPED_IN_FRAGMENT: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'%').add(b'#');
 
 pub(super) fn search(
     connection: &Connection,
-    question: &Question,
-    wanted: usize,
+    parsed: &ParsedQuery,
+    wanted_hits: usize,
 ) -> rusqlite::Result<Results> {
-    let (vocabulary, pages) = (Vocabulary::read(connection)?, pages::summaries(connection)?);
-    let mut guessed = None;
+    let vocabulary = Vocabulary::read(connection)?;
+    let pages = pages::summaries(connection)?;
+    let page_languages = page_languages(&pages, &vocabulary);
+    let site_languages =
+        page_languages.iter().copied().fold(Languages::default(), Languages::union);
+
+    let (query, corrections) =
+        WeightedQuery::new(&parsed.words, &vocabulary, site_languages, pages.len());
+    let candidates = candidates::find(connection, &query, &pages, &page_languages)?;
+    let Rescored { scored, unread } =
+        rescore::rescore(connection, &query, &candidates, wanted_hits)?;
+
+    let hits = scored.into_iter().map(|page| hit(connection, page)).collect::<Result<_, _>>()?;
+    Ok(Results {
+        mended: corrections,
+        unread,
+        wanted_for_all: rescore::hits_to_read_all(&candidates),
+        is_shortened: parsed.is_shortened,
+        ..Results::new(hits, SearchedQuery::Best(query))
+    })
+}
+
+/// Returns the languages of each page. The pages that declare none share one guess.
+fn page_languages(pages: &[Summary], vocabulary: &Vocabulary) -> Vec<Languages> {
+    let mut guess = None;
     let languages = pages.iter().map(|page| match page.lang.as_deref() {
-        Some(tag) if !tag.is_empty() => Languages::declared(tag),
-        _ => *guessed.get_or_insert_with(|| Languages::guessed(&vocabulary)),
+        Some(tag) if !tag.is_empty() => Languages::from_tag(tag),
+        _ => *guess.get_or_insert_with(|| Languages::guess(vocabulary)),
     });
-    let languages: Vec<Languages> = languages.collect();
-    let all = languages.iter().fold(Languages::default(), |all, &more| all.with(more));
+    languages.collect()
+}
 
-    let (terms, mended) = Terms::new(&question.words, &vocabulary, all, pages.len());
-    let candidates = candidates::candidates(connection, &terms, &pages, &languages)?;
-    let (verdicts, unread) = reading::verdicts(connection, &terms, &candidates, wanted)?;
-
-    let mut hits = Vec::new();
-    for (id, verdict) in verdicts {
-        let Listing { url, title, .. } = pages::listing(connection, id)?;
-        // Rounded, so that equal pages tie and are ordered by address.
-        let score = (verdict.score * 1e6).round() / 1e6;
-        let fragment =
-            verdict.anchor.map(|it| utf8_percent_encode(&it, ESCAPED_IN_FRAGMENT).to_string());
-        let (section, snippet) = (verdict.heading, Some(verdict.snippet));
-        hits.push(Hit { url, score, title, section, fragment, snippet, id });
-    }
-    let is_shortened = question.is_shortened;
-    let wanted_for_all = reading::wanted_for_all(&candidates);
-    let results = Results::new(hits, Sought::Best(terms));
-    Ok(Results { mended, unread, wanted_for_all, is_shortened, ..results })
+fn hit(connection: &Connection, page: ScoredPage) -> rusqlite::Result<Hit> {
+    let Listing { url, title, .. } = pages::listing(connection, page.id)?;
+    let escape = |anchor: String| utf8_percent_encode(&anchor, ESCAPED_IN_FRAGMENT).to_string();
+    Ok(Hit {
+        url,
+        score: bm25::round_score(page.score),
+        title,
+        section: page.heading,
+        fragment: page.anchor.map(escape),
+        snippet: Some(page.snippet),
+        id: page.id,
+    })
 }

@@ -1,0 +1,71 @@
+//! Finds the links from other pages to a page's sections, such as `page.html#options`. If the text
+//! of such a link resembles the query, that section probably has the answer.
+
+use hashbrown::HashMap;
+use percent_encoding::percent_decode_str;
+use rusqlite::Connection;
+
+use super::candidates::Candidate;
+use super::weighted_query::WeightedQuery;
+use crate::store::search::fragments;
+use crate::store::search::outline::Heading;
+
+/// Only the links from this many pages are examined. Thousands may link to a popular page.
+const MAX_LINKING_PAGES: u32 = 200;
+/// When a link may lead to either of two sections, its similarity is multiplied by this for the
+/// earlier one, so that the later one wins a tie.
+const EARLIER_SECTION_FACTOR: f64 = 0.95;
+
+pub(super) struct SectionLink {
+    /// The section's heading, as a position in the page's list of headings.
+    pub(super) heading_index: usize,
+    /// The [similarity](WeightedQuery::similarity) of the link's text to the query.
+    pub(super) similarity: f64,
+}
+
+pub(super) fn find(
+    connection: &Connection,
+    query: &WeightedQuery,
+    candidate: &Candidate<'_>,
+    headings: &[Heading],
+) -> rusqlite::Result<Vec<SectionLink>> {
+    let page = candidate.page.id;
+    let matches_in = |text: &str| query.find_in(text, candidate.languages);
+    let is_relevant = |link_texts: &str| query.has_significant_term(&matches_in(link_texts));
+    let links = fragments::links_into(connection, page, MAX_LINKING_PAGES, is_relevant)?;
+    if links.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    // The database has the order of a page's anchors but not their offsets in the text. So anchors
+    // are numbered in that order, and each heading is located by the number of its anchor.
+    let anchors = fragments::anchors(connection, page)?;
+    let anchor_numbers: HashMap<&str, usize> = anchors.lines().zip(0..).collect();
+    let number_of = |anchor: &str| anchor_numbers.get(anchor).copied();
+    let mut numbered_headings: Vec<(usize, usize)> = headings
+        .iter()
+        .enumerate()
+        .filter_map(|(index, heading)| Some((number_of(heading.anchor.as_deref()?)?, index)))
+        .collect();
+    numbered_headings.sort_unstable();
+
+    let mut section_links = Vec::new();
+    for link in links {
+        let decoded = percent_decode_str(&link.fragment).decode_utf8_lossy();
+        let Some(target) = number_of(&link.fragment).or(number_of(&decoded)) else { continue };
+        let similarity = query.similarity(&matches_in(&link.text));
+        let split = numbered_headings.partition_point(|&(number, _)| number < target);
+        let (earlier, later) = numbered_headings.split_at(split);
+        if let Some(&(_, heading_index)) = later.first() {
+            section_links.push(SectionLink { heading_index, similarity });
+        }
+        // An anchor that is not a heading's may stand just above the next heading, or anywhere in
+        // the section before it. Both sections get the link.
+        let targets_heading = later.first().is_some_and(|&(number, _)| number == target);
+        if !targets_heading && let Some(&(_, heading_index)) = earlier.last() {
+            let similarity = similarity * EARLIER_SECTION_FACTOR;
+            section_links.push(SectionLink { heading_index, similarity });
+        }
+    }
+    Ok(section_links)
+}
