@@ -1,7 +1,7 @@
 //! `--probe-404`: asks the site for an address that cannot exist, to learn what its error page is.
 
 use super::filter::Filter;
-use super::source::{Body, Site, Source, Want};
+use super::source::{Body, OpenSource, Source, Want};
 use crate::page::{self, Document, Headers, Kind, Logins, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
 use crate::site::scope::start_folder;
@@ -13,7 +13,7 @@ const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
 
 /// Asks in the first start page's folder, and follows redirects and forwarding stubs on the site's own host.
 pub(super) async fn probe(
-    site: &Site,
+    site: &OpenSource,
     filter: &Filter,
     selectors: &Selectors,
     logins: &Logins,

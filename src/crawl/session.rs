@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::pipeline::Pipeline;
 use super::render::Renderer;
 use super::run::{self, Stop};
-use super::source::{Site, start_lost};
+use super::source::{OpenSource, start_lost};
 use super::sources::Sources;
 use super::walk::{Loss, Walk};
 use super::{CrawlOptions, Observer, folder, http, poppler, probe, warc};
@@ -270,7 +270,7 @@ fn behind_login(Start { source, page }: &Start, is_refresh: bool) -> Error {
 }
 
 /// An outage or a forgotten header must not pass for a site that lost its pages.
-fn check_starts(old_starts: &[Start], site: &Site) -> Result<(), Error> {
+fn check_starts(old_starts: &[Start], site: &OpenSource) -> Result<(), Error> {
     let is_lost = |old: &&Start| !site.starts.contains(old) && !site.source.has_page(&old.page);
     if let Some(old) = old_starts.iter().find(is_lost) {
         let now = site.starts.iter().find(|new| new.source == old.source);

@@ -17,7 +17,7 @@ use crate::site::{Address, Start};
 
 /// What to do about an address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Plan {
+pub(super) enum Handling {
     /// Index it, if it is a page.
     Read,
     /// Learn its status only.
@@ -146,7 +146,7 @@ pub(super) trait Source: Send + Sync {
         Url::parse(name).ok()
     }
 
-    fn plan(&self, name: &str) -> Plan;
+    fn handling(&self, name: &str) -> Handling;
 
     /// Whether an address is on the site's own host, where stylesheets are read.
     fn is_on_own_host(&self, _name: &str) -> bool {
@@ -167,7 +167,7 @@ pub(super) trait Source: Send + Sync {
 }
 
 /// A source that is ready to be crawled.
-pub(super) struct Site {
+pub(super) struct OpenSource {
     pub(super) source: Arc<dyn Source>,
     /// What will be indexed, in words.
     pub(super) scope: String,

@@ -39,7 +39,7 @@ use url::Url;
 use self::limits::Budget;
 use self::links::Resolver;
 use self::origin::Origin;
-use self::reader::{Reader, Reading, Stop};
+use self::reader::{Reader, Stop, Unresolved};
 use self::references::References;
 
 pub use format::DocumentKind;
@@ -262,7 +262,7 @@ fn parse_with(
 
 /// Resolves the addresses that were read, and adds what the response headers say.
 fn assemble(
-    reading: Reading,
+    reading: Unresolved,
     origin: Origin<'_>,
     document: &Document<'_>,
     source: &str,
@@ -270,7 +270,7 @@ fn assemble(
     namer: Namer<'_>,
     budget: &Budget,
 ) -> Result<Page, TooComplex> {
-    let Reading { mut page, mut references, mut head } = reading;
+    let Unresolved { mut page, mut references, mut head } = reading;
     let headers = document.headers;
     headers.add_to(&mut references, &mut head, budget)?;
     page.fields.extend_from_slice(&headers.fields);

@@ -7,7 +7,7 @@ use super::fragment::Viewer;
 use super::limits::{Budget, TooComplex};
 use super::links::LinkRules;
 use super::markdown::Converted;
-use super::reader::Reading;
+use super::reader::Unresolved;
 use super::references::Reference;
 use super::{Kind, Page};
 
@@ -54,11 +54,11 @@ impl<'a> Origin<'a> {
     /// Adds to a reading what the HTML alone does not say.
     pub(super) fn complete(
         self,
-        reading: &mut Reading,
+        reading: &mut Unresolved,
         url: &Url,
         budget: &Budget,
     ) -> Result<(), TooComplex> {
-        let Reading { page, references, head } = reading;
+        let Unresolved { page, references, head } = reading;
         page.viewer = match self {
             Self::Written => return Ok(()),
             Self::Markdown(converted) => {

@@ -27,7 +27,7 @@ use super::CrawlOptions;
 use super::filter::Filter;
 use super::http::{Access, Client};
 use super::sitemap::{self, Location, Sitemaps};
-use super::source::{Body, Fetch, Plan, Reply, Site, Source, Want, too_large};
+use super::source::{Body, Fetch, Handling, OpenSource, Reply, Source, Want, too_large};
 use crate::Error;
 use crate::page::{DocumentKind, Format};
 use crate::resource::{ErrorKind, Failure, Resource};
@@ -53,7 +53,7 @@ pub(super) async fn open(
     root: &Path,
     options: &CrawlOptions,
     filter: &Filter,
-) -> Result<Site, Error> {
+) -> Result<OpenSource, Error> {
     std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
     let files = Files::new(root, options.follow_symlinks);
     let survey = survey::survey(root, &files, options)?;
@@ -83,12 +83,12 @@ pub(super) async fn open(
     let rules_hash =
         query_rules.map(|it| xxh3_64_with_seed(survey.pages.join("\0").as_bytes(), it));
     let naming_hash = survey.naming_hash ^ rules_hash.unwrap_or_default();
-    let site = folder.into_site(root, start.into_iter().collect(), naming_hash);
-    Ok(Site { listed: survey.pages, sitemaps, ..site })
+    let site = folder.into_open_source(root, start.into_iter().collect(), naming_hash);
+    Ok(OpenSource { listed: survey.pages, sitemaps, ..site })
 }
 
 /// HTML files of one folder: only what their links lead to is read.
-pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Site, Error> {
+pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<OpenSource, Error> {
     let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
     let name =
         |path: &Path| paths::name_of_bytes(path.file_name().unwrap_or_default().as_encoded_bytes());
@@ -96,7 +96,7 @@ pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<Si
     // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
     let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
     let folder = Folder::new(root, Files::new(root, options.follow_symlinks), Vec::new(), options)?;
-    Ok(folder.into_site(root, starts, naming_hash))
+    Ok(folder.into_open_source(root, starts, naming_hash))
 }
 
 struct Folder {
@@ -152,7 +152,12 @@ impl Folder {
         })
     }
 
-    fn into_site(self, root: &Path, starts: Vec<(&Path, String)>, naming_hash: u64) -> Site {
+    fn into_open_source(
+        self,
+        root: &Path,
+        starts: Vec<(&Path, String)>,
+        naming_hash: u64,
+    ) -> OpenSource {
         let mut entries: Vec<String> = starts.iter().map(|(_, name)| name.clone()).collect();
         let start = |(source, name): (&Path, String)| Start {
             source: source.display().to_string(),
@@ -165,7 +170,7 @@ impl Folder {
             // Its request records that the rules were not read.
             entries.push(redirects::FILE_NAME.to_owned());
         }
-        Site {
+        OpenSource {
             source: Arc::new(self),
             scope: root.display().to_string(),
             entries,
@@ -254,8 +259,9 @@ impl Source for Folder {
         Some(paths::below(self.base.url(), name))
     }
 
-    fn plan(&self, name: &str) -> Plan {
-        let external = if self.options.asks_other_hosts() { Plan::Check } else { Plan::Ignore };
+    fn handling(&self, name: &str) -> Handling {
+        let external =
+            if self.options.asks_other_hosts() { Handling::Check } else { Handling::Ignore };
         let may_be_page = match self.route(name) {
             _ if Address::of(name).is_web() => return external,
             Route::Proxy(_) => return external,
@@ -267,7 +273,7 @@ impl Source for Folder {
         let is_under = |prefix: &String| name.starts_with(prefix.trim_start_matches('/'));
         let in_scope = self.options.scope.is_empty() || self.options.scope.iter().any(is_under);
         let is_page = may_be_page && !is_hidden && in_scope && !self.loops.iter().any(is_under);
-        if is_page { Plan::Read } else { Plan::Check }
+        if is_page { Handling::Read } else { Handling::Check }
     }
 
     fn is_on_own_host(&self, name: &str) -> bool {

@@ -8,7 +8,7 @@ use super::{Access, Client};
 use crate::Error;
 use crate::counts::counted;
 use crate::crawl::CrawlOptions;
-use crate::crawl::source::{Fetch, Plan, Site, Sitemaps, Source, Want};
+use crate::crawl::source::{Fetch, Handling, OpenSource, Sitemaps, Source, Want};
 use crate::options::AddressList;
 use crate::site::urls;
 
@@ -20,9 +20,9 @@ struct AnyHost {
 pub(in crate::crawl) async fn open(
     list: &AddressList,
     options: &CrawlOptions,
-) -> Result<Site, Error> {
+) -> Result<OpenSource, Error> {
     let client = Client::new(Access::of_list(list, options).await, options)?;
-    Ok(Site {
+    Ok(OpenSource {
         source: Arc::new(AnyHost { client, strip_param: options.strip_param.clone() }),
         scope: format!("a list of {}", counted(list.entries.len(), "URL")),
         entries: list.names(options).map(|((name, _), _)| name).collect(),
@@ -43,8 +43,8 @@ impl Source for AnyHost {
     }
 
     /// The walk asks for no address that only a link leads to.
-    fn plan(&self, _name: &str) -> Plan {
-        Plan::Read
+    fn handling(&self, _name: &str) -> Handling {
+        Handling::Read
     }
 
     fn is_on_own_host(&self, _name: &str) -> bool {

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
 use crate::crawl::sitemap::{self, Location, Sitemaps};
-use crate::crawl::source::{Fetch, Plan, Reply, Site, Source, Want, start_lost};
+use crate::crawl::source::{Fetch, Handling, OpenSource, Reply, Source, Want, start_lost};
 use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Validators};
 use crate::site::scope::{HostKey, Prefix};
@@ -32,7 +32,7 @@ pub(in crate::crawl) async fn open(
     filter: &Filter,
     old_starts: &[Start],
     validators: &dyn Fn(&str) -> Validators,
-) -> Result<Site, Error> {
+) -> Result<OpenSource, Error> {
     let mut web = Web {
         client: Client::new(Access::of_site(sources, options).await, options)?,
         scope: given_scope(sources, &options.scope)?,
@@ -73,7 +73,7 @@ pub(in crate::crawl) async fn open(
 
     let sitemaps =
         if options.no_sitemaps { Sitemaps::default() } else { web.sitemaps(&starts, filter).await };
-    Ok(Site {
+    Ok(OpenSource {
         scope: web.scope.iter().map(Prefix::to_string).collect::<Vec<_>>().join(", "),
         sitemaps,
         source: Arc::new(web),
@@ -193,11 +193,13 @@ impl Source for Web {
         urls::strip_params(url, &self.strip_param).into()
     }
 
-    fn plan(&self, name: &str) -> Plan {
+    fn handling(&self, name: &str) -> Handling {
         match Url::parse(name) {
-            Ok(url) if self.scope.iter().any(|prefix| prefix.rest(&url).is_some()) => Plan::Read,
-            Ok(url) if self.check_external || self.is_own(&url) => Plan::Check,
-            _ => Plan::Ignore,
+            Ok(url) if self.scope.iter().any(|prefix| prefix.rest(&url).is_some()) => {
+                Handling::Read
+            }
+            Ok(url) if self.check_external || self.is_own(&url) => Handling::Check,
+            _ => Handling::Ignore,
         }
     }
 

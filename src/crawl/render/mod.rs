@@ -23,7 +23,7 @@ use self::devtools::lock;
 use self::load::{Loaded, PageLoad};
 use self::requests::{Answer, Requests};
 use super::CrawlOptions;
-use super::source::{Body, Fetch, Plan, Rendered, Reply, Site, Source, Want, too_large};
+use super::source::{Body, Fetch, Handling, OpenSource, Rendered, Reply, Source, Want, too_large};
 use crate::Error;
 use crate::options::patterns;
 use crate::page::{Format, route};
@@ -53,10 +53,10 @@ impl Renderer {
     /// before the crawl was interrupted.
     pub(super) async fn wrap(
         &self,
-        mut site: Site,
+        mut site: OpenSource,
         options: &CrawlOptions,
         loaded_earlier: Vec<String>,
-    ) -> Result<Site, Error> {
+    ) -> Result<OpenSource, Error> {
         let exclude = patterns("--exclude", &options.exclude)?;
         let source = RenderedSource {
             requests: Arc::new(Requests::new(site.source.clone(), exclude)),
@@ -71,7 +71,7 @@ impl Renderer {
             *reply = source.render(name, std::mem::take(reply)).await;
         }
         // Looking at a page again is no longer cheap, even in a folder.
-        Ok(Site { source: Arc::new(source), is_local: false, ..site })
+        Ok(OpenSource { source: Arc::new(source), is_local: false, ..site })
     }
 }
 
@@ -168,7 +168,7 @@ impl RenderedSource {
 
     /// Only a page that is read can have routes.
     fn with_route(&self, document: String, route: Option<&str>) -> String {
-        let Some(route) = route.filter(|_| self.inner.plan(&document) == Plan::Read) else {
+        let Some(route) = route.filter(|_| self.inner.handling(&document) == Handling::Read) else {
             return document;
         };
         let name = format!("{document}#{route}");
@@ -191,11 +191,11 @@ impl Source for RenderedSource {
     }
 
     /// What a page has loaded is judged on any host, since its answer is at hand.
-    fn plan(&self, name: &str) -> Plan {
+    fn handling(&self, name: &str) -> Handling {
         let was_loaded =
             || self.requests.status(name).is_some() || self.loaded_earlier.contains(name);
-        match self.inner.plan(route::of_name(name).0) {
-            Plan::Ignore if was_loaded() => Plan::Check,
+        match self.inner.handling(route::of_name(name).0) {
+            Handling::Ignore if was_loaded() => Handling::Check,
             plan => plan,
         }
     }

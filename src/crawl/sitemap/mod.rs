@@ -10,7 +10,7 @@ use url::Url;
 use self::parse::{Entry, Fault, MAX_BYTES};
 use super::filter::Filter;
 pub(super) use super::source::Sitemaps;
-use super::source::{Plan, Source, Want};
+use super::source::{Handling, Source, Want};
 use crate::resource::MAX_REDIRECTS;
 
 const LIMITS: Limits = Limits { files: 1000, addresses: 2_000_000 };
@@ -110,7 +110,8 @@ impl<'a> Reader<'a> {
             if self.filter.excluded(&name).is_some() || self.read.contains(&name) {
                 return Err(Miss::Unneeded);
             }
-            let url = self.source.url(&name).filter(|_| self.source.plan(&name) != Plan::Ignore);
+            let url =
+                self.source.url(&name).filter(|_| self.source.handling(&name) != Handling::Ignore);
             let Some(url) = url else {
                 let error = "is on another host; add --check-external to read it";
                 return Err(Miss::Absent(error.to_owned()));
@@ -143,16 +144,16 @@ impl<'a> Reader<'a> {
         let result = parse::parse(bytes, url, |entry, address| {
             let name = self.source.name(address);
             listed += 1;
-            match (entry, self.source.plan(&name)) {
+            match (entry, self.source.handling(&name)) {
                 (Entry::Sitemap, _) if nesting >= MAX_NESTING => is_too_deep = true,
                 (Entry::Sitemap, _) => {
                     self.enqueue(Location { name, is_guess: false }, nesting + 1)
                 }
-                (_, Plan::Read) if self.found.entries.len() >= self.limits.addresses => {
+                (_, Handling::Read) if self.found.entries.len() >= self.limits.addresses => {
                     dropped += 1
                 }
-                (_, Plan::Read) => self.found.entries.push(name),
-                (_, Plan::Ignore) => foreign += 1,
+                (_, Handling::Read) => self.found.entries.push(name),
+                (_, Handling::Ignore) => foreign += 1,
                 _ => {}
             }
         });
@@ -186,8 +187,8 @@ mod tests {
             url.into()
         }
 
-        fn plan(&self, _: &str) -> Plan {
-            Plan::Read
+        fn handling(&self, _: &str) -> Handling {
+            Handling::Read
         }
 
         fn fetch<'a>(&'a self, name: &'a str, _: Want) -> Fetch<'a> {

@@ -6,7 +6,7 @@ use super::limits::Limits;
 use super::node::{Finding, Role};
 use super::scheduler::{Scheduler, Seeds, Task};
 use crate::crawl::CrawlOptions;
-use crate::crawl::source::Site;
+use crate::crawl::source::OpenSource;
 use crate::page::Format;
 use crate::resource::Purpose;
 use crate::site::Address;
@@ -16,7 +16,7 @@ use crate::store::{UrlId, Writer};
 /// `earlier` are the options that the pages were stored with, and `seeds` where the run begins.
 pub(super) fn pages(
     writer: &Writer,
-    site: &Site,
+    site: &OpenSource,
     options: &CrawlOptions,
     earlier: &[CrawlOptions],
     limits: &Limits,

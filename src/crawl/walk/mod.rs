@@ -28,7 +28,7 @@ use self::reuse::Reuse;
 use self::scheduler::{Scheduler, Seeds, Task};
 use super::filter::Filter;
 use super::pipeline::{Content, Job, Outcome, Pipeline};
-use super::source::Site;
+use super::source::OpenSource;
 use super::{CrawlOptions, Progress, TakeSnapshot};
 use crate::resource::{ErrorKind, Purpose, Resource};
 use crate::site::Address;
@@ -60,7 +60,7 @@ impl Walk {
     pub(super) fn new(
         mut writer: Writer,
         pipeline: Pipeline,
-        mut site: Site,
+        mut site: OpenSource,
         options: &CrawlOptions,
         earlier: &[CrawlOptions],
         filter: Filter,

@@ -2,7 +2,7 @@
 
 use super::limits::Refusal;
 use super::reach::{Onward, Reach};
-use crate::crawl::source::Plan;
+use crate::crawl::source::Handling;
 use crate::resource::{Likeness, Purpose};
 use crate::store::UrlId;
 
@@ -36,7 +36,7 @@ impl Finding {
 /// An address's answers, which hold for the whole run, and the walk's verdict on it.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Node {
-    pub(super) plan: Option<Plan>,
+    pub(super) plan: Option<Handling>,
     pub(super) finding: Finding,
     /// By [`Purpose`].
     is_answered: [bool; 4],

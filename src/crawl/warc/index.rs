@@ -1,233 +1,129 @@
-//! One pass over the archives, which finds the capture that stands for each address.
+//! Collects the captures of all the archives, and then selects one for each address.
+//!
+//! Nothing can be selected until every archive has been read, because a revisit's original or a
+//! response's request may come later, even in another file.
 
-use std::cell::Cell;
-use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::capture::{self, Answer, Holds, Key, Record, Worth};
-use super::records::{Fault, Records};
-use super::spool::{Span, Spool};
-use crate::Error;
+use super::capture::{Capture, PayloadKind, Quality};
+use super::parse::{
+    ArchivedResponse, CaptureRecord, ExchangeIds, PayloadOrigin, RecordKey, RecordKeys, WarcDate,
+};
+use super::spool::Spool;
 use crate::counts::grouped;
-use crate::crawl::http::coding::BodyError;
-use crate::crawl::{CrawlOptions, Observer, Progress};
+use crate::crawl::Observer;
 use crate::site::Start;
 
-/// An answer whose head and body have gone to the spool.
-#[derive(Clone, Copy)]
-pub(super) struct Capture {
-    pub(super) holds: Holds,
-    pub(super) head: Span,
-    pub(super) body: Option<Result<Span, BodyError>>,
-    worth: Worth,
-}
-
-/// A capture's claim to an address. It is judged at the end, because a response's request and a
-/// revisit's original may come anywhere, even in another archive.
-struct Claim {
-    name: Box<str>,
-    date: u128,
-    ids: [Option<Key>; 2],
-    capture: Option<Capture>,
-    /// For a revisit, what it knows its original by.
-    original: Option<Box<[Option<Key>; 3]>>,
-}
-
-struct Index {
+pub(super) struct CaptureIndex {
     spool: Spool,
-    claims: Vec<Claim>,
-    /// Positions in `claims`.
-    originals: HashMap<Key, usize>,
-    /// The ids of requests other than GET, and of their answers.
-    other_methods: HashSet<Key>,
-    /// Each archive's file and first claim. A file that `cat` made holds several archives.
-    beginnings: Vec<(String, usize)>,
-    damage: Option<String>,
+    /// There is one entry for each capture, in the order of the archives.
+    entries: Vec<IndexEntry>,
+    /// Maps each key that a revisit may use to the position of the original in `entries`.
+    originals: HashMap<RecordKey, usize>,
+    /// The ids of the requests that are not GET, and of their responses.
+    excluded_ids: HashSet<RecordKey>,
+    archive_starts: Vec<ArchiveStart>,
 }
 
-/// The outcome of the pass.
-pub(super) struct Captures {
+struct IndexEntry {
+    address: Box<str>,
+    date: WarcDate,
+    exchange_ids: ExchangeIds,
+    /// This is `None` for a revisit that has no response of its own.
+    capture: Option<Capture>,
+    /// Only a revisit has these. They are boxed so that the other entries stay small.
+    keys_of_original: Option<Box<RecordKeys>>,
+}
+
+/// Marks where an archive begins. A file that was made with `cat` holds several archives.
+struct ArchiveStart {
+    file: String,
+    first_entry: usize,
+}
+
+/// Orders the captures of one address, field by field. The greatest is selected.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Precedence {
+    quality: Quality,
+    date: WarcDate,
+    position: usize,
+}
+
+/// The outcome of [`CaptureIndex::select`].
+pub(super) struct SelectedCaptures {
     pub(super) spool: Spool,
-    pub(super) latest: HashMap<Box<str>, Capture>,
-    /// For each archive, the first page in it that may be a start page.
+    pub(super) by_address: HashMap<Box<str>, Capture>,
+    /// Each archive's first page that may be a start page, if it has one.
     pub(super) first_pages: Vec<Start>,
-    /// What is wrong with the first archive that could not be read to its end.
-    pub(super) damage: Option<String>,
 }
 
-pub(super) fn build(
-    paths: &[&Path],
-    options: &CrawlOptions,
-    may_start: &mut dyn FnMut(&str) -> bool,
-    observer: &mut dyn Observer,
-) -> Result<Captures, Error> {
-    let mut index = Index {
-        spool: Spool::new().map_err(cannot_spool)?,
-        claims: Vec::new(),
-        originals: HashMap::new(),
-        other_methods: HashSet::new(),
-        beginnings: Vec::new(),
-        damage: None,
-    };
-    for path in paths {
-        index.scan(path, options, observer)?;
+impl CaptureIndex {
+    pub(super) fn new(spool: Spool) -> Self {
+        Self {
+            spool,
+            entries: Vec::new(),
+            originals: HashMap::new(),
+            excluded_ids: HashSet::new(),
+            archive_starts: Vec::new(),
+        }
     }
-    Ok(index.judge(may_start, observer))
-}
 
-fn cannot_spool(error: io::Error) -> Error {
-    let remedy = "an archive's pages wait here, so free some space or set TMPDIR to another folder";
-    Error::file(&std::env::temp_dir(), format!("{error}; {remedy}"))
-}
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
 
-impl Index {
-    fn scan(
-        &mut self,
-        path: &Path,
-        options: &CrawlOptions,
-        observer: &mut dyn Observer,
-    ) -> Result<(), Error> {
-        let fail = |problem: String| Error::source(path.display(), problem);
-        let (queued, is_stopped) = (Cell::new(0), Cell::new(false));
-        let mut should_stop = || {
-            observer.progress(&Progress { queued: queued.get(), ..Progress::default() });
-            is_stopped.set(is_stopped.get() || observer.should_stop());
-            is_stopped.get()
-        };
-        let mut records =
-            Records::open(path, &mut should_stop).map_err(|error| fail(error.to_string()))?;
-        let (mut count, mut unreadable) = (0_u64, 0_u64);
-        self.begin(path);
-        let fault = loop {
-            match records.next(|head, block| capture::read(head, block, options)) {
-                Ok(None) => break None,
-                Err(fault) => break Some(fault),
-                Ok(Some(Record::Answer(answer))) => self.add(*answer).map_err(cannot_spool)?,
-                Ok(Some(Record::OtherMethod(ids))) => {
-                    self.other_methods.extend(ids.iter().flatten());
+    pub(super) fn begin_archive(&mut self, path: &Path) {
+        let file = path.display().to_string();
+        self.archive_starts.push(ArchiveStart { file, first_entry: self.entries.len() });
+    }
+
+    /// Keeps the response to a request from being selected, whichever of the two is read first.
+    pub(super) fn exclude_exchange(&mut self, request_ids: ExchangeIds) {
+        self.excluded_ids.extend(request_ids.iter());
+    }
+
+    /// Fails only if the spool cannot be written.
+    pub(super) fn add(&mut self, record: CaptureRecord) -> io::Result<()> {
+        let CaptureRecord { address, date, exchange_ids, origin, response } = record;
+        let capture = response.map(|response| self.write_to_spool(response)).transpose()?;
+        let keys_of_original = match origin {
+            PayloadOrigin::OtherRecord(keys) => Some(Box::new(keys)),
+            PayloadOrigin::ThisRecord(mut keys) => {
+                // A digest is useful only for finding a payload that was kept. Otherwise it would
+                // mislead: all redirects with an empty payload have the same digest.
+                if capture.is_none_or(|capture| capture.payload.is_none()) {
+                    keys.payload_digest = None;
                 }
-                Ok(Some(Record::Beginning)) => self.begin(path),
-                Ok(Some(Record::Unreadable)) => unreadable += 1,
-                Ok(Some(Record::Other)) => {}
+                self.originals.extend(keys.iter().map(|key| (key, self.entries.len())));
+                None
             }
-            count += 1;
-            queued.set(self.claims.len() as u64);
         };
-        drop(records);
-
-        let (name, place) = (path.display(), format!("at record {}", grouped(count + 1)));
-        let damaged = |cause: &dyn Display| {
-            let consequence = "; what comes before it is kept, and the rest is not read";
-            (format!("{name} is damaged {place} ({cause})"), consequence)
-        };
-        let damage = match fault {
-            _ if is_stopped.get() => return Err(Error::Interrupted),
-            Some(Fault::NoRecord) if count == 0 => {
-                let remedy = "unpack a .wacz, .zip or .zst first, or download it again";
-                return Err(fail(format!("it is not a WARC archive, plain or gzipped; {remedy}")));
-            }
-            Some(Fault::CutShort) => {
-                Some((format!("{name} is truncated {place}"), "; what comes before it is kept"))
-            }
-            Some(Fault::NoRecord) => Some(damaged(&"no WARC header")),
-            Some(Fault::Damaged(cause)) => Some(damaged(&cause)),
-            None => (count == 0).then(|| (format!("{name} is empty"), "")),
-        };
-        if let Some((damage, consequence)) = damage {
-            observer.warning(&format!("{damage}{consequence}"));
-            self.damage.get_or_insert(damage);
-        }
-        if unreadable > 0 {
-            let count = grouped(unreadable);
-            observer.warning(&format!("{name} has responses that are not HTTP: {count} left out"));
-        }
+        let address = address.into();
+        self.entries.push(IndexEntry { address, date, exchange_ids, capture, keys_of_original });
         Ok(())
     }
 
-    fn begin(&mut self, path: &Path) {
-        self.beginnings.push((path.display().to_string(), self.claims.len()));
-    }
-
-    fn add(&mut self, answer: Answer) -> io::Result<()> {
-        let Answer { name, date, worth, holds, head, body, ids, keys, is_revisit } = answer;
-        let body = match body {
-            Some(Ok(bytes)) => Some(Ok(self.spool.put(&bytes)?)),
-            Some(Err(refusal)) => Some(Err(refusal)),
+    fn write_to_spool(&mut self, response: ArchivedResponse) -> io::Result<Capture> {
+        let ArchivedResponse { kind, quality, head, payload } = response;
+        let payload = match payload {
+            Some(Ok(bytes)) => Some(Ok(self.spool.write(&bytes)?)),
+            Some(Err(error)) => Some(Err(error)),
             None => None,
         };
-        let head = head.map(|head| self.spool.put(&head)).transpose()?;
-        // Only a body is worth looking up by its digest: every redirect has the same empty one.
-        let known_by = if body.is_some() { &keys[..] } else { &keys[..2] };
-        for &key in known_by.iter().flatten().filter(|_| !is_revisit) {
-            self.originals.insert(key, self.claims.len());
-        }
-        self.claims.push(Claim {
-            name: name.into(),
-            date,
-            ids,
-            capture: head.map(|head| Capture { holds, head, body, worth }),
-            original: is_revisit.then(|| Box::new(keys)),
-        });
-        Ok(())
+        Ok(Capture { kind, quality, head: self.spool.write(&head)?, payload })
     }
 
-    /// What a claim stands for. `None` for a revisit that is nothing without its missing original.
-    fn resolve(&self, claim: &Claim) -> Option<Capture> {
-        let Some(keys) = &claim.original else { return claim.capture };
-        let original = keys.iter().flatten().find_map(|key| self.originals.get(key));
-        match (claim.capture, original.and_then(|&at| self.claims[at].capture)) {
-            (None, original) => original,
-            (Some(own), Some(original)) if own.holds.is_document() => {
-                original.body.map(|_| Capture { head: own.head, holds: own.holds, ..original })
-            }
-            (Some(own), Some(original)) if original.holds == Holds::Sitemap => {
-                Some(Capture { head: own.head, ..original })
-            }
-            (Some(own), _) => Some(own).filter(|own| own.holds != Holds::Page),
-        }
-    }
-
-    /// The position of the claim that wins each address, and the addresses of the revisits that
-    /// lack their original.
-    fn best_claims(&self) -> (HashMap<&str, usize>, HashSet<&str>) {
-        // Of equals, the one that comes last in the archives wins.
-        type Standings<'a> = HashMap<&'a str, (Worth, u128, usize)>;
-        let (mut visits, mut data): (Standings<'_>, Standings<'_>) = Default::default();
-        let mut unresolved = HashSet::new();
-        for (at, claim) in self.claims.iter().enumerate() {
-            match self.resolve(claim) {
-                _ if claim.ids.iter().flatten().any(|id| self.other_methods.contains(id)) => {}
-                None => drop(unresolved.insert(&*claim.name)),
-                Some(capture) => {
-                    let standing = (capture.worth, claim.date, at);
-                    let rivals = if capture.holds == Holds::Data { &mut data } else { &mut visits };
-                    let best = rivals.entry(&claim.name).or_insert(standing);
-                    *best = standing.max(*best);
-                }
-            }
-        }
-        // A page's scripts often ask its own address for data. A visitor still gets the page.
-        let is_page =
-            |at: usize| self.resolve(&self.claims[at]).is_some_and(|it| it.holds == Holds::Page);
-        for (name, standing) in data {
-            let best = visits.entry(name).or_insert(standing);
-            if !is_page(best.2) {
-                *best = standing.max(*best);
-            }
-        }
-        (visits.into_iter().map(|(name, (_, _, at))| (name, at)).collect(), unresolved)
-    }
-
-    fn judge(
+    /// Selects the capture that represents each address, and warns of what the archives lack.
+    pub(super) fn select(
         mut self,
-        may_start: &mut dyn FnMut(&str) -> bool,
+        may_be_start_page: impl Fn(&str) -> bool,
         observer: &mut dyn Observer,
-    ) -> Captures {
-        let (best, unresolved) = self.best_claims();
-        let lost = unresolved.into_iter().filter(|name| !best.contains_key(name)).count();
+    ) -> SelectedCaptures {
+        let (selected, unresolved) = self.best_entries();
+        let lost = unresolved.into_iter().filter(|address| !selected.contains_key(address)).count();
         if lost > 0 {
             observer.warning(&format!(
                 "revisit records point to an archive that was not given, so addresses are left \
@@ -235,38 +131,106 @@ impl Index {
                 grouped(lost)
             ));
         }
+        let first_pages = self.first_pages(|address| {
+            selected.get(address).is_some_and(|&position| self.is_page(position))
+                && may_be_start_page(address)
+        });
 
-        let winner = |name: &str| self.resolve(&self.claims[*best.get(name)?]);
-        let is_page = |name: &&str| winner(name).is_some_and(|it| it.holds == Holds::Page);
-        let first_page = |((source, start), end): (&(String, usize), usize)| {
-            let names = self.claims[*start..end].iter().map(|claim| &*claim.name);
-            let page = names.filter(is_page).find(|name| may_start(name))?;
-            Some(Start { source: source.clone(), page: page.to_owned() })
-        };
-        let ends = self.beginnings.iter().skip(1).map(|it| it.1).chain([self.claims.len()]);
-        let first_pages = self.beginnings.iter().zip(ends).filter_map(first_page).collect();
-
-        let winners: Vec<usize> = best.into_values().collect();
-        let mut latest = HashMap::with_capacity(winners.len());
-        for at in winners {
-            let name = std::mem::take(&mut self.claims[at].name);
-            latest.extend(self.resolve(&self.claims[at]).map(|capture| (name, capture)));
+        let positions: Vec<usize> = selected.into_values().collect();
+        let mut by_address = HashMap::with_capacity(positions.len());
+        for position in positions {
+            let address = std::mem::take(&mut self.entries[position].address);
+            let capture = self.resolve(&self.entries[position]);
+            by_address.extend(capture.map(|capture| (address, capture)));
         }
-        warn_of_cut_pages(&latest, observer);
-        Captures { spool: self.spool, latest, first_pages, damage: self.damage }
+        warn_of_truncated_pages(&by_address, observer);
+        SelectedCaptures { spool: self.spool, by_address, first_pages }
+    }
+
+    /// Returns the position of each address's best entry, and the addresses of the revisits that
+    /// could not be resolved.
+    fn best_entries(&self) -> (HashMap<&str, usize>, HashSet<&str>) {
+        // A page's scripts often request data from the page's own address. A visitor would still
+        // get the page, so script data is ranked apart and never displaces a page.
+        let mut best = HashMap::<&str, Precedence>::new();
+        let mut best_script_data = HashMap::<&str, Precedence>::new();
+        let mut unresolved = HashSet::new();
+        for (position, entry) in self.entries.iter().enumerate() {
+            if entry.exchange_ids.iter().any(|id| self.excluded_ids.contains(&id)) {
+                continue;
+            }
+            let Some(capture) = self.resolve(entry) else {
+                unresolved.insert(&*entry.address);
+                continue;
+            };
+            let precedence = Precedence { quality: capture.quality, date: entry.date, position };
+            let ranking = match capture.kind {
+                PayloadKind::ScriptData => &mut best_script_data,
+                _ => &mut best,
+            };
+            let leader = ranking.entry(&entry.address).or_insert(precedence);
+            *leader = precedence.max(*leader);
+        }
+        for (address, script_data) in best_script_data {
+            let leader = best.entry(address).or_insert(script_data);
+            if !self.is_page(leader.position) {
+                *leader = script_data.max(*leader);
+            }
+        }
+        let positions = best.into_iter().map(|(address, leader)| (address, leader.position));
+        (positions.collect(), unresolved)
+    }
+
+    /// Returns an entry's capture. A revisit gets its payload from its original, and gives `None`
+    /// if it is useless without a payload or an original that the archives lack.
+    fn resolve(&self, entry: &IndexEntry) -> Option<Capture> {
+        let Some(keys) = &entry.keys_of_original else { return entry.capture };
+        let position = keys.iter().find_map(|key| self.originals.get(&key));
+        let original = position.and_then(|&position| self.entries[position].capture);
+        let Some(revisit) = entry.capture else { return original };
+        match original {
+            Some(original) if revisit.kind.is_page_or_stylesheet() => {
+                let merged = Capture { head: revisit.head, kind: revisit.kind, ..original };
+                original.payload.is_some().then_some(merged)
+            }
+            // A sitemap is not recognised from a head alone, so the original gives the kind too.
+            Some(original) if original.kind == PayloadKind::Sitemap => {
+                Some(Capture { head: revisit.head, ..original })
+            }
+            // For anything but a page, the head is enough to check the links to it.
+            _ => (!revisit.is_page()).then_some(revisit),
+        }
+    }
+
+    fn is_page(&self, position: usize) -> bool {
+        self.resolve(&self.entries[position]).is_some_and(|capture| capture.is_page())
+    }
+
+    /// Returns the first address in each archive that `is_eligible` accepts.
+    fn first_pages(&self, is_eligible: impl Fn(&str) -> bool) -> Vec<Start> {
+        let next_starts = self.archive_starts.iter().skip(1).map(|next| next.first_entry);
+        let ends = next_starts.chain([self.entries.len()]);
+        let first_page = |(archive, end): (&ArchiveStart, usize)| {
+            let entries = &self.entries[archive.first_entry..end];
+            let entry = entries.iter().find(|entry| is_eligible(&entry.address))?;
+            Some(Start { source: archive.file.clone(), page: entry.address.to_string() })
+        };
+        self.archive_starts.iter().zip(ends).filter_map(first_page).collect()
     }
 }
 
-fn warn_of_cut_pages(latest: &HashMap<Box<str>, Capture>, observer: &mut dyn Observer) {
-    let is_cut = |it: &Capture| {
-        it.holds == Holds::Page && it.worth == Worth::Partial && matches!(it.body, Some(Ok(_)))
+fn warn_of_truncated_pages(captures: &HashMap<Box<str>, Capture>, observer: &mut dyn Observer) {
+    let is_truncated_page = |capture: &Capture| {
+        capture.is_page()
+            && capture.quality == Quality::Partial
+            && matches!(capture.payload, Some(Ok(_)))
     };
-    let cut = latest.iter().filter(|(_, capture)| is_cut(capture)).map(|(name, _)| name);
-    if let Some(example) = cut.clone().min() {
+    let truncated = captures.iter().filter(|(_, capture)| is_truncated_page(capture));
+    if let Some(example) = truncated.clone().map(|(address, _)| address).min() {
         observer.warning(&format!(
             "the archiver cut some pages off ({}, such as {example}), so their later words, links \
              and anchors are missing",
-            grouped(cut.count())
+            grouped(truncated.count())
         ));
     }
 }

@@ -1,4 +1,5 @@
-//! `--scope` for archives, which may hold any number of hosts and by default keep them all.
+//! Applies `--scope` to archives. An archive may hold any number of hosts, so everything is in
+//! scope by default, and a bare path such as `/docs/` applies to every host.
 
 use url::{Position, Url};
 
@@ -7,42 +8,42 @@ use crate::site::escapes::after_prefix;
 use crate::site::scope::Prefix;
 use crate::site::urls;
 
-pub(super) struct Scope(Vec<Part>);
+pub(super) struct ArchiveScope(Vec<ScopeRule>);
 
-impl Scope {
+impl ArchiveScope {
     pub(super) fn parse(texts: &[String]) -> Result<Self, Error> {
-        texts.iter().map(|text| Part::parse(text)).collect::<Result<_, _>>().map(Self)
+        texts.iter().map(|text| ScopeRule::parse(text)).collect::<Result<_, _>>().map(Self)
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub(super) fn contains(&self, address: &str) -> bool {
         self.0.is_empty()
-            || Url::parse(name).is_ok_and(|url| self.0.iter().any(|part| part.has(&url)))
+            || Url::parse(address).is_ok_and(|url| self.0.iter().any(|rule| rule.contains(&url)))
     }
 }
 
 /// One value of `--scope`.
-enum Part {
+enum ScopeRule {
     Address(Prefix),
-    /// On any host.
-    Path(String),
+    PathOnAnyHost(String),
 }
 
-impl Part {
+impl ScopeRule {
     fn parse(text: &str) -> Result<Self, Error> {
         let is_path = text.starts_with('/');
-        let whole = if is_path { format!("http://any{text}") } else { text.to_owned() };
+        // A bare path gets a dummy host, so that it is normalised as any address is.
+        let absolute = if is_path { format!("http://any{text}") } else { text.to_owned() };
         let remedy = "give a prefix like https://example.org/docs/ or /docs/";
-        match urls::web(&whole).map(urls::bare) {
-            Some(url) if is_path => Ok(Self::Path(url[Position::BeforePath..].to_owned())),
+        match urls::web(&absolute).map(urls::bare) {
+            Some(url) if is_path => Ok(Self::PathOnAnyHost(url[Position::BeforePath..].to_owned())),
             Some(url) => Ok(Self::Address(Prefix::new(url))),
             None => Err(Error::option("--scope", remedy)),
         }
     }
 
-    fn has(&self, url: &Url) -> bool {
+    fn contains(&self, url: &Url) -> bool {
         match self {
             Self::Address(prefix) => prefix.rest(url).is_some(),
-            Self::Path(path) => after_prefix(&url[Position::BeforePath..], path).is_some(),
+            Self::PathOnAnyHost(path) => after_prefix(&url[Position::BeforePath..], path).is_some(),
         }
     }
 }

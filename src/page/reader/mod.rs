@@ -39,7 +39,7 @@ impl From<TooComplex> for Stop {
 }
 
 /// What the reader found, before addresses are resolved.
-pub(super) struct Reading {
+pub(super) struct Unresolved {
     pub(super) page: Page,
     pub(super) references: References,
     pub(super) head: Head,
@@ -198,12 +198,12 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Reading {
+    pub(super) fn finish(self) -> Unresolved {
         let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
         let is_empty = self.outline.finish(&mut page);
         page.has_login_field = self.has_login_field;
         page.is_script_shell = self.has_script && is_empty;
-        Reading { page, references: self.addresses.references, head: self.head }
+        Unresolved { page, references: self.addresses.references, head: self.head }
     }
 
     fn gap(&mut self, gap: Gap) {

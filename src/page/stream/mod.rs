@@ -13,7 +13,7 @@ use html5gum::State;
 
 use super::element::{Attributes, Element, Offsets, elements};
 use super::limits::MAX_NODES;
-use super::reader::{Reader, Reading, Stop};
+use super::reader::{Reader, Stop, Unresolved};
 use super::tokens::{self, StartTag, TokenHandler};
 
 /// Each tag may search the stack, so deeper pages go to the tree, which counts that work.
@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 256;
 /// Pages with more tags, comments and attributes go to the tree, which has the exact limit.
 const MAX_TOKENS: usize = MAX_NODES / 4;
 
-pub(super) fn read(source: &str, reader: Reader<'_>) -> Result<Reading, Stop> {
+pub(super) fn read(source: &str, reader: Reader<'_>) -> Result<Unresolved, Stop> {
     if memchr::memchr(0, source.as_bytes()).is_some() {
         return Err(Stop::NeedsTree);
     }

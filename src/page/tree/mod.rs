@@ -9,7 +9,7 @@ use scraper::{Html, Node};
 
 use super::element::{Attributes, Element, Offsets};
 use super::limits::Budget;
-use super::reader::{Reader, Reading, Stop};
+use super::reader::{Reader, Stop, Unresolved};
 use super::selectors::{Matches, Selectors};
 
 pub(super) fn read<'a>(
@@ -18,7 +18,7 @@ pub(super) fn read<'a>(
     selectors: &Selectors,
     budget: &Budget,
     new_reader: impl Fn() -> Reader<'a>,
-) -> Result<Reading, Stop> {
+) -> Result<Unresolved, Stop> {
     let html = builder::build(source, is_xhtml, selectors.need_tree(), budget)?;
     let matches = selectors.matches(&html, budget)?;
     let mut reader = new_reader();

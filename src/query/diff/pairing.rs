@@ -3,8 +3,7 @@
 use url::Position;
 
 use crate::query::root::Root;
-use crate::site::escapes;
-use crate::site::{Address, paths};
+use crate::site::{Address, escapes, paths};
 
 /// Makes the keys of one crawl.
 pub(super) struct Keys {

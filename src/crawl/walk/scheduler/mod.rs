@@ -15,7 +15,7 @@ use super::frontier::Frontier;
 use super::limits::{Limits, Refusal};
 use super::node::{Admission, Finding, Node, Role, Visit};
 use super::reach::{Onward, Reach};
-use crate::crawl::source::{Plan, Source};
+use crate::crawl::source::{Handling, Source};
 use crate::resource::{Failure, Purpose};
 use crate::store::{Edge, UrlId};
 
@@ -81,7 +81,7 @@ impl Scheduler {
     fn start(&mut self) {
         for id in self.seeds.exempt.clone() {
             let node = self.node_mut(id);
-            (node.plan, node.visit.admission) = (Some(Plan::Read), Admission::Admitted);
+            (node.plan, node.visit.admission) = (Some(Handling::Read), Admission::Admitted);
         }
         self.seeds.entries.iter().for_each(|&id| self.frontier.offer(id, Reach::START));
         // Under a page limit, the pages that links lead to come first.
@@ -154,7 +154,7 @@ impl Scheduler {
                     let url = url_of(id);
                     !self.seeds.exempt.contains(&id)
                         && !self.source.is_on_own_host(&url)
-                        && self.source.plan(&url) == Plan::Check
+                        && self.source.handling(&url) == Handling::Check
                 };
                 let mut level = self.frontier.pop_level(can_wait);
                 level.sort_by_cached_key(|&(id, _)| std::cmp::Reverse(url_of(id)));
@@ -170,11 +170,11 @@ impl Scheduler {
             return None;
         }
         let mut node = *self.node_mut(id);
-        let plan = *node.plan.get_or_insert_with(|| self.source.plan(url));
+        let plan = *node.plan.get_or_insert_with(|| self.source.handling(url));
         let (followed, visit) = (node.onward(url), &mut node.visit);
         visit.reach = Some(reach);
         if visit.admission == Admission::Unjudged {
-            if plan == Plan::Ignore {
+            if plan == Handling::Ignore {
                 visit.admission = Admission::Barred;
             } else if self.limits.is_filtered_out(url) {
                 (visit.admission, visit.refusal) = (Admission::Barred, Some(Refusal::Filter));
@@ -197,21 +197,21 @@ impl Scheduler {
         self.advance(id, url, followed)
     }
 
-    fn choose_purposes(&self, visit: &mut Visit, reach: &Reach, plan: Plan, url: &str) {
+    fn choose_purposes(&self, visit: &mut Visit, reach: &Reach, plan: Handling, url: &str) {
         visit.refusal = Limits::chain_refusal(reach);
         if visit.refusal.is_some() {
             return;
         }
         // A copy has not counted towards the page limit, so it has no place there yet.
         visit.as_page &= visit.role != Role::Copy;
-        if let Some(clicks) = reach.clicks.filter(|_| plan == Plan::Read && !visit.as_page) {
+        if let Some(clicks) = reach.clicks.filter(|_| plan == Handling::Read && !visit.as_page) {
             visit.refusal = self.limits.page_refusal(clicks, self.pages);
             visit.as_page = visit.refusal.is_none();
         }
         visit.as_stylesheet = reach.imports.is_some() && self.source.is_on_own_host(url);
         visit.for_anchors =
-            reach.has_fragment && plan == Plan::Check && self.source.wants_anchors(url);
-        visit.is_wanted |= visit.as_page || reach.is_asset || plan == Plan::Check;
+            reach.has_fragment && plan == Handling::Check && self.source.wants_anchors(url);
+        visit.is_wanted |= visit.as_page || reach.is_asset || plan == Handling::Check;
     }
 
     /// Asks for what a visited address still lacks, or else passes on to what it leads to.

@@ -21,8 +21,8 @@ impl Source for ReadEverything {
         url.into()
     }
 
-    fn plan(&self, _: &str) -> Plan {
-        Plan::Read
+    fn handling(&self, _: &str) -> Handling {
+        Handling::Read
     }
 
     fn fetch<'a>(&'a self, _: &'a str, _: Want) -> Fetch<'a> {
