@@ -13,24 +13,25 @@ const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
 
 /// Asks in the first start page's folder, and follows redirects and forwarding stubs on the site's own host.
 pub(super) async fn probe(
-    site: &OpenSource,
+    opened: &OpenSource,
     filter: &Filter,
     selectors: &Selectors,
     logins: &Logins,
 ) -> Option<Probe> {
-    let start = site.starts.first()?;
-    let folder = start_folder(start).or_else(|| site.source.url(&start.page))?;
-    let url = site.source.name(folder.join(NO_SUCH_PAGE).ok()?);
+    let start = opened.starts.first()?;
+    let folder = start_folder(start).or_else(|| opened.source.url(&start.page))?;
+    let url = opened.source.name(folder.join(NO_SUCH_PAGE).ok()?);
     let mut probe = Probe { url: url.clone(), status: None, label_and_text: None };
     let mut next = Some(url);
     for _ in 0..=MAX_REDIRECTS {
-        let may_ask = |it: &String| site.source.is_on_own_host(it) && filter.excluded(it).is_none();
+        let may_ask =
+            |name: &String| opened.source.is_on_own_host(name) && filter.excluded(name).is_none();
         let Some(name) = next.filter(may_ask) else { break };
-        let reply = site.source.fetch(&name, Want::Page(Validators::default())).await;
+        let reply = opened.source.fetch(&name, Want::Page(Validators::default())).await;
         // A failure says nothing about the error page.
         let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
         probe.status = reply.resource.status.filter(|_| is_answer);
-        let mut page = reply.body.and_then(|body| read(&*site.source, &name, &body, selectors));
+        let mut page = reply.body.and_then(|body| read(&*opened.source, &name, &body, selectors));
         page.iter_mut().for_each(|page| logins.mask_page(page));
         probe.label_and_text = page.as_ref().and_then(label_and_text);
         let stub_links = page.filter(|page| page.forwards).map(|page| page.links);

@@ -90,7 +90,7 @@ fn session(
         return Err(Error::OtherSources { db: db.to_owned(), stored: last.sources.join(", ") });
     }
     let old_starts = last.as_ref().map_or(&[][..], |last| &last.site.starts);
-    let mut site = match &sources {
+    let mut opened = match &sources {
         Sources::Web(urls) => {
             let validators = |url: &str| {
                 let stored = last.as_ref().and_then(|_| store.stored(url).ok());
@@ -109,9 +109,9 @@ fn session(
         Sources::Files(paths) => folder::open_files(paths, options)?,
         Sources::Archives(paths) => warc::open(paths, options, observer)?,
     };
-    check_starts(old_starts, &site)?;
-    observer.started(&site.scope);
-    for (source, cause) in &site.failed {
+    check_starts(old_starts, &opened)?;
+    observer.started(&opened.scope);
+    for (source, cause) in &opened.failed {
         observer.warning(&format!("{source} {cause}, so the crawl goes on without it"));
     }
     let json = options.to_json()?;
@@ -144,35 +144,33 @@ fn session(
     let earlier = store::earlier_options(store.connection()).map_err(sqlite)?;
     if let Some(renderer) = &renderer {
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
-        site = until_stopped(runtime, observer, renderer.wrap(site, options, loaded))?;
+        opened = until_stopped(runtime, observer, renderer.wrap(opened, options, loaded))?;
     }
-    let mut described = sources.site(options);
+    let mut site = sources.site(options);
     let (logins, mut probe) = (sources.logins(), None);
-    let is_served = described.kind == SiteKind::Web || (described.is_of_files() && options.render);
+    let is_served = site.kind == SiteKind::Web || (site.is_of_files() && options.render);
     if options.probe_404 && is_served {
-        let asking = async { Ok(probe::probe(&site, &filter, &selectors, &logins).await) };
+        let asking = async { Ok(probe::probe(&opened, &filter, &selectors, &logins).await) };
         probe = until_stopped(runtime, observer, asking)?;
     } else if options.probe_404 {
         observer.warning(
             "--probe-404 has no effect unless the source is a URL, or a folder with --render",
         );
     }
-    described.starts = std::mem::take(&mut site.starts);
-    let web_starts =
-        described.starts.iter().filter(|_| described.kind == SiteKind::Web).cloned().collect();
-    let options_hash = options.parsing_hash(site.naming_hash);
-    let writer =
-        Writer::new(store, resume, &names, &json, described, options_hash).map_err(sqlite)?;
+    site.starts = std::mem::take(&mut opened.starts);
+    let web_starts = site.starts.iter().filter(|_| site.kind == SiteKind::Web).cloned().collect();
+    let options_hash = options.parsing_hash(opened.naming_hash);
+    let writer = Writer::new(store, resume, &names, &json, site, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
     let pipeline = Pipeline::new(
         runtime.handle().clone(),
-        site.source.clone(),
+        opened.source.clone(),
         selectors,
         logins,
         options,
         temporary,
     );
-    let walk = Walk::new(writer, pipeline, site, options, &earlier, filter, take_snapshot)
+    let walk = Walk::new(writer, pipeline, opened, options, &earlier, filter, take_snapshot)
         .map_err(sqlite)?;
     let listed = options.list.iter().flat_map(|list| list.names(options));
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
@@ -270,10 +268,10 @@ fn behind_login(Start { source, page }: &Start, is_refresh: bool) -> Error {
 }
 
 /// An outage or a forgotten header must not pass for a site that lost its pages.
-fn check_starts(old_starts: &[Start], site: &OpenSource) -> Result<(), Error> {
-    let is_lost = |old: &&Start| !site.starts.contains(old) && !site.source.has_page(&old.page);
+fn check_starts(old_starts: &[Start], opened: &OpenSource) -> Result<(), Error> {
+    let is_lost = |old: &&Start| !opened.starts.contains(old) && !opened.source.has_page(&old.page);
     if let Some(old) = old_starts.iter().find(is_lost) {
-        let now = site.starts.iter().find(|new| new.source == old.source);
+        let now = opened.starts.iter().find(|new| new.source == old.source);
         let cause = now.map_or(format!("its start page {} is gone", old.page), |new| {
             format!("it led to {} and now leads to {}", old.page, new.page)
         });

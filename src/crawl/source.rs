@@ -177,8 +177,8 @@ pub(super) struct OpenSource {
     pub(super) starts: Vec<Start>,
     /// The other sources, each with what is wrong with it.
     pub(super) failed: Vec<(String, String)>,
-    /// The answers that finding the start pages took. These addresses are read whatever the scope.
-    pub(super) answered: Vec<(String, Reply)>,
+    /// The responses received while finding the start pages. The scope does not apply to them.
+    pub(super) prefetched: Vec<(String, Reply)>,
     /// Pages to read whether or not a link leads there.
     pub(super) listed: Vec<String>,
     pub(super) sitemaps: Sitemaps,

@@ -176,7 +176,7 @@ impl Folder {
             entries,
             starts,
             failed: Vec::new(),
-            answered: Vec::new(),
+            prefetched: Vec::new(),
             listed: Vec::new(),
             sitemaps: Sitemaps::default(),
             naming_hash,

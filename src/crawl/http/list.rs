@@ -28,7 +28,7 @@ pub(in crate::crawl) async fn open(
         entries: list.names(options).map(|((name, _), _)| name).collect(),
         starts: Vec::new(),
         failed: Vec::new(),
-        answered: Vec::new(),
+        prefetched: Vec::new(),
         listed: Vec::new(),
         sitemaps: Sitemaps::default(),
         naming_hash: 0,

@@ -42,11 +42,11 @@ pub(in crate::crawl) async fn open(
         strip_param: options.strip_param.clone(),
     };
 
-    let (mut entries, mut starts, mut answered) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut entries, mut starts, mut prefetched) = (Vec::new(), Vec::new(), Vec::new());
     let (mut failed, mut first_error) = (Vec::new(), None);
     for url in sources.iter().cloned().map(urls::bare) {
         let (source, entry) = (url.to_string(), web.name(url.clone()));
-        let landing = match web.follow(entry.clone(), filter, validators, &mut answered).await {
+        let landing = match web.follow(entry.clone(), filter, validators, &mut prefetched).await {
             Ok(page) => {
                 starts.push(Start { source, page: page.clone() });
                 Url::parse(&page).unwrap_or_else(|_| url.clone())
@@ -80,7 +80,7 @@ pub(in crate::crawl) async fn open(
         entries,
         starts,
         failed,
-        answered,
+        prefetched,
         listed: Vec::new(),
         naming_hash: 0,
         is_local: false,
@@ -115,7 +115,7 @@ impl Web {
         entry: String,
         filter: &Filter,
         validators: &dyn Fn(&str) -> Validators,
-        answered: &mut Vec<(String, Reply)>,
+        prefetched: &mut Vec<(String, Reply)>,
     ) -> Result<String, (String, &'static str)> {
         let mut name = entry.clone();
         for _ in 0..=MAX_REDIRECTS {
@@ -126,7 +126,7 @@ impl Web {
             reply.slot = None;
             let resource = reply.resource.clone();
             let is_page = reply.body.is_some() || resource.status == Some(304);
-            answered.push((name.clone(), reply));
+            prefetched.push((name.clone(), reply));
             match resource.redirect {
                 Some(target) => name = target,
                 None if is_page => return Ok(name),

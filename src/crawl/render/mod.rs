@@ -49,29 +49,29 @@ impl Renderer {
         Ok(Some(renderer))
     }
 
-    /// The site with its pages rendered. `loaded_earlier` are the addresses that pages loaded
+    /// Makes a source render its pages. `loaded_earlier` are the addresses that pages loaded
     /// before the crawl was interrupted.
     pub(super) async fn wrap(
         &self,
-        mut site: OpenSource,
+        mut opened: OpenSource,
         options: &CrawlOptions,
         loaded_earlier: Vec<String>,
     ) -> Result<OpenSource, Error> {
         let exclude = patterns("--exclude", &options.exclude)?;
         let source = RenderedSource {
-            requests: Arc::new(Requests::new(site.source.clone(), exclude)),
-            inner: site.source,
+            requests: Arc::new(Requests::new(opened.source.clone(), exclude)),
+            inner: opened.source,
             browser: self.0.clone(),
             options: options.clone(),
             tabs: Semaphore::new(options.concurrency.clamp(1, MAX_TABS).into()),
             loaded_earlier: loaded_earlier.into_iter().collect(),
             document_with_routes: Mutex::default(),
         };
-        for (name, reply) in &mut site.answered {
+        for (name, reply) in &mut opened.prefetched {
             *reply = source.render(name, std::mem::take(reply)).await;
         }
         // Looking at a page again is no longer cheap, even in a folder.
-        Ok(OpenSource { source: Arc::new(source), is_local: false, ..site })
+        Ok(OpenSource { source: Arc::new(source), is_local: false, ..opened })
     }
 }
 

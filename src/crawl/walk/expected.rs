@@ -1,9 +1,10 @@
-//! Works out which of the stored pages a refresh should find again.
+//! Works out which stored pages a refresh should find again, so that the loss guard does not count
+//! the pages that the user has chosen to leave out, as with a new `--exclude`.
 
 use hashbrown::HashMap;
 
 use super::limits::Limits;
-use super::node::{Finding, Role};
+use super::node::{ResponseKind, Role};
 use super::scheduler::{Scheduler, Seeds, Task};
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::OpenSource;
@@ -12,17 +13,17 @@ use crate::resource::Purpose;
 use crate::site::Address;
 use crate::store::{UrlId, Writer};
 
-/// The stored pages with the hashes of their texts, less those that the run's own flags leave out.
-/// `earlier` are the options that the pages were stored with, and `seeds` where the run begins.
+/// Returns the expected pages, each with the hash of its stored text. `earlier` are the options
+/// that the pages were stored with.
 pub(super) fn pages(
     writer: &Writer,
-    site: &OpenSource,
+    opened: &OpenSource,
     options: &CrawlOptions,
     earlier: &[CrawlOptions],
     limits: &Limits,
     seeds: &Seeds,
 ) -> rusqlite::Result<HashMap<UrlId, u64>> {
-    // Any stored page may be one that only scripts build or link to.
+    // Scripts may have built any stored page or the links to it, so `--no-render` expects none.
     if options.turns_render_off && earlier.iter().any(|old| old.render) {
         return Ok(HashMap::new());
     }
@@ -33,9 +34,9 @@ pub(super) fn pages(
     for (id, content_type, bytes) in writer.page_types_and_sizes()? {
         let url = writer.url(id);
         let format = Format::of_response(&content_type, Address::of(&url).without_query());
-        // By a new --strip-param.
+        // A new `--strip-param` normalises some stored addresses to other ones.
         let is_renamed = Address::of(&url).is_web()
-            && site.source.url(&url).is_some_and(|parsed| site.source.name(parsed) != *url);
+            && opened.source.url(&url).is_some_and(|parsed| opened.source.name(parsed) != *url);
         if is_renamed
             || bytes > options.max_body
             || format.is_some_and(|format| !format.is_page(&options.read))
@@ -46,7 +47,7 @@ pub(super) fn pages(
 
     let listed = if options.depth.is_some() {
         Vec::new()
-    } else if !site.listed.is_empty() {
+    } else if !opened.listed.is_empty() {
         pages.keys().copied().collect()
     } else if options.no_sitemaps {
         Vec::new()
@@ -54,34 +55,34 @@ pub(super) fn pages(
         writer.sitemap()?
     };
     let seeds = Seeds { listed, ..seeds.clone() };
-    let mut scheduler = Scheduler::new(site.source.clone(), limits.clone(), seeds);
+    let mut scheduler = Scheduler::new(opened.source.clone(), limits.clone(), seeds);
     walk_stored_links(&mut scheduler, writer, |id| pages.contains_key(&id))?;
     pages.retain(|&id, _| scheduler.node(id).visit.role == Role::Page);
     Ok(pages)
 }
 
-/// Walks the site as it was stored, without a request. That also leaves out the pages that can
-/// only be reached through one that is left out.
+/// Runs the scheduler over the stored links, without any request. This also drops the pages that
+/// can be reached only through a page that is left out.
 fn walk_stored_links(
     scheduler: &mut Scheduler,
     writer: &Writer,
     is_page: impl Fn(UrlId) -> bool,
 ) -> rusqlite::Result<()> {
-    let mut due = None;
-    while let Some(task) = due.take().or_else(|| scheduler.next(&|id| writer.url(id))) {
+    let mut follow_up = None;
+    while let Some(task) = follow_up.take().or_else(|| scheduler.next(&|id| writer.url(id))) {
         match task {
-            Task::Ask(id, purpose) => {
+            Task::Request(id, purpose) => {
                 let stored = writer.stored(id, purpose)?;
-                let finding = match (stored.redirect, stored.document) {
-                    (Some(target), _) => Finding::Redirect(target, false),
+                let response = match (stored.redirect, stored.document) {
+                    (Some(target), _) => ResponseKind::Redirect { target, has_fragment: false },
                     (None, Some(page)) if purpose == Purpose::Page && is_page(id) => {
-                        Finding::Page(page.version.fingerprint.likeness)
+                        ResponseKind::Page(page.version.fingerprint.likeness)
                     }
-                    _ => Finding::Nothing,
+                    _ => ResponseKind::Leaf,
                 };
-                due = scheduler.answer(id, &writer.url(id), purpose, finding);
+                follow_up = scheduler.on_response(id, &writer.url(id), purpose, response);
             }
-            Task::Follow(id, onward) => scheduler.follow(onward, &writer.edges(id)?),
+            Task::FollowLinks(id, path) => scheduler.follow_links(path, &writer.edges(id)?),
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Hands out requests host by host in turn, so that a slow host cannot hold up the others.
+//! Starts requests round-robin by host, so that a slow host cannot hold up the others.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -7,18 +7,18 @@ use hashbrown::HashMap;
 
 use crate::site::Address;
 
-/// The requests that may be running at once, on all hosts together.
+/// At most this many requests run at once, on all hosts together.
 const MAX_RUNNING: usize = 4096;
-/// Requests that run beyond the concurrency, so that fetching goes on while the writer commits.
-/// The hosts share them, but each has at least the second number.
+/// This many requests are started beyond the concurrency, so that fetching goes on while the writer
+/// commits. The hosts share them equally, but each gets at least [`MIN_AHEAD_PER_HOST`].
 const AHEAD: usize = 512;
 const MIN_AHEAD_PER_HOST: usize = 64;
 
-/// The requests that are waiting or running. `T` is whatever the caller needs to start one.
+/// `T` is whatever the caller needs to start a request.
 pub(super) struct HostQueue<T> {
-    /// Only hosts with unfinished requests.
+    /// A host is removed when its last request finishes.
     hosts: HashMap<Rc<str>, Host<T>>,
-    /// The hosts that may be able to start a request, in the order of their turns.
+    /// These hosts have waiting requests, and get their turns in this order.
     turns: VecDeque<Rc<str>>,
     concurrency: usize,
     running: usize,
@@ -28,12 +28,12 @@ struct Host<T> {
     name: Rc<str>,
     waiting: VecDeque<T>,
     running: usize,
-    has_turn: bool,
+    is_queued_for_turn: bool,
 }
 
 impl<T> Host<T> {
-    fn take_turn(&mut self, turns: &mut VecDeque<Rc<str>>) {
-        if !self.waiting.is_empty() && !std::mem::replace(&mut self.has_turn, true) {
+    fn queue_for_turn(&mut self, turns: &mut VecDeque<Rc<str>>) {
+        if !self.waiting.is_empty() && !std::mem::replace(&mut self.is_queued_for_turn, true) {
             turns.push_back(self.name.clone());
         }
     }
@@ -45,44 +45,43 @@ impl<T> HostQueue<T> {
         Self { hosts: HashMap::new(), turns: VecDeque::new(), concurrency, running: 0 }
     }
 
-    /// Adds the request for an address.
     pub(super) fn push(&mut self, url: &str, request: T) {
         let name: Rc<str> = host_of(url).into();
         let host = self.hosts.entry(name.clone()).or_insert_with(|| Host {
             name,
             waiting: VecDeque::new(),
             running: 0,
-            has_turn: false,
+            is_queued_for_turn: false,
         });
         host.waiting.push_back(request);
-        host.take_turn(&mut self.turns);
+        host.queue_for_turn(&mut self.turns);
     }
 
-    /// A request that may start now. It counts as running until [`Self::finish`].
+    /// Takes a request that may start. It counts as running until [`Self::finish`].
     pub(super) fn start_next(&mut self) -> Option<T> {
         let ahead = (AHEAD / self.hosts.len().max(1)).max(MIN_AHEAD_PER_HOST);
         while self.running < MAX_RUNNING {
             let host = self.hosts.get_mut(&self.turns.pop_front()?)?;
-            host.has_turn = false;
+            host.is_queued_for_turn = false;
             // A host that is full gets its next turn when one of its requests finishes.
             if host.running < self.concurrency + ahead {
                 let request = host.waiting.pop_front()?;
                 host.running += 1;
                 self.running += 1;
-                host.take_turn(&mut self.turns);
+                host.queue_for_turn(&mut self.turns);
                 return Some(request);
             }
         }
         None
     }
 
-    /// Notes that the running request for an address has its answer.
+    /// Ends the running request for an address, which makes room for another on its host.
     pub(super) fn finish(&mut self, url: &str) {
         let name = host_of(url);
         let Some(host) = self.hosts.get_mut(name) else { return };
         host.running -= 1;
         self.running -= 1;
-        host.take_turn(&mut self.turns);
+        host.queue_for_turn(&mut self.turns);
         if host.running == 0 && host.waiting.is_empty() {
             self.hosts.remove(name);
         }

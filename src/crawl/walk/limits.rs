@@ -1,43 +1,47 @@
-//! The limits of a walk, and the reasons that it gives for leaving an address unread.
+//! Keeps a walk finite and within what the user chose, and explains why an address was skipped.
 
 use hashbrown::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::reach::Reach;
+use super::link_path::LinkPath;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
 use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS};
 use crate::site::Address;
 
-/// Without `--depth`, the number of clicks at which a chain of pages is taken for endless.
+/// Without `--depth`, a longer chain of pages than this is assumed to be endless.
 const DEFAULT_DEPTH: u32 = 1000;
-/// The number of `@import`s in a row at which a chain of stylesheets is taken for endless.
+/// A longer chain of `@import`s than this is assumed to be endless.
 const MAX_IMPORTS: u8 = 10;
 
-/// Why an address is not read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Refusal {
-    /// The [`Filter`] rules it out.
+pub(super) enum SkipReason {
     Filter,
+    /// Too many addresses differ from this one only in their query string.
     Variants,
     Depth,
     MaxPages,
     Redirects,
     Imports,
-    /// It is one of a series of copies; see [`super::copies`].
-    Copy,
+    Trap,
 }
 
-/// The user's limits and ours, with the count of query strings that one of them needs.
+impl SkipReason {
+    /// Returns whether the limit is one that the crawl's options control.
+    pub(super) fn is_set_by_options(self) -> bool {
+        matches!(self, Self::Filter | Self::Variants | Self::Depth | Self::MaxPages)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Limits {
     filter: Filter,
-    /// If not, only the start addresses and their redirects are requested.
+    /// This is false for `--list`, which requests only the seeds and their redirects.
     pub(super) follows_links: bool,
-    depth: u32,
+    max_depth: u32,
     pub(super) max_pages: Option<u64>,
     max_variants: u32,
-    /// Query strings admitted so far, by the hash of their path.
+    /// Counts the query strings seen so far, by the hash of the address before the query.
     variants: HashMap<u64, u32>,
 }
 
@@ -46,7 +50,7 @@ impl Limits {
         Self {
             filter,
             follows_links: options.list.is_none(),
-            depth: options.depth.unwrap_or(DEFAULT_DEPTH),
+            max_depth: options.depth.unwrap_or(DEFAULT_DEPTH),
             max_pages: options.max_pages,
             max_variants: options.max_variants,
             variants: HashMap::new(),
@@ -57,13 +61,13 @@ impl Limits {
         self.filter.refusal(url).is_some()
     }
 
-    /// Counts an address among its path's query strings. Returns whether there was room for it.
+    /// Counts an address's query string, and returns whether it is within `--max-variants`.
     pub(super) fn admit_variant(&mut self, url: &str) -> bool {
-        let path = Address::of(url).without_query();
-        if path == url {
+        let base = Address::of(url).without_query();
+        if base == url {
             return true;
         }
-        let count = self.variants.entry(xxh3_64(path.as_bytes())).or_default();
+        let count = self.variants.entry(xxh3_64(base.as_bytes())).or_default();
         *count += 1;
         *count <= self.max_variants
     }
@@ -72,45 +76,46 @@ impl Limits {
         self.variants.clear();
     }
 
-    /// Why a page may not be read, when the walk has `pages` already.
-    pub(super) fn page_refusal(&self, clicks: u32, pages: u64) -> Option<Refusal> {
-        if clicks > self.depth {
-            return Some(Refusal::Depth);
+    pub(super) fn reason_to_skip_page(&self, depth: u32, page_count: u64) -> Option<SkipReason> {
+        if depth > self.max_depth {
+            return Some(SkipReason::Depth);
         }
-        self.max_pages.filter(|&limit| pages >= limit).map(|_| Refusal::MaxPages)
+        self.max_pages.filter(|&limit| page_count >= limit).map(|_| SkipReason::MaxPages)
     }
 
-    /// Why an address is too far away to be requested at all.
-    pub(super) fn chain_refusal(reach: &Reach) -> Option<Refusal> {
-        if reach.redirects > MAX_REDIRECTS {
-            return Some(Refusal::Redirects);
+    /// An address at the end of too many redirects or `@import`s is not requested at all.
+    pub(super) fn reason_to_skip_chain(path: &LinkPath) -> Option<SkipReason> {
+        if path.redirects > MAX_REDIRECTS {
+            return Some(SkipReason::Redirects);
         }
-        let is_too_deep = reach.clicks.is_none() && reach.imports > Some(MAX_IMPORTS);
-        is_too_deep.then_some(Refusal::Imports)
+        let is_too_deep = path.depth.is_none() && path.imports > Some(MAX_IMPORTS);
+        is_too_deep.then_some(SkipReason::Imports)
     }
 
-    /// A refusal as `report skipped` shows it.
-    pub(super) fn explain(&self, refusal: Refusal, url: &str) -> Option<Failure> {
-        let (kind, cause) = match refusal {
-            Refusal::Filter => return self.filter.refusal(url),
-            Refusal::Variants => (
+    /// Puts a reason into the words that `report skipped` shows.
+    pub(super) fn explain(&self, reason: SkipReason, url: &str) -> Option<Failure> {
+        let (kind, cause) = match reason {
+            SkipReason::Filter => return self.filter.refusal(url),
+            SkipReason::Variants => (
                 ErrorKind::Variants,
                 format!(
                     "more than {} query strings for one path; see --max-variants",
                     self.max_variants
                 ),
             ),
-            Refusal::Depth => (ErrorKind::Depth, format!("deeper than --depth {}", self.depth)),
-            Refusal::MaxPages => {
+            SkipReason::Depth => {
+                (ErrorKind::Depth, format!("deeper than --depth {}", self.max_depth))
+            }
+            SkipReason::MaxPages => {
                 (ErrorKind::MaxPages, format!("beyond --max-pages {}", self.max_pages?))
             }
-            Refusal::Redirects => {
+            SkipReason::Redirects => {
                 (ErrorKind::Redirects, format!("more than {MAX_REDIRECTS} redirects away"))
             }
-            Refusal::Imports => {
+            SkipReason::Imports => {
                 (ErrorKind::Trap, format!("more than {MAX_IMPORTS} @imports away from a page"))
             }
-            Refusal::Copy => (
+            SkipReason::Trap => (
                 ErrorKind::Trap,
                 "it repeats the documents that led to it, whose relative links have no end".into(),
             ),

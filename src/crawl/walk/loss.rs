@@ -1,7 +1,7 @@
 //! Decides whether a refresh would lose most of the stored pages, as when a login form or a
 //! maintenance page stands in for a site, or a folder is half built.
 //!
-//! A page is lost if it would be deleted, or if it is one of several that now have the same text.
+//! A page is lost if it would be deleted, or if it is one of several that get the same new text.
 //! The run commits nothing until so many pages have survived that no later response can make it a
 //! loss. If that never happens, the finished walk is judged, and a loss is rolled back.
 
@@ -15,32 +15,33 @@ use crate::store::UrlId;
 /// One ordinary edit may well remove fewer pages than this, even if that is most of a small site.
 const MIN_LOST: usize = 10;
 
-/// What it means that a stored page is gone.
-pub(in crate::crawl) enum Deletions {
-    /// It is lost.
-    Count,
-    /// It is a result, since a list of addresses is crawled to learn which are gone.
-    AreResults,
-    /// The source is known to be incomplete, for this reason, so no page may go.
-    AreRefused(String),
+/// Says how the guard treats stored pages that are gone.
+pub(super) enum Deletions {
+    Counted,
+    /// Deletions are not losses, because `--list` is used to learn which addresses are gone.
+    Ignored,
+    /// The source is known to be incomplete, so even one deletion makes the run a loss.
+    Forbidden {
+        damage: String,
+    },
 }
 
-/// Why a refresh is refused.
+/// Describes a refused refresh, for its error message.
 pub(in crate::crawl) struct Loss {
-    /// The stored pages that the run's flags cover.
+    /// Counts the stored pages, except those that the run was not expected to find.
     pub(in crate::crawl) stored: usize,
     pub(in crate::crawl) deleted: usize,
-    /// The size of the largest group of pages that now have one text, if there is such a group.
+    /// Counts the largest group of pages with the same new text. It is 0 if no two have one.
     pub(in crate::crawl) overwritten: usize,
-    /// What happened to one of the pages, or what is wrong with the source.
+    /// Says what happened to one of the pages, or what is wrong with the source.
     pub(in crate::crawl) cause: Option<String>,
 }
 
 /// Compares what a run finds with what was stored.
 pub(super) struct LossGuard {
-    /// The stored pages that the run has not yet found, each with the hash of its text.
+    /// Maps each expected page that the run has not yet found to the hash of its stored text.
     unseen: HashMap<UrlId, u64>,
-    /// The number of stored pages that it has found, with whatever text.
+    /// Counts the expected pages that the run has found, whether or not their text has changed.
     found: usize,
     same_texts: SameTexts,
     first_failure: Option<String>,
@@ -63,49 +64,48 @@ impl LossGuard {
         self.unseen.remove(&id).inspect(|_| self.found += 1)
     }
 
-    /// The same for a page whose bytes have changed. `stored` reads its old title and text.
+    /// Notes a page whose bytes have changed. `read_old` loads its stored title and text.
     pub(super) fn note_edit<E>(
         &mut self,
         id: UrlId,
         url: &str,
         new: &Page,
-        stored: impl Fn() -> Result<Page, E>,
+        read_old: impl Fn() -> Result<Page, E>,
     ) -> Result<(), E> {
         match self.note_page(id) {
             Some(old) if old != xxh3_64(new.text.as_bytes()) => {
-                self.same_texts.add(url, new, stored)
+                self.same_texts.add(url, new, read_old)
             }
             _ => Ok(()),
         }
     }
 
-    /// Notes that an address no longer gives a page.
+    /// Remembers the first expected page that failed, as an example for the error message.
     pub(super) fn note_failure(&mut self, id: UrlId, describe: impl FnOnce() -> String) {
         if self.unseen.contains_key(&id) {
             self.first_failure.get_or_insert_with(describe);
         }
     }
 
-    /// Stops expecting a page that the run's own flags leave out.
-    pub(super) fn excuse(&mut self, id: UrlId) {
+    pub(super) fn stop_expecting(&mut self, id: UrlId) {
         self.unseen.remove(&id);
     }
 
-    /// Whether the run is no loss even if every unseen page turns out to be lost.
+    /// Returns whether the run is acceptable even if every unseen page turns out to be lost.
     pub(super) fn is_safe(&self) -> bool {
-        !self.is_loss(self.unseen.len(), self.same_texts.most)
+        !self.is_loss(self.unseen.len(), self.same_texts.largest_group)
     }
 
-    /// Judges a finished walk. `is_left_out` tells the pages that one of its limits kept it from.
+    /// Judges a finished walk. A page that `is_left_out` by a limit does not count as deleted.
     pub(super) fn loss(&self, is_left_out: impl Fn(UrlId) -> bool) -> Option<Loss> {
         let deleted = match self.deletions {
-            Deletions::AreResults => 0,
+            Deletions::Ignored => 0,
             _ => self.unseen.keys().filter(|&&id| !is_left_out(id)).count(),
         };
-        let SameTexts { most, example, .. } = &self.same_texts;
-        let overwritten = if *most > 1 { *most } else { 0 };
+        let SameTexts { largest_group, example, .. } = &self.same_texts;
+        let overwritten = if *largest_group > 1 { *largest_group } else { 0 };
         let cause = match &self.deletions {
-            Deletions::AreRefused(damage) if deleted > 0 => Some(damage.clone()),
+            Deletions::Forbidden { damage } if deleted > 0 => Some(damage.clone()),
             _ if overwritten > deleted => Some(format!("such as {example}")),
             _ => self.first_failure.clone(),
         };
@@ -116,7 +116,7 @@ impl LossGuard {
     fn is_loss(&self, deleted: usize, overwritten: usize) -> bool {
         let (lost, kept) = (deleted + overwritten, self.found - overwritten);
         (lost >= MIN_LOST && lost > kept)
-            || (deleted > 0 && matches!(self.deletions, Deletions::AreRefused(_)))
+            || (deleted > 0 && matches!(self.deletions, Deletions::Forbidden { .. }))
     }
 }
 
@@ -124,10 +124,10 @@ impl LossGuard {
 mod tests {
     use super::*;
 
-    /// A guard that has seen `kept` of `stored` pages unchanged, and then these new texts.
+    /// Returns a guard that has seen `kept` of `stored` pages unchanged, and then these new texts.
     fn guard(stored: u32, kept: u32, texts: impl IntoIterator<Item = String>) -> LossGuard {
         let expected = (0..stored).map(|id| (UrlId::new(id), 0)).collect();
-        let mut guard = LossGuard::new(expected, Deletions::Count);
+        let mut guard = LossGuard::new(expected, Deletions::Counted);
         (0..kept).for_each(|id| _ = guard.note_page(UrlId::new(id)));
         let page = |text: String| Page { text, ..Page::default() };
         for (id, text) in (kept..).zip(texts) {

@@ -1,30 +1,44 @@
-//! Walks a site from its start pages. The [`scheduler`] says what to ask next, [`reuse`] whether a
-//! stored answer will do, [`requests`] gets a new one, and [`record`] stores it.
+//! Visits every address that the seeds lead to, and stores the responses. A first crawl, a resumed
+//! one and a refresh all run this same walk.
+//!
+//! When a page links to `/about`, that address goes through these steps:
+//!
+//! 1. It waits in the [`frontier`], with the best [`link_path`] known from a seed to it.
+//! 2. The [`scheduler`] takes it, checks it against the [`limits`], and decides to request it.
+//! 3. The [`dispatcher`] holds the request until its host has room for it.
+//! 4. If the [`cache`] allows it, the stored response is reused. Otherwise the pipeline fetches and
+//!    parses the page, and [`record`] stores it.
+//! 5. The scheduler adds the page's links to the frontier, unless the page is a crawler [`trap`].
+//!
+//! Meanwhile the [`loss`] guard counts the stored pages that are found again, so that a refresh
+//! cannot replace a good crawl with a login form or an outage.
 
+mod cache;
 mod cookie_retries;
-mod copies;
+mod dispatcher;
 mod expected;
 mod frontier;
 mod host_queue;
 mod limits;
+mod link_path;
 mod loss;
 mod node;
-mod reach;
 mod record;
-mod requests;
-mod reuse;
 mod same_text;
 mod scheduler;
+mod trap;
 
 use std::time::Duration;
 
+use hashbrown::HashSet;
+
+use self::cache::CachePolicy;
 use self::cookie_retries::CookieRetries;
-use self::limits::{Limits, Refusal};
+use self::dispatcher::Dispatcher;
+use self::limits::{Limits, SkipReason};
 pub(super) use self::loss::Loss;
 use self::loss::{Deletions, LossGuard};
-use self::node::{Finding, Role, Visit};
-use self::requests::Requests;
-use self::reuse::Reuse;
+use self::node::{ResponseKind, Role, Visit};
 use self::scheduler::{Scheduler, Seeds, Task};
 use super::filter::Filter;
 use super::pipeline::{Content, Job, Outcome, Pipeline};
@@ -34,25 +48,26 @@ use crate::resource::{ErrorKind, Purpose, Resource};
 use crate::site::Address;
 use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
 
-/// One run over a site, from the first request to the closing of the file.
+/// Connects the scheduler to the pipeline and the database, for the length of one run.
 pub(super) struct Walk {
     pub(super) writer: Writer,
     scheduler: Scheduler,
-    reuse: Reuse,
-    requests: Requests,
+    cache: CachePolicy,
+    dispatcher: Dispatcher,
     cookie_retries: CookieRetries,
     loss_guard: LossGuard,
-    /// The pages whose bytes are the stored ones, for as long as the run may still be a loss.
-    unchanged: Vec<UrlId>,
-    /// Whether the stored pages were read with `--ignore-robots`.
-    ignored_robots: bool,
-    /// Whether the stored pages were read with `--render`.
-    was_rendered: bool,
-    /// Until a refresh has kept the findings of the crawl before it.
-    watch: Option<DifferenceWatch>,
+    /// The pages that were revalidated before the run became safe. [`Self::suspend`] keeps them.
+    unchanged_pages: Vec<UrlId>,
+    /// The external pages whose anchors came from the cache and have yet to be checked.
+    pages_with_cached_anchors: Vec<UrlId>,
+    /// The external pages whose cached anchors lack one that a link needs.
+    pages_missing_an_anchor: HashSet<UrlId>,
+    stored_crawl_ignored_robots: bool,
+    stored_crawl_was_rendered: bool,
+    /// Saves the audit findings of the stored crawl before a refresh commits its first change.
+    difference_watch: Option<DifferenceWatch>,
     take_snapshot: TakeSnapshot,
-    /// Broken addresses found by this run.
-    errors: u64,
+    broken_count: u64,
 }
 
 impl Walk {
@@ -60,286 +75,302 @@ impl Walk {
     pub(super) fn new(
         mut writer: Writer,
         pipeline: Pipeline,
-        mut site: OpenSource,
+        mut opened: OpenSource,
         options: &CrawlOptions,
         earlier: &[CrawlOptions],
         filter: Filter,
         take_snapshot: TakeSnapshot,
     ) -> rusqlite::Result<Self> {
-        let watch = DifferenceWatch::start(&writer)?;
+        let difference_watch = DifferenceWatch::start(&writer)?;
         let mut intern = |urls: &[String]| -> rusqlite::Result<Vec<UrlId>> {
             urls.iter().map(|url| writer.intern(url)).collect()
         };
-        let (entries, listed) = (intern(&site.entries)?, intern(&site.listed)?);
-        let (urls, replies): (Vec<_>, Vec<_>) = site.answered.drain(..).unzip();
+        let (entries, listed) = (intern(&opened.entries)?, intern(&opened.listed)?);
+        let (urls, responses): (Vec<_>, Vec<_>) = opened.prefetched.drain(..).unzip();
         let exempt = intern(&urls)?;
-        let at_hand = exempt.iter().copied().zip(replies).collect();
+        let prefetched = exempt.iter().copied().zip(responses).collect();
         let (limits, mut seeds) = (Limits::new(options, filter), Seeds { entries, listed, exempt });
-        let expected = expected::pages(&writer, &site, options, earlier, &limits, &seeds)?;
-        let deletions = match site.damage {
-            Some(damage) => Deletions::AreRefused(damage),
-            None if options.list.is_some() => Deletions::AreResults,
-            None => Deletions::Count,
+        let expected = expected::pages(&writer, &opened, options, earlier, &limits, &seeds)?;
+        let deletions = match opened.damage {
+            Some(damage) => Deletions::Forbidden { damage },
+            None if options.list.is_some() => Deletions::Ignored,
+            None => Deletions::Counted,
         };
 
-        writer.put_sitemap(&site.sitemaps.entries, site.sitemaps.fails_for_now)?;
+        writer.put_sitemap(&opened.sitemaps.entries, opened.sitemaps.fails_for_now)?;
         seeds.listed.extend(writer.sitemap()?);
-        writer.put_start_errors(&site.failed, &site.sitemaps.errors)?;
+        writer.put_start_errors(&opened.failed, &opened.sitemaps.errors)?;
         if options.depth.is_some() {
-            // No number of clicks leads to a page that is only listed.
+            // A page that no link leads to has no depth, so it cannot be within `--depth`.
             seeds.listed.clear();
         }
         Ok(Self {
-            scheduler: Scheduler::new(site.source, limits, seeds),
-            reuse: Reuse {
-                crawl: (!site.is_local).then(|| writer.crawl()),
+            scheduler: Scheduler::new(opened.source, limits, seeds),
+            cache: CachePolicy {
+                current_crawl: writer.crawl(),
+                source_is_local: opened.is_local,
                 options_hash: writer.options_hash(),
-                keeps_anchors: options.check_external_anchors,
-                recheck_after: options.recheck_after,
-                ..Reuse::default()
+                checks_external_anchors: options.check_external_anchors,
+                external_max_age: options.recheck_after,
             },
-            requests: Requests::new(pipeline, at_hand, options.concurrency),
+            dispatcher: Dispatcher::new(pipeline, prefetched, options.concurrency),
             cookie_retries: CookieRetries::default(),
             loss_guard: LossGuard::new(expected, deletions),
-            unchanged: Vec::new(),
-            ignored_robots: earlier.iter().any(|old| old.ignore_robots),
-            was_rendered: earlier.iter().any(|old| old.render),
-            watch,
+            unchanged_pages: Vec::new(),
+            pages_with_cached_anchors: Vec::new(),
+            pages_missing_an_anchor: HashSet::new(),
+            stored_crawl_ignored_robots: earlier.iter().any(|old| old.ignore_robots),
+            stored_crawl_was_rendered: earlier.iter().any(|old| old.render),
+            difference_watch,
             take_snapshot,
-            errors: 0,
+            broken_count: 0,
             writer,
         })
     }
 
-    /// Deals with the next address. Returns false if that has to wait for an outcome.
+    /// Does one piece of work. Returns false if there is none to do until a response arrives.
     pub(super) fn step(&mut self) -> rusqlite::Result<bool> {
         if self.scheduler.is_over() {
-            return self.doubt_old_anchors().map(|()| true);
-        }
-        if let Some((id, purpose)) = self.requests.next_due() {
-            return self.ask(id, purpose).map(|()| true);
-        }
-        // A waiting page may link to what is now known as an asset only, which saves a request.
-        if self.requests.has_waiting_pages() && self.scheduler.has_only_assets_left() {
+            self.refetch_pages_missing_an_anchor()?;
+        } else if let Some((id, purpose)) = self.dispatcher.next_ready() {
+            self.reuse_or_send(id, purpose)?;
+        } else if self.dispatcher.has_queued_pages() && self.scheduler.has_only_assets_left() {
+            // A queued page may have a hyperlink to one of the assets. Waiting for it saves
+            // requesting that address twice, first for its status and then as a page.
             return Ok(false);
+        } else {
+            let Some(task) = self.scheduler.next(&|id| self.writer.url(id)) else {
+                return Ok(false);
+            };
+            self.run_task(task, None)?;
         }
-        let task = self.scheduler.next(&|id| self.writer.url(id));
-        task.map_or(Ok(false), |task| self.carry_out(task, None).map(|()| true))
+        Ok(true)
     }
 
-    /// Asks again for the pages whose reused anchors would make a link broken.
-    fn doubt_old_anchors(&mut self) -> rusqlite::Result<()> {
-        let reused = std::mem::take(&mut self.reuse.with_old_anchors);
-        for id in self.writer.lacking_anchors(&reused)? {
-            self.reuse.doubted.insert(id);
-            self.scheduler.ask_again(id);
+    /// An external page may have gained an anchor since it was cached, so it is fetched again
+    /// before a link to that anchor is called broken. This waits until all links are known.
+    fn refetch_pages_missing_an_anchor(&mut self) -> rusqlite::Result<()> {
+        let cached = std::mem::take(&mut self.pages_with_cached_anchors);
+        for id in self.writer.lacking_anchors(&cached)? {
+            self.pages_missing_an_anchor.insert(id);
+            self.scheduler.request_again(id);
         }
         Ok(())
     }
 
-    /// The next outcome, if one comes within `patience`. It is to be given to [`Self::record`].
-    pub(super) fn receive(&mut self, patience: Duration) -> Option<Outcome> {
-        self.requests.receive(patience)
+    /// Waits for the outcome of any request. The caller must pass it to [`Self::record`].
+    pub(super) fn receive(&mut self, timeout: Duration) -> Option<Outcome> {
+        self.dispatcher.receive(timeout)
     }
 
-    /// Stores an outcome, and queues the addresses that it names.
+    /// Stores an outcome, and queues the addresses that it links or redirects to.
     pub(super) fn record(&mut self, outcome: Outcome) -> rusqlite::Result<()> {
         let Outcome { id, purpose, sets_cookie, .. } = outcome;
-        self.errors += u64::from(outcome.resource.is_broken());
+        self.broken_count += u64::from(outcome.resource.is_broken());
         let stored = self.writer.stored(id, purpose)?;
-        self.watch_for_loss(&outcome, &stored)?;
-        let (finding, edges) = record::record(&mut self.writer, outcome, &stored)?;
-        self.answer(id, purpose, finding, edges)?;
-        if let Finding::Redirect(target, _) = finding
+        self.update_loss_guard(&outcome, &stored)?;
+        let (response, parsed_links) = record::record(&mut self.writer, outcome, &stored)?;
+        self.handle_response(id, purpose, response, parsed_links)?;
+        if let ResponseKind::Redirect { target, .. } = response
             && sets_cookie
         {
             self.cookie_retries.note_cookie(target, &self.scheduler.node(target));
-            self.retry_with_cookie(target);
+            self.retry_if_cookie_was_set(target);
         }
-        self.retry_with_cookie(id);
+        self.retry_if_cookie_was_set(id);
         Ok(())
     }
 
-    /// Tells the guard what has become of a stored page. It hears of those that merely stay in
-    /// [`Self::answer`].
-    fn watch_for_loss(&mut self, outcome: &Outcome, stored: &Stored) -> rusqlite::Result<()> {
-        let old = stored.document.as_ref().filter(|_| outcome.purpose == Purpose::Page);
-        let Some(old) = old.filter(|_| !self.loss_guard.is_safe()) else { return Ok(()) };
+    /// Tells the guard if a stored page has changed or gone. [`Self::handle_response`] tells it of
+    /// the other pages, because those from the cache never come through here.
+    fn update_loss_guard(&mut self, outcome: &Outcome, stored: &Stored) -> rusqlite::Result<()> {
+        let Some(old) = &stored.document else { return Ok(()) };
+        if outcome.purpose != Purpose::Page || self.loss_guard.is_safe() {
+            return Ok(());
+        }
         let Outcome { id, url, resource, content, .. } = outcome;
-        let is_forbidden = resource.failed_with(ErrorKind::Robots);
+        let is_newly_disallowed =
+            self.stored_crawl_ignored_robots && resource.failed_with(ErrorKind::Robots);
         match content {
             Content::Page(page, new) if new.body_hash != old.version.body_hash => {
                 self.loss_guard.note_edit(*id, url, page, || self.writer.page_text(*id))?;
             }
-            Content::None if is_forbidden && self.ignored_robots => self.loss_guard.excuse(*id),
+            Content::None if is_newly_disallowed => self.loss_guard.stop_expecting(*id),
             Content::None if resource.status != Some(304) && !resource.fails_for_now() => {
                 self.loss_guard.note_failure(*id, || outcome.describe());
             }
-            _ if stored.is_ok && outcome.is_unchanged() => self.unchanged.push(*id),
+            _ if stored.is_ok && outcome.is_unchanged() => self.unchanged_pages.push(*id),
             _ => {}
         }
         Ok(())
     }
 
-    fn retry_with_cookie(&mut self, id: UrlId) {
-        if self.cookie_retries.take(id, &self.scheduler.node(id)) {
-            self.scheduler.ask_again(id);
+    fn retry_if_cookie_was_set(&mut self, id: UrlId) {
+        if self.cookie_retries.take_retry(id, &self.scheduler.node(id)) {
+            self.scheduler.request_again(id);
         }
     }
 
-    /// `edges` are the document's links, if they need not be read from the database.
-    fn carry_out(&mut self, task: Task, edges: Option<Vec<Edge>>) -> rusqlite::Result<()> {
+    /// A document that has just been parsed comes with its `parsed_links`. The links of any other
+    /// are read from the database.
+    fn run_task(&mut self, task: Task, parsed_links: Option<Vec<Edge>>) -> rusqlite::Result<()> {
         match task {
-            Task::Ask(id, purpose) => self.requests.enqueue(id, &self.writer.url(id), purpose),
-            Task::Follow(id, onward) => {
-                let edges = edges.map_or_else(|| self.writer.edges(id), Ok)?;
-                self.scheduler.follow(onward, &edges);
+            Task::Request(id, purpose) => {
+                self.dispatcher.enqueue(id, &self.writer.url(id), purpose)
+            }
+            Task::FollowLinks(id, path) => {
+                let links = parsed_links.map_or_else(|| self.writer.edges(id), Ok)?;
+                self.scheduler.follow_links(path, &links);
             }
         }
         Ok(())
     }
 
-    /// Answers a request that is due from what is stored, or else sends it.
-    fn ask(&mut self, id: UrlId, purpose: Purpose) -> rusqlite::Result<()> {
-        let stored = self.writer.stored(id, purpose)?;
-        let must_ask = self.requests.has_reply_at_hand(id) || self.cookie_retries.is_retried(id);
-        // A folder's name may stand for another host's address, but not always for the same one.
-        let is_elsewhere =
-            |url: &str| Address::of(url).is_web() && !self.scheduler.is_on_own_host(url);
-        let recent = self.reuse.recent_finding(&stored, purpose);
-        let recent = recent
-            .filter(|_| is_elsewhere(&self.writer.url(id)) && !self.reuse.doubted.contains(&id));
-        if recent == Some(Finding::Nothing) && purpose == Purpose::Anchors {
-            self.reuse.with_old_anchors.push(id);
+    /// Serves a request from the cache if it can, and otherwise sends it.
+    fn reuse_or_send(&mut self, id: UrlId, purpose: Purpose) -> rusqlite::Result<()> {
+        let (url, stored) = (self.writer.url(id), self.writer.stored(id, purpose)?);
+        // In a folder, a name without a host may stand for an external address, but not for the
+        // same one in every crawl. So only whole web addresses are cached across crawls.
+        let fresh_external = self.cache.fresh_external_response(&stored, purpose).filter(|_| {
+            Address::of(&url).is_web()
+                && !self.scheduler.is_on_own_host(&url)
+                && !self.pages_missing_an_anchor.contains(&id)
+        });
+        if fresh_external == Some(ResponseKind::Leaf) && purpose == Purpose::Anchors {
+            self.pages_with_cached_anchors.push(id);
         }
-        if let Some(finding) = self.reuse.finding(&stored, purpose).or(recent).filter(|_| !must_ask)
+        let bypasses_cache =
+            self.dispatcher.is_prefetched(id) || self.cookie_retries.was_retried(id);
+        if let Some(response) = self.cache.this_crawls_response(&stored, purpose).or(fresh_external)
+            && !bypasses_cache
         {
-            self.requests.cancel(&self.writer.url(id));
-            return self.answer(id, purpose, finding, None);
+            self.dispatcher.cancel(&url);
+            return self.handle_response(id, purpose, response, None);
         }
+
         let options_hash = self.writer.options_hash();
-        let is_rendered_page =
-            self.was_rendered && purpose == Purpose::Page && stored.document.is_some();
-        self.requests.send(Job {
+        let was_rendered =
+            self.stored_crawl_was_rendered && purpose == Purpose::Page && stored.document.is_some();
+        self.dispatcher.send(Job {
             id,
-            url: self.writer.url(id).to_string(),
+            url: url.to_string(),
             purpose,
             validators: stored.validators(purpose, options_hash),
-            known: stored.current(options_hash).map(|it| (it.body_hash, it.fingerprint)),
-            rendering: is_rendered_page.then(|| self.writer.rendering(id)).transpose()?,
+            known: stored.current(options_hash).map(|old| (old.body_hash, old.fingerprint)),
+            rendering: was_rendered.then(|| self.writer.rendering(id)).transpose()?,
             reply: None,
         });
         Ok(())
     }
 
-    fn answer(
+    /// Passes a new or cached response to the scheduler, and runs the task that follows from it.
+    fn handle_response(
         &mut self,
         id: UrlId,
         purpose: Purpose,
-        finding: Finding,
-        edges: Option<Vec<Edge>>,
+        response: ResponseKind,
+        parsed_links: Option<Vec<Edge>>,
     ) -> rusqlite::Result<()> {
-        if let Finding::Page(_) = finding {
+        if let ResponseKind::Page(_) = response {
             self.loss_guard.note_page(id);
         }
-        let task = self.scheduler.answer(id, &self.writer.url(id), purpose, finding);
-        task.map_or(Ok(()), |task| self.carry_out(task, edges))
+        let task = self.scheduler.on_response(id, &self.writer.url(id), purpose, response);
+        task.map_or(Ok(()), |task| self.run_task(task, parsed_links))
     }
 
     pub(super) fn commit(&mut self) -> rusqlite::Result<()> {
-        if let Some(watch) = self.watch.take() {
-            self.watch = watch.before_commit(&self.writer, self.take_snapshot)?;
+        if let Some(watch) = self.difference_watch.take() {
+            self.difference_watch = watch.before_commit(&self.writer, self.take_snapshot)?;
         }
         self.writer.commit()
     }
 
     pub(super) fn progress(&self) -> Progress {
-        let queued = self.scheduler.pending() as u64;
-        Progress { pages: self.scheduler.pages(), queued, errors: self.errors }
+        let queued = self.scheduler.pending_count() as u64;
+        Progress { pages: self.scheduler.page_count(), queued, errors: self.broken_count }
     }
 
-    /// Whether the run has anything worth keeping. Of a list, failures are as good as pages.
+    /// A run is worth keeping once it has a page. With `--list`, even failures alone are a result.
     pub(super) fn has_result(&self) -> bool {
-        self.scheduler.pages() > 0 || !self.scheduler.follows_links()
+        self.scheduler.page_count() > 0 || !self.scheduler.follows_links()
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.scheduler.is_over() && self.reuse.with_old_anchors.is_empty()
+        self.scheduler.is_over() && self.pages_with_cached_anchors.is_empty()
     }
 
     pub(super) fn is_in_flight(&self, id: UrlId) -> bool {
         self.scheduler.node(id).is_in_flight
     }
 
-    /// Whether it is certain by now that the run is no [`Loss`]. Until then it must not commit.
+    /// A run is safe once no further response can make it a [`Loss`]. Until then, a walk that is
+    /// still going must not commit.
     pub(super) fn is_safe(&self) -> bool {
         self.loss_guard.is_safe()
     }
 
-    /// What a finished walk would lose, if that is too much.
+    /// Returns what a finished walk would lose, if that is too much to accept.
     pub(super) fn loss(&self) -> Option<Loss> {
         if self.is_safe() {
             return None;
         }
-        // A login form whose links all lead to another copy of it reaches any page limit.
-        let is_limited = self.scheduler.is_limited() && !self.scheduler.has_mostly_one_text();
+        // The page limit explains why a page was not reached, unless it was used up on copies of
+        // one page. That happens when every link of a login form leads to the form again.
+        let limit_explains_it =
+            self.scheduler.hit_page_limit() && !self.scheduler.is_mostly_duplicates();
         self.loss_guard.loss(|id| match self.scheduler.node(id).visit {
-            Visit { reach: None, .. } => is_limited,
-            Visit { refusal, .. } => matches!(
-                refusal,
-                Some(Refusal::Filter | Refusal::Depth | Refusal::MaxPages | Refusal::Variants)
-            ),
+            Visit { path: None, .. } => limit_explains_it,
+            Visit { skipped, .. } => skipped.is_some_and(SkipReason::is_set_by_options),
         })
     }
 
-    /// Ends a run that was interrupted before it [was safe](Self::is_safe). It keeps only which
-    /// pages were unchanged, so that resuming does not request those again.
+    /// Ends a run that was interrupted before it [was safe](Self::is_safe). It rolls everything
+    /// back, and stores only which pages were unchanged, so that resuming does not request those.
     pub(super) fn suspend(self) -> rusqlite::Result<Totals> {
-        drop(self.requests);
+        drop(self.dispatcher);
         let writer = self.writer.start_over()?;
         let watch = DifferenceWatch::start(&writer)?;
-        self.unchanged.into_iter().try_for_each(|id| writer.confirm(id))?;
-        end_watch(watch, &writer, self.take_snapshot)?;
+        self.unchanged_pages.into_iter().try_for_each(|id| writer.confirm(id))?;
+        end_difference_watch(watch, &writer, self.take_snapshot)?;
         writer.finish(Ending::Interrupted, |_| true)
     }
 
-    /// How the run ends, if it ends now.
+    /// Returns how the run would end if it stopped at this point.
     pub(super) fn ending(&self) -> Ending {
         match self.is_over() {
             false => Ending::Interrupted,
-            true if self.scheduler.is_limited() => Ending::Limited,
+            true if self.scheduler.hit_page_limit() => Ending::Limited,
             true => Ending::Complete,
         }
     }
 
-    /// Stores why addresses were left unread, deletes what a whole walk did not find, and closes
-    /// the file.
+    /// Stores why addresses were skipped, and closes the file. A walk that was not interrupted also
+    /// deletes whatever it did not find again.
     pub(super) fn finish(self, ending: Ending) -> rusqlite::Result<Totals> {
-        let Self { mut writer, scheduler, requests, watch, take_snapshot, .. } = self;
-        drop(requests);
+        let Self { mut writer, scheduler, dispatcher, difference_watch, take_snapshot, .. } = self;
+        drop(dispatcher);
         let visit = |id| scheduler.node(id).visit;
         for id in writer.url_ids() {
-            match scheduler.refusal(id, &writer.url(id)) {
-                Some(failure) if visit(id).is_wanted => writer.mark_unread(id, &failure)?,
-                Some(failure) => {
-                    writer.put_resource(id, &Resource::failed(failure), Purpose::Status)?;
-                }
-                None => {}
+            let Some(failure) = scheduler.explain_skip(id, &writer.url(id)) else { continue };
+            if visit(id).needs_response {
+                writer.mark_unread(id, &failure)?;
+            } else {
+                writer.put_resource(id, &Resource::failed(failure), Purpose::Status)?;
             }
         }
         if ending != Ending::Interrupted {
             writer.sweep(
                 |id| visit(id).role == Role::Page,
                 |id| visit(id).role == Role::Stylesheet,
-                |id| visit(id).is_wanted || visit(id).refusal.is_some(),
+                |id| visit(id).needs_response || visit(id).skip_reason().is_some(),
             )?;
         }
-        end_watch(watch, &writer, take_snapshot)?;
-        writer.finish(ending, |id| visit(id).reach.is_some())
+        end_difference_watch(difference_watch, &writer, take_snapshot)?;
+        writer.finish(ending, |id| visit(id).path.is_some())
     }
 }
 
-fn end_watch(
+fn end_difference_watch(
     watch: Option<DifferenceWatch>,
     writer: &Writer,
     take_snapshot: TakeSnapshot,

@@ -1,30 +1,33 @@
-//! What a walk knows of one address.
+//! The scheduler's state for one address. What the address responded is kept apart from what was
+//! decided about it, so that the scheduler can decide again without repeating a request.
 
-use super::limits::Refusal;
-use super::reach::{Onward, Reach};
+use super::limits::SkipReason;
+use super::link_path::{LinkPath, OutlinkPath};
 use crate::crawl::source::Handling;
 use crate::resource::{Likeness, Purpose};
 use crate::store::UrlId;
 
-/// What an answer means for the walk.
+/// As much of a response as the walk needs in order to go on.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Finding {
+pub(super) enum ResponseKind {
     Page(Likeness),
     Stylesheet(Likeness),
-    /// With whether it names a fragment of its own.
-    Redirect(UrlId, bool),
-    /// An error, or a file without links.
+    Redirect {
+        target: UrlId,
+        has_fragment: bool,
+    },
+    /// The response leads nowhere. It is an error, or its links were not read.
     #[default]
-    Nothing,
+    Leaf,
 }
 
-impl Finding {
-    /// The page or stylesheet that a request for this purpose found.
+impl ResponseKind {
+    /// Returns the kind of a document that was requested for `purpose`.
     pub(super) fn document(purpose: Purpose, likeness: Likeness) -> Self {
         match purpose {
             Purpose::Page => Self::Page(likeness),
             Purpose::Stylesheet => Self::Stylesheet(likeness),
-            Purpose::Status | Purpose::Anchors => Self::Nothing,
+            Purpose::Status | Purpose::Anchors => Self::Leaf,
         }
     }
 
@@ -33,115 +36,119 @@ impl Finding {
     }
 }
 
-/// An address's answers, which hold for the whole run, and the walk's verdict on it.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Node {
-    pub(super) plan: Option<Handling>,
-    pub(super) finding: Finding,
-    /// By [`Purpose`].
-    is_answered: [bool; 4],
+    /// The source is consulted on the first visit, and its choice is remembered here.
+    pub(super) handling: Option<Handling>,
+    /// This is the latest response, or a leaf if there has been none.
+    pub(super) response: ResponseKind,
+    /// The index is a [`Purpose`], because an address may be requested once for each.
+    has_response_for: [bool; 4],
     pub(super) is_in_flight: bool,
     pub(super) visit: Visit,
 }
 
-/// The verdict on an address. It is dropped when the walk starts over.
+/// What the scheduler has decided about an address. A rewalk resets it.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Visit {
-    /// The way that it was last visited by.
-    pub(super) reach: Option<Reach>,
+    /// This is the path of the latest visit, or `None` if the walk has not reached the address.
+    pub(super) path: Option<LinkPath>,
     pub(super) admission: Admission,
-    /// Whether an answer is needed, if only a status.
-    pub(super) is_wanted: bool,
-    pub(super) as_page: bool,
-    pub(super) as_stylesheet: bool,
-    pub(super) for_anchors: bool,
-    /// What keeps it from being read. A better way to it may lift that, unless it is barred.
-    pub(super) refusal: Option<Refusal>,
+    /// The crawl needs at least the address's status. The next three fields say what else.
+    pub(super) needs_response: bool,
+    pub(super) needs_page: bool,
+    pub(super) needs_stylesheet: bool,
+    pub(super) needs_anchors: bool,
+    /// A better path to the address may clear this, unless the address is rejected.
+    pub(super) skipped: Option<SkipReason>,
+    /// The address is counted in the scheduler's `awaited_count`.
     pub(super) is_awaited: bool,
     pub(super) role: Role,
 }
 
-/// Whether an address may be requested, however near it is.
+/// The result of the checks that do not depend on the path to an address, and so are made once.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Admission {
     #[default]
-    Unjudged,
+    Undecided,
     Admitted,
-    Barred,
+    Rejected,
 }
 
-/// What an answered address is to the crawl.
+/// What the finished crawl keeps an address as.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Page,
     Stylesheet,
-    /// A document that is left out as a trap.
-    Copy,
+    /// The document is left out, because it is part of a crawler [trap](super::trap).
+    Trap,
     #[default]
     Other,
 }
 
 impl Visit {
-    pub(super) fn barred(reach: Reach, refusal: Option<Refusal>) -> Self {
-        Self { reach: Some(reach), admission: Admission::Barred, refusal, ..Self::default() }
+    pub(super) fn rejected(path: LinkPath, skipped: Option<SkipReason>) -> Self {
+        Self { path: Some(path), admission: Admission::Rejected, skipped, ..Self::default() }
     }
 
-    pub(super) fn refusal(&self) -> Option<Refusal> {
-        self.refusal.or((self.role == Role::Copy).then_some(Refusal::Copy))
+    /// Returns why the address was skipped, whether before its request or afterwards as a trap.
+    pub(super) fn skip_reason(&self) -> Option<SkipReason> {
+        self.skipped.or((self.role == Role::Trap).then_some(SkipReason::Trap))
     }
 }
 
 impl Node {
-    pub(super) fn has_answer(&self) -> bool {
-        self.is_answered.contains(&true)
+    pub(super) fn has_response(&self) -> bool {
+        self.has_response_for.contains(&true)
     }
 
-    pub(super) fn take_answer(&mut self, purpose: Purpose, finding: Finding) {
-        self.is_answered[purpose as usize] = true;
-        (self.finding, self.is_in_flight) = (finding, false);
+    pub(super) fn set_response(&mut self, purpose: Purpose, response: ResponseKind) {
+        self.has_response_for[purpose as usize] = true;
+        (self.response, self.is_in_flight) = (response, false);
     }
 
-    pub(super) fn forget_answer(&mut self) {
-        (self.is_answered, self.finding) = Default::default();
+    pub(super) fn forget_responses(&mut self) {
+        (self.has_response_for, self.response) = Default::default();
     }
 
-    /// The request that has yet to be made, if any.
-    pub(super) fn missing_answer(&self) -> Option<Purpose> {
-        let lacks = |purpose| !self.is_answered[purpose as usize] && !self.finding.is_document();
-        if self.visit.as_page && lacks(Purpose::Page) {
+    /// Returns the purpose of the next request that the address needs, if it needs one.
+    pub(super) fn next_request(&self) -> Option<Purpose> {
+        let lacks =
+            |purpose| !self.has_response_for[purpose as usize] && !self.response.is_document();
+        let is_leaf = self.response == ResponseKind::Leaf;
+        if self.visit.needs_page && lacks(Purpose::Page) {
             Some(Purpose::Page)
-        } else if self.visit.as_stylesheet && lacks(Purpose::Stylesheet) {
+        } else if self.visit.needs_stylesheet && lacks(Purpose::Stylesheet) {
             Some(Purpose::Stylesheet)
-        } else if self.visit.for_anchors
-            && self.finding == Finding::Nothing
-            && lacks(Purpose::Anchors)
-        {
+        } else if self.visit.needs_anchors && is_leaf && lacks(Purpose::Anchors) {
             Some(Purpose::Anchors)
         } else {
-            (!self.has_answer()).then_some(Purpose::Status)
+            (!self.has_response()).then_some(Purpose::Status)
         }
     }
 
-    /// What its links are offered, if it is a document whose links are to be followed.
-    pub(super) fn onward(&self, url: &str) -> Option<Onward> {
-        let reach = self.visit.reach?;
-        let (clicks, imports, likeness) = match self.finding {
-            Finding::Page(it) if self.visit.as_page => (Some(reach.clicks? + 1), 0, it),
-            Finding::Stylesheet(it) if self.visit.as_stylesheet => {
-                (None, reach.imports?.saturating_add(1), it)
+    /// Returns the path that the document's links continue, if they are to be followed.
+    pub(super) fn outlink_path(&self, url: &str) -> Option<OutlinkPath> {
+        let path = self.visit.path?;
+        let (depth, imports, likeness) = match self.response {
+            ResponseKind::Page(likeness) if self.visit.needs_page => {
+                (Some(path.depth? + 1), 0, likeness)
+            }
+            ResponseKind::Stylesheet(likeness) if self.visit.needs_stylesheet => {
+                (None, path.imports?.saturating_add(1), likeness)
             }
             _ => return None,
         };
-        Some(Onward { clicks, imports, ancestry: reach.ancestry.through(url, likeness)? })
+        Some(OutlinkPath { depth, imports, ancestry: path.ancestry.through(url, likeness)? })
     }
 
-    /// Its role, given whether [`Self::onward`] lets its links be followed.
-    pub(super) fn role(&self, is_followed: bool) -> Role {
-        let role = match self.finding {
-            Finding::Page(_) if self.visit.as_page => Role::Page,
-            Finding::Stylesheet(_) if self.visit.as_stylesheet => Role::Stylesheet,
+    /// A needed document is a trap if [`Self::outlink_path`] gave no path for its links.
+    pub(super) fn role(&self, has_outlink_path: bool) -> Role {
+        let role = match self.response {
+            ResponseKind::Page(_) if self.visit.needs_page => Role::Page,
+            ResponseKind::Stylesheet(_) if self.visit.needs_stylesheet => Role::Stylesheet,
             _ => return Role::Other,
         };
-        if is_followed { role } else { Role::Copy }
+        if has_outlink_path { role } else { Role::Trap }
     }
 }

@@ -1,51 +1,51 @@
-//! Stores what a request brought back.
+//! Writes the outcome of a request to the database, and decides what survives of the stored one.
 
-use super::node::Finding;
+use super::node::ResponseKind;
 use crate::crawl::pipeline::{Content, Outcome};
 use crate::resource::Purpose;
 use crate::store::{Edge, Stored, Writer};
 
-/// Stores an outcome over what was `stored` before. Returns what it means for the walk, and the
-/// document's links if they are at hand.
+/// Stores an outcome over what was `stored` before. Returns the kind of response, and the
+/// document's links if it has just been parsed.
 ///
-/// A page that has gone is not deleted here but when the walk is over, and it is known how much
-/// else has gone.
+/// A page that has gone is not deleted here. That waits until the walk is over, when it is known
+/// how many other pages have gone.
 pub(super) fn record(
     writer: &mut Writer,
     outcome: Outcome,
     stored: &Stored,
-) -> rusqlite::Result<(Finding, Option<Vec<Edge>>)> {
+) -> rusqlite::Result<(ResponseKind, Option<Vec<Edge>>)> {
     let Outcome { id, mut purpose, mut resource, content, .. } = outcome;
     let old = stored.document.as_ref().map(|document| &document.version);
-    let stored_document = old.map(|old| Finding::document(purpose, old.fingerprint.likeness));
-    if let Some(finding) = stored_document.filter(|_| resource.status == Some(304) && stored.is_ok)
+    let old_document = old.map(|old| ResponseKind::document(purpose, old.fingerprint.likeness));
+    if let Some(revalidated) = old_document.filter(|_| resource.status == Some(304) && stored.is_ok)
     {
         writer.confirm(id)?;
-        return Ok((finding, None));
+        return Ok((revalidated, None));
     }
 
     // After a temporary failure the stored redirect or document stays, so that the pages behind it
     // are not deleted.
-    let is_kept = resource.fails_for_now();
-    if let Some(target) = stored.redirect.filter(|_| is_kept) {
+    let is_temporary = resource.fails_for_now();
+    if let Some(target) = stored.redirect.filter(|_| is_temporary) {
         resource.redirect = Some(writer.url(target).to_string());
         resource.redirect_fragment = stored.redirect_fragment.clone();
     }
-    let kept = stored_document.filter(|_| is_kept && stored.redirect.is_none());
+    let kept_document = old_document.filter(|_| is_temporary && stored.redirect.is_none());
     if matches!(content, Content::None) && old.is_some() {
-        // A resumed run must not take the stored document for the body of this answer.
+        // A resumed run must not mistake the stored document for the body of this response.
         purpose = Purpose::Status;
     }
-    let redirect = writer.put_resource(id, &resource, purpose)?;
+    let redirect_target = writer.put_resource(id, &resource, purpose)?;
 
-    let (version, edges) = match content {
+    let (version, links) = match content {
         Content::Page(page, version) => {
-            let edges = writer.put_page(id, &page, &version, old)?;
-            (version, Some(edges))
+            let links = writer.put_page(id, &page, &version, old)?;
+            (version, Some(links))
         }
         Content::Stylesheet(links, version) => {
-            let edges = writer.put_stylesheet(id, &links, &version)?;
-            (version, Some(edges))
+            let links = writer.put_stylesheet(id, &links, &version)?;
+            (version, Some(links))
         }
         Content::Unchanged(version) => {
             writer.set_validators(id, purpose, &version)?;
@@ -53,13 +53,14 @@ pub(super) fn record(
         }
         Content::Anchors((names, viewer)) => {
             writer.put_anchors(id, &names, viewer)?;
-            return Ok((Finding::Nothing, None));
+            return Ok((ResponseKind::Leaf, None));
         }
         Content::None => {
-            let names_fragment = resource.redirect_fragment.is_some();
-            let redirect = redirect.map(|target| Finding::Redirect(target, names_fragment));
-            return Ok((kept.or(redirect).unwrap_or_default(), None));
+            let has_fragment = resource.redirect_fragment.is_some();
+            let redirect =
+                redirect_target.map(|target| ResponseKind::Redirect { target, has_fragment });
+            return Ok((kept_document.or(redirect).unwrap_or(ResponseKind::Leaf), None));
         }
     };
-    Ok((Finding::document(purpose, version.fingerprint.likeness), edges))
+    Ok((ResponseKind::document(purpose, version.fingerprint.likeness), links))
 }

@@ -105,7 +105,7 @@ pub(super) fn open(
         entries: starts.iter().map(|start| start.page.clone()).collect(),
         starts,
         failed: Vec::new(),
-        answered: Vec::new(),
+        prefetched: Vec::new(),
         listed: archive.addresses(|address, _| !is_robots_txt(address)),
         sitemaps: archive.sitemaps()?,
         naming_hash: escaped.fold(0, |hash, address| hash ^ xxh3_64(address.as_bytes())),

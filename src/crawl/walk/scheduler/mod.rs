@@ -1,9 +1,11 @@
-//! Decides which address comes next and what to ask of it. It has no clock, network or database.
+//! Decides which address to request next, and for what. It has no clock, network or database, so
+//! tests can give it the responses in any order.
 //!
-//! The result must not depend on the order of the replies, and one slow reply should not hold up
-//! the others. So a walk begins by taking each reply as it comes, which is right for as long as no
-//! limit has to choose between addresses. When `--max-pages` or `--max-variants` does, the walk
-//! starts over with the answers that it has, and goes level by level in alphabetical order.
+//! The result must not depend on that order, and one slow response should not hold up the others.
+//! So the scheduler handles each response as it arrives, and visits an address again whenever a
+//! better path to it turns up. That is enough until `--max-pages` or `--max-variants` has to choose
+//! between addresses. Then it rewalks: it starts again from the seeds with the responses that it
+//! has, and goes in level order, one depth at a time and alphabetically within each.
 
 #[cfg(test)]
 mod tests;
@@ -12,32 +14,31 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::frontier::Frontier;
-use super::limits::{Limits, Refusal};
-use super::node::{Admission, Finding, Node, Role, Visit};
-use super::reach::{Onward, Reach};
+use super::limits::{Limits, SkipReason};
+use super::link_path::{LinkPath, OutlinkPath};
+use super::node::{Admission, Node, ResponseKind, Role, Visit};
 use crate::crawl::source::{Handling, Source};
 use crate::resource::{Failure, Purpose};
 use crate::store::{Edge, UrlId};
 
-/// Gives the address that an id stands for.
-pub(super) type UrlOf<'a> = &'a dyn Fn(UrlId) -> Rc<str>;
+type UrlOf<'a> = &'a dyn Fn(UrlId) -> Rc<str>;
 
-/// What the scheduler needs from its caller.
+/// Work that the caller does for the scheduler, because it takes the network or the database.
 #[derive(Debug, PartialEq)]
 pub(super) enum Task {
-    /// Get an answer, and give it to [`Scheduler::answer`].
-    Ask(UrlId, Purpose),
-    /// Give a document's links to [`Scheduler::follow`].
-    Follow(UrlId, Onward),
+    /// Get a response, and pass it to [`Scheduler::on_response`].
+    Request(UrlId, Purpose),
+    /// Get the document's links, and pass them to [`Scheduler::follow_links`].
+    FollowLinks(UrlId, OutlinkPath),
 }
 
-/// Where a walk begins.
 #[derive(Default, Clone)]
 pub(super) struct Seeds {
+    /// The crawl begins at these addresses.
     pub(super) entries: Vec<UrlId>,
-    /// Pages that a folder or a sitemap lists.
+    /// A folder, an archive or a sitemap lists these, so they need no link to be visited.
     pub(super) listed: Vec<UrlId>,
-    /// The addresses on the way to a start page, which are read whatever the scope and the filter.
+    /// The scope and the filter do not apply to these, which were requested to find a start page.
     pub(super) exempt: Vec<UrlId>,
 }
 
@@ -45,19 +46,20 @@ pub(super) struct Scheduler {
     source: Arc<dyn Source>,
     limits: Limits,
     seeds: Seeds,
-    /// By address id.
+    /// The index is the address's id.
     nodes: Vec<Node>,
     frontier: Frontier,
-    /// Once the walk goes level by level: the rest of the current level, last first.
-    level: Option<Vec<(UrlId, Reach)>>,
-    /// Whether the listed pages have yet to be offered.
-    owes_listed: bool,
-    /// Whether an address has been answered again and otherwise, as after a cookie was set. The
-    /// walk is then worked out again before it ends, to forget where the first answer led.
-    has_outdated_ways: bool,
-    /// Visited addresses whose answer has not come.
-    awaited: usize,
-    pages: u64,
+    is_level_order: bool,
+    /// In level order, this holds the rest of the current level, with the next address last.
+    level: Vec<(UrlId, LinkPath)>,
+    /// The listed seeds are held back until the frontier is empty.
+    listed_seeds_pending: bool,
+    /// A response has been dropped or replaced, as after a cookie was set. The scheduler must
+    /// rewalk before it ends, to forget the addresses that only the old response led to.
+    needs_rewalk: bool,
+    /// This many visited addresses are waiting for a response.
+    awaited_count: usize,
+    page_count: u64,
 }
 
 impl Scheduler {
@@ -68,211 +70,226 @@ impl Scheduler {
             seeds,
             nodes: Vec::new(),
             frontier: Frontier::default(),
-            level: None,
-            owes_listed: false,
-            has_outdated_ways: false,
-            awaited: 0,
-            pages: 0,
+            is_level_order: false,
+            level: Vec::new(),
+            listed_seeds_pending: false,
+            needs_rewalk: false,
+            awaited_count: 0,
+            page_count: 0,
         };
-        scheduler.start();
+        scheduler.queue_seeds();
         scheduler
     }
 
-    fn start(&mut self) {
+    fn queue_seeds(&mut self) {
         for id in self.seeds.exempt.clone() {
             let node = self.node_mut(id);
-            (node.plan, node.visit.admission) = (Some(Handling::Read), Admission::Admitted);
+            (node.handling, node.visit.admission) = (Some(Handling::Read), Admission::Admitted);
         }
-        self.seeds.entries.iter().for_each(|&id| self.frontier.offer(id, Reach::START));
-        // Under a page limit, the pages that links lead to come first.
-        self.owes_listed = self.level.is_some() && self.limits.max_pages.is_some();
-        if !self.owes_listed {
-            self.offer_listed();
+        self.seeds.entries.iter().for_each(|&id| self.frontier.offer(id, LinkPath::SEED));
+        // When the page limit has to choose, the pages that links lead to come first.
+        self.listed_seeds_pending = self.is_level_order && self.limits.max_pages.is_some();
+        if !self.listed_seeds_pending {
+            self.queue_listed_seeds();
         }
     }
 
-    fn offer_listed(&mut self) {
-        self.owes_listed = false;
-        self.seeds.listed.iter().for_each(|&id| self.frontier.offer(id, Reach::START));
+    fn queue_listed_seeds(&mut self) {
+        self.listed_seeds_pending = false;
+        self.seeds.listed.iter().for_each(|&id| self.frontier.offer(id, LinkPath::SEED));
     }
 
-    fn start_over_level_by_level(&mut self) {
-        self.level = Some(Vec::new());
-        self.start_over();
+    fn switch_to_level_order(&mut self) {
+        self.is_level_order = true;
+        self.rewalk();
     }
 
-    /// Drops every verdict, and keeps the answers.
-    fn start_over(&mut self) {
+    /// Starts again from the seeds. It forgets every decision, but keeps the responses.
+    fn rewalk(&mut self) {
         self.nodes.iter_mut().for_each(|node| node.visit = Visit::default());
         self.limits.forget_variants();
         self.frontier = Frontier::default();
-        (self.awaited, self.pages, self.has_outdated_ways) = (0, 0, false);
-        self.start();
+        (self.awaited_count, self.page_count, self.needs_rewalk) = (0, 0, false);
+        self.queue_seeds();
     }
 
-    /// The next thing to do. `None` if that depends on an answer, or if the walk is over.
+    /// Returns `None` if the next task depends on a response, or if the walk is over.
     pub(super) fn next(&mut self, url_of: UrlOf<'_>) -> Option<Task> {
         loop {
-            let (id, reach) = self.next_address(url_of)?;
-            if let Some(task) = self.visit(id, reach, &url_of(id)) {
+            let (id, path) = self.next_address(url_of)?;
+            if let Some(task) = self.visit(id, path, &url_of(id)) {
                 return Some(task);
             }
         }
     }
 
-    /// Whether no hyperlink leads to any of the addresses that could be visited now.
+    /// Returns whether no hyperlink leads to any queued address. It is false in level order.
     pub(super) fn has_only_assets_left(&mut self) -> bool {
-        self.level.is_none() && self.frontier.has_only_assets()
+        !self.is_level_order && self.frontier.has_only_assets()
     }
 
-    fn next_address(&mut self, url_of: UrlOf<'_>) -> Option<(UrlId, Reach)> {
-        if self.has_outdated_ways && self.pending() == 0 {
-            self.start_over();
+    fn next_address(&mut self, url_of: UrlOf<'_>) -> Option<(UrlId, LinkPath)> {
+        if self.needs_rewalk && self.pending_count() == 0 {
+            self.rewalk();
         }
-        let (max_pages, pages) = (self.limits.max_pages, self.pages);
-        let could_fill = |more: usize| max_pages.is_some_and(|limit| pages + more as u64 >= limit);
-        if self.level.is_none() && could_fill(self.pending()) {
-            self.start_over_level_by_level();
-            return self.next_address(url_of);
-        }
-        let Some(level) = &mut self.level else { return self.frontier.pop() };
-        match level.last() {
-            // Whether there is room for another page depends on the answers that are due.
-            Some((_, next))
-                if next.clicks.is_some() && could_fill(self.awaited) && !could_fill(0) =>
-            {
-                None
+        if !self.is_level_order {
+            if !self.reaches_page_limit(self.pending_count()) {
+                return self.frontier.pop();
             }
-            Some(_) => level.pop(),
-            None if self.awaited > 0 => None,
-            None => {
-                if self.owes_listed && self.frontier.len() == 0 {
-                    self.offer_listed();
-                }
-                // Other hosts come last, so that no level has to wait for them.
-                let can_wait = |id| {
-                    let url = url_of(id);
-                    !self.seeds.exempt.contains(&id)
-                        && !self.source.is_on_own_host(&url)
-                        && self.source.handling(&url) == Handling::Check
-                };
-                let mut level = self.frontier.pop_level(can_wait);
-                level.sort_by_cached_key(|&(id, _)| std::cmp::Reverse(url_of(id)));
-                self.level.insert(level).pop()
-            }
+            self.switch_to_level_order();
         }
+        if let Some((_, path)) = self.level.last() {
+            // The awaited responses may or may not be pages, and may decide whether this one fits.
+            let is_undecided =
+                self.reaches_page_limit(self.awaited_count) && !self.reaches_page_limit(0);
+            if path.depth.is_some() && is_undecided {
+                return None;
+            }
+        } else if self.awaited_count == 0 {
+            self.start_next_level(url_of);
+        }
+        self.level.pop()
     }
 
-    /// Judges an address by the way to it. It is visited again whenever a better way turns up.
-    fn visit(&mut self, id: UrlId, reach: Reach, url: &str) -> Option<Task> {
-        if !self.limits.follows_links && reach.clicks != Some(0) {
-            self.node_mut(id).visit.reach = Some(reach);
+    fn reaches_page_limit(&self, more_pages: usize) -> bool {
+        self.limits.max_pages.is_some_and(|limit| self.page_count + more_pages as u64 >= limit)
+    }
+
+    fn start_next_level(&mut self, url_of: UrlOf<'_>) {
+        if self.listed_seeds_pending && self.frontier.len() == 0 {
+            self.queue_listed_seeds();
+        }
+        // External links are checked last, so that no level has to wait for another host.
+        self.level = self.frontier.pop_level(|id| {
+            let url = url_of(id);
+            !self.seeds.exempt.contains(&id)
+                && !self.source.is_on_own_host(&url)
+                && self.source.handling(&url) == Handling::Check
+        });
+        self.level.sort_by_cached_key(|&(id, _)| std::cmp::Reverse(url_of(id)));
+    }
+
+    /// Decides what the crawl needs from an address, given the best path to it so far.
+    fn visit(&mut self, id: UrlId, path: LinkPath, url: &str) -> Option<Task> {
+        if !self.limits.follows_links && path.depth != Some(0) {
+            self.node_mut(id).visit.path = Some(path);
             return None;
         }
         let mut node = *self.node_mut(id);
-        let plan = *node.plan.get_or_insert_with(|| self.source.handling(url));
-        let (followed, visit) = (node.onward(url), &mut node.visit);
-        visit.reach = Some(reach);
-        if visit.admission == Admission::Unjudged {
-            if plan == Handling::Ignore {
-                visit.admission = Admission::Barred;
+        let handling = *node.handling.get_or_insert_with(|| self.source.handling(url));
+        let already_followed = node.outlink_path(url);
+        let visit = &mut node.visit;
+        visit.path = Some(path);
+        if visit.admission == Admission::Undecided {
+            if handling == Handling::Ignore {
+                visit.admission = Admission::Rejected;
             } else if self.limits.is_filtered_out(url) {
-                (visit.admission, visit.refusal) = (Admission::Barred, Some(Refusal::Filter));
+                (visit.admission, visit.skipped) = (Admission::Rejected, Some(SkipReason::Filter));
             }
         }
-        if visit.admission != Admission::Barred {
-            self.choose_purposes(visit, &reach, plan, url);
+        if visit.admission != Admission::Rejected {
+            self.decide_needs(visit, &path, handling, url);
         }
-        if visit.admission == Admission::Unjudged && visit.is_wanted {
+        if visit.admission == Admission::Undecided && visit.needs_response {
             if self.limits.admit_variant(url) {
                 visit.admission = Admission::Admitted;
-            } else if self.level.is_none() {
-                self.start_over_level_by_level();
-                return None;
+            } else if self.is_level_order {
+                *visit = Visit::rejected(path, Some(SkipReason::Variants));
             } else {
-                *visit = Visit::barred(reach, Some(Refusal::Variants));
+                self.switch_to_level_order();
+                return None;
             }
         }
         self.nodes[id.index()] = node;
-        self.advance(id, url, followed)
+        self.advance(id, url, already_followed)
     }
 
-    fn choose_purposes(&self, visit: &mut Visit, reach: &Reach, plan: Handling, url: &str) {
-        visit.refusal = Limits::chain_refusal(reach);
-        if visit.refusal.is_some() {
+    fn decide_needs(&self, visit: &mut Visit, path: &LinkPath, handling: Handling, url: &str) {
+        visit.skipped = Limits::reason_to_skip_chain(path);
+        if visit.skipped.is_some() {
             return;
         }
-        // A copy has not counted towards the page limit, so it has no place there yet.
-        visit.as_page &= visit.role != Role::Copy;
-        if let Some(clicks) = reach.clicks.filter(|_| plan == Handling::Read && !visit.as_page) {
-            visit.refusal = self.limits.page_refusal(clicks, self.pages);
-            visit.as_page = visit.refusal.is_none();
+        // A trap was not counted as a page, so it has to pass the page limit again.
+        visit.needs_page &= visit.role != Role::Trap;
+        if let Some(depth) = path.depth.filter(|_| handling == Handling::Read && !visit.needs_page)
+        {
+            visit.skipped = self.limits.reason_to_skip_page(depth, self.page_count);
+            visit.needs_page = visit.skipped.is_none();
         }
-        visit.as_stylesheet = reach.imports.is_some() && self.source.is_on_own_host(url);
-        visit.for_anchors =
-            reach.has_fragment && plan == Handling::Check && self.source.wants_anchors(url);
-        visit.is_wanted |= visit.as_page || reach.is_asset || plan == Handling::Check;
+        visit.needs_stylesheet = path.imports.is_some() && self.source.is_on_own_host(url);
+        visit.needs_anchors =
+            path.has_fragment && handling == Handling::Check && self.source.wants_anchors(url);
+        visit.needs_response |= visit.needs_page || path.is_asset || handling == Handling::Check;
     }
 
-    /// Asks for what a visited address still lacks, or else passes on to what it leads to.
-    /// `followed` is what its links were last offered.
-    fn advance(&mut self, id: UrlId, url: &str, followed: Option<Onward>) -> Option<Task> {
+    /// Requests what a visited address still lacks. Once it lacks nothing, this follows its
+    /// redirect or its links, unless the links were `already_followed` with the same path.
+    fn advance(
+        &mut self,
+        id: UrlId,
+        url: &str,
+        already_followed: Option<OutlinkPath>,
+    ) -> Option<Task> {
         let node = &mut self.nodes[id.index()];
-        let reach = node.visit.reach.filter(|_| node.visit.is_wanted)?;
-        let missing = node.missing_answer();
-        let must_wait = missing.is_some() || node.is_in_flight;
-        self.awaited += usize::from(must_wait);
-        self.awaited -= usize::from(std::mem::replace(&mut node.visit.is_awaited, must_wait));
-        if must_wait {
-            let was_in_flight = std::mem::replace(&mut node.is_in_flight, true);
-            return missing.filter(|_| !was_in_flight).map(|purpose| Task::Ask(id, purpose));
+        let path = node.visit.path.filter(|_| node.visit.needs_response)?;
+        let request = node.next_request();
+        let must_wait = request.is_some() || node.is_in_flight;
+        let was_awaited = std::mem::replace(&mut node.visit.is_awaited, must_wait);
+        self.awaited_count = self.awaited_count + usize::from(must_wait) - usize::from(was_awaited);
+        if node.is_in_flight {
+            return None;
         }
-        let onward = node.onward(url);
-        let role = node.role(onward.is_some());
-        self.pages += u64::from(role == Role::Page);
-        self.pages -= u64::from(std::mem::replace(&mut node.visit.role, role) == Role::Page);
-        if let Finding::Redirect(target, names_fragment) = node.finding {
-            self.frontier.offer(target, reach.after_redirect(names_fragment));
+        if let Some(purpose) = request {
+            node.is_in_flight = true;
+            return Some(Task::Request(id, purpose));
         }
-        onward.filter(|_| onward != followed).map(|onward| Task::Follow(id, onward))
+        let outlinks = node.outlink_path(url);
+        let role = node.role(outlinks.is_some());
+        let was_page = std::mem::replace(&mut node.visit.role, role) == Role::Page;
+        self.page_count = self.page_count + u64::from(role == Role::Page) - u64::from(was_page);
+        if let ResponseKind::Redirect { target, has_fragment } = node.response {
+            self.frontier.offer(target, path.after_redirect(has_fragment));
+        }
+        outlinks.filter(|_| outlinks != already_followed).map(|path| Task::FollowLinks(id, path))
     }
 
-    /// Takes the answer to a [`Task::Ask`].
-    pub(super) fn answer(
+    /// Completes a [`Task::Request`], and returns the address's next task if it has one.
+    pub(super) fn on_response(
         &mut self,
         id: UrlId,
         url: &str,
         purpose: Purpose,
-        finding: Finding,
+        response: ResponseKind,
     ) -> Option<Task> {
-        let earlier = self.node(id).finding;
-        self.has_outdated_ways |= matches!(earlier, Finding::Redirect(..)) && finding != earlier;
-        self.node_mut(id).take_answer(purpose, finding);
+        let earlier = self.node(id).response;
+        self.needs_rewalk |=
+            matches!(earlier, ResponseKind::Redirect { .. }) && response != earlier;
+        self.node_mut(id).set_response(purpose, response);
         self.advance(id, url, None)
     }
 
-    /// Takes the links that a [`Task::Follow`] asked for.
-    pub(super) fn follow(&mut self, onward: Onward, edges: &[Edge]) {
-        for &edge in edges {
-            match edge {
+    /// Completes a [`Task::FollowLinks`].
+    pub(super) fn follow_links(&mut self, path: OutlinkPath, links: &[Edge]) {
+        for &link in links {
+            match link {
                 Edge::Unparsable(id) => {
-                    self.node_mut(id).visit = Visit::barred(onward.along(edge), None)
+                    self.node_mut(id).visit = Visit::rejected(path.along(link), None)
                 }
                 Edge::Hyperlink(id)
                 | Edge::ToFragment(id)
                 | Edge::Stylesheet(id)
-                | Edge::Asset(id) => self.frontier.offer(id, onward.along(edge)),
+                | Edge::Asset(id) => self.frontier.offer(id, path.along(link)),
             }
         }
     }
 
-    /// Drops the answer of an address that gave no document, so that it is requested again.
-    pub(super) fn ask_again(&mut self, id: UrlId) {
+    /// Forgets the responses of an address that gave no document, and queues it again.
+    pub(super) fn request_again(&mut self, id: UrlId) {
         let node = self.node_mut(id);
-        node.forget_answer();
-        node.visit.as_page = false;
-        self.frontier.queue_again(id);
-        self.has_outdated_ways = true;
+        node.forget_responses();
+        node.visit.needs_page = false;
+        self.frontier.requeue(id);
+        self.needs_rewalk = true;
     }
 
     pub(super) fn is_on_own_host(&self, url: &str) -> bool {
@@ -290,44 +307,45 @@ impl Scheduler {
         &mut self.nodes[id.index()]
     }
 
-    /// Why an address was left unread, if it was.
-    pub(super) fn refusal(&self, id: UrlId, url: &str) -> Option<Failure> {
-        self.limits.explain(self.node(id).visit.refusal()?, url)
+    pub(super) fn explain_skip(&self, id: UrlId, url: &str) -> Option<Failure> {
+        self.limits.explain(self.node(id).visit.skip_reason()?, url)
     }
 
-    /// Whether `--max-pages` has kept an address from being read.
-    pub(super) fn is_limited(&self) -> bool {
-        self.nodes.iter().any(|node| node.visit.refusal == Some(Refusal::MaxPages))
+    /// Returns whether any address was skipped because of `--max-pages`.
+    pub(super) fn hit_page_limit(&self) -> bool {
+        self.nodes.iter().any(|node| node.visit.skipped == Some(SkipReason::MaxPages))
     }
 
-    /// Whether over half of the pages are copies of one page on a server.
-    pub(super) fn has_mostly_one_text(&self) -> bool {
-        let text_hash = |node: &Node| match (node.visit.role, node.finding) {
-            (Role::Page, Finding::Page(likeness)) => Some(likeness.text_hash).filter(|&it| it != 0),
+    /// Returns whether over half of the pages share one text. The pages of a folder never do,
+    /// because they have no text hash, which is shown by 0.
+    pub(super) fn is_mostly_duplicates(&self) -> bool {
+        let text_hash = |node: &Node| match (node.visit.role, node.response) {
+            (Role::Page, ResponseKind::Page(likeness)) => Some(likeness.text_hash),
             _ => None,
         };
-        let mut hashes: Vec<u32> = self.nodes.iter().filter_map(text_hash).collect();
+        let mut hashes: Vec<u32> =
+            self.nodes.iter().filter_map(text_hash).filter(|&hash| hash != 0).collect();
         hashes.sort_unstable();
         hashes
             .chunk_by(u32::eq)
-            .any(|copies| copies.len() > 1 && 2 * copies.len() as u64 > self.pages)
+            .any(|copies| copies.len() > 1 && 2 * copies.len() as u64 > self.page_count)
     }
 
     pub(super) fn follows_links(&self) -> bool {
         self.limits.follows_links
     }
 
-    pub(super) fn pages(&self) -> u64 {
-        self.pages
+    pub(super) fn page_count(&self) -> u64 {
+        self.page_count
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.pending() == 0 && !self.has_outdated_ways
+        self.pending_count() == 0 && !self.needs_rewalk
     }
 
-    /// The addresses that are queued or waiting for an answer.
-    pub(super) fn pending(&self) -> usize {
-        let listed = if self.owes_listed { self.seeds.listed.len() } else { 0 };
-        self.frontier.len() + self.level.as_ref().map_or(0, Vec::len) + self.awaited + listed
+    /// Counts the addresses that are waiting for a visit or for a response.
+    pub(super) fn pending_count(&self) -> usize {
+        let listed = if self.listed_seeds_pending { self.seeds.listed.len() } else { 0 };
+        self.frontier.len() + self.level.len() + self.awaited_count + listed
     }
 }

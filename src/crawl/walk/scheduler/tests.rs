@@ -1,4 +1,4 @@
-//! Walks of made-up sites, with the replies in any order.
+//! Walks random link graphs, to check that the order of the responses never changes the result.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -13,7 +13,6 @@ use crate::resource::Likeness;
 
 const ADDRESSES: u32 = 14;
 
-/// A source that is never asked for more than its plan.
 struct ReadEverything;
 
 impl Source for ReadEverything {
@@ -30,7 +29,7 @@ impl Source for ReadEverything {
     }
 }
 
-/// Four paths at four depths, each with several query strings.
+/// Spreads the addresses over four nested folders, each with several query strings.
 fn url_of(id: UrlId) -> Rc<str> {
     format!("http://site/{}?{}", "a/".repeat(id.index() % 4), id.index()).into()
 }
@@ -39,18 +38,20 @@ fn id() -> impl Strategy<Value = UrlId> {
     (0..ADDRESSES).prop_map(UrlId::new)
 }
 
-/// What is at an address, and its links if it is a document.
-fn entry() -> impl Strategy<Value = (Finding, Vec<Edge>)> {
+/// Generates the response of an address, and the links that it has if it is a document.
+fn entry() -> impl Strategy<Value = (ResponseKind, Vec<Edge>)> {
     let likeness = (0..4_u32, 0..2_u32).prop_map(|(links, text_hash)| Likeness {
         relative_links: links * 20,
         links_hash: 2,
         text_hash,
     });
-    let finding = prop_oneof![
-        8 => likeness.prop_map(Finding::Page),
-        1 => Just(Finding::Stylesheet(Likeness::default())),
-        2 => (id(), any::<bool>()).prop_map(|(target, fragment)| Finding::Redirect(target, fragment)),
-        1 => Just(Finding::Nothing),
+    let response = prop_oneof![
+        8 => likeness.prop_map(ResponseKind::Page),
+        1 => Just(ResponseKind::Stylesheet(Likeness::default())),
+        2 => (id(), any::<bool>()).prop_map(|(target, has_fragment)| {
+            ResponseKind::Redirect { target, has_fragment }
+        }),
+        1 => Just(ResponseKind::Leaf),
     ];
     let edge = prop_oneof![
         4 => id().prop_map(Edge::Hyperlink),
@@ -58,49 +59,51 @@ fn entry() -> impl Strategy<Value = (Finding, Vec<Edge>)> {
         1 => id().prop_map(Edge::Stylesheet),
         1 => id().prop_map(Edge::Asset),
     ];
-    (finding, prop::collection::vec(edge, 1..4))
+    (response, prop::collection::vec(edge, 1..4))
 }
 
-/// Each address's verdict after a whole walk. `order` picks each next reply among those due, and
-/// says how many tasks are started before it.
-fn verdicts(
-    site: &[(Finding, Vec<Edge>)],
+/// Runs a whole walk, and returns what it decided about each address. Each item of `order` picks
+/// the request in flight that completes next, and says how many tasks are started before that.
+fn decisions(
+    graph: &[(ResponseKind, Vec<Edge>)],
     listed: &[UrlId],
     options: &CrawlOptions,
     order: &[(Index, usize)],
-) -> Vec<(bool, bool, Role, Option<Refusal>)> {
+) -> Vec<(bool, bool, Role, Option<SkipReason>)> {
     let limits = Limits::new(options, Filter::new(options).unwrap());
     let seeds = Seeds { entries: vec![UrlId::new(0)], listed: listed.to_vec(), exempt: Vec::new() };
     let mut scheduler = Scheduler::new(Arc::new(ReadEverything), limits, seeds);
-    let mut due = Vec::new();
-    let carry_out = |scheduler: &mut Scheduler, due: &mut Vec<_>, task| match task {
-        Some(Task::Ask(id, purpose)) => due.push((id, purpose)),
-        Some(Task::Follow(id, onward)) => scheduler.follow(onward, &site[id.index()].1),
+    let mut in_flight = Vec::new();
+    let run_task = |scheduler: &mut Scheduler, in_flight: &mut Vec<_>, task| match task {
+        Some(Task::Request(id, purpose)) => in_flight.push((id, purpose)),
+        Some(Task::FollowLinks(id, path)) => scheduler.follow_links(path, &graph[id.index()].1),
         None => {}
     };
     for (pick, tasks) in order.iter().cycle().take(10_000) {
         for _ in 0..*tasks {
             let task = scheduler.next(&url_of);
-            carry_out(&mut scheduler, &mut due, task);
+            run_task(&mut scheduler, &mut in_flight, task);
         }
         if scheduler.is_over() {
             break;
         }
-        if !due.is_empty() {
-            let (id, purpose) = due.remove(pick.index(due.len()));
-            let finding = match (site[id.index()].0, purpose) {
-                (found @ Finding::Page(_), Purpose::Page)
-                | (found @ Finding::Stylesheet(_), Purpose::Stylesheet)
-                | (found @ Finding::Redirect(..), _) => found,
-                _ => Finding::Nothing,
+        if !in_flight.is_empty() {
+            let (id, purpose) = in_flight.remove(pick.index(in_flight.len()));
+            let response = match (graph[id.index()].0, purpose) {
+                (found @ ResponseKind::Page(_), Purpose::Page)
+                | (found @ ResponseKind::Stylesheet(_), Purpose::Stylesheet)
+                | (found @ ResponseKind::Redirect { .. }, _) => found,
+                _ => ResponseKind::Leaf,
             };
-            let task = scheduler.answer(id, &url_of(id), purpose, finding);
-            carry_out(&mut scheduler, &mut due, task);
+            let task = scheduler.on_response(id, &url_of(id), purpose, response);
+            run_task(&mut scheduler, &mut in_flight, task);
         }
     }
     assert!(scheduler.is_over(), "the walk is stuck");
     let visits = (0..ADDRESSES).map(|id| scheduler.node(UrlId::new(id)).visit);
-    visits.map(|it| (it.reach.is_some(), it.is_wanted, it.role, it.refusal())).collect()
+    visits
+        .map(|visit| (visit.path.is_some(), visit.needs_response, visit.role, visit.skip_reason()))
+        .collect()
 }
 
 fn order() -> impl Strategy<Value = Vec<(Index, usize)>> {
@@ -111,8 +114,8 @@ proptest! {
     #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn no_order_of_replies_changes_what_is_read_or_why_the_rest_is_not(
-        site in prop::collection::vec(entry(), ADDRESSES as usize),
+    fn no_order_of_responses_changes_what_is_read_or_why_the_rest_is_not(
+        graph in prop::collection::vec(entry(), ADDRESSES as usize),
         listed in prop::collection::vec(id(), 0..3),
         depth in prop::option::weighted(0.3, 0..4_u32),
         max_pages in prop::option::of(1..12_u64),
@@ -120,9 +123,9 @@ proptest! {
         orders in [order(), order()],
     ) {
         let options = CrawlOptions { depth, max_pages, max_variants, ..CrawlOptions::default() };
-        let [first, second] = orders.map(|order| verdicts(&site, &listed, &options, &order));
+        let [first, second] = orders.map(|order| decisions(&graph, &listed, &options, &order));
         prop_assert_eq!(&first, &second);
-        let pages = first.iter().filter(|verdict| verdict.2 == Role::Page).count() as u64;
+        let pages = first.iter().filter(|decision| decision.2 == Role::Page).count() as u64;
         prop_assert!(pages <= max_pages.unwrap_or(u64::MAX));
     }
 }
