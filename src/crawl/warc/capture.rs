@@ -27,6 +27,9 @@ pub(super) enum PayloadKind {
     Sitemap,
     /// A response of the kind that a page's scripts request, such as JSON.
     ScriptData,
+    /// A revisit that has neither a `Content-Type` nor a known extension. Only the payload could
+    /// tell its kind, and that is in its original.
+    Unknown,
     Other,
 }
 

@@ -188,17 +188,23 @@ impl CaptureIndex {
         let position = keys.iter().find_map(|key| self.originals.get(&key));
         let original = position.and_then(|&position| self.entries[position].capture);
         let Some(revisit) = entry.capture else { return original };
+        let is_unknown = revisit.kind == PayloadKind::Unknown;
         match original {
             Some(original) if revisit.kind.is_page_or_stylesheet() => {
                 let merged = Capture { head: revisit.head, kind: revisit.kind, ..original };
                 original.payload.is_some().then_some(merged)
             }
-            // A sitemap is not recognised from a head alone, so the original gives the kind too.
-            Some(original) if original.kind == PayloadKind::Sitemap => {
+            // A head alone does not reveal a sitemap or an untyped page, so the original gives the
+            // kind too.
+            Some(original)
+                if original.kind == PayloadKind::Sitemap
+                    || (is_unknown && original.payload.is_some()) =>
+            {
                 Some(Capture { head: revisit.head, ..original })
             }
-            // For anything but a page, the head is enough to check the links to it.
-            _ => (!revisit.is_page()).then_some(revisit),
+            None if is_unknown || revisit.kind.is_page_or_stylesheet() => None,
+            // For anything else, the head is enough to check the links to it.
+            _ => Some(revisit),
         }
     }
 

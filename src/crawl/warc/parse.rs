@@ -223,6 +223,12 @@ impl ResponseReader<'_> {
 
         // The head gives a first guess at the kind, which decides whether the payload is read.
         let mut kind = self.payload_kind(&resource, &[]);
+        if self.capture_type == CaptureType::Revisit
+            && response::is_untyped(&resource)
+            && Format::of_file_name(url.path()).is_none()
+        {
+            kind = PayloadKind::Unknown;
+        }
         let may_be_page_or_stylesheet =
             kind.is_page_or_stylesheet() || response::is_untyped(&resource);
         let has_sitemap_path = url.path().to_ascii_lowercase().contains("sitemap");

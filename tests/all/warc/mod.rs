@@ -3,6 +3,7 @@
 mod damage;
 mod fuzz;
 mod replies;
+mod revisits;
 mod starts;
 
 use std::io::Write;
