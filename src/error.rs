@@ -61,6 +61,36 @@ pub enum Error {
     /// A SQL statement, a report or a search cannot be run as written.
     #[error("{0}")]
     Query(String),
+    /// A check cannot be run as planned, or its result would prove nothing.
+    #[error("{0}")]
+    Check(String),
+    /// A settings file or a baseline has a line that cannot be used.
+    #[error("{place}: {problem}")]
+    #[non_exhaustive]
+    Line {
+        /// The file and the line's number, as `file:line`.
+        place: String,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// A small input file, such as a baseline, cannot be read.
+    #[error("cannot read {path}: {problem}")]
+    #[non_exhaustive]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// The cause and, where one is known, the remedy.
+        problem: String,
+    },
+    /// An output file cannot be written.
+    #[error("cannot write {path}: {problem}")]
+    #[non_exhaustive]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The cause and, where one is known, the remedy.
+        problem: String,
+    },
     /// The caller asked for the work to stop.
     #[error("interrupted")]
     Interrupted,
@@ -89,6 +119,14 @@ impl Error {
 
     pub(crate) fn file(path: &Path, problem: impl ToString) -> Self {
         Self::File { path: path.to_owned(), problem: problem.to_string() }
+    }
+
+    pub(crate) fn read(path: &Path, problem: impl ToString) -> Self {
+        Self::Read { path: path.to_owned(), problem: problem.to_string() }
+    }
+
+    pub(crate) fn write(path: &Path, problem: impl ToString) -> Self {
+        Self::Write { path: path.to_owned(), problem: problem.to_string() }
     }
 
     /// A failure of SQLite itself on the file at `path`.

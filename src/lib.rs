@@ -2,6 +2,7 @@
 //!
 //! - [`crawl`] stores a folder, a URL or a WARC archive, and resumes or refreshes it later.
 //! - [`Database`] opens the file for SQL, [`Report`]s and search.
+//! - [`audit`] checks a site, [`diff`] compares two crawls, and [`export`] writes files for other programs.
 //! - [`table`] holds rows in memory, and [`join`] joins them with hand-written algorithms.
 //! - [`mapreduce`] runs a job sequentially or on all cores.
 //!
@@ -14,12 +15,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod audit;
+pub mod audit;
 mod cli;
 mod cloud;
 mod counts;
 mod crawl;
+pub mod diff;
 mod error;
+pub mod export;
 pub mod join;
 pub mod mapreduce;
 mod options;
@@ -28,15 +31,20 @@ mod parallel;
 mod query;
 mod resource;
 mod search;
+mod settings;
 mod site;
 mod store;
+mod suggest;
 pub mod table;
+mod temporary;
 mod textfile;
 mod unpack;
 mod untrusted;
 mod web;
+mod whole_file;
 
-pub use audit::crawling::{crawl, crawl_with};
+#[doc(inline)]
+pub use audit::{crawl, crawl_with};
 #[doc(hidden)]
 pub use cli::main;
 pub use crawl::{Observer, Progress, Summary};
@@ -49,3 +57,8 @@ pub use search::{Hit, Mended, Rank, Results};
 pub use query::spark::Spark;
 pub use query::{Database, Report};
 pub use store::{Ending, Totals};
+
+/// Runs the code in the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -16,6 +16,21 @@ pub(crate) fn read_file(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     read_stream(File::open(path)?, max_bytes)
 }
 
+/// Reads a regular file of at most `max_bytes` as text.
+pub(crate) fn read_text(path: &Path, max_bytes: u64) -> io::Result<String> {
+    decode(&read_file(path, max_bytes)?)
+}
+
+/// The text of a small file, which may begin with a byte-order mark.
+pub(crate) fn decode(bytes: &[u8]) -> io::Result<String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        // To SQLite a lone CR ends no comment.
+        (text, _, false) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
 /// Reads a stream that ends within `max_bytes`.
 pub(crate) fn read_stream(stream: impl Read, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();

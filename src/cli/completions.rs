@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use super::{Cli, Exit};
 use crate::Report;
-use crate::query::audit;
+use crate::audit::Audit;
 
 /// Print shell completions
 #[derive(clap::Args)]
@@ -36,7 +36,11 @@ pub(super) fn run(args: &Args) -> anyhow::Result<Exit> {
             })
         })
         .mut_subcommand("check", |it| {
-            it.mut_arg("audits", |arg| arg.value_parser(names(audit::all().collect())))
+            it.mut_arg("audits", |arg| {
+                arg.value_parser(names(
+                    Audit::all().iter().map(|audit| audit.report.clone()).collect(),
+                ))
+            })
         });
     // The generator panics if it cannot write, so it gets a buffer.
     let mut script = Vec::new();

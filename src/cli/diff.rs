@@ -6,8 +6,7 @@ use anyhow::{Result, bail};
 
 use super::output::{OutputArgs, is_closed_pipe};
 use super::{Exit, Global};
-use crate::counts::counted;
-use crate::query::diff::{Change, Difference, diff};
+use crate::diff::{Change, Difference};
 use crate::table::{RowSink, Value};
 use crate::{Database, Error};
 
@@ -30,23 +29,19 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let old = open(&args.old, "name the file that `crawlite crawl SOURCE --db OLD.db` made")?;
     let new = open(&global.db, "crawl the new site first, or name its file with --db")?;
-    let differences = diff(&old, &new)?;
+    let diff = new.diff(&old)?;
     // `diff | head` must not hide that they differ.
-    if let Err(error) = args.output.write(global, |rows| write(&differences, rows))
+    if let Err(error) = args.output.write(global, |rows| write(&diff.differences, rows))
         && !is_closed_pipe(&error)
     {
         return Err(error);
     }
-    if !global.quiet {
-        global.note(verdict(&differences));
-        for database in [&old, &new] {
-            for gap in database.evidence()?.gaps_in_pages() {
-                let file = database.path().display();
-                global.note(format_args!("Not checked: in {file}, {}", gap.text));
-            }
-        }
+    global.note(diff.summary());
+    for (file, gaps) in [&args.old, &global.db].into_iter().zip(&diff.gaps) {
+        gaps.iter()
+            .for_each(|gap| global.note(format_args!("Not checked: in {}, {gap}", file.display())));
     }
-    Ok(if differences.is_empty() { Exit::Done } else { Exit::Findings })
+    Ok(if diff.differences.is_empty() { Exit::Done } else { Exit::Findings })
 }
 
 fn open(path: &Path, remedy: &str) -> Result<Database> {
@@ -69,30 +64,10 @@ fn write(differences: &[Difference], rows: &mut dyn RowSink) -> Result<()> {
             _ => (None, &[None, None]),
         };
         let [before, after] = values.each_ref().map(Option::as_deref);
-        let row = [Some(url.as_str()), Some(name(change)), field, before, after];
+        let row = [Some(url.as_str()), Some(change.as_str()), field, before, after];
         if rows.row(&row.map(Value::from))?.is_break() {
             break;
         }
     }
     Ok(())
-}
-
-fn name(change: &Change) -> &'static str {
-    match change {
-        Change::Added => "added",
-        Change::Removed => "removed",
-        Change::Changed(..) => "changed",
-    }
-}
-
-fn verdict(differences: &[Difference]) -> String {
-    if differences.is_empty() {
-        return "No page differs.".to_owned();
-    }
-    let tally = |wanted: &str| {
-        let pages = differences.chunk_by(|a, b| a.url == b.url);
-        let count = pages.filter(|page| name(&page[0].change) == wanted).count();
-        format!("{} {wanted}", counted(count, "page"))
-    };
-    ["added", "removed", "changed"].map(tally).join(", ")
 }

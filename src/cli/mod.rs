@@ -28,9 +28,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::settings::Settings;
-use crate::query::audit::Gap;
-use crate::table::strip_controls;
-use crate::{Database, Ending, Error};
+use crate::audit::Gap;
+use crate::export::inert_line;
+use crate::{Database, Ending, Error, suggest};
 
 /// Crawl a site into one SQLite file, then search it, check its links and query it.
 #[derive(Parser)]
@@ -61,7 +61,7 @@ struct Global {
     /// Print no progress, summaries or hints
     #[arg(short, long, global = true)]
     quiet: bool,
-    /// The settings of crawl, check and search [default: crawlite.toml]
+    /// The settings file [default: crawlite.toml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Read no settings file
@@ -81,19 +81,12 @@ impl Global {
 
     /// Says what a result leaves open, so that nobody takes it for more than it is.
     fn note_gaps<'a>(&self, gaps: impl Iterator<Item = &'a Gap>) {
-        gaps.for_each(|gap| self.note(format_args!("Not checked: {}", gap.text)));
+        gaps.for_each(|gap| self.note(format_args!("Not checked: {gap}")));
     }
 
     /// How a suggested command has to begin to reach the same database.
     fn invocation(&self) -> String {
-        let db = self.db.to_string_lossy();
-        if db == std::env::var("CRAWLITE_DB").as_deref().unwrap_or("web.db") {
-            "crawlite".to_owned()
-        } else if db.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-            format!("crawlite --db {db}")
-        } else {
-            format!("crawlite --db '{}'", db.replace('\'', r"'\''"))
-        }
+        suggest::command_for(&self.db)
     }
 
     /// Opens the crawl for reading, with a warning if it is not complete.
@@ -122,17 +115,6 @@ fn tell(message: impl Display) {
         // With stderr gone there is nobody left to tell.
         let _ = writeln!(io::stderr(), "{}", inert_line(line));
     }
-}
-
-/// Text as one line that steers neither a terminal nor a CI runner.
-fn inert_line(text: &str) -> String {
-    without_ci_commands(&strip_controls(text))
-}
-
-/// A CI runner obeys the lines of its log that begin with `::` or hold `##[` or `##vso[`.
-fn without_ci_commands(line: &str) -> String {
-    let line = line.replace("##[", "## [").replace("##vso[", "## vso[");
-    if line.trim_start().starts_with("::") { format!("./{line}") } else { line }
 }
 
 #[derive(Subcommand)]

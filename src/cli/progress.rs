@@ -6,21 +6,23 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Global, interrupt};
 use crate::counts::{counted, grouped};
-use crate::{Observer, Progress};
+use crate::{Observer, Progress, Summary};
 
 pub(super) struct Display<'a> {
     global: &'a Global,
     /// It draws nothing unless stderr is a terminal.
     bar: ProgressBar,
     started: Instant,
+    /// Called when the crawl has ended, and the bar is gone.
+    finished: &'a dyn Fn(&Summary),
 }
 
 impl<'a> Display<'a> {
-    pub(super) fn new(global: &'a Global) -> Self {
+    pub(super) fn new(global: &'a Global, finished: &'a dyn Fn(&Summary)) -> Self {
         let bar = if global.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         bar.set_message("Finding the start page");
         bar.enable_steady_tick(Duration::from_millis(100));
-        Self { global, bar, started: Instant::now() }
+        Self { global, bar, started: Instant::now(), finished }
     }
 
     fn set_template(&self, template: &str) {
@@ -62,6 +64,11 @@ impl Observer for Display<'_> {
             ""
         };
         self.bar.set_message(format!("Indexing and ranking{escape}"));
+    }
+
+    fn finished(&mut self, summary: &Summary) {
+        self.bar.finish_and_clear();
+        (self.finished)(summary);
     }
 
     fn should_stop(&mut self) -> bool {

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -10,8 +9,6 @@ use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
 use crate::query::spark::{NOT_ON_SPARK, Spark};
 use crate::{Database, Report, untrusted};
-
-const MAX_SQL_BYTES: u64 = 1_000_000;
 
 /// Run a canned SQL report, or your own .sql file; with no name, list them
 #[derive(clap::Args)]
@@ -60,22 +57,20 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         })?;
     } else {
         // The gaps include the warning about an unfinished crawl.
-        let is_audit = report.tag("Audit").is_some();
-        let tells_gaps = is_audit || report.tag("Needs").is_some() || report.name() == "summary";
-        let database = if tells_gaps { Database::open(&global.db)? } else { global.open()? };
+        let database =
+            if report.has_gaps() { Database::open(&global.db)? } else { global.open()? };
+        let plan =
+            if report.takes_findings() { global.settings.read_plan()? } else { Default::default() };
         args.output.write(global, |rows| {
-            hints = database.report(&report, &arguments, rows)?;
+            hints = database.report_under(&plan, &report, &arguments, rows)?;
             Ok(())
         })?;
-        if !global.quiet && tells_gaps {
-            let evidence = database.evidence()?;
-            let audits = Vec::from_iter((report.name() != "summary").then(|| report.clone()));
-            match evidence.lack(&report) {
-                Some(lack) => {
-                    hints.push(format!("{name} cannot judge {}: {lack}", global.db.display()))
-                }
-                None => global.note_gaps(evidence.gaps(&audits)),
+        let gaps = if global.quiet { Vec::new() } else { database.gaps_of_report(&report)? };
+        match gaps.iter().find(|gap| !gap.unrun.is_empty()) {
+            Some(gap) => {
+                hints.push(format!("{name} cannot judge {}: {}", global.db.display(), gap.text))
             }
+            None => global.note_gaps(gaps.iter()),
         }
     }
     hints.iter().for_each(|hint| global.note(format_args!("note: {hint}")));
@@ -84,16 +79,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 
 /// A report may come through a pipe.
 fn read(path: &str) -> Result<Report> {
-    parse(path, File::open(path).and_then(|file| untrusted::read_stream(file, MAX_SQL_BYTES)))
-}
-
-pub(super) fn read_audit(path: &str) -> Result<Report> {
-    Ok(parse(path, untrusted::read_file(Path::new(path), MAX_SQL_BYTES))?.into_audit()?)
-}
-
-fn parse(path: &str, bytes: io::Result<Vec<u8>>) -> Result<Report> {
-    let bytes = bytes.with_context(|| format!("cannot read {path}"))?;
-    Ok(Report::from_sql(path, super::sql::decode(&bytes, path)?))
+    let bytes = File::open(path).and_then(|file| untrusted::read_stream(file, Report::MAX_BYTES));
+    let sql = bytes.and_then(|bytes| untrusted::decode(&bytes));
+    Ok(Report::from_sql(path, sql.with_context(|| format!("cannot read {path}"))?))
 }
 
 fn list(output: &OutputArgs, global: &Global) -> Result<Exit> {

@@ -24,8 +24,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { host, port }: Args, global: &Global) -> Result<Exit> {
-    // A wrong --db is better reported here than in the browser.
-    drop(Database::open(&global.db)?);
+    // A wrong --db or settings file is better reported here than in the browser.
+    drop((Database::open(&global.db)?, global.settings.read_plan()?));
     let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).map_err(|error| {
         let remedy = match error.kind() {
             io::ErrorKind::AddrInUse | io::ErrorKind::PermissionDenied => {
@@ -51,6 +51,7 @@ pub(super) fn run(Args { host, port }: Args, global: &Global) -> Result<Exit> {
     global.note(format_args!("Serving {} until Ctrl-C at", global.db.display()));
     // The server is of use even if nobody reads this.
     let _ = writeln!(io::stdout(), "http://{address}/");
-    web::serve(&global.db, listener, &host, interrupt::requested).context("cannot serve")?;
+    web::serve(&global.db, global.settings.file.as_deref(), listener, &host, interrupt::requested)
+        .context("cannot serve")?;
     Ok(Exit::Interrupted)
 }

@@ -35,16 +35,16 @@ impl From<rusqlite::Error> for Stop {
     }
 }
 
-/// `old_starts` are the start pages of the stored crawl, and `web_starts` those that a server has given.
+/// `old_starts` are the start pages of the stored crawl, and `guarded_starts` those that must be no login form.
 pub(super) fn run(
     mut walk: Walk,
     old_starts: Vec<UrlId>,
-    web_starts: Vec<Start>,
+    guarded_starts: Vec<Start>,
     observer: &mut dyn Observer,
 ) -> Result<(Ending, Totals), Stop> {
     let with_id = |start: Start| Some((walk.writer.find(&start.page)?, start));
-    let web_starts = web_starts.into_iter().filter_map(with_id).collect();
-    let mut gate = FirstCommit { old_starts, web_starts, first_failure: None };
+    let guarded_starts = guarded_starts.into_iter().filter_map(with_id).collect();
+    let mut gate = FirstCommit { old_starts, guarded_starts, first_failure: None };
     let (mut committed, mut ticked) = (Instant::now(), Instant::now());
     let mut has_warned = false;
     while !walk.is_over() {
@@ -101,14 +101,14 @@ pub(super) fn run(
 /// so that a run that fails at its start changes nothing.
 struct FirstCommit {
     old_starts: Vec<UrlId>,
-    web_starts: Vec<(UrlId, Start)>,
+    guarded_starts: Vec<(UrlId, Start)>,
     first_failure: Option<String>,
 }
 
 impl FirstCommit {
     fn inspect(&mut self, outcome: &Outcome) -> Result<(), Stop> {
         if let Content::Page(page, _) = &outcome.content
-            && let Some((_, start)) = self.web_starts.iter().find(|(id, _)| *id == outcome.id)
+            && let Some((_, start)) = self.guarded_starts.iter().find(|(id, _)| *id == outcome.id)
         {
             let path = |address| paths::stem(Address::of(address).path(), true);
             if login::is_login_form(page, &start.page, path(&start.source) != path(&start.page)) {
@@ -132,7 +132,7 @@ impl FirstCommit {
     }
 
     fn is_open(&self, walk: &Walk) -> bool {
-        let mut starts = self.old_starts.iter().chain(self.web_starts.iter().map(|(id, _)| id));
+        let mut starts = self.old_starts.iter().chain(self.guarded_starts.iter().map(|(id, _)| id));
         walk.has_result() && !starts.any(|&id| walk.is_in_flight(id))
     }
 }

@@ -158,7 +158,8 @@ fn session(
         );
     }
     site.starts = std::mem::take(&mut opened.starts);
-    let web_starts = site.starts.iter().filter(|_| site.kind == SiteKind::Web).cloned().collect();
+    let refuses_login = site.kind == SiteKind::Web && !options.replace;
+    let guarded_starts = if refuses_login { site.starts.clone() } else { Vec::new() };
     let options_hash = options.parsing_hash(opened.naming_hash);
     let writer = Writer::new(store, resume, &names, &json, site, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
@@ -176,7 +177,7 @@ fn session(
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
     let names = names.join(", ");
-    match run::run(walk, old_starts, web_starts, observer) {
+    match run::run(walk, old_starts, guarded_starts, observer) {
         Ok((ending, totals)) => {
             if store::is_left_in_wal_mode(db) && temporary.is_none() {
                 observer.warning(
@@ -262,8 +263,8 @@ fn behind_login(Start { source, page }: &Start, is_refresh: bool) -> Error {
         false => format!("it leads to a login form, at {page}"),
     };
     let unchanged = if is_refresh { ". The stored crawl is unchanged" } else { "" };
-    let remedy =
-        "log in with a browser and pass on its cookie with -H 'Cookie: ...', or name a public page";
+    let remedy = "pass a logged-in browser's cookie with -H 'Cookie: ...', name a public page, or \
+                  store the form all the same with --replace";
     Error::source(source, format!("{cause}{unchanged}; {remedy}"))
 }
 

@@ -37,6 +37,23 @@ pub(super) fn count(text: &str) -> Result<Counts, TooComplex> {
     if counts.len() > MAX_DISTINCT_WORDS { Err(TooComplex::Words) } else { Ok(counts) }
 }
 
+/// The `++` or `#` after the word at `span` that makes it another name, as in `C++` and `F#`.
+pub(crate) fn suffix(text: &str, span: &Range<usize>) -> &'static str {
+    let bytes = text.as_bytes();
+    match &bytes[span.end..] {
+        [b'+', b'+', ..] => "++",
+        // Not the fragment of an address, as in `a#top`.
+        [b'#', rest @ ..]
+            if span.len() == 1
+                && bytes[span.start].is_ascii_alphabetic()
+                && !rest.first().is_some_and(u8::is_ascii_alphabetic) =>
+        {
+            "#"
+        }
+        _ => "",
+    }
+}
+
 pub(crate) fn split(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for_each(text, |word, _| words.push(word.to_owned()));

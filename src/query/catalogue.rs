@@ -4,37 +4,18 @@
 //! -- The question that it answers?
 //! -- Argument: WORD            (optional; `NAME = 3` gives it a default)
 //! -- Not on Spark: why not     (optional; otherwise it has to run there too)
+//! -- Counts: robots            (optional; it says how many hits have no user agent)
+//! -- Sums up: the crawl        (optional; it says what the crawl left unchecked)
 //! ```
 //!
-//! An `Audit` line makes it an audit, which `check` can run. In a template, `{Column}` stands for
-//! the row's cell. `Why`, `Mend` and `Details` may go on in lines that begin with `--` and three
-//! spaces.
-//!
-//! | Line | Says | Without it |
-//! |---|---|---|
-//! | `Audit` | What is wrong, as a template | |
-//! | `Severity` | `error`, `warning` or `notice` | `error` |
-//! | `Why`, `Mend` | Why it matters and what to do, a sentence each | |
-//! | `Audit argument` | The threshold that `check` passes as the argument | The default |
-//! | `Needs` | The evidence without which it cannot judge, as `audit/evidence/kinds.rs` names it, with commas | |
-//! | `Uses` | The evidence without which it judges only in part, and says so | |
-//! | `Reads` | `faulty links`, if a built-in one needs no more than `Detail::Faults` keeps | It may look at anything |
-//! | `Only if` | A template. A row for which it is empty is no finding. | Every row is one |
-//! | `Target` | A template. Rows with the same target are one finding. | The first column |
-//! | `From` | A template for the page that links to the target | The fault is in the target |
-//! | `Fix` | A template for the likely fix | |
-//! | `Guess` | `address` or `anchor`: look for a fix that is spelt nearly like the target | |
-//! | `Details` | A query for more columns than the report shows. It runs for each row, with `:Column` for a cell, and its first row counts. | |
-//! | `Details by` | Columns that a built-in `Details` query begins with. It then runs once, and is joined on them. That is for a lookup that no index serves. | |
-//!
-//! Columns named `Line` and `Col` say where the fault stands. With `From`, `Text` is the link's
-//! text, `Href` its address as written, and `Via` the address that redirects to the target.
+//! A value may go on in lines that begin with `--` and three spaces. An `Audit` line makes the report
+//! an audit, whose further lines `src/audit/header.rs` explains.
 
 use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
-use super::audit::Confinement;
-use super::nearest;
 use crate::Error;
+use crate::suggest::nearest;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reports.rs"));
 
@@ -43,18 +24,48 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reports.rs"))
 pub struct Report {
     name: Cow<'static, str>,
     sql: Cow<'static, str>,
-    /// Set if a stranger may have written it, so that as an audit it runs within limits.
-    pub(crate) confinement: Option<Confinement>,
+    header: Arc<[HeaderLine]>,
+}
+
+/// A `-- Name: value` line of a report's header.
+#[derive(Debug)]
+pub(crate) struct HeaderLine {
+    name: String,
+    /// With the lines that continue it.
+    pub(crate) value: String,
+    /// From 1.
+    pub(crate) number: usize,
 }
 
 impl Report {
+    /// The largest SQL file that is read.
+    pub(crate) const MAX_BYTES: u64 = 1_000_000;
+
+    fn new(name: Cow<'static, str>, sql: Cow<'static, str>) -> Self {
+        let (mut header, mut is_open) = (Vec::<HeaderLine>::new(), false);
+        for (number, line) in (1..).zip(sql.lines().map_while(|line| line.strip_prefix("--"))) {
+            let named = line.trim().split_once(':');
+            match header.last_mut().filter(|_| is_open && line.starts_with("   ")) {
+                Some(last) => last.value.extend([" ", line.trim()]),
+                None => {
+                    is_open = named.is_some();
+                    header.extend(named.map(|(name, value)| HeaderLine {
+                        name: name.to_owned(),
+                        value: value.trim().to_owned(),
+                        number,
+                    }));
+                }
+            }
+        }
+        Self { name, sql, header: header.into() }
+    }
+
     /// Every built-in report, by name.
     pub fn all() -> impl Iterator<Item = Self> {
-        FILES.iter().map(|&(name, sql)| Self {
-            name: name.into(),
-            sql: sql.into(),
-            confinement: None,
-        })
+        static ALL: LazyLock<Vec<Report>> = LazyLock::new(|| {
+            FILES.iter().map(|&(name, sql)| Report::new(name.into(), sql.into())).collect()
+        });
+        ALL.iter().cloned()
     }
 
     /// The built-in report of this name. The error suggests a near one.
@@ -72,7 +83,7 @@ impl Report {
 
     /// A report of the user's own.
     pub(crate) fn from_sql(name: &str, sql: String) -> Self {
-        Self { name: name.to_owned().into(), sql: sql.into(), confinement: None }
+        Self::new(name.to_owned().into(), sql.into())
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
@@ -91,7 +102,7 @@ impl Report {
 
     /// The question that it answers.
     pub fn question(&self) -> &str {
-        self.header().next().unwrap_or_default()
+        self.sql.lines().next().and_then(|line| line.strip_prefix("--")).unwrap_or_default().trim()
     }
 
     /// What its argument stands for, such as `WORD` or `PAGE`, if it takes one.
@@ -103,25 +114,12 @@ impl Report {
         self.tag("Argument")?.split_once('=').map(|(_, default)| default.trim())
     }
 
-    /// The value of a `-- Name: value` line of the header.
+    pub(crate) fn line(&self, name: &str) -> Option<&HeaderLine> {
+        self.header.iter().find(|line| line.name == name)
+    }
+
+    /// The value of a line of the header.
     pub(crate) fn tag(&self, name: &str) -> Option<&str> {
-        self.header().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).map(str::trim)
-    }
-
-    /// The items of a `-- Name: one, two` line.
-    pub(crate) fn list(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.tag(name).into_iter().flat_map(|items| items.split(',')).map(str::trim)
-    }
-
-    /// The value of a line together with the indented lines that continue it.
-    pub(crate) fn paragraph(&self, name: &str) -> Option<String> {
-        let mut lines = self.sql.lines().map_while(|line| line.strip_prefix("--"));
-        let first = lines.find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(':'))?;
-        let rest = lines.take_while(|line| line.starts_with("   "));
-        Some([first].into_iter().chain(rest).map(str::trim).collect::<Vec<_>>().join(" "))
-    }
-
-    fn header(&self) -> impl Iterator<Item = &str> {
-        self.sql.lines().map_while(|line| line.strip_prefix("--")).map(str::trim)
+        self.line(name).map(|line| line.value.as_str())
     }
 }

@@ -1,9 +1,11 @@
 //! A stored crawl, opened for reading.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
+use super::page_of::PageOf;
 use super::{functions, sql};
 use crate::Error;
 use crate::site::Site;
@@ -24,10 +26,16 @@ use crate::table::{RowSink, Value};
 /// assert_eq!(rows.finish().value(0, 0), Value::Integer(8));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Debug)]
 pub struct Database {
     connection: Connection,
     path: PathBuf,
+    page_of: PageOf,
+}
+
+impl fmt::Debug for Database {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Database").field(&self.path).finish()
+    }
 }
 
 impl Database {
@@ -39,9 +47,9 @@ impl Database {
         let prepared = connection
             .execute_batch("PRAGMA cache_size = -8000")
             .and_then(|()| functions::register(&connection))
-            .and_then(|()| sql::guard(&mut connection));
-        prepared.map_err(|error| Error::sqlite(path, error))?;
-        Ok(Self { connection, path: path.to_owned() })
+            .and_then(|page_of| sql::guard(&mut connection, &page_of).map(|()| page_of));
+        let page_of = prepared.map_err(|error| Error::sqlite(path, error))?;
+        Ok(Self { connection, path: path.to_owned(), page_of })
     }
 
     /// Runs one statement that only reads, binding each `?` to the next of `parameters`.
@@ -51,9 +59,20 @@ impl Database {
         parameters: &[Value<'_>],
         rows: &mut dyn RowSink,
     ) -> Result<(), Error> {
-        let mut statement = sql::prepare(&self.connection, &self.path, sql)?;
+        let mut statement = self.session().prepare(sql)?;
         statement.bind_all(parameters)?;
         statement.pour(rows)
+    }
+
+    pub(crate) fn session(&self) -> sql::Session<'_> {
+        sql::Session { connection: &self.connection, path: &self.path, page_of: &self.page_of }
+    }
+
+    /// Puts the limits for SQL that the user did not write, or cannot stop, in force.
+    pub(crate) fn confine(&mut self) -> Result<(), Error> {
+        sql::limits::confine(&mut self.connection)
+            .and_then(|()| sql::guard(&mut self.connection, &self.page_of))
+            .map_err(|error| Error::sqlite(&self.path, error))
     }
 
     pub(crate) fn connection(&self) -> &Connection {

@@ -1,10 +1,6 @@
 //! The SQL functions that the stock `sqlite3` shell has and the bundled library lacks, and a few
 //! of our own. Stored views use none of them, so any client can read the file.
 
-use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::SystemTime;
-
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use reqwest::StatusCode;
@@ -13,9 +9,9 @@ use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
 use url::Url;
 
-use super::Database;
-use super::page_name::AddressIndex;
-use crate::Error;
+use super::page_of::PageOf;
+use crate::page::login;
+use crate::site::escapes;
 
 type Math = fn(f64) -> f64;
 
@@ -30,7 +26,7 @@ const MATH: [(&str, Math); 8] = [
     ("ceil", f64::ceil),
 ];
 
-pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
+pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     for (name, function) in MATH {
         connection.create_scalar_function(name, 1, flags, move |call| {
@@ -64,36 +60,14 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
             reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
         }))
     })?;
+    connection.create_scalar_function("normal_url", 1, flags, |call| {
+        Ok(call.get_raw(0).as_str().ok().map(escapes::normalise))
+    })?;
+    connection.create_scalar_function("is_login_address", 1, flags, |call| {
+        Ok(call.get_raw(0).as_str().is_ok_and(login::is_login_address))
+    })?;
     super::similar::register(connection)?;
-    super::audit::changes::register(connection)?;
-    let file = connection.path().unwrap_or_default().into();
-    let lookup = Mutex::new(PageLookup { file, loaded: None });
-    // Not deterministic, since its answers change with the crawl: no index may store them.
-    connection.create_scalar_function("page_of", 1, FunctionFlags::SQLITE_UTF8, move |call| {
-        let ValueRef::Text(address) = call.get_raw(0) else { return Ok(None) };
-        let mut lookup = lookup.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let page = lookup.page_of(&String::from_utf8_lossy(address));
-        page.map_err(|error| rusqlite::Error::UserFunctionError(error.into()))
-    })
-}
-
-/// What `page_of` answers from. A function cannot safely query the connection that calls it, so
-/// the addresses are loaded through another one: at the first call, and when the file has changed.
-struct PageLookup {
-    file: PathBuf,
-    /// With the time at which the file was last modified.
-    loaded: Option<(AddressIndex, Option<SystemTime>)>,
-}
-
-impl PageLookup {
-    fn page_of(&mut self, address: &str) -> Result<Option<String>, Error> {
-        let modified = self.file.metadata().and_then(|file| file.modified()).ok();
-        let index = match self.loaded.take() {
-            Some((index, loaded_from)) if loaded_from == modified => index,
-            _ => Database::open(&self.file)?.address_index()?,
-        };
-        Ok(self.loaded.insert((index, modified)).0.page_of(address))
-    }
+    PageOf::register(connection)
 }
 
 fn number(call: &Context<'_>, argument: usize) -> Option<f64> {

@@ -3,14 +3,13 @@
 use super::{Database, Report, sql};
 use crate::counts::{counted, grouped};
 use crate::page::words;
-use crate::search;
 use crate::table::{RowSink, Value};
 use crate::{Error, store};
 
 impl Report {
     /// Whether its answer leaves out the hits whose user agent is not known.
     pub(super) fn counts_robots(&self) -> bool {
-        self.is_built_in() && self.sql().contains("DailyHits")
+        self.tag("Counts") == Some("robots")
     }
 
     /// The arguments to run with: those given, or else the default.
@@ -74,7 +73,7 @@ fn without_suffix(typed: &str, word: &str) -> Option<String> {
         ));
     }
     let mut has_suffix = false;
-    words::for_each(typed, |_, span| has_suffix = !search::suffix(typed, &span).is_empty());
+    words::for_each(typed, |_, span| has_suffix = !words::suffix(typed, &span).is_empty());
     has_suffix.then(|| {
         format!("this is for every '{word}', since words are counted without punctuation; `crawlite search` finds just '{typed}'")
     })
@@ -111,41 +110,46 @@ impl<'a> Argument<'a> {
     }
 }
 
+/// What there is to say about a report that has run.
+#[derive(Default)]
+pub(crate) struct Remarks {
+    /// For the user, such as that there is no such page.
+    pub(crate) hints: Vec<String>,
+    /// What a `:word` parameter stood for.
+    pub(crate) word: Option<String>,
+}
+
 impl Database {
-    /// Runs a report. A parameter named `:word` is lower-cased the way pages' words are, and one
-    /// named `:page` may be an address, a path, or an address that redirects to the page.
-    ///
-    /// Returns hints for the user, such as that there is no such page.
-    pub fn report(
+    /// Runs a report. `input` is the name of a parameter that the user does not give, and its value.
+    pub(crate) fn run_report(
         &self,
         report: &Report,
         arguments: &[&str],
+        input: Option<(&str, &str)>,
         rows: &mut dyn RowSink,
-    ) -> Result<Vec<String>, Error> {
-        let mut statement = sql::prepare(self.connection(), self.path(), report.sql())?;
-        let parameters = statement.parameters();
-        let arguments = report.arguments(arguments, parameters.len())?;
+    ) -> Result<Remarks, Error> {
+        let mut statement = self.session().prepare(report.sql())?;
+        let names = statement.parameters();
+        let names: Vec<&str> = names.iter().map(|name| name.as_deref().unwrap_or("?")).collect();
+        let input_for = |name: &str| input.filter(|input| input.0 == name).map(|input| input.1);
+        let wanted = names.iter().filter(|name| input_for(name).is_none()).count();
+        let mut arguments = report.arguments(arguments, wanted)?.into_iter();
 
-        let mut hints = Vec::new();
-        let mut bound = Vec::new();
-        for (name, typed) in parameters.iter().zip(arguments) {
+        let (mut remarks, mut bound) = (Remarks::default(), Vec::new());
+        for name in names {
+            let typed = input_for(name).or_else(|| arguments.next()).unwrap_or_default();
             let page = |it: &str| Ok(self.find_page(it)?.ok_or_else(|| self.unknown_page(it)));
-            let argument = Argument::new(name.as_deref().unwrap_or("?"), typed, page, &mut hints)?;
-            if let (Some(":word"), Argument::LookedUp(Some(word))) = (name.as_deref(), &argument) {
-                hints.extend(self.other_spellings(word)?.iter().map(|other| {
-                    format!("'{other}' is counted as another word; `crawlite search` finds it too")
-                }));
+            let argument = Argument::new(name, typed, page, &mut remarks.hints)?;
+            if let (":word", Argument::LookedUp(word)) = (name, &argument) {
+                remarks.word.clone_from(word);
             }
             bound.push(argument);
         }
         statement.bind_all(&bound.iter().map(Argument::value).collect::<Vec<_>>())?;
         statement.pour(rows)?;
         if report.counts_robots() {
-            hints.extend(unjudged_robots(self.read(store::hits::all_and_without_agent)?));
+            remarks.hints.extend(unjudged_robots(self.read(store::hits::all_and_without_agent)?));
         }
-        if report.sql().contains("FINDING_CHANGES(") {
-            hints.extend(self.uncompared_findings()?);
-        }
-        Ok(hints)
+        Ok(remarks)
     }
 }

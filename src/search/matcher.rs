@@ -99,7 +99,7 @@ impl Matcher {
                     && (*matched == 0 || self.joins(*matched - 1, text, previous_end, span.start));
                 *matched += 1;
                 let has_suffix =
-                    || self.suffix.is_empty() || syntax::suffix(text, &span) == self.suffix;
+                    || self.suffix.is_empty() || words::suffix(text, &span) == self.suffix;
                 if fits && *matched == self.slots.len() && has_suffix() {
                     found(*start..span.end + self.suffix.len());
                 }

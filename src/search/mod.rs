@@ -15,7 +15,6 @@ use rusqlite::Connection;
 use self::matcher::Matcher;
 use self::results::SearchedQuery;
 pub use self::results::{Hit, Mended, Results};
-pub(crate) use self::syntax::suffix;
 use crate::Database;
 use crate::Error;
 use crate::page::words;
@@ -178,7 +177,7 @@ impl Database {
     }
 
     /// The site's other spellings of a word, which a search for it finds too.
-    pub(super) fn other_spellings(&self, word: &str) -> Result<Vec<String>, Error> {
+    pub(crate) fn other_spellings(&self, word: &str) -> Result<Vec<String>, Error> {
         let forms = self.read(|connection| vocabulary::forms(connection, word, false))?;
         Ok(forms.into_iter().map(|(_, form)| form).filter(|form| form != word).collect())
     }

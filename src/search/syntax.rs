@@ -1,7 +1,5 @@
 //! The query language: words, `a OR b`, `NOT word`, `prefix*`, `"a phrase"` and `dotted.names`.
 
-use std::ops::Range;
-
 use crate::Error;
 use crate::page::words;
 
@@ -124,23 +122,6 @@ pub(super) fn no_word(query: &str) -> Error {
     Error::Query(format!("'{shown}' has no word to search for; {remedy}"))
 }
 
-/// The `++` or `#` after the word at `span` that makes it another name, as in `C++` and `F#`.
-pub(crate) fn suffix(text: &str, span: &Range<usize>) -> &'static str {
-    let bytes = text.as_bytes();
-    match &bytes[span.end..] {
-        [b'+', b'+', ..] => "++",
-        // Not the fragment of an address, as in `a#top`.
-        [b'#', rest @ ..]
-            if span.len() == 1
-                && bytes[span.start].is_ascii_alphabetic()
-                && !rest.first().is_some_and(u8::is_ascii_alphabetic) =>
-        {
-            "#"
-        }
-        _ => "",
-    }
-}
-
 fn tokens(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut open, mut is_bracketed) = (Vec::new(), 0, false);
     for (position, part) in text.split(QUOTES).enumerate() {
@@ -165,7 +146,7 @@ fn term(text: &str, is_quoted: bool) -> Option<Term> {
             term.joints.push(joint(text, end, span.start));
         }
         term.words.push(word.to_owned());
-        (term.suffix, end) = (suffix(text, &span), span.end);
+        (term.suffix, end) = (words::suffix(text, &span), span.end);
     });
     term.is_prefix = text[end..].starts_with('*');
     (!term.words.is_empty()).then_some(term)

@@ -35,10 +35,10 @@ pub(crate) fn listed(connection: &Connection) -> rusqlite::Result<Vec<(String, O
 }
 
 /// Notes each listed address whose fragment points at nothing where a browser ends up. A redirect's
-/// own fragment replaces the address's. Without either, the expected one is looked for.
+/// own fragment replaces the address's.
 pub(super) fn judge_fragments(connection: &Connection) -> rusqlite::Result<()> {
     let query = "SELECT coalesce(landing.target, _urls.id), position,
-                        coalesce(landing.fragment, _listed.fragment, expected_fragment) AS wanted
+                        coalesce(landing.fragment, _listed.fragment) AS wanted
                  FROM _listed JOIN _urls USING (url) LEFT JOIN _landings AS landing ON landing.link = _urls.id
                  WHERE wanted NOT NULL";
     let mut by_page = BTreeMap::<UrlId, Vec<(i64, String)>>::new();

@@ -49,6 +49,12 @@ SELECT url FROM _resources JOIN _urls USING (id) WHERE crawl < (SELECT max(id) F
 CREATE TEMP VIEW _UnaskedTargets (Url) AS
 SELECT url FROM _urls WHERE id NOT IN (SELECT id FROM _resources) AND id IN (SELECT target FROM _links);
 
+-- The addresses that the crawl met, and of which it did not learn if they work.
+CREATE TEMP VIEW _UncheckedAddresses (Url) AS
+SELECT Url FROM _UnaskedTargets
+UNION ALL
+SELECT Url FROM Resources WHERE NOT Broken AND (ErrorKind NOT NULL OR Status >= 400);
+
 -- A folder's missing files, each with what the folder has instead.
 CREATE TEMP VIEW _MissingFiles (Url, OtherCase, NeedsPrefix, NeedsCleanUrls) AS
 SELECT url, other_case, needs_prefix, needs_clean_urls FROM _resources JOIN _urls USING (id)
@@ -175,4 +181,4 @@ WHERE CASE WHEN status = 200 AND error IS NULL AND id NOT IN (SELECT id FROM _pa
             AND (content_type IN ('application/pdf', 'text/markdown') OR url GLOB '../*.md')
            THEN id IN (SELECT target FROM _hyperlink_rows WHERE fragments <> '')
                 OR url IN (SELECT coalesce((SELECT Target FROM _RedirectEnds WHERE Link = url), url)
-                           FROM _listed WHERE coalesce(fragment, expected_fragment) NOT NULL) END;
+                           FROM _listed WHERE fragment NOT NULL) END;

@@ -4,7 +4,6 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 pub(super) use crate::query::sql::limits::CELL_MB;
-use crate::query::sql::limits::confine;
 use crate::{Database, Error};
 
 /// For the views' own queries.
@@ -43,7 +42,7 @@ impl Deadline {
 
     /// Readies a connection for typed SQL.
     pub(super) fn confine(&self, database: &mut Database) -> Result<(), Error> {
-        confine(database.connection_mut()).map_err(|it| Error::sqlite(database.path(), it))?;
+        database.confine()?;
         self.set(database, SQL_SECONDS)
     }
 }

@@ -1,4 +1,4 @@
-//! The crawl in a browser, and the files made of the same parts: one HTML page, and the link graph.
+//! The crawl in a browser, and the one HTML page that is made of the same parts.
 //!
 //! Pages are rendered here and carry no script, so the policy in `guard` can forbid all of it.
 //!
@@ -7,7 +7,6 @@
 mod cache;
 mod download;
 mod findings;
-mod graph_file;
 mod guard;
 mod html;
 mod limits;
@@ -17,6 +16,4 @@ mod server;
 mod views;
 mod visit;
 
-pub(crate) use graph_file::{write_dot, write_graphml};
-pub(crate) use overview::standalone_page;
 pub(crate) use server::serve;

@@ -35,9 +35,11 @@ struct Server {
     turns: Arc<Semaphore>,
 }
 
-/// Answers requests until `should_stop`. `host` is the name that the listener was bound by.
+/// Answers requests until `should_stop`. `settings` is the file whose plan applies to the
+/// findings, and `host` the name that the listener was bound by.
 pub(crate) fn serve(
     path: &Path,
+    settings: Option<&Path>,
     listener: TcpListener,
     host: &str,
     should_stop: impl Fn() -> bool,
@@ -45,7 +47,7 @@ pub(crate) fn serve(
     crate::query::sql::limits::cap_memory(limits::MEMORY_MB).map_err(io::Error::other)?;
     let guard = Guard::new(host, listener.local_addr()?.ip())?;
     let server = Server {
-        shared: Arc::new(Shared::new(path, &guard.files_root)),
+        shared: Arc::new(Shared::new(path, settings, &guard.files_root)),
         turns: Arc::new(Semaphore::new(VIEWS_AT_ONCE)),
     };
     let app = routes()

@@ -10,6 +10,7 @@ use super::html::layout::Frame;
 use super::html::paging::Paging;
 use super::limits::{self, Deadline};
 use super::overview::Overview;
+use crate::audit::{self, Plan};
 use crate::site::urls::with_fragment;
 use crate::site::{Site, paths};
 use crate::{Database, Ending, Error};
@@ -17,6 +18,7 @@ use crate::{Database, Ending, Error};
 /// What lasts from one request to the next.
 pub(super) struct Shared {
     path: PathBuf,
+    settings: Option<PathBuf>,
     /// The path under which the crawled files are served, with a final slash.
     files_root: String,
     overview: Cache<Overview>,
@@ -24,9 +26,10 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub(super) fn new(path: &Path, files_root: &str) -> Self {
+    pub(super) fn new(path: &Path, settings: Option<&Path>, files_root: &str) -> Self {
         Self {
             path: path.to_owned(),
+            settings: settings.map(Path::to_owned),
             files_root: files_root.to_owned(),
             overview: Cache::new(path),
             findings: Cache::new(path),
@@ -93,10 +96,19 @@ impl<'a> Visit<'a> {
     }
 
     pub(super) fn overview(&self) -> Result<Arc<Overview>, Error> {
-        self.shared.overview.get(|| Overview::of(&self.database))
+        self.shared.overview.get(&[], || Overview::of(&self.database))
+    }
+
+    /// The plan of the settings file as it is now.
+    pub(super) fn plan(&self) -> Result<Plan, Error> {
+        self.shared.settings.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
     }
 
     pub(super) fn findings(&self) -> Result<Arc<Findings>, Error> {
-        self.shared.findings.get(|| Findings::of(&self.database))
+        let plan = self.plan()?;
+        let files = self.shared.settings.iter().chain(&plan.baseline).map(PathBuf::as_path);
+        let audits = plan.audits.iter().chain(&plan.warn).filter(|name| audit::is_file_name(name));
+        let inputs: Vec<&Path> = files.chain(audits.map(Path::new)).collect();
+        self.shared.findings.get(&inputs, || Findings::of(&self.database, &plan))
     }
 }

@@ -1,6 +1,7 @@
 //! Stored crawls keep opening. `tests/formats` has one of each format, made by the first release
 //! that wrote it, from the site and the log below, with the site at `/srv/site`. `1-edited` also
 //! has a row added to `Hyperlinks` and to `Keywords`, a view `Titles` and a table `pagemeta`.
+//! `2-refreshed` is of the site in [`format_2_gives_the_same_answers_before_and_after_it_is_migrated`].
 
 use std::fs::File;
 use std::io::Read;
@@ -53,7 +54,18 @@ fn format_1_answers_every_kind_of_question() {
 
 #[test]
 fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
-    let scratch = stored(1);
+    let scratch = refreshed(1);
+    assert!(scratch.ok(&["report", "finding-changes"]).stderr.contains("not checked: canonical-"));
+}
+
+#[test]
+fn format_2_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
+    assert_eq!(refreshed(2).ok(&["report", "finding-changes"]).stderr, "");
+}
+
+/// Refreshes a stored crawl, and holds it equal to a fresh one.
+fn refreshed(format: u8) -> Scratch {
+    let scratch = stored(format);
     write_site(&scratch);
     scratch.write("site/new.html", "<h1>Cocoa</h1>");
     let site = scratch.dir().join("site").canonicalize().unwrap();
@@ -68,12 +80,12 @@ fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
     assert_eq!(scratch.snapshot("web.db"), scratch.snapshot("fresh.db"));
     assert_eq!(scratch.rows(&["report", "changes"]), ["new.html|added"]);
     assert!(scratch.rows(&["report", "finding-changes"]).contains(&"orphans|new.html|new".into()));
-    assert!(scratch.ok(&["report", "finding-changes"]).stderr.contains("not checked: canonical-"));
     assert_eq!(scratch.sql("SELECT Note, Hits FROM Notes, Hits"), ["mine|1"]);
 
     // A released migration is never edited, so the old file has arrived at today's schema.
     let schema = "SELECT name, sql FROM sqlite_schema ORDER BY name";
     assert_eq!(scratch.sql(schema), scratch.sql_in("fresh.db", schema));
+    scratch
 }
 
 #[test]
@@ -226,4 +238,64 @@ fn a_stock_sqlite3_reads_and_edits_a_migrated_file() {
     shell("INSERT INTO Keywords VALUES ('new.html', 'Oolong', 2); DELETE FROM Hyperlinks");
     assert_eq!(shell("SELECT * FROM Wordcounts WHERE Word = 'oolong'"), "oolong|5|2\n");
     assert_eq!(shell("SELECT COUNT(*) FROM Ranks"), "0\n");
+}
+
+/// `2-refreshed` was crawled with `--read markdown --clean-urls`, and refreshed after a link to
+/// `mended.html` was taken out. Its `index.html` links to `Tea.html` for `tea.html`, to
+/// `notes.md#L3` and `notes.md#nope`, and to `app/x`, which a catch-all rule of `_redirects` serves.
+/// It has a table `PageHistory` of its user's.
+#[test]
+fn format_2_gives_the_same_answers_before_and_after_it_is_migrated() {
+    let scratch = stored("2-refreshed");
+    let bytes = || std::fs::read(scratch.dir().join("web.db")).unwrap();
+    let answers = || {
+        let mut said = Vec::new();
+        let reports = Report::all().filter(|report| report.argument().is_none());
+        let reports: Vec<String> = reports.map(|report| report.name().to_owned()).collect();
+        let commands = reports.iter().map(|name| vec!["report", name]);
+        for command in
+            commands.chain([vec!["check", "all", "-f", "github"], vec!["table", "PageHistory"]])
+        {
+            let run = scratch.run_with_input(&command, "");
+            assert!(run.code < 2, "{command:?}: {}", run.stderr);
+            said.extend([run.stdout, run.stderr]);
+        }
+        said.concat()
+    };
+    let (untouched, before) = (bytes(), answers());
+    assert!(untouched == bytes());
+    for expected in [
+        "likely fix: tea.html",
+        "notes.md#nope",
+        "one answer for any path",
+        "mended.html  fixed",
+        "/srv/site/index.html",
+        "mine",
+    ] {
+        assert!(before.contains(expected), "{expected}: {before}");
+    }
+    scratch.ok(&["sql", "--write", "CREATE TABLE more (n)"]);
+    assert_eq!(scratch.sql("PRAGMA user_version"), ["3"]);
+    assert_eq!(answers(), before);
+    assert_eq!(
+        scratch
+            .sql("SELECT url, viewer FROM _anchors JOIN _urls ON id = page WHERE viewer NOT NULL"),
+        ["notes.md|github"]
+    );
+}
+
+/// DuckDB's `ATTACH` gives up on the whole file if it cannot parse one view.
+#[test]
+#[ignore = "needs Python's duckdb"]
+fn duckdb_parses_every_view() {
+    let scratch = Scratch::sample();
+    let views = scratch.sql("SELECT sql FROM sqlite_schema WHERE type = 'view'");
+    assert!(views.len() > 14);
+    let mut python = std::process::Command::new("python3");
+    python.args([
+        "-c",
+        "import duckdb, sys\nfor view in sys.argv[1:]: duckdb.extract_statements(view)",
+    ]);
+    let output = python.args(views).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

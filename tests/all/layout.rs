@@ -27,3 +27,56 @@ fn only_the_store_names_a_private_table() {
         assert_eq!(private.find(&text).map(|it| it.as_str()), None, "{}", path.display());
     }
 }
+
+/// The modules of `src`, from the bottom up. Each may use only those before it.
+const LAYERS: &str = "counts parallel suggest temporary unpack untrusted table error whole_file \
+    site page resource options settings textfile store crawl query search audit diff export \
+    cloud join mapreduce web cli";
+
+#[test]
+fn each_layer_uses_only_those_below_it() {
+    let layers: Vec<&str> = LAYERS.split_whitespace().collect();
+    let level = |name: &str| layers.iter().position(|layer| *layer == name);
+    let root = files("src").find(|(path, _)| path == Path::new("src/lib.rs")).unwrap().1;
+    let exports = Regex::new(r"pub use (\w+)::([^;]+);").unwrap();
+    // A name such as `crate::Database` belongs to the layer that `lib.rs` takes it from.
+    let home = |name: &str| {
+        let has_name = |names: &str| {
+            names
+                .split(|sign: char| !sign.is_alphanumeric() && sign != '_')
+                .any(|each| each == name)
+        };
+        let exporter = || exports.captures_iter(&root).find(|export| has_name(&export[2]));
+        level(name)
+            .or_else(|| level(&exporter()?[1]))
+            .unwrap_or_else(|| panic!("{name} is in no layer"))
+    };
+    let (uses, first_word) = (
+        Regex::new(r"\bcrate::(\{[^}]*\}|\w+)").unwrap(),
+        Regex::new(r"(?:^|[{,])\s*(\w+)").unwrap(),
+    );
+    for (path, text) in
+        files("src").filter(|(path, _)| path.extension().is_some_and(|ending| ending == "rs"))
+    {
+        let module = Path::new(path.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
+        if ["lib", "main"].contains(&module) {
+            continue;
+        }
+        let code: String =
+            text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        for used in uses.captures_iter(&code) {
+            for name in first_word.captures_iter(&used[1]) {
+                assert!(home(&name[1]) <= home(module), "{} uses {}", path.display(), &name[1]);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_command_line_has_no_sql_about_a_crawl() {
+    let table = Regex::new(r"FROM (_|Pages|Resources|LinkDetails)").unwrap();
+    for (path, text) in files("src/cli") {
+        let mut code = text.lines().filter(|line| !line.contains("crawlite "));
+        assert_eq!(code.find(|line| table.is_match(line)), None, "{}", path.display());
+    }
+}

@@ -15,5 +15,6 @@ mod render;
 mod spark;
 mod support;
 mod tables;
+mod verdict;
 mod warc;
 mod web;

@@ -1,44 +1,26 @@
-//! The `check` command: choose the audits, crawl if asked to, run them, and set aside the findings
-//! that the user has accepted.
+//! The `check` command.
 
-mod baseline;
-mod choice;
-mod crawled;
-mod files;
-mod formats;
-mod ignore;
-mod location;
-mod source_dir;
+mod output;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
+use clap::Command;
 use walkdir::{DirEntry, WalkDir};
 
-use self::baseline::Baseline;
-use self::choice::Choice;
-use self::crawled::Crawled;
-use self::files::Files;
-use self::formats::{Audited, FormatArgs, Outcome};
-use self::ignore::{IgnoreArgs, Rules};
-use self::source_dir::SourceDir;
+use self::output::FormatArgs;
+use super::crawl::StoredCrawl;
 use super::output::is_closed_pipe;
-use super::{Exit, Global, crawl};
-use crate::counts::{counted, grouped};
-use crate::query::audit;
-use crate::{Error, Report, untrusted};
-
-/// A plain `check` only counts this audit's findings, since some are meant that way.
-const SUSPECT_LINKS: &str = "suspect-links";
-/// More audits without findings than this would bury the others in the verdict.
-const MAX_NAMED_CLEAN_AUDITS: usize = 3;
+use super::progress::Display;
+use super::{Exit, Global, crawl, interrupt};
+use crate::audit::{self, Audit, Plan, Verdict};
+use crate::counts::counted;
+use crate::{Database, Ending, Error, Summary, untrusted};
 
 /// Crawl a site and check it, or check the stored crawl; exit 1 on findings
 #[derive(clap::Args)]
-#[command(
-    // `--exclude` dropped findings before `check` could crawl.
-    mut_arg("exclude", |arg| arg.long("crawl-exclude")),
-    after_help = "\
+#[command(after_help = "\
 Examples:
   crawlite check public --base-url https://example.org/docs/ --source-dir docs
   crawlite check public --baseline crawlite.baseline --update-baseline
@@ -54,13 +36,17 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", help_heading = "Exceptions")]
     baseline: Option<PathBuf>,
     /// Write the present findings to the baseline
-    #[arg(long, requires = "baseline", help_heading = "Exceptions")]
+    #[arg(long, help_heading = "Exceptions")]
     update_baseline: bool,
     /// Run this audit too, and show its findings without failing (repeatable)
     #[arg(long, value_name = "AUDIT", help_heading = "Exceptions")]
     warn: Vec<String>,
-    #[command(flatten)]
-    ignore: IgnoreArgs,
+    /// Drop the findings whose target matches this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = "Exceptions")]
+    ignore_target: Vec<String>,
+    /// Drop the findings on pages that match this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = "Exceptions")]
+    ignore_page: Vec<String>,
     #[command(flatten)]
     format: FormatArgs,
     #[command(flatten)]
@@ -68,7 +54,7 @@ pub(super) struct Args {
 }
 
 fn arguments_help() -> String {
-    let names: Vec<String> = audit::all().map(|audit| audit.name().to_owned()).collect();
+    let names: Vec<&str> = Audit::all().iter().map(Audit::name).collect();
     format!(
         "What to crawl [default: the stored crawl], and the audits to run: all, FILE.sql, {} \
          [default: {}]",
@@ -78,67 +64,95 @@ fn arguments_help() -> String {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    interrupt::exit_cleanly();
     refuse_diverted_files(&args, global)?;
-    // Whatever the user may have got wrong is read first, so that a mistake costs no crawl.
-    let mut choice = Choice::new(args.audits, &args.warn, &global.settings)?;
-    let mut rules = Rules::new(&args.ignore, &global.settings.ignores)?;
-    let baseline = args.baseline.map(|path| Baseline::read(path, args.update_baseline));
-    let mut baseline = baseline.transpose()?;
-    if let Some(folder) = &args.source_dir {
-        let remedy = "name the one that holds the site's Markdown";
-        let problem = format!("{} is no folder; {remedy}", folder.display());
-        ensure!(folder.is_dir(), Error::option("--source-dir", problem));
+    let settings = &global.settings;
+    let (audits, sources): (Vec<_>, Vec<_>) =
+        args.audits.into_iter().partition(|word| audit::is_audit_name(word));
+    // An unquoted header spills into the arguments, and the crawl takes care not to show it.
+    if !settings.is_typed("headers") {
+        sources.iter().try_for_each(|source| refuse_misspelt_audit(source))?;
     }
-    if global.settings.is_given("recheck_after") && !global.settings.is_db_named {
+    let mut typed = Plan::default();
+    (typed.audits, typed.warn) = (audits, args.warn);
+    (typed.ignore_target, typed.ignore_page) = (args.ignore_target, args.ignore_page);
+    (typed.baseline, typed.update_baseline) = (args.baseline, args.update_baseline);
+    (typed.source_dir, typed.skips_hints) = (args.source_dir, global.quiet);
+    let plan = settings.plan.clone().overridden_by(typed);
+    if settings.is_given("recheck_after") && !settings.is_db_named {
         global.note("warning: --recheck-after needs a crawl that is kept; add --db FILE");
     }
 
-    let crawled = Crawled::open(&choice, args.crawl, global)?;
-    if crawled.last.site.kind == crate::site::SiteKind::List {
-        choice.suit_to_list()?;
-    }
-    let (audits, gaps) = runnable(&choice, &crawled)?;
-    let mut results = Vec::new();
-    for audit in audits {
-        let findings = crawled.database.audit_where(&audit, |finding, cells| {
-            rules.keeps(&audit, finding, cells)
-                && !baseline.as_mut().is_some_and(|it| it.accepts(&audit, finding, &crawled))
-        })?;
-        results.push(Audited { is_warning: choice.is_warning(&audit), audit, findings });
-    }
-    let baseline_note = baseline.map(|it| it.finish(&results, &crawled, global)).transpose()?;
-
-    let verdict = verdict(&results, baseline_note.is_some());
-    let has_failed = results.iter().any(|it| !it.is_warning && !it.findings.is_empty());
-    let has_findings = results.iter().any(|it| !it.findings.is_empty());
-    let source_dir = args.source_dir.filter(|_| has_findings);
-    let source_dir = source_dir.map(|folder| SourceDir::read(&folder, &crawled)).transpose()?;
-    let files = Files::new(&crawled.last, source_dir);
-    let outcome = Outcome { results, verdict, gaps, files };
+    let verdict = match must_crawl(&sources, global) {
+        true => crawl_and_check(sources, args.crawl, &plan, global)?,
+        false => check_stored(&plan, global)?,
+    };
     // `check | head` must not turn a failing check into a passing one.
-    if let Err(error) = args.format.write(&outcome, global)
+    if let Err(error) = args.format.write(&verdict, global)
         && !is_closed_pipe(&error)
     {
         return Err(error);
     }
+    global.note(verdict.summary());
+    verdict.exceptions.iter().chain(&verdict.hints).for_each(|line| global.note(line));
+    global.note_gaps(verdict.gaps.iter());
+    Ok(if verdict.passes() { Exit::Done } else { Exit::Findings })
+}
 
-    if !global.quiet {
-        global.note(&outcome.verdict);
-        rules.tally().chain(baseline_note).for_each(|line| global.note(line));
-        if has_findings && let Some(hint) = crawled.database.missing_flag()? {
-            global.note(format_args!("Hint: {hint}"));
+/// A crawl's flag without a source asks for the stored sources again, as it does in `crawl`.
+fn must_crawl(sources: &[String], global: &Global) -> bool {
+    let crawl_flags = <crawl::Flags as clap::Args>::augment_args(Command::new("crawl"));
+    let settings = &global.settings;
+    !sources.is_empty()
+        || !settings.sources.is_empty()
+        || settings.place_of("--list").is_some()
+        || crawl_flags.get_arguments().any(|arg| settings.is_typed(arg.get_id().as_str()))
+}
+
+fn crawl_and_check(
+    sources: Vec<String>,
+    flags: crawl::Flags,
+    plan: &Plan,
+    global: &Global,
+) -> Result<Verdict> {
+    let (sources, options) = crawl::request(sources, flags, StoredCrawl::Untrusted, global)?;
+    let db = global.settings.is_db_named.then_some(global.db.as_path());
+    let started = Instant::now();
+    let finished = |summary: &Summary| {
+        interrupt::release();
+        if summary.ending != Ending::Interrupted {
+            let pages = counted(summary.totals.pages, "page");
+            global.note(format_args!("Read {pages} ({:.1} s)", started.elapsed().as_secs_f64()));
         }
-        if choice.is_plain && outcome.results.iter().all(|it| it.audit.name() != SUSPECT_LINKS) {
-            count_suspect_links(&crawled, &mut rules, global)?;
-        }
-        outcome.gaps.iter().for_each(|gap| global.note(format_args!("Not checked: {gap}")));
+    };
+    interrupt::catch();
+    Ok(audit::check_with(db, &sources, &options, plan, &mut Display::new(global, &finished))?)
+}
+
+fn check_stored(plan: &Plan, global: &Global) -> Result<Verdict> {
+    match Database::open(&global.db).and_then(|database| database.check(plan)) {
+        Err(Error::NoDatabase(db)) => bail!(
+            "there is no crawl in {}; name a folder or a URL, as in `crawlite check public`, or \
+             make one to keep with `crawlite crawl SOURCE`",
+            db.display()
+        ),
+        verdict => Ok(verdict?),
     }
-    Ok(if has_failed { Exit::Findings } else { Exit::Done })
+}
+
+fn refuse_misspelt_audit(source: &str) -> Result<()> {
+    let is_word = source.chars().all(|sign| sign.is_alphanumeric() || "-_".contains(sign));
+    match Audit::named(source) {
+        Err(error) if is_word && !Path::new(source).exists() => {
+            bail!("{source} is no file or folder, and {error}")
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The user types a file's name, but the repository decides whether that is a link to a secret.
 fn refuse_diverted_files(args: &Args, global: &Global) -> Result<()> {
-    let is_path = |name: &&String| *name != audit::ALL && audit::named(name).is_err();
+    let is_path = |name: &&String| *name != audit::ALL && Audit::named(name).is_err();
     let named = args.audits.iter().chain(&args.warn).filter(is_path);
     let has_source = named.clone().any(|name| !audit::is_file_name(name));
     let db = (global.settings.is_db_named || !has_source).then_some(&global.db);
@@ -154,60 +168,4 @@ fn refuse_diverted_files(args: &Args, global: &Global) -> Result<()> {
         ),
         _ => Ok(()),
     }
-}
-
-/// The chosen audits that can judge the crawl, and what they leave unchecked.
-fn runnable(choice: &Choice, crawled: &Crawled) -> Result<(Vec<Report>, Vec<String>)> {
-    let evidence = crawled.database.evidence()?;
-    let (mut audits, mut left_out) = (Vec::new(), Vec::<(&str, Vec<&str>)>::new());
-    for audit in &choice.audits {
-        match evidence.lack(audit) {
-            None => audits.push(audit.clone()),
-            Some(lack) if choice.is_named(audit) => {
-                bail!("{} cannot judge {}: {lack}", audit.name(), crawled.name)
-            }
-            Some(_) if !evidence.applies(audit) => {}
-            Some(lack) => match left_out.iter_mut().find(|it| it.0 == lack) {
-                Some((_, names)) => names.push(audit.name()),
-                None => left_out.push((lack, vec![audit.name()])),
-            },
-        }
-    }
-    let left_out = left_out.iter().map(|(lack, names)| format!("{}: {lack}", names.join(", ")));
-    let gaps = evidence.gaps(&audits).map(|gap| gap.text.clone()).chain(left_out).collect();
-    Ok((audits, gaps))
-}
-
-/// One line that sums up the findings.
-fn verdict(results: &[Audited], has_baseline: bool) -> String {
-    let noun = if has_baseline { "new finding" } else { "finding" };
-    let total: usize = results.iter().map(|it| it.findings.len()).sum();
-    if total == 0 {
-        let names: Vec<&str> = results.iter().map(|it| it.audit.name()).collect();
-        return format!("No {noun}s in {}.", names.join(", "));
-    }
-    let tally = |it: &Audited| {
-        let mark = if it.is_warning && !it.findings.is_empty() { " (not failing)" } else { "" };
-        format!("{} {}{mark}", grouped(it.findings.len()), it.audit.name())
-    };
-    let (clean, mut named): (Vec<&Audited>, Vec<&Audited>) =
-        results.iter().partition(|it| it.findings.is_empty());
-    let mut rest = String::new();
-    if clean.len() > MAX_NAMED_CLEAN_AUDITS {
-        rest = format!("; none in {} other audits", clean.len());
-    } else {
-        named = results.iter().collect();
-    }
-    let tallies: Vec<String> = named.into_iter().map(tally).collect();
-    format!("{}: {}{rest}", counted(total, noun), tallies.join(", "))
-}
-
-fn count_suspect_links(crawled: &Crawled, rules: &mut Rules, global: &Global) -> Result<()> {
-    let audit = audit::named(SUSPECT_LINKS)?;
-    let found = crawled.database.audit_where(&audit, |it, cells| rules.keeps(&audit, it, cells))?;
-    if !found.is_empty() {
-        let links = counted(found.len(), "link target");
-        global.note(format_args!("Suspect: {links}; to see which, add --warn {SUSPECT_LINKS}"));
-    }
-    Ok(())
 }

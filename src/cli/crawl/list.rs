@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use url::Url;
 
+use super::columns::{Columns, cell, is_address, is_header};
 use crate::cli::Global;
 use crate::cli::table::hide_decoder_panics;
 use crate::counts::counted;
@@ -21,17 +22,15 @@ const MOST_SHOWN_CHARACTERS: usize = 80;
 pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Result<AddressList> {
     let base_url = options.base_url.as_deref();
     let not_a_base = || Error::option("--base-url", "give an address like https://example.org/");
-    let base = base_url.map(|it| web_address(it).ok_or_else(not_a_base)).transpose()?;
+    let base = base_url.map(|it| urls::web(it).ok_or_else(not_a_base)).transpose()?;
     let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
     let rows = rows(path, &name, global).with_context(|| format!("cannot read {name}"))?;
 
-    let has_addresses = |column: &usize| rows.iter().any(|row| is_address(cell(row, *column)));
-    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let column = (0..width).find(has_addresses).unwrap_or(0);
-    let has_expected = has_addresses(&(column + 1));
-    let body = &rows[usize::from(rows.first().is_some_and(is_header))..];
-    if !has_expected && body.iter().any(|row| !cell(row, column + 1).is_empty()) {
-        global.note(format_args!("{name}: column {} has no addresses and is not used", column + 2));
+    let header = rows.first().filter(|row| is_header(row));
+    let body = &rows[usize::from(header.is_some())..];
+    let Columns { address: column, expected: expected_column, unused } = Columns::of(header, body);
+    if let Some(unused) = unused {
+        global.note(format_args!("{name}: {unused}"));
     }
 
     // A file that the user did not name may be no list at all, and its lines secrets.
@@ -45,7 +44,8 @@ pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Resu
                 continue;
             }
         };
-        let expected = Some(cell(row, column + 1)).filter(|it| has_expected && !it.is_empty());
+        let expected =
+            expected_column.map(|column| cell(row, column)).filter(|text| !text.is_empty());
         let expected = expected.map(|text| resolve(text, Some(&url), may_quote)).transpose();
         let expected = expected.unwrap_or_else(|fault| {
             faults.push(format!("{} is not checked for where it lands: {fault}", row.place));
@@ -81,8 +81,8 @@ pub(super) fn read_again(
         return read(Path::new(&stored.file), options, global);
     }
     let entry = |(url, expected): (String, Option<String>)| {
-        let expected = expected.as_deref().and_then(web_address);
-        Some(ListEntry { url: web_address(&url)?, expected })
+        let expected = expected.as_deref().and_then(urls::web);
+        Some(ListEntry { url: urls::web(&url)?, expected })
     };
     let entries = Database::open(&global.db)?.read(store::listed)?.into_iter().filter_map(entry);
     Ok(AddressList { entries: entries.collect(), ..stored })
@@ -116,34 +116,8 @@ fn rows(path: &Path, name: &str, global: &Global) -> Result<Vec<LooseRow>> {
         }
         Err(error) => return Err(error.into()),
     };
-    for note in &notes {
-        global.note(format_args!("{name}: {}", note.split("; --").next().unwrap_or(note)));
-    }
+    notes.iter().for_each(|note| global.note(format_args!("{name}: {note}")));
     Ok(rows)
-}
-
-fn cell(row: &LooseRow, column: usize) -> &str {
-    row.cells.get(column).map_or("", String::as_str)
-}
-
-/// Whether a cell is meant as a whole address or as a path.
-fn is_address(cell: &str) -> bool {
-    let begins_with =
-        |it: &str| cell.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it));
-    ["/", "http://", "https://"].into_iter().any(begins_with)
-}
-
-/// One cell alone may as well be junk, unless it says what a header would.
-fn is_header(row: &LooseRow) -> bool {
-    let first = cell(row, 0).to_lowercase();
-    let names = ["url", "uri", "address", "page", "path", "link", "loc", "old", "from", "source"];
-    !row.cells.iter().any(|cell| cell.contains('/'))
-        && (row.cells.len() > 1
-            || (!first.contains('.') && names.iter().any(|it| first.contains(it))))
-}
-
-fn web_address(text: &str) -> Option<Url> {
-    urls::web(text)
 }
 
 /// The error says what is wrong with the cell.
@@ -151,7 +125,7 @@ fn resolve(text: &str, base: Option<&Url>, may_quote: bool) -> Result<Url, Strin
     // A comment may follow the address.
     let text = text.split(" #").next().unwrap_or(text);
     let is_path = text.starts_with('/');
-    let url = if is_path { base.and_then(|it| it.join(text).ok()) } else { web_address(text) };
+    let url = if is_path { base.and_then(|it| it.join(text).ok()) } else { urls::web(text) };
     url.filter(|_| is_address(text)).ok_or_else(|| {
         // What stands before an @ may be a password.
         let shown: String =

@@ -1,5 +1,6 @@
 //! The `crawl` command.
 
+mod columns;
 mod flags;
 pub(super) mod list;
 mod request;
@@ -12,8 +13,8 @@ pub(super) use self::flags::Flags;
 pub(super) use self::request::{StoredCrawl, request};
 use super::progress::Display;
 use super::{Exit, Global, interrupt};
+use crate::audit::{Audit, Gap, GapKind, LISTED};
 use crate::counts::{counted, grouped};
-use crate::query::audit::{self, Gap, LISTED};
 use crate::{CrawlOptions, Database, Ending, Summary, crawl_with};
 
 /// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
@@ -37,7 +38,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let (sources, options) = request(args.sources, args.flags, StoredCrawl::Trusted, global)?;
     interrupt::catch();
     let started = Instant::now();
-    let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global))?;
+    let summary = crawl_with(&global.db, &sources, &options, &mut Display::new(global, &|_| {}))?;
     if !global.quiet {
         report(&summary, started.elapsed(), &options, global)?;
     }
@@ -87,17 +88,17 @@ fn report(
     }
     if summary.ending != Ending::Interrupted {
         // The lines above and below say these two in their own way.
-        let is_said = |gap: &&Gap| ["every address", "whole crawl"].contains(&gap.kind);
+        let is_said = |gap: &&Gap| [GapKind::Skipped, GapKind::Unfinished].contains(&gap.kind);
         let database = Database::open(&global.db)?;
         if let Some(list) = &options.list {
-            let faulty = database.rows_at_fault(&audit::named(LISTED)?)?.len();
+            let faulty = database.count_faults(Audit::named(LISTED)?)?;
             let (all, faulty) = (counted(list.entries.len(), "URL"), grouped(faulty));
             global.note(format_args!(
                 "List: {all}, {faulty} with a problem; see `{crawlite} report {LISTED}`"
             ));
         }
         database.missing_flag()?.inspect(|hint| global.note(format_args!("Hint: {hint}")));
-        global.note_gaps(database.evidence()?.gaps(&[]).filter(|gap| !is_said(gap)));
+        global.note_gaps(database.gaps()?.iter().filter(|gap| !is_said(gap)));
     }
     let again = if options.replace { "again, without --replace," } else { "again" };
     global.note(match summary.ending {

@@ -1,10 +1,9 @@
 //! Parses the command line together with `crawlite.toml`.
 //!
 //! The file's keys are looked up among clap's own flags and then added to the command line, so a
-//! value gets the same checks in both places. [`keys`] says which flags the file may give.
+//! value gets the same checks in both places. A plan's keys are the exception: the library reads those.
 
 mod file;
-mod keys;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -14,20 +13,20 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-pub(super) use self::file::Ignore;
 use self::file::{File, Setting};
+use crate::audit::Plan;
+use crate::settings::SECTIONS;
 
 const FILE_NAME: &str = "crawlite.toml";
-/// The commands that read the file. Each has a section of its name.
-const SECTIONS: [&str; 3] = ["crawl", "check", "search"];
 
 /// What the flags' final values do not tell. Flags are named by clap's ids, such as `base_url`.
 #[derive(Default)]
 pub(super) struct Settings {
-    /// The file's sources, audits and `[[check.ignore]]` tables.
+    /// The settings file, if there is one to read.
+    pub(super) file: Option<PathBuf>,
+    /// Its sources and its plan, for the commands that have a section.
     pub(super) sources: Vec<String>,
-    pub(super) audits: Vec<String>,
-    pub(super) ignores: Vec<Ignore>,
+    pub(super) plan: Plan,
     /// Whether `--db` or the environment names the database.
     pub(super) is_db_named: bool,
     /// The flags that were switched off or given an empty list, which beats a stored value.
@@ -38,6 +37,11 @@ pub(super) struct Settings {
 }
 
 impl Settings {
+    /// The file's plan, for a command that shows findings and has no section.
+    pub(super) fn read_plan(&self) -> Result<Plan, crate::Error> {
+        self.file.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
+    }
+
     /// Whether the command line itself has this flag, or its opposite.
     pub(super) fn is_typed(&self, id: &str) -> bool {
         self.typed.iter().any(|it| it == id)
@@ -81,7 +85,7 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
         parsed => parsed.unwrap_or_else(|error| error.exit()),
     };
     let is_db_named = typed.value_source("db").is_some_and(|it| it != ValueSource::DefaultValue);
-    let mut settings = Settings { is_db_named, ..Settings::default() };
+    let mut settings = Settings { is_db_named, file: file_to_read(&typed), ..Settings::default() };
     if let Some((name, matches)) = typed.subcommand().filter(|it| SECTIONS.contains(&it.0))
         && let Some(command) = cli.find_subcommand(name)
     {
@@ -97,9 +101,10 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
             settings.cleared.push(anchors.to_owned());
             settings.typed.push(anchors.to_owned());
         }
-        if let Some(path) = file_to_read(&typed) {
-            let File { flags, sources, audits, ignores } = File::read(&path, cli)?;
-            settings = Settings { sources, audits, ignores, ..settings };
+        if let Some(path) = &settings.file {
+            let File { flags, sources, plan, mut plan_places } = File::read(path, cli)?;
+            plan_places.retain(|(key, _)| !settings.is_typed(&key.replace('-', "_")));
+            settings = Settings { sources, plan, places: plan_places, ..settings };
             let applies =
                 |it: &Setting| it.section == name || (it.section, name) == ("crawl", "check");
             let added =

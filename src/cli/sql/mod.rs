@@ -13,9 +13,9 @@ use self::commands::Command;
 use super::output::{OutputArgs, is_closed_pipe};
 use super::prompt::{Input, Prompt, Syntax};
 use super::{Exit, Global, interrupt, tell};
-use crate::Error;
-use crate::query::sql;
+use crate::query::sql::{self, Editor, Session};
 use crate::table::Value;
+use crate::untrusted;
 
 /// Run SQL; with no query, read it from standard input or prompt for it
 #[derive(clap::Args)]
@@ -46,14 +46,14 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         None | Some("-") => {
             let mut bytes = Vec::new();
             io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-            Some(decode(&bytes, "standard input")?)
+            Some(untrusted::decode(&bytes).context("cannot read standard input")?)
         }
         Some(query) => Some(query.to_owned()),
     };
     let values: Vec<Value<'_>> = args.arguments.iter().map(|text| sql::argument(text)).collect();
-    let run_on = |connection: &mut Connection| {
-        interrupt::stop_queries_of(connection)?;
-        let runner = Runner { connection, global, output: &args.output };
+    let run_in = |session: Session<'_>| {
+        let runner =
+            Runner { session, connection: session.connection(), global, output: &args.output };
         match &script {
             None => runner.prompt(),
             Some(script) if values.is_empty() => runner.script_with_commands(script).map(drop),
@@ -61,34 +61,28 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         }
     };
     if args.write {
-        let mut store = sql::open_for_writing(&global.db)?;
-        let result = run_on(store.connection_mut());
-        let is_unfinished = !store.connection().is_autocommit();
-        let closed = store.close_autocommit();
+        let mut editor = Editor::open(&global.db)?;
+        interrupt::stop_queries_of(editor.connection_mut())?;
+        let result = run_in(editor.session());
+        let is_unfinished = !editor.session().connection().is_autocommit();
+        let closed = editor.close();
         result?;
-        closed.map_err(|error| Error::sqlite(&global.db, error))?;
+        closed?;
         if is_unfinished {
             bail!("the last transaction has no COMMIT, so its changes were undone; add one");
         }
         super::import::note_taken_names(global)?;
     } else {
-        run_on(global.open()?.connection_mut())?;
+        let mut database = global.open()?;
+        interrupt::stop_queries_of(database.connection_mut())?;
+        run_in(database.session())?;
     }
     Ok(Exit::Done)
 }
 
-/// The text of a SQL file, which may begin with a byte-order mark.
-pub(super) fn decode(bytes: &[u8], name: &str) -> Result<String> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        // To SQLite a lone CR ends no comment.
-        (text, _, false) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
-        (text, _, false) => Ok(text.into_owned()),
-        _ => bail!("{name} is not UTF-8 text; save it as UTF-8"),
-    }
-}
-
 /// Runs statements and commands on one connection, and prints their rows.
 struct Runner<'a> {
+    session: Session<'a>,
     connection: &'a Connection,
     global: &'a Global,
     output: &'a OutputArgs,
@@ -97,7 +91,7 @@ struct Runner<'a> {
 impl Runner<'_> {
     /// Runs each statement in turn, handing out the values in order.
     fn script(&self, script: &str, values: &[Value<'_>]) -> Result<()> {
-        let statements = || sql::script(self.connection, &self.global.db, script);
+        let statements = || self.session.script(script);
         // Counted before anything is written, unless a statement needs what an earlier one makes.
         if !values.is_empty()
             && let Ok(wanted) =

@@ -54,6 +54,7 @@ impl ReadArgs {
             no_header: self.no_header,
             no_quotes: self.no_quotes,
             sheet: self.sheet.clone(),
+            lacks_sheet_flag: false,
         }
     }
 

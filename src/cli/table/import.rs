@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::input::read_file;
 use super::{ReadArgs, addresses};
-use crate::cli::output::is_sqlite;
 use crate::cli::{Exit, Global};
 use crate::counts::counted;
 use crate::store::user_tables::{self, IfExists};
 use crate::store::{PUBLIC_TABLES, import};
 use crate::table::{ReadOptions, Table, quoted, sqlite_tables};
 use crate::unpack;
+use crate::whole_file::is_sqlite;
 
 /// A SQLite file that has both of these becomes the crawl.
 const PLAIN_CRAWL: [&str; 2] = ["Hyperlinks", "Keywords"];

@@ -7,11 +7,12 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use self::candidates::{Candidates, Matcher};
-use super::{Database, nearest};
+use super::Database;
 use crate::Error;
 use crate::site::{Site, Start};
 use crate::store;
 use crate::store::addresses::{self, Destination};
+use crate::suggest::nearest;
 
 impl Database {
     /// The crawl's own `Url` for what a user typed, after redirects. An address that the crawl
@@ -49,7 +50,7 @@ pub(crate) struct AddressIndex {
 }
 
 impl AddressIndex {
-    fn load(connection: &Connection) -> rusqlite::Result<Self> {
+    pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
         let site = store::last_crawl(connection)?.map(|crawl| crawl.site).unwrap_or_default();
         Ok(Self { matcher: Matcher::new(&site), known: addresses::destinations(connection)? })
     }

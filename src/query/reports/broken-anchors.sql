@@ -6,6 +6,7 @@
 -- Needs: requests, followed links
 -- Reads: faulty links
 -- Uses: other hosts, fresh answers, anchors of other sites, written anchors, anchors of documents
+-- Rests on: target
 -- Target: {Link}#{Fragment}
 -- From: {Url}
 -- Guess: anchor

@@ -5,7 +5,8 @@
 -- Mend: Correct or remove the link, or restore the target.
 -- Needs: requests, followed links
 -- Reads: faulty links
--- Uses: other hosts, answers of other hosts, fresh answers, own files
+-- Uses: other hosts, answers of other hosts, fresh answers, own files, real pages
+-- Rests on: target
 -- Target: {Target}
 -- From: {Url}
 -- Guess: address

@@ -5,6 +5,7 @@
 -- Mend: Give the page one canonical link, straight to a working page that may be indexed and names itself.
 -- Needs: requests, current format
 -- Uses: other hosts, named pages
+-- Rests on: target
 -- Details: SELECT Line, Col FROM LinkDetails WHERE Url = :Url AND Link = :Value AND Kind = 'canonical'
 WITH Canonicals AS (
     SELECT Pages.Url, Link, Target, COUNT(*) OVER (PARTITION BY Pages.Url) AS OnPage

@@ -4,6 +4,7 @@
 -- Why: Search results show the description under the title, up to about 160 characters.
 -- Mend: Give each page its own <meta name="description"> of a sentence or two.
 -- Needs: requests, current format
+-- Rests on: indexable page, other pages
 WITH Listed AS (
     SELECT Url, Description
     FROM Pages JOIN Resources USING (Url)

@@ -4,6 +4,7 @@
 -- Why: Search engines pick one of the copies, and links are split between them.
 -- Mend: Keep one and redirect the others, or name it as their canonical.
 -- Needs: requests
+-- Rests on: indexable page, other pages
 -- Not on Spark: text hashes are not exported
 --
 -- Each is paired with the shortest address among its equals. Pages without words are left out,

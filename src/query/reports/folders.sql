@@ -1,4 +1,5 @@
 -- How do the site's top folders compare?
+-- Sums up: the crawl
 -- Not on Spark: PageRank is per crawl
 --
 -- Folder is what its pages' addresses begin with, and / is the top of a crawled folder. On the

@@ -4,6 +4,7 @@
 -- Why: Screen readers and search engines take a page's outline from its headings.
 -- Mend: Give the page one h1, and go down one level at a time. Set a heading's size with CSS.
 -- Needs: requests, current format
+-- Rests on: indexable page
 -- Details: SELECT CONCAT_WS(': ', :Problem, :Value) AS Fault
 -- Not on Spark: headings outside the main text are not exported
 --

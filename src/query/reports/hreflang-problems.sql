@@ -5,6 +5,7 @@
 -- Mend: Write a language and then a region, as in en-GB, and list every translation on each of them.
 -- Needs: requests, current format
 -- Uses: other hosts, named pages
+-- Rests on: target, indexable page
 -- Not on Spark: it uses SQLite's functions
 --
 -- A code is x-default, or a language (ISO 639-1), then maybe a script and a region (ISO 3166-1, or

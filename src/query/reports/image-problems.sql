@@ -5,6 +5,7 @@
 -- Mend: Describe the image in alt, or write alt="" if it only decorates. Scale large ones down.
 -- Needs: requests, current format
 -- Uses: other hosts
+-- Rests on: target
 -- Target: {Value}
 -- From: {Url}
 -- Details: SELECT Line, Col, Href FROM LinkDetails

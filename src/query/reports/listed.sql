@@ -4,9 +4,12 @@
 -- Why: Bookmarks, other sites' links and search rankings are lost with an old address that leads astray.
 -- Mend: Redirect it with one 301 or 308, straight to the indexable page that replaces it.
 -- Needs: list
+-- Uses: anchors of documents
+-- Rests on: address
 -- Only if: {Problem}
 -- Details: SELECT ': ' || CASE :Problem
 --   WHEN 'wrong target' THEN 'lands on ' || :Target || ', not on ' || :Expected
+--   WHEN 'no such anchor' THEN IIF(:Hops, 'lands on ' || :Target, NULL)
 --   WHEN 'chain' THEN :Hops || ' redirects to ' || :Target
 --   WHEN 'temporary redirect' THEN 'lands on ' || :Target
 --   WHEN 'not indexable' THEN IIF(:Hops, 'lands on ' || :Target, NULL)
@@ -26,7 +29,8 @@ WITH RECURSIVE Steps (Position, Hops, Url, IsTemporary) AS (
 Ends AS (SELECT Position, MAX(Hops) AS Hops, Url AS Target, IsTemporary FROM Steps GROUP BY Position),
 Followed AS (
     SELECT Position, Listed.Url, (SELECT Status FROM Resources WHERE Url = Listed.Url) AS Status,
-           Hops, Target, Expected, IsTemporary,
+           Hops, Target, Expected, IsTemporary, Fragment, ExpectedFragment, MissingAnchor,
+           COALESCE((SELECT Fragment FROM _RedirectEnds WHERE Link = Listed.Url), Fragment, '') AS LandsAt,
            (SELECT Status FROM Resources WHERE Url = Target) AS TargetStatus,
            (SELECT Indexable FROM Pages WHERE Url = Target) AS Indexable,
            (SELECT CASE WHEN Broken AND Status IS NOT 429 OR ErrorKind = 'redirects' THEN 'broken'
@@ -34,10 +38,14 @@ Followed AS (
             FROM Resources WHERE Url = Target) AS Answer
     FROM Ends JOIN _ListedAddresses AS Listed USING (Position)
 )
-SELECT Url, Status, Hops, Target, TargetStatus, IIF(Answer = 'answered', Indexable, NULL) AS Indexable, Expected,
+SELECT Url || COALESCE('#' || Fragment, '') AS Url, Status, Hops, Target, TargetStatus,
+       IIF(Answer = 'answered', Indexable, NULL) AS Indexable,
+       Expected || COALESCE('#' || ExpectedFragment, '') AS Expected,
        CASE WHEN Answer = 'broken' THEN 'broken'
             WHEN Answer IS NULL THEN 'not checked'
-            WHEN URL_DECODE(Expected) <> URL_DECODE(Target) THEN 'wrong target'
+            WHEN NORMAL_URL(Expected) <> NORMAL_URL(Target)
+              OR NORMAL_URL(ExpectedFragment) <> NORMAL_URL(LandsAt) THEN 'wrong target'
+            WHEN MissingAnchor IS NOT NULL THEN 'no such anchor'
             WHEN IsTemporary THEN 'temporary redirect'
             WHEN Hops > 1 THEN 'chain'
             WHEN Indexable = 0 THEN 'not indexable'

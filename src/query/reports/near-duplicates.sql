@@ -4,6 +4,7 @@
 -- Why: Search engines list one of such pages, which may not be the one you want.
 -- Mend: Merge the pages, make them differ, or give the copy a canonical link to the original.
 -- Needs: requests, current format
+-- Rests on: indexable page, other pages
 -- Not on Spark: main texts are not exported
 --
 -- Similarity is the share of five-word runs that both have. SIMILAR_PAIRS picks a shorter address

@@ -6,6 +6,7 @@
 -- Needs: requests
 -- Reads: faulty links
 -- Uses: other hosts
+-- Rests on: target
 -- Target: {Link}
 -- From: {Url}
 -- Fix: {Target}

@@ -1,4 +1,5 @@
 -- Which well-known robots visit, by the imported access logs?
+-- Counts: robots
 --
 -- Every status counts, and Pages is how many different addresses the robot asked for.
 SELECT Robot, SUM(Hits) AS Hits, COUNT(DISTINCT Url) AS Pages

@@ -5,6 +5,7 @@
 -- Mend: List each indexable page by its final address, and nothing else.
 -- Needs: requests, followed links
 -- Uses: sitemap
+-- Rests on: address, sitemap
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (

@@ -4,6 +4,7 @@
 -- Why: Nothing is known about what the crawl left out.
 -- Mend: Raise the limit or loosen the filter that is named.
 -- Needs: requests
+-- Rests on: address
 -- Not on Spark: sitemaps are not exported
 SELECT Url, ErrorKind, Error
 FROM Resources

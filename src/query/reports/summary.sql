@@ -1,4 +1,5 @@
 -- What is in this crawl?
+-- Sums up: the crawl
 -- Not on Spark: it describes one crawl
 WITH Last AS (SELECT * FROM Crawls ORDER BY Id DESC LIMIT 1)
 SELECT 'Sources' AS Item, (SELECT GROUP_CONCAT(value, ', ') FROM Last, JSON_EACH(Sources)) AS Value

@@ -4,6 +4,7 @@
 -- Why: The title is what tabs, bookmarks and search results show.
 -- Mend: Give each page a title of its own, of at most 60 characters.
 -- Needs: requests
+-- Rests on: indexable page, other pages
 --
 -- Search engines cut a title off at about 60 characters. An older crawl has no Indexable.
 WITH Listed AS (SELECT Url, Title FROM Pages WHERE COALESCE(Indexable, 1) = 1)

@@ -7,7 +7,7 @@ use rusqlite::{Connection, ErrorCode};
 
 use super::schema::{columns, identifier, tables};
 use crate::Error;
-use crate::query::nearest;
+use crate::suggest::nearest;
 use crate::table::quoted;
 
 /// SQLite's message, with what to do about it.

@@ -10,8 +10,8 @@ pub(crate) fn cap_memory(megabytes: i64) -> rusqlite::Result<()> {
     Connection::open_in_memory()?.pragma_update(None, "hard_heap_limit", megabytes * 1_000_000)
 }
 
-/// Bounds a connection's values, and keeps it off the disk.
-pub(crate) fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
+/// Bounds a connection's values, and keeps it off the disk. It takes the guard off.
+pub(in crate::query) fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, CELL_MB * 1_000_000)?;
     // The guard forbids setting pragmas, ours too.
     connection.authorizer(None::<fn(rusqlite::hooks::AuthContext<'_>) -> _>)?;
@@ -19,6 +19,5 @@ pub(crate) fn confine(connection: &mut Connection) -> rusqlite::Result<()> {
     connection.execute_batch("PRAGMA temp_store = MEMORY")?;
     // That has dropped the temporary views.
     crate::store::prepare_for_reading(connection)?;
-    connection.execute_batch("PRAGMA query_only = ON")?;
-    super::guard(connection)
+    connection.execute_batch("PRAGMA query_only = ON")
 }

@@ -14,6 +14,7 @@ use rusqlite::{Batch, Connection};
 use self::advice::explain;
 pub(crate) use self::schema::{columns, identifier, tables};
 use super::functions;
+use super::page_of::PageOf;
 use crate::Error;
 use crate::counts::counted;
 use crate::store::Store;
@@ -33,25 +34,61 @@ const DESCRIBING: [&str; 9] = [
 ];
 
 /// A read-only connection can still attach and write other files, which this forbids.
-pub(crate) fn guard(connection: &mut Connection) -> rusqlite::Result<()> {
+pub(super) fn guard(connection: &mut Connection, page_of: &PageOf) -> rusqlite::Result<()> {
+    let page_of = page_of.clone();
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
-    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
+    connection.authorizer(Some(move |context: AuthContext<'_>| match context.action {
         AuthAction::Attach { .. } => Authorization::Deny,
         AuthAction::Pragma { pragma_name, pragma_value: Some(_) }
             if !DESCRIBING.iter().any(|name| name.eq_ignore_ascii_case(pragma_name)) =>
         {
             Authorization::Deny
         }
-        _ => Authorization::Allow,
+        action => {
+            page_of.watch(&action);
+            Authorization::Allow
+        }
     }))
 }
 
-/// Opens a database for the user's own statements, each committed as it runs.
-pub(crate) fn open_for_writing(path: &Path) -> Result<Store, Error> {
-    let mut store = Store::open(path)?;
-    store.begin_autocommit()?;
-    functions::register(store.connection()).map_err(|error| Error::sqlite(path, error))?;
-    Ok(store)
+/// A database that is open for the user's own statements, each committed as it runs.
+pub(crate) struct Editor {
+    store: Store,
+    page_of: PageOf,
+}
+
+impl Editor {
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        let sqlite = |error| Error::sqlite(path, error);
+        let mut store = Store::open(path)?;
+        store.begin_autocommit()?;
+        let page_of = functions::register(store.connection()).map_err(sqlite)?;
+        let shared = page_of.clone();
+        let watch = move |context: AuthContext<'_>| {
+            shared.watch(&context.action);
+            Authorization::Allow
+        };
+        store.connection_mut().authorizer(Some(watch)).map_err(sqlite)?;
+        Ok(Self { store, page_of })
+    }
+
+    pub(crate) fn connection_mut(&mut self) -> &mut Connection {
+        self.store.connection_mut()
+    }
+
+    pub(crate) fn session(&self) -> Session<'_> {
+        Session {
+            connection: self.store.connection(),
+            path: self.store.path(),
+            page_of: &self.page_of,
+        }
+    }
+
+    /// A transaction that is still open is undone.
+    pub(crate) fn close(self) -> Result<(), Error> {
+        let path = self.store.path().to_owned();
+        self.store.close_autocommit().map_err(|error| Error::sqlite(&path, error))
+    }
 }
 
 /// An argument from the command line: a number if it is plainly one, else text.
@@ -70,40 +107,54 @@ pub(crate) fn argument(text: &str) -> Value<'_> {
     number.filter(|_| is_plain).unwrap_or(Value::Text(text))
 }
 
+/// A connection on which the user's statements run.
+#[derive(Clone, Copy)]
+pub(crate) struct Session<'a> {
+    pub(super) connection: &'a Connection,
+    pub(super) path: &'a Path,
+    pub(super) page_of: &'a PageOf,
+}
+
 /// One prepared statement of the user's.
 pub(crate) struct Statement<'a> {
     inner: rusqlite::Statement<'a>,
-    connection: &'a Connection,
-    path: &'a Path,
+    session: Session<'a>,
 }
 
-/// The statements of a script. Each is prepared when asked for, since it may need the one before.
-pub(crate) fn script<'a>(
-    connection: &'a Connection,
-    path: &'a Path,
-    sql: &'a str,
-) -> impl Iterator<Item = Result<Statement<'a>, Error>> {
-    Batch::new(connection, sql).iterator().map(move |prepared| match prepared {
-        Ok(inner) => Ok(Statement { inner, connection, path }),
-        Err(error) => Err(explain(connection, path, error)),
-    })
-}
+impl<'a> Session<'a> {
+    pub(crate) fn connection(self) -> &'a Connection {
+        self.connection
+    }
 
-/// Prepares text that must be exactly one statement.
-pub(crate) fn prepare<'a>(
-    connection: &'a Connection,
-    path: &'a Path,
-    sql: &'a str,
-) -> Result<Statement<'a>, Error> {
-    let mut statements = script(connection, path, sql);
-    let first = statements
-        .next()
-        .ok_or_else(|| Error::Query("there is no SQL statement to run".to_owned()))??;
-    match statements.next() {
-        None => Ok(first),
-        Some(_) => Err(Error::Query(
-            "there is more than one SQL statement; run them one at a time".to_owned(),
-        )),
+    /// The statements of a script. Each is prepared when asked for, since it may need the one before.
+    pub(crate) fn script(self, sql: &'a str) -> impl Iterator<Item = Result<Statement<'a>, Error>> {
+        Batch::new(self.connection, sql).iterator().map(move |prepared| {
+            let inner = prepared.and_then(|inner| self.load_inputs().map(|()| inner));
+            Ok(Statement { inner: inner.map_err(|error| self.explain(error))?, session: self })
+        })
+    }
+
+    /// Prepares text that must be exactly one statement.
+    pub(crate) fn prepare(self, sql: &'a str) -> Result<Statement<'a>, Error> {
+        let mut statements = self.script(sql);
+        let first = statements
+            .next()
+            .ok_or_else(|| Error::Query("there is no SQL statement to run".to_owned()))??;
+        match statements.next() {
+            None => Ok(first),
+            Some(_) => Err(Error::Query(
+                "there is more than one SQL statement; run them one at a time".to_owned(),
+            )),
+        }
+    }
+
+    /// Loads what the functions of the statement that was just compiled need.
+    pub(crate) fn load_inputs(self) -> rusqlite::Result<()> {
+        if self.page_of.was_called() { self.page_of.load(self.connection) } else { Ok(()) }
+    }
+
+    fn explain(self, error: rusqlite::Error) -> Error {
+        explain(self.connection, self.path, error)
     }
 }
 
@@ -140,19 +191,16 @@ impl Statement<'_> {
         let bound = (1..).zip(values).try_for_each(|(at, value): (usize, _)| {
             self.inner.raw_bind_parameter(at, value.to_sqlite())
         });
-        bound.map_err(|error| explain(self.connection, self.path, error))
+        bound.map_err(|error| self.session.explain(error))
     }
 
     /// Runs a statement that yields no rows.
     pub(crate) fn execute(mut self) -> Result<(), Error> {
-        self.inner
-            .raw_execute()
-            .map(drop)
-            .map_err(|error| explain(self.connection, self.path, error))
+        self.inner.raw_execute().map(drop).map_err(|error| self.session.explain(error))
     }
 
     pub(crate) fn pour(mut self, sink: &mut dyn RowSink) -> Result<(), Error> {
-        let explain = |error| explain(self.connection, self.path, error);
+        let explain = |error| self.session.explain(error);
         let columns: Vec<String> = self.inner.column_names().map(str::to_owned).collect();
         let mut rows = self.inner.raw_query();
         // The first step comes before the header, so that a statement that fails prints nothing.

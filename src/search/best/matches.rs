@@ -9,7 +9,6 @@ use super::formula::MatchKind;
 use super::language::Languages;
 use super::weighted_query::{TermIndex, WeightedQuery};
 use crate::page::words;
-use crate::search::syntax;
 
 /// A word is still found if the text has it cut into this many pieces.
 const MAX_PIECES: usize = 5;
@@ -51,7 +50,7 @@ impl WeightedQuery {
                     matches.occurrences.push(TermOccurrence { term, kind, position, span });
                 }
             };
-            let suffix = syntax::suffix(text, &span);
+            let suffix = words::suffix(text, &span);
             if !suffix.is_empty() {
                 match_word(&format!("{word}{suffix}"), span.start..span.end + suffix.len());
             }

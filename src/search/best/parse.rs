@@ -39,7 +39,7 @@ pub(in crate::search) fn parse(query: &str) -> Result<ParsedQuery, Error> {
         words::for_each(part, |word, span| {
             // One word more than the limit is kept, to show that the limit was passed.
             if words.len() <= MAX_WORDS {
-                let suffix = syntax::suffix(part, &span);
+                let suffix = words::suffix(part, &span);
                 words.push(QueryWord { text: word.to_owned(), suffix, phrase_id });
             }
         });

@@ -36,6 +36,7 @@ pub(crate) fn loose_rows(
         skip_rows: Some(0),
         no_header: true,
         no_quotes: true,
+        lacks_sheet_flag: true,
         ..ReadOptions::default()
     };
     let raw = match path {

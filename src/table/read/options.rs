@@ -25,6 +25,8 @@ pub struct ReadOptions {
     pub no_quotes: bool,
     /// Which sheet of a workbook to read, or which table of a SQLite file.
     pub sheet: Option<String>,
+    /// Whether the command that reads it has no flag for choosing a sheet.
+    pub(crate) lacks_sheet_flag: bool,
 }
 
 /// A type that a column can be told to have.

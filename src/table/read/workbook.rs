@@ -49,7 +49,9 @@ pub(super) fn read(
             continue;
         }
         if candidates.len() > 1 {
-            notes.push(format!("the sheet {name:?} is read; --sheet chooses among {candidates:?}"));
+            let choice =
+                if options.lacks_sheet_flag { ", the first of" } else { "; --sheet chooses among" };
+            notes.push(format!("the sheet {name:?} is read{choice} {candidates:?}"));
         }
         let table = to_table(&cells, options, notes)?;
         // A program that writes formulas need not work out their results.

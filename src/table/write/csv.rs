@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 use super::RowWriter;
+use crate::counts::counted;
 use crate::table::{Error, RowSink, Value};
 
 /// Writes a header line and then the rows, quoting cells as RFC 4180 does.
@@ -38,9 +39,12 @@ impl<W: Write> CsvWriter<W> {
         self
     }
 
-    /// How many cells have been given that `'`.
-    pub(crate) fn guarded(&self) -> u64 {
-        self.guarded
+    /// What to tell the user if any cell has been given that `'`.
+    pub(crate) fn note(&self) -> Option<String> {
+        let cells = counted(self.guarded, "cell");
+        (self.guarded > 0).then(|| {
+            format!("Put a ' before {cells} that a spreadsheet would run as a formula; --raw turns this off.")
+        })
     }
 
     fn line<'a>(&mut self, values: impl Iterator<Item = Value<'a>>) -> csv::Result<()> {

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::list::cut_off;
-use super::{Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Findings, Target};
+use super::{AuditView, FINDINGS_EXPORTED, FINDINGS_SHOWN, Findings, Target};
 use crate::counts::grouped;
 use crate::web::html::{Links, sentence};
 
@@ -14,7 +14,7 @@ impl Findings {
         let (new, fixed): (Vec<_>, Vec<_>) = (new.collect(), self.fixed().collect());
         let is_same = new.is_empty() && fixed.is_empty();
         let report = links.view("/reports/finding-changes", &[]).filter(|_| !is_same);
-        html! { @if self.is_compared {
+        html! { @if let Some(uncompared) = &self.uncompared {
             section.card #changes {
                 header {
                     h2 { "Since the last crawl" }
@@ -23,14 +23,14 @@ impl Findings {
                 @if is_same { p.muted { "No finding is new, and none is fixed." } }
                 (list("new", &new, links))
                 (list("fixed", &fixed, links))
-                @for why in &self.uncompared { p.caption { (sentence(why)) } }
+                @for why in uncompared { p.caption { (sentence(why)) } }
             }
         } }
     }
 }
 
-fn list(change: &str, all: &[(&Audited, &Target)], links: Links<'_>) -> Markup {
-    let items = |some: &[(&Audited, &Target)]| {
+fn list(change: &str, all: &[(&AuditView, &Target)], links: Links<'_>) -> Markup {
+    let items = |some: &[(&AuditView, &Target)]| {
         html! { ul.changes.(change) { @for (audited, target) in some {
             li { (target.link(links)) " " small { (audited.name()) } }
         } } }

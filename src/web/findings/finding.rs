@@ -3,18 +3,18 @@
 use maud::{Markup, html};
 use rusqlite::Connection;
 
-use crate::query::audit::{self, Place, Source};
+use crate::audit::{FaultyLink, Finding, Position, split_target};
 use crate::site::Address;
 use crate::web::html::{Links, Written, readable, text, with_readable_addresses};
 
 /// All that one audit has against one target.
-pub(in crate::web) struct Finding {
+pub(in crate::web) struct FindingView {
     pub(in crate::web) target: Target,
     problem: String,
     fix: Option<String>,
-    place: Option<Place>,
+    place: Option<Position>,
     /// The links to the target, by page. Empty if the fault is in the target itself.
-    pub(in crate::web) sources: Vec<Source>,
+    pub(in crate::web) sources: Vec<FaultyLink>,
     /// Whether the crawl before this one did not have it.
     pub(super) is_new: bool,
 }
@@ -29,13 +29,13 @@ pub(in crate::web) struct Target {
     is_on_the_web: bool,
 }
 
-impl Finding {
+impl FindingView {
     pub(super) fn new(
         connection: &Connection,
-        found: audit::Finding,
+        found: Finding,
         is_new: bool,
     ) -> rusqlite::Result<Self> {
-        let audit::Finding { target, problem, fix, mut sources, place } = found;
+        let Finding { target, problem, fix, links: mut sources, position: place } = found;
         sources.sort_by(|a, b| a.page.cmp(&b.page));
         Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources, is_new })
     }
@@ -51,7 +51,7 @@ impl Finding {
     }
 
     /// The links to its target of one page after another.
-    pub(in crate::web) fn by_page(&self) -> impl Iterator<Item = &[Source]> {
+    pub(in crate::web) fn by_page(&self) -> impl Iterator<Item = &[FaultyLink]> {
         self.sources.chunk_by(|a, b| a.page == b.page)
     }
 
@@ -63,22 +63,17 @@ impl Finding {
 }
 
 impl Target {
-    /// A file's name may hold `#` too, so a fragment begins only after the longest address that
-    /// the crawl requested.
     pub(super) fn new(connection: &Connection, target: &str) -> rusqlite::Result<Self> {
-        let new = |address: &str, fragment: &str, is_on_the_web| Self {
+        let known = split_target(connection, target)?;
+        let (address, fragment) = known.unwrap_or((target, ""));
+        let is_requested = connection
+            .prepare_cached("SELECT 1 FROM Resources WHERE Url = ?")?
+            .exists([address])?;
+        Ok(Self {
             address: address.to_owned(),
             fragment: fragment.to_owned(),
-            is_on_the_web,
-        };
-        let mut known = connection.prepare_cached("SELECT 1 FROM Resources WHERE Url = ?")?;
-        let splits = target.rmatch_indices('#').map(|(at, _)| (&target[..at], &target[at + 1..]));
-        for (address, fragment) in [(target, "")].into_iter().chain(splits) {
-            if known.exists([address])? {
-                return Ok(new(address, fragment, true));
-            }
-        }
-        Ok(new(target, "", Address::of(target).is_web()))
+            is_on_the_web: is_requested || Address::of(address).is_web(),
+        })
     }
 
     /// Whether this is its address, with any fragment.
@@ -100,7 +95,7 @@ impl Target {
 
 /// A line for each page, with its links to one target.
 pub(in crate::web) fn linking_pages<'a>(
-    pages: impl Iterator<Item = &'a [Source]>,
+    pages: impl Iterator<Item = &'a [FaultyLink]>,
     links: Links<'_>,
 ) -> Markup {
     html! { @for sources in pages { small {
@@ -112,10 +107,10 @@ pub(in crate::web) fn linking_pages<'a>(
 }
 
 /// A link's text and place, each part after a space.
-pub(in crate::web) fn how_linked(source: &Source, links: Links<'_>) -> Markup {
+pub(in crate::web) fn how_linked(source: &FaultyLink, links: Links<'_>) -> Markup {
     html! {
         @if !source.text.is_empty() { " " q dir="auto" { (text(&source.text)) } }
         @if let Some(via) = &source.via { " via " (links.address(via)) }
-        (Written::new(&source.href, source.place))
+        (Written::new(&source.href, source.position))
     }
 }

@@ -3,11 +3,10 @@
 use maud::{Markup, html};
 
 use super::{
-    Audited, FINDINGS_EXPORTED, FINDINGS_SHOWN, Finding, Findings, SEVERITIES, linking_pages,
+    AuditView, FINDINGS_EXPORTED, FINDINGS_SHOWN, FindingView, Findings, SEVERITIES, linking_pages,
 };
-use crate::Report;
+use crate::audit::{Audit, FaultyLink};
 use crate::counts::{counted, grouped};
-use crate::query::audit::Source;
 use crate::web::html::paging::Paging;
 use crate::web::html::{Links, capitalised, sentence};
 
@@ -35,7 +34,9 @@ impl<'a> Selection<'a> {
     pub(in crate::web) fn card(self) -> Markup {
         let audits = self.findings.audits.iter().map(|audited| (audited, self.of(audited)));
         let (clean, found): (Vec<_>, Vec<_>) = audits.partition(|(_, found)| found.is_empty());
-        let is_perfect = found.is_empty() && self.findings.unchecked.is_empty();
+        let is_perfect = found.is_empty()
+            && self.findings.unchecked.is_empty()
+            && self.findings.exceptions.is_empty();
         let passed = |label: &str, is_partial: bool| {
             let names = clean.iter().filter(|(it, _)| it.is_partial() == is_partial);
             let names: Vec<String> = names.map(|(it, _)| it.name()).collect();
@@ -53,13 +54,14 @@ impl<'a> Selection<'a> {
                 }
                 (passed(if is_perfect { "Every audit passed" } else { "Passed" }, false))
                 (passed("Nothing found in what was checked", true))
+                @for line in &self.findings.exceptions { p.caption.exception { (sentence(line)) } }
                 (self.findings.unchecked)
             }
         }
     }
 
     /// One audit's findings in full.
-    pub(in crate::web) fn page(self, audited: &Audited, paging: &Paging<'_>) -> Markup {
+    pub(in crate::web) fn page(self, audited: &AuditView, paging: &Paging<'_>) -> Markup {
         let found = self.of(audited);
         html! {
             h2 { "Findings " span.count.(audited.tone()) { (grouped(found.len())) } }
@@ -70,10 +72,11 @@ impl<'a> Selection<'a> {
             }
             (self.list(audited, paging.shown(found.iter().copied())))
             (paging.links(found.len(), ""))
+            @for line in &self.findings.exceptions { p.caption.exception { (sentence(line)) } }
         }
     }
 
-    fn of(self, audited: &Audited) -> Vec<&Finding> {
+    fn of(self, audited: &AuditView) -> Vec<&FindingView> {
         audited.findings.iter().filter(|it| it.places().any(|url| self.holds(url))).collect()
     }
 
@@ -81,7 +84,7 @@ impl<'a> Selection<'a> {
         self.folder.is_empty() || self.findings.folders.holding(url) == self.folder
     }
 
-    fn audit(self, audited: &Audited, found: &[&Finding]) -> Markup {
+    fn audit(self, audited: &AuditView, found: &[&FindingView]) -> Markup {
         let name = audited.audit.name();
         let new = found.iter().filter(|it| it.is_new).count();
         let room = if self.links.is_served() { FINDINGS_SHOWN } else { FINDINGS_SHOWN_IN_EXPORT };
@@ -91,7 +94,8 @@ impl<'a> Selection<'a> {
             details.audit id=(name) open[audited.is_error()] {
                 summary {
                     strong { (capitalised(&audited.name())) } " "
-                    span.muted { (sentence(audited.audit.question())) } " "
+                    span.muted { (sentence(audited.audit.report.question())) } " "
+                    @if audited.is_warning { span.muted { "(not failing)" } " " }
                     @if new > 0 { span.count.new { (grouped(new)) " new" } " " }
                     span.count.(audited.tone()) { (grouped(found.len())) }
                 }
@@ -110,19 +114,19 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn list<'b>(self, audited: &Audited, found: impl Iterator<Item = &'b Finding>) -> Markup {
+    fn list<'b>(self, audited: &AuditView, found: impl Iterator<Item = &'b FindingView>) -> Markup {
         html! { ul.found { @for finding in found {
             li { (finding.target.link(self.links)) " " (finding.problem()) (self.sources(audited, finding)) }
         } } }
     }
 
     /// The pages that link to a finding's target, those in the chosen folder first.
-    fn sources(self, audited: &Audited, finding: &Finding) -> Markup {
-        let mut pages: Vec<&[Source]> = finding.by_page().collect();
+    fn sources(self, audited: &AuditView, finding: &FindingView) -> Markup {
+        let mut pages: Vec<&[FaultyLink]> = finding.by_page().collect();
         pages.sort_by_cached_key(|links| !self.holds(&links[0].page));
         let room = if self.links.is_served() { PAGES_SHOWN } else { PAGES_SHOWN_IN_EXPORT };
         let (shown, rest) = pages.split_at(room.min(pages.len()));
-        let lines = |pages: &[&[Source]]| linking_pages(pages.iter().copied(), self.links);
+        let lines = |pages: &[&[FaultyLink]]| linking_pages(pages.iter().copied(), self.links);
         let more = format!("and {}", counted(rest.len(), "more page"));
         let view = self.links.to(&finding.target.address, &finding.target.fragment);
         html! {
@@ -149,10 +153,8 @@ pub(in crate::web) fn cut_off(count: usize, command: &str) -> Markup {
 }
 
 /// Why an audit's findings matter and how to mend them, as its header says.
-pub(in crate::web) fn advice(audit: &Report) -> Markup {
+pub(in crate::web) fn advice(audit: &Audit) -> Markup {
     html! {
-        dl.advice { @for name in ["Why", "Mend"] {
-            @if let Some(text) = audit.paragraph(name) { dt { (name) } dd { (text) } }
-        } }
+        dl.advice { @for (heading, text) in audit.advice() { dt { (heading) } dd { (text) } } }
     }
 }

@@ -1,14 +1,21 @@
 //! Crawled text and crawlite's own messages, made fit to show.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use maud::{Markup, html};
+use regex::Regex;
 use unicode_width::UnicodeWidthChar;
 
 use crate::table::strip_controls;
 
 /// Of a title or an address. Longer ones are junk, and would push everything else off the screen.
 const MAX_WIDTH: usize = 300;
+
+/// What a message shows as code: text in backticks, and a flag with any address after it.
+static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"`[^`]*`|\B--[a-z][a-z0-9-]*( https?://\S*[^\s.])?").expect("a valid pattern")
+});
 
 /// Crawled text for one line.
 pub(in crate::web) fn text(crawled: &str) -> String {
@@ -34,11 +41,11 @@ pub(in crate::web) fn sentence(message: &str) -> Markup {
     if !message.ends_with(['.', '?']) {
         message.push('.');
     }
-    html! {
-        @for (position, part) in message.split('`').enumerate() {
-            @if position % 2 == 1 { code { (part) } } @else { (part) }
-        }
-    }
+    let ends =
+        CODE.find_iter(&message).map(|code| Some(code.as_str().trim_matches('`'))).chain([None]);
+    html! { @for (prose, code) in CODE.split(&message).zip(ends) {
+        (prose) @if let Some(code) = code { code { (code) } }
+    } }
 }
 
 pub(in crate::web) fn capitalised(text: &str) -> String {

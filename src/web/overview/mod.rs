@@ -5,6 +5,8 @@ mod cloud;
 mod drawing;
 mod graph;
 
+use std::path::Path;
+
 use maud::{Markup, html};
 use rusqlite::{Connection, OptionalExtension};
 
@@ -13,9 +15,11 @@ use self::cloud::Cloud;
 use self::graph::Graph;
 use super::findings::{Findings, Selection};
 use super::html::{Links, layout, moment, no_pages, readable, text, tile};
+use crate::audit::Plan;
 use crate::counts::{counted, grouped};
+use crate::export::Exported;
 use crate::store::{self, LastCrawl};
-use crate::{Database, Error};
+use crate::{Database, Error, whole_file};
 
 pub(super) struct Overview {
     /// The start page's title, or else the source.
@@ -37,13 +41,21 @@ struct Totals {
     distinct_words: i64,
 }
 
-/// The overview with its findings in full, as one HTML file that needs nothing else.
-pub(crate) fn standalone_page(database: &Database) -> Result<String, Error> {
-    let overview = Overview::of(database)?;
-    let crawl = database.last_crawl()?;
-    let site = database.site()?;
-    let content = overview.render(&Findings::of(database)?, Links::Standalone(&site));
-    Ok(layout::standalone(&overview.name, crawl.map(|it| it.ending), content))
+impl Database {
+    /// Writes the overview as one HTML page that needs no other file. It has every audit's findings,
+    /// less those that the plan lets pass.
+    pub fn export_html(&self, path: impl AsRef<Path>, plan: &Plan) -> Result<Exported, Error> {
+        let _snapshot = self.snapshot()?;
+        let (overview, findings) = (Overview::of(self)?, Findings::of(self, plan)?);
+        let content = overview.render(&findings, Links::Standalone(&self.site()?));
+        let page = layout::standalone(
+            &overview.name,
+            self.last_crawl()?.map(|crawl| crawl.ending),
+            content,
+        );
+        whole_file::write_text(path.as_ref(), self.path(), &page)?;
+        Ok(Exported::new("the overview and findings", findings.exceptions))
+    }
 }
 
 impl Overview {

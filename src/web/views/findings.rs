@@ -3,12 +3,12 @@
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 
-use crate::query::audit;
+use crate::Error;
+use crate::audit::Audit;
 use crate::web::findings::{Selection, Unchecked, advice, in_words};
 use crate::web::html::{Links, capitalised, href, readable};
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
-use crate::{Error, Report};
 
 const FINDINGS_PER_PAGE: usize = 100;
 
@@ -23,8 +23,9 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let (subject, content) = match visit.get("audit") {
         "" => ("Findings".to_owned(), selection.card()),
         name => {
-            let audit = audit::named(name).map_err(Problem::not_found)?;
-            (capitalised(&in_words(&audit)), of_audit(visit, selection, &audit)?)
+            let own = findings.audit(name).map(|found| &found.audit);
+            let audit = own.map_or_else(|| Audit::named(name), Ok).map_err(Problem::not_found)?;
+            (capitalised(&in_words(audit.name())), of_audit(visit, selection, audit)?)
         }
     };
     let title = match folder {
@@ -39,10 +40,10 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     Ok(visit.frame(&title).around(content).into_response())
 }
 
-fn of_audit(visit: &Visit<'_>, selection: Selection<'_>, audit: &Report) -> Result<Markup, Error> {
+fn of_audit(visit: &Visit<'_>, selection: Selection<'_>, audit: &Audit) -> Result<Markup, Error> {
     let audited = selection.findings.audit(audit.name());
-    let unchecked = Unchecked::of(&visit.database.evidence()?, std::slice::from_ref(audit));
-    let argument = audit.tag("Audit argument").unwrap_or_default();
+    let unchecked = Unchecked(visit.database.gaps_of_report(&audit.report)?);
+    let argument = audit.argument.as_deref().unwrap_or_default();
     let report = href(&format!("/reports/{}", audit.name()), &[("arg", argument)]);
     Ok(html! {
         (advice(audit))
@@ -52,6 +53,8 @@ fn of_audit(visit: &Visit<'_>, selection: Selection<'_>, audit: &Report) -> Resu
             }
             (unchecked)
         }
-        p.caption { a href=(report) { "Open the report" } " for the whole site as a table, or to download it." }
+        @if audit.report.is_built_in() {
+            p.caption { a href=(report) { "Open the report" } " for the whole site as a table, or to download it." }
+        }
     })
 }

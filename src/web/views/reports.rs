@@ -4,6 +4,7 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use super::form::{self, or_inline};
+use crate::audit::Audit;
 use crate::counts::counted;
 use crate::web::download;
 use crate::web::findings::{Unchecked, advice};
@@ -63,7 +64,10 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
             return Err(Problem::bad_request(format!("this report needs a {kind}; add `?arg=`")));
         }
         return Ok(download::csv(report.name(), |rows| {
-            visit.database.report(&report, argument.as_slice(), rows).map(drop)
+            visit
+                .database
+                .report_under(&visit.plan()?, &report, argument.as_slice(), rows)
+                .map(drop)
         })?);
     }
     let (status, results) = or_inline(match missing {
@@ -73,7 +77,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let content = html! {
         p.crumbs { a href="/reports" { "Reports" } " / " (report.name()) }
         h1 { (sentence(report.question())) }
-        @if is_audit(&report) { (advice(&report)) }
+        @if let Ok(audit) = Audit::named(report.name()) { (advice(audit)) }
         @if let Some(kind) = report.argument() {
             form.ask action={ "/reports/" (report.name()) } autocomplete="off" {
                 label for="arg" { (capitalised(&kind.to_lowercase())) }
@@ -99,9 +103,10 @@ fn prompt(kind: &str) -> Markup {
 fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result<Markup, Error> {
     let paging = visit.paging("p", ROWS_PER_PAGE);
     let mut rows = Rows::new(paging.range(), usize::MAX);
-    let hints = visit.database.report(report, argument.as_slice(), &mut rows)?;
-    let (unchecked, can_judge) = unchecked(visit, report)?;
-    if !can_judge {
+    let hints =
+        visit.database.report_under(&visit.plan()?, report, argument.as_slice(), &mut rows)?;
+    let unchecked = Unchecked(visit.database.gaps_of_report(report)?);
+    if unchecked.0.iter().any(|gap| !gap.unrun.is_empty()) {
         return Ok(html! { section.card { (unchecked) } });
     }
     let csv = format!("/reports/{}.csv", report.name());
@@ -121,17 +126,6 @@ fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result
         }
         @if !unchecked.is_empty() { section.card.after { (unchecked) } }
     })
-}
-
-/// What a report that passes judgement leaves open, and whether it can judge this crawl at all.
-fn unchecked(visit: &Visit<'_>, report: &Report) -> Result<(Unchecked, bool), Error> {
-    let audits = match report.name() {
-        "summary" | "folders" => &[],
-        _ if is_audit(report) => std::slice::from_ref(report),
-        _ => return Ok((Unchecked::default(), true)),
-    };
-    let evidence = visit.database.evidence()?;
-    Ok((Unchecked::of(&evidence, audits), evidence.lack(report).is_none()))
 }
 
 fn why_empty(report: &Report, unchecked: &Unchecked) -> Markup {
@@ -155,7 +149,7 @@ fn source(report: &Report, argument: Option<&str>) -> Markup {
                 @let (statement, comment) = line.split_at(line.find("--").unwrap_or(line.len()));
                 (statement) @if !comment.is_empty() { span.muted { (comment) } }
             } } }
-            @if argument.is_some() || report.argument().is_none() {
+            @if !report.takes_findings() && (argument.is_some() || report.argument().is_none()) {
                 a.button.quiet href=(edit) { "Edit in the SQL box" }
             }
         }

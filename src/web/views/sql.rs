@@ -109,7 +109,7 @@ fn wants_argument(visit: &Visit<'_>) -> bool {
 }
 
 fn prepare<'a>(visit: &'a Visit<'_>) -> Result<sql::Statement<'a>, Error> {
-    sql::prepare(visit.database.connection(), visit.database.path(), visit.get("q"))
+    visit.database.session().prepare(visit.get("q"))
 }
 
 /// As a report, so that `:word` and `:page` mean what they do in one. Returns its hints.

@@ -83,8 +83,9 @@ fn an_exact_ignore_looks_at_one_thing_and_every_rule_is_counted() {
     assert_eq!(targets(&scratch, &["site", "--ignore-page", "404"]), ["nope.html"]);
     assert_eq!(targets(&scratch, &["site", "--ignore-target", "404|nope"]), ["gone.html"]);
     assert!(targets(&scratch, &["site", "orphans", "--ignore-page", "404"]).is_empty());
-    let said = scratch.ok(&["check", "site", "--exclude", "404", "--ignore-page", "x^"]).stderr;
-    assert!(said.contains("--exclude '404' dropped 2 findings, 1 for a status"), "{said}");
+    let said =
+        scratch.ok(&["check", "site", "--ignore-target", "html", "--ignore-page", "x^"]).stderr;
+    assert!(said.contains("--ignore-target 'html' dropped 2 findings"), "{said}");
     assert!(said.contains("--ignore-page 'x^' dropped nothing"), "{said}");
 }
 

@@ -106,14 +106,9 @@ fn a_named_database_keeps_the_crawl_and_the_usual_one_is_left_alone() {
 }
 
 #[test]
-fn exclude_drops_findings_and_crawl_exclude_drops_requests() {
+fn exclude_keeps_addresses_from_being_requested_as_in_a_crawl() {
     let scratch = faulty_site();
-    let dropped = scratch.ok(&["check", "site", "--exclude", "old|guide"]).stderr;
-    assert!(
-        dropped.contains("Read 2 pages") && dropped.contains("dropped 2 findings"),
-        "{dropped}"
-    );
-    let unread = scratch.ok(&["check", "site", "--crawl-exclude", "old|guide"]).stderr;
+    let unread = scratch.ok(&["check", "site", "--exclude", "old|guide"]).stderr;
     assert!(unread.contains("left out 2 link targets"), "{unread}");
 }
 

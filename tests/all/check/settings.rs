@@ -41,11 +41,13 @@ fn flags_beat_the_file_and_the_file_beats_stored_options() {
 }
 
 #[test]
-fn exclude_keeps_the_meaning_of_its_section() {
+fn exclude_is_a_key_of_the_crawl() {
     let scratch = faulty_site();
-    scratch.write("crawlite.toml", "[crawl]\nexclude = '^guide'\n[check]\nexclude = ['404']");
+    scratch.write("crawlite.toml", "[crawl]\nexclude = '^guide'\n[check]\nignore-target = ['old']");
     let said = scratch.ok(&["check", "site"]).stderr;
     assert!(said.contains("Read 1 page ") && said.contains("dropped 1 finding"), "{said}");
+    scratch.write("crawlite.toml", "[check]\nexclude = ['404']");
+    assert!(scratch.error(&["check", "site"]).contains("crawlite.toml:2: 'exclude' belongs under"));
 }
 
 #[test]

@@ -40,8 +40,11 @@ fn refused(scratch: &Scratch, flags: &[&str]) -> String {
 fn a_login_form_in_place_of_the_start_page_costs_no_page() {
     let (server, scratch) = crawled_site();
     server.set("/", Reply::html(LOGIN));
+    assert!(refused(&scratch, &[]).contains("shows only a login form"));
+    server.set("/", Reply::html("Members only"));
     assert!(refused(&scratch, &[]).contains("of its 41 stored pages, 40 would be deleted"));
 
+    server.set("/", Reply::html(LOGIN));
     scratch.ok(&["crawl", "--replace"]);
     assert_eq!(server.local(scratch.pages()), ["/"]);
 }

@@ -143,7 +143,7 @@ fn a_fragment_is_judged_where_a_browser_ends_up() {
 
     server.set("/wrong", Reply::redirect("/new#setup"));
     scratch.ok(&["crawl"]);
-    assert_eq!(server.local(scratch.sql(query)), expected[1..]);
+    assert_eq!(server.local(scratch.rows(&["sql", query])), expected[1..]);
 }
 
 #[test]

@@ -99,9 +99,9 @@ fn check_gives_one_finding_per_target_with_its_sources_and_a_likely_fix() {
 }
 
 #[test]
-fn findings_can_be_excluded_and_audits_chosen() {
+fn findings_can_be_ignored_and_audits_chosen() {
     let scratch = site_with_faults();
-    scratch.ok(&["check", "--exclude", "^About|png", "--exclude", "html#instal"]);
+    scratch.ok(&["check", "--ignore-target", "^About|png", "--ignore-target", "html#instal"]);
     scratch.ok(&["check", "orphans", "large-pages", "slow-pages"]);
     assert!(scratch.exits(1, &["check", "title-problems"]).stdout.contains("missing"));
     assert_eq!(scratch.exits(1, &["check", "-n", "1", "-f", "jsonl"]).stdout.lines().count(), 1);

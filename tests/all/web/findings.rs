@@ -51,7 +51,7 @@ fn every_view_that_finds_nothing_says_what_was_not_checked_and_how_to_check_it()
     }
     let overview = served.get("/");
     assert_eq!(overview.texts(".tile")[3], "Errors 0 in what was checked");
-    assert!(overview.text(".unchecked").contains("Not run: deep pages, unreachable."));
+    assert!(overview.text(".unchecked").contains("Not run: unreachable, deep pages."));
     assert_eq!(served.get("/page?url=b.html").texts(".tile")[1], "Clicks – not checked");
 
     for path in ["/reports/unreachable", "/findings?audit=unreachable"] {

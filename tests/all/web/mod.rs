@@ -1,6 +1,7 @@
 //! `serve`, and the files that `export` makes of the same parts.
 
 mod addresses;
+mod agreement;
 mod chromium;
 mod exports;
 mod files;

@@ -137,7 +137,11 @@ fn every_report_shows_its_sql_and_the_rows_of_the_command_line() {
         assert_eq!(page.text("pre"), report.sql().split_whitespace().collect::<Vec<_>>().join(" "));
         assert_eq!(served.get(&format!("{path}.csv?arg={argument}")).body, csv);
         assert_eq!(page.texts("tbody tr").len(), csv.lines().count() - 1, "{path}");
-        assert_eq!(served.get(&page.hrefs(".source a")[0]).texts("td"), page.texts("td"), "{path}");
+        match &page.hrefs(".source a")[..] {
+            [sql_box] => assert_eq!(served.get(sql_box).texts("td"), page.texts("td"), "{path}"),
+            // Its SQL needs the findings that only a report is given.
+            _ => assert_eq!(report.name(), "finding-changes"),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::counts::{counted, grouped};
 use crate::web::findings::{
-    Audited, FINDINGS_EXPORTED, Finding, Findings, cut_off, how_linked, linking_pages,
+    AuditView, FINDINGS_EXPORTED, FindingView, Findings, cut_off, how_linked, linking_pages,
 };
 use crate::web::html::{Links, href};
 use crate::web::visit::Visit;
@@ -15,16 +15,16 @@ const PROBLEMS_PER_PAGE: usize = 100;
 pub(super) struct Problems<'a> {
     url: &'a str,
     /// The gravest first, and among equals those about the address itself.
-    found: Vec<(&'a Audited, &'a Finding)>,
+    found: Vec<(&'a AuditView, &'a FindingView)>,
     /// The audits that found fault with it in the crawl before this one only.
-    fixed: Vec<&'a Audited>,
+    fixed: Vec<&'a AuditView>,
     findings: &'a Findings,
 }
 
 impl<'a> Problems<'a> {
     /// Of an address, or of an address and a fragment.
     pub(super) fn of(findings: &'a Findings, url: &'a str) -> Self {
-        let concerns = |finding: &Finding| {
+        let concerns = |finding: &FindingView| {
             let mut sources = finding.sources.iter();
             finding.target.address == url
                 || finding.target.is(url)
@@ -86,7 +86,7 @@ impl<'a> Problems<'a> {
     }
 
     /// This page's own links to the finding's target.
-    fn links_to(&self, finding: &Finding) -> Markup {
+    fn links_to(&self, finding: &FindingView) -> Markup {
         let own = finding.sources.iter().filter(|source| source.page == self.url);
         html! { @for how in own.map(|source| how_linked(source, Links::Served)) {
             @if !how.0.is_empty() { small { "Linked as" (how) } }
@@ -96,7 +96,7 @@ impl<'a> Problems<'a> {
 
 /// The pages whose links are at fault, which need not be all that link to the target. A browser
 /// unfolds them when a link leads to their id.
-fn all_pages(audited: &Audited, finding: &Finding) -> Markup {
+fn all_pages(audited: &AuditView, finding: &FindingView) -> Markup {
     let (name, count) = (audited.audit.name(), finding.by_page().count());
     html! { @if count > 0 {
         details {
@@ -110,7 +110,7 @@ fn all_pages(audited: &Audited, finding: &Finding) -> Markup {
 }
 
 /// An audit's name, which leads to why it matters and how to mend what it finds.
-fn label(audited: &Audited) -> Markup {
+fn label(audited: &AuditView) -> Markup {
     let view = href("/findings", &[("audit", audited.audit.name())]);
-    html! { a.count.(audited.tone()) href=(view) title=[audited.audit.paragraph("Mend")] { (audited.name()) } }
+    html! { a.count.(audited.tone()) href=(view) title=[&audited.audit.mend] { (audited.name()) } }
 }

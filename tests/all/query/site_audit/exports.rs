@@ -75,10 +75,10 @@ fn the_workbook_has_a_summary_and_a_sheet_for_each_audit_with_findings() {
     let summary = sheet("Summary").join("\n");
     for line in [
         "broken-links|1|error|A visitor who",
-        "\nlarge-pages|0|notice|\n",
+        "\nlarge-pages|0|notice||0\n",
         "unreachable||warning|Not checked: there is no start page",
         "Not checked|||1 link target on other hosts",
-        "\nPages|||1\n",
+        "\nPages|||1|\n",
     ] {
         assert!(summary.contains(line), "{line}: {summary}");
     }

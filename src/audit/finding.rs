@@ -1,0 +1,139 @@
+//! A finding: all that one audit has against one target.
+
+use rusqlite::Connection;
+
+/// Once the problem of a linked target is this long, no more are added to it.
+const MAX_PROBLEM_BYTES: usize = 200;
+
+/// All that an audit has against one target.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The address, page or anchor at fault.
+    pub target: String,
+    /// What is wrong with it.
+    pub problem: String,
+    /// What the links probably should say.
+    pub fix: Option<String>,
+    /// Empty if the fault is in the target itself.
+    pub links: Vec<FaultyLink>,
+    /// Where in the target itself the fault stands, if that is known.
+    pub position: Option<Position>,
+}
+
+/// A link to a finding's target.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct FaultyLink {
+    /// The page or stylesheet that has it.
+    pub page: String,
+    /// Its text, or empty.
+    pub text: String,
+    /// The address that it names, if that only redirects to the target.
+    pub via: Option<String>,
+    /// The address as the page writes it, or empty if that is not stored.
+    pub href: String,
+    /// Where it stands in the page.
+    pub position: Option<Position>,
+}
+
+/// A place in a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Position {
+    /// From 1.
+    pub line: u32,
+    /// From 1, counting characters.
+    pub col: Option<u32>,
+}
+
+/// One place where a finding stands.
+#[derive(Debug, Clone, Copy)]
+pub struct Occurrence<'a> {
+    /// The finding.
+    pub finding: &'a Finding,
+    /// `None` if the fault is in the target itself.
+    pub link: Option<&'a FaultyLink>,
+}
+
+impl<'a> Occurrence<'a> {
+    /// The page on which it has to be mended.
+    pub fn page(self) -> &'a str {
+        self.link.map_or(&self.finding.target, |link| &link.page)
+    }
+
+    /// Where in that page.
+    pub fn position(self) -> Option<Position> {
+        self.link.map_or(self.finding.position, |link| link.position)
+    }
+
+    pub(super) fn fault(self) -> Fault<'a> {
+        Fault {
+            target: &self.finding.target,
+            via: self.link.and_then(|link| link.via.as_deref()),
+            linking_page: self.link.map(|link| link.page.as_str()),
+        }
+    }
+}
+
+/// What is remembered of an occurrence, in a baseline or from before a refresh.
+#[derive(Clone, Copy)]
+pub(super) struct Fault<'a> {
+    pub(super) target: &'a str,
+    pub(super) via: Option<&'a str>,
+    pub(super) linking_page: Option<&'a str>,
+}
+
+impl Finding {
+    /// Where it stands: at each of its links, or else in the target itself.
+    pub fn occurrences(&self) -> impl Iterator<Item = Occurrence<'_>> {
+        let own = self.links.is_empty().then_some(None);
+        self.links.iter().map(Some).chain(own).map(move |link| Occurrence { finding: self, link })
+    }
+
+    /// Roughly the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let of_link = |FaultyLink { page, text, via, href, .. }: &FaultyLink| {
+            size_of::<FaultyLink>()
+                + page.len()
+                + text.len()
+                + href.len()
+                + via.as_ref().map_or(0, String::len)
+        };
+        let texts =
+            self.target.len() + self.problem.len() + self.fix.as_ref().map_or(0, String::len);
+        size_of::<Self>() + texts + self.links.iter().map(of_link).sum::<usize>()
+    }
+
+    /// Adds another row about the same target.
+    pub(super) fn absorb(&mut self, other: Self) {
+        // An audit of one's own may word the problem anew for each of thousands of linking pages.
+        let has_room = other.links.is_empty() || self.problem.len() < MAX_PROBLEM_BYTES;
+        let is_said = || match other.links.is_empty() {
+            true => self.problem == other.problem,
+            false => self.problem.contains(&other.problem),
+        };
+        if has_room && !is_said() {
+            self.problem.extend(["; ", &other.problem]);
+        }
+        // One link may have two problems.
+        if self.links.last() != other.links.last() {
+            self.links.extend(other.links);
+        }
+    }
+}
+
+/// A target as an address that the crawl has met, and a fragment, which may be empty. A file's name
+/// may hold `#` too, so a fragment begins only after the longest such address.
+pub(crate) fn split_target<'a>(
+    connection: &Connection,
+    target: &'a str,
+) -> rusqlite::Result<Option<(&'a str, &'a str)>> {
+    let mut known = connection.prepare_cached("SELECT 1 FROM _Addresses WHERE Url = ?")?;
+    let splits = target.rmatch_indices('#').map(|(at, _)| (&target[..at], &target[at + 1..]));
+    for (address, fragment) in [(target, "")].into_iter().chain(splits) {
+        if known.exists([address])? {
+            return Ok(Some((address, fragment)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,169 @@
+//! Detects the gaps in which pages were read.
+
+use rusqlite::OptionalExtension;
+
+use super::facts::{Detected, Facts};
+use crate::Ending;
+use crate::counts::{counted, grouped};
+use crate::site::SiteKind;
+
+/// Fewer links than this may well be meant to end at one page.
+const MIN_ALIKE: i64 = 3;
+
+/// Each address that was asked for as a page and where it ends, without the hops on the way.
+const LINK_ENDS: &str = "(
+    SELECT Link, Target FROM (SELECT Link, Target FROM _RedirectEnds UNION ALL SELECT Url, Url FROM Pages)
+    WHERE Link NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL))";
+
+/// The addresses that show a login form, or redirect to one, and are not named like one themselves.
+const BEHIND_LOGIN: &str = "(
+    SELECT Link, Target FROM _RedirectEnds UNION ALL SELECT Url, Url FROM _PageFacts WHERE IsLoginForm)
+    WHERE (IS_LOGIN_ADDRESS(Target) OR (SELECT IsLoginForm FROM _PageFacts WHERE Url = Target))
+      AND NOT IS_LOGIN_ADDRESS(Link)
+      AND Link NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL)";
+
+pub(super) fn imported_pages(crawl: &Facts<'_>) -> Detected {
+    let text = "its pages were imported, not requested; crawl the site itself";
+    Ok((!crawl.has("Resources")?).then(|| text.to_owned()))
+}
+
+pub(super) fn early_ending(crawl: &Facts<'_>) -> Detected {
+    let text = match crawl.ending() {
+        Some(Ending::Interrupted) => {
+            "the crawl is running or was interrupted, so part of the site is unread; \
+             `crawlite crawl` resumes it"
+        }
+        Some(Ending::Limited) => {
+            "the crawl stopped at --max-pages, so only part of the site is checked; raise the limit"
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(text.to_owned()))
+}
+
+pub(super) fn older_format(crawl: &Facts<'_>) -> Detected {
+    let rows = "Pages JOIN Resources USING (Url) WHERE Indexable IS NULL AND Status = 200";
+    crawl.tell(rows, "page", |pages| {
+        format!(
+            "an older crawlite read {pages}, without stylesheets, headings, metadata or line \
+             numbers, so those are not checked: crawl again"
+        )
+    })
+}
+
+pub(super) fn unfollowed_links(crawl: &Facts<'_>) -> Detected {
+    let text = "only the listed addresses were requested, not what their pages link to; crawl the \
+                site itself for that";
+    Ok((crawl.site.kind == SiteKind::List).then(|| text.to_owned()))
+}
+
+pub(super) fn faulty_list(crawl: &Facts<'_>) -> Detected {
+    let list = crawl.options.list.as_ref().filter(|list| list.faulty_lines > 0);
+    let lines = list.map(|list| counted(list.faulty_lines, "line"));
+    Ok(lines.map(|lines| format!("{lines} of the list could not be used; the crawl names them")))
+}
+
+pub(super) fn script_shells(crawl: &Facts<'_>) -> Detected {
+    crawl.tell("_PageFacts WHERE IsScriptShell", "page", |pages| {
+        format!("what scripts put into {pages} with no other content was not seen; add --render")
+    })
+}
+
+pub(super) fn troubled_pages(crawl: &Facts<'_>) -> Detected {
+    crawl.tell("(SELECT DISTINCT Url FROM _ScriptErrors)", "page", |pages| {
+        format!("scripts may have left {pages} unfinished; the report `script-errors` says why")
+    })
+}
+
+pub(super) fn skipped_addresses(crawl: &Facts<'_>) -> Detected {
+    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited', 'blocked', 'symlink')
+                AND NOT Broken";
+    crawl.tell(rows, "link target", |targets| {
+        format!("the crawl left out {targets}; the audit `skipped` says which and why")
+    })
+}
+
+pub(super) fn abandoned_hosts(crawl: &Facts<'_>) -> Detected {
+    let rows = "Resources WHERE ErrorKind = 'given-up'";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!(
+            "{hosts} stopped answering, which left {targets} unrequested; crawl again later, or \
+             with a higher --timeout"
+        )
+    })
+}
+
+pub(super) fn rate_limits(crawl: &Facts<'_>) -> Detected {
+    let rows = "Resources WHERE NOT Broken AND (ErrorKind = 'rate-limited' OR Status = 429)";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!(
+            "{hosts} limited the rate of requests for {targets}; crawl again with a lower --rate"
+        )
+    })
+}
+
+pub(super) fn firewalls(crawl: &Facts<'_>) -> Detected {
+    let rows = "Resources WHERE ErrorKind = 'blocked' AND Status <> 429";
+    let hosts = crawl.hosts(rows)?;
+    crawl.tell(rows, "link target", |targets| {
+        format!("a firewall at {hosts} blocked {targets}; have it let crawlite through, or try a browser")
+    })
+}
+
+pub(super) fn login_forms(crawl: &Facts<'_>) -> Detected {
+    crawl.tell(BEHIND_LOGIN, "link target", |targets| {
+        format!(
+            "a login form stands in for {targets}; pass a browser's cookie with -H 'Cookie: ...'"
+        )
+    })
+}
+
+/// A server that answers every address with one page, or one redirect, has no broken links.
+pub(super) fn one_page(crawl: &Facts<'_>) -> Detected {
+    if crawl.site.is_of_files() {
+        return Ok(None);
+    }
+    let query = format!(
+        "SELECT MIN(Target), COUNT(*), SUM(COUNT(*)) OVER ()
+         FROM (SELECT Target, (SELECT TextHash FROM _PageFacts WHERE Url = Target
+                               AND IsScriptShell IS NOT 1 AND NOT Forwards) AS TextHash
+               FROM {LINK_ENDS})
+         GROUP BY COALESCE(TextHash, Target) ORDER BY 2 DESC LIMIT 1"
+    );
+    let most = crawl.connection.query_row(&query, [], |row| row.try_into()).optional()?;
+    let (page, count, all): (String, i64, i64) = most.unwrap_or_default();
+    let is_most = count >= MIN_ALIKE && 2 * count > all && crawl.count(BEHIND_LOGIN)? < count;
+    Ok(is_most.then(|| {
+        format!(
+            "{} of {} end at one same page, such as {page}, which may stand in for the real ones; \
+             look at it in a browser",
+            grouped(count),
+            counted(all, "link target")
+        )
+    }))
+}
+
+pub(super) fn unfollowed_symlinks(crawl: &Facts<'_>) -> Detected {
+    crawl.tell("Resources WHERE ErrorKind = 'symlink'", "file", |files| {
+        format!(
+            "symbolic links that leave the folder kept {files} from being read; if you trust the \
+             folder, add --follow-symlinks"
+        )
+    })
+}
+
+pub(super) fn unread_sitemap(crawl: &Facts<'_>) -> Detected {
+    let has_file = crawl.site.has_sitemap_file;
+    let text = if crawl.options.no_sitemaps && (has_file || !crawl.site.is_of_files()) {
+        "sitemaps were not read; leave out --no-sitemaps"
+    } else if has_file && crawl.site.base_url.is_none() {
+        "sitemap.xml was not read; give the folder's address as --base-url"
+    } else {
+        return crawl.tell("_StartErrors WHERE Kind = 'sitemap'", "sitemap", |sitemaps| {
+            format!("{sitemaps} could not be read in full; the audit `skipped` says why")
+        });
+    };
+    Ok(Some(text.to_owned()))
+}

@@ -1,0 +1,178 @@
+//! Traces a link on a built page back to the line that its author wrote, for `--source-dir`.
+//!
+//! Generators rewrite both paths and links, each in its own way. So a line is named only if its file
+//! is the page's source and it holds a link that says the same; what a theme adds gets no line.
+
+mod links;
+mod route;
+
+use std::path::{Path, PathBuf};
+
+use hashbrown::{HashMap, HashSet};
+use walkdir::{DirEntry, WalkDir};
+
+use self::links::{Syntax, WrittenLink};
+use self::route::Route;
+use super::{FaultyLink, Location, Occurrence};
+use crate::site::{Address, Site, paths};
+use crate::{Database, Error, untrusted};
+
+const MAX_DOCUMENT_BYTES: u64 = 32_000_000;
+
+/// The documents of a folder, and their links.
+pub(super) struct SourceDir {
+    folder: PathBuf,
+    /// What the addresses of a live site's pages begin with. Empty for a crawled folder.
+    root_url: String,
+    documents: Vec<Document>,
+    /// The numbers of the documents, by the last segment of their route.
+    documents_by_name: HashMap<String, Vec<usize>>,
+    /// By the last segment and the fragment of their address, in the order of their documents.
+    links: HashMap<(String, String), Vec<(usize, WrittenLink)>>,
+}
+
+struct Document {
+    path: PathBuf,
+    route: Route,
+    /// Whether a page of the site is evidently made from it, so that it is no mere part.
+    has_page: bool,
+}
+
+impl SourceDir {
+    /// A file that cannot be read is passed over, since its links then merely get no line.
+    pub(super) fn read(folder: &Path, database: &Database, site: &Site) -> Result<Self, Error> {
+        let mut source_dir = Self::read_documents(folder, site);
+        let pages: Vec<String> = database.column("SELECT Url FROM Pages")?;
+        for page in pages {
+            if let Some(number) = only(source_dir.documents_of(source_dir.path_of(&page))) {
+                source_dir.documents[number].has_page = true;
+            }
+        }
+        Ok(source_dir)
+    }
+
+    fn read_documents(folder: &Path, site: &Site) -> Self {
+        let start = site.starts.first().map(|it| &it.page).filter(|it| Address::of(it).is_web());
+        let root_url = start.and_then(|it| it.rsplit_once('/')).unwrap_or_default().0.to_owned();
+        let (mut documents, mut documents_by_name) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        let mut all_links = HashMap::<_, Vec<_>>::new();
+        // Each linked folder is entered once, since links to links multiply.
+        let mut linked_folders = HashSet::new();
+        let is_authored = |entry: &DirEntry| {
+            let (name, path) = (entry.file_name().as_encoded_bytes(), entry.path());
+            let mut may_follow = || {
+                is_nearby(folder, path)
+                    && (path.is_file() || linked_folders.insert(path.canonicalize().ok()))
+            };
+            let is_left_out = name.starts_with(b".") || name == b"node_modules";
+            entry.depth() == 0 || (!is_left_out && (!entry.path_is_symlink() || may_follow()))
+        };
+        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in
+            entries.filter_entry(is_authored).flatten().filter(|it| it.file_type().is_file())
+        {
+            let path = entry.into_path();
+            let Some(syntax) = Syntax::of(&path) else { continue };
+            let Ok(bytes) = untrusted::read_file(&path, MAX_DOCUMENT_BYTES) else { continue };
+            for link in links::find(&encoding_rs::UTF_8.decode(&bytes).0, syntax) {
+                all_links.entry(key(&link.address)).or_default().push((documents.len(), link));
+            }
+            let route = Route::of_file(path.strip_prefix(folder).unwrap_or(&path));
+            documents_by_name.entry_ref(route.name()).or_default().push(documents.len());
+            documents.push(Document { path, route, has_page: false });
+        }
+        Self { folder: folder.to_owned(), root_url, documents, documents_by_name, links: all_links }
+    }
+
+    pub(super) fn find(&self, occurrence: Occurrence<'_>) -> Option<Location> {
+        let page = self.path_of(occurrence.page());
+        let documents = self.documents_of(page);
+        let location = |number: usize, position| Location {
+            path: self.documents[number].path.clone(),
+            position,
+        };
+        let Some(built) = occurrence.link else {
+            return only(documents).map(|number| location(number, None));
+        };
+        let alike = self.links.get(&key(&built.href)).map_or(&[][..], Vec::as_slice);
+        let link_in = |&number: &usize| {
+            let later = &alike[alike.partition_point(|it| it.0 < number)..];
+            let own = later.iter().take_while(|it| it.0 == number);
+            let same = own.filter(|(_, link)| is_same_link(link, built));
+            same.min_by_key(|(_, link)| !has_same_text(link, built))
+        };
+        // An included file, or a page with an address of its own choosing: then the link has to be
+        // one of a kind, both on the site and in the folder. Another page's source is out, since a
+        // baseline or a rule may have dropped that page's own link.
+        let anywhere = || {
+            let is_alone = occurrence.finding.links.len() == 1 && !built.text.is_empty();
+            let same = |it: &&(usize, WrittenLink)| {
+                is_alone && has_same_text(&it.1, built) && is_same_link(&it.1, built)
+            };
+            only(alike.iter().filter(same)).filter(|it| !self.documents[it.0].has_page)
+        };
+        let found = only(documents.iter().filter_map(link_in)).or_else(anywhere);
+        let found = found.map(|(number, link)| location(*number, Some(link.position)));
+        found.or_else(|| self.copied_file(page, built))
+    }
+
+    fn path_of<'a>(&self, page: &'a str) -> &'a str {
+        page.strip_prefix(&self.root_url).unwrap_or(page).trim_start_matches('/')
+    }
+
+    /// The documents that a page may have been made from.
+    fn documents_of(&self, page: &str) -> Vec<usize> {
+        let route = Route::of_file(Path::new(page));
+        let named = self.documents_by_name.get(route.name()).into_iter().flatten().copied();
+        let exact: Vec<usize> =
+            named.clone().filter(|&it| self.documents[it].route == route).collect();
+        match exact.is_empty() {
+            true => named.filter(|&it| self.documents[it].route.ends_like(&route)).collect(),
+            false => exact,
+        }
+    }
+
+    /// A stylesheet or an HTML file that the generator copied as it is.
+    fn copied_file(&self, page: &str, built: &FaultyLink) -> Option<Location> {
+        let is_below = !Address::of(page).is_web() && !page.split('/').any(|it| it == "..");
+        let path = Some(self.folder.join(page))
+            .filter(|path| is_below && is_nearby(&self.folder, path))?;
+        let text = String::from_utf8(untrusted::read_file(&path, MAX_DOCUMENT_BYTES).ok()?).ok()?;
+        let line = text.lines().nth(built.position?.line as usize - 1)?;
+        (!built.href.is_empty() && line.contains(&built.href))
+            .then_some(Location { path, position: built.position })
+    }
+}
+
+/// Whether a path in `folder` really is there or in the current folder, as a link to a project's
+/// README is.
+fn is_nearby(folder: &Path, path: &Path) -> bool {
+    path.strip_prefix(folder).is_ok_and(|inside| untrusted::stays_inside(folder, inside))
+        || untrusted::stays_inside(Path::new("."), path)
+}
+
+/// What stays of an address however a generator rewrites it.
+fn key(address: &str) -> (String, String) {
+    let fragment = address.split_once('#').unwrap_or_default().1;
+    (Route::of_link(address).name().to_owned(), paths::decode(fragment))
+}
+
+/// For two links with the same key. Where only the ends of their paths agree, their texts must too.
+fn is_same_link(written: &WrittenLink, built: &FaultyLink) -> bool {
+    let (written_route, built_route) =
+        (Route::of_link(&written.address), Route::of_link(&built.href));
+    written.address == built.href
+        || (written_route == built_route && !Address::of(&written.address).is_web())
+        || (written_route.ends_like(&built_route) && has_same_text(written, built))
+}
+
+/// Apart from markup and typographic quotes.
+fn has_same_text(written: &WrittenLink, built: &FaultyLink) -> bool {
+    let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
+    letters(&written.text) == letters(&built.text)
+}
+
+fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
+}

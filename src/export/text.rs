@@ -1,0 +1,68 @@
+//! Findings for people: each target once, with its likely fix and the pages to mend.
+
+use std::io::{self, Write};
+
+use super::{Shown, inert_line};
+use crate::audit::{FaultyLink, Finding, Position, Verdict};
+use crate::counts::counted;
+
+/// A link in a footer is on every page, and some of those tell where to look.
+const SHOWN_LINKS: usize = 10;
+
+pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
+    for &(result, findings) in shown.iter().filter(|it| !it.1.is_empty()) {
+        let audit = &result.audit;
+        let mark = if result.is_warning { ", not failing" } else { "" };
+        writeln!(out, "{} ({}{mark})", inert_line(audit.name()), result.severity.as_str())?;
+        for finding in findings {
+            writeln!(out, "  {}", headline(finding))?;
+            for line in details(finding, verdict, SHOWN_LINKS) {
+                writeln!(out, "      {line}")?;
+            }
+        }
+        for (heading, text) in audit.advice() {
+            writeln!(out, "  {heading}: {}", inert_line(text))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+pub(super) fn headline(finding: &Finding) -> String {
+    inert_line(&format!("{}: {}", located(&finding.target, finding.position), finding.problem))
+}
+
+/// The likely fix, and up to `most` of the pages that point at the target.
+pub(super) fn details(finding: &Finding, verdict: &Verdict, most: usize) -> Vec<String> {
+    let mut lines = Vec::from_iter(finding.fix.iter().map(|fix| format!("likely fix: {fix}")));
+    for occurrence in finding.occurrences().take(most) {
+        lines.extend(occurrence.link.map(|link| format!("from {}", describe(link))));
+        if let Some(written) = verdict.source_line(occurrence) {
+            let indent = if occurrence.link.is_some() { "  " } else { "" };
+            let file = located(&written.path.to_string_lossy(), written.position);
+            lines.push(format!("{indent}edit {file}"));
+        }
+    }
+    if finding.links.len() > most {
+        let pages = counted(finding.links.len() - most, "more page");
+        lines.push(format!("and {pages}, which -f csv lists"));
+    }
+    lines.iter().map(|it| inert_line(it)).collect()
+}
+
+/// Where a link stands, what it says, and its address as written.
+pub(super) fn describe(FaultyLink { page, text, via, href, position }: &FaultyLink) -> String {
+    let text = if text.is_empty() { String::new() } else { format!(" \"{text}\"") };
+    let href = if href.is_empty() { String::new() } else { format!(" -> {href}") };
+    let via = via.as_ref().map(|link| format!(" via {link}")).unwrap_or_default();
+    format!("{}{text}{href}{via}", located(page, *position))
+}
+
+/// `page:line:col`, as editors and terminals know it.
+pub(super) fn located(file: &str, position: Option<Position>) -> String {
+    match position {
+        Some(Position { line, col: Some(col) }) => format!("{file}:{line}:{col}"),
+        Some(Position { line, col: None }) => format!("{file}:{line}"),
+        None => file.to_owned(),
+    }
+}
