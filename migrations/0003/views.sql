@@ -31,7 +31,7 @@ DROP VIEW IF EXISTS _UnreadFragmentDocuments;
 DROP VIEW IF EXISTS _ListedAddresses;
 
 -- DuckDB parses every view of a file that it attaches. These three say what they did in format 2,
--- in SQL that both programs parse.
+-- in SQL that both programs parse, and with no two result columns of one name.
 
 DROP VIEW IF EXISTS _link_rows;
 CREATE VIEW _link_rows AS
@@ -42,7 +42,7 @@ JOIN _urls AS u ON u.id = l.link;
 
 DROP VIEW IF EXISTS LinkDetails;
 CREATE VIEW LinkDetails (Url, Link, Target, Kind, Text, Nofollow, Line, Col, Href) AS
-SELECT page.url, l.link_url, target.url,
+SELECT page.url AS page_url, l.link_url, target.url AS target_url,
        CAST(CASE l.kind WHEN 0 THEN 'link' WHEN 1 THEN 'frame' WHEN 2 THEN 'refresh'
                         WHEN 3 THEN 'image' WHEN 4 THEN 'script' WHEN 5 THEN 'style'
                         WHEN 6 THEN 'media' WHEN 7 THEN 'canonical' WHEN 8 THEN 'alternate'
