@@ -53,7 +53,8 @@ UPDATE _anchors SET viewer = (
     FROM _resources JOIN _urls USING (id)
     WHERE id = page AND content_type IS NOT 'text/html');
 
-ALTER TABLE _pages ADD COLUMN is_login_form INTEGER;
+-- How far the page is a login form, as src/page/login.rs numbers it.
+ALTER TABLE _pages ADD COLUMN login INTEGER;
 
 -- The fragments of a list's addresses. The last column is worked out when a crawl ends.
 ALTER TABLE _listed ADD COLUMN fragment TEXT;

@@ -81,8 +81,8 @@ impl Comparison {
         })
     }
 
-    /// Fills in what is new and what is fixed. `targets` are those of all the audit's findings,
-    /// since one that a rule or the baseline lets pass is not fixed.
+    /// Fills in what is new and what is fixed. `targets` include those that the baseline knows,
+    /// since such a finding is not fixed. What a rule ignores counts in neither crawl.
     pub(super) fn mark(
         &mut self,
         result: &mut AuditResult,
@@ -98,25 +98,31 @@ impl Comparison {
             only_now.extend(is_compared(audit).then(|| audit.name().to_owned()));
             return Ok(());
         };
-        let now = result.findings.iter().map(|finding| &finding.target);
-        result.new = now.filter(|target| !earlier.contains_key(*target)).cloned().collect();
-        for (target, links) in earlier.iter().filter(|(target, _)| !targets.contains(*target)) {
+        let mut new: HashSet<String> =
+            result.findings.iter().map(|finding| finding.target.clone()).collect();
+        for (target, links) in &earlier {
             let own = links.is_empty().then_some((None, None));
             let places =
                 links.iter().map(|(page, via)| (Some(page.as_str()), via.as_deref())).chain(own);
             let faults = places.map(|(linking_page, via)| Fault { target, via, linking_page });
-            let faults: Vec<Fault<'_>> =
-                faults.filter(|&fault| !rules.matches(audit, fault)).collect();
+            let mut faults = faults.filter(|&fault| !rules.matches(audit, fault)).peekable();
+            if faults.peek().is_none() {
+                continue;
+            }
+            new.remove(target);
+            if targets.contains(target) {
+                continue;
+            }
             let mut is_fixed = !*is_narrower;
-            for &fault in &faults {
+            for fault in faults {
                 is_fixed = is_fixed && coverage.has_judged(audit, fault)?;
             }
             match is_fixed {
-                _ if faults.is_empty() => {}
                 true => result.fixed.push(target.clone()),
                 false => *unjudged += 1,
             }
         }
+        result.new = new;
         Ok(())
     }
 
@@ -152,8 +158,10 @@ impl Database {
         let (results, hints) = match Comparison::read(self)? {
             Comparison::Impossible(why) => (Vec::new(), vec![format!("not checked: {why}")]),
             Comparison::Same => Default::default(),
-            Comparison::Differs { .. } => {
-                let verdict = self.overview(plan)?;
+            earlier => {
+                // Only the built-in audits are compared.
+                let plan = Plan { audits: Vec::new(), warn: Vec::new(), ..plan.clone() };
+                let verdict = self.overview_since(&plan, earlier)?;
                 (
                     verdict.results,
                     [verdict.uncompared.unwrap_or_default(), verdict.exceptions].concat(),

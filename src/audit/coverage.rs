@@ -3,6 +3,7 @@
 //! A fault that an audit no longer reports may be mended, or merely out of sight. Baselines and the
 //! comparison with the crawl before both ask here which it is.
 
+use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension};
 
@@ -31,15 +32,25 @@ enum State {
     Absent,
 }
 
+/// When the faults that are asked about were found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Found {
+    /// By the crawl before this one, whose pages and options are known.
+    BeforeRefresh,
+    /// At any time and with any options, as a baseline's were.
+    AnyTime,
+}
+
 /// Says what one crawl has judged. It looks the crawl over only when it is first asked.
 pub(super) struct Coverage<'a> {
     database: &'a Database,
+    found: Found,
     judge: Option<Judge<'a>>,
 }
 
 impl<'a> Coverage<'a> {
-    pub(super) fn new(database: &'a Database) -> Self {
-        Self { database, judge: None }
+    pub(super) fn new(database: &'a Database, found: Found) -> Self {
+        Self { database, found, judge: None }
     }
 
     /// Whether the audit would have reported this fault if it were still there.
@@ -47,7 +58,7 @@ impl<'a> Coverage<'a> {
         self.database.read(|_| {
             let judge = match &mut self.judge {
                 Some(judge) => judge,
-                none => none.insert(Judge::load(self.database.connection())?),
+                none => none.insert(Judge::load(self.database.connection(), self.found)?),
             };
             judge.has_judged(audit, fault)
         })
@@ -59,16 +70,20 @@ struct Judge<'a> {
     /// Whether a page that the site had, or may have, was not read for no fault of its links.
     has_lost_pages: bool,
     has_read_sitemap: bool,
+    /// Whether the faults may have been found with a `--probe-404` that this crawl lacks.
+    lacks_probe: bool,
+    /// The addresses for which the server shows something in place of their page.
+    stand_ins: HashSet<String>,
     /// Whether a start page or most of the site is not indexable.
     is_hidden_from_search: bool,
     /// The folders whose files could not be listed, each with a final slash.
     unlisted_folders: Vec<String>,
-    /// The pages that link to a target, for each target that has been asked about.
-    linking_pages: HashMap<String, HashSet<String>>,
+    /// The pages that link to a target, by the target and whether only links with a fragment count.
+    linking_pages: HashMap<(String, bool), HashSet<String>>,
 }
 
 impl<'a> Judge<'a> {
-    fn load(connection: &'a Connection) -> rusqlite::Result<Self> {
+    fn load(connection: &'a Connection, found: Found) -> rusqlite::Result<Self> {
         let facts = Facts::load(connection)?;
         let unlisted = facts.column(
             "SELECT Url FROM Resources WHERE ErrorKind IN ('unreadable', 'symlink', 'trap')",
@@ -78,16 +93,19 @@ impl<'a> Judge<'a> {
             has_lost_pages: facts.ending() != Some(Ending::Complete),
             has_read_sitemap: !facts.has_gap(GapKind::UnreadSitemap)?
                 && !facts.has_gap(GapKind::NoSitemap)?,
+            lacks_probe: found == Found::AnyTime && facts.has_gap(GapKind::NoProbe)?,
+            stand_ins: facts.stand_ins()?,
             is_hidden_from_search: facts.has("_NotIndexable WHERE IsGrave")?,
             unlisted_folders: unlisted.map(str::to_owned).collect(),
             linking_pages: HashMap::new(),
             facts,
         };
-        // A refresh knows which pages it has lost. A first crawl can only tell which were withheld.
-        let is_refresh = judge.facts.last.as_ref().is_some_and(|last| last.id > 1);
-        let candidates = match is_refresh {
-            true => "SELECT Url FROM _PageChanges WHERE Change = 'removed'",
-            false => "SELECT Url FROM _WithheldPages",
+        // A refresh knows which pages it has lost. Otherwise any page that is withheld may be one.
+        let candidates = match found {
+            Found::BeforeRefresh => {
+                "SELECT Url FROM _PageChanges WHERE Change IN ('removed', 'changed')"
+            }
+            Found::AnyTime => "SELECT Url FROM _WithheldPages UNION SELECT Url FROM _BehindLogin",
         };
         for page in judge.facts.column(candidates)? {
             judge.has_lost_pages |= matches!(judge.state(&page)?, State::Unread | State::Works);
@@ -105,6 +123,11 @@ impl<'a> Judge<'a> {
         if rests_on(Basis::Address) {
             return self.has_judged_address(fault.target);
         }
+        let is_start = self.facts.site.starts.iter().any(|start| start.source == fault.target);
+        if audit.templates.from.is_some() && fault.linking_page.is_none() && !is_start {
+            // Format 2 did not keep which pages had the link, so all must have been read.
+            return Ok(!self.has_lost_pages);
+        }
         let page = fault.linking_page.unwrap_or(fault.target);
         match self.state(page)? {
             State::Read => {}
@@ -112,10 +135,14 @@ impl<'a> Judge<'a> {
             State::Absent => return Ok(self.is_deleted(page)),
             // A start address that was broken is a fault of no page.
             State::Works | State::Unread => {
-                return Ok(fault.linking_page.is_none() && self.is_working_start(page)?);
+                let is_own = is_start && fault.linking_page.is_none();
+                return Ok(is_own && self.landing(page)?.1 == State::Read);
             }
         }
-        if rests_on(Basis::IndexablePage) && !self.is_indexable_or_a_copy(page)? {
+        if (rests_on(Basis::IndexablePage) && !self.is_indexable_or_a_copy(page)?)
+            || (rests_on(Basis::Depth) && !self.has_depth(page)?)
+            || (rests_on(Basis::Probe) && self.lacks_probe)
+        {
             return Ok(false);
         }
         match fault.linking_page {
@@ -128,17 +155,16 @@ impl<'a> Judge<'a> {
     fn state(&self, address: &str) -> rusqlite::Result<State> {
         let query = "SELECT Status, ErrorKind NOT NULL,
                             EXISTS (SELECT 1 FROM _ReadStylesheets WHERE Url = ?1),
-                            (SELECT IsScriptShell IS 1 OR IsLoginForm IS 1 AND NOT IS_LOGIN_ADDRESS(Url)
-                             FROM _PageFacts WHERE Url = ?1)
+                            (SELECT IsScriptShell IS 1 FROM _PageFacts WHERE Url = ?1),
+                            EXISTS (SELECT 1 FROM _RedirectEnds CROSS JOIN _WithheldPages ON Url = Target WHERE Link = ?1)
                      FROM (SELECT 1 FROM _Addresses WHERE Url = ?1) LEFT JOIN Resources ON Url = ?1";
         let mut statement = self.facts.connection.prepare_cached(query)?;
-        let row: Option<(Option<u16>, bool, bool, Option<bool>)> =
-            statement.query_row([address], |row| row.try_into()).optional()?;
-        let Some((status, has_error, is_stylesheet, is_stand_in)) = row else {
-            return Ok(State::Absent);
-        };
-        Ok(match (status, is_stand_in) {
-            _ if has_error => State::Unread,
+        let mut rows = statement.query([address])?;
+        let Some(row) = rows.next()? else { return Ok(State::Absent) };
+        let (status, is_script_shell): (Option<u16>, Option<bool>) = (row.get(0)?, row.get(3)?);
+        let (has_error, is_stylesheet, lands_withheld) = (row.get(1)?, row.get(2)?, row.get(4)?);
+        Ok(match (status, is_script_shell) {
+            _ if has_error || lands_withheld || self.stand_ins.contains(address) => State::Unread,
             (Some(404 | 410), _) => State::Deleted,
             (Some(301 | 308), _) => State::Moved,
             (Some(200..=299), Some(false)) => State::Read,
@@ -154,7 +180,8 @@ impl<'a> Judge<'a> {
         let mut statement = self.facts.connection.prepare_cached(query)?;
         let end = statement.query_row([address], |row| row.try_into()).optional()?;
         let (landing, has_failed) = end.unwrap_or((address.to_owned(), false));
-        let state = if has_failed { State::Unread } else { self.state(&landing)? };
+        let is_unread = has_failed || self.stand_ins.contains(address);
+        let state = if is_unread { State::Unread } else { self.state(&landing)? };
         Ok((landing, state))
     }
 
@@ -176,12 +203,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn is_working_start(&self, address: &str) -> rusqlite::Result<bool> {
-        let is_start = self.facts.site.starts.iter().any(|start| start.source == address);
-        Ok(is_start && self.landing(address)?.1 == State::Read)
-    }
-
-    /// A page that names an indexable one as its canonical, or forwards, has rightly stepped back.
+    /// A page that forwards, or names an indexable one as its canonical, was mended and not hidden.
     fn is_indexable_or_a_copy(&self, page: &str) -> rusqlite::Result<bool> {
         let query = "SELECT 1 FROM Pages WHERE Url = ?1 AND IIF(EXISTS (SELECT 1 FROM _IndexablePages WHERE Url = ?1), 1,
                          NOT ?2 AND ((SELECT Forwards FROM _PageFacts WHERE Url = ?1)
@@ -189,9 +211,15 @@ impl<'a> Judge<'a> {
         self.facts.connection.prepare_cached(query)?.exists((page, self.is_hidden_from_search))
     }
 
+    fn has_depth(&self, page: &str) -> rusqlite::Result<bool> {
+        let query = "SELECT 1 FROM Pages WHERE Url = ? AND Depth NOT NULL";
+        self.facts.connection.prepare_cached(query)?.exists([page])
+    }
+
     fn has_judged_address(&self, target: &str) -> rusqlite::Result<bool> {
         let Some((address, _)) = split_target(self.facts.connection, target)? else {
-            return Ok(!self.has_lost_pages);
+            // Taking an address off a list does not mend it.
+            return Ok(!self.has_lost_pages && self.facts.site.kind != SiteKind::List);
         };
         Ok(match self.landing(address)? {
             (_, State::Unread) => false,
@@ -219,17 +247,21 @@ impl<'a> Judge<'a> {
         if matches!(state, State::Read | State::Works) && (fragment.is_empty() || has_anchors()?) {
             return Ok(true);
         }
-        if !self.linking_pages.contains_key(&landing) {
-            // A link to a page that only forwards is a link to where that leads.
-            let query = "SELECT Url FROM LinkDetails WHERE Target = ?1
-                         UNION SELECT Url FROM LinkDetails
-                         WHERE Target IN (SELECT Url FROM LinkDetails WHERE Target = ?1 AND Kind = 'refresh')";
-            let mut statement = connection.prepare_cached(query)?;
-            let pages =
-                statement.query_map([&landing], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            self.linking_pages.insert(landing.clone(), pages);
-        }
-        Ok(!self.linking_pages[&landing].contains(page))
+        let links = if fragment.is_empty() { "LinkDetails" } else { "_FragmentLinks" };
+        let pages = match self.linking_pages.entry((landing, !fragment.is_empty())) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(entry) => {
+                // A link to a page that only forwards is a link to where that leads.
+                let mut statement = connection.prepare_cached(&format!(
+                    "SELECT Url FROM {links} WHERE Target = ?1
+                     UNION SELECT Url FROM LinkDetails
+                     WHERE Target IN (SELECT Url FROM LinkDetails WHERE Target = ?1 AND Kind = 'refresh')"
+                ))?;
+                let pages = statement.query_map([&entry.key().0], |row| row.get(0))?;
+                entry.insert(pages.collect::<Result<_, _>>()?)
+            }
+        };
+        Ok(!pages.contains(page))
     }
 
     /// Whether the targets of a page's canonical and alternate links all gave a response.

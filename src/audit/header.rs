@@ -66,14 +66,20 @@ pub(super) enum Basis {
     /// Only the address, which need not be a page. The finding goes when nothing names it.
     Address,
     Sitemap,
+    /// The page being reached from a start page, so that its clicks can be counted.
+    Depth,
+    /// The error page that `--probe-404` gets.
+    Probe,
 }
 
-const BASES: [(&str, Basis); 5] = [
+const BASES: [(&str, Basis); 7] = [
     ("target", Basis::Target),
     ("indexable page", Basis::IndexablePage),
     ("other pages", Basis::OtherPages),
     ("address", Basis::Address),
     ("sitemap", Basis::Sitemap),
+    ("depth", Basis::Depth),
+    ("probe", Basis::Probe),
 ];
 
 /// What a likely fix is looked for among.

@@ -33,8 +33,8 @@ pub struct Plan {
     pub(super) ignore_rules: Vec<IgnoreRule>,
     /// The audits that the settings file names. A stranger may have written them.
     pub(super) untrusted_audits: Vec<String>,
-    /// Whether `warn` only marks audits that run anyway.
-    pub(super) warn_adds_nothing: bool,
+    /// Whether the audits in `warn` run only if `audits` names them too.
+    pub(super) runs_named_audits_only: bool,
     /// Whether to spare the work of finding hints, since nobody will read them.
     pub(crate) skips_hints: bool,
 }
@@ -58,7 +58,7 @@ impl Plan {
             .retain(|name| !typed.audits.contains(name) && !typed.warn.contains(name));
         Self {
             // Typed audits replace the file's, its warnings among them.
-            warn_adds_nothing: !typed.audits.is_empty() && typed.warn.is_empty(),
+            runs_named_audits_only: !typed.audits.is_empty() && typed.warn.is_empty(),
             audits: list(typed.audits, self.audits),
             warn: list(typed.warn, self.warn),
             ignore_target: list(typed.ignore_target, self.ignore_target),

@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use hashbrown::HashSet;
+use rusqlite::OptionalExtension;
 
 use super::baseline::Baseline;
 use super::changes::Comparison;
-use super::coverage::Coverage;
+use super::coverage::{Coverage, Found};
 use super::gaps::Gaps;
 use super::ignore::IgnoreRules;
 use super::location::Files;
-use super::rows::Row;
 use super::selection::Selection;
-use super::{ALL, Audit, AuditResult, Finding, Plan, Severity, Verdict, fixes};
+use super::{ALL, Audit, AuditResult, Finding, Gap, Plan, Severity, Verdict, fixes, is_file_name};
 use crate::counts::counted;
-use crate::page::login::is_login_address;
-use crate::site::{Site, SiteKind, Start};
+use crate::page::login::Login;
+use crate::site::{Site, SiteKind};
 use crate::store::Keep;
 use crate::{Database, Ending, Error, suggest};
 
@@ -40,12 +40,29 @@ impl Database {
     }
 
     /// Runs every built-in audit and the plan's own, under the plan's rules and baseline. The
-    /// gravest audits come first.
+    /// gravest audits come first. One of the plan's own that fails is a gap, and no error.
     pub(crate) fn overview(&self, plan: &Plan) -> Result<Verdict, Error> {
-        let audits = [ALL.to_owned()].into_iter().chain(plan.audits.iter().cloned()).collect();
-        let plan = Plan { audits, update_baseline: false, source_dir: None, ..plan.clone() };
-        let mut verdict = Run::prepare(&plan, Use::Overview)?.on(self, "")?;
+        self.overview_since(plan, Comparison::read(self)?)
+    }
+
+    pub(super) fn overview_since(
+        &self,
+        plan: &Plan,
+        earlier: Comparison,
+    ) -> Result<Verdict, Error> {
+        let mut plan = Plan { update_baseline: false, source_dir: None, ..plan.clone() };
+        let mut unread = Vec::new();
+        for names in [&mut plan.audits, &mut plan.warn] {
+            names.retain(|name| {
+                let error = is_file_name(name).then(|| Audit::read(name).err()).flatten();
+                error.map(|error| unread.push(Gap::of_failed_audit(name, &error))).is_none()
+            });
+        }
+        plan.audits.insert(0, ALL.to_owned());
+        let run = Run { comparison: Some(earlier), ..Run::prepare(&plan, Use::Overview)? };
+        let mut verdict = run.on(self, "")?;
         verdict.results.sort_by_key(AuditResult::level);
+        verdict.gaps.extend(unread);
         Ok(verdict)
     }
 }
@@ -57,6 +74,7 @@ pub(super) struct Run<'a> {
     selection: Selection,
     rules: IgnoreRules,
     baseline: Option<Baseline>,
+    comparison: Option<Comparison>,
 }
 
 impl<'a> Run<'a> {
@@ -82,7 +100,7 @@ impl<'a> Run<'a> {
                 format!("{} is no folder; {remedy}", folder.display()),
             ));
         }
-        Ok(Self { plan, used_as, selection, rules, baseline })
+        Ok(Self { plan, used_as, selection, rules, baseline, comparison: None })
     }
 
     /// How much of each page the audits of a crawl that follows links have to find stored.
@@ -103,14 +121,12 @@ impl<'a> Run<'a> {
         }
         let audits = self.selection.audits(site.kind);
         let gaps = Gaps::find(database, &audits)?;
-        let mut coverage = Coverage::new(database);
         if let Some(baseline) = &mut self.baseline {
             baseline.begin(database, &site)?;
         }
-        let mut comparison =
-            (self.used_as == Use::Overview).then(|| Comparison::read(database)).transpose()?;
+        let mut coverage = Coverage::new(database, Found::BeforeRefresh);
 
-        let mut results = Vec::new();
+        let (mut results, mut failed) = (Vec::new(), Vec::new());
         for audit in &audits {
             match gaps.blocking(audit) {
                 Some(gap) if self.used_as == Use::Gate && self.selection.requires(audit) => {
@@ -122,9 +138,17 @@ impl<'a> Run<'a> {
                 }
                 Some(_) => {}
                 None => {
-                    let (mut result, targets) = self.audit(database, audit)?;
+                    let (mut result, targets) = match self.audit(database, audit) {
+                        Err(error)
+                            if self.used_as == Use::Overview && !audit.report.is_built_in() =>
+                        {
+                            failed.push(Gap::of_failed_audit(audit.name(), &error));
+                            continue;
+                        }
+                        ran => ran?,
+                    };
                     result.gaps = gaps.bearing_on(audit);
-                    if let Some(comparison) = &mut comparison {
+                    if let Some(comparison) = &mut self.comparison {
                         comparison.mark(&mut result, &targets, &self.rules, &mut coverage)?;
                     }
                     results.push(result);
@@ -135,6 +159,7 @@ impl<'a> Run<'a> {
         let mut exceptions: Vec<String> = self.rules.tally().collect();
         let has_baseline = self.baseline.is_some();
         if let Some(baseline) = self.baseline.take() {
+            let mut coverage = Coverage::new(database, Found::AnyTime);
             exceptions.push(baseline.finish(&results, &mut coverage, database.path())?);
         }
         let has_findings = results.iter().any(|result| !result.findings.is_empty());
@@ -146,9 +171,9 @@ impl<'a> Run<'a> {
             false => Files::default(),
         };
         Ok(Verdict {
-            uncompared: comparison.and_then(Comparison::finish),
+            uncompared: self.comparison.and_then(Comparison::finish),
             results,
-            gaps: gaps.into_reported(),
+            gaps: [gaps.into_reported(), failed].concat(),
             exceptions,
             hints,
             has_baseline,
@@ -156,7 +181,7 @@ impl<'a> Run<'a> {
         })
     }
 
-    /// Runs one audit. Also returns the targets of all its findings, those that pass included.
+    /// Runs one audit. Also returns the targets of its findings, with those that the baseline knows.
     fn audit(
         &mut self,
         database: &Database,
@@ -165,8 +190,11 @@ impl<'a> Run<'a> {
         let (mut findings, mut kept_rows) = (BTreeMap::<String, Finding>::new(), Vec::new());
         let (mut targets, mut severity) = (HashSet::new(), audit.severity);
         let table = database.for_each_row(audit, |row| {
+            if self.rules.drops(audit, row.fault()) {
+                return;
+            }
             targets.get_or_insert_with(row.finding.target.as_str(), str::to_owned);
-            if self.lets_pass(audit, &row) {
+            if self.baseline.as_mut().is_some_and(|baseline| baseline.accepts(audit, &row)) {
                 return;
             }
             kept_rows.push(row.number);
@@ -189,11 +217,6 @@ impl<'a> Run<'a> {
             fixed: Vec::new(),
         };
         Ok((result, targets))
-    }
-
-    fn lets_pass(&mut self, audit: &Audit, row: &Row) -> bool {
-        self.rules.drops(audit, row.fault())
-            || self.baseline.as_mut().is_some_and(|baseline| baseline.accepts(audit, row))
     }
 
     fn hints(
@@ -235,18 +258,26 @@ fn require_finished(database: &Database, ending: Option<Ending>) -> Result<(), E
     }
 }
 
-/// A crawl refuses such a start, unless `--replace` was given or an older release made it.
+/// A crawl refuses such a start, unless `--replace` was given or the start only forwards to the form.
 fn refuse_login(database: &Database, site: &Site) -> Result<(), Error> {
-    let query = "SELECT Url FROM _PageFacts WHERE Url IN _StartPages AND IsLoginForm";
-    let forms: HashSet<String> = database.column(query)?;
-    let is_login = |Start { source, page }: &&Start| {
-        forms.contains(page) || (is_login_address(page) && !is_login_address(source))
-    };
-    match site.starts.iter().filter(|_| site.kind == SiteKind::Web).find(is_login) {
-        Some(Start { page, .. }) => Err(Error::Check(format!(
-            "the crawl starts at a login form, {page}, so a pass would prove nothing; crawl with a \
-             logged-in browser's cookie: -H 'Cookie: ...'"
-        ))),
-        None => Ok(()),
+    let query = "SELECT coalesce(Login, 0), (SELECT Form FROM _BehindLogin WHERE Url = ?1)
+                 FROM _PageFacts WHERE Url = ?1";
+    for start in site.starts.iter().filter(|_| site.kind == SiteKind::Web) {
+        let stored: Option<(u8, Option<String>)> = database.read(|connection| {
+            connection
+                .prepare_cached(query)?
+                .query_row([&start.page], |row| row.try_into())
+                .optional()
+        })?;
+        let (login, form) = stored.unwrap_or_default();
+        if let Some(form) =
+            form.or(Login::from_stored(login).hides(start).then(|| start.page.clone()))
+        {
+            return Err(Error::Check(format!(
+                "the crawl starts at a login form, {form}, so a pass would prove nothing; crawl with \
+                 a logged-in browser's cookie: -H 'Cookie: ...'"
+            )));
+        }
     }
+    Ok(())
 }

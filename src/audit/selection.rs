@@ -46,7 +46,7 @@ impl Selection {
         for name in &plan.warn {
             let audits = selection.read(name, plan)?;
             selection.warnings.extend(audits.iter().map(|audit| audit.id().to_owned()));
-            selection.audits.extend(audits.into_iter().filter(|_| !plan.warn_adds_nothing));
+            selection.audits.extend(audits.into_iter().filter(|_| !plan.runs_named_audits_only));
         }
         Ok(selection)
     }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::Observer;
 use super::pipeline::{Content, Outcome};
 use super::walk::{Loss, Walk};
-use crate::page::login;
+use crate::page::login::Login;
 use crate::resource::Purpose;
-use crate::site::{Address, Start, paths};
+use crate::site::Start;
 use crate::store::{Ending, Totals, UrlId};
 
 /// The most work that a kill can lose.
@@ -109,11 +109,9 @@ impl FirstCommit {
     fn inspect(&mut self, outcome: &Outcome) -> Result<(), Stop> {
         if let Content::Page(page, _) = &outcome.content
             && let Some((_, start)) = self.guarded_starts.iter().find(|(id, _)| *id == outcome.id)
+            && Login::of(page, &start.page).hides(start)
         {
-            let path = |address| paths::stem(Address::of(address).path(), true);
-            if login::is_login_form(page, &start.page, path(&start.source) != path(&start.page)) {
-                return Err(Stop::LoginForm(start.clone()));
-            }
+            return Err(Stop::LoginForm(start.clone()));
         }
         if outcome.purpose == Purpose::Page
             && matches!(outcome.content, Content::None)

@@ -27,7 +27,7 @@ pub(super) fn differences(old: &Database, new: &Database) -> Result<Vec<Differen
                 (if after.is_page { after } else { before }, Vec::from_iter(status(before, after)))
             }
             (Some(before), Some(after)) if !before.is_page && !after.is_page => {
-                (after, Vec::from_iter(response(Side(&old, before), Side(&new, after))))
+                (after, Vec::from_iter(response(Side(&old, before), Side(&new, after))?))
             }
             (Some(before), after) if before.is_page || after.is_none() => {
                 (before, vec![Change::Removed])
@@ -144,6 +144,18 @@ impl Side<'_> {
         Ok(text.strip_prefix(title).unwrap_or(&text).to_owned())
     }
 
+    /// The status of each redirect that the address goes through.
+    fn redirects(self) -> Result<Vec<String>, Error> {
+        let query = "WITH RECURSIVE Hops (Status, Redirect) AS (
+                         SELECT NULL, ?
+                         UNION SELECT Next.Status, Next.Redirect
+                         FROM Hops JOIN Resources AS Next ON Next.Url = Hops.Redirect)
+                     SELECT CAST(Status AS TEXT) FROM Hops WHERE Status NOT NULL AND Redirect NOT NULL";
+        self.0.database.read(|connection| {
+            connection.prepare_cached(query)?.query_map([&self.1.url], |row| row.get(0))?.collect()
+        })
+    }
+
     fn links(self) -> Result<Vec<String>, Error> {
         let query = "SELECT Link FROM LinkDetails
                      WHERE Url = ? AND Kind IN ('link', 'frame', 'refresh') ORDER BY 1";
@@ -160,21 +172,22 @@ fn status(before: &Entry, after: &Entry) -> Option<Change> {
     (before != after).then(|| Change::Changed("Status", [before, after].map(|it| Some(it.clone()))))
 }
 
-/// How a listed address that is no page, and has kept its status, differs: in where it lands, or in
-/// the status that it finds there.
-fn response(old: Side<'_>, new: Side<'_>) -> Option<Change> {
-    let outcome = |Side(crawl, entry): Side<'_>| {
-        let status = entry.status.as_deref().unwrap_or("not checked");
-        let Some(landing) = &entry.landing else { return (status.to_owned(), None) };
-        let key = crawl.keys.of(landing);
+/// How a listed address that is no page, and has kept its status, differs: in its further redirects,
+/// in where it lands, or in the status that it finds there.
+fn response(old: Side<'_>, new: Side<'_>) -> Result<Option<Change>, Error> {
+    let outcome = |side @ Side(crawl, entry): Side<'_>| -> Result<_, Error> {
+        let Some(landing) = &entry.landing else {
+            return Ok((entry.status.clone().unwrap_or("not checked".to_owned()), None));
+        };
+        let (key, hops) = (crawl.keys.of(landing), side.redirects()?.join(" then "));
         let end = crawl.addresses.get(&key).and_then(|end| end.status.clone());
         let shown =
             with_fragment(landing.clone(), entry.landing_fragment.as_deref().unwrap_or_default());
-        let text = format!("{status} to {shown} ({})", end.as_deref().unwrap_or("not checked"));
-        (text, Some((key, entry.landing_fragment.clone(), end)))
+        let text = format!("{hops} to {shown} ({})", end.as_deref().unwrap_or("not checked"));
+        Ok((text, Some((hops, key, entry.landing_fragment.clone(), end))))
     };
-    let ((before, old_end), (after, new_end)) = (outcome(old), outcome(new));
-    (old_end != new_end).then_some(Change::Changed("Status", [Some(before), Some(after)]))
+    let ((before, old_end), (after, new_end)) = (outcome(old)?, outcome(new)?);
+    Ok((old_end != new_end).then_some(Change::Changed("Status", [Some(before), Some(after)])))
 }
 
 fn compare(old: Side<'_>, new: Side<'_>) -> Result<Vec<Change>, Error> {

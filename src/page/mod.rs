@@ -85,8 +85,7 @@ pub(crate) struct Page {
     pub(crate) is_script_shell: bool,
     /// Whether it has an `h1` anywhere. A home page often has its only one in the site's header.
     pub(crate) has_h1: bool,
-    /// Whether it asks for a password or a user name, other than in a menu or a sidebar.
-    pub(crate) has_login_field: bool,
+    pub(crate) login_signs: login::Signs,
     /// The title and the body, one line per block.
     pub(crate) text: String,
     /// The bytes of `text` that are the page's own content, as opposed to menus and footers.

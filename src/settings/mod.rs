@@ -104,6 +104,11 @@ impl Reader<'_> {
                 "a settings file cannot hold '{name}', since it may come from a stranger; give \
                  --{dashed} on the command line"
             ),
+            _ if (section, name) == ("check", "exclude") => {
+                "to drop findings, write ignore-target or ignore-page; to keep addresses from \
+                 being requested, put exclude under [crawl]"
+                    .to_owned()
+            }
             (Some(home), _) => format!("'{name}' belongs under [{home}]"),
             (_, Some((home, near))) => {
                 format!("there is no key '{name}'; did you mean {near}, under [{home}]?")

@@ -41,6 +41,14 @@ pub(crate) struct Start {
     pub(crate) page: String,
 }
 
+impl Start {
+    /// Whether the page is at another path than the source, a final slash or index file aside.
+    pub(crate) fn was_redirected(&self) -> bool {
+        let path = |address| paths::stem(Address::of(address).path(), true);
+        path(&self.source) != path(&self.page)
+    }
+}
+
 /// The site of one crawl.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]

@@ -8,6 +8,7 @@ use super::UrlId;
 use super::lines::Packed;
 use super::links::line_and_col;
 use super::search::outline::Outline;
+use crate::page::login::Login;
 use crate::page::{Kind, Mention, Page};
 use crate::resource::{Fingerprint, Validators};
 
@@ -95,13 +96,13 @@ pub(super) fn insert(
     connection: &Connection,
     id: UrlId,
     page: &Page,
-    is_login_form: bool,
+    login: Login,
     version: &Version,
     options_hash: i64,
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, has_h1, main_text, fingerprint, is_login_form)
+                         indexable, is_script_shell, has_h1, main_text, fingerprint, login)
                      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
@@ -126,7 +127,7 @@ pub(super) fn insert(
             .collect::<Vec<_>>()
             .join(" "),
         version.fingerprint,
-        is_login_form,
+        login as u8,
     ])?;
     connection.prepare_cached("INSERT INTO _anchors VALUES (?, ?, ?)")?.execute((
         id,

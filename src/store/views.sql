@@ -73,8 +73,21 @@ CREATE TEMP VIEW _Probes404 (Url, Status, Label, Text) AS SELECT url, status, la
 
 -- Pages.
 
-CREATE TEMP VIEW _PageFacts (Url, Words, TextHash, Forwards, IsScriptShell, IsLoginForm) AS
-SELECT url, words, text_hash, forwards, is_script_shell, is_login_form FROM _pages JOIN _urls USING (id);
+CREATE TEMP VIEW _PageFacts (Url, Words, TextHash, Forwards, IsScriptShell, Login) AS
+SELECT url, words, text_hash, forwards, is_script_shell, login FROM _pages JOIN _urls USING (id);
+
+-- The addresses that show a login form in place of their own page, or that redirect or forward to
+-- one. A landing that was not read, or not by this release, is judged by its address.
+CREATE TEMP VIEW _BehindLogin (Url, Form) AS
+SELECT Url, Url FROM _PageFacts WHERE Login = 3
+UNION ALL
+SELECT Link, Target
+FROM (SELECT Link, Target FROM _RedirectEnds
+      UNION
+      SELECT Url, Target FROM _PageFacts CROSS JOIN LinkDetails USING (Url)
+      WHERE Forwards AND Kind = 'refresh')
+WHERE coalesce((SELECT Login > 0 FROM _PageFacts WHERE Url = Target), IS_LOGIN_ADDRESS(Target))
+  AND NOT IS_LOGIN_ADDRESS(Link) AND Target NOT IN (Link || '/', rtrim(Link, '/'));
 
 CREATE TEMP VIEW _ReadStylesheets (Url) AS SELECT url FROM _stylesheets JOIN _urls USING (id);
 
@@ -120,6 +133,14 @@ SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.pag
 
 CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text) AS
 SELECT u.url, n.href, n.line, n.col, n.text FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
+
+-- The links that have a fragment, or may get one from a redirect.
+CREATE TEMP VIEW _FragmentLinks (Url, Target) AS
+SELECT page.url, target.url
+FROM _hyperlink_rows AS l
+JOIN _urls AS page ON page.id = l.page
+JOIN _urls AS target ON target.id = l.target
+WHERE l.fragments <> '' OR l.link <> l.target;
 
 CREATE TEMP VIEW _UnparsableLinks (Url, Link) AS
 SELECT page.url, link.url

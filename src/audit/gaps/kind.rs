@@ -75,6 +75,8 @@ pub enum GapKind {
     UnprobedRoutes,
     /// It is no crawl of a list.
     NoList,
+    /// An audit of the user's own could not be read or run.
+    FailedAudit,
 }
 
 /// Who is told of a gap.

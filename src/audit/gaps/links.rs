@@ -2,8 +2,8 @@
 
 use super::SOFT_404S;
 use super::facts::{Detected, Facts};
+use super::stand_ins::soft_404s;
 use crate::Ending;
-use crate::audit::Audit;
 use crate::site::SiteKind;
 
 pub(super) fn unasked_hosts(crawl: &Facts<'_>) -> Detected {
@@ -79,8 +79,7 @@ pub(super) fn unread_documents(crawl: &Facts<'_>) -> Detected {
 }
 
 pub(super) fn soft_errors(crawl: &Facts<'_>) -> Detected {
-    let Ok(audit) = Audit::named(SOFT_404S) else { return Ok(None) };
-    crawl.tell(&format!("({})", audit.report.sql()), "page", |pages| {
+    crawl.tell(&format!("({})", soft_404s()), "page", |pages| {
         format!(
             "links to {pages} pass on the status 200, but show an error; add --warn {SOFT_404S}"
         )

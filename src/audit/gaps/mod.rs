@@ -6,6 +6,7 @@ mod facts;
 mod kind;
 mod links;
 mod pages;
+mod stand_ins;
 
 use std::fmt;
 
@@ -29,6 +30,12 @@ pub struct Gap {
     pub text: String,
     /// The audits that could not run at all because of it.
     pub unrun: Vec<String>,
+}
+
+impl Gap {
+    pub(super) fn of_failed_audit(name: &str, error: &Error) -> Self {
+        Self { kind: GapKind::FailedAudit, text: error.to_string(), unrun: vec![name.to_owned()] }
+    }
 }
 
 impl fmt::Display for Gap {

@@ -1,26 +1,17 @@
 //! Detects the gaps in which pages were read.
 
-use rusqlite::OptionalExtension;
-
 use super::facts::{Detected, Facts};
+use super::stand_ins::OnePage;
 use crate::Ending;
 use crate::counts::{counted, grouped};
 use crate::site::SiteKind;
 
-/// Fewer links than this may well be meant to end at one page.
-const MIN_ALIKE: i64 = 3;
+/// A start page with fewer words than this may be a login form.
+const FEW_WORDS: u32 = 150;
 
-/// Each address that was asked for as a page and where it ends, without the hops on the way.
-const LINK_ENDS: &str = "(
-    SELECT Link, Target FROM (SELECT Link, Target FROM _RedirectEnds UNION ALL SELECT Url, Url FROM Pages)
-    WHERE Link NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL))";
-
-/// The addresses that show a login form, or redirect to one, and are not named like one themselves.
-const BEHIND_LOGIN: &str = "(
-    SELECT Link, Target FROM _RedirectEnds UNION ALL SELECT Url, Url FROM _PageFacts WHERE IsLoginForm)
-    WHERE (IS_LOGIN_ADDRESS(Target) OR (SELECT IsLoginForm FROM _PageFacts WHERE Url = Target))
-      AND NOT IS_LOGIN_ADDRESS(Link)
-      AND Link NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL)";
+/// The addresses behind a login that links name, without the hops on the way.
+const BEHIND_LOGIN: &str =
+    "_BehindLogin WHERE Url NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL)";
 
 pub(super) fn imported_pages(crawl: &Facts<'_>) -> Detected {
     let text = "its pages were imported, not requested; crawl the site itself";
@@ -113,6 +104,17 @@ pub(super) fn firewalls(crawl: &Facts<'_>) -> Detected {
 }
 
 pub(super) fn login_forms(crawl: &Facts<'_>) -> Detected {
+    let query = "SELECT 1 FROM _PageFacts WHERE Url = ? AND Login IS NULL AND Words < ?";
+    let mut is_unjudged = crawl.connection.prepare(query)?;
+    for start in crawl.site.starts.iter().filter(|_| crawl.site.kind == SiteKind::Web) {
+        if start.was_redirected() && is_unjudged.exists((&start.page, FEW_WORDS))? {
+            return Ok(Some(format!(
+                "the start redirects to {}, and an older crawlite did not look whether that is a \
+                 login form: crawl again",
+                start.page
+            )));
+        }
+    }
     crawl.tell(BEHIND_LOGIN, "link target", |targets| {
         format!(
             "a login form stands in for {targets}; pass a browser's cookie with -H 'Cookie: ...'"
@@ -122,25 +124,16 @@ pub(super) fn login_forms(crawl: &Facts<'_>) -> Detected {
 
 /// A server that answers every address with one page, or one redirect, has no broken links.
 pub(super) fn one_page(crawl: &Facts<'_>) -> Detected {
-    if crawl.site.is_of_files() {
+    let Some(OnePage { example, addresses, of_all }) = OnePage::find(crawl)? else {
         return Ok(None);
-    }
-    let query = format!(
-        "SELECT MIN(Target), COUNT(*), SUM(COUNT(*)) OVER ()
-         FROM (SELECT Target, (SELECT TextHash FROM _PageFacts WHERE Url = Target
-                               AND IsScriptShell IS NOT 1 AND NOT Forwards) AS TextHash
-               FROM {LINK_ENDS})
-         GROUP BY COALESCE(TextHash, Target) ORDER BY 2 DESC LIMIT 1"
-    );
-    let most = crawl.connection.query_row(&query, [], |row| row.try_into()).optional()?;
-    let (page, count, all): (String, i64, i64) = most.unwrap_or_default();
-    let is_most = count >= MIN_ALIKE && 2 * count > all && crawl.count(BEHIND_LOGIN)? < count;
-    Ok(is_most.then(|| {
+    };
+    let is_login = crawl.count(BEHIND_LOGIN)? >= addresses.len() as i64;
+    Ok((!is_login).then(|| {
         format!(
-            "{} of {} end at one same page, such as {page}, which may stand in for the real ones; \
-             look at it in a browser",
-            grouped(count),
-            counted(all, "link target")
+            "{} of {} end at one same page, such as {example}, which may stand in for the real \
+             ones; look at it in a browser",
+            grouped(addresses.len()),
+            counted(of_all, "link target")
         )
     }))
 }

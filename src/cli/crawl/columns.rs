@@ -2,8 +2,11 @@
 
 use crate::table::LooseRow;
 
-/// The words by which a header names each of the two.
-const ADDRESS_WORDS: [&str; 5] = ["old", "from", "source", "original", "legacy"];
+/// The words by which a header names the addresses to request.
+const OLD_WORDS: [&str; 3] = ["old", "original", "legacy"];
+/// These name them only beside an expected column. Elsewhere they name the page that has the link.
+const FROM_WORDS: [&str; 2] = ["from", "source"];
+/// The words by which it names where they should land.
 const EXPECTED_WORDS: [&str; 7] =
     ["new", "to", "target", "destination", "expected", "redirect", "final"];
 
@@ -26,15 +29,19 @@ impl Columns {
             let mut parts = name.split(|sign: char| !sign.is_alphabetic());
             parts.any(|part| words.contains(&part.strip_suffix("url").unwrap_or(part)))
         };
-        let address = columns.iter().find(|&&column| is_named(column, &ADDRESS_WORDS));
-        let address = address.or(columns.first()).copied().unwrap_or(0);
+        let named = |words| columns.iter().find(|&&column| is_named(column, words));
+        let address = named(&OLD_WORDS)
+            .or(named(&FROM_WORDS).filter(|_| named(&EXPECTED_WORDS).is_some()))
+            .or(columns.iter().find(|&&column| !is_named(column, &EXPECTED_WORDS)))
+            .or(columns.first());
+        let address = address.copied().unwrap_or(0);
         let others = || columns.iter().copied().filter(|&column| column != address);
         let is_next = |&column: &usize| {
             column == address + 1 || (column == address + 2 && any(address + 1, is_redirect_status))
         };
         let expected = others()
             .find(|&column| is_named(column, &EXPECTED_WORDS))
-            .or_else(|| others().find(is_next));
+            .or_else(|| others().find(is_next).filter(|&next| !is_named(next, &FROM_WORDS)));
         let unused = match others().next() {
             _ if expected.is_some() => None,
             Some(column) => Some(format!(

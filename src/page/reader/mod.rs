@@ -102,7 +102,7 @@ pub(super) struct Reader<'a> {
     captured: Option<(Captured, usize)>,
     captured_text: String,
     has_script: bool,
-    has_login_field: bool,
+    login_signs: login::Signs,
     addresses: Addresses,
     outline: Outline,
     head: Head,
@@ -126,7 +126,7 @@ impl<'a> Reader<'a> {
             captured: None,
             captured_text: String::new(),
             has_script: false,
-            has_login_field: false,
+            login_signs: login::Signs::default(),
             addresses: Addresses::default(),
             outline: Outline::default(),
             head: Head::default(),
@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         let depth = self.open.len();
         let anchor = self.keep_anchors(element)?;
         self.outline.open(element, anchor, self.context, depth, self.text.len());
-        self.has_login_field |= !self.context.is_boilerplate && login::is_field(element);
+        self.login_signs.note(element, self.context.is_boilerplate);
         self.addresses.open(element, depth, self.source, self.budget)?;
         self.read_head(element)
     }
@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
     pub(super) fn finish(self) -> Unresolved {
         let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
         let is_empty = self.outline.finish(&mut page);
-        page.has_login_field = self.has_login_field;
+        page.login_signs = self.login_signs;
         page.is_script_shell = self.has_script && is_empty;
         Unresolved { page, references: self.addresses.references, head: self.head }
     }

@@ -5,6 +5,7 @@
 -- Why: Visitors and search engines seldom get this far.
 -- Mend: Link to the page from a menu or an index.
 -- Needs: requests, start page, followed links
+-- Rests on: depth
 -- Not on Spark: Depth is per crawl
 SELECT Url, Depth
 FROM Pages

@@ -5,6 +5,7 @@
 -- Mend: Correct the links to it, and have the server answer 404 or 410 for what does not exist.
 -- Needs: requests, current format
 -- Uses: probe, probed routes
+-- Rests on: probe
 -- Not on Spark: main texts are not exported
 --
 -- One sign is a short page whose title, first heading or h1 says so and nothing else. The other is

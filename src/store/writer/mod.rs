@@ -16,7 +16,8 @@ use super::stylesheets::Stylesheets;
 use super::urls::Urls;
 use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
 use crate::page::fragment::Viewer;
-use crate::page::{Link, Page, login};
+use crate::page::login::Login;
+use crate::page::{Link, Page};
 use crate::resource::{Failure, Purpose, Resource};
 use crate::site::Site;
 
@@ -241,8 +242,8 @@ impl Writer {
             self.note_change(id, "added")?;
         }
         self.stale = true;
-        let is_login_form = login::is_login_form(page, self.urls.name(id), false);
-        pages::insert(connection, id, page, is_login_form, version, self.options_hash)?;
+        let login = Login::of(page, self.urls.name(id));
+        pages::insert(connection, id, page, login, version, self.options_hash)?;
         if self.store.keep().has_text_of(page) {
             pages::insert_text(connection, id, page)?;
         }

@@ -47,7 +47,7 @@ fn exclude_is_a_key_of_the_crawl() {
     let said = scratch.ok(&["check", "site"]).stderr;
     assert!(said.contains("Read 1 page ") && said.contains("dropped 1 finding"), "{said}");
     scratch.write("crawlite.toml", "[check]\nexclude = ['404']");
-    assert!(scratch.error(&["check", "site"]).contains("crawlite.toml:2: 'exclude' belongs under"));
+    assert!(scratch.error(&["check", "site"]).contains("put exclude under [crawl]"));
 }
 
 #[test]
@@ -67,6 +67,7 @@ fn a_mistake_in_the_file_gets_its_line_and_a_remedy() {
         ("[check]\n\nbase-url = 'a'", ":3: 'base-url' belongs under [crawl]"),
         ("baseline = 'a'", ":1: 'baseline' belongs under [check]"),
         ("[check]\ncrawl-exclude = 'a'", ":2: there is no key 'crawl-exclude'"),
+        ("[check]\nexclude = 'a'", ":2: to drop findings, write ignore-target"),
         ("[crawler]", ":1: 'crawler' is no section"),
         ("[crawl]\nconcurrency = 0", ":2: concurrency cannot be '0': 0 is not in 1..=1024"),
         ("[crawl]\ntimeout = -1.5", ":2: timeout cannot be '-1.5'"),

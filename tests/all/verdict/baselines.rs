@@ -1,5 +1,6 @@
 //! A baseline loses only what was checked again, and takes no failure that may pass.
 
+use super::crawled;
 use crate::support::server::{Reply, Server, links};
 use crate::support::{Run, Scratch};
 
@@ -56,4 +57,44 @@ fn a_canonical_that_fails_for_now_does_not_enter_it() {
     let scratch = Scratch::new();
     check(&scratch, &server, 1, &["canonical-problems", "--update-baseline"]);
     assert_eq!(entries(&scratch), [""; 0]);
+}
+
+#[test]
+fn a_soft_404_stays_until_it_is_probed_for_again() {
+    let server = Server::new(&[("/", &links(["/old"])), ("*", "<title>Acme</title>Try a search")]);
+    let scratch = Scratch::new();
+    let update = |flags: &[&str]| {
+        check(&scratch, &server, 0, &[&["soft-404s", "--update-baseline"], flags].concat());
+        entries(&scratch).len()
+    };
+    assert_eq!((update(&["--probe-404"]), update(&[])), (1, 1));
+    server.set("/old", Reply::html("<title>Tea</title>Restored"));
+    assert_eq!(update(&["--probe-404"]), 0);
+}
+
+#[test]
+fn a_repeated_title_stays_however_long_its_twin_is_withheld() {
+    let twin = "<title>Tea</title>";
+    let server = Server::new(&[("/", &links(["/a", "/b"])), ("/a", twin), ("/b", twin)]);
+    let scratch = crawled(&server);
+    let update = ["check", "title-problems", "--baseline", "known", "--update-baseline"];
+    scratch.ok(&update);
+    let known = entries(&scratch);
+    server.set("/b", Reply::status(403));
+    for _ in 0..2 {
+        scratch.ok(&["crawl"]);
+        scratch.ok(&update);
+        assert!(known.iter().all(|entry| entries(&scratch).contains(entry)));
+    }
+}
+
+#[test]
+fn an_address_that_another_list_lacks_stays() {
+    let (server, scratch) = (Server::new(&[("/", "Home")]), Scratch::new());
+    for list in ["/\n/gone", "/"] {
+        scratch.write("list.txt", list);
+        let flags = ["--base-url", &server.url, "--baseline", "known", "--update-baseline"];
+        scratch.ok(&[&["check", "--list", "list.txt"][..], &flags].concat());
+        assert_eq!(entries(&scratch).len(), 1);
+    }
 }

@@ -24,11 +24,15 @@ fn a_broken_link_goes_with_its_page_only_if_that_was_deleted_or_moved() {
         (Reply::status(403), false),
         (Reply::redirect("/"), false),
         (Reply::html(LOGIN), false),
+        (Reply::status(301).with("Location", "/login"), false),
+        (Reply::status(301).with("Location", "/forbidden"), false),
         (Reply::html("<div id=app></div><script src=/app.js></script>"), false),
         (Reply::file("application/json", "{}"), false),
     ] {
         let server = Server::new(&[("/", &links(["/faq"])), ("/faq", &links(["/lost"]))]);
         let scratch = crawled(&server);
+        server.set("/login", Reply::html(LOGIN));
+        server.set("/forbidden", Reply::status(403));
         server.set("/faq", reply);
         let expected = Vec::from_iter(is_fixed.then_some("/lost"));
         assert_eq!(server.local(fixed(&scratch, "broken-links")), expected);
@@ -119,6 +123,65 @@ fn a_finding_that_the_settings_ignore_is_neither_new_nor_fixed() {
     scratch.write("crawlite.toml", "[check]\nignore-target = 'excused'");
     scratch.crawl_folder(&[("index.html", &links(["excused1.html", "dead1.html"]))], &[]);
     scratch.crawl_folder(&[("index.html", &links(["excused2.html", "dead2.html"]))], &[]);
+    let changes = scratch.rows(&["report", "finding-changes"]);
+    assert_eq!(changes, ["broken-links|dead1.html|fixed", "broken-links|dead2.html|new"]);
+}
+
+#[test]
+fn a_dead_target_is_not_fixed_by_a_page_that_stands_in_for_it() {
+    for (reply, is_fixed) in [
+        (Reply::html("Restored"), true),
+        (Reply::redirect("/login"), false),
+        (Reply::html("<h1>Page not found</h1>"), false),
+    ] {
+        let server = Server::new(&[("/", &links(["/lost"])), ("/login", LOGIN)]);
+        let scratch = crawled(&server);
+        server.set("/lost", reply);
+        assert_eq!(fixed(&scratch, "broken-links").len(), usize::from(is_fixed));
+    }
+}
+
+#[test]
+fn one_text_on_most_pages_fixes_nothing() {
+    let pages = ["/a", "/b", "/c"];
+    let server = Server::new(&[("/", &links(pages))]);
+    pages.iter().for_each(|page| server.set(page, Reply::html(links([format!("{page}-gone")]))));
+    let scratch = crawled(&server);
+    pages.iter().for_each(|page| server.set(page, Reply::html("Maintenance")));
+    assert_eq!(fixed(&scratch, "broken-links"), [""; 0]);
+}
+
+#[test]
+fn a_deep_page_is_fixed_by_a_shorter_way_and_not_by_none() {
+    for (home, expected) in [(links(["1.html", "4.html"]), &["4.html"][..]), ("Home".into(), &[])] {
+        let scratch = Scratch::new();
+        for number in 1..=4 {
+            scratch.write(&format!("site/{number}.html"), links([format!("{}.html", number + 1)]));
+        }
+        scratch.crawl_folder(&[("index.html", &links(["1.html"]))], &[]);
+        scratch.write("site/index.html", home);
+        assert_eq!(fixed(&scratch, "deep-pages"), expected);
+    }
+}
+
+#[test]
+fn an_anchor_of_another_site_is_fixed_by_dropping_the_fragment() {
+    let other = Server::new(&[("/x", "No anchors")]);
+    let server = Server::new(&[("/", &links([other.at("/x#no")]))]);
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url, "--check-external-anchors"]);
+    server.set("/", Reply::html(links([other.at("/x")])));
+    assert_eq!(fixed(&scratch, "broken-anchors"), [other.at("/x#no")]);
+}
+
+#[test]
+fn a_link_on_an_ignored_page_does_not_hide_a_change_on_another() {
+    let scratch = Scratch::new();
+    scratch.write("crawlite.toml", "[check]\nignore-page = 'archive'");
+    let archive = links(["dead1.html", "dead2.html"]);
+    scratch
+        .crawl_folder(&[("index.html", &links(["dead1.html"])), ("archive.html", &archive)], &[]);
+    scratch.crawl_folder(&[("index.html", &links(["dead2.html"]))], &[]);
     let changes = scratch.rows(&["report", "finding-changes"]);
     assert_eq!(changes, ["broken-links|dead1.html|fixed", "broken-links|dead2.html|new"]);
 }

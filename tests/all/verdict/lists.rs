@@ -48,11 +48,14 @@ fn the_expected_column_is_found_by_its_name_or_its_place() {
         "/old,301,/new",
         "Alt,Status,Neu\n/old,301,/new",
         "New URL,Old URL\n/new,/old",
+        "Target,Url\n/new,/old",
+        "Redirect From,Redirect To\n/old,/new",
         "From,Note,Referrer,To\n/old,soon,/,/new",
     ] {
         assert_eq!(problems(&server, list), ["/old wrong target"], "{list}");
     }
     assert_eq!(problems(&server, "Page,Hits,Referrer\n/old,17,/new"), ["/old "]);
+    assert_eq!(problems(&server, "URL,Source\n/old,/new"), ["/old "]);
 }
 
 #[test]
@@ -75,6 +78,8 @@ fn diff_sees_where_listed_addresses_land() {
     server.set("/a", Reply::status(404));
     server.set("/b", moved("/other"));
     server.set("/file", Reply::status(404));
+    server.set("/d", moved("/hop"));
+    server.set("/hop", Reply::redirect("/new"));
     server.set("/e", moved("/e"));
     crawl("web.db");
     let shown = scratch.exits(1, &["diff", "old.db", "-f", "csv"]).stdout.replace(&server.url, "");
@@ -82,6 +87,7 @@ fn diff_sees_where_listed_addresses_land() {
         "/a,changed,Status,301,404",
         "/b,changed,Status,301 to /new (200),301 to /other (200)",
         "/c,changed,Status,301 to /file (200),301 to /file (404)",
+        "/d,changed,Status,301 to /new (200),301 then 302 to /new (200)",
         "/e,changed,Status,301,redirects in a loop",
     ];
     assert_eq!(shown.lines().skip(1).collect::<Vec<_>>(), expected);

@@ -16,9 +16,17 @@ fn a_start_behind_a_login_is_refused_and_stores_nothing() {
     );
     let two_steps = "<title>Acme</title><form><input autocomplete='username webauthn'></form>";
     let button = "<title>Sign in to Acme</title><a href=/oauth/start>Continue</a>";
-    for (path, form) in
-        [("/gate", LOGIN), ("/users/sign_in?next=/", &long), ("/id", two_steps), ("/id", button)]
-    {
+    let with_footer = format!(
+        "<title>Acme</title><form><input type=password></form><a href=/forgot>Forgot?</a><footer>{}",
+        hub(4)
+    );
+    for (path, form) in [
+        ("/gate", LOGIN),
+        ("/users/sign_in?next=/", &long),
+        ("/id", two_steps),
+        ("/id", button),
+        ("/portal", &with_footer),
+    ] {
         let (elsewhere, server, scratch) =
             (Server::new(&[("*", form)]), Server::new(&[]), Scratch::new());
         server.set("/docs/", Reply::redirect(&elsewhere.at(path)));
@@ -49,6 +57,8 @@ fn a_sign_in_box_on_a_page_is_no_login() {
         format!("<title>Shop</title><aside>{form}</aside>Tea"),
         format!("<title>Shop</title>{form}<p>{prose}"),
         format!("<title>Shop</title>{form}{}", hub(5)),
+        format!("<title>Shop</title>Tea by the gram{form}{}", hub(1)),
+        format!("<title>Connexion 3.1 documentation</title>{}", hub(1)),
     ] {
         let server = Server::new(&[("/en/", &page)]);
         (0..5)
@@ -56,6 +66,41 @@ fn a_sign_in_box_on_a_page_is_no_login() {
         server.set("/", Reply::redirect("/en/"));
         let said = Scratch::new().ok(&["check", &server.url]).stderr;
         assert!(!said.contains("login"), "{page}: {said}");
+    }
+}
+
+#[test]
+fn a_start_that_forwards_to_a_login_form_passes_no_check() {
+    let stub = "<meta http-equiv=refresh content='0;url=/login'>";
+    let server = Server::new(&[("/", stub), ("/login", LOGIN)]);
+    let said = Scratch::new().error(&["check", &server.url]);
+    assert!(said.contains(&format!("starts at a login form, {}", server.at("/login"))), "{said}");
+}
+
+#[test]
+fn pages_about_logins_and_the_sites_own_forms_hide_nothing() {
+    let register = "<title>Join</title><form><input type=password></form>";
+    for home in ["/sso/en/", "/docs/single-sign-on/"] {
+        let paths = ["login", "register", "old"].map(|name| format!("{home}{name}"));
+        let page = format!("<title>Single sign-on</title>{}", links(&paths));
+        let server = Server::new(&[(home, &page), (&paths[0], LOGIN), (&paths[1], register)]);
+        server.set("/", Reply::redirect(home));
+        server.set(&paths[2], Reply::redirect(home));
+        let said = Scratch::new().ok(&["check", &server.url]).stderr;
+        assert!(!said.contains("login"), "{said}");
+    }
+}
+
+#[test]
+fn an_own_audit_that_fails_is_not_checked_in_an_export_and_an_error_in_a_check() {
+    let scratch = Scratch::sample();
+    scratch.write("typo.sql", "SELECT Nope FROM Pages");
+    for name in ["typo.sql", "missing.sql"] {
+        scratch.write("crawlite.toml", format!("[check]\naudits = ['{name}']"));
+        assert!(scratch.error(&["check"]).contains(name));
+        scratch.ok(&["export", "site.html"]);
+        let page = std::fs::read_to_string(scratch.dir().join("site.html")).unwrap();
+        assert!(page.split_once("Not checked").unwrap().1.contains(name));
     }
 }
 
