@@ -36,10 +36,11 @@ SELECT position, url, fragment, expected, expected_fragment, missing_anchor FROM
 
 CREATE TEMP VIEW _FailingForNow (Url) AS SELECT url FROM _resources JOIN _urls USING (id) WHERE fails_for_now;
 
--- The addresses that were requested as pages, and whose response was not the page.
+-- The addresses that are or were pages, or were requested as pages, and whose response was not the page.
 CREATE TEMP VIEW _WithheldPages (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id)
-WHERE purpose = 'page' AND (fails_for_now OR status IN (401, 403));
+WHERE (fails_for_now OR status IN (401, 403))
+  AND (purpose = 'page' OR id IN (SELECT id FROM _pages) OR url IN (SELECT url FROM _changes));
 
 -- The addresses whose response is from an earlier crawl than the last.
 CREATE TEMP VIEW _ReusedResponses (Url) AS
