@@ -13,7 +13,7 @@ use super::gaps::Gaps;
 use super::ignore::IgnoreRules;
 use super::location::Files;
 use super::selection::Selection;
-use super::{ALL, Audit, AuditResult, Finding, Gap, Plan, Severity, Verdict, fixes, is_file_name};
+use super::{ALL, Audit, AuditResult, Finding, Gap, Plan, Severity, Verdict, fixes};
 use crate::counts::counted;
 use crate::page::login::Login;
 use crate::site::{Site, SiteKind};
@@ -45,24 +45,17 @@ impl Database {
         self.overview_since(plan, Comparison::read(self)?)
     }
 
+    /// [`Self::overview`], for a caller that has already read the earlier findings.
     pub(super) fn overview_since(
         &self,
         plan: &Plan,
         earlier: Comparison,
     ) -> Result<Verdict, Error> {
         let mut plan = Plan { update_baseline: false, source_dir: None, ..plan.clone() };
-        let mut unread = Vec::new();
-        for names in [&mut plan.audits, &mut plan.warn] {
-            names.retain(|name| {
-                let error = is_file_name(name).then(|| Audit::read(name).err()).flatten();
-                error.map(|error| unread.push(Gap::of_failed_audit(name, &error))).is_none()
-            });
-        }
         plan.audits.insert(0, ALL.to_owned());
         let run = Run { comparison: Some(earlier), ..Run::prepare(&plan, Use::Overview)? };
         let mut verdict = run.on(self, "")?;
         verdict.results.sort_by_key(AuditResult::level);
-        verdict.gaps.extend(unread);
         Ok(verdict)
     }
 }
@@ -79,7 +72,7 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub(super) fn prepare(plan: &'a Plan, used_as: Use) -> Result<Self, Error> {
-        let (selection, rules) = (Selection::new(plan)?, IgnoreRules::new(plan)?);
+        let (selection, rules) = (Selection::new(plan, used_as)?, IgnoreRules::new(plan)?);
         let baseline = match &plan.baseline {
             None if plan.update_baseline => {
                 return Err(Error::option(
@@ -173,7 +166,7 @@ impl<'a> Run<'a> {
         Ok(Verdict {
             uncompared: self.comparison.and_then(Comparison::finish),
             results,
-            gaps: [gaps.into_reported(), failed].concat(),
+            gaps: [gaps.into_reported(), failed, self.selection.unread].concat(),
             exceptions,
             hints,
             has_baseline,

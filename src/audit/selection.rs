@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::confined::Confinement;
-use super::{Audit, Plan};
+use super::run::Use;
+use super::{Audit, Gap, Plan};
 use crate::Error;
 use crate::site::SiteKind;
 
@@ -30,6 +31,8 @@ pub(super) struct Selection {
     /// Whether the default audits run too, since no others were named.
     pub(super) is_plain: bool,
     audits: Vec<Audit>,
+    /// The user's own audits that could not be read. An overview goes on without them.
+    pub(super) unread: Vec<Gap>,
     /// The ids of the audits that must run. Those that come only from `all` may be left out.
     required: Vec<String>,
     warnings: Vec<String>,
@@ -37,14 +40,14 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn new(plan: &Plan) -> Result<Self, Error> {
+    pub(super) fn new(plan: &Plan, used_as: Use) -> Result<Self, Error> {
         let mut selection = Self { is_plain: plan.audits.is_empty(), ..Self::default() };
         for name in &plan.audits {
-            let audits = selection.read(name, plan)?;
+            let audits = selection.read(name, plan, used_as)?;
             selection.audits.extend(audits);
         }
         for name in &plan.warn {
-            let audits = selection.read(name, plan)?;
+            let audits = selection.read(name, plan, used_as)?;
             selection.warnings.extend(audits.iter().map(|audit| audit.id().to_owned()));
             selection.audits.extend(audits.into_iter().filter(|_| !plan.runs_named_audits_only));
         }
@@ -52,7 +55,7 @@ impl Selection {
     }
 
     /// The audits that one name stands for.
-    fn read(&mut self, name: &str, plan: &Plan) -> Result<Vec<Audit>, Error> {
+    fn read(&mut self, name: &str, plan: &Plan, used_as: Use) -> Result<Vec<Audit>, Error> {
         let audit = match name {
             ALL => {
                 let mut all = Audit::all().to_vec();
@@ -61,9 +64,13 @@ impl Selection {
             }
             _ if is_file_name(name) => {
                 let is_untrusted = plan.untrusted_audits.iter().any(|untrusted| untrusted == name);
-                Audit {
-                    confinement: is_untrusted.then(|| self.confinement.clone()),
-                    ..Audit::read(name)?
+                let confinement = is_untrusted.then(|| self.confinement.clone());
+                match Audit::read(name) {
+                    Err(error) if used_as == Use::Overview => {
+                        self.unread.push(Gap::of_failed_audit(name, &error));
+                        return Ok(Vec::new());
+                    }
+                    read => Audit { confinement, ..read? },
                 }
             }
             _ => Audit::named(name)?.clone(),
