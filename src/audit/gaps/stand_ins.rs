@@ -10,7 +10,7 @@ use super::facts::Facts;
 use crate::audit::Audit;
 
 /// Fewer links than this may well be meant to end at one page.
-const MIN_ALIKE: usize = 3;
+const MIN_ALIKE: u32 = 3;
 
 /// Each address that was asked for as a page, without the hops of redirects. `Target` is where it
 /// ends, and `Shown` is equal for those that show one same page.
@@ -25,7 +25,7 @@ pub(super) struct OnePage {
     pub(super) example: String,
     pub(super) addresses: Vec<String>,
     /// How many addresses were asked for as pages.
-    pub(super) of_all: usize,
+    pub(super) of_all: u32,
 }
 
 impl OnePage {
@@ -34,19 +34,19 @@ impl OnePage {
             return Ok(None);
         }
         let query = format!(
-            "SELECT MIN(Target), Shown, SUM(COUNT(*)) OVER () FROM {LINK_ENDS}
+            "SELECT MIN(Target), Shown, COUNT(*), SUM(COUNT(*)) OVER () FROM {LINK_ENDS}
              GROUP BY Shown ORDER BY COUNT(*) DESC LIMIT 1"
         );
-        let commonest: Option<(String, Value, u32)> =
+        let commonest: Option<(String, Value, u32, u32)> =
             crawl.connection.query_row(&query, [], |row| row.try_into()).optional()?;
-        let Some((example, shown, of_all)) = commonest else { return Ok(None) };
+        let Some((example, shown, count, of_all)) = commonest else { return Ok(None) };
+        if count < MIN_ALIKE || 2 * count <= of_all {
+            return Ok(None);
+        }
         let mut select =
             crawl.connection.prepare(&format!("SELECT Link FROM {LINK_ENDS} WHERE Shown = ?"))?;
-        let addresses: Vec<String> =
-            select.query_map([shown], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let of_all = of_all as usize;
-        let is_most = addresses.len() >= MIN_ALIKE && 2 * addresses.len() > of_all;
-        Ok(is_most.then_some(Self { example, addresses, of_all }))
+        let addresses = select.query_map([shown], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        Ok(Some(Self { example, addresses, of_all }))
     }
 }
 
