@@ -163,7 +163,7 @@ impl Baseline {
         };
         let (target, page) = (address(target), address(last));
         // A broken start address has no linking page, and its entry has the problem there.
-        let is_start = self.site.starts.iter().any(|start| start.source == target);
+        let is_start = self.site.is_start(&target);
         let linking_page =
             Some(page.as_str()).filter(|_| audit.templates.from.is_some() && !is_start);
         coverage.has_judged(audit, Fault { target: &target, via: None, linking_page })

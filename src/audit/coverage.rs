@@ -123,7 +123,7 @@ impl<'a> Judge<'a> {
         if rests_on(Basis::Address) {
             return self.has_judged_address(fault.target);
         }
-        let is_start = self.facts.site.starts.iter().any(|start| start.source == fault.target);
+        let is_start = self.facts.site.is_start(fault.target);
         if audit.templates.from.is_some() && fault.linking_page.is_none() && !is_start {
             // Format 2 did not keep which pages had the link, so all must have been read.
             return Ok(!self.has_lost_pages);

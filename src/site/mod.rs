@@ -89,6 +89,11 @@ impl Site {
         matches!(self.kind, SiteKind::Folder | SiteKind::Files)
     }
 
+    /// Whether an address is the source of one of its starts.
+    pub(crate) fn is_start(&self, address: &str) -> bool {
+        self.starts.iter().any(|start| start.source == address)
+    }
+
     /// Where the folder is published.
     pub(crate) fn base(&self) -> Option<Url> {
         urls::folder(self.base_url.as_deref()?)
