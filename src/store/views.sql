@@ -37,6 +37,7 @@ SELECT position, url, fragment, expected, expected_fragment, missing_anchor FROM
 CREATE TEMP VIEW _FailingForNow (Url) AS SELECT url FROM _resources JOIN _urls USING (id) WHERE fails_for_now;
 
 -- The addresses that are or were pages, or were requested as pages, and whose response was not the page.
+-- The purpose alone does not tell, since a refresh sets it to 'status' when a stored page gives no body.
 CREATE TEMP VIEW _WithheldPages (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id)
 WHERE (fails_for_now OR status IN (401, 403))

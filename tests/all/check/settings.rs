@@ -47,7 +47,11 @@ fn exclude_is_a_key_of_the_crawl() {
     let said = scratch.ok(&["check", "site"]).stderr;
     assert!(said.contains("Read 1 page ") && said.contains("dropped 1 finding"), "{said}");
     scratch.write("crawlite.toml", "[check]\nexclude = ['404']");
-    assert!(scratch.error(&["check", "site"]).contains("put exclude under [crawl]"));
+    let said = scratch.error(&["check", "site"]);
+    assert!(
+        said.contains("crawlite.toml:2: ") && said.contains("put exclude under [crawl]"),
+        "{said}"
+    );
 }
 
 #[test]
