@@ -30,6 +30,8 @@ pub(crate) enum ErrorKind {
     SignOut,
     /// A symbolic link leads out of the crawled folder.
     Symlink,
+    /// MDX links to an address that only its built site has.
+    BuiltSite,
     Excluded,
     Depth,
     MaxPages,
@@ -63,6 +65,7 @@ impl ErrorKind {
             Self::Private => "private",
             Self::SignOut => "sign-out",
             Self::Symlink => "symlink",
+            Self::BuiltSite => "built-site",
             Self::Excluded => "excluded",
             Self::Depth => "depth",
             Self::MaxPages => "max-pages",
@@ -165,7 +168,7 @@ pub(crate) struct Resource {
 /// What a folder has in place of a missing file.
 #[derive(Debug, Clone)]
 pub(crate) enum Lookalike {
-    /// This file, whose name differs only in letter case.
+    /// This file, whose name differs only in letter case, or in a slash for a backslash.
     OtherCase(String),
     /// A file that the link would reach if the folder were published under `prefix`, which is empty
     /// or ends in a slash.

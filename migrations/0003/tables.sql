@@ -56,6 +56,40 @@ UPDATE _anchors SET viewer = (
 -- How far the page is a login form, as src/page/login.rs numbers it.
 ALTER TABLE _pages ADD COLUMN login INTEGER;
 
+-- Whether a page that only forwards waits first, which search engines take for a temporary redirect.
+ALTER TABLE _pages ADD COLUMN forwards_late INTEGER;
+
+-- What the reader noticed in a page's markup. src/page/flaw.rs has the kinds.
+CREATE TABLE _flaws (
+    page  INTEGER NOT NULL,
+    kind  TEXT NOT NULL,
+    value TEXT NOT NULL,
+    line  INTEGER,
+    col   INTEGER,
+    PRIMARY KEY (page, kind, value)
+) WITHOUT ROWID;
+
+-- The lines of a folder's _redirects that were tried, and those that hosts skip.
+CREATE TABLE _rules (
+    position       INTEGER PRIMARY KEY,  -- the line
+    url            TEXT NOT NULL,        -- the address that tries it, or a malformed line's first word
+    fragment       TEXT,
+    problem        TEXT,                 -- why hosts skip it
+    missing_anchor TEXT                  -- worked out when a crawl ends
+);
+
+CREATE INDEX _rules_by_url ON _rules (url);
+
+-- The addresses that a sitemap's entry names with hreflang.
+CREATE TABLE _sitemap_translations (
+    url         TEXT NOT NULL,
+    translation TEXT NOT NULL,
+    PRIMARY KEY (url, translation)
+) WITHOUT ROWID;
+
+-- The pages and sitemap entries that a folder's robots.txt keeps search engines from.
+CREATE TABLE _disallowed (url TEXT PRIMARY KEY) WITHOUT ROWID;
+
 -- The fragments of a list's addresses. The last column is worked out when a crawl ends.
 ALTER TABLE _listed ADD COLUMN fragment TEXT;
 ALTER TABLE _listed ADD COLUMN expected_fragment TEXT;
@@ -81,6 +115,9 @@ DROP TABLE _old_findings;
 ALTER TABLE _pages ADD COLUMN main_words INTEGER;
 ALTER TABLE _links ADD COLUMN count INTEGER;           -- how many such links the page has
 ALTER TABLE _links ADD COLUMN main_text TEXT;          -- the text of the first that is in its main text
+
+-- Whether an image is only named for social networks, as by og:image, and is not loaded.
+ALTER TABLE _links ADD COLUMN is_for_sharing INTEGER NOT NULL DEFAULT 0;
 
 -- What no public view shows is one packed value for each page or stylesheet.
 CREATE TABLE _documents (

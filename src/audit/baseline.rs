@@ -102,6 +102,7 @@ impl Baseline {
     }
 
     /// Writes the file if it is to be updated. Returns a line that says what the baseline did.
+    /// Only entries of the audits in `results` can be gone.
     pub(super) fn finish(
         self,
         results: &[AuditResult],

@@ -12,7 +12,7 @@ use super::gaps::Facts;
 use super::header::Basis;
 use super::{Audit, GapKind, split_target};
 use crate::page::Format;
-use crate::site::{Address, SiteKind, paths};
+use crate::site::{Address, REDIRECTS_FILE, SiteKind, paths};
 use crate::{Database, Ending, Error};
 
 /// What a crawl has learnt of an address.
@@ -129,6 +129,14 @@ impl<'a> Judge<'a> {
             return Ok(!self.has_lost_pages);
         }
         let page = fault.linking_page.unwrap_or(fault.target);
+        if page == REDIRECTS_FILE {
+            let was_tried = self.facts.site.kind == SiteKind::Folder
+                && !self.facts.site.traits.is_repository
+                && self.state(page)? == State::Absent;
+            let address = split_target(self.facts.connection, fault.target)?
+                .map_or(fault.target, |(address, _)| address);
+            return Ok(was_tried && self.landing(address)?.1 != State::Unread);
+        }
         match self.state(page)? {
             State::Read => {}
             State::Deleted | State::Moved => return Ok(true),
@@ -191,12 +199,17 @@ impl<'a> Judge<'a> {
         let (address, options) = (Address::of(page), &self.facts.options);
         match Format::of_file_name(address.without_query()) {
             // A stylesheet that no page loads is no part of the site.
-            Some(Format::Css) => !self.has_lost_pages,
+            Some(Format::Css) => {
+                !self.has_lost_pages
+                    && !self.facts.site.traits.is_repository
+                    && self.facts.site.kind != SiteKind::Files
+            }
             Some(format) if address.file().is_some_and(|file| !file.starts_with('/')) => {
                 self.facts.site.kind == SiteKind::Folder
                     && self.facts.ending() == Some(Ending::Complete)
                     && options.depth.is_none()
                     && format.is_page(&options.read)
+                    && !(format.is_html() && self.facts.site.traits.is_repository)
                     && !self.unlisted_folders.iter().any(|folder| page.starts_with(folder))
             }
             _ => false,

@@ -35,7 +35,8 @@ impl Files {
         source_dir: Option<&Path>,
     ) -> Result<Self, Error> {
         let query = "SELECT Url FROM Resources WHERE Status = 200 AND Url NOT IN _CaughtAddresses
-                     AND Url NOT IN _CaughtPages";
+                     AND Url NOT IN _CaughtPages
+                     UNION SELECT '_redirects' FROM _RuleEnds";
         let crawled = if site.is_of_files() { database.column(query)? } else { HashSet::new() };
         let source_dir =
             source_dir.map(|folder| SourceDir::read(folder, database, &site)).transpose()?;

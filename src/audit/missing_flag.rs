@@ -20,17 +20,17 @@ impl Database {
             let query = "SELECT IIF(NeedsPrefix = '' OR EXISTS (
                                  SELECT 1 FROM LinkDetails WHERE Target = _MissingFiles.Url
                                  AND (Href GLOB '/*' OR Href GLOB 'http*://*')), NeedsPrefix, NULL),
-                             NeedsCleanUrls IS 1
+                             NeedsCleanUrls IS 1, Url GLOB '*/index.html'
                          FROM _MissingFiles";
             let mut statement = connection.prepare(query)?;
             let missing = statement.query_map([], |row| row.try_into())?;
-            let missing: Vec<(Option<String>, bool)> = missing.collect::<Result<_, _>>()?;
+            let missing: Vec<(Option<String>, bool, bool)> = missing.collect::<Result<_, _>>()?;
             Ok((missing, published_address(connection)?))
         })?;
 
         // By prefix: how many targets it would fix, and how many of those also lack `.html`.
         let mut votes = HashMap::<&str, (usize, usize)>::new();
-        for (prefix, needs_clean_urls) in &missing {
+        for (prefix, needs_clean_urls, _) in &missing {
             let Some(prefix) = prefix else { continue };
             let (count, without_extension) = votes.entry(prefix).or_default();
             *count += 1;
@@ -57,7 +57,17 @@ impl Database {
             _ => format!("the site is published under /{prefix}"),
         };
         let targets = counted(count, "missing target");
+        // Netlify and Cloudflare Pages send about.html for /about/ too.
+        let with_slash = missing.iter().filter(|(its_prefix, needs_clean_urls, names_folder)| {
+            its_prefix.as_deref() == Some(prefix) && *needs_clean_urls && *names_folder
+        });
+        let caveat = match with_slash.count() {
+            count if count > 0 && lacks_extension => {
+                format!(" (but GitHub Pages gives a 404 for the {count} with a final slash)")
+            }
+            _ => String::new(),
+        };
         Ok((!flags.is_empty())
-            .then(|| format!("{targets} exist if {why}; if so, add {}", flags.join(" "))))
+            .then(|| format!("{targets} exist if {why}{caveat}; if so, add {}", flags.join(" "))))
     }
 }

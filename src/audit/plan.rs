@@ -35,6 +35,9 @@ pub struct Plan {
     pub(super) untrusted_audits: Vec<String>,
     /// Whether the audits in `warn` run only if `audits` names them too.
     pub(super) runs_named_audits_only: bool,
+    /// Whether the baseline is the settings file's, and this run checks other sources than that
+    /// file names. It can then tell nothing about the entries.
+    pub(crate) has_others_baseline: bool,
     /// Whether to spare the work of finding hints, since nobody will read them.
     pub(crate) skips_hints: bool,
 }

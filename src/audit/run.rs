@@ -153,7 +153,8 @@ impl<'a> Run<'a> {
         let has_baseline = self.baseline.is_some();
         if let Some(baseline) = self.baseline.take() {
             let mut coverage = Coverage::new(database, Found::AnyTime);
-            exceptions.push(baseline.finish(&results, &mut coverage, database.path())?);
+            let judged = if self.plan.has_others_baseline { &[][..] } else { &results };
+            exceptions.push(baseline.finish(judged, &mut coverage, database.path())?);
         }
         let has_findings = results.iter().any(|result| !result.findings.is_empty());
         let wants_hints = self.used_as == Use::Gate && !self.plan.skips_hints;

@@ -63,8 +63,8 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         Ok(global.open()?)
     };
     let Exported { contents, notes, gaps } = match extension.as_str() {
-        "html" | "htm" => open()?.export_html(path, &global.settings.read_plan()?)?,
-        "xlsx" => open()?.export_workbook(path, &global.settings.read_plan()?)?,
+        "html" | "htm" => open()?.export_html(path, &global.read_plan()?)?,
+        "xlsx" => open()?.export_workbook(path, &global.read_plan()?)?,
         "xml" => open()?.export_sitemap(path)?,
         "dot" | "gv" => open()?.export_dot(path)?,
         "graphml" => open()?.export_graphml(path)?,

@@ -28,7 +28,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::settings::Settings;
-use crate::audit::Gap;
+use crate::audit::{Gap, Plan};
 use crate::export::inert_line;
 use crate::{Database, Ending, Error, suggest};
 
@@ -77,6 +77,19 @@ impl Global {
         if !self.quiet {
             tell(message);
         }
+    }
+
+    fn note_settings(&self) {
+        self.settings
+            .file
+            .iter()
+            .for_each(|file| self.note(format_args!("Settings: {}", file.display())));
+    }
+
+    /// The settings file's plan, for a command that shows findings and has no section.
+    fn read_plan(&self) -> Result<Plan, Error> {
+        self.note_settings();
+        self.settings.file.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
     }
 
     /// Says what a result leaves open, so that nobody takes it for more than it is.
@@ -148,6 +161,9 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => return fail(&error),
     };
+    if global.settings.was_read {
+        global.note_settings();
+    }
     let result = match command {
         Command::Crawl(args) => crawl::run(*args, &global),
         Command::Search(args) => search::run(args, &global),

@@ -59,8 +59,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         // The gaps include the warning about an unfinished crawl.
         let database =
             if report.has_gaps() { Database::open(&global.db)? } else { global.open()? };
-        let plan =
-            if report.takes_findings() { global.settings.read_plan()? } else { Default::default() };
+        let plan = if report.takes_findings() { global.read_plan()? } else { Default::default() };
         args.output.write(global, |rows| {
             hints = database.report_under(&plan, &report, &arguments, rows)?;
             Ok(())

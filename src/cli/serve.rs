@@ -25,7 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { host, port }: Args, global: &Global) -> Result<Exit> {
     // A wrong --db or settings file is better reported here than in the browser.
-    drop((Database::open(&global.db)?, global.settings.read_plan()?));
+    drop((Database::open(&global.db)?, global.read_plan()?));
     let listener = TcpListener::bind((host.trim_matches(['[', ']']), port)).map_err(|error| {
         let remedy = match error.kind() {
             io::ErrorKind::AddrInUse | io::ErrorKind::PermissionDenied => {

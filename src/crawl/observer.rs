@@ -16,7 +16,8 @@ pub struct Progress {
 
 /// Watches a crawl, and can stop it. Every method does nothing unless overridden.
 pub trait Observer {
-    /// The start pages are found. `scope` says what will be indexed.
+    /// The start pages are found. `scope` says what will be indexed, and on a second line where that
+    /// is published, if the crawl has worked that out.
     fn started(&mut self, _scope: &str) {}
 
     /// Called many times a second.

@@ -29,6 +29,8 @@ pub(super) struct Job {
     pub(super) id: UrlId,
     pub(super) url: String,
     pub(super) purpose: Purpose,
+    /// Whether a page loads it as an image, a script or a style.
+    pub(super) is_loaded: bool,
     pub(super) validators: Validators,
     /// The body hash and the fingerprint of the stored document, if equal bytes give equal rows.
     pub(super) known: Option<(i64, Fingerprint)>,
@@ -133,10 +135,17 @@ impl Pipeline {
 
 impl Stages {
     async fn carry(self: Arc<Self>, job: Job) {
-        let Job { id, url, purpose, validators, known, rendering, reply } = job;
+        let Job { id, url, purpose, is_loaded, validators, known, rendering, reply } = job;
+        let want = |validators| match purpose {
+            Purpose::Page => Want::Page(validators),
+            Purpose::Stylesheet => Want::Stylesheet(validators),
+            Purpose::Status if is_loaded => Want::AssetStatus,
+            Purpose::Status => Want::Status,
+            Purpose::Anchors => Want::Anchors,
+        };
         let mut reply = match reply {
             Some(reply) => reply,
-            None => self.fetch(&url, purpose, validators).await,
+            None => self.fetch(&url, want(validators)).await,
         };
         // A 304 vouches for the body alone. It may leave headers out, so only a whole reply can
         // tell whether those that differ have changed.
@@ -146,7 +155,7 @@ impl Stages {
                     .is_some_and(|it| type_hash(&it) != stored.type_hash))
         {
             drop(reply);
-            reply = self.fetch(&url, purpose, Validators::default()).await;
+            reply = self.fetch(&url, want(Validators::default())).await;
         }
         let Reply { resource, body, sets_cookie, slot, .. } = reply;
         let content = Content::None;
@@ -178,13 +187,7 @@ impl Stages {
     }
 
     /// In a task of its own, so that a library's panic on one address is that address's failure.
-    async fn fetch(&self, url: &str, purpose: Purpose, validators: Validators) -> Reply {
-        let want = match purpose {
-            Purpose::Page => Want::Page(validators),
-            Purpose::Stylesheet => Want::Stylesheet(validators),
-            Purpose::Status => Want::Status,
-            Purpose::Anchors => Want::Anchors,
-        };
+    async fn fetch(&self, url: &str, want: Want) -> Reply {
         let (source, name) = (self.source.clone(), url.to_owned());
         let fetched = tokio::spawn(async move { source.fetch(&name, want).await }).await;
         fetched.unwrap_or_else(|_| {

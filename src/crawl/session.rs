@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use tokio::runtime::Runtime;
+use url::Url;
 
 use super::filter::Filter;
 use super::pipeline::Pipeline;
@@ -73,6 +74,14 @@ fn session(
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
     let sqlite = |error| Error::sqlite(db, error);
+    let mut options = sources.implied(options);
+    // Stored without the folder's own address, so that a refresh asks the folder again.
+    let json = options.to_json()?;
+    let published =
+        options.base_url.is_none().then(|| sources.published_address(&options)).flatten();
+    options.base_url =
+        published.as_ref().map(Url::as_str).or(options.given_base_url()).map(str::to_owned);
+    let options = &options;
     let selectors = Selectors::new(&options.content, &options.ignore_text, &options.extract)?;
     let filter = Filter::new(options)?;
     if options.read.contains(&DocumentKind::Pdf) {
@@ -110,11 +119,15 @@ fn session(
         Sources::Archives(paths) => warc::open(paths, options, observer)?,
     };
     check_starts(old_starts, &opened)?;
+    if let Some(url) = published {
+        opened.scope += &format!(
+            "\nIts start page's canonical says that it is published at {url}; --base-url none declines that"
+        );
+    }
     observer.started(&opened.scope);
     for (source, cause) in &opened.failed {
         observer.warning(&format!("{source} {cause}, so the crawl goes on without it"));
     }
-    let json = options.to_json()?;
     // Written anew, since an older release stored fewer keys.
     let old_json = last
         .as_ref()
@@ -157,7 +170,7 @@ fn session(
             "--probe-404 has no effect unless the source is a URL, or a folder with --render",
         );
     }
-    site.starts = std::mem::take(&mut opened.starts);
+    (site.starts, site.traits) = (std::mem::take(&mut opened.starts), opened.traits.clone());
     let refuses_login = site.kind == SiteKind::Web && !options.replace;
     let guarded_starts = if refuses_login { site.starts.clone() } else { Vec::new() };
     let options_hash = options.parsing_hash(opened.naming_hash);

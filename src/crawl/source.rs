@@ -13,7 +13,7 @@ use super::http::VisitCookies;
 use crate::Error;
 use crate::page::{DocumentKind, Format, Rendering};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
-use crate::site::{Address, Start};
+use crate::site::{Address, RuleLine, SiteTraits, Sitemaps, Start};
 
 /// What to do about an address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,11 +30,13 @@ pub(super) enum Handling {
 #[derive(Clone)]
 pub(super) enum Want {
     Status,
+    /// The same for an image, a script or a style, and whether an HTML page comes in its place.
+    AssetStatus,
     /// The body if it is a page, unless the validators show that the stored one still holds.
     Page(Validators),
     /// The same for CSS.
     Stylesheet(Validators),
-    /// The body if it is HTML, though it will not be indexed.
+    /// The body if it is HTML or Markdown, though it will not be indexed.
     Anchors,
     /// The body whatever its type, cut off after this many bytes.
     File(u64),
@@ -58,8 +60,8 @@ impl Want {
         match self {
             Self::Page(_) => format.is_page(read),
             Self::Stylesheet(_) => format == Format::Css,
-            Self::Anchors => format.is_html(),
-            Self::Status | Self::File(_) | Self::ForBrowser(_) => false,
+            Self::Anchors => format != Format::Pdf && format.is_page(read),
+            Self::Status | Self::AssetStatus | Self::File(_) | Self::ForBrowser(_) => false,
         }
     }
 }
@@ -182,6 +184,8 @@ pub(super) struct OpenSource {
     /// Pages to read whether or not a link leads there.
     pub(super) listed: Vec<String>,
     pub(super) sitemaps: Sitemaps,
+    pub(super) rules: Vec<RuleLine>,
+    pub(super) traits: SiteTraits,
     /// A hash of whatever besides the options decides how links are named.
     pub(super) naming_hash: u64,
     /// Whether every page can be looked at again for next to nothing, so that resuming does.
@@ -190,22 +194,27 @@ pub(super) struct OpenSource {
     pub(super) damage: Option<String>,
 }
 
-/// What a site's sitemaps say.
-#[derive(Default)]
-pub(super) struct Sitemaps {
-    /// The listed addresses that are in scope.
-    pub(super) entries: Vec<String>,
-    /// A sitemap, and what is wrong with it.
-    pub(super) errors: Vec<(String, String)>,
-    /// Whether one could not be fetched for now, so that what it listed before should stay.
-    pub(super) fails_for_now: bool,
-}
-
-impl Sitemaps {
-    /// Notes a sitemap, or a file that names sitemaps, that may well be readable again later.
-    pub(super) fn add_passing_error(&mut self, name: String, error: String) {
-        self.errors.push((name, error));
-        self.fails_for_now = true;
+impl OpenSource {
+    /// One that has no address yet.
+    pub(super) fn new(source: Arc<dyn Source>, scope: String) -> Self {
+        let (entries, starts, failed, prefetched, listed, sitemaps, rules, traits) =
+            Default::default();
+        let (naming_hash, is_local, damage) = Default::default();
+        Self {
+            source,
+            scope,
+            entries,
+            starts,
+            failed,
+            prefetched,
+            listed,
+            sitemaps,
+            rules,
+            traits,
+            naming_hash,
+            is_local,
+            damage,
+        }
     }
 }
 

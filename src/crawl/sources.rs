@@ -16,7 +16,7 @@ pub(super) enum Sources {
     /// With their credentials, if any.
     Web(Vec<Url>),
     Folder(PathBuf),
-    /// Pages in one folder.
+    /// Markdown files, or else pages in one folder.
     Files(Vec<PathBuf>),
     Archives(Vec<PathBuf>),
     List(AddressList),
@@ -53,17 +53,18 @@ impl Sources {
                 (Some(Self::Archives(paths)), Self::Archives(path)) => {
                     Self::Archives([paths, path].concat())
                 }
-                (Some(Self::Files(paths)), Self::Files(path))
-                    if paths[0].parent() == path[0].parent() =>
-                {
-                    Self::Files([paths, path].concat())
+                (Some(Self::Files(mut paths)), Self::Files(path)) => {
+                    paths.extend(path);
+                    Self::Files(paths)
                 }
-                _ => {
-                    let problem = "it does not go with the sources before it; give URLs, or archives, \
-                                   or HTML files of one folder, or one folder";
-                    return Err(Error::source(without_credentials(text), problem));
-                }
+                _ => return Err(mismatch(without_credentials(text))),
             });
+        }
+        if let Some(Self::Files(paths)) = &all
+            && !paths.iter().all(folder::is_markdown)
+            && let Some(stray) = paths.iter().position(|path| path.parent() != paths[0].parent())
+        {
+            return Err(mismatch(typed[stray].as_ref().to_owned()));
         }
         all.ok_or_else(|| {
             Error::option("SOURCE", "name a folder, an HTML file, a URL or a WARC archive")
@@ -112,7 +113,7 @@ impl Sources {
             Ok(Self::Archives(vec![real]))
         } else if lower.ends_with(".wacz") {
             Err(Error::source(typed, "it is a zip file; unzip it, and crawl archive/*.warc.gz"))
-        } else if folder::is_page_name(&lower, read) {
+        } else if folder::is_page_name(&lower, read) || folder::is_markdown(name) {
             // A symbolic link stays in the folder where the user found it.
             let parent = Path::new(".").join(path.parent().unwrap_or(path)).canonicalize();
             Ok(Self::Files(vec![parent.map_or(real, |parent| parent.join(name))]))
@@ -121,7 +122,7 @@ impl Sources {
         } else {
             Err(Error::source(
                 typed,
-                "it is not a folder, an HTML file (.html, .htm, .xhtml) or an archive (.warc, \
+                "it is not a folder, an HTML file (.html, .htm, .xhtml), Markdown or an archive (.warc, \
                  .warc.gz, .warc.zst); if it is a list of addresses, put --list before it",
             ))
         }
@@ -139,12 +140,37 @@ impl Sources {
         }
     }
 
+    /// The options with what these sources imply: a Markdown file is to be read.
+    pub(super) fn implied(&self, options: &CrawlOptions) -> CrawlOptions {
+        let mut options = options.clone();
+        if matches!(self, Self::Files(paths) if paths.iter().any(folder::is_markdown))
+            && !options.reads_markdown()
+        {
+            options.read.push(DocumentKind::Markdown);
+        }
+        options
+    }
+
+    /// Where a built site says that it is published.
+    pub(super) fn published_address(&self, options: &CrawlOptions) -> Option<Url> {
+        let root = match self {
+            Self::Folder(root) if !(options.reads_markdown() && folder::is_repository(root)) => {
+                root
+            }
+            Self::Files(paths) if !paths.iter().all(folder::is_markdown) => {
+                folder::root_of(paths, options)
+            }
+            _ => return None,
+        };
+        folder::published_address(root, options)
+    }
+
     /// The site that these sources are, without its start pages.
     pub(super) fn site(&self, options: &CrawlOptions) -> Site {
         let (kind, folder) = match self {
             Self::Web(_) => (SiteKind::Web, None),
             Self::Folder(path) => (SiteKind::Folder, Some(path.as_path())),
-            Self::Files(paths) => (SiteKind::Files, paths[0].parent()),
+            Self::Files(paths) => (SiteKind::Files, Some(folder::root_of(paths, options))),
             Self::Archives(_) => (SiteKind::Archive, None),
             Self::List(_) => (SiteKind::List, None),
         };
@@ -174,6 +200,21 @@ impl Sources {
         names.dedup();
         names
     }
+}
+
+/// Whether sources are Markdown files or a repository to read them from, and no built site.
+pub(crate) fn are_documents(sources: &[String], reads_markdown: bool) -> bool {
+    let is_document = |path: &Path| match path.is_dir() {
+        true => reads_markdown && folder::is_repository(path),
+        false => path.is_file() && folder::is_markdown(path),
+    };
+    !sources.is_empty() && sources.iter().map(Path::new).all(is_document)
+}
+
+fn mismatch(source: String) -> Error {
+    let problem = "it does not go with the sources before it; give URLs, or archives, or Markdown \
+                   files, or HTML files of one folder, or one folder";
+    Error::source(source, problem)
 }
 
 fn looks_like_a_host(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Findings as JUnit XML: a suite for each audit, and a failed case for each finding. One that only
-//! warns is a skipped case, the one other state that CI services show.
+//! warns is a skipped case, the one other state that CI services show. So is what was not checked,
+//! since GitLab shows nothing of a suite but its cases.
 
 use std::io::{self, Write};
 
@@ -13,7 +14,7 @@ const SHOWN_LINKS: usize = 100;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
     // An audit without findings is one passing case, so that a clean run shows as tested.
-    let tests: usize = shown.iter().map(|it| it.1.len().max(1)).sum();
+    let tests: usize = shown.iter().map(|it| it.1.len().max(1)).sum::<usize>() + verdict.gaps.len();
     let failures: usize = shown.iter().filter(|it| !it.0.is_warning).map(|it| it.1.len()).sum();
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(out, r#"<testsuites name="crawlite" tests="{tests}" failures="{failures}">"#)?;
@@ -42,10 +43,18 @@ pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -
             writeln!(out, r#"      <{element} message="{problem}">{body}</{element}>"#)?;
             writeln!(out, "    </testcase>")?;
         }
-        if !verdict.gaps.is_empty() {
-            let gaps =
-                verdict.gaps.iter().map(|gap| format!("Not checked: {}", xml(&gap.to_string())));
-            writeln!(out, "    <system-out>{}</system-out>", gaps.collect::<Vec<_>>().join("\n"))?;
+        writeln!(out, "  </testsuite>")?;
+    }
+    if let count @ 1.. = verdict.gaps.len() {
+        writeln!(
+            out,
+            r#"  <testsuite name="not-checked" tests="{count}" failures="0" skipped="{count}">"#
+        )?;
+        for gap in &verdict.gaps {
+            let text = xml(&format!("Not checked: {gap}"));
+            writeln!(out, r#"    <testcase classname="not-checked" name="{text}">"#)?;
+            writeln!(out, r#"      <skipped message="{text}">{text}</skipped>"#)?;
+            writeln!(out, "    </testcase>")?;
         }
         writeln!(out, "  </testsuite>")?;
     }

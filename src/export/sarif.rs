@@ -5,17 +5,24 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::{Shown, text};
-use crate::audit::{AuditResult, Finding, Occurrence, Severity, Verdict};
+use crate::audit::{AuditResult, Occurrence, Severity, Verdict};
 use crate::counts::counted;
 use crate::site::{Address, paths};
 
-/// GitHub refuses a file with more in one run.
-const MAX_RESULTS: usize = 25_000;
+/// GitHub keeps no more of one run.
+const MAX_RESULTS: usize = 5000;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
-    let mut occurrences = shown.iter().enumerate().flat_map(|(rule, &(result, findings))| {
-        findings.iter().flat_map(Finding::occurrences).map(move |it| (rule, result, it))
+    let all = shown.iter().enumerate().flat_map(|(rule, &(result, findings))| {
+        let numbered = findings.iter().flat_map(|finding| finding.occurrences().enumerate());
+        numbered.map(move |(number, occurrence)| (number, (rule, result, occurrence)))
     });
+    let mut all: Vec<_> = all.collect();
+    if all.len() > MAX_RESULTS {
+        // Each finding's first link comes before any second one, so that a menu crowds nothing out.
+        all.sort_by_key(|&(number, _)| number);
+    }
+    let mut occurrences = all.into_iter().map(|(_, item)| item);
     let results = occurrences.by_ref().take(MAX_RESULTS);
     let results: Vec<Value> =
         results.map(|(rule, result, it)| sarif_result(rule, result, it, verdict)).collect();
@@ -66,8 +73,7 @@ fn sarif_result(
             }
             path => (paths::encode(&path), file.position),
         },
-        None if Address::of(page).is_web() => (page.to_owned(), occurrence.position()),
-        None => (paths::encode(page), occurrence.position()),
+        None => (relative_uri(page), occurrence.position()),
     };
     let mut location = json!({ "artifactLocation": { "uri": uri } });
     if let Some(place) = place {
@@ -84,6 +90,17 @@ fn sarif_result(
         "message": message(&said),
         "locations": [{ "physicalLocation": location }],
     })
+}
+
+/// GitHub refuses the whole file for one location that is empty, or whose scheme is not `file`. So
+/// a web page is given by its host and path.
+fn relative_uri(page: &str) -> String {
+    let path = match Address::of(page) {
+        Address::Web(url) => paths::decode(url.split_once("://").map_or(url, |(_, rest)| rest)),
+        Address::File(file) => file.to_owned(),
+    };
+    let path = path.trim_start_matches('/');
+    paths::encode(if path.is_empty() { paths::INDEX } else { path })
 }
 
 fn level(result: &AuditResult) -> &'static str {

@@ -20,7 +20,7 @@ const PAGES: &str = "
     SELECT Url, (SELECT Href FROM LinkDetails
                  WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical')
     FROM _IndexablePages AS Page
-    WHERE Url NOT IN _ErrorPages";
+    WHERE Url NOT IN _ErrorPages AND Url NOT IN _DisallowedAddresses";
 
 impl Database {
     /// Writes a sitemap. Past the protocol's limits, `path` is an index of further files beside it.
@@ -46,20 +46,37 @@ impl Database {
                 );
             }
         };
-        let (own, others): (Vec<Url>, Vec<Url>) = addresses(self, &root, base)?
+        let preview = self.site()?.traits.preview;
+        let published = |url: Url| match &preview {
+            Some(preview) => preview.as_published(url),
+            None => url,
+        };
+        let (addresses, base) = (addresses(self, &root, base)?, &published(base.clone()));
+        let (own, others): (Vec<Url>, Vec<Url>) = addresses
             .into_iter()
+            .map(published)
             .partition(|url| url.host_str() == base.host_str() && url.port() == base.port());
         if own.is_empty() {
             return refuse(
-                "no page is indexable: each says noindex, forwards or names another canonical address",
+                "no page is indexable: each says noindex, forwards, names another canonical address \
+                 or is forbidden by robots.txt",
             );
         }
         let notes = (!others.is_empty()).then(|| {
             let pages = counted(others.len(), "page");
             format!("Left out {pages} on other hosts, which need their own sitemap")
         });
+        let disallowed: Vec<String> =
+            self.column("SELECT Url FROM _IndexablePages WHERE Url IN _DisallowedAddresses")?;
+        let forbidden = (!disallowed.is_empty()).then(|| {
+            format!("Left out {} that robots.txt forbids", counted(disallowed.len(), "page"))
+        });
         let contents = write_files(path, self.path(), base, &own)?;
-        Ok(Exported { contents, notes: Vec::from_iter(notes), gaps: self.gaps_in_pages()? })
+        Ok(Exported {
+            contents,
+            notes: notes.into_iter().chain(forbidden).collect(),
+            gaps: self.gaps_in_pages()?,
+        })
     }
 }
 

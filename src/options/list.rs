@@ -24,19 +24,31 @@ pub(crate) struct AddressList {
 pub(crate) struct ListEntry {
     /// With its password, if it has one.
     pub(crate) url: Url,
-    /// Where it should land.
-    pub(crate) expected: Option<Url>,
+    pub(crate) expected: Option<Expected<Url>>,
+}
+
+/// What should become of a listed address.
+#[derive(Clone)]
+pub(crate) enum Expected<A> {
+    LandsOn(A),
+    /// It answers 410.
+    Gone,
+}
+
+/// An entry in the terms of the crawl's tables.
+pub(crate) struct NamedEntry {
+    pub(crate) address: ListedAddress,
+    pub(crate) expected: Option<Expected<ListedAddress>>,
 }
 
 /// An address of a list as the crawl's `Url` columns have it, and its fragment.
 pub(crate) type ListedAddress = (String, Option<String>);
 
 impl AddressList {
-    /// Each address, and where it should land.
     pub(crate) fn names<'a>(
         &'a self,
         options: &'a CrawlOptions,
-    ) -> impl Iterator<Item = (ListedAddress, Option<ListedAddress>)> + 'a {
+    ) -> impl Iterator<Item = NamedEntry> + 'a {
         let name = |url: &Url| {
             let name = urls::strip_params(urls::bare(url.clone()), &options.strip_param);
             let fragment = url.fragment().unwrap_or_default();
@@ -45,6 +57,12 @@ impl AddressList {
                 .unwrap_or((String::new(), fragment));
             (urls::with_fragment(name.into(), &route), fragment::wanted(anchor).map(str::to_owned))
         };
-        self.entries.iter().map(move |entry| (name(&entry.url), entry.expected.as_ref().map(name)))
+        self.entries.iter().map(move |entry| NamedEntry {
+            address: name(&entry.url),
+            expected: entry.expected.as_ref().map(|expected| match expected {
+                Expected::LandsOn(url) => Expected::LandsOn(name(url)),
+                Expected::Gone => Expected::Gone,
+            }),
+        })
     }
 }

@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-pub(crate) use self::list::{AddressList, ListEntry, ListedAddress};
+pub(crate) use self::list::{AddressList, Expected, ListEntry, NamedEntry};
 pub(crate) use self::patterns::patterns;
 use crate::Error;
 use crate::page::DocumentKind;
 use crate::site::{Site, SiteKind, TRACKING_PARAMS, urls};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
-const PARSER_VERSION: u32 = 4;
+const PARSER_VERSION: u32 = 5;
 
 /// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
 // No `Debug`: `headers` holds secrets.
@@ -49,7 +49,8 @@ pub struct CrawlOptions {
     pub recheck_after: Option<Duration>,
     /// Ask once for an address that cannot exist, so that `soft-404s` knows the site's error page.
     pub probe_404: bool,
-    /// Where a folder is published.
+    /// Where a folder or a preview is published. Without it, a folder's `index.html` may say so,
+    /// which `none` declines.
     pub base_url: Option<String>,
     /// In a folder, let `about` mean `about.html`.
     pub clean_urls: bool,
@@ -176,6 +177,18 @@ impl CrawlOptions {
             strip_param: self.strip_param.clone(),
             ..Site::default()
         }
+    }
+
+    /// The `--base-url`, unless it is `none`.
+    pub(crate) fn given_base_url(&self) -> Option<&str> {
+        self.base_url.as_deref().filter(|text| !text.eq_ignore_ascii_case("none"))
+    }
+
+    /// That address as a folder's, with a final slash.
+    pub(crate) fn base_folder(&self) -> Result<Option<Url>, Error> {
+        let remedy = "give the whole published address, like https://example.org/docs/, or none";
+        let parse = |text| urls::folder(text).ok_or_else(|| Error::option("--base-url", remedy));
+        self.given_base_url().map(parse).transpose()
     }
 
     pub(crate) fn asks_other_hosts(&self) -> bool {

@@ -56,7 +56,7 @@ impl Base {
         } else if Address::of(href).is_web() {
             return Some(["", href]);
         } else if href.is_empty()
-            || href.starts_with('?')
+            || href.starts_with(['?', '#'])
             || memchr(b':', href.as_bytes()).is_some()
         {
             return None;

@@ -44,7 +44,7 @@ impl<'a> Element<'a> {
 pub(super) struct Offsets {
     /// Of its `<`.
     pub(super) tag: usize,
-    /// Of its CSS: the content of a `style` element, or else the value of the `style` attribute.
+    /// Of the value of its `style` attribute, or else of its content. A `style` element's is its content's.
     pub(super) css: usize,
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum DocumentKind {
     /// PDF, which needs Poppler's tools
     Pdf,
-    /// GitHub's Markdown
+    /// GitHub's Markdown, and MDX
     #[value(alias = "md")]
     Markdown,
 }
@@ -31,13 +31,14 @@ const FORMATS: [(Format, &str, &[&str]); 5] = [
     (Format::Html, "text/html", &["html", "htm"]),
     (Format::Xhtml, "application/xhtml+xml", &["xhtml"]),
     (Format::Css, "text/css", &["css"]),
-    (Format::Markdown, "text/markdown", &["md", "markdown"]),
+    (Format::Markdown, "text/markdown", &["md", "markdown", "mdx"]),
     (Format::Pdf, "application/pdf", &["pdf"]),
 ];
 
 /// What servers call a Markdown or PDF file when they do not know its extension.
-const VAGUE_TYPES: [&str; 5] = [
+const VAGUE_TYPES: [&str; 6] = [
     "text/plain",
+    "text/mdx",
     "text/x-markdown",
     "application/octet-stream",
     "binary/octet-stream",
@@ -99,6 +100,11 @@ impl Format {
             Self::Html | Self::Xhtml | Self::Css => None,
         }
     }
+}
+
+/// Whether a Markdown file of this name is MDX.
+pub(crate) fn is_mdx(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("mdx"))
 }
 
 /// The media type of a `Content-Type` header, in lower case and without parameters.

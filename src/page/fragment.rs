@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::markdown::github;
 use super::{Mention, Page, Place};
 
 /// What GitHub and its like put before the ids in a user's document. Their script undoes it.
@@ -53,7 +54,7 @@ pub(crate) fn certain_anchors(page: Page, url: &Url) -> Option<(String, Option<V
         page.anchors.lines().filter_map(|name| name.strip_prefix(USER_CONTENT)).collect();
     let is_like_github = !added.is_empty() || url.host_str() == Some("github.com");
     let names = [page.anchors.as_str(), &added.join("\n")].join("\n");
-    Some((names, is_like_github.then_some(Viewer::GitHub)))
+    Some((names, page.viewer.or(is_like_github.then_some(Viewer::GitHub))))
 }
 
 /// What shows a document that is not HTML, and has rules of its own for fragments.
@@ -69,11 +70,8 @@ impl Viewer {
         match self {
             Self::GitHub => {
                 let name = fragment.strip_prefix(USER_CONTENT).unwrap_or(&fragment);
-                // `#L10` and `#L10-L20` are lines of the source.
-                let is_line =
-                    |it: &str| it.strip_prefix('L').is_some_and(|it| it.parse::<u32>().is_ok());
                 let is_known = anchors.contains(name) || anchors.contains(&*name.to_lowercase());
-                is_known || name == "readme" || name.split('-').all(is_line)
+                is_known || name == "readme" || github::names_lines(name)
             }
             // Such as `page=3&zoom=100`. Only a page and a named destination can be missing.
             Self::Pdf => fragment.split(['&', '#']).all(|part| match part.split_once('=') {

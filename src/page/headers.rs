@@ -15,6 +15,8 @@ pub(crate) struct Headers {
     /// Its seconds and its address.
     refresh: Option<(u32, String)>,
     canonicals: Vec<String>,
+    /// The language code and the address of each translation.
+    translations: Vec<(String, String)>,
     robots: Robots,
     /// The name and value of each header that `--extract` asks for.
     pub(super) fields: Vec<(String, String)>,
@@ -27,7 +29,11 @@ impl Headers {
             headers.refresh = syntax::refresh(refresh).map(|(delay, to)| (delay, to.to_owned()));
         }
         for link in values(all, LINK) {
-            headers.canonicals.extend(syntax::link_header(&link, "canonical").map(str::to_owned));
+            let canonicals = syntax::link_header(&link, "canonical");
+            headers.canonicals.extend(canonicals.map(|(address, _)| address.to_owned()));
+            for (address, code) in syntax::link_header(&link, "alternate") {
+                headers.translations.extend(code.map(|code| (code.to_owned(), address.to_owned())));
+            }
         }
         for directives in values(all, "x-robots-tag") {
             headers.robots.add(Robots::ALL, &directives);
@@ -61,6 +67,10 @@ impl Headers {
         }
         for canonical in &self.canonicals {
             references.add(canonical, Reference::new(Kind::Canonical, None), budget)?;
+        }
+        for (code, address) in &self.translations {
+            head.add_translation(code, address, None);
+            references.add(address, Reference::new(Kind::Alternate, None), budget)?;
         }
         Ok(())
     }

@@ -8,6 +8,8 @@ pub(crate) mod address;
 mod css;
 mod element;
 mod encoding;
+mod error_page;
+mod flaw;
 mod format;
 pub(crate) mod fragment;
 mod headers;
@@ -42,8 +44,9 @@ use self::origin::Origin;
 use self::reader::{Reader, Stop, Unresolved};
 use self::references::References;
 
+pub(crate) use flaw::Flaw;
 pub use format::DocumentKind;
-pub(crate) use format::{Format, media_type};
+pub(crate) use format::{Format, is_mdx, media_type};
 pub(crate) use headers::Headers;
 pub(crate) use limits::TooComplex;
 pub(crate) use links::{Kind, Link, Mention};
@@ -81,6 +84,8 @@ pub(crate) struct Page {
     pub(crate) indexable: bool,
     /// Whether it only sends the reader elsewhere, by a meta refresh or a `Refresh` header.
     pub(crate) forwards: bool,
+    /// Whether it waits before it forwards. Search engines take that for a temporary redirect.
+    pub(crate) forwards_late: bool,
     /// Whether it has scripts, and next to no content without them.
     pub(crate) is_script_shell: bool,
     /// Whether it has an `h1` anywhere. A home page often has its only one in the site's header.
@@ -100,6 +105,7 @@ pub(crate) struct Page {
     /// What only audits look at: links such as `mailto:` and `file:`, and the `http:` form of an
     /// address that the page first writes in another way.
     pub(crate) noted_links: Vec<Mention>,
+    pub(crate) flaws: Vec<Flaw>,
     /// The names a fragment can point at, one per line.
     pub(crate) anchors: String,
     /// What shows it, if that has rules of its own for fragments.
@@ -159,7 +165,7 @@ pub(crate) fn parse(
     }
     let certain = encoding::certain(document.bytes, document.content_type, false);
     let (source, _) = encoding::decode(document.bytes, certain);
-    let converted = markdown::convert(&source);
+    let converted = markdown::convert(&source, is_mdx(document.url.path()));
     parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, namer)
 }
 
@@ -242,7 +248,7 @@ fn parse_with(
         let (source, encoding) = encoding::decode(document.bytes, certain);
         let budget = Budget::new(max_steps);
         let guessed = certain.is_none().then_some(encoding);
-        let reader = || Reader::new(&source, guessed, &budget);
+        let reader = || Reader::new(&source, guessed, origin.slugs(), &budget);
         let reading = match feed {
             Feed::Stream => stream::read(&source, reader()),
             Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
@@ -278,6 +284,8 @@ fn assemble(
         .with_rules(origin.link_rules());
     let merged = resolver.merge(&references, origin.source(source), &page.anchors, page.viewer)?;
     (page.links, page.noted_links, page.logins) = (merged.links, merged.noted, merged.logins);
+    head.flaws.extend(merged.flaws);
+    page.flaws = flaw::locate(head.flaws, origin.source(source), budget)?;
     if head.robots.nofollow {
         page.links.iter_mut().for_each(|link| link.nofollow = true);
     }
@@ -291,12 +299,14 @@ fn assemble(
     let is_stub = head.refresh_delay.is_some_and(|delay| delay <= STUB_DELAY_SECONDS)
         || page.text.len() < STUB_TEXT_BYTES;
     page.forwards = is_stub && first(Kind::Refresh).is_some_and(|target| *target != own);
+    page.forwards_late = page.forwards && head.refresh_delay != Some(0);
     page.canonical = first(Kind::Canonical).cloned();
     let names_another = page.canonical.as_ref().is_some_and(|canonical| *canonical != own);
     page.indexable = !(head.robots.unlisted || names_another || page.forwards);
     page.is_script_shell &= !page.forwards;
     (page.noindex, page.meta) = (head.robots.noindex, head.meta);
     (page.title, page.description, page.lang) = (head.title, head.description, head.lang);
+    error_page::drop_links_to_itself(&mut page, &own);
     Ok(page)
 }
 

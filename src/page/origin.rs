@@ -7,6 +7,7 @@ use super::fragment::Viewer;
 use super::limits::{Budget, TooComplex};
 use super::links::LinkRules;
 use super::markdown::Converted;
+use super::markdown::github::Slugs;
 use super::reader::Unresolved;
 use super::references::Reference;
 use super::{Kind, Page};
@@ -51,6 +52,11 @@ impl<'a> Origin<'a> {
         }
     }
 
+    /// What gives headings their anchors, if the markup alone does not.
+    pub(super) fn slugs(self) -> Option<Slugs> {
+        if let Self::Markdown(converted) = self { Some(converted.slugs()) } else { None }
+    }
+
     /// Adds to a reading what the HTML alone does not say.
     pub(super) fn complete(
         self,
@@ -63,7 +69,7 @@ impl<'a> Origin<'a> {
             Self::Written => return Ok(()),
             Self::Markdown(converted) => {
                 references.move_offsets(|offset| converted.source_offset(offset));
-                name_html_headings(page, converted);
+                head.flaws.clone_from(&converted.flaws);
                 head.title = head.title.take().or_else(|| first_heading(page));
                 Some(Viewer::GitHub)
             }
@@ -85,20 +91,8 @@ impl<'a> Origin<'a> {
     }
 }
 
-/// GitHub also gives an anchor to a heading that is written in HTML.
-fn name_html_headings(page: &mut Page, converted: &Converted<'_>) {
-    let mut anchors = converted.anchors.clone();
-    for section in page.sections.iter_mut().filter(|it| it.anchor.is_none()) {
-        add_anchor(&mut page.anchors, section.anchor.insert(anchors.next(&section.heading)));
-    }
-}
-
 fn first_heading(page: &Page) -> Option<String> {
     page.sections.iter().map(|section| &section.heading).find(|it| !it.is_empty()).cloned()
-}
-
-fn add_anchor(anchors: &mut String, name: &str) {
-    anchors.extend([if anchors.is_empty() { "" } else { "\n" }, name]);
 }
 
 /// An address on the page's own host as a path, since a folder's host is made up.

@@ -90,6 +90,7 @@ impl Logins {
         let mut own = self.clone();
         page.noted_links.iter_mut().for_each(|link| own.mask_href(&mut link.href));
         page.meta.iter_mut().for_each(|(_, value)| own.mask_href(value));
+        page.flaws.iter_mut().for_each(|flaw| own.mask_href(&mut flaw.value));
         page.logins.drain(..).for_each(|login| own.add(&login));
         let all = own.mask_links(&mut page.links);
         if all.0.is_empty() {
@@ -103,6 +104,7 @@ impl Logins {
             .chain(sections.map(|section| &mut section.heading))
             .chain(page.noted_links.iter_mut().flat_map(|link| [&mut link.href, &mut link.text]))
             .chain(page.meta.iter_mut().chain(&mut page.fields).map(|(_, value)| value))
+            .chain(page.flaws.iter_mut().map(|flaw| &mut flaw.value))
             .chain(&mut page.script_errors)
             .for_each(|text| all.mask(text));
         page.script_errors.sort_unstable();

@@ -14,7 +14,11 @@ pub(super) struct Reference {
     /// Where it stands in the source. `None` for a header.
     pub(super) offset: Option<usize>,
     pub(super) nofollow: bool,
-    /// Whether it is an `img` without an `alt` attribute.
+    /// Whether it resolves against the document's own address even if there is a `<base>`.
+    pub(super) ignores_base: bool,
+    /// Whether it names an image for social networks, as `og:image` does.
+    pub(super) is_for_sharing: bool,
+    /// Whether it is an `img` that needs an `alt` attribute and has none.
     pub(super) lacks_alt: bool,
     href: Range<usize>,
     text: Range<usize>,
@@ -22,7 +26,16 @@ pub(super) struct Reference {
 
 impl Reference {
     pub(super) fn new(kind: Kind, offset: Option<usize>) -> Self {
-        Self { kind, offset, nofollow: false, lacks_alt: false, href: 0..0, text: 0..0 }
+        Self {
+            kind,
+            offset,
+            nofollow: false,
+            ignores_base: offset.is_none(),
+            is_for_sharing: false,
+            lacks_alt: false,
+            href: 0..0,
+            text: 0..0,
+        }
     }
 }
 

@@ -37,13 +37,20 @@ pub(super) fn refresh(content: &str) -> Option<(u32, &str)> {
     (!address.is_empty()).then(|| (delay.parse::<f64>().unwrap_or_default() as u32, address))
 }
 
-/// The addresses that a `Link` header such as `</a>; rel="canonical"` gives a relation.
-pub(super) fn link_header<'a>(header: &'a str, relation: &str) -> impl Iterator<Item = &'a str> {
+/// The addresses that a `Link` header such as `</a>; rel="alternate"; hreflang=de` gives a relation,
+/// each with its `hreflang`.
+pub(super) fn link_header<'a>(
+    header: &'a str,
+    relation: &str,
+) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
     header.split('<').filter_map(move |link| {
         let (address, parameters) = link.split_once('>')?;
-        let mut parameters = parameters.split(';').filter_map(|it| it.split_once('='));
-        let (_, rel) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("rel"))?;
-        lists(rel.trim_matches([' ', '"', '\'', ',']), relation).then_some(address)
+        let parameter = |wanted: &str| {
+            let mut pairs = parameters.split(';').filter_map(|pair| pair.split_once('='));
+            let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
+            Some(value.trim_matches([' ', '"', '\'', ',']))
+        };
+        lists(parameter("rel")?, relation).then(|| (address, parameter("hreflang")))
     })
 }
 

@@ -2,17 +2,21 @@
 //! that no later answer has to guess it back or look at today's disk.
 
 mod address;
+mod declared;
 pub(crate) mod escapes;
 pub(crate) mod paths;
 pub(crate) mod scope;
 pub(crate) mod urls;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 pub(crate) use self::address::Address;
+pub(crate) use self::declared::{REDIRECTS_FILE, RuleLine, Sitemaps};
+use self::scope::Prefix;
 
 /// The query parameters that every crawl drops from addresses.
 pub(crate) const TRACKING_PARAMS: [&str; 3] = ["utm_*", "gclid", "fbclid"];
@@ -49,6 +53,45 @@ impl Start {
     }
 }
 
+/// How many documents there are of each kind, such as "Markdown".
+pub(crate) type DocumentCounts = BTreeMap<String, u64>;
+
+/// What a crawl finds out about its source on opening it.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SiteTraits {
+    /// Whether the folder holds a project's sources, so that its HTML files are no pages.
+    pub(crate) is_repository: bool,
+    /// The folder's documents that are no pages.
+    pub(crate) passed_over: DocumentCounts,
+    pub(crate) preview: Option<Preview>,
+}
+
+/// A server that shows a site before it is published elsewhere.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Preview {
+    pub(crate) published: Url,
+    /// The folder of the server that shows what is published there.
+    pub(crate) root: Url,
+}
+
+impl Preview {
+    /// A published address as the preview has it. Any other stays as it is.
+    pub(crate) fn on_preview(&self, url: Url) -> Url {
+        moved(url, &self.published, &self.root)
+    }
+
+    /// The inverse of [`Self::on_preview`].
+    pub(crate) fn as_published(&self, url: Url) -> Url {
+        moved(url, &self.root, &self.published)
+    }
+}
+
+fn moved(url: Url, from: &Url, to: &Url) -> Url {
+    let rest = Prefix::new(from.clone()).rest_or_own(&url);
+    rest.and_then(|rest| Url::parse(&format!("{to}{rest}")).ok()).unwrap_or(url)
+}
+
 /// The site of one crawl.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default)]
@@ -64,6 +107,7 @@ pub(crate) struct Site {
     pub(crate) has_sitemap_file: bool,
     /// The query parameters that were dropped from addresses.
     pub(crate) strip_param: Vec<String>,
+    pub(crate) traits: SiteTraits,
     /// These have a column of their own.
     #[serde(skip)]
     pub(crate) starts: Vec<Start>,
@@ -78,6 +122,7 @@ impl Default for Site {
             clean_urls: false,
             has_sitemap_file: false,
             strip_param: TRACKING_PARAMS.map(String::from).into(),
+            traits: SiteTraits::default(),
             starts: Vec::new(),
         }
     }

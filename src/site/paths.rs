@@ -12,6 +12,8 @@ use super::escapes::after_prefix;
 
 /// The file that stands for its folder.
 pub(crate) const INDEX: &str = "index.html";
+/// The files that can, in order of preference.
+pub(crate) const INDEXES: [&str; 2] = [INDEX, "index.htm"];
 /// What a site calls its sitemap if nothing names it.
 pub(crate) const SITEMAP: &str = "sitemap.xml";
 /// The extension that a host with clean URLs leaves out.
@@ -68,9 +70,13 @@ pub(crate) fn requested_name(path: &str) -> String {
 
 /// The index page of a folder, whose name may end in a slash. The root's name is empty.
 pub(crate) fn index_of(folder: &str) -> String {
+    in_folder(folder, INDEX)
+}
+
+fn in_folder(folder: &str, file: &str) -> String {
     match folder.trim_end_matches('/') {
-        "" => INDEX.to_owned(),
-        folder => format!("{folder}/{INDEX}"),
+        "" => file.to_owned(),
+        folder => format!("{folder}/{file}"),
     }
 }
 
@@ -80,10 +86,11 @@ pub(crate) fn files_for(name: &str, clean_urls: bool) -> impl Iterator<Item = Co
     let bare = name.trim_end_matches('/');
     let names_folder = bare.is_empty() || bare.len() < name.len();
     // Lazy, since the first nearly always exists.
-    (0..3).filter_map(move |attempt| match (attempt, names_folder) {
+    (0..4).filter_map(move |attempt| match (attempt, names_folder) {
         (0, false) => Some(name.into()),
         (0, true) | (2, false) => Some(index_of(bare).into()),
         (1, _) if clean_urls && !bare.is_empty() => Some(format!("{bare}{EXTENSION}").into()),
+        (3, _) => Some(in_folder(bare, INDEXES[1]).into()),
         _ => None,
     })
 }
@@ -104,7 +111,8 @@ pub(crate) fn missing_file(name: &str) -> String {
 
 /// The path by which visitors know a file.
 pub(crate) fn visitor_path(file: &str, clean_urls: bool) -> &str {
-    let folder = file.strip_suffix(INDEX).filter(|rest| rest.is_empty() || rest.ends_with('/'));
+    let folder = INDEXES.iter().find_map(|index| file.strip_suffix(index));
+    let folder = folder.filter(|rest| rest.is_empty() || rest.ends_with('/'));
     folder.or(file.strip_suffix(EXTENSION).filter(|_| clean_urls)).unwrap_or(file)
 }
 
@@ -122,15 +130,17 @@ mod tests {
         let tried = |path, clean_urls| {
             files_for(&requested_name(path), clean_urls).collect::<Vec<_>>().join(" ")
         };
-        assert_eq!(tried("/a%20b", true), "a b a b.html a b/index.html");
-        assert_eq!(tried("a//b/", true), "a/b/index.html a/b.html");
-        assert_eq!(tried("a", false), "a a/index.html");
-        assert_eq!(tried("/", true), "index.html");
+        assert_eq!(tried("/a%20b", true), "a b a b.html a b/index.html a b/index.htm");
+        assert_eq!(tried("a//b/", true), "a/b/index.html a/b.html a/b/index.htm");
+        assert_eq!(tried("a", false), "a a/index.html a/index.htm");
+        assert_eq!(tried("/", true), "index.html index.htm");
     }
 
     #[test]
     fn the_visitors_path_of_a_file_leads_back_to_it() {
-        for file in ["index.html", "a/index.html", "reindex.html", "a b/é#?.html", "a.pdf"] {
+        for file in
+            ["index.html", "a/index.html", "b/index.htm", "reindex.html", "a b/é#?.html", "a.pdf"]
+        {
             for clean_urls in [false, true] {
                 let name = requested_name(&encode(visitor_path(file, clean_urls)));
                 assert_eq!(find_file(&name, clean_urls, |found| found == file).unwrap(), file);

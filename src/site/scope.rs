@@ -60,6 +60,13 @@ impl Prefix {
         let rest = after_prefix(&url[Position::BeforePath..], &self.0[Position::BeforePath..]);
         rest.filter(|_| same_host)
     }
+
+    /// [`Self::rest`], which is also empty for the folder's own address without its final slash.
+    pub(crate) fn rest_or_own<'a>(&self, url: &'a Url) -> Option<&'a str> {
+        let is_own = url.authority() == self.0.authority()
+            && self.0.path().strip_suffix('/') == Some(url.path());
+        self.rest(url).or(is_own.then_some(""))
+    }
 }
 
 /// The folder that a crawl from this start indexes, unless it is given a scope.

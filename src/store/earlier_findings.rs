@@ -72,7 +72,10 @@ const DIFFERENCES: [&str; 7] = [
 /// The tables that each run fills anew when it begins, as one text to compare.
 const REFILLED: &str = "SELECT json_array(
     (SELECT json_group_array(id) FROM _sitemap),
-    (SELECT json_group_array(json_array(url, fragment, expected, expected_fragment)) FROM _listed),
+    (SELECT json_group_array(json_array(url, translation)) FROM _sitemap_translations),
+    (SELECT json_group_array(url) FROM _disallowed),
+    (SELECT json_group_array(json_array(position, url, fragment, problem)) FROM _rules),
+    (SELECT json_group_array(json_array(url, fragment, expected, expected_fragment, expected_status)) FROM _listed),
     (SELECT json_group_array(json_array(url, error)) FROM _start_errors),
     (SELECT json_group_array(json_array(status, label, text)) FROM _probes))";
 

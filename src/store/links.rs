@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 use memchr::memchr;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::keep::UnstoredValidLinks;
 use super::landings::Landings;
@@ -18,7 +18,10 @@ pub(crate) enum Edge {
     /// A hyperlink with a fragment that needs an anchor.
     ToFragment(UrlId),
     Stylesheet(UrlId),
+    /// An image, a script, a font or the like, which the page loads.
     Asset(UrlId),
+    /// A canonical or alternate page, which it only names.
+    Related(UrlId),
     Unparsable(UrlId),
 }
 
@@ -28,6 +31,7 @@ impl Edge {
         | Self::ToFragment(id)
         | Self::Stylesheet(id)
         | Self::Asset(id)
+        | Self::Related(id)
         | Self::Unparsable(id)) = self;
         id
     }
@@ -38,6 +42,7 @@ impl Edge {
             _ if has_fragment => Self::ToFragment(link),
             _ if kind.is_hyperlink() => Self::Hyperlink(link),
             _ if kind.is_stylesheet() => Self::Stylesheet(link),
+            Kind::Canonical | Kind::Alternate => Self::Related(link),
             _ => Self::Asset(link),
         }
     }
@@ -61,7 +66,7 @@ pub(super) fn insert(
     let mut links: Vec<_> = ids.into_iter().zip(links).collect();
     links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
 
-    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)";
+    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)";
     let mut insert = connection.prepare_cached(statement)?;
     let mut targets = HashSet::with_capacity(links.len() + 1);
     targets.insert(id);
@@ -92,6 +97,7 @@ pub(super) fn insert(
             href_shared,
             Packed(&link.fragment_places),
             link.lacks_alt,
+            link.is_for_sharing,
         ))?;
     }
     Ok(edges)
@@ -122,6 +128,16 @@ pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<
             Ok(Edge::new(row.get(0)?, row.get(1)?, Kind::from_number(row.get(2)?), row.get(3)?))
         })?
         .collect()
+}
+
+/// Where a page that only forwards sends its visitors.
+pub(super) fn forward(connection: &Connection, id: UrlId) -> rusqlite::Result<Option<UrlId>> {
+    let query = "SELECT link FROM _links JOIN _pages ON id = page
+                 WHERE page = ? AND forwards AND kind = ? AND target NOT NULL ORDER BY line NULLS LAST, col";
+    connection
+        .prepare_cached(query)?
+        .query_row((id, Kind::Refresh as u8), |row| row.get(0))
+        .optional()
 }
 
 impl Store {

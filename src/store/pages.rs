@@ -9,7 +9,7 @@ use super::lines::Packed;
 use super::links::line_and_col;
 use super::search::outline::Outline;
 use crate::page::login::Login;
-use crate::page::{Kind, Mention, Page};
+use crate::page::{Flaw, Kind, Mention, Page};
 use crate::resource::{Fingerprint, Validators};
 
 /// What tells one reading of a page from another.
@@ -102,8 +102,8 @@ pub(super) fn insert(
 ) -> rusqlite::Result<()> {
     let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, has_h1, main_text, fingerprint, login)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         indexable, is_script_shell, has_h1, main_text, fingerprint, login, forwards_late)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
@@ -128,6 +128,7 @@ pub(super) fn insert(
             .join(" "),
         version.fingerprint,
         login as u8,
+        page.forwards_late,
     ])?;
     connection.prepare_cached("INSERT INTO _anchors VALUES (?, ?, ?)")?.execute((
         id,
@@ -144,6 +145,12 @@ pub(super) fn insert(
         connection
             .prepare_cached("INSERT OR IGNORE INTO _noted_links VALUES (?, ?, ?, ?, ?)")?
             .execute((id, href, line, col, text))?;
+    }
+    for Flaw { kind, value, place } in &page.flaws {
+        let (line, col) = line_and_col(*place);
+        connection
+            .prepare_cached("INSERT OR IGNORE INTO _flaws VALUES (?, ?, ?, ?, ?)")?
+            .execute((id, kind.as_str(), value, line, col))?;
     }
     Ok(())
 }
@@ -194,6 +201,7 @@ pub(super) fn delete(connection: &Connection, id: UrlId) -> rusqlite::Result<()>
         "DELETE FROM _sections WHERE page = ?",
         "DELETE FROM _definitions WHERE page = ?",
         "DELETE FROM _noted_links WHERE page = ?",
+        "DELETE FROM _flaws WHERE page = ?",
         "DELETE FROM _script_errors WHERE page = ?",
         "DELETE FROM _links WHERE page = ?",
     ] {

@@ -12,7 +12,7 @@ pub struct Totals {
     pub hyperlinks: u64,
     /// Rows of `Wordcounts`.
     pub distinct_words: u64,
-    /// Distinct addresses that are broken, and linked to or given as a start.
+    /// Distinct addresses that are broken, and that a link, a start or a rule of `_redirects` names.
     pub broken_links: u64,
     /// Distinct fragments that point at nothing.
     pub broken_anchors: u64,
@@ -37,11 +37,15 @@ pub(super) fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Res
         pages: count("_pages")?,
         hyperlinks: count("_links WHERE counted")?,
         distinct_words: count("_words")?,
-        broken_links: count("_resources AS r WHERE broken AND EXISTS (SELECT 1 FROM _links WHERE target = r.id)")?
-            + count("(SELECT DISTINCT link FROM _links WHERE target IS NULL)")?
-            + count("_FailedStarts CROSS JOIN _urls ON url = Target JOIN _resources AS r USING (id)
-                     WHERE broken AND NOT EXISTS (SELECT 1 FROM _links WHERE _links.target = r.id)")?,
-        broken_anchors: count("(SELECT DISTINCT target, fragment FROM _broken_anchors)")?,
+        broken_links: count(
+            "(SELECT url FROM _resources AS r JOIN _urls USING (id)
+              WHERE broken AND EXISTS (SELECT 1 FROM _links WHERE target = r.id)
+              UNION SELECT url FROM _urls WHERE id IN (SELECT link FROM _links WHERE target IS NULL)
+              UNION SELECT Target FROM _FailedStarts CROSS JOIN Resources ON Url = Target WHERE Broken
+              UNION SELECT Target FROM _AssetsThatArePages
+              UNION SELECT Target FROM _FaultyRules)",
+        )?,
+        broken_anchors: count("(SELECT DISTINCT Link, Fragment FROM _BrokenAnchors)")?,
         skipped: tally(
             "SELECT error_kind, COUNT(*) FROM (SELECT error_kind FROM _resources WHERE error_kind NOT NULL
                                                UNION ALL SELECT kind FROM _start_errors)

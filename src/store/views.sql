@@ -7,7 +7,7 @@ CREATE TEMP VIEW _Addresses (Url) AS SELECT url FROM _urls;
 
 -- Where a folder is published, or NULL.
 CREATE TEMP VIEW _FolderAddress (Url) AS
-SELECT (SELECT coalesce(site ->> 'base_url', options ->> 'base_url') FROM _crawls ORDER BY id DESC LIMIT 1);
+SELECT (SELECT coalesce(site, options) ->> 'base_url' FROM _crawls ORDER BY id DESC LIMIT 1);
 
 CREATE TEMP VIEW _StartPages (Url) AS
 SELECT value ->> 'page' FROM json_each((SELECT starts FROM _crawls ORDER BY id DESC LIMIT 1));
@@ -29,8 +29,40 @@ WHERE kind = 'source';
 
 CREATE TEMP VIEW _SitemapEntries (Url) AS SELECT url FROM _sitemap JOIN _urls USING (id);
 
-CREATE TEMP VIEW _ListedAddresses (Position, Url, Fragment, Expected, ExpectedFragment, MissingAnchor) AS
-SELECT position, url, fragment, expected, expected_fragment, missing_anchor FROM _listed;
+CREATE TEMP VIEW _SitemapTranslations (Url, Translation) AS SELECT url, translation FROM _sitemap_translations;
+
+-- The addresses that robots.txt forbids: on a server to crawlite, and in a folder to search engines.
+CREATE TEMP VIEW _DisallowedAddresses (Url) AS
+SELECT url FROM _disallowed UNION SELECT Url FROM Resources WHERE ErrorKind = 'robots';
+
+CREATE TEMP VIEW _ListedAddresses (Position, Url, Fragment, Expected, ExpectedFragment, ExpectedStatus, MissingAnchor) AS
+SELECT position, url, fragment, expected, expected_fragment, expected_status, missing_anchor FROM _listed;
+
+-- The lines of _redirects, and where each rule ends. Problem is why hosts skip a line.
+CREATE TEMP VIEW _RuleEnds (Line, Link, Target, MissingAnchor, Problem) AS
+SELECT position, url, coalesce((SELECT Target FROM _RedirectEnds WHERE Link = _rules.url AND problem IS NULL), url),
+       missing_anchor, problem
+FROM _rules;
+
+-- The rules that no link reaches. A rule matches with or without a final slash.
+CREATE TEMP VIEW _UnlinkedRules (Line, Link, Target, MissingAnchor) AS
+WITH RECURSIVE Reached (id) AS (
+    SELECT link FROM _links
+    UNION
+    SELECT redirect FROM Reached JOIN _resources USING (id) WHERE redirect NOT NULL
+)
+SELECT Line, Link, Target, MissingAnchor
+FROM _RuleEnds
+WHERE Problem IS NULL
+  AND NOT EXISTS (SELECT 1 FROM _urls WHERE url IN (Link, Link || '/index.html') AND +id IN Reached);
+
+-- Those of them that are broken, and the lines that hosts skip. A 410 is meant.
+CREATE TEMP VIEW _FaultyRules (Link, Target, Status, Error) AS
+SELECT Link, Target, Status, Error
+FROM _UnlinkedRules CROSS JOIN Resources ON Url = Target
+WHERE Broken AND Status IS NOT 410
+UNION ALL
+SELECT Link, Target, NULL, Problem FROM _RuleEnds WHERE Problem NOT NULL;
 
 -- Responses.
 
@@ -47,9 +79,10 @@ WHERE (fails_for_now OR status IN (401, 403))
 CREATE TEMP VIEW _ReusedResponses (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id) WHERE crawl < (SELECT max(id) FROM _crawls);
 
--- The addresses that links lead to and that the crawl neither requested nor refused.
+-- The addresses that links or rules lead to and that the crawl neither requested nor refused.
 CREATE TEMP VIEW _UnaskedTargets (Url) AS
-SELECT url FROM _urls WHERE id NOT IN (SELECT id FROM _resources) AND id IN (SELECT target FROM _links);
+SELECT url FROM _urls WHERE id NOT IN (SELECT id FROM _resources)
+  AND (id IN (SELECT target FROM _links) OR url IN (SELECT Target FROM _UnlinkedRules));
 
 -- The addresses that the crawl met, and of which it did not learn if they work.
 CREATE TEMP VIEW _UncheckedAddresses (Url) AS
@@ -90,6 +123,20 @@ FROM (SELECT Link, Target FROM _RedirectEnds
       WHERE Forwards AND Kind = 'refresh')
 WHERE coalesce((SELECT Login > 0 FROM _PageFacts WHERE Url = Target), IS_LOGIN_ADDRESS(Target))
   AND NOT IS_LOGIN_ADDRESS(Link) AND Target NOT IN (Link || '/', rtrim(Link, '/'));
+
+-- Where each page that only forwards sends its visitors.
+CREATE TEMP VIEW _Forwards (Url, Link, Target, Fragment, IsTemporary) AS
+SELECT page.url, link.url, target.url, iif(instr(href, '#'), substr(href, instr(href, '#') + 1), NULL), forwards_late IS 1
+FROM _pages AS p
+JOIN _urls AS page ON page.id = p.id
+JOIN _links AS l ON l.page = p.id AND l.kind = 2 AND l.link = (
+    SELECT link FROM _links WHERE page = p.id AND kind = 2 AND target NOT NULL ORDER BY line NULLS LAST, col)
+JOIN _urls AS link ON link.id = l.link
+JOIN _urls AS target ON target.id = l.target
+WHERE forwards;
+
+CREATE TEMP VIEW _PageFlaws (Url, Kind, Value, Line, Col) AS
+SELECT url, kind, value, line, col FROM _flaws JOIN _urls ON id = page;
 
 CREATE TEMP VIEW _ReadStylesheets (Url) AS SELECT url FROM _stylesheets JOIN _urls USING (id);
 
@@ -151,23 +198,58 @@ JOIN _urls AS page ON page.id = l.page
 JOIN _urls AS link ON link.id = l.link
 WHERE l.target IS NULL;
 
+-- A page that only forwards counts as a redirect, unless such pages forward in a circle.
 CREATE TEMP VIEW _RedirectedLinks (Url, Link, Target, Hops) AS
+WITH RECURSIVE Steps (Stub, Target, Hops) AS (
+    SELECT Url, Url, 0 FROM _Forwards
+    UNION ALL
+    SELECT Stub, Next.Target,
+           Hops + 1 + coalesce((SELECT hops FROM _landings WHERE link = (SELECT id FROM _urls WHERE url = Next.Link)), 0)
+    FROM Steps CROSS JOIN _Forwards AS Next ON Next.Url = Steps.Target
+    WHERE Hops <= 10
+),
+-- With MAX, SQLite takes the other columns from the last step.
+Stubs AS MATERIALIZED (
+    SELECT (SELECT id FROM _urls WHERE url = Stub) AS id, Target, MAX(Hops) AS Hops FROM Steps GROUP BY Stub
+    HAVING MAX(Hops) <= 10
+)
 SELECT page.url, link.url, target.url, hops
 FROM _landings
 JOIN _links ON _links.link = _landings.link AND _links.target = _landings.target
 JOIN _urls AS page ON page.id = _links.page
 JOIN _urls AS link ON link.id = _links.link
-JOIN _urls AS target ON target.id = _links.target;
+JOIN _urls AS target ON target.id = _links.target
+WHERE target.id NOT IN (SELECT id FROM Stubs)
+UNION ALL
+SELECT page.url, link.url, Stubs.Target, Stubs.Hops + coalesce((SELECT hops FROM _landings WHERE link = l.link), 0)
+FROM Stubs
+CROSS JOIN _links AS l ON l.target = Stubs.id AND l.page <> Stubs.id
+JOIN _urls AS page ON page.id = l.page
+JOIN _urls AS link ON link.id = l.link;
+
+-- The images, scripts and styles that answer with an HTML document, as a catch-all route does. What
+-- CSS or a preload names is known by its extension. src/query/spark/views.sql has the same rule.
+CREATE TEMP VIEW _AssetsThatArePages (Url, Link, Target, Status, Text) AS
+SELECT page.url, link.url, target.url, status, substr(texts, 1, instr(texts || char(10), char(10)) - 1)
+FROM _links AS l
+CROSS JOIN _resources AS r ON r.id = l.target
+CROSS JOIN _urls AS page ON page.id = l.page
+CROSS JOIN _urls AS link ON link.id = l.link
+CROSS JOIN _urls AS target ON target.id = l.target
+WHERE l.kind IN (3, 4, 5, 6, 9, 10) AND l.target <> l.page
+  AND status = 200 AND content_type IN ('text/html', 'application/xhtml+xml') AND bytes IS NOT 0 AND error IS NULL
+  AND (l.kind <= 5 OR link.url REGEXP '(?i)[.](avif|css|gif|ico|jpe?g|m?js|png|svg|ttf|webp|woff2?)([?]|$)');
 
 -- The links to http: addresses from documents that do not have one themselves. In a folder, a link
 -- to the site's own http: form names a file, and only the way it is written tells.
-CREATE TEMP VIEW _HttpLinks (Url, Link) AS
-SELECT DISTINCT page.url, link.url
-FROM _links AS l
+CREATE TEMP VIEW _HttpLinks (Url, Link, IsAsset, Text, Line, Col, Href) AS
+SELECT page.url, link_url, kind NOT IN (0, 2, 7, 8), substr(texts, 1, instr(texts || char(10), char(10)) - 1),
+       line, col, written
+FROM _link_rows AS l
 CROSS JOIN _urls AS page ON page.id = l.page
-CROSS JOIN _urls AS link ON link.id = l.link
 WHERE l.page IN (SELECT id FROM _urls WHERE url NOT GLOB 'http://*')
-  AND (+l.link IN (SELECT id FROM _urls WHERE url GLOB 'http://*') OR l.href LIKE 'http://%');
+  AND (+l.link IN (SELECT id FROM _urls WHERE url GLOB 'http://*') OR l.href LIKE 'http://%')
+  AND target NOT NULL AND NOT is_for_sharing;
 
 CREATE TEMP VIEW _ImagesWithoutAlt (Url, Link, Line, Col, Href) AS
 SELECT page.url, l.link_url, l.line, l.col, l.written
@@ -187,7 +269,9 @@ CREATE TEMP VIEW _BrokenAnchors (Url, Link, Fragment, Line, Col, Text, Href) AS
 SELECT page.url, target.url, b.fragment, b.line, b.col, b.text, b.href
 FROM _broken_anchors AS b
 JOIN _urls AS page ON page.id = b.page
-JOIN _urls AS target ON target.id = b.target;
+JOIN _urls AS target ON target.id = b.target
+UNION ALL
+SELECT '_redirects', Target, MissingAnchor, Line, NULL, '', NULL FROM _UnlinkedRules WHERE MissingAnchor NOT NULL;
 
 -- The HTML pages that fragments point into, and whose anchors are unknown.
 CREATE TEMP VIEW _UnjudgedFragmentTargets (Url, WasRead) AS
@@ -200,8 +284,8 @@ WHERE CASE WHEN status = 200 AND content_type LIKE '%html%' AND anchors IS NULL 
 -- crawled folder has no type.
 CREATE TEMP VIEW _UnreadFragmentDocuments (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id)
-WHERE CASE WHEN status = 200 AND error IS NULL AND id NOT IN (SELECT id FROM _pages)
-            AND (content_type IN ('application/pdf', 'text/markdown') OR url GLOB '../*.md')
+WHERE CASE WHEN status = 200 AND error IS NULL AND anchors IS NULL AND id NOT IN (SELECT id FROM _pages)
+            AND (content_type IN ('application/pdf', 'text/markdown') OR url GLOB '../*.md' OR url GLOB '../*.mdx')
            THEN id IN (SELECT target FROM _hyperlink_rows WHERE fragments <> '')
                 OR url IN (SELECT coalesce((SELECT Target FROM _RedirectEnds WHERE Link = url), url)
                            FROM _listed WHERE fragment NOT NULL) END;

@@ -16,6 +16,9 @@ pub(super) fn foreign_canonicals(crawl: &Facts<'_>) -> Detected {
     let remedy = match published_address(crawl.connection)? {
         Some(base) => format!("add --base-url {base}"),
         None if crawl.site.is_of_files() => "give the folder's address as --base-url".to_owned(),
+        None if crawl.site.kind == SiteKind::Web => {
+            "if this is a preview, give that site as --base-url".to_owned()
+        }
         None => "crawl that host, or the built folder with --base-url".to_owned(),
     };
     Ok(Some(format!(

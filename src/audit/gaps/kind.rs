@@ -35,6 +35,10 @@ pub enum GapKind {
     OnePage,
     /// Symbolic links that leave the folder were not followed.
     Symlinks,
+    /// Some documents of the folder are no pages.
+    PassedOver,
+    /// Some MDX files are malformed, and may have been misread.
+    MalformedMdx,
     /// Most pages name another site as canonical.
     ForeignCanonicals,
     /// A sitemap was not read in full.
@@ -49,6 +53,10 @@ pub enum GapKind {
     RefusedByHosts,
     /// A rule of `_redirects` responds to any path.
     CatchAllRule,
+    /// Relative links lead to GitHub's own pages.
+    GitHubPages,
+    /// MDX links to addresses that only its built site has.
+    BuiltSiteAddresses,
     /// Responses of other hosts are from an earlier crawl.
     ReusedResponses,
     /// Fragments point into pages outside the crawl.
@@ -114,6 +122,8 @@ pub(super) const KINDS: &[(GapKind, &str, Audience, Detect)] = &[
     (GapKind::LoginForms, "public pages", Audience::EveryAudit, pages::login_forms),
     (GapKind::OnePage, "distinct pages", Audience::EveryAudit, pages::one_page),
     (GapKind::Symlinks, "files inside the folder", Audience::EveryAudit, pages::unfollowed_symlinks),
+    (GapKind::PassedOver, "every document", Audience::EveryVerdict, pages::passed_over),
+    (GapKind::MalformedMdx, "valid MDX", Audience::EveryAudit, pages::malformed_mdx),
     (GapKind::ForeignCanonicals, "published address", Audience::EveryAudit, evidence::foreign_canonicals),
     (GapKind::UnreadSitemap, "readable sitemap", Audience::EveryAudit, pages::unread_sitemap),
     (GapKind::NotIndexable, "indexable pages", Audience::EveryVerdict, evidence::not_indexable),
@@ -121,6 +131,8 @@ pub(super) const KINDS: &[(GapKind, &str, Audience, Detect)] = &[
     (GapKind::OtherHosts, "other hosts", Audience::Summary, links::unasked_hosts),
     (GapKind::RefusedByHosts, "answers of other hosts", Audience::Summary, links::refusing_hosts),
     (GapKind::CatchAllRule, "own files", Audience::Summary, links::caught_addresses),
+    (GapKind::GitHubPages, "pages of GitHub", Audience::Summary, links::github_pages),
+    (GapKind::BuiltSiteAddresses, "built site", Audience::Summary, links::built_site_addresses),
     (GapKind::ReusedResponses, "fresh answers", Audience::Summary, links::reused_responses),
     (GapKind::ExternalAnchors, "anchors of other sites", Audience::Summary, links::unread_anchors),
     (GapKind::ScriptedAnchors, "written anchors", Audience::Summary, links::scripted_anchors),

@@ -33,9 +33,27 @@ pub(super) fn caught_addresses(crawl: &Facts<'_>) -> Detected {
     let has_files = crawl.has("_CaughtAddresses JOIN Resources USING (Url) WHERE Status = 200")?;
     let can_render = has_files && !crawl.options.render;
     let remedy = if can_render { "add --render, or narrow the rule" } else { "narrow the rule" };
-    crawl.tell("_CaughtAddresses", "link target", |targets| {
+    let rows = "_CaughtAddresses WHERE Url NOT IN (SELECT Target FROM _AssetsThatArePages)";
+    crawl.tell(rows, "link target", |targets| {
         format!(
             "a rule in _redirects gives one answer for any path, and so for {targets}; {remedy}"
+        )
+    })
+}
+
+pub(super) fn github_pages(crawl: &Facts<'_>) -> Detected {
+    crawl.tell("_PageFlaws WHERE Kind = 'github-page'", "relative link", |links| {
+        format!(
+            "only GitHub can answer {links} to its own pages, such as ../../issues; try a browser"
+        )
+    })
+}
+
+pub(super) fn built_site_addresses(crawl: &Facts<'_>) -> Detected {
+    crawl.tell("Resources WHERE ErrorKind = 'built-site'", "link target", |targets| {
+        format!(
+            "MDX has {targets} that may exist only on its built site; check that site, or add \
+             --clean-urls if each address should be a file's"
         )
     })
 }

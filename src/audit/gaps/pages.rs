@@ -9,6 +9,8 @@ use crate::site::SiteKind;
 /// A start page with fewer words than this may be a login form.
 const FEW_WORDS: u32 = 150;
 
+const MAX_NAMED_FILES: usize = 10;
+
 /// The addresses behind a login that links name, without the hops on the way.
 const BEHIND_LOGIN: &str =
     "_BehindLogin WHERE Url NOT IN (SELECT Redirect FROM Resources WHERE Redirect NOT NULL)";
@@ -67,7 +69,7 @@ pub(super) fn troubled_pages(crawl: &Facts<'_>) -> Detected {
 }
 
 pub(super) fn skipped_addresses(crawl: &Facts<'_>) -> Detected {
-    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited', 'blocked', 'symlink')
+    let rows = "Resources WHERE ErrorKind NOT IN ('max-pages', 'given-up', 'rate-limited', 'blocked', 'symlink', 'built-site')
                 AND NOT Broken";
     crawl.tell(rows, "link target", |targets| {
         format!("the crawl left out {targets}; the audit `skipped` says which and why")
@@ -145,6 +147,40 @@ pub(super) fn unfollowed_symlinks(crawl: &Facts<'_>) -> Detected {
              folder, add --follow-symlinks"
         )
     })
+}
+
+pub(super) fn passed_over(crawl: &Facts<'_>) -> Detected {
+    let counts = &crawl.site.traits.passed_over;
+    let remedy = match (counts.contains_key("Markdown"), counts.contains_key("HTML")) {
+        (true, _) => "--read markdown reads the Markdown",
+        (_, true) => {
+            "in a repository HTML is taken for a template, so check the site that it makes"
+        }
+        _ => "check a site that is built from them",
+    };
+    let files: Vec<String> =
+        counts.iter().map(|(kind, count)| counted(count, &format!("{kind} file"))).collect();
+    Ok((!files.is_empty())
+        .then(|| format!("the links in {} were not read; {remedy}", files.join(", "))))
+}
+
+pub(super) fn malformed_mdx(crawl: &Facts<'_>) -> Detected {
+    let flaws = crawl.column(
+        "SELECT Url || ':' || Line || ':' || Col || ' (' || Value || ')' FROM _PageFlaws
+         WHERE Kind = 'malformed-mdx' ORDER BY Url",
+    )?;
+    let (named, others) = flaws.split_at(flaws.len().min(MAX_NAMED_FILES));
+    let more = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" and in {}", counted(others.len(), "more file"))
+    };
+    Ok((!named.is_empty()).then(|| {
+        format!(
+            "MDX is malformed at {}{more}, so links there may have been misread; correct it",
+            named.join(", ")
+        )
+    }))
 }
 
 pub(super) fn unread_sitemap(crawl: &Facts<'_>) -> Detected {

@@ -24,6 +24,7 @@ use crate::{Database, Ending, Error, Summary, untrusted};
 Examples:
   crawlite check public --base-url https://example.org/docs/ --source-dir docs
   crawlite check public --baseline crawlite.baseline --update-baseline
+  crawlite check . --read markdown              # a repository's documents
   crawlite check https://example.org/ --check-external -f github
   crawlite check all --ignore-page '^drafts/'    # the stored crawl")]
 pub(super) struct Args {
@@ -78,7 +79,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     (typed.ignore_target, typed.ignore_page) = (args.ignore_target, args.ignore_page);
     (typed.baseline, typed.update_baseline) = (args.baseline, args.update_baseline);
     (typed.source_dir, typed.skips_hints) = (args.source_dir, global.quiet);
-    let plan = settings.plan.clone().overridden_by(typed);
+    let mut plan = settings.plan.clone().overridden_by(typed);
+    plan.has_others_baseline =
+        !settings.is_typed("baseline") && settings.names_other_sources(&sources);
     if settings.is_given("recheck_after") && !settings.is_db_named {
         global.note("warning: --recheck-after needs a crawl that is kept; add --db FILE");
     }

@@ -9,10 +9,14 @@ const FROM_WORDS: [&str; 2] = ["from", "source"];
 /// The words by which it names where they should land.
 const EXPECTED_WORDS: [&str; 7] =
     ["new", "to", "target", "destination", "expected", "redirect", "final"];
+/// The words by which it names the status that they should have.
+const STATUS_WORDS: [&str; 4] = ["status", "code", "type", "action"];
 
 pub(super) struct Columns {
     pub(super) address: usize,
     pub(super) expected: Option<usize>,
+    /// The column that says which addresses should be gone, if the expected one does not.
+    pub(super) status: Option<usize>,
     /// What to say if a column may have been meant as the expected one, and is not taken for it.
     pub(super) unused: Option<String>,
 }
@@ -42,8 +46,17 @@ impl Columns {
         let expected = others()
             .find(|&column| is_named(column, &EXPECTED_WORDS))
             .or_else(|| others().find(is_next).filter(|&next| !is_named(next, &FROM_WORDS)));
+        // A count may be 410 too.
+        let has_statuses = |&column: &usize| match header {
+            Some(_) => is_named(column, &STATUS_WORDS) || is_named(column, &EXPECTED_WORDS),
+            None => body.iter().map(|row| cell(row, column)).all(|text| {
+                text.is_empty() || says_gone(text) || is_redirect_status(text) || is_address(text)
+            }),
+        };
+        let status = (0..width).filter(|&column| any(column, says_gone)).find(has_statuses);
         let unused = match others().next() {
             _ if expected.is_some() => None,
+            None if status.is_some() => None,
             Some(column) => Some(format!(
                 "column {} is not used; if the addresses should land there, head it New",
                 column + 1
@@ -51,8 +64,12 @@ impl Columns {
             None => any(address + 1, |text| !text.is_empty())
                 .then(|| format!("column {} has no addresses and is not used", address + 2)),
         };
-        Self { address, expected, unused }
+        Self { address, expected, status, unused }
     }
+}
+
+pub(super) fn says_gone(cell: &str) -> bool {
+    ["410", "410 gone"].iter().any(|gone| cell.trim_end_matches('!').eq_ignore_ascii_case(gone))
 }
 
 fn is_redirect_status(cell: &str) -> bool {

@@ -26,10 +26,10 @@ pub(in crate::cli) struct Flags {
     max_pages: Option<u64>,
     /// Index addresses that begin so, in place of the start page's folder (repeatable)
     #[arg(long, value_name = "PREFIX", help_heading = "What to crawl")]
-    scope: Vec<String>,
+    pub(super) scope: Vec<String>,
     /// Request only addresses that match this regular expression (repeatable)
     #[arg(long, value_name = "RE", help_heading = "What to crawl")]
-    include: Vec<String>,
+    pub(super) include: Vec<String>,
     /// Never request addresses that match this regular expression (repeatable)
     #[arg(long, value_name = "RE", help_heading = "What to crawl")]
     exclude: Vec<String>,
@@ -55,7 +55,7 @@ pub(in crate::cli) struct Flags {
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
     max_body: Option<u64>,
 
-    /// Make pages of these documents too: pdf (with Poppler), markdown, or pdf,markdown
+    /// Make pages of these documents too: pdf (with Poppler), markdown (with MDX), or pdf,markdown
     #[arg(
         long,
         // A list of described values would spread all of --help over twice the lines.
@@ -65,7 +65,7 @@ pub(in crate::cli) struct Flags {
         ignore_case = true,
         help_heading = "Scripts and documents"
     )]
-    read: Vec<DocumentKind>,
+    pub(super) read: Vec<DocumentKind>,
     /// Read each page as Chromium has it once its scripts have run
     #[arg(long, help_heading = "Scripts and documents")]
     render: bool,
@@ -86,12 +86,12 @@ pub(in crate::cli) struct Flags {
     #[arg(long, value_name = "NAME=SELECTOR[@ATTRIBUTE]", help_heading = "Text")]
     extract: Vec<String>,
 
-    /// Where the folder is published: links under this address are inside it
+    /// Where the folder or the preview is published, or none: links under this address are inside it [default: the canonical of a folder's index.html]
     #[arg(long, value_name = "URL", help_heading = "Folders")]
-    base_url: Option<String>,
+    pub(super) base_url: Option<String>,
     /// Let a link to `about` mean about.html
     #[arg(long, help_heading = "Folders")]
-    clean_urls: bool,
+    pub(super) clean_urls: bool,
     /// Read what symbolic links lead to, even outside the folder
     #[arg(long, help_heading = "Folders")]
     pub(in crate::cli) follow_symlinks: bool,

@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use url::Url;
 
-use super::columns::{Columns, cell, is_address, is_header};
+use super::columns::{Columns, cell, is_address, is_header, says_gone};
 use crate::cli::Global;
 use crate::cli::table::hide_decoder_panics;
 use crate::counts::counted;
-use crate::options::{AddressList, ListEntry};
+use crate::options::{AddressList, Expected, ListEntry};
 use crate::site::urls;
 use crate::table::{self, LooseRow, loose_rows};
 use crate::{CrawlOptions, Database, Error, store, untrusted};
@@ -20,7 +20,7 @@ const MOST_SHOWN_CHARACTERS: usize = 80;
 
 /// `--base-url` completes bare paths.
 pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Result<AddressList> {
-    let base_url = options.base_url.as_deref();
+    let base_url = options.given_base_url();
     let not_a_base = || Error::option("--base-url", "give an address like https://example.org/");
     let base = base_url.map(|it| urls::web(it).ok_or_else(not_a_base)).transpose()?;
     let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
@@ -28,7 +28,8 @@ pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Resu
 
     let header = rows.first().filter(|row| is_header(row));
     let body = &rows[usize::from(header.is_some())..];
-    let Columns { address: column, expected: expected_column, unused } = Columns::of(header, body);
+    let Columns { address: column, expected: expected_column, status, unused } =
+        Columns::of(header, body);
     if let Some(unused) = unused {
         global.note(format_args!("{name}: {unused}"));
     }
@@ -44,9 +45,17 @@ pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Resu
                 continue;
             }
         };
+        let is_gone = [status, expected_column]
+            .into_iter()
+            .flatten()
+            .any(|column| says_gone(cell(row, column)));
         let expected =
             expected_column.map(|column| cell(row, column)).filter(|text| !text.is_empty());
-        let expected = expected.map(|text| resolve(text, Some(&url), may_quote)).transpose();
+        let expected = match expected {
+            _ if is_gone => Ok(Some(Expected::Gone)),
+            Some(text) => resolve(text, Some(&url), may_quote).map(Expected::LandsOn).map(Some),
+            None => Ok(None),
+        };
         let expected = expected.unwrap_or_else(|fault| {
             faults.push(format!("{} is not checked for where it lands: {fault}", row.place));
             None
@@ -80,12 +89,8 @@ pub(super) fn read_again(
     if !is_kept_in_crawl(&stored) {
         return read(Path::new(&stored.file), options, global);
     }
-    let entry = |(url, expected): (String, Option<String>)| {
-        let expected = expected.as_deref().and_then(urls::web);
-        Some(ListEntry { url: urls::web(&url)?, expected })
-    };
-    let entries = Database::open(&global.db)?.read(store::listed)?.into_iter().filter_map(entry);
-    Ok(AddressList { entries: entries.collect(), ..stored })
+    let entries = Database::open(&global.db)?.read(store::listed)?;
+    Ok(AddressList { entries: entries.into(), ..stored })
 }
 
 /// Whether a list came through a pipe, so that the crawl has the only copy.

@@ -17,7 +17,7 @@ use crate::audit::{Audit, Gap, GapKind, LISTED};
 use crate::counts::{counted, grouped};
 use crate::{CrawlOptions, Database, Ending, Summary, crawl_with};
 
-/// Crawl a folder, an HTML file, a URL or a WARC archive; run it again to resume or refresh
+/// Crawl a folder, HTML or Markdown files, a URL or a WARC archive; run it again to resume or refresh
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -7,9 +7,10 @@ use anyhow::{Result, bail, ensure};
 
 use super::{Flags, list};
 use crate::cli::Global;
+use crate::crawl::are_documents;
 use crate::options::Untrusted;
 use crate::site::Address;
-use crate::{CrawlOptions, Database, Error, untrusted};
+use crate::{CrawlOptions, Database, DocumentKind, Error, untrusted};
 
 /// Whose word the stored crawl is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,6 +43,9 @@ pub(in crate::cli) fn request(
             refuse_widening(&sources, &base, global)?;
         }
     }
+    if is_typed && !settings.names_sources(&sources) {
+        drop_site_settings(&sources, &mut flags, global);
+    }
     let mut options = flags.over(base);
     options.turns_render_off = settings.is_typed("render") && !options.render;
     let has_stored_base_url = trusts_stored && !settings.is_given("base_url");
@@ -57,6 +61,36 @@ pub(in crate::cli) fn request(
     }
     warn_of_unsent_secrets(&sources, &options, global);
     Ok((sources, options))
+}
+
+/// A settings file that describes a built site says nothing about the Markdown beside it. With the
+/// site's `base-url`, a README's links to the site would be looked for in the repository.
+fn drop_site_settings(sources: &[String], flags: &mut Flags, global: &Global) {
+    let settings = &global.settings;
+    // A file with no sources of its own that asks for Markdown is meant for any folder.
+    let is_for_a_site = settings.is_typed("read") || !settings.sources.is_empty();
+    if !are_documents(sources, is_for_a_site && flags.read.contains(&DocumentKind::Markdown)) {
+        return;
+    }
+    let mut dropped = Vec::new();
+    let mut is_dropped = |flag: &'static str| {
+        let is_in_file = settings.place_of(flag).is_some();
+        dropped.extend(is_in_file.then_some(&flag[2..]));
+        is_in_file
+    };
+    flags.base_url.take_if(|_| is_dropped("--base-url"));
+    flags.clean_urls &= !is_dropped("--clean-urls");
+    for (flag, values) in [("--scope", &mut flags.scope), ("--include", &mut flags.include)] {
+        if is_dropped(flag) {
+            values.clear();
+        }
+    }
+    if !dropped.is_empty() {
+        global.note(format_args!(
+            "Not used, since these sources are no built site: {}",
+            dropped.join(", ")
+        ));
+    }
 }
 
 /// The stored sources, and the stored options less those that this run switches off.
@@ -124,7 +158,7 @@ fn refuse_widening(sources: &[String], stored: &CrawlOptions, global: &Global) -
 fn warn_of_unsent_secrets(sources: &[String], options: &CrawlOptions, global: &Global) {
     let remedy = match &options.list {
         _ if options.headers.is_empty() && !options.insecure => return,
-        Some(_) if options.base_url.is_none() || options.untrusted.base_url => {
+        Some(_) if options.given_base_url().is_none() || options.untrusted.base_url => {
             "add --base-url with the host that they are for"
         }
         None if options.untrusted.sources && sources.iter().any(|it| it.contains("://")) => {

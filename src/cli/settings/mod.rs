@@ -5,6 +5,7 @@
 
 mod file;
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,8 @@ pub(super) struct Settings {
     /// Its sources and its plan, for the commands that have a section.
     pub(super) sources: Vec<String>,
     pub(super) plan: Plan,
+    /// Whether the file has been read for a section of the command.
+    pub(super) was_read: bool,
     /// Whether `--db` or the environment names the database.
     pub(super) is_db_named: bool,
     /// The flags that were switched off or given an empty list, which beats a stored value.
@@ -37,9 +40,20 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// The file's plan, for a command that shows findings and has no section.
-    pub(super) fn read_plan(&self) -> Result<Plan, crate::Error> {
-        self.file.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
+    /// Whether these typed sources are the file's own.
+    pub(super) fn names_sources(&self, typed: &[String]) -> bool {
+        let real = |sources: &[String]| -> BTreeSet<PathBuf> {
+            sources
+                .iter()
+                .map(|source| Path::new(source).canonicalize().unwrap_or(source.into()))
+                .collect()
+        };
+        real(typed) == real(&self.sources)
+    }
+
+    /// Whether the file names sources, and others were typed.
+    pub(super) fn names_other_sources(&self, typed: &[String]) -> bool {
+        !self.sources.is_empty() && !typed.is_empty() && !self.names_sources(typed)
     }
 
     /// Whether the command line itself has this flag, or its opposite.
@@ -104,7 +118,9 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
         if let Some(path) = &settings.file {
             let File { flags, sources, plan, mut plan_places } = File::read(path, cli)?;
             plan_places.retain(|(key, _)| !settings.is_typed(&key.replace('-', "_")));
-            settings = Settings { sources, plan, places: plan_places, ..settings };
+            // A search has no use for a file that only sets up the crawl and the check.
+            let was_read = name != "search" || flags.iter().any(|flag| flag.section == name);
+            settings = Settings { sources, plan, was_read, places: plan_places, ..settings };
             let applies =
                 |it: &Setting| it.section == name || (it.section, name) == ("crawl", "check");
             let added =

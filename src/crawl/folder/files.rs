@@ -95,6 +95,10 @@ impl Files {
         Some(self.readable_listing(folder)?.entries.get(last)?.kind)
     }
 
+    pub(super) fn is_file(&self, name: &str) -> bool {
+        self.kind(name) == Some(FileKind::File)
+    }
+
     /// Where a file is. An error is a folder that cannot be listed.
     pub(super) fn file(&self, name: &str) -> io::Result<Lookup<PathBuf>> {
         let (folder, last) = split(name);

@@ -10,7 +10,8 @@ const MAX_PREFIX_SEGMENTS: usize = 4;
 
 impl Folder {
     pub(super) fn lookalike(&self, missing: &str) -> Option<Lookalike> {
-        let other_case = self.files.ignoring_case(missing).filter(|file| file != missing);
+        let other_case =
+            self.files.ignoring_case(&missing.replace('\\', "/")).filter(|file| file != missing);
         other_case.map(Lookalike::OtherCase).or_else(|| self.published_otherwise(missing))
     }
 

@@ -2,38 +2,39 @@
 
 mod files;
 mod gitignore;
+mod layout;
 mod lookalike;
+mod open;
 mod redirects;
 mod repository;
+mod robots;
 mod routing;
 mod survey;
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
+use hashbrown::HashSet;
 use tokio::sync::Semaphore;
 use url::Url;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use self::files::{Files, Lookup};
+pub(super) use self::layout::{is_markdown, is_repository, published_address, root_of};
+pub(super) use self::open::{open, open_files};
 use self::redirects::Redirects;
 use self::repository::Repository;
 use self::routing::Route;
 use super::CrawlOptions;
-use super::filter::Filter;
 use super::http::{Access, Client};
-use super::sitemap::{self, Location, Sitemaps};
-use super::source::{Body, Fetch, Handling, OpenSource, Reply, Source, Want, too_large};
+use super::source::{Body, Fetch, Handling, Reply, Source, Want, too_large};
 use crate::Error;
 use crate::page::{DocumentKind, Format};
 use crate::resource::{ErrorKind, Failure, Resource};
-use crate::site::paths::INDEX;
 use crate::site::scope::Prefix;
-use crate::site::{Address, Start, paths, urls};
+use crate::site::{Address, paths};
 use crate::untrusted;
 
 /// Stands in for `--base-url` while links are resolved. No real host has this name.
@@ -48,59 +49,20 @@ fn is_hidden(folder: &str, options: &CrawlOptions) -> bool {
     folder.starts_with('.') && !(folder == ".github" && options.reads_markdown())
 }
 
-/// A whole folder: every page in it is read, and `index.html` or a README is the start page.
-pub(super) async fn open(
-    root: &Path,
-    options: &CrawlOptions,
-    filter: &Filter,
-) -> Result<OpenSource, Error> {
-    std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
-    let files = Files::new(root, options.follow_symlinks);
-    let survey = survey::survey(root, &files, options)?;
-    if survey.pages.is_empty() {
-        let problem = "it has no .html, .htm or .xhtml file; name the folder that the site is built into, \
-             or add --read markdown or --read pdf for such documents";
-        let none_asked_for = "it has no HTML page, and no document of a kind that --read names";
-        let problem = if options.read.is_empty() { problem } else { none_asked_for };
-        return Err(Error::source(root.display(), problem));
-    }
-    let folder = Folder::new(root, files, survey.loops, options)?;
-    if !folder.redirects.is_empty() && survey.pages.iter().all(|it| folder.landing(it).is_none()) {
-        let problem = "its _redirects lets no visitor see any page; if a rule moves the site to \
-                       another host, give that one as --base-url";
-        return Err(Error::source(root.display(), problem));
-    }
-    let index = folder.landing(INDEX).map(|_| INDEX);
-    let readme = || repository::front_page(&folder.files).filter(|_| options.reads_markdown());
-    let start = index.or_else(readme).map(|page| (root, page.to_owned()));
-    // A sitemap's addresses are absolute, so only `--base-url` can tell which files they mean.
-    let has_sitemap = options.base_url.is_some() && !options.no_sitemaps;
-    let location =
-        has_sitemap.then(|| Location { name: paths::SITEMAP.to_owned(), is_guess: true });
-    let sitemaps = sitemap::read(&folder, filter, location.into_iter().collect()).await;
-    // Such rules decide how links are named, together with the pages that win over them.
-    let query_rules = folder.redirects.query_rules_hash;
-    let rules_hash =
-        query_rules.map(|it| xxh3_64_with_seed(survey.pages.join("\0").as_bytes(), it));
-    let naming_hash = survey.naming_hash ^ rules_hash.unwrap_or_default();
-    let site = folder.into_open_source(root, start.into_iter().collect(), naming_hash);
-    Ok(OpenSource { listed: survey.pages, sitemaps, ..site })
-}
-
-/// HTML files of one folder: only what their links lead to is read.
-pub(super) fn open_files(paths: &[PathBuf], options: &CrawlOptions) -> Result<OpenSource, Error> {
-    let root = paths.first().and_then(|path| path.parent()).unwrap_or(Path::new("."));
-    let name =
-        |path: &Path| paths::name_of_bytes(path.file_name().unwrap_or_default().as_encoded_bytes());
-    let starts = paths.iter().map(|path| (&**path, name(path))).collect();
-    // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
-    let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-    let folder = Folder::new(root, Files::new(root, options.follow_symlinks), Vec::new(), options)?;
-    Ok(folder.into_open_source(root, starts, naming_hash))
+/// What a folder is, which decides which of its files are pages.
+#[derive(PartialEq)]
+enum Contents {
+    /// A web root.
+    Site,
+    /// A project's sources. Its HTML files are only targets of links.
+    Repository,
+    /// Only these Markdown files are pages.
+    Documents(HashSet<String>),
 }
 
 struct Folder {
     files: Files,
+    contents: Contents,
     base: Prefix,
     redirects: Redirects,
     loops: Vec<String>,
@@ -116,13 +78,12 @@ impl Folder {
     fn new(
         root: &Path,
         files: Files,
+        contents: Contents,
         loops: Vec<String>,
         options: &CrawlOptions,
     ) -> Result<Self, Error> {
-        let base = urls::folder(options.base_url.as_deref().unwrap_or(UNPUBLISHED));
-        let remedy = "give the folder's whole address, like https://example.org/docs/";
-        let base = base.ok_or_else(|| Error::option("--base-url", remedy))?;
-        let base = Prefix::new(base);
+        let unpublished = || Url::parse(UNPUBLISHED).expect("a valid address");
+        let base = Prefix::new(options.base_folder()?.unwrap_or_else(unpublished));
         let mut options = options.clone();
         // A scope may be given as a published address.
         for prefix in &mut options.scope {
@@ -131,15 +92,21 @@ impl Folder {
             }
         }
         let rules_path = root.join(redirects::FILE_NAME);
-        let rules = files.read_small(redirects::FILE_NAME, redirects::MAX_BYTES);
+        let rules = match contents {
+            Contents::Site => files.read_small(redirects::FILE_NAME, redirects::MAX_BYTES),
+            Contents::Repository | Contents::Documents(_) => Ok(Lookup::Missing),
+        };
         let redirects = match rules.map_err(|error| Error::file(&rules_path, error))? {
             Lookup::Found(bytes) => Redirects::read(&rules_path, &bytes, base.url())?,
             Lookup::Missing | Lookup::Barred(_) => Redirects::default(),
         };
-        let is_web_root = options.base_url.is_some() || files.kind(INDEX).is_some();
+        let is_web_root = options.base_url.is_some()
+            || (contents == Contents::Site
+                && paths::INDEXES.iter().any(|index| files.is_file(index)));
         let repository = || Repository::new(root, is_web_root, options.clean_urls);
         Ok(Self {
             files,
+            contents,
             repository: options.reads_markdown().then(repository),
             base,
             redirects,
@@ -152,36 +119,11 @@ impl Folder {
         })
     }
 
-    fn into_open_source(
-        self,
-        root: &Path,
-        starts: Vec<(&Path, String)>,
-        naming_hash: u64,
-    ) -> OpenSource {
-        let mut entries: Vec<String> = starts.iter().map(|(_, name)| name.clone()).collect();
-        let start = |(source, name): (&Path, String)| Start {
-            source: source.display().to_string(),
-            page: self.landing(&name).unwrap_or(name),
-        };
-        let starts: Vec<Start> = starts.into_iter().map(start).collect();
-        // No redirect leads to the target of a 200 rule.
-        entries.extend(starts.iter().map(|start| start.page.clone()));
-        if let Ok(Lookup::Barred(_)) = self.files.file(redirects::FILE_NAME) {
-            // Its request records that the rules were not read.
-            entries.push(redirects::FILE_NAME.to_owned());
-        }
-        OpenSource {
-            source: Arc::new(self),
-            scope: root.display().to_string(),
-            entries,
-            starts,
-            failed: Vec::new(),
-            prefetched: Vec::new(),
-            listed: Vec::new(),
-            sitemaps: Sitemaps::default(),
-            naming_hash,
-            is_local: true,
-            damage: None,
+    /// The name of the Markdown document that a symbolic link leads to. Any other name stays.
+    fn real_name(&self, name: String) -> String {
+        match &self.repository {
+            Some(repository) if is_markdown(&name) => repository.real_name(name),
+            _ => name,
         }
     }
 
@@ -192,6 +134,10 @@ impl Folder {
         {
             let cause = "scripts and sitemaps get no hidden file, and none above the folder";
             return Ok(Failure::new(ErrorKind::Excluded, cause).into());
+        }
+        if name.starts_with('/') {
+            let cause = "it is an address on the site that the MDX is built into; check that site";
+            return Ok(Failure::new(ErrorKind::BuiltSite, cause).into());
         }
         let path = match self.files.file(name)? {
             Lookup::Found(path) => path,
@@ -252,7 +198,7 @@ impl Source for Folder {
             return Url::parse(name).ok();
         }
         if let Some(repository) = &self.repository
-            && Format::of_file_name(name) == Some(Format::Markdown)
+            && is_markdown(name)
         {
             return repository.url(name);
         }
@@ -269,6 +215,13 @@ impl Source for Folder {
             Route::Rewrite { file, .. } => self.options.render && is_page_name(&file, &[]),
             Route::File | Route::Answer(_) => is_page_name(name, &self.options.read),
         };
+        let may_be_page = match &self.contents {
+            Contents::Site => may_be_page,
+            // An index that is no file stands for a folder that cannot be listed.
+            Contents::Repository => may_be_page && !(is_page_name(name, &[]) && self.is_file(name)),
+            Contents::Documents(names) if names.contains(name) => return Handling::Read,
+            Contents::Documents(_) => false,
+        };
         let is_hidden = name.rsplit('/').skip(1).any(|folder| is_hidden(folder, &self.options));
         let is_under = |prefix: &String| name.starts_with(prefix.trim_start_matches('/'));
         let in_scope = self.options.scope.is_empty() || self.options.scope.iter().any(is_under);
@@ -281,7 +234,9 @@ impl Source for Folder {
     }
 
     fn wants_anchors(&self, name: &str) -> bool {
-        self.options.check_external_anchors || matches!(self.route(name), Route::Rewrite { .. })
+        self.options.check_external_anchors
+            || (self.repository.is_some() && is_markdown(name) && !Address::of(name).is_web())
+            || matches!(self.route(name), Route::Rewrite { .. })
     }
 
     /// A rule may move the start away from a page that is still there, or lead on from one.

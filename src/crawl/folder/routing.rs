@@ -2,11 +2,11 @@
 
 use url::Url;
 
+use super::Folder;
 use super::files::FileKind;
-use super::redirects::Verdict;
-use super::{Folder, INDEX};
+use super::redirects::{Trial, Verdict};
 use crate::resource::{ErrorKind, Failure, MAX_REDIRECTS, Resource};
-use crate::site::{Address, paths, urls};
+use crate::site::{Address, RuleLine, paths, urls};
 
 /// Where Netlify runs a site's server code.
 const FUNCTIONS: &str = ".netlify/";
@@ -34,16 +34,36 @@ fn server_code() -> Route {
 impl Folder {
     /// The name of an address, whatever `_redirects` says of it.
     pub(super) fn plain_name(&self, url: Url) -> String {
-        let base = self.base.url();
-        match self.base.rest(&url) {
-            Some(rest) => self.file_for(rest.split_once('?').map_or(rest, |(path, _query)| path)),
-            None if url.authority() == base.authority()
-                && base.path().strip_suffix('/') == Some(url.path()) =>
-            {
-                INDEX.to_owned()
-            }
+        self.name_on_host(url, self.options.clean_urls)
+    }
+
+    fn name_on_host(&self, url: Url, clean_urls: bool) -> String {
+        match self.base.rest_or_own(&url) {
+            Some(rest) => self.file_for(rest.split('?').next().unwrap_or(rest), clean_urls),
             None => urls::strip_params(url, &self.options.strip_param).into(),
         }
+    }
+
+    /// The name of a rule's target. The hosts that read such rules all have clean URLs.
+    fn target_name(&self, url: Url) -> String {
+        self.name_on_host(url, true)
+    }
+
+    /// The lines of `_redirects` that hosts skip, and an address that tries each rule without a
+    /// wildcard. A rule that only some requests meet is tried by its target.
+    pub(super) fn rules_to_try(&self) -> Vec<RuleLine> {
+        let tried = self.redirects.trials().map(|(line, trial)| {
+            let (address, fragment) = match trial {
+                Trial::Path(path) => {
+                    (self.file_for(&paths::encode(path), self.options.clean_urls), None)
+                }
+                Trial::Target(url) => {
+                    (self.target_name(urls::bare(url.clone())), url.fragment().map(str::to_owned))
+                }
+            };
+            RuleLine { line, address, fragment, problem: None }
+        });
+        tried.chain(self.redirects.malformed.iter().cloned()).collect()
     }
 
     /// The name of an address with a query string. A name has no room for one, so an address that a
@@ -129,7 +149,10 @@ impl Folder {
         spellings.dedup();
         let mut for_some = None;
         for verdict in self.redirects.verdicts(&spellings, query, has_file) {
-            let target = verdict.target.clone().map_or(name.to_owned(), |it| self.plain_name(it));
+            let target = verdict.target.clone().map_or(name.to_owned(), |it| self.target_name(it));
+            if !verdict.is_conditional && self.comes_back(&verdict, name) {
+                return Some((verdict, name.to_owned()));
+            }
             let (is_error, is_same) = (verdict.status >= 400, target == name);
             // A redirect from `/a/index.html` to `/a/` is between two spellings of one name.
             if is_same && (300..400).contains(&verdict.status) {
@@ -145,14 +168,32 @@ impl Folder {
         for_some.filter(|_| !has_file)
     }
 
+    /// Whether a forced redirect only respells a name, and in a way that it matches again. A final
+    /// slash makes no difference to a rule, so `/blog/ /blog 301!` does.
+    fn comes_back(&self, verdict: &Verdict, name: &str) -> bool {
+        let is_redirect = (300..400).contains(&verdict.status);
+        let target = verdict
+            .target
+            .as_ref()
+            .filter(|url| is_redirect && url.scheme() == self.base.url().scheme());
+        let Some(rest) = target.and_then(|url| self.base.rest_or_own(url)) else { return false };
+        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let path = paths::requested_name(path);
+        paths::stem(&path, true) == paths::stem(name, true)
+            && self
+                .redirects
+                .verdicts(&[&path], query, true)
+                .any(|again| again.line == verdict.line)
+    }
+
     pub(super) fn is_file(&self, name: &str) -> bool {
-        self.files.kind(name) == Some(FileKind::File)
+        self.files.is_file(name)
     }
 
     /// The file that a web server would send for a path below the root.
-    fn file_for(&self, path: &str) -> String {
+    pub(super) fn file_for(&self, path: &str, clean_urls: bool) -> String {
         let name = paths::requested_name(path);
-        let found = paths::find_file(&name, self.options.clean_urls, |file| self.is_file(file));
+        let found = paths::find_file(&name, clean_urls, |file| self.is_file(file));
         found.unwrap_or_else(|| match self.files.kind(&name) {
             Some(FileKind::Folder) => paths::index_of(&name),
             _ => paths::missing_file(&name),

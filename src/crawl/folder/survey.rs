@@ -20,16 +20,24 @@ pub(super) struct Survey {
     /// Sorted within each folder. A folder that cannot or may not be listed stands here as its
     /// index page, whose request then records why.
     pub(super) pages: Vec<String>,
+    /// The documents that are no pages.
+    pub(super) other_documents: Vec<String>,
     /// Symbolic links to a folder above them, each with a final slash.
     pub(super) loops: Vec<String>,
     /// A hash of the names that decide what a link without an extension means.
     pub(super) naming_hash: u64,
 }
 
-pub(super) fn survey(root: &Path, files: &Files, options: &CrawlOptions) -> Result<Survey, Error> {
+pub(super) fn survey(
+    root: &Path,
+    files: &Files,
+    options: &CrawlOptions,
+    is_document: fn(&str) -> bool,
+) -> Result<Survey, Error> {
     let rules = options.reads_markdown().then(|| IgnoreRules::above(root)).transpose()?;
     let (survey, names) = (Survey::default(), Xxh3::new());
-    let mut surveyor = Surveyor { root, files, options, survey, names, behind_two_links: 0 };
+    let mut surveyor =
+        Surveyor { root, files, options, is_document, survey, names, behind_two_links: 0 };
     surveyor.visit("", 0, rules.as_ref())?;
     Ok(Survey { naming_hash: surveyor.names.digest(), ..surveyor.survey })
 }
@@ -38,6 +46,7 @@ struct Surveyor<'a> {
     root: &'a Path,
     files: &'a Files,
     options: &'a CrawlOptions,
+    is_document: fn(&str) -> bool,
     survey: Survey,
     names: Xxh3,
     behind_two_links: usize,
@@ -72,7 +81,12 @@ impl Surveyor<'_> {
             if is_left_out || rules.as_ref().is_some_and(|rules| rules.ignore(name, *kind)) {
                 continue;
             }
-            if options.clean_urls || options.reads_markdown() || *kind == FileKind::Folder {
+            let is_index = paths::INDEXES.contains(&own_name);
+            if options.clean_urls
+                || options.reads_markdown()
+                || *kind == FileKind::Folder
+                || is_index
+            {
                 self.names.update(name.as_bytes());
                 self.names.update(&[0]);
             }
@@ -85,6 +99,9 @@ impl Surveyor<'_> {
                 }
                 FileKind::File if is_page_name(name, &options.read) => {
                     self.survey.pages.push(child.name);
+                }
+                FileKind::File if (self.is_document)(name) => {
+                    self.survey.other_documents.push(child.name)
                 }
                 FileKind::File => {}
             }

@@ -4,8 +4,9 @@ use reqwest::Method;
 use reqwest::header::{ACCEPT, HeaderValue, IF_MODIFIED_SINCE, IF_NONE_MATCH};
 use url::Url;
 
-use super::Access;
+use super::download::SNIFFED_BYTES;
 use super::policy::{Policy, Request};
+use super::{Access, response};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::source::{Reply, Want};
@@ -47,8 +48,23 @@ impl Client {
             drop(reply);
             reply = self.policy.send(&request(&target, want, is_external)).await;
         }
+        if matches!(want, Want::AssetStatus | Want::Stylesheet(_))
+            && response::says_html(&reply.resource)
+        {
+            reply.slot = None;
+            if self.is_mislabelled(&url, is_external).await {
+                reply.resource.content_type = None;
+            }
+        }
         reply.resource.set_external(is_external);
         reply
+    }
+
+    /// Whether what a server calls HTML is something else. Many call everything that by default,
+    /// and a browser shows the image or runs the script all the same.
+    async fn is_mislabelled(&self, url: &Url, is_external: bool) -> bool {
+        let reply = self.policy.send(&request(url, &Want::File(SNIFFED_BYTES), is_external)).await;
+        !reply.body.is_some_and(|body| response::is_html_document(&body.bytes))
     }
 }
 
@@ -57,7 +73,7 @@ fn request<'a>(url: &'a Url, want: &'a Want, is_external: bool) -> Request<'a> {
     let accepted = match want {
         Want::Status | Want::Page(_) | Want::Anchors => ACCEPT_PAGE,
         Want::Stylesheet(_) => "text/css,*/*;q=0.1",
-        Want::File(_) => "*/*",
+        Want::AssetStatus | Want::File(_) => "*/*",
         // robots.txt says which pages to read, not what a page that it allows may load.
         Want::ForBrowser(asked) => {
             let (method, headers) = (asked.method.clone(), asked.headers.clone());
@@ -66,7 +82,7 @@ fn request<'a>(url: &'a Url, want: &'a Want, is_external: bool) -> Request<'a> {
         }
     };
     request.headers.insert(ACCEPT, HeaderValue::from_static(accepted));
-    if let Want::Status = want {
+    if let Want::Status | Want::AssetStatus = want {
         request.method = Method::HEAD;
     }
     if let Want::Page(validators) | Want::Stylesheet(validators) = want {

@@ -11,7 +11,7 @@ use crate::crawl::source::{Reply, Want, too_large};
 use crate::resource::{ErrorKind, Failure, Resource};
 
 /// Enough of a body to tell what it is.
-const SNIFFED_BYTES: u64 = 1024;
+pub(super) const SNIFFED_BYTES: u64 = 1024;
 
 pub(super) async fn read(
     url: &Url,
@@ -32,7 +32,7 @@ pub(super) async fn read(
     let mut bytes = Vec::new();
     let (limit, format) = match *want {
         Want::File(limit) if response::has_body(&resource) => (limit, None),
-        Want::File(_) | Want::Status => return Ok(resource.into()),
+        Want::File(_) | Want::Status | Want::AssetStatus => return Ok(resource.into()),
         Want::ForBrowser(_) => (options.max_body, None),
         _ => {
             let mut start = Vec::new();

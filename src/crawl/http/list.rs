@@ -8,7 +8,7 @@ use super::{Access, Client};
 use crate::Error;
 use crate::counts::counted;
 use crate::crawl::CrawlOptions;
-use crate::crawl::source::{Fetch, Handling, OpenSource, Sitemaps, Source, Want};
+use crate::crawl::source::{Fetch, Handling, OpenSource, Source, Want};
 use crate::options::AddressList;
 use crate::site::urls;
 
@@ -22,19 +22,10 @@ pub(in crate::crawl) async fn open(
     options: &CrawlOptions,
 ) -> Result<OpenSource, Error> {
     let client = Client::new(Access::of_list(list, options).await, options)?;
-    Ok(OpenSource {
-        source: Arc::new(AnyHost { client, strip_param: options.strip_param.clone() }),
-        scope: format!("a list of {}", counted(list.entries.len(), "URL")),
-        entries: list.names(options).map(|((name, _), _)| name).collect(),
-        starts: Vec::new(),
-        failed: Vec::new(),
-        prefetched: Vec::new(),
-        listed: Vec::new(),
-        sitemaps: Sitemaps::default(),
-        naming_hash: 0,
-        is_local: false,
-        damage: None,
-    })
+    let source = Arc::new(AnyHost { client, strip_param: options.strip_param.clone() });
+    let scope = format!("a list of {}", counted(list.entries.len(), "URL"));
+    let entries = list.names(options).map(|listed| listed.address.0).collect();
+    Ok(OpenSource { entries, ..OpenSource::new(source, scope) })
 }
 
 impl Source for AnyHost {

@@ -13,6 +13,7 @@ mod guard;
 pub(super) mod list;
 mod policy;
 pub(super) mod response;
+pub(super) mod robots;
 mod site;
 mod tls;
 mod transport;

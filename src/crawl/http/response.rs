@@ -105,6 +105,22 @@ pub(in crate::crawl) fn is_untyped(resource: &Resource) -> bool {
     has_body(resource) && says_nothing(resource.content_type.as_deref().unwrap_or_default())
 }
 
+pub(super) fn says_html(resource: &Resource) -> bool {
+    has_body(resource)
+        && resource
+            .content_type
+            .as_deref()
+            .and_then(Format::of_content_type)
+            .is_some_and(Format::is_html)
+}
+
+/// Whether the beginning of a body is markup, other than an SVG image's.
+pub(super) fn is_html_document(start: &[u8]) -> bool {
+    let text = encoding_rs::UTF_8.decode(start).0.to_ascii_lowercase();
+    let before_svg = text.split_once("<svg").map(|(before, _)| before);
+    text.trim_start().starts_with('<') && before_svg.is_none_or(|before| before.contains("html"))
+}
+
 fn begins_like_html(start: &[u8]) -> bool {
     let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
     let Some(tag) = start.strip_prefix(b"<") else { return false };

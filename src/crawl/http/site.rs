@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use url::Url;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Access, Client};
 use crate::Error;
-use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
-use crate::crawl::sitemap::{self, Location, Sitemaps};
+use crate::crawl::sitemap::{self, Location};
 use crate::crawl::source::{Fetch, Handling, OpenSource, Reply, Source, Want, start_lost};
+use crate::crawl::{CrawlOptions, published};
 use crate::page::address::{self, Resolved};
 use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Validators};
-use crate::site::scope::{HostKey, Prefix};
-use crate::site::{Start, urls};
+use crate::site::scope::{HostKey, Prefix, start_folder};
+use crate::site::{Preview, SiteTraits, Sitemaps, Start, urls};
 
 struct Web {
     client: Client,
@@ -24,6 +25,7 @@ struct Web {
     check_external: bool,
     check_external_anchors: bool,
     strip_param: Vec<String>,
+    preview: Option<Preview>,
 }
 
 pub(in crate::crawl) async fn open(
@@ -40,7 +42,12 @@ pub(in crate::crawl) async fn open(
         check_external: options.asks_other_hosts(),
         check_external_anchors: options.check_external_anchors,
         strip_param: options.strip_param.clone(),
+        preview: None,
     };
+    let base = options.base_folder()?;
+    // A preview is recognised by its start page's canonical, which a 304 would not bring.
+    let validators =
+        &|name: &str| if base.is_some() { Validators::default() } else { validators(name) };
 
     let (mut entries, mut starts, mut prefetched) = (Vec::new(), Vec::new(), Vec::new());
     let (mut failed, mut first_error) = (Vec::new(), None);
@@ -70,22 +77,32 @@ pub(in crate::crawl) async fn open(
         return Err(error);
     }
     web.hosts.extend(web.scope.iter().map(|prefix| HostKey::of(prefix.url())));
+    web.preview = base.and_then(|base| preview(&base, starts.first()?, &prefetched));
 
     let sitemaps =
         if options.no_sitemaps { Sitemaps::default() } else { web.sitemaps(&starts, filter).await };
-    Ok(OpenSource {
-        scope: web.scope.iter().map(Prefix::to_string).collect::<Vec<_>>().join(", "),
-        sitemaps,
-        source: Arc::new(web),
-        entries,
-        starts,
-        failed,
-        prefetched,
-        listed: Vec::new(),
-        naming_hash: 0,
-        is_local: false,
-        damage: None,
-    })
+    let mut scope = web.scope.iter().map(Prefix::to_string).collect::<Vec<_>>().join(", ");
+    let mut naming_hash = 0;
+    if let Some(Preview { published, root }) = &web.preview {
+        scope += &format!("\nLinks to {published} are checked at {root}");
+        naming_hash = xxh3_64(root.as_str().as_bytes());
+    }
+    let traits = SiteTraits { preview: web.preview.clone(), ..SiteTraits::default() };
+    let opened = OpenSource::new(Arc::new(web), scope);
+    Ok(OpenSource { entries, starts, failed, prefetched, sitemaps, traits, naming_hash, ..opened })
+}
+
+fn preview(base: &Url, start: &Start, responses: &[(String, Reply)]) -> Option<Preview> {
+    let page = Url::parse(&start.page).ok()?;
+    let body = responses
+        .iter()
+        .find_map(|(name, reply)| reply.body.as_ref().filter(|_| *name == start.page));
+    let canonical = body
+        .and_then(|body| published::read_page(&page, &body.bytes, &body.content_type)?.canonical);
+    let is_published =
+        urls::web(&start.source).is_some_and(|source| HostKey::of(base).has(&source));
+    let start_page = (&page, canonical.as_deref().and_then(urls::web));
+    published::preview(base, &start_folder(start)?, start_page).filter(|_| !is_published)
 }
 
 /// A prefix may be a whole address, or a path on each source's host.
@@ -155,6 +172,7 @@ impl Web {
                 unread.insert(format!("{}/robots.txt", page.origin().ascii_serialization()), cause);
                 Vec::new()
             });
+            let named: Vec<Url> = named.into_iter().map(|url| self.on_preview(url)).collect();
             if !named.iter().any(|url| self.check_external || self.is_own(url)) {
                 locations.extend(guess(&page, "/sitemap.xml"));
             }
@@ -179,6 +197,13 @@ impl Web {
         sitemaps
     }
 
+    fn on_preview(&self, url: Url) -> Url {
+        match &self.preview {
+            Some(preview) => preview.on_preview(url),
+            None => url,
+        }
+    }
+
     fn is_own(&self, url: &Url) -> bool {
         self.hosts.iter().any(|host| host.has(url))
     }
@@ -190,7 +215,7 @@ impl Web {
 
 impl Source for Web {
     fn name(&self, url: Url) -> String {
-        urls::strip_params(url, &self.strip_param).into()
+        urls::strip_params(self.on_preview(url), &self.strip_param).into()
     }
 
     fn handling(&self, name: &str) -> Handling {

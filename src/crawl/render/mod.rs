@@ -215,7 +215,7 @@ impl Source for RenderedSource {
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
         let at_hand = match want {
             Want::Page(_) => return Box::pin(self.page(name, want)),
-            Want::Status => self.requests.status(name).map(Reply::from),
+            Want::Status | Want::AssetStatus => self.requests.status(name).map(Reply::from),
             Want::Stylesheet(_) => self.requests.stylesheet(name),
             Want::Anchors | Want::File(_) | Want::ForBrowser(_) => None,
         };

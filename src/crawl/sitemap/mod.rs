@@ -9,9 +9,9 @@ use url::Url;
 
 use self::parse::{Entry, Fault, MAX_BYTES};
 use super::filter::Filter;
-pub(super) use super::source::Sitemaps;
 use super::source::{Handling, Source, Want};
 use crate::resource::MAX_REDIRECTS;
+use crate::site::Sitemaps;
 
 const LIMITS: Limits = Limits { files: 1000, addresses: 2_000_000 };
 /// Indexes may not nest at all by the protocol, but real ones do.
@@ -141,10 +141,23 @@ impl<'a> Reader<'a> {
         nesting: u8,
     ) -> Vec<String> {
         let (mut listed, mut foreign, mut dropped, mut is_too_deep) = (0, 0, 0, false);
+        let mut is_last_kept = false;
         let result = parse::parse(bytes, url, |entry, address| {
             let name = self.source.name(address);
-            listed += 1;
+            if entry != Entry::Translation {
+                (listed, is_last_kept) = (listed + 1, false);
+            }
             match (entry, self.source.handling(&name)) {
+                (Entry::Translation, Handling::Read) if is_last_kept => {
+                    let Sitemaps { entries, translations, .. } = &mut self.found;
+                    match translations.len() < self.limits.addresses {
+                        true => {
+                            translations.extend(entries.last().map(|page| (page.clone(), name)))
+                        }
+                        false => dropped += 1,
+                    }
+                }
+                (Entry::Translation, _) => {}
                 (Entry::Sitemap, _) if nesting >= MAX_NESTING => is_too_deep = true,
                 (Entry::Sitemap, _) => {
                     self.enqueue(Location { name, is_guess: false }, nesting + 1)
@@ -152,7 +165,10 @@ impl<'a> Reader<'a> {
                 (_, Handling::Read) if self.found.entries.len() >= self.limits.addresses => {
                     dropped += 1
                 }
-                (_, Handling::Read) => self.found.entries.push(name),
+                (_, Handling::Read) => {
+                    self.found.entries.push(name);
+                    is_last_kept = true;
+                }
                 (_, Handling::Ignore) => foreign += 1,
                 _ => {}
             }

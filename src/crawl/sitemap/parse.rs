@@ -18,6 +18,8 @@ const MAX_DEPTH: usize = 64;
 pub(super) enum Entry {
     Page,
     Sitemap,
+    /// A translation of the page before it.
+    Translation,
 }
 
 /// Why a file was not read to its end, as the end of a sentence that begins with its address.
@@ -83,6 +85,8 @@ fn parse_xml(text: &str, mut emit: impl FnMut(Entry, &str)) -> Result<(), Fault>
     // For each open element, whether it is one of the file's entries.
     let mut open = vec![false];
     let mut location: Option<String> = None;
+    // They may stand before the entry's own address.
+    let mut translations = Vec::new();
     while let Some(&is_in_entry) = open.last() {
         match (reader.read_event().map_err(Fault::Malformed)?, &mut location) {
             (Event::Start(_), _) if open.len() >= MAX_DEPTH => return Err(Fault::TooDeep),
@@ -94,6 +98,9 @@ fn parse_xml(text: &str, mut emit: impl FnMut(Entry, &str)) -> Result<(), Fault>
                         location = Some(String::new());
                     }
                     (Dialect::Atom, "link") => location = atom_link(&tag),
+                    (Dialect::UrlSet, "link") if attribute(&tag, "hreflang").is_some() => {
+                        translations.extend(attribute(&tag, "href"));
+                    }
                     _ => {}
                 }
                 open.push(match dialect {
@@ -106,6 +113,9 @@ fn parse_xml(text: &str, mut emit: impl FnMut(Entry, &str)) -> Result<(), Fault>
             (Event::End(_), _) => {
                 open.pop();
                 location.take().inspect(|location| emit(entry, location));
+                if is_in_entry {
+                    translations.drain(..).for_each(|address| emit(Entry::Translation, &address));
+                }
             }
             (Event::Text(text), Some(location)) => location.push_str(&text),
             (Event::CData(text), Some(location)) => location.push_str(&text),
@@ -140,8 +150,11 @@ fn read_root(reader: &mut quick_xml::Reader<&[u8]>) -> Result<Dialect, Fault> {
 
 /// The address of an Atom link, if it leads to the entry's page rather than to comments or media.
 fn atom_link(tag: &BytesStart<'_>) -> Option<String> {
-    let attribute = |name| Some(unescape(&tag.try_get_attribute(name).ok()??.value));
-    attribute("href").filter(|_| attribute("rel").is_none_or(|rel| rel == "alternate"))
+    attribute(tag, "href").filter(|_| attribute(tag, "rel").is_none_or(|rel| rel == "alternate"))
+}
+
+fn attribute(tag: &BytesStart<'_>, name: &str) -> Option<String> {
+    Some(unescape(&tag.try_get_attribute(name).ok()??.value))
 }
 
 /// What is no entity stays as it is written.

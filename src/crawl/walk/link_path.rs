@@ -14,6 +14,8 @@ pub(super) struct LinkPath {
     pub(super) imports: Option<u8>,
     /// A document refers to the address other than by a hyperlink, as it does to an image.
     pub(super) is_asset: bool,
+    /// It does so to load it, and not just to name it as a canonical link does.
+    pub(super) is_loaded: bool,
     /// The last hyperlink, or a redirect after it, names a fragment.
     pub(super) has_fragment: bool,
     /// Counts the redirects since the last link.
@@ -26,16 +28,21 @@ impl LinkPath {
         depth: Some(0),
         imports: None,
         is_asset: false,
+        is_loaded: false,
         has_fragment: false,
         redirects: 0,
         ancestry: Ancestry::NONE,
     };
+
+    /// The path to an address of which only the status is wanted.
+    pub(super) const CHECKED_SEED: Self = Self { depth: None, is_asset: true, ..Self::SEED };
 
     pub(super) fn merged(self, other: Self) -> Self {
         Self {
             depth: self.depth.into_iter().chain(other.depth).min(),
             imports: self.imports.into_iter().chain(other.imports).min(),
             is_asset: self.is_asset || other.is_asset,
+            is_loaded: self.is_loaded || other.is_loaded,
             has_fragment: self.has_fragment || other.has_fragment,
             redirects: self.redirects.min(other.redirects),
             ancestry: self.ancestry.merged(other.ancestry),
@@ -64,6 +71,7 @@ impl OutlinkPath {
             depth: self.depth.filter(|_| is_hyperlink),
             imports: matches!(link, Edge::Stylesheet(_)).then_some(self.imports),
             is_asset: !is_hyperlink,
+            is_loaded: matches!(link, Edge::Asset(_) | Edge::Stylesheet(_)),
             has_fragment: matches!(link, Edge::ToFragment(_)),
             redirects: 0,
             ancestry: self.ancestry,

@@ -86,10 +86,13 @@ impl Walk {
             urls.iter().map(|url| writer.intern(url)).collect()
         };
         let (entries, listed) = (intern(&opened.entries)?, intern(&opened.listed)?);
+        let tried = opened.rules.iter().filter(|rule| rule.problem.is_none());
+        let checked = intern(&tried.map(|rule| rule.address.clone()).collect::<Vec<_>>())?;
         let (urls, responses): (Vec<_>, Vec<_>) = opened.prefetched.drain(..).unzip();
         let exempt = intern(&urls)?;
         let prefetched = exempt.iter().copied().zip(responses).collect();
-        let (limits, mut seeds) = (Limits::new(options, filter), Seeds { entries, listed, exempt });
+        let (limits, mut seeds) =
+            (Limits::new(options, filter), Seeds { entries, listed, checked, exempt });
         let expected = expected::pages(&writer, &opened, options, earlier, &limits, &seeds)?;
         let deletions = match opened.damage {
             Some(damage) => Deletions::Forbidden { damage },
@@ -97,7 +100,8 @@ impl Walk {
             None => Deletions::Counted,
         };
 
-        writer.put_sitemap(&opened.sitemaps.entries, opened.sitemaps.fails_for_now)?;
+        writer.put_sitemaps(&opened.sitemaps)?;
+        writer.put_rules(&opened.rules)?;
         seeds.listed.extend(writer.sitemap()?);
         writer.put_start_errors(&opened.failed, &opened.sitemaps.errors)?;
         if options.depth.is_some() {
@@ -221,6 +225,11 @@ impl Walk {
             Task::FollowLinks(id, path) => {
                 let links = parsed_links.map_or_else(|| self.writer.edges(id), Ok)?;
                 self.scheduler.follow_links(path, &links);
+                if !self.scheduler.follows_links()
+                    && let Some(target) = self.writer.forward(id)?
+                {
+                    self.scheduler.follow_forward(id, target);
+                }
             }
         }
         Ok(())
@@ -255,6 +264,7 @@ impl Walk {
             id,
             url: url.to_string(),
             purpose,
+            is_loaded: self.scheduler.node(id).visit.path.is_some_and(|path| path.is_loaded),
             validators: stored.validators(purpose, options_hash),
             known: stored.current(options_hash).map(|old| (old.body_hash, old.fingerprint)),
             rendering: was_rendered.then(|| self.writer.rendering(id)).transpose()?,

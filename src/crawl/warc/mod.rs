@@ -41,11 +41,12 @@ use self::spool::Spool;
 use super::filter::Filter;
 use super::http::coding::BodyError;
 use super::http::response;
-use super::sitemap::{self, Location, Sitemaps};
+use super::sitemap::{self, Location};
 use super::source::{Fetch, Handling, OpenSource, Reply, Source, Want, too_large};
 use super::{CrawlOptions, Observer};
 use crate::Error;
 use crate::resource::{ErrorKind, Failure};
+use crate::site::Sitemaps;
 use crate::site::Start;
 use crate::site::scope::HostKey;
 
@@ -101,17 +102,14 @@ pub(super) fn open(
     // changes.
     let escaped = archive.captures.keys().filter(|address| address.contains('%'));
     Ok(OpenSource {
-        scope: description,
         entries: starts.iter().map(|start| start.page.clone()).collect(),
         starts,
-        failed: Vec::new(),
-        prefetched: Vec::new(),
         listed: archive.addresses(|address, _| !is_robots_txt(address)),
         sitemaps: archive.sitemaps()?,
         naming_hash: escaped.fold(0, |hash, address| hash ^ xxh3_64(address.as_bytes())),
         is_local: true,
         damage: first_damage,
-        source: Arc::new(archive),
+        ..OpenSource::new(Arc::new(archive), description)
     })
 }
 
@@ -202,7 +200,7 @@ impl Archive {
             Want::File(_) => true,
             Want::Page(_) => capture.is_page(),
             Want::Stylesheet(_) => capture.kind == PayloadKind::Stylesheet,
-            Want::Status | Want::Anchors | Want::ForBrowser(_) => false,
+            Want::Status | Want::AssetStatus | Want::Anchors | Want::ForBrowser(_) => false,
         };
         match capture.payload.filter(|_| is_wanted) {
             None => {}

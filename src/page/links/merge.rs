@@ -10,11 +10,12 @@ use url::Url;
 
 use super::{Kind, Link, Mention, one_line};
 use crate::page::address::{Base, Resolved};
+use crate::page::flaw::{Flaw, FlawKind};
 use crate::page::fragment::{Anchors, Viewer};
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::markdown::github::{self, Outside};
-use crate::page::references::References;
-use crate::page::{Namer, fragment, passwords, places, route};
+use crate::page::references::{Reference, References};
+use crate::page::{Namer, fragment, is_mdx, passwords, places, route};
 use crate::site::Address;
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
@@ -25,6 +26,7 @@ const MAX_NOTED_BYTES: usize = 2048;
 pub(in crate::page) struct Merged {
     pub(in crate::page) links: Vec<Link>,
     pub(in crate::page) noted: Vec<Mention>,
+    pub(in crate::page) flaws: Vec<Flaw<usize>>,
     /// The `user:password` of each reference that has one, not only the first to an address.
     pub(in crate::page) logins: Vec<String>,
 }
@@ -35,7 +37,8 @@ pub(in crate::page) enum LinkRules {
     Plain,
     /// A fragment such as `#/guide` names a page of its own.
     Routes,
-    /// In a folder, `..` can climb out of the top, where in a web address it would stop.
+    /// A backslash is no slash. In a folder, `..` can climb out of the top, where in a web address
+    /// it would stop.
     Repository,
 }
 
@@ -82,6 +85,8 @@ impl<'a> Resolver<'a> {
         written: &str,
     ) -> Result<Option<(String, bool)>, TooComplex> {
         self.budget.extract(self.base_bytes + href.len() + route.len() + BYTES_PER_LINK)?;
+        let escaped = (self.rules == LinkRules::Repository).then(|| href.replace('\\', "%5C"));
+        let href = escaped.as_deref().unwrap_or(href);
         let outside = self.outside_repository(href);
         if let Some(parts) = base.absolute_parts(href)
             && (outside.is_none() && route.is_empty())
@@ -90,7 +95,7 @@ impl<'a> Resolver<'a> {
             return Ok(Some((name, true)));
         }
         Ok(match (outside, base.resolve(href)) {
-            (Some(Outside::RepositoryPage), _) | (_, Resolved::OtherScheme) => None,
+            (Some(Outside::GitHubPage), _) | (_, Resolved::OtherScheme) => None,
             (Some(Outside::Nowhere), _) | (_, Resolved::Unparsable) => {
                 Some((written.to_owned(), false))
             }
@@ -102,7 +107,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn outside_repository(&self, href: &str) -> Option<Outside> {
-        if self.rules != LinkRules::Repository {
+        // MDX's links are for the built site, which has other folders.
+        if self.rules != LinkRules::Repository || is_mdx(self.url.path()) {
             return None;
         }
         let outside = github::outside(href, self.url.path().matches('/').count() - 1)?;
@@ -126,18 +132,17 @@ impl<'a> Resolver<'a> {
     ) -> Result<Merged, TooComplex> {
         let own = self.namer.name(self.url.clone());
         let anchors = LazyCell::new(|| Anchors::new(anchors, viewer));
-        // `<base>` does not apply to headers.
-        let header_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
+        let own_base = LazyCell::new(|| Base::new(self.url, None, UTF_8));
         let places = places::locate(source, references.iter().map(|(it, ..)| it.offset));
 
         let (mut links, mut noted) = (Links::with_capacity(places.len() / 2), Vec::new());
         // Pages repeat addresses, with and without fragments, and resolving is the costly step.
         let mut by_href = HashMap::with_capacity(places.len() / 2);
         let mut text_numbers = HashMap::with_capacity(places.len());
-        let (mut fragments, mut logins) = (HashSet::new(), Vec::new());
+        let (mut fragments, mut logins, mut flaws) = (HashSet::new(), Vec::new(), Vec::new());
 
         for ((reference, written, text), place) in references.iter().zip(places) {
-            let (kind, is_header) = (reference.kind, reference.offset.is_none());
+            let Reference { kind, ignores_base, .. } = *reference;
             // The `#` stays, since a space before it is part of the address.
             let hash = memchr::memchr(b'#', written.as_bytes());
             let (href, fragment) = written.split_at(hash.map_or(written.len(), |at| at + 1));
@@ -147,11 +152,11 @@ impl<'a> Resolver<'a> {
                 Some((route, anchor)) => (written, route.as_str(), *anchor),
                 None => (href, "", fragment),
             };
-            let index = match by_href.entry((key, kind, is_header)) {
+            let index = match by_href.entry((key, kind, ignores_base)) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
                     logins.extend(passwords::login_in(written).map(str::to_owned));
-                    let base = if is_header { &header_base } else { &self.base };
+                    let base = if ignores_base { &own_base } else { &self.base };
                     let resolved = self.resolve(base, href, route, written)?;
                     let index = resolved.map(|(address, parsable)| {
                         links.index_of(address, kind, |address| {
@@ -160,7 +165,12 @@ impl<'a> Resolver<'a> {
                     });
                     let hides_http = |link: &Link| !is_http(&link.href) && !is_http(&link.address);
                     let is_noted = match index {
+                        Some(_) if reference.is_for_sharing => false,
                         Some(index) => is_http(written) && hides_http(&links.list[index]),
+                        None if self.outside_repository(href).is_some() => {
+                            flaws.push(Flaw::new(FlawKind::GitHubPage, written, reference.offset));
+                            false
+                        }
                         None => is_worth_noting(written),
                     };
                     if is_noted {
@@ -174,6 +184,7 @@ impl<'a> Resolver<'a> {
 
             let (link, text_count) = (&mut links.list[index], &mut links.text_counts[index]);
             link.nofollow &= reference.nofollow;
+            link.is_for_sharing &= reference.is_for_sharing;
             link.lacks_alt |= reference.lacks_alt;
             // Of a page's links to itself, only the first text and the broken fragments can matter.
             let is_own = link.address == own;
@@ -194,7 +205,7 @@ impl<'a> Resolver<'a> {
                 link.add_fragment(fragment, place, text_number, written);
             }
         }
-        Ok(Merged { links: links.list, noted, logins })
+        Ok(Merged { links: links.list, noted, flaws, logins })
     }
 }
 
@@ -238,6 +249,5 @@ fn is_http(href: &str) -> bool {
 
 fn is_worth_noting(href: &str) -> bool {
     let is_script = href.get(..11).is_some_and(|it| it.eq_ignore_ascii_case("javascript:"));
-    let is_repository_page = href.starts_with('.');
-    href.len() <= MAX_NOTED_BYTES && !is_script && !is_repository_page
+    href.len() <= MAX_NOTED_BYTES && !is_script
 }

@@ -71,7 +71,9 @@ pub(crate) struct Link {
     pub(crate) href: String,
     /// Whether every one of the references says so.
     pub(crate) nofollow: bool,
-    /// Whether one of them is an `img` without an `alt` attribute.
+    /// Whether every one only names an image for social networks, which the page does not load.
+    pub(crate) is_for_sharing: bool,
+    /// Whether one of them is an `img` that needs an `alt` attribute and has none.
     pub(crate) lacks_alt: bool,
     /// The distinct link texts in page order, one per line.
     pub(crate) texts: CompactString,
@@ -99,6 +101,7 @@ impl Link {
             place,
             href: one_line(href).into_owned(),
             nofollow: true,
+            is_for_sharing: true,
             lacks_alt: false,
             texts: CompactString::default(),
             fragments: String::new(),

@@ -1,77 +1,138 @@
 //! GitHub's own rules for anchors and links in a repository's documents.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 use regex::Regex;
 
+use crate::page::Format;
+
 /// The pages that GitHub has for each repository, which `../../issues` and the like lead to.
-const REPOSITORY_PAGES: &str = "actions archive blob branches commit commits compare contributors \
-    discussions fork forks graphs issues labels milestone milestones network packages projects \
-    pull pulls pulse raw releases security settings stargazers tags tree wiki workflows";
+const REPOSITORY_PAGES: &str = "actions activity archive attestations blame blob branches codespaces \
+    commit commits community compare contribute contributors deployments discussions edit find fork \
+    forks generate graphs issues labels milestone milestones network new packages pkgs projects pull \
+    pulls pulse raw releases rules runs search security settings stargazers subscription tags tarball \
+    tree upload watchers wiki workflows zipball";
+/// `../main/LICENSE` names a branch. Any other name there is more likely one `../` too many.
+const USUAL_BRANCHES: &str = "HEAD develop gh-pages main master trunk";
+/// The zero-width non-joiner and joiner, as in Persian words and in emoji.
+const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
 
-static NOT_IN_ANCHOR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[^\w\- ]|\u{200d}").expect("a valid pattern"));
-static BARE_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:^|[\s(*_~])((?:https?://|www\.)\w[^\s<]*)").expect("a valid pattern")
-});
+static NOT_IN_SLUG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[^\w\- ]").expect("a valid pattern"));
 
-/// Gives each heading of a document its anchor. A repeated one is numbered.
-#[derive(Default, Clone)]
-pub(in crate::page) struct HeadingAnchors {
+/// Makes an anchor of each heading's text. A repeated one is numbered.
+pub(in crate::page) struct Slugs {
+    /// Whether a heading that has an id gets no slug, as in MDX. GitHub gives it both.
+    yields_to_ids: bool,
     repeats: HashMap<String, u32>,
 }
 
-impl HeadingAnchors {
-    pub(in crate::page) fn next(&mut self, heading: &str) -> String {
-        let plain = NOT_IN_ANCHOR.replace_all(&heading.to_lowercase(), "").replace(' ', "-");
-        let mut anchor = plain.clone();
-        while self.repeats.contains_key(&anchor) {
+impl Slugs {
+    pub(super) fn new(yields_to_ids: bool) -> Self {
+        Self { yields_to_ids, repeats: HashMap::new() }
+    }
+
+    /// The anchors of the next heading: its slug, and then any other spelling that is in use.
+    pub(in crate::page) fn next(&mut self, heading: &str, has_id: bool) -> Vec<String> {
+        if has_id && self.yields_to_ids {
+            return Vec::new();
+        }
+        let plain = slug(heading);
+        let mut numbered = plain.clone();
+        while self.repeats.contains_key(&numbered) {
             let repeats = self.repeats.entry_ref(&plain).or_default();
             *repeats += 1;
-            anchor = format!("{plain}-{repeats}");
+            numbered = format!("{plain}-{repeats}");
         }
-        self.repeats.insert(anchor.clone(), 0);
-        anchor
+        self.repeats.insert(numbered.clone(), 0);
+        // GitHub and the tools that write tables of contents differ on joiners, and on the white
+        // space inside a heading's tags.
+        let trimmed = slug(heading.trim_ascii()) + &numbered[plain.len()..];
+        let is_padded = heading.contains('\n');
+        let mut spellings = vec![numbered.clone(), numbered.replace(JOINERS, "")];
+        spellings.extend(is_padded.then_some(trimmed));
+        spellings.dedup();
+        spellings
     }
 }
 
-/// The addresses in running text, without the punctuation that follows them.
-pub(super) fn bare_addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
-    BARE_ADDRESS.captures_iter(text).filter_map(|found| found.get(1)).map(|found| {
-        let mut address = found.as_str();
-        let mut unopened =
-            address.matches(')').count().saturating_sub(address.matches('(').count());
-        loop {
-            address =
-                address.trim_end_matches(['?', '!', '.', ',', ':', ';', '*', '_', '~', '"', '\'']);
-            match address.strip_suffix(')').filter(|_| unopened > 0) {
-                Some(shorter) => (address, unopened) = (shorter, unopened - 1),
-                None => return found.start()..found.start() + address.len(),
-            }
-        }
-    })
+fn slug(heading: &str) -> String {
+    NOT_IN_SLUG.replace_all(&heading.to_lowercase(), "").replace(' ', "-")
+}
+
+/// Whether a fragment names lines of a file's source, as `L10`, `L10-L20` and `L1C3-L1C6` do.
+pub(in crate::page) fn names_lines(fragment: &str) -> bool {
+    let is_line = |part: &str| {
+        let numbers = part.strip_prefix('L').unwrap_or_default();
+        numbers.splitn(2, 'C').all(|number| number.parse::<u32>().is_ok())
+    };
+    fragment.split('-').all(is_line)
 }
 
 /// Where a relative link leads that climbs out of the repository.
 #[derive(Debug, PartialEq)]
 pub(in crate::page) enum Outside {
-    /// One of GitHub's pages, such as the issues.
-    RepositoryPage,
+    /// One of GitHub's pages, such as the issues or another repository.
+    GitHubPage,
     Nowhere,
 }
 
 /// `None` if the link stays inside. `depth` is how many folders below the top its document is.
+///
+/// GitHub shows the top at `/OWNER/REPOSITORY/blob/BRANCH/`, and starts a link with a `/` there.
 pub(in crate::page) fn outside(href: &str, depth: usize) -> Option<Outside> {
-    let mut segments = href.split(['/', '?', '#']).filter(|it| *it != ".").peekable();
-    let climbs = std::iter::from_fn(|| segments.next_if_eq(&"..")).count();
-    let is_known = |first: &str| REPOSITORY_PAGES.split(' ').any(|page| page == first);
-    match climbs.saturating_sub(depth) {
-        0 => None,
-        2 if segments.next().is_none_or(|it| it.is_empty() || is_known(it)) => {
-            Some(Outside::RepositoryPage)
+    let path = href.split(['?', '#']).next().unwrap_or_default();
+    if !path.contains("..") || path.starts_with("//") || path.split('/').next()?.contains(':') {
+        return None;
+    }
+    let (mut climbs, mut segments) = (0_usize, Vec::new());
+    for segment in path.split('/') {
+        match segment {
+            "" | "." => {}
+            ".." => climbs += usize::from(segments.pop().is_none()),
+            name => segments.push(name),
         }
-        _ => Some(Outside::Nowhere),
+    }
+    let is_among = |names: &str, name: &str| names.split(' ').any(|known| known == name);
+    let is_page = |rest: &[&str]| rest.first().is_none_or(|name| is_among(REPOSITORY_PAGES, name));
+    let is_name = |name: &str| Format::of_file_name(name).is_none();
+    let above_top = climbs.saturating_sub(if path.starts_with('/') { 0 } else { depth });
+    let exists = match (above_top, segments.as_slice()) {
+        (0, _) => return None,
+        (1, rest) => rest.first().is_some_and(|branch| is_among(USUAL_BRANCHES, branch)),
+        (2, rest) => is_page(rest),
+        (_, []) => true,
+        (3, [repository, rest @ ..]) => is_name(repository) && is_page(rest),
+        (_, [owner]) => is_name(owner),
+        (_, [_, repository, rest @ ..]) => is_name(repository) && is_page(rest),
+    };
+    Some(if exists { Outside::GitHubPage } else { Outside::Nowhere })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_above_the_top_is_one_of_githubs_pages_or_leads_nowhere() {
+        for href in ["../a.md", "/a/../b.md", "a/../../b", "https://h/../../../x", "a.md#../../.."]
+        {
+            assert_eq!(outside(href, 1), None, "{href}");
+        }
+        for href in [
+            "/../../issues",
+            "../../../generate",
+            "../../../?tab=readme",
+            "../../main/LICENSE",
+            "../../../../other",
+            "../../../../other.js/blob/main/a.md",
+            "../../../../../owner/other/issues/1",
+        ] {
+            assert_eq!(outside(href, 1), Some(Outside::GitHubPage), "{href}");
+        }
+        for href in ["/../a.md", "a/../../../b.md", "../../../a.md", "../../../../docs/a.png"] {
+            assert_eq!(outside(href, 1), Some(Outside::Nowhere), "{href}");
+        }
     }
 }

@@ -1,16 +1,23 @@
-//! GitHub's Markdown as HTML for the one page reader, with the way back from each tag to its line.
+//! GitHub's Markdown and MDX as HTML for the one page reader, with the way back from each tag to
+//! its line.
 
+mod autolink;
 pub(super) mod github;
+mod mdx;
+mod offsets;
 
 use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset, html};
+use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd, html};
 use regex::Regex;
 
-use self::github::HeadingAnchors;
+use self::autolink::Autolinks;
+use self::github::Slugs;
+use self::offsets::OffsetMap;
+use super::flaw::{Flaw, FlawKind};
 use super::syntax::escape;
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
@@ -20,63 +27,99 @@ const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_GFM);
 
 /// Tags that GitHub shows as text or drops. A `<title>` in a sentence would swallow all the rest.
+const INERT_TAGS: &str =
+    "base|iframe|link|meta|noembed|noframes|plaintext|script|style|textarea|title|xmp";
 static INERT_TAG: LazyLock<Regex> = LazyLock::new(|| {
-    let names = "base|iframe|link|meta|noembed|noframes|plaintext|script|style|textarea|title|xmp";
-    Regex::new(&format!(r"(?i-u)</?(?:{names})(?:[\s/>]|$)")).expect("a valid pattern")
+    Regex::new(&format!(r"(?i-u)</?(?:{INERT_TAGS})(?:[\s/>]|$)")).expect("a valid pattern")
 });
 
 /// A document as HTML.
 pub(super) struct Converted<'a> {
     pub(super) source: &'a str,
     pub(super) html: String,
-    /// In the order of the HTML.
-    pieces: Vec<Piece>,
-    pub(super) anchors: HeadingAnchors,
+    /// With their offsets in the source.
+    pub(super) flaws: Vec<Flaw<usize>>,
+    is_mdx: bool,
+    html_to_markdown: OffsetMap,
+    /// The Markdown that was parsed lacks the front matter, and MDX was rewritten.
+    markdown_to_source: OffsetMap,
 }
 
-/// Where a piece of the HTML begins, and where in the source it comes from.
-struct Piece {
-    html: usize,
-    source: usize,
-    /// Whether it was copied byte for byte, as HTML within Markdown is.
-    is_copy: bool,
-}
-
-/// Something to write, with its offset in the source and whether it is a copy.
+/// Something to write, with its offset in the Markdown and whether it is a copy of that.
 type Placed<'a> = (Event<'a>, usize, bool);
 
 impl Converted<'_> {
     pub(super) fn source_offset(&self, in_html: usize) -> usize {
-        let before = self.pieces.partition_point(|piece| piece.html <= in_html);
-        self.pieces[..before]
-            .last()
-            .map_or(0, |piece| piece.source + if piece.is_copy { in_html - piece.html } else { 0 })
+        self.markdown_to_source.source_of(self.html_to_markdown.source_of(in_html))
+    }
+
+    /// What gives its headings their anchors.
+    pub(super) fn slugs(&self) -> Slugs {
+        Slugs::new(self.is_mdx)
     }
 }
 
-pub(super) fn convert(source: &str) -> Converted<'_> {
+pub(super) fn convert(source: &str, is_mdx: bool) -> Converted<'_> {
     let (title, start) = front_matter(source).unwrap_or_default();
     let title = title.map(|it| format!("<title>{}</title>", escape(it))).unwrap_or_default();
-    let events = Parser::new_ext(&source[start..], EXTENSIONS).into_offset_iter();
-    let mut rewriter = Rewriter { source, ..Rewriter::default() };
-    let placed = TextMergeWithOffset::new(events)
-        .flat_map(|(event, at)| rewriter.rewrite(event, start + at.start..start + at.end));
+    let mut mdx = if is_mdx { mdx::rewrite(source, start) } else { mdx::Rewritten::default() };
+    let (markdown, extensions) = if is_mdx {
+        (mdx.markdown.as_str(), EXTENSIONS | Options::ENABLE_HEADING_ATTRIBUTES)
+    } else {
+        mdx.offsets.add(0, start, true);
+        (&source[start..], EXTENSIONS)
+    };
+    let mut flaws = Vec::new();
+    let note_undefined = |link: BrokenLink<'_>| {
+        flaws.extend(undefined_reference(markdown, &link));
+        None
+    };
+    let parser = Parser::new_with_broken_link_callback(markdown, extensions, Some(note_undefined));
+    let mut rewriter = Rewriter { source: markdown, ..Rewriter::default() };
+    let placed = parser.into_offset_iter().flat_map(|(event, at)| rewriter.rewrite(event, at));
+    let (html, html_to_markdown) = write_html(title, placed);
 
+    flaws.append(&mut rewriter.flaws);
+    for flaw in &mut flaws {
+        flaw.place = flaw.place.map(|offset| mdx.offsets.source_of(offset));
+    }
+    flaws.extend(mdx.flaw);
+    Converted { source, html, flaws, is_mdx, html_to_markdown, markdown_to_source: mdx.offsets }
+}
+
+/// A `[text][label]` that shows as written, unless it is more likely an index as in `grid[row][col]`,
+/// or a row of citations. A lone `[word]` is mostly meant as text.
+fn undefined_reference(markdown: &str, link: &BrokenLink<'_>) -> Option<Flaw<usize>> {
+    let written = match link.link_type {
+        LinkType::Reference => markdown.get(link.span.clone())?.to_owned(),
+        LinkType::Collapsed => format!("[{}][]", link.reference),
+        _ => return None,
+    };
+    let is_index = markdown[..link.span.start]
+        .ends_with(|sign: char| sign.is_ascii_alphanumeric() || "_)]".contains(sign));
+    let (text, _label) = written.rsplit_once('[')?;
+    let is_meant = !is_index && text.contains(char::is_alphabetic) && !written.contains("[^");
+    let written = written.split_whitespace().collect::<Vec<_>>().join(" ");
+    is_meant.then(|| Flaw::new(FlawKind::UndefinedReference, &written, Some(link.span.start)))
+}
+
+/// Writes the events after `start`.
+fn write_html<'a>(start: String, placed: impl Iterator<Item = Placed<'a>>) -> (String, OffsetMap) {
     // The library takes one event, writes it and takes the next, so the length at each is its place.
-    let (output, mut pieces) = (RefCell::new(title), Vec::new());
+    let (output, mut offsets) = (RefCell::new(start), OffsetMap::default());
     let mut follows_copy = false;
     let events = placed.map(|(event, source, is_copy)| {
         if std::mem::replace(&mut follows_copy, is_copy)
             || is_copy
             || matches!(event, Event::InlineHtml(_))
         {
-            pieces.push(Piece { html: output.borrow().len(), source, is_copy });
+            offsets.add(output.borrow().len(), source, is_copy);
         }
         event
     });
     // Writing to a string cannot fail.
     let _ = html::write_html_fmt(SharedString(&output), events);
-    Converted { source, html: output.into_inner(), pieces, anchors: rewriter.anchors }
+    (output.into_inner(), offsets)
 }
 
 struct SharedString<'a>(&'a RefCell<String>);
@@ -105,38 +148,50 @@ fn front_matter(source: &str) -> Option<(Option<&str>, usize)> {
     None
 }
 
-/// Adds what GitHub adds to CommonMark: anchors on headings, and links on bare addresses.
+/// Links bare addresses as GitHub does, and keeps each address as it is written.
 #[derive(Default)]
 struct Rewriter<'a> {
     source: &'a str,
-    anchors: HeadingAnchors,
-    /// What has not been handed on yet. A heading waits here until its text is known.
+    /// What the current event has become.
     ready: Vec<Placed<'a>>,
-    heading_text: Option<String>,
+    flaws: Vec<Flaw<usize>>,
     open_images: usize,
     /// Inside a link or code, a bare address is only text.
     in_link_or_code: bool,
+    autolinks: Autolinks,
+    /// Where the latest bare address ends. The parser may have taken its signs for markup.
+    address_end: usize,
+    /// Where the open table cell ends, which a bare address does too.
+    cell_end: Option<usize>,
 }
 
 impl<'a> Rewriter<'a> {
     fn rewrite(&mut self, event: Event<'a>, at: Range<usize>) -> Vec<Placed<'a>> {
+        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &event
+            && dest_url.is_empty()
+        {
+            self.flaws.push(Flaw::new(
+                FlawKind::EmptyLink,
+                &self.source[at.clone()],
+                Some(at.start),
+            ));
+        }
         match &event {
-            Event::Start(Tag::Heading { .. }) => self.heading_text = Some(String::new()),
-            Event::End(TagEnd::Heading(_)) => self.name_heading(),
             Event::Start(Tag::Image { .. }) => self.open_images += 1,
             Event::End(TagEnd::Image) => self.open_images -= 1,
             Event::Start(Tag::Link { .. } | Tag::CodeBlock(_)) => self.in_link_or_code = true,
-            Event::End(TagEnd::Link | TagEnd::CodeBlock | TagEnd::Paragraph) => {
-                self.in_link_or_code = false;
+            Event::End(TagEnd::Link | TagEnd::CodeBlock) => self.in_link_or_code = false,
+            Event::Start(
+                tag @ (Tag::Paragraph | Tag::Heading { .. } | Tag::Item | Tag::TableCell),
+            ) => {
+                (self.in_link_or_code, self.autolinks) = Default::default();
+                self.cell_end = (*tag == Tag::TableCell).then_some(at.end);
             }
             Event::InlineHtml(tag) => match tag.split([' ', '\n', '>']).next() {
                 Some("<a" | "<code") => self.in_link_or_code = true,
                 Some("</a" | "</code") => self.in_link_or_code = false,
                 _ => {}
             },
-            Event::Text(text) | Event::Code(text) if self.open_images == 0 => {
-                self.heading_text.iter_mut().for_each(|heading| heading.push_str(text));
-            }
             _ => {}
         }
         match event {
@@ -159,14 +214,7 @@ impl<'a> Rewriter<'a> {
             Event::Html(markup) | Event::InlineHtml(markup) => self.copy_html(&markup, at.start),
             _ => self.ready.push((event, at.start, false)),
         }
-        if self.heading_text.is_some() { Vec::new() } else { std::mem::take(&mut self.ready) }
-    }
-
-    fn name_heading(&mut self) {
-        let anchor = self.anchors.next(&self.heading_text.take().unwrap_or_default());
-        if let Some((Event::Start(Tag::Heading { id, .. }), ..)) = self.ready.first_mut() {
-            *id = Some(anchor.into());
-        }
+        std::mem::take(&mut self.ready)
     }
 
     fn open_link(&mut self, address: &str, offset: usize) {
@@ -182,20 +230,22 @@ impl<'a> Rewriter<'a> {
     }
 
     fn link_bare_addresses(&mut self, text: &str, at: Range<usize>) {
-        let (mut done, mut offset) = (0, at.start);
-        for found in github::bare_addresses(text) {
-            let address = &text[found.clone()];
-            // Escapes make the text differ from its source, but hardly ever in an address's start.
-            let start = address.get(..4).unwrap_or(address);
-            offset += self.source.get(offset..at.end).and_then(|it| it.find(start)).unwrap_or(0);
-            self.text(&text[done..found.start], offset);
-            let scheme = if address.starts_with("www.") { "http://" } else { "" };
-            self.open_link(&format!("{scheme}{address}"), offset);
-            self.text(address, offset);
-            self.ready.push((Event::End(TagEnd::Link), offset, false));
-            (done, offset) = (found.end, offset + address.len());
+        let source = &self.source[..self.cell_end.unwrap_or(self.source.len())];
+        if source.get(at.clone()) != Some(text) {
+            // It is a character reference.
+            return self.text(if at.start < self.address_end { "" } else { text }, at.start);
         }
-        self.text(&text[done..], at.start);
+        let mut done = self.address_end.max(at.start);
+        while let Some(found) = self.autolinks.find(source, done..at.end) {
+            let address = &source[found.clone()];
+            self.text(&source[done..found.start], done);
+            let scheme = if address.starts_with("www.") { "http://" } else { "" };
+            self.open_link(&format!("{scheme}{address}"), found.start);
+            self.text(address, found.start);
+            self.ready.push((Event::End(TagEnd::Link), found.start, false));
+            (done, self.address_end) = (found.end, found.end);
+        }
+        self.text(source.get(done..at.end).unwrap_or_default(), done);
     }
 
     fn copy_html(&mut self, markup: &str, offset: usize) {

@@ -1,7 +1,11 @@
 //! Which attributes of which elements hold an address, and what text each link has.
 
+use std::cell::LazyCell;
+
+use super::{Context, alt};
 use crate::page::Kind;
 use crate::page::element::{Element, elements};
+use crate::page::fragment::Anchors;
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::references::{Reference, References};
 use crate::page::syntax::{self, lists};
@@ -41,12 +45,15 @@ pub(super) struct Addresses {
     link_text: Line<MAX_LINK_TEXT>,
     /// What stands in for the text of a link that has none.
     link_label: Line<MAX_LINK_TEXT>,
+    /// The `#name` and the offset of each SVG element that shows another element of the page.
+    symbols: Vec<(String, usize)>,
 }
 
 impl Addresses {
     pub(super) fn open(
         &mut self,
         element: &Element<'_>,
+        context: Context,
         depth: usize,
         source: &str,
         budget: &Budget,
@@ -59,9 +66,9 @@ impl Addresses {
         let mut tag = Tag { element, references: &mut self.references, budget };
         match *element.name {
             elements!("a" "area") => self.open_link(element, depth, budget)?,
-            elements!("img") => self.image(element, budget)?,
+            elements!("img") => self.image(element, context, budget)?,
             elements!("input") if element.get("type").is_some_and(|it| lists(it, "image")) => {
-                self.image(element, budget)?;
+                self.image(element, context, budget)?;
             }
             elements!("frame" "iframe") => tag.attribute("src", Kind::Frame)?,
             elements!("script") if element.is_foreign => tag.add(element.href(), Kind::Script)?,
@@ -76,11 +83,13 @@ impl Addresses {
                 tag.other_images(false)?;
             }
             elements!("body" "table" "td" "th" "tr") => tag.attribute("background", Kind::Image)?,
-            // `#icon` names an element of the page itself.
-            elements!("feImage" "feimage" "image" "use") => {
-                tag.add(element.href().filter(|it| !it.starts_with('#')), Kind::Image)?;
-            }
-            elements!("link") => tag.relation()?,
+            elements!("feImage" "feimage" "image" "use") => match element.href() {
+                Some(href) if href.starts_with('#') => {
+                    self.symbols.push((href.to_owned(), element.offsets.tag));
+                }
+                href => tag.add(href, Kind::Image)?,
+            },
+            elements!("link") => tag.relation(context.in_head)?,
             elements!("meta") => tag.meta()?,
             _ => {}
         }
@@ -101,6 +110,25 @@ impl Addresses {
         if self.link.is_some_and(|(link_depth, _)| link_depth == depth) {
             self.close_link();
         }
+    }
+
+    /// Makes a link to the page itself of each `<use href="#name">` that finds none of its `anchors`.
+    /// If none finds any, a script may well add the icons.
+    pub(super) fn add_missing_symbols(
+        &mut self,
+        anchors: &str,
+        has_script: bool,
+        budget: &Budget,
+    ) -> Result<(), TooComplex> {
+        let anchors = LazyCell::new(|| Anchors::new(anchors, None));
+        let (found, missing): (Vec<_>, Vec<_>) =
+            self.symbols.iter().partition(|(href, _)| anchors.has(&href[1..]));
+        for (href, offset) in missing.into_iter().filter(|_| !has_script || !found.is_empty()) {
+            let mut reference = Reference::new(Kind::Link, Some(*offset));
+            reference.ignores_base = true;
+            self.references.add(href, reference, budget)?;
+        }
+        Ok(())
     }
 
     fn open_link(
@@ -127,22 +155,28 @@ impl Addresses {
         }
     }
 
-    fn image(&mut self, element: &Element<'_>, budget: &Budget) -> Result<(), TooComplex> {
+    fn image(
+        &mut self,
+        element: &Element<'_>,
+        context: Context,
+        budget: &Budget,
+    ) -> Result<(), TooComplex> {
         let alt = element.get("alt");
+        let lacks_alt = !context.is_inaccessible && alt::is_lacking(element);
         let mut text = Line::<MAX_LINK_TEXT>::default();
         text.set(alt.unwrap_or_default());
         if self.link.is_some() && alt.is_some_and(|alt| !alt.is_empty()) {
             self.link_label.set(text.as_str());
         }
         let mut reference = Reference::new(Kind::Image, Some(element.offsets.tag));
-        reference.lacks_alt = alt.is_none();
+        reference.lacks_alt = lacks_alt;
         let number =
             self.references.add(element.get("src").unwrap_or_default(), reference, budget)?;
         if let Some(number) = number {
             self.references.set_text(number, text.as_str());
         }
         let mut tag = Tag { element, references: &mut self.references, budget };
-        tag.other_images(alt.is_none() && number.is_none())
+        tag.other_images(lacks_alt && number.is_none())
     }
 }
 
@@ -179,11 +213,15 @@ impl Tag<'_> {
         Ok(())
     }
 
-    fn relation(&mut self) -> Result<(), TooComplex> {
+    fn relation(&mut self, in_head: bool) -> Result<(), TooComplex> {
         let rel = self.element.get("rel").unwrap_or_default();
         let Some(&(_, mut kind)) = RELATIONS.iter().find(|(keyword, _)| lists(rel, keyword)) else {
             return Ok(());
         };
+        // Search engines ignore it there, since a visitor's comment could add one.
+        if kind == Kind::Canonical && !in_head {
+            return Ok(());
+        }
         if kind == Kind::Asset && self.element.get("as").is_some_and(|it| lists(it, "style")) {
             kind = Kind::ImportedStyle;
         }
@@ -197,7 +235,9 @@ impl Tag<'_> {
         if self.element.get("http-equiv").is_some_and(|it| lists(it, "refresh")) {
             self.add(content.and_then(syntax::refresh).map(|(_, target)| target), Kind::Refresh)
         } else if is_image("property") || is_image("name") {
-            self.add(content, Kind::Image)
+            let mut reference = Reference::new(Kind::Image, Some(self.element.offsets.tag));
+            reference.is_for_sharing = true;
+            self.references.add(content.unwrap_or_default(), reference, self.budget).map(drop)
         } else {
             Ok(())
         }

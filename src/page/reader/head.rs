@@ -1,8 +1,13 @@
-//! What a page says about itself, in `html`, `base`, `meta` and `link` elements.
+//! What a page says about itself, in `html`, `base`, `meta` and `link` elements and in JSON-LD.
 
+use serde::de::IgnoredAny;
+
+use super::Context;
 use crate::page::element::{Element, elements};
+use crate::page::flaw::{Flaw, FlawKind};
 use crate::page::syntax::{self, Robots, lists};
 use crate::page::text::tidy;
+use crate::site::urls;
 
 /// A page's metadata, with its addresses still as written.
 #[derive(Default)]
@@ -18,10 +23,11 @@ pub(in crate::page) struct Head {
     pub(in crate::page) meta: Vec<(String, String)>,
     /// Which of those rows have an address to resolve.
     pub(in crate::page) hreflang_rows: Vec<usize>,
+    pub(in crate::page) flaws: Vec<Flaw<usize>>,
 }
 
 impl Head {
-    pub(super) fn read(&mut self, element: &Element<'_>, in_noscript: bool) {
+    pub(super) fn read(&mut self, element: &Element<'_>, context: Context) {
         match *element.name {
             elements!("html") if !element.is_foreign => {
                 self.lang = element.get("lang").or(element.get("xml:lang")).and_then(tidy);
@@ -29,15 +35,50 @@ impl Head {
             elements!("base") if self.base.is_none() => {
                 self.base = element.get("href").map(str::to_owned);
             }
-            elements!("link") if element.get("rel").is_some_and(|rel| lists(rel, "alternate")) => {
-                if let Some((code, href)) = element.get("hreflang").zip(element.get("href")) {
-                    self.hreflang_rows.push(self.meta.len());
-                    self.meta.push((format!("hreflang:{}", code.trim()), href.to_owned()));
-                }
-            }
-            elements!("meta") => self.read_meta(element, in_noscript),
+            elements!("link") => self.read_link(element, context.in_head),
+            elements!("meta") => self.read_meta(element, context.in_noscript),
             _ => {}
         }
+    }
+
+    fn read_link(&mut self, link: &Element<'_>, in_head: bool) {
+        let Some((rel, href)) = link.get("rel").zip(link.get("href")) else { return };
+        let offset = Some(link.offsets.tag);
+        let misplaced = |kind| (!in_head).then(|| Flaw::new(kind, href, offset));
+        if lists(rel, "canonical") {
+            self.flaws.extend(misplaced(FlawKind::CanonicalOutsideHead));
+        }
+        if let Some(code) = link.get("hreflang").filter(|_| lists(rel, "alternate")) {
+            self.flaws.extend(misplaced(FlawKind::HreflangOutsideHead));
+            self.add_translation(code, href, offset);
+        }
+    }
+
+    pub(in crate::page) fn add_translation(
+        &mut self,
+        code: &str,
+        href: &str,
+        offset: Option<usize>,
+    ) {
+        if urls::web(href).is_none() {
+            self.flaws.push(Flaw::new(FlawKind::RelativeHreflang, href, offset));
+        }
+        self.hreflang_rows.push(self.meta.len());
+        self.meta.push((format!("hreflang:{}", code.trim()), href.to_owned()));
+    }
+
+    /// Adds a block of JSON-LD, which is written in `source` from byte `start` on.
+    pub(super) fn add_json_ld(&mut self, block: &str, source: &str, start: usize) {
+        if let Err(error) = serde_json::from_str::<IgnoredAny>(block) {
+            // By lines, since the source's CR LF is one byte of the block.
+            let written = source.get(start..).unwrap_or_default();
+            let lines = written.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let offset =
+                start + lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            let (beginning, offset) = (block.trim_ascii(), source.floor_char_boundary(offset));
+            self.flaws.push(Flaw::new(FlawKind::MalformedJsonLd, beginning, Some(offset)));
+        }
+        self.meta.push(("json-ld".to_owned(), block.to_owned()));
     }
 
     fn read_meta(&mut self, meta: &Element<'_>, in_noscript: bool) {

@@ -2,16 +2,21 @@
 //! and collects the text, the addresses, the outline and the metadata.
 
 mod addresses;
+mod alt;
 mod head;
 mod outline;
 
+use std::sync::LazyLock;
+
 use encoding_rs::Encoding;
 use html5ever::local_name;
+use regex::Regex;
 
 use self::addresses::Addresses;
 use self::outline::Outline;
 use super::element::{Element, elements};
 use super::limits::{Budget, MAX_NESTING, TooComplex};
+use super::markdown::github::Slugs;
 use super::references::References;
 use super::syntax::lists;
 use super::text::{self, Gap, Text};
@@ -60,6 +65,10 @@ struct Context {
     in_main_or_article: bool,
     /// It is a menu, the site's header, footer or sidebar, a title, or a ruby reading.
     is_boilerplate: bool,
+    /// Assistive technology passes it over, though scripts or styles may yet show it.
+    is_inaccessible: bool,
+    /// It is inside `head`, as a browser with scripts has that.
+    in_head: bool,
     in_noscript: bool,
     in_code: bool,
 }
@@ -82,8 +91,10 @@ struct OpenElement {
 #[derive(Clone, Copy)]
 enum Captured {
     Title,
-    JsonLd,
-    /// With the offset of its CSS in the source.
+    /// With whether it has an id.
+    Heading(bool),
+    /// With the offset of its text in the source, as for a style.
+    JsonLd(usize),
     Style(usize),
 }
 
@@ -98,6 +109,9 @@ pub(super) struct Reader<'a> {
     context: Context,
     text: Text,
     anchors: String,
+    slugs: Option<Slugs>,
+    /// The offset at which the head ends, if only a `noscript` has ended it sooner.
+    written_head_end: Option<usize>,
     /// The element that is being captured, and its depth.
     captured: Option<(Captured, usize)>,
     captured_text: String,
@@ -112,6 +126,7 @@ impl<'a> Reader<'a> {
     pub(super) fn new(
         source: &'a str,
         guessed_encoding: Option<&'static Encoding>,
+        slugs: Option<Slugs>,
         budget: &'a Budget,
     ) -> Self {
         Self {
@@ -123,6 +138,8 @@ impl<'a> Reader<'a> {
             context: Context::default(),
             text: Text::with_capacity(source.len() / 3),
             anchors: String::new(),
+            slugs,
+            written_head_end: None,
             captured: None,
             captured_text: String::new(),
             has_script: false,
@@ -153,7 +170,7 @@ impl<'a> Reader<'a> {
         let anchor = self.keep_anchors(element)?;
         self.outline.open(element, anchor, self.context, depth, self.text.len());
         self.login_signs.note(element, self.context.is_boilerplate);
-        self.addresses.open(element, depth, self.source, self.budget)?;
+        self.addresses.open(element, self.context, depth, self.source, self.budget)?;
         self.read_head(element)
     }
 
@@ -184,26 +201,28 @@ impl<'a> Reader<'a> {
             self.text.gap(Gap::Line);
         }
         self.addresses.close(depth);
-        self.outline.close(depth);
         if let Some((captured, _)) = self.captured.take_if(|(_, at)| *at == depth) {
             let text = &self.captured_text;
             match captured {
                 Captured::Title => self.head.title = text::tidy(text),
-                Captured::JsonLd => self.head.meta.push(("json-ld".to_owned(), text.clone())),
+                Captured::Heading(has_id) => self.name_heading(has_id)?,
+                Captured::JsonLd(start) => self.head.add_json_ld(text, self.source, start),
                 Captured::Style(start) => {
                     self.addresses.references.add_css(text, self.source, start, self.budget)?;
                 }
             }
         }
+        self.outline.close(depth);
         Ok(())
     }
 
-    pub(super) fn finish(self) -> Unresolved {
+    pub(super) fn finish(mut self) -> Result<Unresolved, Stop> {
+        self.addresses.add_missing_symbols(&self.anchors, self.has_script, self.budget)?;
         let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
         let is_empty = self.outline.finish(&mut page);
         page.login_signs = self.login_signs;
         page.is_script_shell = self.has_script && is_empty;
-        Unresolved { page, references: self.addresses.references, head: self.head }
+        Ok(Unresolved { page, references: self.addresses.references, head: self.head })
     }
 
     fn gap(&mut self, gap: Gap) {
@@ -222,6 +241,10 @@ impl<'a> Reader<'a> {
                 context.is_boilerplate |= !context.in_main_or_article;
             }
             elements!("article") => context.in_main_or_article = true,
+            elements!("head") => context.in_head = true,
+            elements!("link") => {
+                context.in_head |= Some(element.offsets.tag) < self.written_head_end
+            }
             elements!("noscript") => context.in_noscript = true,
             elements!("code" "kbd" "samp" "tt") => context.in_code = true,
             elements!("template") => {
@@ -231,6 +254,7 @@ impl<'a> Reader<'a> {
             _ => context.is_hidden = text::is_hidden(element.name),
         }
         context.is_boilerplate |= has_role("navigation");
+        context.is_inaccessible |= alt::is_inaccessible(element);
         let is_main = *element.name == local_name!("main") || has_role("main");
         context.in_main_or_article |= is_main || element.is_content;
         let begins_main = if self.has_content { element.is_content } else { is_main };
@@ -248,13 +272,48 @@ impl<'a> Reader<'a> {
         let name = if *element.name == local_name!("a") { element.get("name") } else { None };
         let mut first = None;
         for anchor in [element.get("id"), name].into_iter().flatten() {
-            if !anchor.is_empty() && anchor.len() <= MAX_ANCHOR_BYTES {
-                self.budget.extract(anchor.len())?;
-                self.anchors.extend([if self.anchors.is_empty() { "" } else { "\n" }, anchor]);
+            if self.add_anchor(anchor)? {
                 first = first.or(Some(anchor));
             }
         }
         Ok(first)
+    }
+
+    /// Returns whether the name can be an anchor.
+    fn add_anchor(&mut self, name: &str) -> Result<bool, TooComplex> {
+        let is_valid = !name.is_empty() && name.len() <= MAX_ANCHOR_BYTES;
+        if is_valid {
+            self.budget.extract(name.len())?;
+            self.anchors.extend([if self.anchors.is_empty() { "" } else { "\n" }, name]);
+        }
+        Ok(is_valid)
+    }
+
+    /// Gives the heading that has just been captured its slug.
+    fn name_heading(&mut self, has_id: bool) -> Result<(), TooComplex> {
+        let slugs = self.slugs.as_mut().map(|slugs| slugs.next(&self.captured_text, has_id));
+        for (number, slug) in slugs.into_iter().flatten().enumerate() {
+            if self.add_anchor(&slug)? && number == 0 && !has_id {
+                self.outline.set_heading_anchor(slug);
+            }
+        }
+        Ok(())
+    }
+
+    /// This reader runs no scripts, so an image in a `noscript` ends the head for it. That is how
+    /// most tracking pixels are written, and a browser reads on to the head's end tag.
+    fn note_noscript_in_head(&mut self, offset: usize) {
+        static END: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?i-u)</head[\s>]|<body[\s>]").expect("a valid pattern"));
+        let beginning = self.source.get(offset..self.source.floor_char_boundary(offset + 2000));
+        let content =
+            beginning.and_then(|text| text.split("</noscript").next()).unwrap_or_default();
+        if self.written_head_end.is_none()
+            && ["<img", "<iframe"].iter().any(|tag| content.contains(tag))
+        {
+            let end = END.find_at(self.source, offset);
+            self.written_head_end = Some(end.map_or(0, |end| end.start()));
+        }
     }
 
     /// Reads the elements that describe the page. They need not be inside `head`.
@@ -264,12 +323,18 @@ impl<'a> Reader<'a> {
                 self.context.is_outside_content = false;
                 self.capture(Captured::Title);
             }
+            elements!("h1" "h2" "h3" "h4" "h5" "h6") if self.slugs.is_some() => {
+                self.capture(Captured::Heading(element.get("id").is_some()));
+            }
+            elements!("noscript") if self.context.in_head => {
+                self.note_noscript_in_head(element.offsets.tag);
+            }
             elements!("style") => self.capture(Captured::Style(element.offsets.css)),
             elements!("script") => {
                 let kind = super::media_type(element.get("type").unwrap_or_default());
                 self.has_script |= kind.is_empty() || kind == "module" || kind.ends_with("script");
                 if kind == "application/ld+json" {
-                    self.capture(Captured::JsonLd);
+                    self.capture(Captured::JsonLd(element.offsets.css));
                 }
             }
             elements!("meta") => {
@@ -278,9 +343,9 @@ impl<'a> Reader<'a> {
                 {
                     return Err(Stop::OtherEncoding(declared));
                 }
-                self.head.read(element, self.context.in_noscript);
+                self.head.read(element, self.context);
             }
-            elements!("base" "html" "link") => self.head.read(element, self.context.in_noscript),
+            elements!("base" "html" "link") => self.head.read(element, self.context),
             _ => {}
         }
         Ok(())

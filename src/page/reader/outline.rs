@@ -160,6 +160,12 @@ impl Outline {
         }
     }
 
+    pub(super) fn set_heading_anchor(&mut self, anchor: String) {
+        if let Some(heading) = &mut self.heading {
+            heading.anchor = Some(anchor);
+        }
+    }
+
     pub(super) fn gap(&mut self, gap: Gap) {
         self.heading_text.gap(gap);
     }

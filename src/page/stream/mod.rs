@@ -37,7 +37,7 @@ pub(super) fn read(source: &str, reader: Reader<'_>) -> Result<Unresolved, Stop>
     };
     tokens::tokenize(source, &mut stream)?;
     stream.close_from(0)?;
-    Ok(stream.reader.finish())
+    stream.reader.finish()
 }
 
 /// How far into the document the stream is.

@@ -7,7 +7,7 @@ use super::*;
 /// The page by each feed, or `None` if the stream leaves it to the tree.
 fn by_both_feeds(bytes: &[u8]) -> Option<[Result<Page, TooComplex>; 2]> {
     let (source, budget) = (String::from_utf8_lossy(bytes), Budget::new(limits::MAX_STEPS));
-    if let Err(Stop::NeedsTree) = stream::read(&source, Reader::new(&source, None, &budget)) {
+    if let Err(Stop::NeedsTree) = stream::read(&source, Reader::new(&source, None, None, &budget)) {
         return None;
     }
     let read = |feed| read_with(feed, limits::MAX_STEPS, bytes, HTML, &Selectors::default());

@@ -169,7 +169,7 @@ impl Builder<'_> {
         // Equal formatting elements must stay equal, since the builder reopens only three of them.
         let has_address = match tag.name {
             elements!("a" "area" "audio" "embed" "frame" "iframe" "image" "img" "input" "link" "meta"
-                "object" "script" "source" "style" "track" "use" "video") => true,
+                "noscript" "object" "script" "source" "style" "track" "use" "video") => true,
             _ => tag.attributes.get("style").is_some_and(crate::page::css::may_have_addresses),
         };
         if has_address {

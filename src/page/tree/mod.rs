@@ -27,7 +27,7 @@ pub(super) fn read<'a>(
         reader.count_only_content();
     }
     feed(&html, &matches, &mut reader, budget)?;
-    let mut reading = reader.finish();
+    let mut reading = reader.finish()?;
     reading.page.fields = selectors.fields(&html, budget)?;
     Ok(reading)
 }

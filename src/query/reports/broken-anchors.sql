@@ -5,16 +5,16 @@
 -- Mend: Correct the fragment, or give the heading its old id as well.
 -- Needs: requests, followed links
 -- Reads: faulty links
--- Uses: other hosts, fresh answers, anchors of other sites, written anchors, anchors of documents
+-- Uses: other hosts, fresh answers, anchors of other sites, written anchors, anchors of documents, every document
 -- Rests on: target
 -- Target: {Link}#{Fragment}
 -- From: {Url}
 -- Guess: anchor
--- Details: SELECT Text, Line, Col, Href FROM _BrokenAnchors
---   WHERE Url = :Url AND Link = :Link AND Fragment = :Fragment
+-- Details by: Url, Link, Fragment
+-- Details: SELECT Url, Link, Fragment, Text, Line, Col, Href FROM _BrokenAnchors
 -- Not on Spark: anchors are not exported
 --
 -- Fragments are matched with ids when a crawl ends, since that takes percent-decoding.
-SELECT Url, Link, Fragment
+SELECT DISTINCT Url, Link, Fragment
 FROM _BrokenAnchors
 ORDER BY 1, 2, 3

@@ -2,11 +2,12 @@
 -- Audit: canonical link {Problem}: {Value}
 -- Severity: warning
 -- Why: A canonical link tells search engines which address to list. They ignore a faulty one, or drop the page.
--- Mend: Give the page one canonical link, straight to a working page that may be indexed and names itself.
+-- Mend: Give the page one canonical link, in its head before any element of the body, straight to a working page that may be indexed and names itself.
 -- Needs: requests, current format
 -- Uses: other hosts, named pages
 -- Rests on: target
 -- Details: SELECT Line, Col FROM LinkDetails WHERE Url = :Url AND Link = :Value AND Kind = 'canonical'
+--   UNION ALL SELECT Line, Col FROM _PageFlaws WHERE Url = :Url AND Kind = 'canonical-outside-head' AND Value = :Value
 WITH Canonicals AS (
     SELECT Pages.Url, Link, Target, COUNT(*) OVER (PARTITION BY Pages.Url) AS OnPage
     FROM Pages
@@ -32,4 +33,6 @@ Judged AS (
 SELECT Url, Problem, Link AS Value FROM Judged WHERE Problem IS NOT NULL
 UNION ALL
 SELECT Url, 'several that differ', Link FROM Canonicals WHERE OnPage > 1
+UNION ALL
+SELECT Url, 'outside the head', Value FROM _PageFlaws WHERE Kind = 'canonical-outside-head'
 ORDER BY 1, 2, 3

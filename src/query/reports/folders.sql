@@ -28,6 +28,8 @@ BrokenLinks AS (
         WHERE Broken
         UNION ALL
         SELECT Url, Link FROM _UnparsableLinks
+        UNION ALL
+        SELECT Url, Link FROM _AssetsThatArePages
     )
     GROUP BY Url
 )

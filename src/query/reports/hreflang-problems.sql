@@ -1,11 +1,12 @@
--- Which hreflang links have an invalid code, a broken target or no link back?
+-- Which hreflang links will search engines ignore?
 -- Audit: hreflang {Problem}: {Value}
 -- Severity: warning
 -- Why: Search engines send readers to their language only if the code is valid and both pages name each other.
--- Mend: Write a language and then a region, as in en-GB, and list every translation on each of them.
+-- Mend: Write a language and then a region, as in en-GB, and list the whole address of every translation, its own too, in each page's head.
 -- Needs: requests, current format
 -- Uses: other hosts, named pages
 -- Rests on: target, indexable page
+-- Details: SELECT Line, Col FROM _PageFlaws WHERE Url = :Url AND Kind GLOB '*hreflang*' AND Value = :Value
 -- Not on Spark: it uses SQLite's functions
 --
 -- A code is x-default, or a language (ISO 639-1), then maybe a script and a region (ISO 3166-1, or
@@ -35,6 +36,11 @@ Alternates AS MATERIALIZED (
     FROM _PageMeta
     WHERE Name GLOB 'hreflang:*'
 ),
+-- A page may name its translations in its markup, in its headers or in a sitemap.
+Named AS MATERIALIZED (
+    SELECT Url, Target FROM Alternates WHERE Target NOT NULL UNION SELECT Url, Translation FROM _SitemapTranslations
+),
+Indexable AS (SELECT Url FROM Pages WHERE Indexable),
 Invalid AS MATERIALIZED (
     SELECT Code
     FROM (SELECT DISTINCT Code, LOWER(Code) AS Low FROM Alternates), Codes
@@ -50,8 +56,26 @@ FROM Alternates
 LEFT JOIN Resources ON Resources.Url = Target
 WHERE Target IS NULL OR Broken
 UNION
--- Nothing links back to a copy of a page, and only a page that was read can be judged.
+SELECT Url, IIF(Kind = 'relative-hreflang', 'relative address', 'outside the head'), Value
+FROM _PageFlaws
+WHERE Kind IN ('relative-hreflang', 'hreflang-outside-head') AND Url NOT IN _ErrorPages
+UNION
+-- The rest are no faults of a page that is not indexable itself, such as a copy.
+SELECT Url, 'noindex target', Target
+FROM Named
+WHERE Url IN Indexable AND Target IN (SELECT Url FROM _NotIndexable WHERE Problem = 'noindex')
+UNION
+-- Only a page that was read can be judged.
 SELECT Url, 'no link back', Target
-FROM (SELECT Url, Target FROM Alternates EXCEPT SELECT Target, Url FROM Alternates)
-WHERE Url IN (SELECT Url FROM Pages WHERE Indexable) AND Target IN (SELECT Url FROM Pages)
+FROM (SELECT Url, Target FROM Named EXCEPT SELECT Target, Url FROM Named)
+WHERE Url IN Indexable AND Target IN (SELECT Url FROM Pages)
+UNION
+-- On a copy of the site at another address, no link names the page or any other that was read.
+SELECT Url, 'no self-reference', Url
+FROM Named
+WHERE Url IN Indexable
+GROUP BY Url
+HAVING NOT MAX(Target = Url)
+   AND (MAX(Target IN (SELECT Url FROM Pages)) OR (SELECT Url FROM _FolderAddress) NOT NULL
+        OR Url IN (SELECT Url FROM Pages WHERE Canonical = Url))
 ORDER BY 1, 2, 3

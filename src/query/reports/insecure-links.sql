@@ -9,20 +9,17 @@
 -- From: {Url}
 -- Details by: Url, Value
 -- Details: SELECT Url, IIF(Link GLOB 'http://*', Link, Href) AS Value, Text, Line, Col, Href
---   FROM _HttpLinks CROSS JOIN LinkDetails USING (Url, Link)
+--   FROM _HttpLinks
 --   UNION ALL SELECT Url, Href, Text, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%'
 --   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: a folder's address is not exported
 --
--- A folder counts as https unless its --base-url is http.
+-- A folder counts as https unless its --base-url is http. An image for social networks is not loaded.
 SELECT DISTINCT Url,
        IIF(IsAsset, 'http asset', 'http link to the site') AS Problem,
        IIF(Link GLOB 'http://*', Link, Href) AS Value
 FROM (
-    SELECT Http.Url, Http.Link, Href, Kind NOT IN ('link', 'refresh', 'canonical', 'alternate') AS IsAsset
-    FROM _HttpLinks AS Http
-    CROSS JOIN LinkDetails USING (Url, Link)
-    WHERE Target IS NOT NULL AND (Http.Link GLOB 'http://*' OR Href LIKE 'http://%')
+    SELECT Url, Link, Href, IsAsset FROM _HttpLinks
     UNION ALL
     SELECT Url, '', Href, FALSE FROM _NotedLinks WHERE Href LIKE 'http://%'
 )

@@ -14,7 +14,7 @@ FROM (
     WHERE Kind = 'sitemap'
     UNION ALL
     SELECT Resources.Url,
-           CASE WHEN ErrorKind = 'robots' THEN 'in a sitemap, but robots.txt forbids it'
+           CASE WHEN Resources.Url IN _DisallowedAddresses THEN 'in a sitemap, but robots.txt forbids it'
                 WHEN Redirect IS NOT NULL THEN 'in a sitemap, but redirects to ' || Redirect
                 WHEN Broken THEN 'in a sitemap, but broken: ' || COALESCE(Error, Status)
                 WHEN Noindex THEN 'in a sitemap, but marked noindex'
@@ -28,7 +28,7 @@ FROM (
     SELECT Url, 'not listed in a sitemap'
     FROM Pages
     WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url AND Indexable IS NOT 0
-      AND Url NOT IN (SELECT Url FROM _ErrorPages)
+      AND Url NOT IN (SELECT Url FROM _ErrorPages) AND Url NOT IN _DisallowedAddresses
       AND EXISTS (SELECT 1 FROM _SitemapEntries)
 )
 WHERE Problem IS NOT NULL

@@ -4,6 +4,7 @@
 -- Why: Search engines silently ignore such a block, and the page loses its rich result.
 -- Mend: Write the block with a JSON library rather than a template, and give each item a @type.
 -- Needs: requests, current format
+-- Details: SELECT Line, Col FROM _PageFlaws WHERE Url = :Url AND Kind = 'malformed-json-ld' AND Value = :Value
 -- Not on Spark: it uses SQLite's functions
 --
 -- A block is one item, a list of items, or a @graph of them. Value is its beginning.

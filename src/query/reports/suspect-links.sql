@@ -11,6 +11,8 @@
 -- Fix: {Fix}
 -- Details: SELECT Text, Line, Col, Href FROM LinkDetails WHERE Url = :Url AND Link = :Link
 --   UNION ALL SELECT Text, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Link
+--   UNION ALL SELECT NULL, Line, Col, NULL FROM _PageFlaws
+--   WHERE Url = :Url AND Kind IN ('undefined-reference', 'empty-link') AND Value = :Link
 --   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: links with other schemes are not exported
 WITH Site AS MATERIALIZED (
@@ -39,7 +41,7 @@ Suspects AS MATERIALIZED (
         WHERE INSTR(Url, Secure) = 1 OR INSTR(Url, Plain) = 1
     )
     WHERE EXISTS (SELECT 1 FROM Resources WHERE Status = 200 AND Resources.Url IN (
-        Path, Path || 'index.html', Path || '/index.html', Path || '.html'))
+        Path, Path || 'index.html', Path || '/index.html', Path || 'index.htm', Path || '.html'))
 ),
 Others AS MATERIALIZED (
     SELECT Url, Href, LOWER(SUBSTR(Href, 1, INSTR(Href, ':') - 1)) AS Scheme,
@@ -74,4 +76,8 @@ SELECT Url, Href, Problem,
        IIF(Problem = 'a misspelt scheme', IIF(Scheme GLOB '*m*', 'mailto:', 'https:') || Rest, NULL)
 FROM OtherSuspects
 WHERE Problem IS NOT NULL
+UNION
+SELECT Url, Value, IIF(Kind = 'empty-link', 'a link without an address', 'a reference that is not defined'), NULL
+FROM _PageFlaws
+WHERE Kind IN ('undefined-reference', 'empty-link')
 ORDER BY 1, 2

@@ -131,3 +131,18 @@ CREATE TEMP VIEW _DailyHits AS SELECT * FROM DailyHits;
 
 CREATE TEMP VIEW _ErrorPages AS
 SELECT Url FROM Pages WHERE Url REGEXP '^(https?://[^/]+/)?404([.]html|/index[.]html)$';
+
+-- The same rule as in src/store/views.sql.
+CREATE TEMP VIEW _AssetsThatArePages AS
+SELECT l.Url, Link, Target, Status, Text
+FROM LinkDetails AS l
+JOIN Resources AS r ON r.Url = Target
+WHERE Kind IN ('image', 'script', 'style', 'media', 'asset') AND Target <> l.Url
+  AND Status = 200 AND ContentType IN ('text/html', 'application/xhtml+xml') AND COALESCE(Bytes, 1) > 0 AND Error IS NULL
+  AND (Kind NOT IN ('media', 'asset') OR Link REGEXP '(?i)[.](avif|css|gif|ico|jpe?g|m?js|png|svg|ttf|webp|woff2?)([?]|$)');
+
+-- The rules of _redirects are not exported.
+CREATE TEMP VIEW _FaultyRules AS SELECT Url AS Link, Status, Error FROM Resources WHERE FALSE;
+
+-- Nor is what the reader noticed in the markup.
+CREATE TEMP VIEW _PageFlaws AS SELECT Url, Title AS Kind, Title AS Value FROM Pages WHERE FALSE;

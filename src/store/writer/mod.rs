@@ -167,6 +167,12 @@ impl Writer {
         Ok(edges)
     }
 
+    /// Where a page that only forwards sends its visitors.
+    pub(crate) fn forward(&self, page: UrlId) -> rusqlite::Result<Option<UrlId>> {
+        let target = links::forward(self.connection(), page)?;
+        self.urls.verify(target).map(|()| target)
+    }
+
     /// Stores the answer for an address, and returns where it redirects.
     pub(crate) fn put_resource(
         &mut self,
@@ -247,7 +253,7 @@ impl Writer {
         if self.store.keep().has_text_of(page) {
             pages::insert_text(connection, id, page)?;
         }
-        if self.store.keep() == Keep::Faults && self.site.is_of_files() {
+        if self.store.keep() == Keep::Faults && self.site.is_of_files() && !page.forwards {
             self.unstored_links.add_read_file(id);
         }
         self.put_links(id, &page.links)
@@ -299,23 +305,6 @@ impl Writer {
         Ok(())
     }
 
-    /// Stores what the sitemaps list. With `keep`, earlier entries stay listed.
-    pub(crate) fn put_sitemap(&mut self, entries: &[String], keep: bool) -> rusqlite::Result<()> {
-        let connection = self.store.connection();
-        connection.execute("DELETE FROM _sitemap WHERE NOT ?", [keep])?;
-        for url in entries {
-            let id = self.urls.intern(connection, url)?;
-            connection
-                .prepare_cached("INSERT OR IGNORE INTO _sitemap VALUES (?)")?
-                .execute([id])?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn sitemap(&self) -> rusqlite::Result<Vec<UrlId>> {
-        self.ids("SELECT id FROM _sitemap")
-    }
-
     /// Stores the sources and the sitemaps that failed, each with its cause.
     pub(crate) fn put_start_errors(
         &self,
@@ -342,7 +331,7 @@ impl Writer {
         self.store.is_held_up_by_reader()
     }
 
-    fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {
+    pub(super) fn ids(&self, query: &str) -> rusqlite::Result<Vec<UrlId>> {
         let mut statement = self.connection().prepare(query)?;
         let ids: Vec<_> = statement.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         self.urls.verify(ids.iter().copied())?;

@@ -13,18 +13,23 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use self::index::Index;
 use self::rule::Rule;
+pub(super) use self::rule::Trial;
 use crate::Error;
-use crate::site::urls;
+use crate::counts::grouped;
+pub(super) use crate::site::REDIRECTS_FILE as FILE_NAME;
+use crate::site::{RuleLine, urls};
 
-pub(super) const FILE_NAME: &str = "_redirects";
 /// Room for some 100,000 rules. Netlify advises against more than a tenth of that.
 pub(super) const MAX_BYTES: u64 = 16_000_000;
-const MOST_LINES_NAMED: usize = 20;
+/// With more, it is some other kind of file.
+const MAX_MALFORMED_LINES: usize = 1000;
 
 /// The rules of one file. Without a file there are none.
 #[derive(Default)]
 pub(super) struct Redirects {
     rules: Vec<Rule>,
+    /// The lines that hosts skip.
+    pub(super) malformed: Vec<RuleLine>,
     all: Index,
     /// The rules that hold even where there is a file.
     forced: Index,
@@ -34,6 +39,7 @@ pub(super) struct Redirects {
 
 /// What a rule says of one request.
 pub(super) struct Verdict {
+    pub(super) line: u32,
     pub(super) status: u16,
     /// `None` for the address that was asked for.
     pub(super) target: Option<Url>,
@@ -50,43 +56,51 @@ pub(super) struct Verdict {
 impl Redirects {
     /// `bytes` are those of the file at `path`, and `base` is the folder's address.
     pub(super) fn read(path: &Path, bytes: &[u8], base: &Url) -> Result<Self, Error> {
-        Self::parse(&encoding_rs::UTF_8.decode(bytes).0, base).map_err(|(line, problem)| {
-            Error::file(Path::new(&format!("{}:{line}", path.display())), problem)
-        })
+        Self::parse(&encoding_rs::UTF_8.decode(bytes).0, base)
+            .map_err(|problem| Error::file(path, problem))
     }
 
-    /// An error is the first malformed line's number, and what is wrong with it.
-    fn parse(text: &str, base: &Url) -> Result<Self, (usize, String)> {
-        let mut rules = Vec::new();
+    fn parse(text: &str, base: &Url) -> Result<Self, String> {
+        let (mut rules, mut malformed) = (Vec::new(), Vec::new());
         let text = text.replace("\r\n", "\n");
-        let mut lines = (1..).zip(text.split(['\n', '\r']).map(|line| Rule::parse(line, base)));
-        while let Some((number, parsed)) = lines.next() {
-            match parsed {
+        for (line, written) in (1..).zip(text.split(['\n', '\r'])) {
+            match Rule::parse(line, written, base) {
                 Ok(rule) => rules.extend(rule),
-                Err(mut problem) => {
-                    let others = lines.filter(|it| it.1.is_err()).take(MOST_LINES_NAMED);
-                    let others: Vec<String> = others.map(|it| it.0.to_string()).collect();
-                    if !others.is_empty() {
-                        problem += &format!(" (next malformed: line {})", others.join(", "));
-                    }
-                    return Err((number, problem));
+                Err(problem) => {
+                    let address =
+                        rule::shown(written.split_whitespace().next().unwrap_or_default());
+                    let problem = Some(format!("hosts skip this line: {problem}"));
+                    malformed.push(RuleLine { line, address, fragment: None, problem });
                 }
+            }
+            if malformed.len() > MAX_MALFORMED_LINES {
+                let (limit, first) = (grouped(MAX_MALFORMED_LINES), malformed[0].line);
+                return Err(format!(
+                    "over {limit} lines are no rules, from line {first} on; {}",
+                    rule::EXAMPLE
+                ));
             }
         }
         let index = |keep: fn(&Rule) -> bool| {
             let kept = rules.iter().enumerate().filter(|(_, rule)| keep(rule));
-            Index::new(kept).map_err(|_| (1, "the rules are too complex; join some".to_owned()))
+            Index::new(kept).map_err(|_| "the rules are too complex; join some".to_owned())
         };
         Ok(Self {
             all: index(|_| true)?,
             forced: index(|rule| rule.is_forced)?,
             query_rules_hash: rules.iter().any(Rule::needs_query).then(|| xxh3_64(text.as_bytes())),
             rules,
+            malformed,
         })
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.rules.is_empty()
+    }
+
+    /// How to try each rule that has no wildcard, with its line.
+    pub(super) fn trials(&self) -> impl Iterator<Item = (u32, Trial<'_>)> {
+        self.rules.iter().filter_map(|rule| Some((rule.line, rule.trial()?)))
     }
 
     /// What the rules say of a request, in the file's order.
@@ -102,6 +116,7 @@ impl Redirects {
             let rule = &self.rules[number];
             let written = spellings.iter().find_map(|path| rule.target_for(path, query))?;
             Some(Verdict {
+                line: rule.line,
                 status: rule.status,
                 target: written.as_deref().map(Url::parse).transpose().ok()?.map(urls::bare),
                 fragment: written.and_then(|it| Some(it.split_once('#')?.1.to_owned())),
@@ -117,7 +132,7 @@ impl Redirects {
 mod tests {
     use super::*;
 
-    fn parse(text: &str, base: &str) -> Result<Redirects, (usize, String)> {
+    fn parse(text: &str, base: &str) -> Result<Redirects, String> {
         Redirects::parse(text, &base.parse().unwrap())
     }
 
@@ -126,7 +141,8 @@ mod tests {
         let (path, query) = asked.split_once('?').unwrap_or((asked, ""));
         let (redirects, spellings) = (parse(rules, base).unwrap(), [path]);
         let first = redirects.verdicts(&spellings, query, false).find(|it| !it.is_conditional);
-        first.map(|it| format!("{} {}", it.status, it.target.unwrap())).unwrap_or_default()
+        let target = |target: Option<Url>| target.map_or("itself".to_owned(), String::from);
+        first.map(|it| format!("{} {}", it.status, target(it.target))).unwrap_or_default()
     }
 
     #[test]
@@ -134,6 +150,9 @@ mod tests {
         for (rules, asked, expected) in [
             ("/a /b", "a/", "301 https://h/b"),
             ("/a/ /b 302 # why", "a", "302 https://h/b"),
+            ("a /b 301 soon", "a", "301 https://h/b"),
+            ("/a/* 200\n/a/* /x", "a/b", "200 itself"),
+            ("/a\n/a /b 302#why", "a", "302 https://h/b"),
             ("/a /b", "A", ""),
             ("/a /b", "a/c", ""),
             ("/* /x\n/a /y", "a", "301 https://h/x"),
@@ -192,20 +211,24 @@ mod tests {
         for (line, said) in [
             ("/a", "has no target"),
             ("/a 301", "has no target"),
-            ("a.html /b", "write /a.html"),
+            ("/a 200 Role=admin", "has no target"),
+            ("/.netlify/a /b", "reserved"),
             ("/a b.html", "write /b.html"),
             ("/my page /b", "%20"),
             ("/a /b 30l", "'30l' is no status"),
             ("/a /b 304", "'304' is no status"),
-            ("/a /b 301 soon", "'soon'"),
+            ("/a /b Country=de", "'Country=de' is no status"),
             ("/a mailto:a@b.example", "write /a/path"),
-            ("/a\n/b /c\n/d", "next malformed: line 5"),
             ("/a https://", "no valid address"),
             ("/caf\u{fffd} /b", "UTF-8"),
         ] {
-            let (number, problem) =
-                parse(&format!("# caf\u{fffd}\r\n\r{line}\n"), "https://h/").err().unwrap();
-            assert!(number == 3 && problem.contains(said), "{line}: {number}: {problem}");
+            let redirects =
+                parse(&format!("# caf\u{fffd}\r\n\r{line}\n/c /d"), "https://h/").unwrap();
+            let [RuleLine { line: 3, problem: Some(problem), .. }] = &redirects.malformed[..]
+            else {
+                panic!("{line}");
+            };
+            assert!(problem.contains(said) && redirects.rules.len() == 1, "{line}: {problem}");
         }
     }
 }

@@ -29,6 +29,10 @@ impl Pattern {
         Self { text, is_exact, pieces, compiled: OnceLock::new() }
     }
 
+    pub(super) fn exact_path(&self) -> Option<&str> {
+        self.is_exact.then_some(&self.text)
+    }
+
     /// Whether it matches every path.
     pub(super) fn is_everything(&self) -> bool {
         self.text == "*"

@@ -7,21 +7,21 @@ use url::{Position, Url};
 
 use super::index::Key;
 use super::pattern::{Pattern, leading_name};
-use crate::crawl::folder::INDEX;
 use crate::site::escapes::after_prefix;
 use crate::site::{Address, paths};
 
-const EXAMPLE: &str = "a rule is like `/old /new 301`";
+pub(super) const EXAMPLE: &str = "a rule is like `/old /new 301`";
 /// What would change its meaning if a decoded path were put back into an address.
 const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?').add(b'\\');
 
 /// A rule about the folder's own site.
 pub(super) struct Rule {
+    pub(super) line: u32,
     from: Pattern,
     /// The query parameters that a request must have, each with its value or a `:name` for it.
     parameters: Vec<(String, String)>,
     /// A whole address, in which `:name` stands for what the request has there. `None` for a rule
-    /// that only lets some visitors see what is at the path.
+    /// that serves what is at the path, as `/admin/* 200! Role=admin` does.
     to: Option<String>,
     pub(super) status: u16,
     /// Whether it holds even if there is a file at that path.
@@ -30,18 +30,26 @@ pub(super) struct Rule {
     pub(super) is_conditional: bool,
 }
 
+/// What to request to see whether a rule works.
+pub(in crate::crawl::folder) enum Trial<'a> {
+    /// Its decoded path below the folder.
+    Path(&'a str),
+    Target(Url),
+}
+
 impl Rule {
-    /// `None` for a comment, and for a rule that no request to the folder can match. An error is the
-    /// cause and the remedy.
-    pub(super) fn parse(line: &str, base: &Url) -> Result<Option<Self>, String> {
-        let words = || line.split_whitespace().take_while(|word| !word.starts_with('#'));
+    /// Takes what Netlify takes. `None` for a comment, and for a rule that no request to the folder
+    /// can match. An error is the cause and the remedy.
+    pub(super) fn parse(line: u32, text: &str, base: &Url) -> Result<Option<Self>, String> {
+        let words = || text.split_whitespace().take_while(|word| !word.starts_with('#'));
         if words().any(|word| word.contains(['\u{fffd}', '\0'])) {
-            return Err("this is not UTF-8 text; save the file as UTF-8".to_owned());
+            return Err("it is not UTF-8 text; save the file as UTF-8".to_owned());
         }
         let mut words = words().peekable();
         let Some(from) = words.next() else { return Ok(None) };
-        if !is_address(from) && from != "*" {
-            return Err(format!("'{from}' is no path; write /{from}, or begin a comment with #"));
+        let from = &*if is_address(from) { Cow::from(from) } else { format!("/{from}").into() };
+        if from.starts_with("/.netlify") {
+            return Err("paths under /.netlify are reserved".to_owned());
         }
         let mut parameters = Vec::new();
         while let Some(pair) = words.next_if(|word| !is_address(word) && word.contains('=')) {
@@ -49,23 +57,21 @@ impl Rule {
         }
         let to = words.next_if(|word| !word.starts_with(|it: char| it.is_ascii_digit()));
         if let Some(to) = to.filter(|to| !is_address(to)) {
-            let path = if Url::parse(to).is_ok() { "/a/path".into() } else { format!("/{to}") };
+            let path =
+                if Url::parse(to).is_ok() { "/a/path".into() } else { format!("/{}", shown(to)) };
             return Err(format!(
-                "the target '{to}' is no path or web address; write {path} or https://..., and a \
-                 space in a path as %20"
+                "the target '{}' is no path or web address; write {path} or https://..., a space \
+                 in a path as %20, and a comment after #",
+                shown(to)
             ));
         }
-        let (status, is_forced) =
-            words.next_if(|word| !word.contains('=')).map_or(Ok((301, false)), status)?;
-        let mut is_conditional = false;
-        for word in words {
-            let unexpected = || format!("'{word}' follows the status; begin a comment with #");
-            let (condition, _) = word.split_once('=').ok_or_else(unexpected)?;
-            // Such as Country, Language and Role. Signed only adds a header to a proxied request.
-            is_conditional |= !condition.eq_ignore_ascii_case("signed");
-        }
-        if to.is_none() && !is_conditional {
-            return Err(format!("'{from}' has no target; {EXAMPLE}"));
+        let (status, is_forced) = words.next().map_or(Ok((301, false)), status)?;
+        // Such as Country, Language and Role. Signed only adds a header to a proxied request.
+        let is_conditional = words.filter_map(|word| word.split_once('=')).any(|(condition, _)| {
+            !["sign", "signed"].iter().any(|name| condition.eq_ignore_ascii_case(name))
+        });
+        if to.is_none() && !(status == 200 && from.ends_with("/*")) {
+            return Err(format!("it has no target; {EXAMPLE}"));
         }
 
         let origin = &base[..Position::BeforePath];
@@ -81,14 +87,24 @@ impl Rule {
         if let Some(to) = &to
             && Url::parse(&filled(to, |name| (!name.is_empty()).then(|| "x".into()))).is_err()
         {
-            return Err(format!("the target '{to}' is no valid address; {EXAMPLE}"));
+            return Err(format!("the target '{}' is no valid address; {EXAMPLE}", shown(to)));
         }
         let path = inside.or((!Address::of(from).is_web()).then_some(from));
         // A server sees neither a fragment nor a query as part of the path.
         Ok(path.filter(|path| !path.contains(['#', '?'])).map(|path| {
             let from = Pattern::new(&paths::decode(path));
-            Self { from, parameters, to, status, is_forced, is_conditional }
+            Self { line, from, parameters, to, status, is_forced, is_conditional }
         }))
+    }
+
+    /// `None` if it has a wildcard, or if its status is an error, which is meant.
+    pub(super) fn trial(&self) -> Option<Trial<'_>> {
+        let path = self.from.exact_path().filter(|_| self.status < 400)?;
+        if !self.is_conditional && !self.needs_query() {
+            return Some(Trial::Path(path));
+        }
+        let to = self.to.as_deref().filter(|to| has_one_path(to))?;
+        Url::parse(to).ok().map(Trial::Target)
     }
 
     /// What every request that it is for has.
@@ -106,10 +122,6 @@ impl Rule {
 
     /// Whether it sends one file for any number of paths, or redirects every path to one address.
     pub(super) fn is_catch_all(&self) -> bool {
-        let has_one_path = |to: &str| {
-            let path = to.split(['?', '#']).next().unwrap_or(to);
-            path.split(':').skip(1).all(|it| leading_name(it).is_empty())
-        };
         let is_wide =
             if self.status == 200 { !self.from.is_exact } else { self.from.is_everything() };
         is_wide && self.to.as_deref().is_some_and(has_one_path)
@@ -118,7 +130,8 @@ impl Rule {
     /// Its target as written, if it is for this decoded path and this query string.
     pub(super) fn target_for(&self, path: &str, query: &str) -> Option<Option<String>> {
         // A link to `blog/` is named `blog/index.html`, but gives `/blog/:name` no name.
-        if path.rsplit('/').next() == Some(INDEX) && !self.from.ends_with(INDEX) {
+        let last = path.rsplit('/').next().unwrap_or(path);
+        if paths::INDEXES.contains(&last) && !self.from.ends_with(last) {
             return None;
         }
         let captures = self.from.captures(path)?.into_iter();
@@ -138,17 +151,31 @@ impl Rule {
     }
 }
 
+/// A word of a line as a message may show it: short, and without what may be a password.
+pub(super) fn shown(word: &str) -> String {
+    let has_login =
+        word.split('@').next().is_some_and(|before| before != word && before.contains("//"));
+    word.rsplit('@').next().filter(|_| has_login).unwrap_or(word).chars().take(200).collect()
+}
+
+/// Whether a target's path has no `:name`.
+fn has_one_path(to: &str) -> bool {
+    let path = to.split(['?', '#']).next().unwrap_or(to);
+    path.split(':').skip(1).all(|it| leading_name(it).is_empty())
+}
+
 fn is_address(word: &str) -> bool {
     word.starts_with('/') || Address::of(word).is_web()
 }
 
 /// The status, and whether it has a `!`.
 fn status(word: &str) -> Result<(u16, bool), String> {
-    let digits = word.strip_suffix('!').unwrap_or(word);
+    let digits = word.split(|sign: char| !sign.is_ascii_digit()).next().unwrap_or(word);
     match digits.parse() {
-        Ok(status @ (200 | 301..=303 | 307 | 308 | 400..=599)) => Ok((status, digits != word)),
+        Ok(status @ (200 | 301..=303 | 307 | 308 | 400..=599)) => Ok((status, word.ends_with('!'))),
         _ => Err(format!(
-            "'{word}' is no status; write one like 301, 302, 200 or 404, and a space in a path as %20"
+            "'{}' is no status; write one like 301, 302, 200 or 404, and a space in a path as %20",
+            shown(word)
         )),
     }
 }

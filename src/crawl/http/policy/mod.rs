@@ -7,7 +7,6 @@ mod health;
 mod host;
 mod once_map;
 mod pace;
-mod robots;
 mod sign_out;
 
 use std::net::IpAddr;
@@ -25,8 +24,8 @@ use self::credentials::Credentials;
 use self::host::{Host, Sockets};
 use self::once_map::OnceMap;
 use self::pace::MAX_WAIT;
-use self::robots::Rules;
 use super::guard::{self, PrivateAddress, Resolver};
+use super::robots::{self, Rules};
 use super::transport::Transport;
 use super::{Access, download, response};
 use crate::Error;
@@ -259,5 +258,5 @@ fn may_be_gate(request: &Request<'_>, status: u16, headers: &HeaderMap) -> bool 
         target.and_then(|it| Url::parse(&it).ok()).is_some_and(|it| !HostKey::of(url).has(&it))
     };
     response::is_redirect(status)
-        && !(matches!(want, Want::Status) && !is_external && leaves_host())
+        && !(matches!(want, Want::Status | Want::AssetStatus) && !is_external && leaves_host())
 }

@@ -38,6 +38,8 @@ pub(super) struct Seeds {
     pub(super) entries: Vec<UrlId>,
     /// A folder, an archive or a sitemap lists these, so they need no link to be visited.
     pub(super) listed: Vec<UrlId>,
+    /// Only the status of these is wanted. They try the rules of `_redirects`.
+    pub(super) checked: Vec<UrlId>,
     /// The scope and the filter do not apply to these, which were requested to find a start page.
     pub(super) exempt: Vec<UrlId>,
 }
@@ -87,6 +89,7 @@ impl Scheduler {
             (node.handling, node.visit.admission) = (Some(Handling::Read), Admission::Admitted);
         }
         self.seeds.entries.iter().for_each(|&id| self.frontier.offer(id, LinkPath::SEED));
+        self.seeds.checked.iter().for_each(|&id| self.frontier.offer(id, LinkPath::CHECKED_SEED));
         // When the page limit has to choose, the pages that links lead to come first.
         self.listed_seeds_pending = self.is_level_order && self.limits.max_pages.is_some();
         if !self.listed_seeds_pending {
@@ -278,8 +281,16 @@ impl Scheduler {
                 Edge::Hyperlink(id)
                 | Edge::ToFragment(id)
                 | Edge::Stylesheet(id)
-                | Edge::Asset(id) => self.frontier.offer(id, path.along(link)),
+                | Edge::Asset(id)
+                | Edge::Related(id) => self.frontier.offer(id, path.along(link)),
             }
+        }
+    }
+
+    /// Takes a page that only forwards to `target` for a redirect.
+    pub(super) fn follow_forward(&mut self, page: UrlId, target: UrlId) {
+        if let Some(path) = self.node(page).visit.path {
+            self.frontier.offer(target, path.after_redirect(false));
         }
     }
 

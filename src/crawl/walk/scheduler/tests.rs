@@ -71,7 +71,7 @@ fn decisions(
     order: &[(Index, usize)],
 ) -> Vec<(bool, bool, Role, Option<SkipReason>)> {
     let limits = Limits::new(options, Filter::new(options).unwrap());
-    let seeds = Seeds { entries: vec![UrlId::new(0)], listed: listed.to_vec(), exempt: Vec::new() };
+    let seeds = Seeds { entries: vec![UrlId::new(0)], listed: listed.to_vec(), ..Seeds::default() };
     let mut scheduler = Scheduler::new(Arc::new(ReadEverything), limits, seeds);
     let mut in_flight = Vec::new();
     let run_task = |scheduler: &mut Scheduler, in_flight: &mut Vec<_>, task| match task {

@@ -15,7 +15,7 @@ use crate::site::escapes;
 const TOKEN: &str = "crawlite";
 const BYTE_LIMIT: usize = 500 * 1024;
 /// One byte past the limit shows whether the last line was cut.
-pub(super) const MAX_BYTES: u64 = BYTE_LIMIT as u64 + 1;
+pub(in crate::crawl) const MAX_BYTES: u64 = BYTE_LIMIT as u64 + 1;
 pub(super) const MAX_REDIRECTS: usize = 5;
 
 /// What came of asking an origin for its robots.txt.
@@ -43,7 +43,7 @@ impl Rules {
             )
         };
         match (reply.body, &reply.resource.failure) {
-            (Some(body), _) => Self::Parsed(File::parse(url, &body.bytes)),
+            (Some(body), _) => Self::Parsed(File::parse(url, &body.bytes, TOKEN)),
             (None, Some(failure)) if is_own && is_unreachable(failure) => {
                 Self::Unreachable(failure.clone())
             }
@@ -90,19 +90,19 @@ impl Rules {
 
 /// What a robots.txt says to one user agent.
 #[derive(Default)]
-pub(super) struct File {
+pub(in crate::crawl) struct File {
     /// Each normalised pattern, and whether it allows.
     rules: Vec<(String, bool)>,
     crawl_delay: Option<Duration>,
-    sitemaps: Vec<Url>,
+    pub(in crate::crawl) sitemaps: Vec<Url>,
 }
 
 impl File {
-    /// Reads the groups that name crawlite or, if there are none, those for `*`.
-    fn parse(url: &Url, bytes: &[u8]) -> Self {
+    /// Reads the groups that name the crawler `token` or, if there are none, those for `*`.
+    pub(in crate::crawl) fn parse(url: &Url, bytes: &[u8], token: &str) -> Self {
         let lines: Vec<_> = whole_lines(bytes).filter_map(|line| key_and_value(&line)).collect();
-        let is_named = lines.iter().any(|(key, value)| key == "useragent" && names(value, TOKEN));
-        let (agent, mut file) = (if is_named { TOKEN } else { "*" }, Self::default());
+        let is_named = lines.iter().any(|(key, value)| key == "useragent" && names(value, token));
+        let (agent, mut file) = (if is_named { token } else { "*" }, Self::default());
         // A rule ends a run of `User-agent` lines. A `Crawl-delay` ends it only for later delays.
         let (mut rules_apply, mut delay_applies) = (false, false);
         let (mut after_rule, mut after_delay) = (false, false);
@@ -141,7 +141,7 @@ impl File {
     }
 
     /// The longest pattern that matches decides, and `Allow` wins a tie.
-    fn allows(&self, url: &Url) -> bool {
+    pub(in crate::crawl) fn allows(&self, url: &Url) -> bool {
         let path = normalise(&url[Position::BeforePath..Position::AfterQuery]);
         // A rule means these characters themselves by their escapes.
         let path = path.replace('*', "%2A").replace('$', "%24");
@@ -206,7 +206,7 @@ mod tests {
     use super::*;
 
     fn parse(text: &str) -> File {
-        File::parse(&"http://h/robots.txt".parse().unwrap(), text.as_bytes())
+        File::parse(&"http://h/robots.txt".parse().unwrap(), text.as_bytes(), TOKEN)
     }
 
     fn allows(text: &str, path: &str) -> bool {

@@ -1,0 +1,39 @@
+//! What a site declares about its addresses outside its pages: in sitemaps, robots.txt and
+//! `_redirects`. The sources read it, and the store keeps it.
+
+/// The file of redirect rules that Netlify and Cloudflare Pages read.
+pub(crate) const REDIRECTS_FILE: &str = "_redirects";
+
+/// What a site's sitemaps say.
+#[derive(Default)]
+pub(crate) struct Sitemaps {
+    /// The listed addresses that are in scope.
+    pub(crate) entries: Vec<String>,
+    /// An entry, and an address that it names with `hreflang`.
+    pub(crate) translations: Vec<(String, String)>,
+    /// The entries and pages of a folder that its robots.txt keeps search engines from.
+    pub(crate) disallowed: Vec<String>,
+    /// A sitemap, and what is wrong with it.
+    pub(crate) errors: Vec<(String, String)>,
+    /// Whether one could not be fetched for now, so that what it listed before should stay.
+    pub(crate) fails_for_now: bool,
+}
+
+impl Sitemaps {
+    /// Notes a sitemap, or a file that names sitemaps, that may well be readable again later.
+    pub(crate) fn add_passing_error(&mut self, name: String, error: String) {
+        self.errors.push((name, error));
+        self.fails_for_now = true;
+    }
+}
+
+/// A line of [`REDIRECTS_FILE`] that is judged.
+#[derive(Clone)]
+pub(crate) struct RuleLine {
+    pub(crate) line: u32,
+    /// The address that tries the rule, or the first word of a malformed line.
+    pub(crate) address: String,
+    pub(crate) fragment: Option<String>,
+    /// Why hosts skip the line, if they do.
+    pub(crate) problem: Option<String>,
+}
