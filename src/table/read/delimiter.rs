@@ -13,7 +13,7 @@ pub(super) struct Fit {
     pub(super) delimiter: u8,
     /// How many cells the first row has.
     pub(super) columns: usize,
-    /// How many rows have as many cells as the first.
+    /// How many rows it splits into cells that fit the first row.
     regular_rows: usize,
     /// How many rows have an item after their first cell.
     item_rows: usize,
@@ -23,18 +23,19 @@ pub(super) struct Fit {
 /// text at a delimiter, and `is_item` recognises a cell that the caller looks for, such as a URL.
 ///
 /// The best delimiter is the one that an item follows in the most rows, and then the one that gives
-/// the most rows as many cells as the first. Prose is full of spaces, so a space needs an item.
+/// the most rows the columns of the first. Prose is full of spaces, so a space needs an item.
 pub(super) fn guess<'a, Rows: IntoIterator<Item = Record<'a>>>(
     rows_with: impl Fn(u8) -> Rows,
     is_item: fn(&str) -> bool,
 ) -> impl Iterator<Item = Fit> {
     let fits = CANDIDATES.map(|candidate| {
         let delimiter = candidate as u8;
-        let (mut fit, mut columns) = (Fit { delimiter, ..Fit::default() }, None);
+        let (mut fit, mut first) = (Fit { delimiter, ..Fit::default() }, None);
         for row in rows_with(delimiter) {
-            fit.columns = *columns.get_or_insert(row.cells.len());
+            let first = first.get_or_insert_with(|| row.clone());
+            fit.columns = first.cells.len();
             if !row.is_broken {
-                fit.regular_rows += usize::from(row.cells.len() == fit.columns);
+                fit.regular_rows += usize::from(row.cells.len() > 1 && row.fits(first));
                 fit.item_rows += usize::from(row.cells.iter().skip(1).any(|cell| is_item(cell)));
             }
         }

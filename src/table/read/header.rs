@@ -22,7 +22,7 @@ fn is_header(rows: &[SampledRow<'_>], at: usize) -> bool {
     let (row, after_gap) = &rows[at];
     let above = rows[..at].iter().map(|(row, _)| row.width()).max().unwrap_or(0);
     let below = || rows[at + 1..].iter().map(|(row, _)| row);
-    let fits = at + 1 == rows.len() || below().any(|next| next.cells.len() == row.cells.len());
+    let fits = at + 1 == rows.len() || below().any(|next| next.fits(row));
     // Over two columns of text, a single cell may as well be a header with an unnamed column.
     let heads_numbers = || below().any(|next| next.cells.iter().any(|cell| is_number(cell)));
     let is_apart = *after_gap || above == 1 && (row.width() > 2 || heads_numbers());

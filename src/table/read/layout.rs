@@ -67,7 +67,7 @@ fn with_delimiter<'a>(records: Records<'a>, options: &ReadOptions) -> Layout<'a>
     if let Some(last) = comments.adjoining.filter(|_| start > records.at) {
         let rows = sample(Records { at: last, ..records });
         if let [(marked, _), (next, _), ..] = &rows[..]
-            && marked.cells.len() == next.cells.len()
+            && marked.cells.len() <= next.cells.len()
             && marked.width() >= next.width()
         {
             match !options.no_header && starts_with_marked_header(&rows) {

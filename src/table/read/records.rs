@@ -23,6 +23,11 @@ impl Record<'_> {
     pub(super) fn width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
+
+    /// Whether it has a cell for each of the header's names, and no value past the header's end.
+    pub(super) fn fits(&self, header: &Self) -> bool {
+        self.cells.len() >= header.width() && self.width() <= header.cells.len()
+    }
 }
 
 #[derive(Clone, Copy)]

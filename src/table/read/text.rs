@@ -86,6 +86,7 @@ fn read_rows(
     let mut columns: Vec<_> = (0..expected).map(|_| ColumnBuilder::default()).collect();
     let (mut lines, mut dropped, mut record) = (Vec::new(), Vec::new(), Record::default());
     let (mut counter, mut after_gap, mut swallowing) = (LineCounter::new(text), false, None);
+    let mut longer = Vec::new();
     // Analytics tools export several tables in one file, each below an empty line and comments.
     let has_sections = header.start > 0 && layout::is_comment(text);
     while records.read(&mut record) {
@@ -102,8 +103,12 @@ fn read_rows(
             break;
         }
         let (found, line) = (record.cells.len(), counter.line_at(record.start));
-        if !record.is_broken && found == expected {
+        if !record.is_broken && record.fits(header) {
             lines.push(line as u32);
+            if found > expected {
+                longer.push(line);
+            }
+            record.cells.resize(expected, Cow::Borrowed(""));
             for (column, cell) in columns.iter_mut().zip(&record.cells) {
                 column.push(if matches!(&**cell, "" | "\\N") {
                     Value::Null
@@ -132,6 +137,10 @@ fn read_rows(
         return Err(Error::NothingFits { header: line_of(text, header.start) });
     }
     notes.extend(dropped_rows(&dropped));
+    // Where only some rows are longer, a stray delimiter may have pushed their cells to the right.
+    notes.extend(longer.first().filter(|_| longer.len() < lines.len()).map(|line| {
+        format!("line {line} has empty cells past the header's end; check that none of its cells has shifted")
+    }));
     notes.extend(swallowing.map(|line| {
         format!("a quoted cell on line {line} runs over tabs and lines; if those are rows, add --no-quotes")
     }));

@@ -113,6 +113,15 @@ fn a_workbook_is_read_below_its_titles_from_the_chosen_sheet() {
 }
 
 #[test]
+fn blank_cells_after_a_sheets_last_column_make_no_column() {
+    let (scratch, mut book) = (Scratch::new(), Workbook::new());
+    let sheet = book.add_worksheet().write_row_matrix(0, 0, [["Page", ""], ["/a", " "]]).unwrap();
+    sheet.write_blank(1, 2, &Format::new().set_bold()).unwrap();
+    book.save(scratch.dir().join("t.xlsx")).unwrap();
+    assert_eq!(json_lines(&scratch, &["t.xlsx"]), "{\"Page\":\"/a\"}\n");
+}
+
+#[test]
 fn numbers_stored_as_text_are_read_or_named() {
     let (scratch, mut book) = (Scratch::new(), Workbook::new());
     let rows = [["n", "cost", "release"], ["1200", "1.234,5", "3.10"]];

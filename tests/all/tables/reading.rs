@@ -30,6 +30,9 @@ fn every_dialect_gives_the_rows_of_a_clean_file() {
         "city|n|\nQuito, EC|15e-1|\n   \nLima||\n",
         "\"city\",\"n\"\n\"Quito, EC\",\"1.5\"\n\"Lima\",\"\"\n",
         "city , n \n \"Quito, EC\" , 1.5\n Lima , \n",
+        "city,n\n\"Quito, EC\",1.5,\nLima,,\n",
+        "city;n;;\nQuito, EC;1,5\nLima;\n",
+        "Cities\n\ncity\tn\nQuito, EC\t1.5\t\t\nLima\t\t \n",
         "sep=:\ncity:n\nQuito, EC:1.5\nLima:\n",
         "Cities\ncity,n\n\"Quito, EC\",1.5\nLima,\n",
         "\nCities of the Andes,\n,\ncity,n\n\"Quito, EC\",1.5\nLima,\n",
@@ -68,7 +71,17 @@ fn comments_above_the_header_may_hold_anything() {
 }
 
 #[test]
+fn empty_cells_past_the_header_are_noted_only_if_other_rows_lack_them() {
+    let (all, some) = (read("a,b\n1,2,\n3,4,\n", &[]), read("a,b\n1,2\n3,4,\n", &[]));
+    assert_eq!((&*all.stdout, &*all.stderr), ("{\"a\":1,\"b\":2}\n{\"a\":3,\"b\":4}\n", ""));
+    assert_eq!(some.stdout, all.stdout);
+    assert!(some.stderr.contains("line 3 has empty cells"), "{}", some.stderr);
+    assert_eq!(read("a,b\n1,2,\n3,4,,x\n", &[]).code, 2);
+}
+
+#[test]
 fn a_header_may_start_with_a_hash() {
+    assert_eq!(read("#,Name\n1,Al,\n", &[]).stdout, "{\"#\":1,\"Name\":\"Al\"}\n");
     assert_eq!(read("#,Name\n1,Al\n", &[]).stdout, "{\"#\":1,\"Name\":\"Al\"}\n");
     assert_eq!(read("## v2\n#id,to\na,b\n", &[]).stdout, "{\"#id\":\"a\",\"to\":\"b\"}\n");
 }
