@@ -1,5 +1,7 @@
 //! Finds the header among the first rows of a text file or a sheet, and names the columns.
 
+use std::fmt::Display;
+
 use super::numbers::is_number;
 use super::records::Record;
 use crate::table::{Value, unique_names};
@@ -62,4 +64,12 @@ pub(super) fn column_names(header: Option<&Record<'_>>, count: usize) -> Vec<Str
 pub(super) fn is_total(first_cell: Value<'_>) -> bool {
     let label = first_cell.to_string().to_lowercase();
     matches!(label.trim_end_matches(':'), "total" | "totals" | "grand total")
+}
+
+/// Google Analytics puts a row of totals among the data, and labels it in the cell after the
+/// header's last name. Given that cell, says whether to leave its row out, and if so adds a note.
+pub(super) fn skips_grand_total(cell: &str, place: impl Display, notes: &mut Vec<String>) -> bool {
+    let is_label = cell.trim().eq_ignore_ascii_case("grand total");
+    notes.extend(is_label.then(|| format!("{place} is the export's grand total, and is left out")));
+    is_label
 }

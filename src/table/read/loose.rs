@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::Path;
 
 use super::raw::{Origin, RawTable};
-use super::{ReadOptions, delimiter, file, layout, parts};
+use super::{ReadOptions, delimiter, file, header, layout, parts};
 use crate::table::Error;
 use crate::untrusted;
 
@@ -61,6 +61,11 @@ pub(crate) fn loose_rows(
         }
         rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     }
+    // A list need not have a header, so the label may stand anywhere in a row with no item.
+    rows.retain(|row| {
+        row.cells.iter().any(|cell| is_item(cell))
+            || !row.cells.iter().any(|cell| header::skips_grand_total(cell, &row.place, notes))
+    });
     Ok(rows)
 }
 

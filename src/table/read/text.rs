@@ -103,6 +103,12 @@ fn read_rows(
             break;
         }
         let (found, line) = (record.cells.len(), counter.line_at(record.start));
+        if !options.no_header
+            && let Some(extra) = record.cells.get(header.width())
+            && header::skips_grand_total(extra, format_args!("line {line}"), notes)
+        {
+            continue;
+        }
         if !record.is_broken && record.fits(header) {
             lines.push(line as u32);
             if found > expected {

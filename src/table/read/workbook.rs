@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, DataType, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
 use super::allowance::Allowance;
 use super::file::MAX_UNPACKED_BYTES;
@@ -137,7 +137,11 @@ fn to_table(
     let all_rows: Vec<_> = cells.chunk_by(|a, b| a.row == b.row).collect();
     let may_have_titles = options.skip_rows.is_none() && !options.no_header;
     let titles = header::below_titles(&sample(&all_rows)).filter(|_| may_have_titles).unwrap_or(0);
-    let mut rows = &all_rows[titles..];
+    let mut rows = all_rows[titles..].to_vec();
+    if !options.no_header {
+        drop_grand_total(&mut rows, notes);
+    }
+    let mut rows = &rows[..];
     let used = used_columns(rows);
     check_density(rows.len(), used.len(), cells.len())?;
 
@@ -160,6 +164,16 @@ fn to_table(
     let columns = columns.into_iter().map(ColumnBuilder::finish).collect();
     let lines = rows.iter().map(|row| row[0].row + 1).collect();
     Ok(RawTable::new(names, columns, Origin::Workbook, lines))
+}
+
+/// The first row is the header.
+fn drop_grand_total(rows: &mut Vec<&[Cell]>, notes: &mut Vec<String>) {
+    let last_named = rows[0].last().map(|cell| cell.column);
+    rows.retain(|row| {
+        let extra = row.iter().find(|cell| Some(cell.column) > last_named);
+        let label = extra.and_then(|cell| cell.data.get_string()).unwrap_or_default();
+        !header::skips_grand_total(label, format_args!("row {}", row[0].row + 1), notes)
+    });
 }
 
 /// The columns in which any of the rows has a cell, in order.

@@ -2,6 +2,7 @@
 
 mod columnar;
 mod crawl;
+mod downloads;
 mod formats;
 mod importing;
 mod numbers;
