@@ -61,7 +61,7 @@ pub enum Error {
         /// What is wrong there, and the remedy.
         problem: String,
     },
-    /// A sheet of a workbook is damaged.
+    /// A sheet of a workbook, or a file of a zip archive, is damaged.
     #[error("its sheet {name:?} cannot be read ({cause}); save it again, or as CSV")]
     #[non_exhaustive]
     Sheet {
@@ -85,11 +85,11 @@ pub enum Error {
     /// A SQLite file cannot be read.
     #[error("it is not a readable SQLite file ({0})")]
     Database(String),
-    /// One file of a folder cannot be read.
+    /// One file of a folder or a zip archive cannot be read.
     #[error("in {name}, {cause}")]
     #[non_exhaustive]
     Part {
-        /// Its path in the folder.
+        /// Its path in the folder or archive.
         name: String,
         /// What is wrong with it.
         cause: Box<Error>,

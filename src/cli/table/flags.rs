@@ -34,7 +34,7 @@ pub(in crate::cli) struct ReadArgs {
     /// Read a column as text, integer or real, dropping % and currency signs; may be repeated
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
     types: Vec<(String, ColumnType)>,
-    /// Which sheet of a workbook to read, or which table of a SQLite file [default: the first sheet]
+    /// Which sheet of a workbook, file of a zip or table of a SQLite file to read [default: the first sheet]
     #[arg(long, value_name = "NAME")]
     pub(super) sheet: Option<String>,
 }
@@ -54,7 +54,7 @@ impl ReadArgs {
             no_header: self.no_header,
             no_quotes: self.no_quotes,
             sheet: self.sheet.clone(),
-            lacks_sheet_flag: false,
+            list_item: None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use super::archive::Archive;
 use super::raw::RawTable;
 use super::{ReadOptions, arrow, json, parquet, sqlite, text, workbook};
 use crate::table::Error;
@@ -18,7 +19,7 @@ enum Signature {
     Feather,
     Sqlite,
     /// A zip archive or an old Office file.
-    Workbook,
+    Sheets,
     Other(Packing),
 }
 
@@ -28,7 +29,7 @@ impl Signature {
             [b'P', b'A', b'R', b'1', ..b' ', ..] => Self::Parquet,
             _ if start.starts_with(b"ARROW1\0") => Self::Feather,
             _ if start.starts_with(b"SQLite format 3\0") => Self::Sqlite,
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Workbook,
+            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => Self::Sheets,
             _ => Self::Other(Packing::of(start)),
         }
     }
@@ -89,19 +90,13 @@ pub(super) fn read_stream(
     source.read_to_end(&mut bytes).map_err(Error::Read)?;
     let bytes = unpacked(bytes, MAX_UNPACKED_BYTES)?;
     let refusal = match Signature::of(&bytes) {
-        Signature::Other(Packing::Plain) => {
-            let text = text::decode(&bytes, options, notes)?;
-            return match extension {
-                "jsonl" | "ndjson" => json::read(&text, true, options, notes),
-                "json" => json::read(&text, false, options, notes),
-                "tsv" | "tab" => text::read(&text, true, options, notes),
-                _ if options.delimiter.is_none() && json::is_json(&text) => {
-                    json::read(&text, false, options, notes)
-                }
-                _ => text::read(&text, false, options, notes),
+        Signature::Other(Packing::Plain) => return read_text(&bytes, extension, options, notes),
+        Signature::Sheets => {
+            return match Archive::open(&bytes) {
+                Some(archive) => archive.read(options, notes),
+                None => workbook::read(&bytes, options, notes),
             };
         }
-        Signature::Workbook => return workbook::read(&bytes, options, notes),
         Signature::Parquet | Signature::Feather | Signature::Sqlite => {
             "Parquet, Feather and SQLite cannot be read from a stream or a packed file; name \
              the file itself"
@@ -110,4 +105,23 @@ pub(super) fn read_stream(
         Signature::Other(Packing::Unsupported(message)) => message,
     };
     Err(Error::NotATable(refusal))
+}
+
+/// Reads CSV, TSV, JSON or JSON Lines.
+pub(super) fn read_text(
+    bytes: &[u8],
+    extension: &str,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<RawTable, Error> {
+    let text = text::decode(bytes, options, notes)?;
+    match extension {
+        "jsonl" | "ndjson" => json::read(&text, true, options, notes),
+        "json" => json::read(&text, false, options, notes),
+        "tsv" | "tab" => text::read(&text, true, options, notes),
+        _ if options.delimiter.is_none() && json::is_json(&text) => {
+            json::read(&text, false, options, notes)
+        }
+        _ => text::read(&text, false, options, notes),
+    }
 }

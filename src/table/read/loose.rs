@@ -13,7 +13,7 @@ use crate::untrusted;
 const NO_DELIMITER: u8 = 0x1f;
 
 /// A device may never end, and a small packed file may unpack to more than any memory holds.
-const MAX_BYTES: u64 = 256_000_000;
+pub(super) const MAX_BYTES: u64 = 256_000_000;
 const MAX_LINES: usize = 2_000_000;
 
 /// A row that holds something.
@@ -36,7 +36,7 @@ pub(crate) fn loose_rows(
         skip_rows: Some(0),
         no_header: true,
         no_quotes: true,
-        lacks_sheet_flag: true,
+        list_item: Some(is_item),
         ..ReadOptions::default()
     };
     let raw = match path {
@@ -47,7 +47,7 @@ pub(crate) fn loose_rows(
         _ => file::read_stream(&bounded_bytes(path)?[..], &file::extension(path), &options, notes)?,
     };
     let is_text = matches!(raw.origin, Origin::Delimited(_));
-    let mut rows = rows(&raw);
+    let mut rows: Vec<_> = rows(&raw).collect();
     rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     if is_text {
         let is_excels_hint = |line: &str| line.len() == 5 && line.starts_with("sep=");
@@ -76,17 +76,31 @@ fn bounded_bytes(path: &Path) -> Result<Vec<u8>, Error> {
         false => File::open(path).and_then(|file| untrusted::read_stream(file, MAX_BYTES)),
     };
     let bytes = file::unpacked(bytes.map_err(Error::Read)?, MAX_BYTES)?;
-    let count = |end| memchr::memchr_iter(end, &bytes).count();
-    if count(b'\n').max(count(b'\r')) > MAX_LINES {
-        return Err(Error::NotATable("it has over 2,000,000 lines; split it"));
-    }
+    check_lines(&bytes)?;
     Ok(bytes)
 }
 
-fn rows(raw: &RawTable) -> Vec<LooseRow> {
+pub(super) fn check_lines(bytes: &[u8]) -> Result<(), Error> {
+    let count = |end| memchr::memchr_iter(end, bytes).count();
+    if count(b'\n').max(count(b'\r')) > MAX_LINES {
+        return Err(Error::NotATable("it has over 2,000,000 lines; split it"));
+    }
+    Ok(())
+}
+
+/// Whether at least half of the rows hold an item. A row of a text file is still one whole line.
+pub(super) fn is_list_of(raw: &RawTable, is_item: fn(&str) -> bool) -> bool {
+    let has_item = |row: &LooseRow| {
+        let mut pieces = row.cells.iter().flat_map(|cell| cell.split(['\t', ',', ';', '|', '"']));
+        pieces.any(|piece| is_item(piece.trim()))
+    };
+    2 * rows(raw).filter(has_item).count() >= raw.lines.len()
+}
+
+fn rows(raw: &RawTable) -> impl Iterator<Item = LooseRow> {
     let row = |at| LooseRow {
         place: raw.place(at),
         cells: raw.columns.iter().map(|it| it.get(at).to_string().trim().to_owned()).collect(),
     };
-    (0..raw.lines.len()).map(row).collect()
+    (0..raw.lines.len()).map(row)
 }

@@ -4,6 +4,7 @@
 //! `parts` stacks those of a folder, and `typing` then decides which columns hold numbers.
 
 mod allowance;
+mod archive;
 mod arrow;
 pub(crate) mod delimiter;
 mod file;
@@ -19,6 +20,7 @@ mod parquet;
 mod parts;
 mod raw;
 mod records;
+mod sheets;
 mod sqlite;
 mod text;
 mod typing;
@@ -35,9 +37,9 @@ pub(crate) use sqlite::sqlite_tables;
 pub(crate) use text::encoding_named;
 
 impl Table {
-    /// Reads a CSV, TSV, JSON or JSON Lines file, which may be packed with gzip or zstd; a
-    /// workbook; a Parquet, Feather or SQLite file; or a folder whose files are the parts of one
-    /// table.
+    /// Reads a CSV, TSV, JSON or JSON Lines file, which may be packed with gzip or zstd; a zip
+    /// archive of such files; a workbook; a Parquet, Feather or SQLite file; or a folder whose
+    /// files are the parts of one table.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self, Error> {
         Self::open_noting(path.as_ref(), options, &mut Vec::new())
     }

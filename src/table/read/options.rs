@@ -23,10 +23,10 @@ pub struct ReadOptions {
     pub no_header: bool,
     /// Whether a quote is a character like any other.
     pub no_quotes: bool,
-    /// Which sheet of a workbook to read, or which table of a SQLite file.
+    /// Which sheet of a workbook, file of a zip archive or table of a SQLite file to read.
     pub sheet: Option<String>,
-    /// Whether the command that reads it has no flag for choosing a sheet.
-    pub(crate) lacks_sheet_flag: bool,
+    /// Set when the file is read as a list. It recognises the cells that the list is of.
+    pub(crate) list_item: Option<fn(&str) -> bool>,
 }
 
 /// A type that a column can be told to have.

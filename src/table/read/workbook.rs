@@ -12,8 +12,8 @@ use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::exact_integer;
 use super::raw::{Origin, RawTable, check_density};
 use super::records::Record;
-use super::{ReadOptions, ods};
-use crate::table::{ColumnBuilder, Error, Type, Value, fold};
+use super::{ReadOptions, ods, sheets};
+use crate::table::{ColumnBuilder, Error, Type, Value};
 use crate::unpack;
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -37,21 +37,19 @@ pub(super) fn read(
     ods::check_repeats(bytes, allowance)?;
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
         Error::NotATable(
-            "it is an archive, or a workbook that is damaged or has a password; unpack it, or \
-             save the sheet as CSV",
+            "it is an archive with no CSV or JSON file, or a workbook that is damaged or has a \
+             password; unpack it, or save the sheet as CSV",
         )
     })?;
-    let candidates = sheets_to_try(&book, options.sheet.as_deref())?;
-    for name in &candidates {
+    let candidates = match &options.sheet {
+        Some(wanted) => vec![sheets::named(&book.sheet_names(), wanted)?],
+        None => visible_sheets(&book),
+    };
+    sheets::read_first(&candidates, options, notes, |name, notes| {
         let mut cells = filled_cells(&mut book, name, allowance)?;
         cells.retain(|cell| cell.row as usize >= options.skip_rows.unwrap_or(0));
         if cells.is_empty() {
-            continue;
-        }
-        if candidates.len() > 1 {
-            let choice =
-                if options.lacks_sheet_flag { ", the first of" } else { "; --sheet chooses among" };
-            notes.push(format!("the sheet {name:?} is read{choice} {candidates:?}"));
+            return Err(Error::Empty);
         }
         let table = to_table(&cells, options, notes)?;
         // A program that writes formulas need not work out their results.
@@ -59,26 +57,15 @@ pub(super) fn read(
         if has_empty_column && book.worksheet_formula(name).is_ok_and(|it| !it.is_empty()) {
             notes.push("a formula with no saved result is NULL; save it from a spreadsheet".into());
         }
-        return Ok(table);
-    }
-    Err(Error::Empty)
+        Ok(table)
+    })
 }
 
-/// The sheet with this name or number, or else all that are visible.
-fn sheets_to_try(book: &Book<'_>, wanted: Option<&str>) -> Result<Vec<String>, Error> {
-    let Some(wanted) = wanted else {
-        let sheets = book.sheets_metadata().iter();
-        let shown = sheets
-            .filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
-        return Ok(shown.map(|sheet| sheet.name.clone()).collect());
-    };
-    let names = book.sheet_names();
-    let by_name = names.iter().find(|name| fold(name.trim()) == fold(wanted.trim()));
-    let by_number = || names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
-    match by_name.or_else(by_number) {
-        Some(name) => Ok(vec![name.clone()]),
-        None => Err(Error::NoSheet { name: Some(wanted.into()), names }),
-    }
+fn visible_sheets(book: &Book<'_>) -> Vec<String> {
+    let sheets = book.sheets_metadata().iter();
+    let shown =
+        sheets.filter(|it| it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible);
+    shown.map(|sheet| sheet.name.clone()).collect()
 }
 
 /// In order of rows.

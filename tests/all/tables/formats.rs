@@ -12,6 +12,15 @@ fn gzip(text: &str) -> Vec<u8> {
     packed.finish().unwrap()
 }
 
+pub(super) fn zipped(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
 fn json_lines(scratch: &Scratch, args: &[&str]) -> String {
     scratch.ok(&[&["table", "-f", "jsonl"], args].concat()).stdout
 }
@@ -163,14 +172,6 @@ fn an_exported_table_reads_back_from_its_folder() {
 #[test]
 fn a_small_file_whose_repeated_text_would_fill_the_memory_is_refused() {
     let (scratch, text) = (Scratch::new(), "x".repeat(32_000));
-    let zipped = |members: &[(&str, &str)]| {
-        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-        for (name, content) in members {
-            archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-            archive.write_all(content.as_bytes()).unwrap();
-        }
-        archive.finish().unwrap().into_inner()
-    };
     let mut book = Workbook::new();
     let sheet = book.add_worksheet();
     (0..6000).for_each(|row| _ = sheet.write(row, 0, &text).unwrap());
