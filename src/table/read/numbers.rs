@@ -3,14 +3,25 @@
 use super::DecimalMark;
 use crate::table::Value;
 
-const NULL_WORDS: [&str; 5] = ["nan", "na", "n/a", "#n/a", "null"];
+/// Those with `#` are a spreadsheet's `#N/A` in several languages.
+const NULL_WORDS: [&str; 8] = ["nan", "na", "n/a", "null", "#n/a", "#n/b", "#n/d", "#nv"];
 /// These can only group thousands, whatever the decimal mark.
 const GROUP_MARKS: [char; 5] = ['\'', '’', '\u{a0}', '\u{202f}', '\u{2009}'];
 const UNITS: &str = "%$€£¥₹₩₽₺₪₫₴₦₱฿¢";
 
 /// Whether this stands for a missing value in a column of numbers.
 pub(super) fn is_null_word(text: &str) -> bool {
-    text.is_empty() || NULL_WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
+    text.is_empty()
+        || NULL_WORDS.iter().any(|word| text.eq_ignore_ascii_case(word))
+        || is_formula_error(text)
+}
+
+/// Such as `#DIV/0!`, `#NAME?` or LibreOffice's `Err:502`. It goes by their shape, since
+/// spreadsheets translate the names.
+fn is_formula_error(text: &str) -> bool {
+    let name = text.strip_prefix('#').and_then(|rest| rest.strip_suffix(['!', '?']));
+    name.is_some_and(|name| !name.contains(char::is_lowercase))
+        || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
 }
 
 pub(super) fn is_number(text: &str) -> bool {

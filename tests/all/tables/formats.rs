@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
 use crate::support::Scratch;
 
@@ -128,6 +128,15 @@ fn blank_cells_after_a_sheets_last_column_make_no_column() {
     sheet.write_blank(1, 2, &Format::new().set_bold()).unwrap();
     book.save(scratch.dir().join("t.xlsx")).unwrap();
     assert_eq!(json_lines(&scratch, &["t.xlsx"]), "{\"Page\":\"/a\"}\n");
+}
+
+#[test]
+fn a_failed_formula_is_null_among_numbers() {
+    let (scratch, mut book) = (Scratch::new(), Workbook::new());
+    let sheet = book.add_worksheet().write(0, 0, "Rate").unwrap().write(1, 0, 0.5).unwrap();
+    sheet.write(2, 0, Formula::new("=1/0").set_result("#DIV/0!")).unwrap();
+    book.save(scratch.dir().join("t.xlsx")).unwrap();
+    assert_eq!(json_lines(&scratch, &["t.xlsx"]), "{\"Rate\":0.5}\n{\"Rate\":null}\n");
 }
 
 #[test]

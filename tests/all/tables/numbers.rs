@@ -14,6 +14,11 @@ fn last_column(content: &str, flags: &[&str]) -> (String, String) {
 fn words_for_null_count_only_among_numbers() {
     for (content, expected) in [
         ("v\n4.5\nNaN\nna\nN/A\n#N/A\nNULL\n", "4.5 null null null null null"),
+        (
+            "v\n#DIV/0!\n#VALUE!\n#NAME?\n#¡REF!\n#NV\nErr:502\n2\n",
+            "null null null null null null 2",
+        ),
+        ("v\n#REF!\nES\n", r##""#REF!" "ES""##),
         ("v\nNA\nES\n", r#""NA" "ES""#),
         ("v\nNA\n", r#""NA""#),
     ] {
