@@ -60,6 +60,14 @@ impl ColumnReader<'_> {
     /// Numbers if every cell is one and nothing is lost, and otherwise the column as it is.
     pub(super) fn infer(&self) -> (Column, Option<String>) {
         let column = &self.raw.columns[self.at];
+        if let Some(row) = first_code_like_a_power(column) {
+            let (name, cell, flag) =
+                (&self.raw.names[self.at], self.cell(row), self.type_flag("real"));
+            let note = format!(
+                "{name:?} is text, since {cell} looks like a code; {flag} reads it as a number"
+            );
+            return (column.clone(), Some(note));
+        }
         let (mark, doubt) = match self.decimal_mark() {
             Ok(found) => found,
             Err(doubt) => return (column.clone(), Some(format!("{doubt}; it is text until then"))),
@@ -239,6 +247,15 @@ impl ColumnReader<'_> {
             name => format!("--type '{}={type_name}'", name.replace('\'', r"'\''")),
         }
     }
+}
+
+/// The first row with a code such as `12E3`, if the other cells are such codes or only digits. A
+/// program that means a power of ten writes a sign, a fraction or a small `e`.
+fn first_code_like_a_power(column: &Column) -> Option<usize> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+    let (row, _) = texts(column).find(|(_, text)| !is_digits(text))?;
+    let is_code = |text: &str| text.splitn(2, 'E').all(is_digits);
+    texts(column).all(|(_, text)| is_code(text)).then_some(row)
 }
 
 /// The column with each text read as a number or NULL, or else the first row that is neither.

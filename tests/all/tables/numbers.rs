@@ -55,6 +55,7 @@ fn each_doubt_names_a_flag_that_settles_it() {
         ("v\n-$4.99\n(2)\n0\n", ["--type", "v=real"], r#""-$4.99" "(2)" "0""#, "-4.99 -2.0 0.0"),
         ("a;v\nx;1 200,5 €\n", ["--type", "v=real"], r#""1 200,5 €""#, "1200.5"),
         ("v\n３．５\n2-\n", ["--type", "v=real"], r#""３．５" "2-""#, "3.5 -2.0"),
+        ("v\n7\n12E3\n", ["--type", "v=real"], r#""7" "12E3""#, "7.0 12000.0"),
         ("v\n3.1\n3.10\n", ["--type", "v=text"], "3.1 3.1", r#""3.1" "3.10""#),
     ] {
         let (values, notes) = last_column(content, &[]);
