@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Cursor;
 
-use calamine::{Data, DataType, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{
+    Data, DataType, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Sheets,
+};
 
 use super::allowance::Allowance;
 use super::file::MAX_UNPACKED_BYTES;
@@ -15,6 +17,8 @@ use super::records::Record;
 use super::{ReadOptions, ods, sheets};
 use crate::table::{ColumnBuilder, Error, Type, Value};
 use crate::unpack;
+
+const DAYS_IN_400_YEARS: f64 = 146_097.0;
 
 type Book<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -211,13 +215,30 @@ fn iso_8601(moment: &ExcelDateTime) -> String {
     if moment.is_duration() {
         return format!("PT{}S", (days * 86_400_000.0).round() / 1000.0);
     }
-    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
-    let date = format!("{year:04}-{month:02}-{day:02}");
+    // LibreOffice and openpyxl write a date before 1900 as a negative count, which calamine takes
+    // for 0. The calendar repeats every 400 years, so the same day 2,000 years later is converted.
+    let in_system = |days, is_1904| ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904);
+    let is_1904 = *moment == in_system(days, true);
+    let cycles = if days < 0.0 { 5 } else { 0 };
+    let later = in_system(days + f64::from(cycles) * DAYS_IN_400_YEARS, is_1904);
+    let (year, month, day, hour, minute, second, milli) = later.to_ymd_hms_milli();
+    let date = format!("{:04}-{month:02}-{day:02}", i32::from(year) - 400 * cycles);
     let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
     let time = format!("{hour:02}:{minute:02}:{second:02}{fraction}");
-    match (days < 1.0, days.fract() == 0.0) {
+    match ((0.0..1.0).contains(&days), days.fract() == 0.0) {
         (true, _) => time,
         (false, true) => date,
         (false, false) => format!("{date}T{time}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workbook_that_counts_from_1904_has_earlier_dates_too() {
+        let date = |days| iso_8601(&ExcelDateTime::new(days, ExcelDateTimeType::DateTime, true));
+        assert_eq!([-1461.0, -1.0, 1.0].map(date), ["1899-12-31", "1903-12-31", "1904-01-02"]);
     }
 }

@@ -140,6 +140,21 @@ fn a_failed_formula_is_null_among_numbers() {
 }
 
 #[test]
+fn dates_before_1900_are_read_from_a_workbook_and_written_to_one() {
+    let (scratch, mut book) = (Scratch::new(), Workbook::new());
+    let sheet = book.add_worksheet().write(0, 0, "Day").unwrap();
+    let as_date = Format::new().set_num_format("yyyy-mm-dd");
+    for (row, days) in (1..).zip([-1.0, -18_184.75, -693_593.0, 61.0]) {
+        sheet.write_with_format(row, 0, days, &as_date).unwrap();
+    }
+    book.save(scratch.dir().join("t.xlsx")).unwrap();
+    let dates = ["1899-12-29", "1850-03-17T06:00:00", "0001-01-01", "1900-03-01"];
+    assert_eq!(scratch.rows(&["table", "t.xlsx"]), dates);
+    scratch.ok(&["table", "t.xlsx", "-o", "copy.xlsx"]);
+    assert_eq!(scratch.rows(&["table", "copy.xlsx"]), dates);
+}
+
+#[test]
 fn numbers_stored_as_text_are_read_or_named() {
     let (scratch, mut book) = (Scratch::new(), Workbook::new());
     let rows = [["n", "cost", "release"], ["1200", "1.234,5", "3.10"]];
