@@ -1,6 +1,6 @@
 //! The one browser of a run: it lends out tabs, and is started again if it crashes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -22,6 +22,7 @@ const PAGES_PER_TAB: u32 = 100;
 
 pub(super) struct Browser {
     program: PathBuf,
+    sandbox: Sandbox,
     state: Mutex<State>,
     /// Pages share it, except one that is tried again after a crash.
     turn: RwLock<()>,
@@ -31,51 +32,73 @@ pub(super) struct Browser {
 struct State {
     running: Option<(Process, Session)>,
     idle_tabs: Vec<Tab>,
-    sandbox: Sandbox,
     is_closed: bool,
 }
 
+/// Why a program cannot be used.
+struct Unusable {
+    /// A sentence that starts with the program's path.
+    cause: String,
+    /// Whether it failed to start as the unprivileged user that root runs it as.
+    failed_as_nobody: bool,
+}
+
 impl Browser {
-    pub(super) fn new(program: PathBuf) -> Self {
-        Self { program, state: Mutex::default(), turn: RwLock::default() }
+    /// Starts the first of these programs that can do the job.
+    pub(super) async fn start_any(programs: &[PathBuf]) -> Result<Self, Error> {
+        let mut failures = Vec::new();
+        for program in programs {
+            match Self::start(program, Sandbox::On).await {
+                Ok(browser) => return Ok(browser),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        // Most containers forbid what the sandbox needs. An unprivileged user is then the fence.
+        // Only the first choice gets this try: one browser's fault never costs another its sandbox.
+        if let Some(first) = failures.first_mut().filter(|first| first.failed_as_nobody) {
+            match Self::start(&programs[0], Sandbox::Off).await {
+                Ok(browser) => return Ok(browser),
+                Err(failure) => *first = failure,
+            }
+        }
+        let causes: Vec<_> = failures.into_iter().map(|failure| failure.cause).collect();
+        Err(Error::option("--render", causes.join("; ") + "; name another with --browser"))
     }
 
-    /// Starts the browser, and makes sure that it can do the job and understands `--wait-for`.
-    pub(super) async fn check(&self, wait_for: Option<&str>) -> Result<(), Error> {
-        let unusable = |cause: &str| {
-            let problem =
-                format!("{} {cause}; name another with --browser", self.program.display());
-            Error::option("--render", problem)
+    async fn start(program: &Path, sandbox: Sandbox) -> Result<Self, Unusable> {
+        let (state, turn) = Default::default();
+        let browser = Self { program: program.to_owned(), sandbox, state, turn };
+        let tab = browser.tab().await.map_err(|error| browser.why_not_started(error))?;
+        let is_recent = evaluate(&tab.session, "'getHTML' in Element.prototype").await;
+        if !is_recent.is_ok_and(|it| it == true) {
+            let cause = format!("{} is older than Chromium 125", program.display());
+            return Err(Unusable { cause, failed_as_nobody: false });
+        }
+        lock(&browser.state).idle_tabs.push(tab);
+        Ok(browser)
+    }
+
+    fn why_not_started(&self, error: CommandError) -> Unusable {
+        let state = lock(&self.state);
+        let process = state.running.as_ref().map(|(process, _)| process);
+        let said = match error {
+            CommandError::Closed => process.and_then(Process::last_words),
+            CommandError::Refused(cause) => Some(cause),
         };
-        let is_demoted = || lock(&self.state).running.as_ref().is_some_and(|it| it.0.is_demoted);
-        let mut tab = self.tab().await;
-        // Most containers forbid what the sandbox needs. An unprivileged user is then the fence.
-        if tab.is_err() && is_demoted() {
-            *lock(&self.state) = State { sandbox: Sandbox::Off, ..State::default() };
-            tab = self.tab().await;
-        }
-        let tab = tab.map_err(|error| {
-            let said = lock(&self.state).running.as_ref().and_then(|it| it.0.last_words());
-            let cause = match error {
-                CommandError::Closed => said.unwrap_or_else(|| "it ended at once".to_owned()),
-                CommandError::Refused(cause) => cause,
-            };
-            let user = if is_demoted() { ", for the user nobody that root runs it as" } else { "" };
-            unusable(&format!("did not start as Chromium or Chrome ({cause}){user}"))
-        })?;
-        if !evaluate(&tab.session, "'getHTML' in Element.prototype")
-            .await
-            .is_ok_and(|it| it == true)
-        {
-            return Err(unusable("is older than Chromium 125"));
-        }
-        if let Some(selector) = wait_for {
-            let query = format!("void document.querySelector({})", Value::from(selector));
-            let problem = format!("'{selector}' is not a CSS selector; write one like 'main h1'");
-            evaluate(&tab.session, &query)
-                .await
-                .map_err(|_| Error::option("--wait-for", problem))?;
-        }
+        let said = said.as_deref().unwrap_or("it ended at once");
+        let failed_as_nobody = process.is_some_and(|process| process.is_demoted);
+        let user = if failed_as_nobody { ", for the user nobody that root runs it as" } else { "" };
+        let program = self.program.display();
+        let cause = format!("{program} did not start as Chromium or Chrome ({said}){user}");
+        Unusable { cause, failed_as_nobody }
+    }
+
+    /// Makes sure that the browser understands the selector of `--wait-for`.
+    pub(super) async fn check_selector(&self, selector: &str) -> Result<(), Error> {
+        let tab = self.tab().await.map_err(|error| Error::option("--render", error.to_string()))?;
+        let query = format!("void document.querySelector({})", Value::from(selector));
+        let problem = format!("'{selector}' is not a CSS selector; write one like 'main h1'");
+        evaluate(&tab.session, &query).await.map_err(|_| Error::option("--wait-for", problem))?;
         lock(&self.state).idle_tabs.push(tab);
         Ok(())
     }
@@ -130,7 +153,7 @@ impl Browser {
         }
         let refused = |error: std::io::Error| CommandError::Refused(error.to_string());
         let (process, commands, answers) =
-            Process::start(&self.program, state.sandbox).map_err(refused)?;
+            Process::start(&self.program, self.sandbox).map_err(refused)?;
         let session = Session::connect(commands, answers).map_err(refused)?;
         state.running = Some((process, session.clone()));
         Ok(session)

@@ -44,8 +44,11 @@ impl Renderer {
             (false, None) => return Ok(None),
             (false, Some(_)) => return Err(Error::option("--wait-for", "it needs --render")),
         }
-        let renderer = Self(Arc::new(Browser::new(process::find(options.browser.as_deref())?)));
-        renderer.0.check(options.wait_for.as_deref()).await?;
+        let programs = process::find(options.browser.as_deref())?;
+        let renderer = Self(Arc::new(Browser::start_any(&programs).await?));
+        if let Some(selector) = &options.wait_for {
+            renderer.0.check_selector(selector).await?;
+        }
         Ok(Some(renderer))
     }
 

@@ -71,8 +71,8 @@ const NOBODY: u32 = 65534;
 const KEPT_VARIABLES: [&str; 7] =
     ["PATH", "LANG", "LANGUAGE", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_PATH"];
 
-/// The browser that the user named, or else the first of the usual ones.
-pub(super) fn find(named: Option<&Path>) -> Result<PathBuf, Error> {
+/// The browser that the user named, or else all of the usual ones that are installed.
+pub(super) fn find(named: Option<&Path>) -> Result<Vec<PathBuf>, Error> {
     if cfg!(not(unix)) {
         let problem = "it works on Linux and macOS only; on Windows, run crawlite in WSL";
         return Err(Error::option("--render", problem));
@@ -81,12 +81,11 @@ pub(super) fn find(named: Option<&Path>) -> Result<PathBuf, Error> {
     let how = "install Chromium or Chrome (on Debian: apt-get install chromium), \
                or give its path with --browser or CRAWLITE_BROWSER";
     match named.or(from_environment.as_deref().map(Path::new)) {
-        Some(name) => locate(name).ok_or_else(|| {
+        Some(name) => locate(name).map(|program| vec![program]).ok_or_else(|| {
             Error::option("--render", format!("there is no browser at {}; {how}", name.display()))
         }),
-        None => NAMES
-            .iter()
-            .find_map(|name| locate(Path::new(name)))
+        None => Some(Vec::from_iter(NAMES.iter().filter_map(|name| locate(Path::new(name)))))
+            .filter(|programs| !programs.is_empty())
             .ok_or_else(|| Error::option("--render", format!("no browser was found; {how}"))),
     }
 }
@@ -100,9 +99,8 @@ fn locate(name: &Path) -> Option<PathBuf> {
 }
 
 /// Whether the browser is asked to run scripts in its sandbox.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sandbox {
-    #[default]
     On,
     Off,
 }

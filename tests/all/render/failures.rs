@@ -1,13 +1,16 @@
 //! A missing browser, and pages that misbehave.
 
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 use std::{fs, thread};
 
 use super::*;
 use crate::support::server::links;
+
+const BROWSERS: [&str; 5] =
+    ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 
 /// A browser that notes the number and the user of each process that it starts as.
 fn noting_browser(scratch: &Scratch) -> String {
@@ -42,6 +45,60 @@ fn a_missing_or_wrong_browser_is_one_error_and_leaves_no_file() {
     assert!(wrong.contains("did not start as Chromium"), "{wrong}");
     assert!(scratch.error(&["crawl", "site", "--wait-for", "main"]).contains("--render"));
     assert_eq!(scratch.files(), ["site"]);
+}
+
+/// Renders a folder with stand-ins for the usual browsers, and gives the result and the attempts.
+/// Each stand-in fails, unless `google_chrome` is a command that starts a real browser.
+fn with_stand_ins(google_chrome: &str, flags: &[&str]) -> (Output, Vec<String>) {
+    let scratch = Scratch::new();
+    fs::set_permissions(scratch.dir(), fs::Permissions::from_mode(0o777)).unwrap();
+    let (folder, path) = (scratch.dir().display(), std::env::var("PATH").unwrap());
+    for name in BROWSERS {
+        let code = format!(
+            "#!/bin/sh\nPATH='{path}'\n\
+             case \"$*\" in *--no-sandbox*) echo {name} unsandboxed;; *) echo {name};; esac \
+             >> {folder}/attempts\n{}\necho {name} is broken >&2\n",
+            if name == "google-chrome" { google_chrome } else { "" }
+        );
+        fs::set_permissions(scratch.write(name, code), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    scratch.write("site/index.html", shell(&show("fine")));
+    let mut command = scratch.command(&[&["crawl", "site", "--render"], flags].concat());
+    command.env("PATH", format!("{folder}:{path}")).env_remove("CRAWLITE_BROWSER");
+    let output = command.output().unwrap();
+    let attempts = fs::read_to_string(scratch.dir().join("attempts")).unwrap();
+    (output, attempts.lines().map(String::from).collect())
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_error_names_each_browser_that_did_not_start() {
+    let (output, attempts) = with_stand_ins("", &[]);
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    for name in BROWSERS {
+        let cause = format!("/{name} did not start as Chromium or Chrome ({name} is broken)");
+        assert!(error.contains(&cause), "{error}");
+    }
+    assert_eq!(attempts[..5], BROWSERS);
+    // Only root makes this last attempt.
+    assert!(attempts[5..].iter().all(|it| it == "chromium unsandboxed"), "{attempts:?}");
+}
+
+#[test]
+fn a_typed_browser_is_the_only_one_tried() {
+    let (output, attempts) = with_stand_ins("", &["--browser", "chrome"]);
+    assert_eq!((output.status.code(), &*attempts[0]), (Some(2), "chrome"));
+    assert!(attempts.iter().all(|it| it.split(' ').next() == Some("chrome")), "{attempts:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_next_browser_is_tried_and_is_asked_for_its_sandbox() {
+    // The stand-in drops the sandbox itself, so that the test also runs in a container.
+    let (output, attempts) = with_stand_ins("exec chromium --no-sandbox \"$@\"", &[]);
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(attempts, BROWSERS[..3]);
 }
 
 #[test]
