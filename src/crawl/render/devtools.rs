@@ -37,6 +37,12 @@ pub(super) enum Event {
         rename_all = "camelCase"
     )]
     Closed { request_id: String },
+    /// The page tries to open a socket, which fails since the browser has no network.
+    #[serde(rename = "Network.webSocketCreated", alias = "Network.webTransportCreated")]
+    Socket { url: String },
+    /// A message of the browser's own for the console.
+    #[serde(rename = "Log.entryAdded")]
+    Log { entry: Value },
     #[serde(rename = "Page.frameRequestedNavigation", rename_all = "camelCase")]
     Navigation { frame_id: String, reason: String, url: String },
     #[serde(rename = "Page.javascriptDialogOpening")]

@@ -67,9 +67,12 @@ pub(super) enum LoadError {
 
 /// What `page.js` gives for a page.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Snapshot {
     base: String,
     markup: Option<String>,
+    has_shared_worker: bool,
+    is_blank: bool,
 }
 
 /// The state of one page's load.
@@ -142,13 +145,16 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
     let read = format!("__crawlite.read({})", options.max_body);
     let deadline = options.timeout.max(load.spent + READ_TIME);
     let snapshot = load.serve(evaluate(&session, &read), deadline).await?;
-    let Snapshot { base, markup } =
+    let Snapshot { base, markup, has_shared_worker, is_blank } =
         serde_json::from_value(snapshot.ok_or(LoadError::Hung(seconds))??)
             .map_err(|error| CommandError::Refused(error.to_string()))?;
     if !is_ready && options.wait_for.is_some() {
         return Err(LoadError::NoMatch(seconds));
     } else if !is_ready {
         load.messages.insert(format!("still loading after {seconds} s, and read as it was then"));
+    }
+    if has_shared_worker {
+        load.note("it started a shared worker, whose requests are not sent");
     }
     load.pending.values().for_each(|request| refuse(&session, &request.id));
     let Load { answered, pending, forwards_to, mut messages, .. } = load;
@@ -161,6 +167,10 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
     let missing = refused.chain(unanswered).filter(|&(_, kind)| kind != Kind::Style);
     let outages: Vec<Outage> = missing.filter_map(|(url, _)| page.requests.outage(url)).collect();
     messages.extend(outages.iter().map(|outage| Outage::message_for(&outage.address)));
+    // Some causes leave no other trace, such as waiting for a service worker.
+    if is_blank && messages.is_empty() && forwards_to.is_none() {
+        messages.insert("it was still empty after its scripts had run".to_owned());
+    }
     let errors = messages.into_iter().collect();
     let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
     Ok(Loaded { markup, rendering, outages })
@@ -175,6 +185,12 @@ fn is_probe<'a>(url: &'a str, mut found: impl Iterator<Item = &'a str>) -> bool 
         Some(name) => found.any(|other| file_name(other) == Some(name)),
         None => false,
     }
+}
+
+/// Cuts the query from each quoted address in a message, since it may differ with each visit.
+fn without_queries(message: &str) -> String {
+    let pieces = message.split('\'').map(|piece| piece.split('?').next().unwrap_or(piece));
+    pieces.collect::<Vec<_>>().join("'")
 }
 
 impl Load<'_> {
@@ -278,6 +294,14 @@ impl Load<'_> {
             Event::Exception { exception_details } => {
                 self.note(&exception_message(&exception_details));
             }
+            Event::Socket { url } => self.note_refusal("a socket", &url, "was not connected"),
+            // The browser withholds a response with the wrong media type, or without CORS headers.
+            Event::Log { entry }
+                if entry["source"] == "javascript" && entry["level"] == "error" =>
+            {
+                self.note(&without_queries(entry["text"].as_str().unwrap_or_default()));
+            }
+            Event::Log { .. } => {}
             Event::Crashed {} => return Err(LoadError::TabCrashed),
         }
         Ok(())
@@ -289,20 +313,41 @@ impl Load<'_> {
         }
     }
 
+    /// Notes a request that the page may need, unless the user has ruled it out with `--exclude`.
+    /// Another host's paths often hold random ids, which would change the page with each visit.
+    fn note_refusal(&mut self, what: &str, url: &str, outcome: &str) {
+        let Ok(url) = Url::parse(url) else { return };
+        if !self.page.requests.is_excluded(&url) {
+            let is_own = url.authority() == self.page.url.authority();
+            let place =
+                if is_own { url.path() } else { &url[Position::BeforeHost..Position::AfterPort] };
+            self.note(&format!("{what} to {place} {outcome}"));
+        }
+    }
+
     fn request(&mut self, paused: PausedRequest) {
         let PausedRequest { request_id: id, frame_id, resource_type, request } = paused;
+        let accepts = |kind| request.headers.get("Accept").is_some_and(|it| it.starts_with(kind));
         let kind = match resource_type.as_str() {
             "Document" if frame_id == self.tab.frame && !self.has_document => {
                 self.has_document = true;
                 return self.page.document.send(&self.tab.session, &id);
             }
-            "Script" => Kind::Script,
+            // Frames are crawled as pages of their own.
+            "Document" => return refuse(&self.tab.session, &id),
+            // A page gets no text or link from these.
+            "Image" | "Font" | "Media" | "TextTrack" | "Manifest" | "Prefetch" | "Ping"
+            | "CSPViolationReport" => return refuse(&self.tab.session, &id),
+            // The icon has no type of its own, and neither has a worker or a JSON module.
+            "Other" if accepts("image/") => return refuse(&self.tab.session, &id),
+            "Other" | "Script" => Kind::Script,
             "Stylesheet" => Kind::Style,
-            "Fetch" | "XHR" | "Preflight" => Kind::Asset,
-            // A worker's script has no type of its own, and neither has the icon.
-            "Other" if request.headers.get("Accept").is_none_or(|it| it == "*/*") => Kind::Script,
-            // Frames are crawled as pages of their own, and the rest adds no text or link.
-            _ => return refuse(&self.tab.session, &id),
+            // It never ends, and a response reaches the browser only once it is whole.
+            _ if accepts("text/event-stream") => {
+                self.note_refusal("an event stream", &request.url, "was not connected");
+                return refuse(&self.tab.session, &id);
+            }
+            _ => Kind::Asset,
         };
         self.request_count += 1;
         if self.request_count > MAX_REQUESTS {
@@ -316,15 +361,8 @@ impl Load<'_> {
         let (is_repeat, is_awaited) = (*times > 1 && kind == Kind::Asset, *times <= MAX_REPEATS);
         let Some(shared) = self.page.requests.prepare(&request, kind, is_repeat, &self.cookies)
         else {
-            // What goes to other hosts is mostly analytics, which add nothing to the page.
-            if let Some(path) = request.url.strip_prefix(&self.page.url[..Position::BeforePath])
-                && path.starts_with('/')
-            {
-                let (method, path) = (&request.method, path.split('?').next().unwrap_or(path));
-                self.note(&format!(
-                    "a {method} to {path} was not sent, since it could change data"
-                ));
-            }
+            let what = format!("a {}", request.method);
+            self.note_refusal(&what, &request.url, "was not sent, since it could change data");
             return refuse(&self.tab.session, &id);
         };
         let (number, requests) = (self.request_count, self.page.requests.clone());

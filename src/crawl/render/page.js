@@ -20,6 +20,23 @@
     if (!/^https?:/.test(event.destination.url)) event.preventDefault();
   });
 
+  // Analytics post without CORS. A page cannot read such a response, so it misses nothing by an
+  // empty one, and crawlite has no refusal to report.
+  const fetch = window.fetch;
+  window.fetch = (resource, options) =>
+    options?.mode === "no-cors" && /^post$/i.test(options.method)
+      ? Promise.resolve(new Response())
+      : fetch(resource, options);
+
+  // A shared worker runs outside the tab, where crawlite sees none of its requests.
+  let hasSharedWorker = false;
+  window.SharedWorker &&= class SharedWorker extends window.SharedWorker {
+    constructor(...args) {
+      super(...args);
+      hasSharedWorker = true;
+    }
+  };
+
   const now = performance.now.bind(performance);
   // Whether it has changed or run a timer since crawlite last asked, and for how long it has not.
   let wasActive = true;
@@ -67,12 +84,18 @@
     return found;
   }
 
-  // Whether it has a link, an image or more words than "Loading…".
-  function hasContent(root) {
+  // Whether it has a link, an image or more than a few characters, such as "Loading…".
+  function hasContent(root, few = 20) {
     if (root.querySelector("a[href], img, iframe, input")) return true;
     const elements = root === document ? [document.body] : [...root.children];
-    return elements.some((it) => it?.localName !== "style" && it?.innerText?.trim().length > 20);
+    return elements.some((it) => it?.localName !== "style" && it?.innerText?.trim().length > few);
   }
+
+  // Whether it has scripts, and yet neither shows anything nor leads elsewhere.
+  const isBlank = () =>
+    document.scripts.length > 0 &&
+    !document.querySelector("frame, meta[http-equiv=refresh i]") &&
+    !roots().some((root) => hasContent(root, 0));
 
   const crawlite = {
     matches: (selector) => roots().some((root) => root.querySelector(selector)),
@@ -89,7 +112,7 @@
       if (Math.min(sinceRequest, quietFor) < quiet) return false;
       const last = now() + patience - sinceRequest;
       if (busyWorkers.size > 0 || [...timers.values()].some((due) => due < last)) return false;
-      return roots().some(hasContent);
+      return roots().some((root) => hasContent(root));
     },
 
     // The page as markup, or without it if that is longer than `limit`.
@@ -107,6 +130,8 @@
       return {
         base: document.baseURI,
         markup: markup.length > limit ? null : markup.toWellFormed(),
+        hasSharedWorker,
+        isBlank: isBlank(),
       };
     },
   };

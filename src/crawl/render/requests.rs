@@ -261,6 +261,11 @@ impl Requests {
         answer
     }
 
+    pub(super) fn is_excluded(&self, url: &Url) -> bool {
+        let name = self.source.name(urls::bare(url.clone()));
+        self.exclude.iter().any(|pattern| pattern.is_match(&name))
+    }
+
     /// The failure of a request for this address, under the crawl's name for it.
     pub(super) fn outage(&self, url: &str) -> Option<Outage> {
         let mut url = urls::bare(Url::parse(url).ok()?);

@@ -56,6 +56,7 @@ impl Tab {
             session.call("Emulation.setFocusEmulationEnabled", &json!({ "enabled": true })),
             session.call("Fetch.enable", &"{}"),
             session.call("Inspector.enable", &"{}"),
+            session.call("Log.enable", &"{}"),
             // Only its events are wanted, so it need not keep the bodies.
             session.call("Network.enable", &json!({ "maxTotalBufferSize": 0 })),
             session.call("Page.enable", &"{}"),

@@ -4,6 +4,7 @@
 
 mod failures;
 mod pages;
+mod requests;
 mod rules;
 
 use crate::support::Scratch;
