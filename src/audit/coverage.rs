@@ -199,11 +199,7 @@ impl<'a> Judge<'a> {
         let (address, options) = (Address::of(page), &self.facts.options);
         match Format::of_file_name(address.without_query()) {
             // A stylesheet that no page loads is no part of the site.
-            Some(Format::Css) => {
-                !self.has_lost_pages
-                    && !self.facts.site.traits.is_repository
-                    && self.facts.site.kind != SiteKind::Files
-            }
+            Some(Format::Css) => !self.has_lost_pages && !self.facts.site.traits.is_repository,
             Some(format) if address.file().is_some_and(|file| !file.starts_with('/')) => {
                 self.facts.site.kind == SiteKind::Folder
                     && self.facts.ending() == Some(Ending::Complete)

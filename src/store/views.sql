@@ -238,7 +238,9 @@ CROSS JOIN _urls AS link ON link.id = l.link
 CROSS JOIN _urls AS target ON target.id = l.target
 WHERE l.kind IN (3, 4, 5, 6, 9, 10) AND l.target <> l.page
   AND status = 200 AND content_type IN ('text/html', 'application/xhtml+xml') AND bytes IS NOT 0 AND error IS NULL
-  AND (l.kind <= 5 OR link.url REGEXP '(?i)[.](avif|css|gif|ico|jpe?g|m?js|png|svg|ttf|webp|woff2?)([?]|$)');
+  AND (l.kind <= 5 OR EXISTS (
+      SELECT 1 FROM json_each('["avif","css","gif","ico","jpeg","jpg","js","mjs","png","svg","ttf","webp","woff","woff2"]')
+      WHERE link.url || '?' LIKE '%.' || value || '?%'));
 
 -- The links to http: addresses from documents that do not have one themselves. In a folder, a link
 -- to the site's own http: form names a file, and only the way it is written tells.

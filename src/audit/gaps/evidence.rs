@@ -66,6 +66,7 @@ pub(super) fn no_sitemap(crawl: &Facts<'_>) -> Detected {
 pub(super) fn no_base_url(crawl: &Facts<'_>) -> Detected {
     let is_lacking = crawl.site.base_url.is_none()
         && crawl.site.is_of_files()
+        && !crawl.site.traits.is_repository
         && crawl.has("_Addresses WHERE Url GLOB 'http*://*'")?
         && foreign_canonicals(crawl)?.is_none();
     let text = "links to the site's own address were not told from those to other sites; give the \

@@ -12,13 +12,16 @@ use crate::page::Format;
 use crate::site::paths;
 use crate::untrusted;
 
+const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
+
 /// Whether a folder holds a project's sources, so that its HTML files are templates and fixtures.
 pub(in crate::crawl) fn is_repository(root: &Path) -> bool {
     let has = |name: &str| root.join(name).is_file();
-    // An app keeps the page that its bundler starts from beside its `package.json`.
-    let is_built = paths::INDEXES.into_iter().any(has) && !has("package.json");
     let is_in_git = || root.canonicalize().is_ok_and(|root| git_top(&root).is_some());
-    !is_built && (README_NAMES.into_iter().any(has) || (is_in_git() && !has(redirects::FILE_NAME)))
+    // An app keeps the page that its bundler starts from beside its manifest.
+    MANIFESTS.into_iter().any(has)
+        || (!paths::INDEXES.into_iter().any(has)
+            && (README_NAMES.into_iter().any(has) || (is_in_git() && !has(redirects::FILE_NAME))))
 }
 
 pub(in crate::crawl) fn is_markdown(path: impl AsRef<Path>) -> bool {

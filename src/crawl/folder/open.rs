@@ -107,7 +107,11 @@ pub(in crate::crawl) fn open_files(
     rules.retain(|rule| rule.problem.is_some());
     // The folder may be huge and is not surveyed. With its names unknown, every run parses anew.
     let naming_hash = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-    Ok(OpenSource { rules, ..folder.into_open_source(root, starts, naming_hash) })
+    let traits = SiteTraits {
+        is_repository: are_documents && options.base_url.is_none(),
+        ..SiteTraits::default()
+    };
+    Ok(OpenSource { rules, traits, ..folder.into_open_source(root, starts, naming_hash) })
 }
 
 fn kind_of(name: &str) -> Option<&'static str> {

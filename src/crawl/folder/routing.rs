@@ -52,14 +52,15 @@ impl Folder {
     /// The lines of `_redirects` that hosts skip, and an address that tries each rule without a
     /// wildcard. A rule that only some requests meet is tried by its target.
     pub(super) fn rules_to_try(&self) -> Vec<RuleLine> {
-        let tried = self.redirects.trials().map(|(line, trial)| {
-            let (address, fragment) = match trial {
-                Trial::Path(path) => {
-                    (self.file_for(&paths::encode(path), self.options.clean_urls), None)
-                }
-                Trial::Target(url) => {
+        let tried = self.redirects.trials().map(|Trial { line, path, target, needs_query }| {
+            let name = self.file_for(&paths::encode(path), self.options.clean_urls);
+            // If nothing else answers for the path, it is as broken as the target.
+            let is_missing = || !self.is_file(&name) && matches!(self.route(&name), Route::File);
+            let (address, fragment) = match target.filter(|_| needs_query || !is_missing()) {
+                Some(url) => {
                     (self.target_name(urls::bare(url.clone())), url.fragment().map(str::to_owned))
                 }
+                None => (name, None),
             };
             RuleLine { line, address, fragment, problem: None }
         });

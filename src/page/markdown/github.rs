@@ -23,19 +23,19 @@ static NOT_IN_SLUG: LazyLock<Regex> =
 
 /// Makes an anchor of each heading's text. A repeated one is numbered.
 pub(in crate::page) struct Slugs {
-    /// Whether a heading that has an id gets no slug, as in MDX. GitHub gives it both.
-    yields_to_ids: bool,
+    /// In MDX, a heading that has an id gets no slug. GitHub gives it both.
+    is_mdx: bool,
     repeats: HashMap<String, u32>,
 }
 
 impl Slugs {
-    pub(super) fn new(yields_to_ids: bool) -> Self {
-        Self { yields_to_ids, repeats: HashMap::new() }
+    pub(super) fn new(is_mdx: bool) -> Self {
+        Self { is_mdx, repeats: HashMap::new() }
     }
 
     /// The anchors of the next heading: its slug, and then any other spelling that is in use.
     pub(in crate::page) fn next(&mut self, heading: &str, has_id: bool) -> Vec<String> {
-        if has_id && self.yields_to_ids {
+        if has_id && self.is_mdx {
             return Vec::new();
         }
         let plain = slug(heading);
@@ -48,10 +48,18 @@ impl Slugs {
         self.repeats.insert(numbered.clone(), 0);
         // GitHub and the tools that write tables of contents differ on joiners, and on the white
         // space inside a heading's tags.
-        let trimmed = slug(heading.trim_ascii()) + &numbered[plain.len()..];
-        let is_padded = heading.contains('\n');
-        let mut spellings = vec![numbered.clone(), numbered.replace(JOINERS, "")];
-        spellings.extend(is_padded.then_some(trimmed));
+        let (number, mut spellings) = (&numbered[plain.len()..], vec![numbered.clone()]);
+        spellings.push(numbered.replace(JOINERS, ""));
+        if heading.contains('\n') {
+            spellings.push(slug(heading.trim_ascii()) + number);
+        }
+        // Most generators follow GitHub. Mintlify puts one hyphen for any punctuation but a slash.
+        if self.is_mdx {
+            let lower = heading.to_lowercase();
+            let words = lower.split(|sign: char| !sign.is_alphanumeric() && !"_/".contains(sign));
+            spellings
+                .push(words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-") + number);
+        }
         spellings.dedup();
         spellings
     }

@@ -41,7 +41,7 @@ fn the_head_lazy_images_and_svg_name_addresses() {
     let html = "<link rel=alternate href=a><link rel=next href=n><link rel=manifest href=m><link rel=dns-prefetch href=no>\
                 <link rel=preload as=style href=s><link rel=preload as=image imagesrcset='i1 1x, i2 2x'>\
                 <meta property=og:image content=og><meta name=twitter:image content=tw><meta property=og:url content=no>\
-                <img data-src=lazy data-srcset='{width}.png'><svg><use xlink:href='sprite#x'/><use href=#own /></svg><form action=no>";
+                <img data-src=lazy data-srcset='{width}.png'><svg><use xlink:href='sprite#x'/><use href=#own /><g id=own /></svg><form action=no>";
     let expected = "Alternate a,Alternate n,Asset m,ImportedStyle s,Image i1,Image i2,Image og,Image tw,Image lazy,Image sprite";
     assert_eq!(links(html).join(","), expected);
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{faulty_site, site};
 use crate::support::Scratch;
+use crate::support::server::{Server, links};
 
 const HOSTILE: &str = "<a href='::a,b%0A.html'>&lt;b&gt; | [x](y) {0} ##[error] 100%</a>";
 
@@ -105,4 +106,21 @@ fn a_workspace_may_lie_behind_a_symbolic_link() {
     command.current_dir(workspace.join("site")).env("GITHUB_WORKSPACE", &workspace);
     let printed = command.env_remove("GITHUB_STEP_SUMMARY").output().unwrap().stdout;
     assert!(printed.starts_with(b"::error file=site/index.html,"));
+}
+
+#[test]
+fn what_ci_services_would_refuse_or_hide_is_written_in_a_form_that_they_show() {
+    let server = Server::new(&[("/", &links(["/gone", "https://other.example/"]))]);
+    let printed = |format| Scratch::new().exits(1, &["check", &server.url, "-f", format]).stdout;
+    let log: Value = serde_json::from_str(&printed("sarif")).unwrap();
+    let location = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(
+        location["artifactLocation"]["uri"],
+        server.at("/")["http://".len()..].replace(':', "%3A")
+    );
+    let xml = printed("junit");
+    assert!(
+        xml.contains(r#"tests="3""#) && xml.contains("add --check-external</skipped>"),
+        "{xml}"
+    );
 }

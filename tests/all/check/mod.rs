@@ -2,6 +2,7 @@
 
 mod exceptions;
 mod formats;
+mod hosts;
 mod other_hosts;
 mod publishing;
 mod redirects_file;
@@ -30,7 +31,7 @@ fn faulty_site() -> Scratch {
 
 /// The targets of a `check`'s findings.
 #[track_caller]
-fn targets(scratch: &Scratch, args: &[&str]) -> Vec<String> {
+pub(crate) fn targets(scratch: &Scratch, args: &[&str]) -> Vec<String> {
     let run = scratch.run_with_input(&[&["check"], args, &["-f", "jsonl"]].concat(), "");
     assert!(run.code < 2, "{args:?}: {}", run.stderr);
     let target = |line| {

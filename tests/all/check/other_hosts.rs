@@ -84,7 +84,8 @@ fn good_answers_of_other_hosts_are_reused_until_they_are_too_old() {
     other.set("/moved", Reply::redirect("/good"));
     other.set("/astray", Reply::redirect("/gone"));
     let paths = ["/good", "/moved", "/spec#one", "/astray"].map(|path| other.at(path));
-    let own = Server::new(&[("/", &(links(paths) + "<img src=a.png>")), ("/a.png", "")]);
+    let own = Server::new(&[("/", &(links(paths) + "<img src=a.png>"))]);
+    own.set("/a.png", Reply::file("image/png", ""));
     let scratch = Scratch::new();
     let flags = [&own.url, "--db", "web.db", "--check-external-anchors", "--recheck-after", "1d"];
     let asked = || ["/good", "/moved", "/spec", "/astray"].map(|path| other.asked(path).len());

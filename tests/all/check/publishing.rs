@@ -71,8 +71,9 @@ fn broken_links_that_a_flag_would_mend_name_it() {
     assert_eq!(hint(["/a", "/b"], "").unwrap(), "--clean-urls");
     assert_eq!(hint(["/v/2/a.html", "/v/2/"], "").unwrap(), "--base-url https://example.org/v/2/");
     let canonical = "<link rel=canonical href=https://acme.example/docs/>";
+    assert_eq!(hint(["/docs/a", "/docs/b"], canonical).unwrap(), "--clean-urls");
     assert_eq!(
-        hint(["/docs/a", "/docs/b"], canonical).unwrap(),
+        hint(["/docs/a", "/docs/b"], &canonical.replace("/docs/", "/docs")).unwrap(),
         "--base-url https://acme.example/docs/ --clean-urls"
     );
     assert_eq!(hint(["/a", "/c"], ""), None);
@@ -82,4 +83,11 @@ fn broken_links_that_a_flag_would_mend_name_it() {
         "--base-url https://example.org/v/ --clean-urls"
     );
     assert_eq!(hint(["old/a.html", "old/b.html"], ""), None);
+}
+
+#[test]
+fn the_hint_for_clean_urls_says_which_links_would_still_fail_on_github_pages() {
+    let scratch = site(&[("index.html", &links(["/a", "/b/"])), ("a.html", "a"), ("b.html", "b")]);
+    let said = scratch.exits(1, &["check", "site"]).stderr;
+    assert!(said.contains("GitHub Pages gives a 404 for the 1 with a final slash"), "{said}");
 }

@@ -143,7 +143,7 @@ fn the_start_page_is_where_the_root_leads() {
 }
 
 #[test]
-fn the_file_is_read_however_it_was_saved_and_a_mistake_changes_nothing() {
+fn the_file_is_read_however_it_was_saved_and_another_kind_of_file_changes_nothing() {
     let scratch = site(&[("index.html", &links(["/a", "/b"]))]);
     let text = "\u{feff}/a\t/ \r\n\r\n  /b\u{a0}/  301\r\n";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -152,8 +152,41 @@ fn the_file_is_read_however_it_was_saved_and_a_mistake_changes_nothing() {
         scratch.ok(&["check", "site", "--db", "web.db"]);
     }
     let stored = scratch.snapshot("web.db");
-    scratch.write("site/_redirects", "/a /\n/b\n");
+    scratch.write("site/_redirects", "/a /\n".to_owned() + &"junk\n".repeat(1001));
     let error = scratch.error(&["crawl"]);
-    assert!(error.contains("_redirects:2: '/b' has no target; a rule is like"), "{error}");
+    assert!(error.contains("_redirects: over 1,000 lines are no rules, from line 2 on"), "{error}");
     assert_eq!(scratch.snapshot("web.db"), stored);
+}
+
+#[test]
+fn every_rule_without_a_wildcard_is_tried_and_a_malformed_line_costs_only_itself() {
+    let rules = "/fine /about\n/old /gone\n/x y.html\n/linked /lost\n/dropped / 410\n/via /dropped\n\
+                 /blog/ /blog 301!\n/index.html / 301!\n/part /about#nope\n/ /de/ 302! Language=de\n/any/* /unseen";
+    let scratch = site(&[
+        ("index.html", &links(["/linked/"])),
+        ("about.html", "a"),
+        ("blog/index.html", "b"),
+        ("_redirects", rules),
+    ]);
+    let run = scratch.exits(1, &["check", "site", "--db", "web.db"]);
+    let links: Vec<&str> =
+        run.stdout.lines().filter_map(|line| line.trim().strip_prefix("from ")).collect();
+    let expected = [
+        "_redirects:3",
+        "_redirects:7",
+        "_redirects:10",
+        "_redirects:2 via old",
+        "index.html:1:1 -> /linked/ via linked/index.html",
+        "_redirects:9",
+    ];
+    assert_eq!(links, expected, "{}", run.stdout);
+    assert!(run.stdout.contains("/x: hosts skip this line: the target 'y.html'"), "{}", run.stdout);
+    let annotations = scratch.exits(1, &["check", "-f", "github"]).stdout;
+    assert!(annotations.contains("file=site/_redirects,line=3"), "{annotations}");
+
+    let update =
+        || scratch.ok(&["check", "site", "--baseline", "known", "--update-baseline"]).stderr;
+    assert!(update().contains("6 added"));
+    scratch.write("site/_redirects", "/linked /lost");
+    assert!(update().contains("0 added, 5 removed"));
 }

@@ -81,7 +81,7 @@ fn a_mistake_in_the_file_gets_its_line_and_a_remedy() {
             "[crawl]\nexclude = [\n'a',\n'*.pdf']",
             ":4: exclude: '*.pdf' is not a regular expression",
         ),
-        ("[crawl]\nbase-url = 'example.org'", ":2: --base-url: give the folder's whole address"),
+        ("[crawl]\nbase-url = 'example.org'", ":2: --base-url: give the whole published address"),
         ("[crawl]\nbase-url = https://example.org", ":2: "),
         ("[search]\nrank = 'nice'", ":2: rank cannot be 'nice': write one of freq"),
         (

@@ -345,8 +345,8 @@ fn a_listing_passes_through_two_linked_folders_at_most() {
         checkout.link(&format!("site/d{level}/{name}"), &format!("../d{}", level + 1));
     }
     let said = checkout.check(1, &["site", "--read", "markdown", "--source-dir", "site"]).stderr;
-    // The start page, and both documents under their own name, two more, and four more.
-    assert!(said.contains("Read 15 pages") && said.contains("`skipped`"), "{said}");
+    // The start page, and the Markdown once, and the HTML under its own name, two more, and four more.
+    assert!(said.contains("Read 9 pages") && said.contains("`skipped`"), "{said}");
 }
 
 #[test]

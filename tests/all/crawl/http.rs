@@ -158,7 +158,7 @@ fn an_asset_is_checked_and_becomes_a_page_only_if_linked() {
     let scratch = crawl(&server, "/", &[]);
     assert_eq!(
         (scratch.words(), server.local(broken(&scratch))),
-        ("y".into(), vec!["/gone.png".into()])
+        ("y".into(), vec!["/gone.png".into(), "/y".into()])
     );
 }
 

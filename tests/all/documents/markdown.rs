@@ -74,12 +74,9 @@ fn a_folder_of_a_repository_may_link_to_the_rest_of_it() {
     for (name, text) in files {
         scratch.write(&format!("repo/{name}"), text);
     }
-    for (source, db) in [("repo/docs", "web.db"), ("repo/docs/a.md", "file.db")] {
-        scratch.ok(&["crawl", source, "--read", "markdown", "--db", db]);
-        assert_eq!(scratch.sql_in(db, "SELECT Url FROM Pages ORDER BY 1"), ["a.md", "b.md"]);
-        let broken = scratch.sql_in(db, "SELECT Url FROM Resources WHERE Broken ORDER BY 1");
-        assert_eq!(broken, ["../b.md", "my pic.png"]);
-    }
+    scratch.ok(&["crawl", "repo/docs", "--read", "markdown"]);
+    assert_eq!(scratch.pages(), ["a.md", "b.md"]);
+    assert_eq!(broken(&scratch), ["../b.md", "my pic.png"]);
     assert_eq!(broken_anchors(&scratch), ["nope"]);
     assert_eq!(scratch.sql("SELECT Href FROM LinkDetails WHERE Kind = 'image'"), ["my pic.png"]);
 }
@@ -109,7 +106,6 @@ fn markdown_is_a_page_only_when_asked_for() {
     let scratch = Scratch::new();
     scratch.write("site/README.md", "walrus");
     assert!(scratch.error(&["crawl", "site"]).contains("--read markdown"));
-    assert!(scratch.error(&["crawl", "site/README.md"]).contains("--read markdown"));
     scratch.crawl_folder(&[("index.html", &links(["README.md"]))], &[]);
     assert_eq!(scratch.pages(), ["index.html"]);
     scratch.ok(&["crawl", "--read", "markdown"]);

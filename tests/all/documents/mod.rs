@@ -1,7 +1,9 @@
 //! Markdown and PDF files as pages.
 
 mod markdown;
+mod mdx;
 mod pdf;
+mod repositories;
 
 use crate::support::Scratch;
 

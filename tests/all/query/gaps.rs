@@ -56,7 +56,7 @@ fn canonicals_and_a_sitemap_ask_for_the_exact_base_url() {
     let page = |path| format!("<link rel=canonical href='https://example.org/docs/{path}'>text");
     let files =
         [("index.html", &*page("")), ("ü/index.html", &page("%C3%BC/")), ("sitemap.xml", "")];
-    scratch.crawl_folder(&files, &[]);
+    scratch.crawl_folder(&files, &["--base-url", "none"]);
     let said = gaps(&scratch, &["check"]);
     assert!(said.contains("add --base-url https://example.org/docs/\n"), "{said}");
     assert!(said.contains("sitemap.xml was not read"), "{said}");

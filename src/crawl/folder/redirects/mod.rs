@@ -98,9 +98,9 @@ impl Redirects {
         self.rules.is_empty()
     }
 
-    /// How to try each rule that has no wildcard, with its line.
-    pub(super) fn trials(&self) -> impl Iterator<Item = (u32, Trial<'_>)> {
-        self.rules.iter().filter_map(|rule| Some((rule.line, rule.trial()?)))
+    /// How to try each rule that has no wildcard.
+    pub(super) fn trials(&self) -> impl Iterator<Item = Trial<'_>> {
+        self.rules.iter().filter_map(Rule::trial)
     }
 
     /// What the rules say of a request, in the file's order.

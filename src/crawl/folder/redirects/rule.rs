@@ -31,10 +31,13 @@ pub(super) struct Rule {
 }
 
 /// What to request to see whether a rule works.
-pub(in crate::crawl::folder) enum Trial<'a> {
-    /// Its decoded path below the folder.
-    Path(&'a str),
-    Target(Url),
+pub(in crate::crawl::folder) struct Trial<'a> {
+    pub(in crate::crawl::folder) line: u32,
+    /// Decoded, and below the folder.
+    pub(in crate::crawl::folder) path: &'a str,
+    /// Its target, if it holds only for some visitors or queries.
+    pub(in crate::crawl::folder) target: Option<Url>,
+    pub(in crate::crawl::folder) needs_query: bool,
 }
 
 impl Rule {
@@ -100,11 +103,15 @@ impl Rule {
     /// `None` if it has a wildcard, or if its status is an error, which is meant.
     pub(super) fn trial(&self) -> Option<Trial<'_>> {
         let path = self.from.exact_path().filter(|_| self.status < 400)?;
-        if !self.is_conditional && !self.needs_query() {
-            return Some(Trial::Path(path));
-        }
-        let to = self.to.as_deref().filter(|to| has_one_path(to))?;
-        Url::parse(to).ok().map(Trial::Target)
+        let target =
+            self.to.as_deref().filter(|to| has_one_path(to)).and_then(|to| Url::parse(to).ok());
+        let is_for_some = self.is_conditional || self.needs_query();
+        (!is_for_some || target.is_some()).then(|| Trial {
+            line: self.line,
+            path,
+            target: target.filter(|_| is_for_some),
+            needs_query: self.needs_query(),
+        })
     }
 
     /// What every request that it is for has.

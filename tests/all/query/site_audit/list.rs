@@ -154,3 +154,43 @@ fn only_a_typed_base_url_gets_the_headers_and_a_password_stays_with_its_line() {
     let bytes = std::fs::read(scratch.dir().join("web.db")).unwrap();
     assert!(!String::from_utf8_lossy(&bytes).contains("secret"));
 }
+
+#[test]
+fn a_page_that_only_forwards_is_a_redirect_and_a_temporary_one_if_it_waits() {
+    let stub = |delay, to| format!("<meta http-equiv=refresh content='{delay}; url={to}'>");
+    let server = Server::new(&[
+        ("/now", &stub(0, "/new#part")),
+        ("/later", &stub(3, "/new")),
+        ("/ping", &stub(0, "/pong")),
+        ("/pong", &stub(0, "/ping")),
+        ("/new", "<p id=part>"),
+    ]);
+    let scratch = Scratch::new();
+    scratch.write("old.csv", "/now,/new#part\n/later,/new\n/ping,/new");
+    scratch.ok(&["crawl", "--list", "old.csv", "--base-url", &server.url]);
+    let rows = listed(&scratch, &server);
+    assert_eq!(
+        rows[..2],
+        ["/now|200|1|/new|200|1|/new#part|", "/later|200|1|/new|200|1|/new|temporary redirect"]
+    );
+    assert!(rows[2].ends_with("|broken"), "{rows:?}");
+}
+
+#[test]
+fn a_410_may_be_what_is_expected() {
+    let server = Server::new(&[("/here", "a")]);
+    server.set("/gone", Reply::status(410));
+    let scratch = Scratch::new();
+    for (list, problems) in [
+        ("/gone,410\n/here,410\n/lost,410", ",not gone,broken"),
+        ("Old,New\n/gone,410 Gone\n/here,/here", ","),
+        ("Old,Code,New\n/gone,410,\n/here,301,/here", ","),
+        ("Page,Clicks\n/gone,410\n/here,410", "broken,"),
+    ] {
+        scratch.write("old.csv", list);
+        scratch.ok(&["crawl", "--list", "old.csv", "--base-url", &server.url]);
+        let rows = listed(&scratch, &server);
+        let found: Vec<&str> = rows.iter().filter_map(|row| row.rsplit('|').next()).collect();
+        assert_eq!(found.join(","), problems, "{list}");
+    }
+}

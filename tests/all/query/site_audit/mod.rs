@@ -5,4 +5,5 @@ mod exports;
 mod finding_changes;
 mod list;
 mod pages;
+mod search_engines;
 mod texts;

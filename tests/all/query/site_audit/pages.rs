@@ -103,26 +103,6 @@ fn a_canonical_must_lead_straight_to_an_indexable_page() {
 }
 
 #[test]
-fn hreflang_needs_a_real_code_a_target_and_a_link_back() {
-    let alternate =
-        |code: &str, to: &str| format!("<link rel=alternate hreflang='{code}' href={to}>");
-    let codes = "x-default EN-gb cs zu zh-Hant zh-Hans-CN es-419 fil en-UK en_GB jp eng gb de-";
-    let codes: String = codes.split(' ').map(|code| alternate(code, "codes.html")).collect();
-    let files = [
-        ("codes.html", &*codes),
-        ("de.html", &alternate("en", "en.html")),
-        ("en.html", &(alternate("de", "de.html") + &alternate("fr", "fr.html"))),
-        ("it.html", &(alternate("de", "de.html") + &alternate("es", "https://elsewhere.example/"))),
-        ("copy.html", &(alternate("de", "de.html") + "<link rel=canonical href=en.html>")),
-    ];
-    let invalid = ["de-", "en-UK", "en_GB", "eng", "gb", "jp"]
-        .map(|it| format!("codes.html|invalid code|{it}"));
-    let found = report("hreflang-problems", &files, &[]);
-    assert_eq!(found[..6], invalid);
-    assert_eq!(found[6..], ["en.html|broken target|fr.html", "it.html|no link back|de.html"]);
-}
-
-#[test]
 fn each_item_of_json_ld_needs_a_type() {
     let block = |json: &str| format!("<script type=application/ld+json>{json}</script>");
     let good = [
@@ -184,7 +164,7 @@ fn an_http_link_counts_after_another_to_the_same_page_and_needs_the_base_url() {
 
 #[test]
 fn titles_and_duplicates_leave_out_what_is_not_indexable() {
-    let copy = "<title>Tea</title>Green<link rel=canonical href=tea.html>";
+    let copy = "<title>Tea</title><link rel=canonical href=tea.html>Green";
     let files = [("tea.html", "<title>Tea</title>Green"), ("a.html", copy), ("b.html", NOINDEX)];
     for audit in ["title-problems", "duplicates"] {
         assert_eq!(report(audit, &files, &[]), [""; 0], "{audit}");
@@ -247,7 +227,11 @@ fn check_shows_both_faults_of_an_image_and_its_page_once() {
 
 #[test]
 fn a_translation_that_was_not_read_is_not_passed_in_silence() {
-    let server = Server::new(&[("/", "<link rel=alternate hreflang=de href=/de>"), ("/de", "Tee")]);
+    let server = Server::new(&[("/de", "Tee")]);
+    server.set(
+        "/",
+        Reply::html(format!("<link rel=alternate hreflang=de href={}>", server.at("/de"))),
+    );
     let run = Scratch::new().ok(&["check", &server.url, "hreflang-problems"]);
     assert!(run.stderr.contains("hreflang links name 1 page that the crawl did not read"));
 }
