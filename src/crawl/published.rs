@@ -1,10 +1,14 @@
 //! Relates a folder or a preview server to the address at which its site is published.
 
-use url::{Position, Url};
+use url::{Host, Position, Url};
 
+use super::http::is_private;
 use crate::page::{self, Document, Headers, NameCache, Namer, Page, Selectors};
 use crate::site::scope::{HostKey, Prefix};
 use crate::site::{Preview, paths, urls};
+
+/// How many of the pages that a home page links to are read for a second opinion.
+const MAX_PAGES_ASKED: usize = 5;
 
 /// An HTML page whose links are whole addresses.
 pub(super) fn read_page(url: &Url, bytes: &[u8], content_type: &str) -> Option<Page> {
@@ -13,26 +17,49 @@ pub(super) fn read_page(url: &Url, bytes: &[u8], content_type: &str) -> Option<P
     page::parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()
 }
 
-/// Where a folder is published, by the canonical of its index page. `index_of` reads the index page
-/// of a subfolder, or of the root for "".
-pub(super) fn of_folder(index_of: impl Fn(&str) -> Option<Page>) -> Option<Url> {
+/// Where a folder is published, by the canonical of its index page. `page_at` reads the page for a
+/// decoded path below the folder.
+pub(super) fn of_folder(page_at: impl Fn(&str) -> Option<Page>) -> Option<Url> {
     let named_folder = |page: &Page| {
         let canonical = paths::visitor_path(page.canonical.as_deref()?, false);
         urls::folder(canonical).filter(|_| canonical.ends_with('/'))
     };
-    let home = index_of("")?;
-    let folder = named_folder(&home)?;
+    let home = page_at("")?;
+    // A development server's address is a mistake in the build, which `suspect-links` reports.
+    let folder = named_folder(&home).filter(|folder| !is_local(folder))?;
     // The home page may stand for a subfolder, such as that of a language or of the latest version.
     let path = folder.path();
-    let above =
-        path.match_indices('/').map(|(slash, _)| path.split_at(slash + 1)).find(|(_, rest)| {
-            !rest.is_empty()
-                && index_of(&paths::decode(rest))
-                    .is_some_and(|page| named_folder(&page).is_none_or(|named| named == folder))
-        });
-    match above {
-        Some((above, _)) => folder.join(above).ok(),
-        None => (!home.forwards).then_some(folder),
+    let mut splits = path.match_indices('/').map(|(slash, _)| path.split_at(slash + 1));
+    let is_home = |page: Page| named_folder(&page).is_none_or(|named| named == folder);
+    if let Some((above, _)) = splits
+        .find(|(_, rest)| !rest.is_empty() && page_at(&paths::decode(rest)).is_some_and(is_home))
+    {
+        return folder.join(above).ok();
+    }
+    // Or it has an address of its own, such as `/home/`, and the pages that it links to are at the top.
+    let is_at_top = |path: &str| {
+        let canonical = page_at(&paths::requested_name(path)).and_then(|page| page.canonical);
+        let own = folder.join(path).ok().zip(canonical);
+        own.is_some_and(|(url, canonical)| {
+            paths::stem(url.as_str(), true) == paths::stem(&canonical, true)
+        })
+    };
+    let from_root =
+        home.links.iter().filter(|link| link.kind.is_hyperlink()).map(|link| link.href.as_str());
+    let mut outside = from_root
+        .filter(|href| href.starts_with('/') && !href.starts_with(path))
+        .take(MAX_PAGES_ASKED);
+    match outside.any(is_at_top) {
+        true => folder.join("/").ok(),
+        false => (!home.forwards).then_some(folder),
+    }
+}
+
+fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => is_private(address.into()),
+        Some(Host::Ipv6(address)) => is_private(address.into()),
+        _ => url.host_str().is_some_and(|name| name.rsplit('.').next() == Some("localhost")),
     }
 }
 

@@ -69,7 +69,8 @@ fn drop_site_settings(sources: &[String], flags: &mut Flags, global: &Global) {
     let settings = &global.settings;
     // A file with no sources of its own that asks for Markdown is meant for any folder.
     let is_for_a_site = settings.is_typed("read") || !settings.sources.is_empty();
-    if !are_documents(sources, is_for_a_site && flags.read.contains(&DocumentKind::Markdown)) {
+    let reads_markdown = is_for_a_site && flags.read.contains(&DocumentKind::Markdown);
+    if !are_documents(sources, reads_markdown) && !settings.names_sources_inside(sources) {
         return;
     }
     let mut dropped = Vec::new();
@@ -87,7 +88,7 @@ fn drop_site_settings(sources: &[String], flags: &mut Flags, global: &Global) {
     }
     if !dropped.is_empty() {
         global.note(format_args!(
-            "Not used, since these sources are no built site: {}",
+            "Not used, since these sources are not the built site: {}",
             dropped.join(", ")
         ));
     }

@@ -42,13 +42,16 @@ pub(super) struct Settings {
 impl Settings {
     /// Whether these typed sources are the file's own.
     pub(super) fn names_sources(&self, typed: &[String]) -> bool {
-        let real = |sources: &[String]| -> BTreeSet<PathBuf> {
-            sources
-                .iter()
-                .map(|source| Path::new(source).canonicalize().unwrap_or(source.into()))
-                .collect()
+        real_paths(typed) == real_paths(&self.sources)
+    }
+
+    /// Whether one of the file's sources lies below a typed one.
+    pub(super) fn names_sources_inside(&self, typed: &[String]) -> bool {
+        let typed = real_paths(typed);
+        let is_inside = |own: &PathBuf| {
+            own.ancestors().skip(1).any(|above| above.is_dir() && typed.contains(above))
         };
-        real(typed) == real(&self.sources)
+        real_paths(&self.sources).iter().any(is_inside)
     }
 
     /// Whether the file names sources, and others were typed.
@@ -130,6 +133,11 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
         }
     }
     Ok((parser.get_matches_from(words), settings))
+}
+
+/// A source that is no path stays as it is.
+fn real_paths(sources: &[String]) -> BTreeSet<PathBuf> {
+    sources.iter().map(|source| Path::new(source).canonicalize().unwrap_or(source.into())).collect()
 }
 
 fn file_to_read(typed: &ArgMatches) -> Option<PathBuf> {

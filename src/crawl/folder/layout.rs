@@ -12,14 +12,16 @@ use crate::page::Format;
 use crate::site::paths;
 use crate::untrusted;
 
-const MANIFESTS: [&str; 4] = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
+/// The files that a project has at its top, and a built site does not.
+const MANIFESTS: &str =
+    "package.json pyproject.toml Cargo.toml go.mod Gemfile composer.json _config.yml";
 
 /// Whether a folder holds a project's sources, so that its HTML files are templates and fixtures.
 pub(in crate::crawl) fn is_repository(root: &Path) -> bool {
     let has = |name: &str| root.join(name).is_file();
     let is_in_git = || root.canonicalize().is_ok_and(|root| git_top(&root).is_some());
-    // An app keeps the page that its bundler starts from beside its manifest.
-    MANIFESTS.into_iter().any(has)
+    // An `index.html` beside a manifest is a bundler's or a generator's source.
+    MANIFESTS.split(' ').any(has)
         || (!paths::INDEXES.into_iter().any(has)
             && (README_NAMES.into_iter().any(has) || (is_in_git() && !has(redirects::FILE_NAME))))
 }
@@ -42,11 +44,11 @@ pub(in crate::crawl) fn root_of<'a>(files: &'a [PathBuf], options: &CrawlOptions
 pub(in crate::crawl) fn published_address(root: &Path, options: &CrawlOptions) -> Option<Url> {
     let (files, unpublished) =
         (Files::new(root, options.follow_symlinks), Url::parse(UNPUBLISHED).ok()?);
-    let index_of = |folder: &str| {
-        let name = paths::find_file(folder, false, |name| files.is_file(name))?;
+    let page_at = |path: &str| {
+        let name = paths::find_file(path, true, |name| files.is_file(name))?;
         let Lookup::Found(path) = files.file(&name).ok()? else { return None };
         let bytes = untrusted::read_file(&path, options.max_body).ok()?;
         published::read_page(&paths::below(&unpublished, &name), &bytes, Format::Html.media_type())
     };
-    published::of_folder(index_of).filter(|url| url.host() != unpublished.host())
+    published::of_folder(page_at).filter(|url| url.host() != unpublished.host())
 }

@@ -68,14 +68,24 @@ impl Repository {
         // A site's root is more often the crawled folder than the repository's top.
         let in_folder = self.path_from_top(path).filter(|_| relative.is_none());
         let mut candidates = in_folder.iter().map(String::as_str).chain([path]);
-        let names_file =
-            mime_guess::from_path(path).first_raw().is_some_and(|it| it != "text/html");
+        let names_file = !path.ends_with('/')
+            && (is_markdown(path)
+                || mime_guess::from_path(path).first_raw().is_some_and(|it| it != "text/html"));
         // Bundlers resolve `@site/` and `~/` by their own settings.
         let has_alias = path.split('/').any(|segment| segment.starts_with(['@', '~']));
-        let must_be_file = relative.is_some() && (names_file || is_markdown(path)) && !has_alias;
-        match candidates.find_map(|path| self.target(path, true)) {
+        let must_be_file = relative.is_some() && names_file && !has_alias;
+        // A site's `/` or `/examples` is not the README that the repository has there.
+        let may_be_meant = |target: &String| {
+            let is_readme = README_NAMES.iter().any(|name| target.ends_with(name));
+            relative.is_some()
+                || (names_file && target.ends_with(path))
+                || (is_markdown(target) && !is_readme)
+        };
+        match candidates.find_map(|path| self.target(path, true).filter(may_be_meant)) {
             Some(target) => self.name_of(target),
-            None if must_be_file || self.clean_urls => self.name_of(path.to_owned()),
+            None if must_be_file || (self.clean_urls && self.target(path, true).is_none()) => {
+                self.name_of(path.to_owned())
+            }
             None => format!("/{path}"),
         }
     }

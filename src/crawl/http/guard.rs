@@ -16,7 +16,7 @@ pub(super) struct PrivateAddress;
 pub(super) struct UnknownHost(String);
 
 /// Whether an address is anything but a public host's.
-pub(super) fn is_private(address: IpAddr) -> bool {
+pub(in crate::crawl) fn is_private(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(v4) => {
             let is_special = matches!(

@@ -20,5 +20,6 @@ mod transport;
 
 pub(super) use access::Access;
 pub(super) use client::Client;
+pub(super) use guard::is_private;
 pub(super) use policy::VisitCookies;
 pub(super) use site::open;

@@ -72,6 +72,9 @@ impl Addresses {
             }
             elements!("frame" "iframe") => tag.attribute("src", Kind::Frame)?,
             elements!("script") if element.is_foreign => tag.add(element.href(), Kind::Script)?,
+            elements!("script") if element.get("type").is_some_and(is_template_type) => {
+                tag.attribute("src", Kind::Asset)?;
+            }
             elements!("script") => tag.attribute("src", Kind::Script)?,
             elements!("object") => tag.attribute("data", Kind::Media)?,
             elements!("audio" "embed" "track" "video") => {
@@ -178,6 +181,11 @@ impl Addresses {
         let mut tag = Tag { element, references: &mut self.references, budget };
         tag.other_images(lacks_alt && number.is_none())
     }
+}
+
+/// Whether a script's `type` says that it is markup for a library to load, such as `text/x-template`.
+fn is_template_type(kind: &str) -> bool {
+    ["html", "template", "tmpl"].iter().any(|word| kind.contains(word))
 }
 
 /// One start tag whose addresses are being added.

@@ -48,7 +48,9 @@ impl Head {
         if lists(rel, "canonical") {
             self.flaws.extend(misplaced(FlawKind::CanonicalOutsideHead));
         }
-        if let Some(code) = link.get("hreflang").filter(|_| lists(rel, "alternate")) {
+        // A feed may give its language too.
+        let is_page = link.get("type").is_none_or(|kind| kind.contains("html"));
+        if let Some(code) = link.get("hreflang").filter(|_| is_page && lists(rel, "alternate")) {
             self.flaws.extend(misplaced(FlawKind::HreflangOutsideHead));
             self.add_translation(code, href, offset);
         }

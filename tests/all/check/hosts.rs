@@ -123,3 +123,26 @@ fn a_page_that_only_forwards_is_a_redirect() {
     let rows = ["a.html|b.html|c.html|1", "z.html|a.html|c.html|2", "z.html|moved|c.html|2"];
     assert_eq!(scratch.rows(&["report", "redirects"]), rows);
 }
+
+#[test]
+fn a_canonical_is_not_believed_against_other_pages_or_on_a_development_server() {
+    let scratch = site(&[
+        ("index.html", &(canonical("https://example.org/home/") + &links(["/a.html", "/gone"]))),
+        ("a.html", &canonical("https://example.org/a.html")),
+    ]);
+    assert_eq!(targets(&scratch, &["site"]), ["gone", "home/index.html"]);
+    scratch.write("site/index.html", canonical("http://localhost:4321/"));
+    assert_eq!(targets(&scratch, &["site", "suspect-links"]), ["http://localhost:4321/"]);
+}
+
+#[test]
+fn a_page_about_404s_a_template_and_a_feed_are_taken_for_what_they_are() {
+    let home = "<link rel=alternate type=application/rss+xml hreflang=en href=feed.xml>\
+                <script type=text/x-template src=status/404.html></script>";
+    let scratch =
+        site(&[("index.html", home), ("feed.xml", ""), ("status/404.html", &links(["/404/"]))]);
+    assert_eq!(
+        targets(&scratch, &["site", "broken-links", "hreflang-problems"]),
+        ["404/index.html"]
+    );
+}

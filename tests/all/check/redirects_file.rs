@@ -180,7 +180,7 @@ fn every_rule_without_a_wildcard_is_tried_and_a_malformed_line_costs_only_itself
         "_redirects:9",
     ];
     assert_eq!(links, expected, "{}", run.stdout);
-    assert!(run.stdout.contains("/x: hosts skip this line: the target 'y.html'"), "{}", run.stdout);
+    assert!(run.stdout.contains("/x: not a valid rule: the target 'y.html'"), "{}", run.stdout);
     let annotations = scratch.exits(1, &["check", "-f", "github"]).stdout;
     assert!(annotations.contains("file=site/_redirects,line=3"), "{annotations}");
 

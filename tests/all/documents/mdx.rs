@@ -71,3 +71,14 @@ fn a_malformed_file_is_named_with_its_place_and_read_as_far_as_can_be() {
         assert!(stderr.contains(said), "{text}: {stderr}");
     }
 }
+
+#[test]
+fn what_only_looks_like_code_or_like_a_link_is_told_apart() {
+    let page = "export const r = /[({]/;\n\nexport const all = [\n\n'[no](a.md)']\n\n\
+                <A b={<code>`</code>} /> [1](1.md) <A b={<code>`</code>} />\n\n>     [2](2.md)\n\n\
+                [3][r] <Video src=\"./4.mp4\" /> <Email to=\"a@b.com\" /> [no](./node.js/) [no](/#features)\n\n[r]: <./3 a.md>";
+    let scratch = read(&[("a.mdx", page), ("README.md", "")]);
+    assert_eq!(broken(&scratch), ["1.md", "2.md", "3 a.md", "4.mp4"]);
+    assert_eq!(broken_anchors(&scratch), [""; 0]);
+    assert!(!scratch.exits(1, &["check"]).stderr.contains("malformed"));
+}

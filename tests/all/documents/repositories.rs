@@ -132,7 +132,11 @@ fn a_sites_settings_hold_for_neither_the_readme_nor_its_baseline() {
         let known = update(&["public"]);
         assert!(known.ends_with("broken-links\tgone\tindex.html\n"), "{known}");
         assert_eq!([update(&ALL), update(&["README.md"])], [&*known; 2]);
-        scratch.write("other/index.html", "");
-        assert_eq!(update(&["other"]) == known, !sources.is_empty());
+        if !sources.is_empty() {
+            scratch.write("index.html", "");
+            assert_eq!(update(&ALL), known);
+            scratch.write("other/index.html", "");
+            assert!(update(&["other"]).contains("gone\tindex.html"));
+        }
     }
 }

@@ -69,7 +69,7 @@ impl Redirects {
                 Err(problem) => {
                     let address =
                         rule::shown(written.split_whitespace().next().unwrap_or_default());
-                    let problem = Some(format!("hosts skip this line: {problem}"));
+                    let problem = Some(format!("not a valid rule: {problem}"));
                     malformed.push(RuleLine { line, address, fragment: None, problem });
                 }
             }

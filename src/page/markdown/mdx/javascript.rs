@@ -9,7 +9,7 @@ pub(super) fn braces_length(text: &str) -> Option<usize> {
 /// line outside all brackets.
 pub(super) fn statements_length(text: &str) -> Option<usize> {
     let is_blank_line = |line: &[u8]| line.trim_ascii().is_empty();
-    length_until(text, b"{(", b"})", |rest| match rest.split_first() {
+    length_until(text, b"{([", b"})]", |rest| match rest.split_first() {
         Some((b'\n', after)) => {
             after.split(|&byte| byte == b'\n').next().is_some_and(is_blank_line)
         }
@@ -35,6 +35,10 @@ fn length_until(
             [b'/', b'/', rest @ ..] if !follows_word => {
                 memchr::memchr(b'\n', rest).unwrap_or(rest.len()) + 2
             }
+            [b'`', b'<', b'/', ..] if bytes[..at].ends_with(b">") => 1,
+            pattern @ [b'/', ..] if bytes[..at].ends_with(b"= ") || bytes[..at].ends_with(b"(") => {
+                string_length(pattern).unwrap_or(1)
+            }
             string @ [b'`', ..] => string_length(string)?,
             [b'\'', ..] if follows_word && bytes[at - 1] != b':' => 1,
             string @ [b'"' | b'\'', ..] => string_length(string).unwrap_or(1),
@@ -49,7 +53,8 @@ fn length_until(
     Some(at)
 }
 
-/// Only a template, in backticks, can have several lines.
+/// A string or a regular expression ends at the sign that it begins with. Only a template,
+/// in backticks, can have several lines.
 fn string_length(text: &[u8]) -> Option<usize> {
     let (quote, mut at) = (text[0], 1);
     loop {

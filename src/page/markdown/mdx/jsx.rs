@@ -51,7 +51,8 @@ impl<'a> Tag<'a> {
         }
     }
 
-    /// The tag on one line. A component is an `a`, which is a link if it has an `href` or a `to`.
+    /// The tag on one line. A component is an `a`, which is a link if it has an `href`, or an address
+    /// in `to` or `src`.
     /// Only `Link` keeps its content inside, since others may hold whole blocks.
     pub(super) fn as_html(&self) -> String {
         let is_element = self.name.starts_with(|sign: char| sign.is_ascii_lowercase())
@@ -69,7 +70,9 @@ impl<'a> Tag<'a> {
         let mut html = format!("<{element}");
         for &(key, value) in &self.attributes {
             let key = match key {
-                "to" if !is_element => "href",
+                "to" | "src" if element == "a" && (self.name == "Link" || is_address(value)) => {
+                    "href"
+                }
                 // A component's `name` is no anchor.
                 "name" if !is_element => continue,
                 "alt" | "href" | "id" | "name" | "poster" | "src" | "srcSet" => key,
@@ -81,6 +84,10 @@ impl<'a> Tag<'a> {
         let is_void = matches!(element, "br" | "hr" | "img");
         html + ">" + &if has_content || is_void { String::new() } else { format!("</{element}>") }
     }
+}
+
+fn is_address(value: &str) -> bool {
+    ["/", "./", "../", "#", "http://", "https://"].iter().any(|start| value.starts_with(start))
 }
 
 fn split_name(text: &str) -> (&str, &str) {

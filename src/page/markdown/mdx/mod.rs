@@ -17,6 +17,10 @@ use crate::page::flaw::{Flaw, FlawKind};
 /// How far to look for the end of a code span or of a link's address.
 const MAX_SPAN_BYTES: usize = 10_000;
 
+/// Deeper lists are flattened, since every line in them would be padded to their depth.
+const MAX_LIST_DEPTH: usize = 10;
+
+static INDENTED_QUOTE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^((?:> ?)*>) {5,}"));
 static LIST_MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-+*]|\d{1,9}[.)])[ \t]"));
 static FENCE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:> ?)*(?:(```+)[^`]*|(~~~+).*|(\$\$)\s*)$"));
@@ -24,8 +28,9 @@ static FENCE: LazyLock<Regex> =
 static HEADING_ID: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:\\?\{|\{/\* *|\[)#([^\s{}\[\]\\*]+) *(?:\\?\}|\*/\}|\])\s*$"));
 /// What Markdown itself must get as written: a link's address, and an address in angle brackets.
-static ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\]\( *(?:<[^<>]*>|[^\s()]*)|<(?:[a-z]+://|mailto:)[^\s<>]*>)"));
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:\][(:] *(?:<[^<>]*>|[^\s()]*)|<(?:[a-z]+://|mailto:)[^\s<>]*>)")
+});
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
@@ -97,10 +102,14 @@ impl<'a> Rewriter<'a> {
         let markdown_column = self.indent(0);
         let marker = LIST_MARKER.find(text).map_or(0, |found| found.len());
         if marker > 0 {
-            self.items.push((column + marker, markdown_column + marker));
+            let item = (column + marker, markdown_column + marker);
+            self.items.extend((self.items.len() < MAX_LIST_DEPTH).then_some(item));
             self.copy(marker);
         }
-        let text = &text[marker..];
+        if let Some(quote) = INDENTED_QUOTE.captures(&text[marker..]) {
+            self.replace(quote[0].len(), &format!("{} ", &quote[1]));
+        }
+        let text = self.rest_of_line();
         match FENCE.captures(text.trim_end()).map(|found| found.extract()) {
             Some((_, [marks])) => {
                 self.fence = Some((marks, column + marker));
