@@ -119,6 +119,9 @@ ALTER TABLE _links ADD COLUMN main_text TEXT;          -- the text of the first 
 -- Whether an image is only named for social networks, as by og:image, and is not loaded.
 ALTER TABLE _links ADD COLUMN is_for_sharing INTEGER NOT NULL DEFAULT 0;
 
+-- Assets are a small part of a site's links, and an audit looks at them all.
+CREATE INDEX _asset_links ON _links (page, kind, target) WHERE kind >= 3;
+
 -- What no public view shows is one packed value for each page or stylesheet.
 CREATE TABLE _documents (
     page    INTEGER PRIMARY KEY,

@@ -236,7 +236,7 @@ CROSS JOIN _resources AS r ON r.id = l.target
 CROSS JOIN _urls AS page ON page.id = l.page
 CROSS JOIN _urls AS link ON link.id = l.link
 CROSS JOIN _urls AS target ON target.id = l.target
-WHERE l.kind IN (3, 4, 5, 6, 9, 10) AND l.target <> l.page
+WHERE l.kind >= 3 AND l.kind NOT IN (7, 8) AND l.target <> l.page
   AND status = 200 AND content_type IN ('text/html', 'application/xhtml+xml') AND bytes IS NOT 0 AND error IS NULL
   AND (l.kind <= 5 OR EXISTS (
       SELECT 1 FROM json_each('["avif","css","gif","ico","jpeg","jpg","js","mjs","png","svg","ttf","webp","woff","woff2"]')

@@ -104,6 +104,8 @@ fn an_asset_that_is_a_page_is_broken_and_one_that_is_only_labelled_so_is_not() {
     let scratch =
         site(&[("index.html", "<img src=lost.png>"), ("_redirects", "/* /index.html 200")]);
     assert_eq!(targets(&scratch, &["site"]), ["lost.png"]);
+    scratch.write("site/index.html", "<a href=lost.png>Photo</a>\n<img src=lost.png>");
+    assert!(scratch.exits(1, &["check", "site"]).stdout.contains("from index.html:2:1"));
 }
 
 #[test]
