@@ -165,6 +165,8 @@ pub(crate) fn parse(
     }
     let certain = encoding::certain(document.bytes, document.content_type, false);
     let (source, _) = encoding::decode(document.bytes, certain);
+    // Front matter and MDX are read by lines, which a lone CR may end too.
+    let source = if source.contains('\n') { source } else { source.replace('\r', "\n").into() };
     let converted = markdown::convert(&source, is_mdx(document.url.path()));
     parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, namer)
 }

@@ -22,7 +22,7 @@ fn markdown_inside_tags_is_read_and_javascript_is_not() {
         "  </TabItem>\n</Tabs>",
         "<Link to=\"d.md\">d</Link> <Title href='e.md' /> <img src={logo} /> 1 < 2 [f](f.md)",
     ];
-    for ending in ["\n", "\r\n"] {
+    for ending in ["\n", "\r\n", "\r"] {
         let scratch = read(&[("a.mdx", &lines.join("\n").replace('\n', ending))]);
         assert_eq!(
             scratch.sql("SELECT Line, Col, Href FROM LinkDetails ORDER BY 1, 2"),
