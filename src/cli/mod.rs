@@ -80,10 +80,9 @@ impl Global {
     }
 
     fn note_settings(&self) {
-        self.settings
-            .file
-            .iter()
-            .for_each(|file| self.note(format_args!("Settings: {}", file.display())));
+        if let Some(file) = &self.settings.file {
+            self.note(format_args!("Settings: {}", file.display()));
+        }
     }
 
     /// The settings file's plan, for a command that shows findings and has no section.

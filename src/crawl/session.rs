@@ -157,7 +157,8 @@ fn session(
     let earlier = store::earlier_options(store.connection()).map_err(sqlite)?;
     if let Some(renderer) = &renderer {
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
-        opened = until_stopped(runtime, observer, renderer.wrap(opened, options, loaded))?;
+        let wrapping = async { Ok(renderer.wrap(opened, options, &filter, loaded).await) };
+        opened = until_stopped(runtime, observer, wrapping)?;
     }
     let mut site = sources.site(options);
     let (logins, mut probe) = (sources.logins(), None);

@@ -44,7 +44,8 @@ impl<'a> Element<'a> {
 pub(super) struct Offsets {
     /// Of its `<`.
     pub(super) tag: usize,
-    /// Of the value of its `style` attribute, or else of its content. A `style` element's is its content's.
+    /// Of its content, if it is a `style` element or has no `style` attribute. Otherwise of that
+    /// attribute's value.
     pub(super) css: usize,
 }
 

@@ -10,7 +10,7 @@ const MAX_VALUE_CHARACTERS: usize = 200;
 const BYTES_PER_FLAW: usize = 48;
 
 /// Why a piece of markup does not do what its author meant, or cannot be checked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FlawKind {
     /// Markdown's `[text][label]` without a definition of the label.
     UndefinedReference,

@@ -5,6 +5,7 @@ mod address;
 mod declared;
 pub(crate) mod escapes;
 pub(crate) mod paths;
+mod preview;
 pub(crate) mod scope;
 pub(crate) mod urls;
 
@@ -16,7 +17,7 @@ use url::Url;
 
 pub(crate) use self::address::Address;
 pub(crate) use self::declared::{REDIRECTS_FILE, RuleLine, Sitemaps};
-use self::scope::Prefix;
+pub(crate) use self::preview::Preview;
 
 /// The query parameters that every crawl drops from addresses.
 pub(crate) const TRACKING_PARAMS: [&str; 3] = ["utm_*", "gclid", "fbclid"];
@@ -65,31 +66,6 @@ pub(crate) struct SiteTraits {
     /// The folder's documents that are no pages.
     pub(crate) passed_over: DocumentCounts,
     pub(crate) preview: Option<Preview>,
-}
-
-/// A server that shows a site before it is published elsewhere.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Preview {
-    pub(crate) published: Url,
-    /// The folder of the server that shows what is published there.
-    pub(crate) root: Url,
-}
-
-impl Preview {
-    /// A published address as the preview has it. Any other stays as it is.
-    pub(crate) fn on_preview(&self, url: Url) -> Url {
-        moved(url, &self.published, &self.root)
-    }
-
-    /// The inverse of [`Self::on_preview`].
-    pub(crate) fn as_published(&self, url: Url) -> Url {
-        moved(url, &self.root, &self.published)
-    }
-}
-
-fn moved(url: Url, from: &Url, to: &Url) -> Url {
-    let rest = Prefix::new(from.clone()).rest_or_own(&url);
-    rest.and_then(|rest| Url::parse(&format!("{to}{rest}")).ok()).unwrap_or(url)
 }
 
 /// The site of one crawl.

@@ -12,7 +12,7 @@ use super::escapes::after_prefix;
 
 /// The file that stands for its folder.
 pub(crate) const INDEX: &str = "index.html";
-/// The files that can, in order of preference.
+/// The files that can stand for their folder, in order of preference.
 pub(crate) const INDEXES: [&str; 2] = [INDEX, "index.htm"];
 /// What a site calls its sitemap if nothing names it.
 pub(crate) const SITEMAP: &str = "sitemap.xml";

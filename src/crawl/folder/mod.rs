@@ -44,6 +44,11 @@ pub(super) fn is_page_name(name: &str, read: &[DocumentKind]) -> bool {
     Format::of_file_name(name).is_some_and(|format| format.is_page(read))
 }
 
+/// An index that is no file does not count, since it stands for a folder that cannot be listed.
+fn is_html_file(files: &Files, name: &str) -> bool {
+    is_page_name(name, &[]) && files.is_file(name)
+}
+
 /// Whether a folder's pages are left out. GitHub shows the documents in `.github`.
 fn is_hidden(folder: &str, options: &CrawlOptions) -> bool {
     folder.starts_with('.') && !(folder == ".github" && options.reads_markdown())
@@ -217,8 +222,7 @@ impl Source for Folder {
         };
         let may_be_page = match &self.contents {
             Contents::Site => may_be_page,
-            // An index that is no file stands for a folder that cannot be listed.
-            Contents::Repository => may_be_page && !(is_page_name(name, &[]) && self.is_file(name)),
+            Contents::Repository => may_be_page && !is_html_file(&self.files, name),
             Contents::Documents(names) if names.contains(name) => return Handling::Read,
             Contents::Documents(_) => false,
         };

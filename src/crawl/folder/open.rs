@@ -10,22 +10,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::files::{Files, Lookup};
 use super::layout::{is_markdown, is_repository, root_of};
-use super::{Contents, Folder, redirects, repository, survey};
+use super::{Contents, Folder, is_html_file, redirects, repository, survey};
 use crate::Error;
 use crate::crawl::CrawlOptions;
 use crate::crawl::filter::Filter;
 use crate::crawl::source::OpenSource;
-use crate::page::Format;
 use crate::site::{DocumentCounts, SiteTraits, Start, paths};
-
-/// The kinds of document with links to check that a crawl may pass over, each with its extensions.
-const DOCUMENT_KINDS: [(&str, &str); 5] = [
-    ("HTML", "html htm xhtml"),
-    ("Markdown", "md markdown mdx"),
-    ("reStructuredText", "rst"),
-    ("AsciiDoc", "adoc asciidoc"),
-    ("Jupyter", "ipynb"),
-];
 
 /// A whole folder: every page in it is read, and its index or its README is the start page.
 pub(in crate::crawl) async fn open(
@@ -35,7 +25,7 @@ pub(in crate::crawl) async fn open(
 ) -> Result<OpenSource, Error> {
     std::fs::read_dir(root).map_err(|error| Error::source(root.display(), error.to_string()))?;
     let files = Files::new(root, options.follow_symlinks);
-    let mut survey = survey::survey(root, &files, options, |name| kind_of(name).is_some())?;
+    let mut survey = survey::survey(root, &files, options)?;
     if survey.pages.is_empty() {
         let problem = "it has no .html, .htm or .xhtml file; name the folder that the site is built into, \
              or add --read markdown or --read pdf for such documents";
@@ -46,10 +36,8 @@ pub(in crate::crawl) async fn open(
     let is_repository =
         options.base_url.is_none() && survey.pages.iter().any(is_markdown) && is_repository(root);
     if is_repository {
-        let is_html = |name: &mut String| {
-            files.is_file(name) && Format::of_file_name(name).is_some_and(Format::is_html)
-        };
-        survey.other_documents.extend(survey.pages.extract_if(.., is_html));
+        let html_files = survey.pages.extract_if(.., |name| is_html_file(&files, name));
+        survey.other_documents.extend(html_files);
     }
     let contents = if is_repository { Contents::Repository } else { Contents::Site };
     let folder = Folder::new(root, files, contents, survey.loops, options)?;
@@ -66,7 +54,7 @@ pub(in crate::crawl) async fn open(
         .filter(|name| !is_repository && folder.landing(name).is_some());
     let readme =
         repository::front_pages().find(|name| options.reads_markdown() && folder.is_file(name));
-    let start = index.or(readme.map(str::to_owned)).map(|page| (root, page));
+    let start = index.or(readme.map(str::to_owned)).map(|page| (root, folder.real_name(page)));
     let sitemaps = folder.sitemaps(&pages, filter).await;
     let mut rules = folder.rules_to_try();
     rules.retain(|rule| rule.problem.is_some() || filter.refusal(&rule.address).is_none());
@@ -114,15 +102,9 @@ pub(in crate::crawl) fn open_files(
     Ok(OpenSource { rules, traits, ..folder.into_open_source(root, starts, naming_hash) })
 }
 
-fn kind_of(name: &str) -> Option<&'static str> {
-    let (_, extension) = name.rsplit_once('.')?;
-    let has_it = |known: &str| known.split(' ').any(|each| each.eq_ignore_ascii_case(extension));
-    DOCUMENT_KINDS.iter().find(|(_, extensions)| has_it(extensions)).map(|&(kind, _)| kind)
-}
-
 fn count_by_kind<'a>(names: impl Iterator<Item = &'a String>) -> DocumentCounts {
     let mut counts = BTreeMap::new();
-    for kind in names.filter_map(|name| kind_of(name)) {
+    for kind in names.filter_map(|name| survey::kind_of(name)) {
         *counts.entry(kind.to_owned()).or_default() += 1;
     }
     counts
@@ -136,7 +118,6 @@ impl Folder {
         naming_hash: u64,
     ) -> OpenSource {
         let start = |(source, name): (&Path, String)| {
-            let name = self.real_name(name);
             let page = self.landing(&name).unwrap_or_else(|| name.clone());
             (name, Start { source: source.display().to_string(), page })
         };

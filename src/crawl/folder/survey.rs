@@ -10,6 +10,7 @@ use super::{is_hidden, is_page_name};
 use crate::Error;
 use crate::counts::grouped;
 use crate::crawl::CrawlOptions;
+use crate::page::Format;
 use crate::site::paths;
 
 /// A hundred links to a folder of a hundred links give each file ten thousand names.
@@ -28,25 +29,33 @@ pub(super) struct Survey {
     pub(super) naming_hash: u64,
 }
 
-pub(super) fn survey(
-    root: &Path,
-    files: &Files,
-    options: &CrawlOptions,
-    is_document: fn(&str) -> bool,
-) -> Result<Survey, Error> {
+pub(super) fn survey(root: &Path, files: &Files, options: &CrawlOptions) -> Result<Survey, Error> {
     let rules = options.reads_markdown().then(|| IgnoreRules::above(root)).transpose()?;
     let (survey, names) = (Survey::default(), Xxh3::new());
-    let mut surveyor =
-        Surveyor { root, files, options, is_document, survey, names, behind_two_links: 0 };
+    let mut surveyor = Surveyor { root, files, options, survey, names, behind_two_links: 0 };
     surveyor.visit("", 0, rules.as_ref())?;
     Ok(Survey { naming_hash: surveyor.names.digest(), ..surveyor.survey })
+}
+
+/// What users call a document with links to check. `None` for any other file.
+pub(super) fn kind_of(name: &str) -> Option<&'static str> {
+    match Format::of_file_name(name) {
+        Some(Format::Html | Format::Xhtml) => Some("HTML"),
+        Some(Format::Markdown) => Some("Markdown"),
+        Some(Format::Css | Format::Pdf) => None,
+        None => match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "rst" => Some("reStructuredText"),
+            "adoc" | "asciidoc" => Some("AsciiDoc"),
+            "ipynb" => Some("Jupyter"),
+            _ => None,
+        },
+    }
 }
 
 struct Surveyor<'a> {
     root: &'a Path,
     files: &'a Files,
     options: &'a CrawlOptions,
-    is_document: fn(&str) -> bool,
     survey: Survey,
     names: Xxh3,
     behind_two_links: usize,
@@ -100,7 +109,7 @@ impl Surveyor<'_> {
                 FileKind::File if is_page_name(name, &options.read) => {
                     self.survey.pages.push(child.name);
                 }
-                FileKind::File if (self.is_document)(name) => {
+                FileKind::File if kind_of(name).is_some() => {
                     self.survey.other_documents.push(child.name)
                 }
                 FileKind::File => {}

@@ -93,16 +93,18 @@ pub(in crate::crawl) async fn open(
 }
 
 fn preview(base: &Url, start: &Start, responses: &[(String, Reply)]) -> Option<Preview> {
+    // The published address is no preview, even if it redirects to another host.
+    if urls::web(&start.source).is_some_and(|source| HostKey::of(base).has(&source)) {
+        return None;
+    }
     let page = Url::parse(&start.page).ok()?;
     let body = responses
         .iter()
         .find_map(|(name, reply)| reply.body.as_ref().filter(|_| *name == start.page));
     let canonical = body
         .and_then(|body| published::read_page(&page, &body.bytes, &body.content_type)?.canonical);
-    let is_published =
-        urls::web(&start.source).is_some_and(|source| HostKey::of(base).has(&source));
     let start_page = (&page, canonical.as_deref().and_then(urls::web));
-    published::preview(base, &start_folder(start)?, start_page).filter(|_| !is_published)
+    published::preview(base, &start_folder(start)?, start_page)
 }
 
 /// A prefix may be a whole address, or a path on each source's host.

@@ -23,9 +23,9 @@ use self::devtools::lock;
 use self::load::{Loaded, PageLoad};
 use self::requests::{Answer, Requests};
 use super::CrawlOptions;
+use super::filter::Filter;
 use super::source::{Body, Fetch, Handling, OpenSource, Rendered, Reply, Source, Want, too_large};
 use crate::Error;
-use crate::options::patterns;
 use crate::page::{Format, route};
 use crate::resource::{ErrorKind, Failure, Resource};
 use crate::site::{paths, urls};
@@ -58,11 +58,11 @@ impl Renderer {
         &self,
         mut opened: OpenSource,
         options: &CrawlOptions,
+        filter: &Filter,
         loaded_earlier: Vec<String>,
-    ) -> Result<OpenSource, Error> {
-        let exclude = patterns("--exclude", &options.exclude)?;
+    ) -> OpenSource {
         let source = RenderedSource {
-            requests: Arc::new(Requests::new(opened.source.clone(), exclude)),
+            requests: Arc::new(Requests::new(opened.source.clone(), filter.clone())),
             inner: opened.source,
             browser: self.0.clone(),
             options: options.clone(),
@@ -74,7 +74,7 @@ impl Renderer {
             *reply = source.render(name, std::mem::take(reply)).await;
         }
         // Looking at a page again is no longer cheap, even in a folder.
-        Ok(OpenSource { source: Arc::new(source), is_local: false, ..opened })
+        OpenSource { source: Arc::new(source), is_local: false, ..opened }
     }
 }
 

@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hashbrown::HashMap;
-use regex::Regex;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
@@ -16,10 +15,11 @@ use url::Url;
 use super::devtools::{PageRequest, Session, lock};
 use super::graphql;
 use super::tab::refuse;
+use crate::crawl::filter::Filter;
 use crate::crawl::http::VisitCookies;
 use crate::crawl::source::{Body, BrowserRequest, Outage, Reply, Source, Want};
 use crate::page::Kind;
-use crate::resource::{ErrorKind, Failure, Resource};
+use crate::resource::Resource;
 use crate::site::{Address, urls};
 
 /// The cache holds two generations of this size.
@@ -157,15 +157,15 @@ impl Cache {
 /// The requests of all the pages of a run.
 pub(super) struct Requests {
     source: Arc<dyn Source>,
-    exclude: Vec<Regex>,
+    filter: Filter,
     cache: Mutex<Cache>,
     /// What each address answered, so that checking a link to it takes no second request.
     statuses: Mutex<HashMap<String, Resource>>,
 }
 
 impl Requests {
-    pub(super) fn new(source: Arc<dyn Source>, exclude: Vec<Regex>) -> Self {
-        Self { source, exclude, cache: Mutex::default(), statuses: Mutex::default() }
+    pub(super) fn new(source: Arc<dyn Source>, filter: Filter) -> Self {
+        Self { source, filter, cache: Mutex::default(), statuses: Mutex::default() }
     }
 
     /// `None` for a request that is never sent, such as one that could change something. With
@@ -228,8 +228,8 @@ impl Requests {
 
     async fn fetch(&self, shared: &Shared) -> Answer {
         let Shared { key, name, kind, request, .. } = shared;
-        let Reply { resource, body, .. } = match self.exclude.iter().find(|it| it.is_match(name)) {
-            Some(it) => Failure::new(ErrorKind::Excluded, format!("matches --exclude {it}")).into(),
+        let Reply { resource, body, .. } = match self.filter.excluded(name) {
+            Some(failure) => failure.into(),
             None => self.source.fetch(name, Want::ForBrowser(request.clone())).await,
         };
         let body = body.unwrap_or_default();
@@ -263,7 +263,7 @@ impl Requests {
 
     pub(super) fn is_excluded(&self, url: &Url) -> bool {
         let name = self.source.name(urls::bare(url.clone()));
-        self.exclude.iter().any(|pattern| pattern.is_match(&name))
+        self.filter.excluded(&name).is_some()
     }
 
     /// The failure of a request for this address, under the crawl's name for it.

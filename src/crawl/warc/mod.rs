@@ -46,9 +46,8 @@ use super::source::{Fetch, Handling, OpenSource, Reply, Source, Want, too_large}
 use super::{CrawlOptions, Observer};
 use crate::Error;
 use crate::resource::{ErrorKind, Failure};
-use crate::site::Sitemaps;
-use crate::site::Start;
 use crate::site::scope::HostKey;
+use crate::site::{Sitemaps, Start};
 
 /// At most this many bodies are read from the spool before the crawl has room to take them.
 const MAX_BODIES_IN_MEMORY: usize = 2;

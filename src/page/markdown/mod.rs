@@ -6,6 +6,7 @@ pub(super) mod github;
 mod mdx;
 mod offsets;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
 use std::ops::Range;
@@ -62,13 +63,13 @@ impl Converted<'_> {
 pub(super) fn convert(source: &str, is_mdx: bool) -> Converted<'_> {
     let (title, start) = front_matter(source).unwrap_or_default();
     let title = title.map(|it| format!("<title>{}</title>", escape(it))).unwrap_or_default();
-    let mut mdx = if is_mdx { mdx::rewrite(source, start) } else { mdx::Rewritten::default() };
-    let (markdown, extensions) = if is_mdx {
-        (mdx.markdown.as_str(), EXTENSIONS | Options::ENABLE_HEADING_ATTRIBUTES)
+    let (markdown, extensions, markdown_to_source, mdx_flaw) = if is_mdx {
+        let mdx::Rewritten { markdown, offsets, flaw } = mdx::rewrite(source, start);
+        (Cow::from(markdown), EXTENSIONS | Options::ENABLE_HEADING_ATTRIBUTES, offsets, flaw)
     } else {
-        mdx.offsets.add(0, start, true);
-        (&source[start..], EXTENSIONS)
+        (Cow::from(&source[start..]), EXTENSIONS, OffsetMap::of_copy_from(start), None)
     };
+    let markdown = markdown.as_ref();
     let mut flaws = Vec::new();
     let note_undefined = |link: BrokenLink<'_>| {
         flaws.extend(undefined_reference(markdown, &link));
@@ -81,10 +82,10 @@ pub(super) fn convert(source: &str, is_mdx: bool) -> Converted<'_> {
 
     flaws.append(&mut rewriter.flaws);
     for flaw in &mut flaws {
-        flaw.place = flaw.place.map(|offset| mdx.offsets.source_of(offset));
+        flaw.place = flaw.place.map(|offset| markdown_to_source.source_of(offset));
     }
-    flaws.extend(mdx.flaw);
-    Converted { source, html, flaws, is_mdx, html_to_markdown, markdown_to_source: mdx.offsets }
+    flaws.extend(mdx_flaw);
+    Converted { source, html, flaws, is_mdx, html_to_markdown, markdown_to_source }
 }
 
 /// A `[text][label]` that shows as written, unless it is more likely an index as in `grid[row][col]`,

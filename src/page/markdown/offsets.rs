@@ -12,6 +12,11 @@ struct Piece {
 }
 
 impl OffsetMap {
+    /// For a text that is the source from `start` on.
+    pub(super) fn of_copy_from(start: usize) -> Self {
+        Self(vec![Piece { made: 0, source: start, is_copy: true }])
+    }
+
     /// Notes that what is written from `made` on comes from `source`.
     pub(super) fn add(&mut self, made: usize, source: usize, is_copy: bool) {
         let goes_on = is_copy
@@ -21,7 +26,7 @@ impl OffsetMap {
         }
     }
 
-    /// An empty map leaves offsets as they are.
+    /// An offset before the first piece stays as it is.
     pub(super) fn source_of(&self, made: usize) -> usize {
         let before = self.0.partition_point(|piece| piece.made <= made);
         let offset =

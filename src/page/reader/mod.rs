@@ -93,8 +93,9 @@ enum Captured {
     Title,
     /// With whether it has an id.
     Heading(bool),
-    /// With the offset of its text in the source, as for a style.
+    /// With the offset of its text in the source.
     JsonLd(usize),
+    /// With the offset of its text in the source.
     Style(usize),
 }
 

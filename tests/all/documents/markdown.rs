@@ -1,12 +1,6 @@
 use super::*;
 use crate::support::server::{Reply, Server, links};
 
-fn read(files: &[(&str, &str)]) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.crawl_folder(files, &["--read", "markdown"]);
-    scratch
-}
-
 #[test]
 fn each_link_has_its_line_and_column_in_the_markdown_however_the_file_was_saved() {
     let text = "---\ntitle: \"A & B\"\n---\n# Tool\n\nÜber [a](ä.md), `[no](code.md)` and <title> <a href=b.md>b</a>\n\n\

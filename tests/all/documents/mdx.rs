@@ -2,12 +2,6 @@
 
 use super::*;
 
-fn read(files: &[(&str, &str)]) -> Scratch {
-    let scratch = Scratch::new();
-    scratch.crawl_folder(files, &["--read", "markdown"]);
-    scratch
-}
-
 #[test]
 fn markdown_inside_tags_is_read_and_javascript_is_not() {
     let lines = [

@@ -7,6 +7,13 @@ mod repositories;
 
 use crate::support::Scratch;
 
+/// A crawl of these files with `--read markdown`.
+fn read(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(files, &["--read", "markdown"]);
+    scratch
+}
+
 /// The `Link` of each broken link.
 #[track_caller]
 fn broken(scratch: &Scratch) -> Vec<String> {

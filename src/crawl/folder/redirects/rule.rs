@@ -41,8 +41,10 @@ pub(in crate::crawl::folder) struct Trial<'a> {
 }
 
 impl Rule {
-    /// It is as lenient as Netlify, except that a status must make sense. `None` for a comment, and for a rule that no request to the folder
-    /// can match. An error is the cause and the remedy.
+    /// Reads a line as leniently as Netlify does, except that a status must make sense.
+    ///
+    /// `None` for a comment, and for a rule that no request to the folder can match. An error gives
+    /// the cause and the remedy.
     pub(super) fn parse(line: u32, text: &str, base: &Url) -> Result<Option<Self>, String> {
         let words = || text.split_whitespace().take_while(|word| !word.starts_with('#'));
         if words().any(|word| word.contains(['\u{fffd}', '\0'])) {

@@ -51,9 +51,9 @@ impl<'a> Tag<'a> {
         }
     }
 
-    /// The tag on one line. A component is an `a`, which is a link if it has an `href`, or an address
-    /// in `to` or `src`.
-    /// Only `Link` keeps its content inside, since others may hold whole blocks.
+    /// The tag as one line of HTML. A component becomes an `a`, which is a link if it has an `href`,
+    /// or an address in `to` or `src`. Only `Link` keeps its content inside, since other components
+    /// may hold whole blocks.
     pub(super) fn as_html(&self) -> String {
         let is_element = self.name.starts_with(|sign: char| sign.is_ascii_lowercase())
             && self.name.chars().all(|sign| sign.is_ascii_alphanumeric())
