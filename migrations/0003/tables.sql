@@ -61,12 +61,13 @@ ALTER TABLE _pages ADD COLUMN forwards_late INTEGER;
 
 -- What the reader noticed in a page's markup. src/page/flaw.rs has the kinds.
 CREATE TABLE _flaws (
-    page  INTEGER NOT NULL,
-    kind  TEXT NOT NULL,
-    value TEXT NOT NULL,
-    line  INTEGER,
-    col   INTEGER,
-    PRIMARY KEY (page, kind, value)
+    page     INTEGER NOT NULL,
+    kind     TEXT NOT NULL,
+    value    TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    line     INTEGER,
+    col      INTEGER,
+    PRIMARY KEY (page, kind, value, position)
 ) WITHOUT ROWID;
 
 -- The lines of a folder's _redirects that were tried, and those that hosts skip.
@@ -110,11 +111,14 @@ CREATE TABLE _earlier_findings (
 INSERT INTO _earlier_findings (audit, target) SELECT audit, target FROM _old_findings;
 DROP TABLE _old_findings;
 
--- Room for every link of a page and for its content, which no crawl fills yet.
+-- Every link of a page, and its content.
 
 ALTER TABLE _pages ADD COLUMN main_words INTEGER;
 ALTER TABLE _links ADD COLUMN count INTEGER;           -- how many such links the page has
-ALTER TABLE _links ADD COLUMN main_text TEXT;          -- the text of the first that is in its main text
+ALTER TABLE _links ADD COLUMN main_text TEXT;          -- of the first in its main text; a tab if that is texts
+
+-- In a new row of _links, texts is only the first text, fragments is '#' if there are any, and
+-- fragment_places is NULL. The rest is in _documents.
 
 -- Whether an image is only named for social networks, as by og:image, and is not loaded.
 ALTER TABLE _links ADD COLUMN is_for_sharing INTEGER NOT NULL DEFAULT 0;
@@ -124,10 +128,53 @@ CREATE INDEX _asset_links ON _links (page, kind, target) WHERE kind >= 3;
 
 -- What no public view shows is one packed value for each page or stylesheet.
 CREATE TABLE _documents (
-    page    INTEGER PRIMARY KEY,
-    links   BLOB,                        -- the place, text and written address of every link
-    content BLOB                         -- the structure of the main text
+    page     INTEGER PRIMARY KEY,
+    link_ids BLOB NOT NULL,              -- the addresses that the next column numbers
+    links    BLOB NOT NULL,              -- every reference; see src/store/references.rs
+    content  BLOB                        -- the structure of the main text; see src/page/content.rs
 );
+
+-- What other pages call a page's anchors: lines of a count, a fragment and a link text, with tabs
+-- between them. Like _anchors.names, it may be a blob. It is worked out when a crawl ends.
+CREATE TABLE _fragment_texts (page INTEGER PRIMARY KEY, lines TEXT NOT NULL);
+
+-- These two now have a row for each reference. position tells those of one page apart.
+
+CREATE TABLE _old_anchors AS SELECT * FROM _broken_anchors;
+DROP TABLE _broken_anchors;
+
+CREATE TABLE _broken_anchors (
+    page         INTEGER NOT NULL,
+    target       INTEGER NOT NULL,
+    fragment     TEXT NOT NULL,
+    position     INTEGER NOT NULL,
+    line         INTEGER,
+    col          INTEGER,
+    text         TEXT,
+    href         TEXT,
+    in_main_text INTEGER,
+    PRIMARY KEY (page, target, fragment, position)
+) WITHOUT ROWID;
+
+INSERT INTO _broken_anchors SELECT page, target, fragment, 0, line, col, text, href, NULL FROM _old_anchors;
+DROP TABLE _old_anchors;
+
+CREATE TABLE _old_links AS SELECT * FROM _noted_links;
+DROP TABLE _noted_links;
+
+CREATE TABLE _noted_links (
+    page         INTEGER NOT NULL,
+    href         TEXT NOT NULL,
+    position     INTEGER NOT NULL,
+    line         INTEGER,
+    col          INTEGER,
+    text         TEXT NOT NULL,
+    in_main_text INTEGER,
+    PRIMARY KEY (page, href, position)
+) WITHOUT ROWID;
+
+INSERT INTO _noted_links SELECT page, href, 0, line, col, text, NULL FROM _old_links;
+DROP TABLE _old_links;
 
 -- Room for history, which no crawl fills yet. It outlives the crawls, so it holds no ids of theirs.
 

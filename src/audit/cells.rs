@@ -1,108 +1,56 @@
 //! Reads one row of an audit as a finding, by filling the header's templates with its cells.
 
-use hashbrown::HashMap;
-use rusqlite::Statement;
-
+use super::details::{DetailRow, Details, position};
 use super::{Audit, FaultyLink, Finding, Position};
-use crate::Database;
-use crate::table::{Table, Value};
+use crate::page::{Mention, Place};
+use crate::table::Table;
 
 /// No finding needs a longer text, and a template can repeat a long cell many times.
 const MAX_FILLED_BYTES: usize = 1_000_000;
 
-/// The header's `Details` query, which looks up more columns for each row.
-pub(super) struct Details<'a> {
-    lookup: Lookup<'a>,
-    columns: Vec<String>,
-}
-
-enum Lookup<'a> {
-    /// It runs for each row, with the row's cells as parameters.
-    ForEachRow(Statement<'a>),
-    /// It has run once. These are the positions of the report's columns that `Details by` names,
-    /// and the first result for each of their values.
-    ByKey(Vec<usize>, HashMap<Vec<String>, Vec<String>>),
-}
-
-impl<'a> Details<'a> {
-    /// `None` if the audit has no such query. `table` has its rows.
-    pub(super) fn prepare(
-        database: &'a Database,
-        audit: &Audit,
-        table: &Table,
-    ) -> rusqlite::Result<Option<Self>> {
-        let Some(query) = &audit.details else { return Ok(None) };
-        let mut statement = database.connection().prepare(query)?;
-        database.session().load_inputs()?;
-        let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
-        let keys = &audit.details_by;
-        if keys.is_empty() || table.is_empty() {
-            return Ok(Some(Self { lookup: Lookup::ForEachRow(statement), columns }));
+/// The finding that a row of the report is, if it is one, whether the header's `Error if` holds for
+/// it, and the row's own cells.
+pub(super) fn read_row(
+    audit: &Audit,
+    table: &Table,
+    row: usize,
+    mut details: Option<&mut Details<'_>>,
+) -> rusqlite::Result<Option<(Finding, bool, Vec<String>)>> {
+    let columns = table.columns();
+    let own: Vec<String> = (0..columns.len()).map(|at| table.value(row, at).to_string()).collect();
+    let (results, detail_columns) = match &mut details {
+        Some(details) => (details.look_up(table, row)?, details.columns.clone()),
+        None => (vec![DetailRow::new()], Default::default()),
+    };
+    let cells = |details| Cells { columns, cells: &own, detail_columns: &detail_columns, details };
+    let first = cells(&results[0]);
+    let Some(mut finding) = first.finding(audit) else { return Ok(None) };
+    if let Some(page) = first.filled_in(&audit.templates.from) {
+        for result in results.iter().map(cells) {
+            let cell = |column: &str| result.get(column).unwrap_or_default();
+            let mentions = details.as_mut().map(|details| details.references(&page, cell));
+            finding.links.extend(result.links(&page, mentions.transpose()?.unwrap_or_default()));
         }
-        let (mut rows, mut by_key) = (statement.raw_query(), HashMap::new());
-        while let Some(row) = rows.next()? {
-            let cells = texts(row, columns.len())?;
-            by_key.entry(cells[..keys.len()].to_vec()).or_insert(cells);
-        }
-        let positions = keys.iter().filter_map(|name| position(table.columns(), name)).collect();
-        Ok(Some(Self { lookup: Lookup::ByKey(positions, by_key), columns }))
+        finding.position = None;
     }
-
-    /// The cells of its first result for a row. All are empty if it has none.
-    fn look_up(&mut self, table: &Table, row: usize) -> rusqlite::Result<Vec<String>> {
-        let found = match &mut self.lookup {
-            Lookup::ByKey(positions, by_key) => {
-                let key: Vec<_> =
-                    positions.iter().map(|&at| table.value(row, at).to_string()).collect();
-                by_key.get(&key).cloned()
-            }
-            Lookup::ForEachRow(statement) => {
-                for parameter in 1..=statement.parameter_count() {
-                    let name = statement.parameter_name(parameter).unwrap_or("?");
-                    let column = position(table.columns(), &name[1..])
-                        .ok_or_else(|| rusqlite::Error::InvalidParameterName(name.to_owned()))?;
-                    statement
-                        .raw_bind_parameter(parameter, table.value(row, column).to_sqlite())?;
-                }
-                let mut rows = statement.raw_query();
-                rows.next()?.map(|first| texts(first, self.columns.len())).transpose()?
-            }
-        };
-        Ok(found.unwrap_or_else(|| vec![String::new(); self.columns.len()]))
-    }
+    let is_error = first.filled_in(&audit.templates.error_if).is_some();
+    Ok(Some((finding, is_error, own)))
 }
 
-fn texts(row: &rusqlite::Row<'_>, width: usize) -> rusqlite::Result<Vec<String>> {
-    (0..width).map(|at| Ok(Value::from_sqlite(row.get_ref(at)?).to_string())).collect()
-}
-
-/// A row of the report and its details, as text. NULL is empty.
-pub(super) struct Cells<'a> {
+/// A row of the report and one row of its details, as text.
+struct Cells<'a> {
     columns: &'a [String],
-    pub(super) cells: Vec<String>,
+    cells: &'a [String],
     detail_columns: &'a [String],
-    details: Vec<String>,
+    details: &'a DetailRow,
 }
 
 impl<'a> Cells<'a> {
-    pub(super) fn new(
-        table: &'a Table,
-        row: usize,
-        details: Option<&'a mut Details<'_>>,
-    ) -> rusqlite::Result<Self> {
-        let columns = table.columns();
-        let cells = (0..columns.len()).map(|at| table.value(row, at).to_string()).collect();
-        let (details, detail_columns) = match details {
-            Some(query) => (query.look_up(table, row)?, query.columns.as_slice()),
-            None => Default::default(),
-        };
-        Ok(Self { columns, cells, detail_columns, details })
-    }
-
-    /// The cell of this column. A detail hides the report's column of the same name.
-    fn get(&self, column: &str) -> Option<&str> {
-        let detail = position(self.detail_columns, column).map(|at| &self.details[at]);
-        detail.or_else(|| Some(&self.cells[position(self.columns, column)?])).map(String::as_str)
+    /// The cell of this column, where NULL is empty. A detail hides the report's column of that name.
+    fn get(&self, column: &str) -> Option<&'a str> {
+        let detail = position(self.detail_columns, column).map(|at| self.details[at].as_deref());
+        let own = || Some(self.cells[position(self.columns, column)?].as_str());
+        detail.map(Option::unwrap_or_default).or_else(own)
     }
 
     fn filled(&self, column: &str) -> Option<String> {
@@ -127,26 +75,17 @@ impl<'a> Cells<'a> {
 
     /// What a row says when its audit has no `Audit` line: its `Problem`, or else its other cells.
     fn describe(&self) -> String {
-        let others = self.columns.iter().zip(&self.cells).skip(1).filter(|it| !it.1.is_empty());
+        let others = self.columns.iter().zip(self.cells).skip(1).filter(|it| !it.1.is_empty());
         let others = || others.map(|(name, cell)| format!("{name} = {cell}")).collect::<Vec<_>>();
         self.filled("Problem").unwrap_or_else(|| others().join(", "))
     }
 
-    /// `None` if `Only if` says that the row is no finding.
-    pub(super) fn finding(&self, audit: &Audit) -> Option<Finding> {
+    /// The finding without its links. `None` if `Only if` says that the row is none.
+    fn finding(&self, audit: &Audit) -> Option<Finding> {
         let templates = &audit.templates;
         if templates.only_if.is_some() && self.filled_in(&templates.only_if).is_none() {
             return None;
         }
-        let number = |column| self.get(column)?.parse().ok().filter(|&number: &u32| number > 0);
-        let position = number("Line").map(|line| Position { line, col: number("Col") });
-        let link = self.filled_in(&templates.from).map(|page| FaultyLink {
-            page,
-            text: self.filled("Text").unwrap_or_default(),
-            via: self.filled("Via"),
-            href: self.filled("Href").unwrap_or_default(),
-            position,
-        });
         let mut problem = self.filled_in(&templates.problem).unwrap_or_else(|| self.describe());
         if problem.is_empty() {
             problem = format!("found by {}", audit.name());
@@ -156,17 +95,37 @@ impl<'a> Cells<'a> {
             target: target.unwrap_or_default(),
             problem,
             fix: self.filled_in(&templates.fix),
-            position: position.filter(|_| link.is_none()),
-            links: Vec::from_iter(link),
+            position: self.position(),
+            links: Vec::new(),
         })
     }
 
+    fn position(&self) -> Option<Position> {
+        let number = |column| self.get(column)?.parse().ok().filter(|&number: &u32| number > 0);
+        number("Line").map(|line| Position { line, col: number("Col") })
+    }
+
+    /// A link for each of the references that this row stands for, or else the one that it describes.
+    fn links(&self, page: &str, references: Vec<Mention>) -> Vec<FaultyLink> {
+        let link = |text, href, position, is_in_main_text| {
+            let (page, via) = (page.to_owned(), self.filled("Via"));
+            FaultyLink { page, text, via, href, position, is_in_main_text, edit: None }
+        };
+        if references.is_empty() {
+            let main_text = position(self.detail_columns, "MainText").map(|at| &self.details[at]);
+            let [text, href] =
+                ["Text", "Href"].map(|column| self.filled(column).unwrap_or_default());
+            return vec![link(text, href, self.position(), main_text.is_some_and(Option::is_some))];
+        }
+        let from_reference = |Mention { place, text, href, is_in_main_text }| {
+            let position = place.map(|Place { line, col }| Position { line, col: Some(col) });
+            link(text, href, position, is_in_main_text)
+        };
+        references.into_iter().map(from_reference).collect()
+    }
+
     /// `None` if there is no template, or if it comes out empty.
-    pub(super) fn filled_in(&self, template: &Option<String>) -> Option<String> {
+    fn filled_in(&self, template: &Option<String>) -> Option<String> {
         Some(self.fill(template.as_deref()?)).filter(|text| !text.is_empty())
     }
-}
-
-fn position(columns: &[String], name: &str) -> Option<usize> {
-    columns.iter().position(|column| column.eq_ignore_ascii_case(name))
 }

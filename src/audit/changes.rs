@@ -28,7 +28,7 @@ pub(super) fn snapshot(path: &Path) -> Snapshot {
     let run = |database: &mut Option<Database>, audit: &Audit| {
         let mut findings = BTreeMap::<String, Vec<FindingLink>>::new();
         let ran = database.as_ref()?.for_each_row(audit, |row| {
-            let links = row.finding.links.into_iter().map(|link| (link.page, link.via));
+            let links = row.finding.links.into_iter().take(1).map(|link| (link.page, link.via));
             findings.entry(row.finding.target).or_default().extend(links);
         });
         ran.ok().map(|_| (audit.name().to_owned(), findings))

@@ -2,6 +2,8 @@
 
 use rusqlite::Connection;
 
+use super::Location;
+
 /// Once the problem of a linked target is this long, no more are added to it.
 const MAX_PROBLEM_BYTES: usize = 200;
 
@@ -15,7 +17,7 @@ pub struct Finding {
     pub problem: String,
     /// What the links probably should say.
     pub fix: Option<String>,
-    /// Empty if the fault is in the target itself.
+    /// Every link at fault, by page and line. Empty if the fault is in the target itself.
     pub links: Vec<FaultyLink>,
     /// Where in the target itself the fault stands, if that is known.
     pub position: Option<Position>,
@@ -35,10 +37,14 @@ pub struct FaultyLink {
     pub href: String,
     /// Where it stands in the page.
     pub position: Option<Position>,
+    /// Whether it stands in the page's main text, and not in a menu or the like.
+    pub is_in_main_text: bool,
+    /// Where the author wrote it, if the plan's `source_dir` makes that evident.
+    pub edit: Option<Location>,
 }
 
 /// A place in a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     /// From 1.
     pub line: u32,
@@ -66,6 +72,11 @@ impl<'a> Occurrence<'a> {
         self.link.map_or(self.finding.position, |link| link.position)
     }
 
+    /// Sorts the links with a line to edit first, then the others of main texts, and then the menus'.
+    pub(crate) fn urgency(self) -> impl Ord + use<> {
+        self.link.map(|link| (link.edit.is_none(), !link.is_in_main_text))
+    }
+
     pub(super) fn fault(self) -> Fault<'a> {
         Fault {
             target: &self.finding.target,
@@ -88,6 +99,13 @@ impl Finding {
     pub fn occurrences(&self) -> impl Iterator<Item = Occurrence<'_>> {
         let own = self.links.is_empty().then_some(None);
         self.links.iter().map(Some).chain(own).map(move |link| Occurrence { finding: self, link })
+    }
+
+    /// The same in order of [urgency](Occurrence::urgency), for where not all can be shown.
+    pub(crate) fn ranked_occurrences(&self) -> Vec<Occurrence<'_>> {
+        let mut all: Vec<_> = self.occurrences().collect();
+        all.sort_by_key(|occurrence| occurrence.urgency());
+        all
     }
 
     /// Roughly the memory that it takes.
@@ -116,9 +134,21 @@ impl Finding {
             self.problem.extend(["; ", &other.problem]);
         }
         // One link may have two problems.
-        if self.links.last() != other.links.last() {
+        if !self.links.ends_with(&other.links) {
             self.links.extend(other.links);
         }
+    }
+
+    /// Orders the links of all rows, and keeps one of each that several rows have named.
+    pub(super) fn sort_links(&mut self) {
+        self.links.sort_by(|a, b| {
+            (&a.page, a.position.is_none(), a.position).cmp(&(
+                &b.page,
+                b.position.is_none(),
+                b.position,
+            ))
+        });
+        self.links.dedup_by(|a, b| a.position.is_some() && a == b);
     }
 }
 

@@ -43,7 +43,8 @@ fn guess_anchors(connection: &Connection, findings: &mut [Finding]) -> rusqlite:
     let mut lists = connection.prepare("SELECT Names FROM _AnchorLists WHERE Url = ?")?;
     for Finding { target, fix, .. } in findings.iter_mut().take(MAX_ANCHOR_GUESSES) {
         let Some((page, fragment)) = target.split_once('#') else { continue };
-        let names = lists.query_row([page], |row| Ok(store::unpack(row.get_ref(0)?)?.into_owned()));
+        let names =
+            lists.query_row([page], |row| Ok(store::unpack_lines(row.get_ref(0)?)?.into_owned()));
         let names = names.optional()?.unwrap_or_default();
         let near = near_anchor(&percent_decode_str(fragment).decode_utf8_lossy(), &names);
         *fix = near.map(|anchor| format!("{page}#{anchor}"));

@@ -23,6 +23,11 @@
 //!
 //! Columns named `Line` and `Col` say where the fault stands. With `From`, `Text` is the link's
 //! text, `Href` its address as written, and `Via` the address that redirects to the target.
+//! `MainText` is NULL unless the link stands in the page's main text.
+//!
+//! If `Details` has a column `Count`, each of its rows is a link at fault. A row whose count is over 1
+//! stands for all references behind the row of `LinkDetails` with that `Link` and `Kind`. `Only` may
+//! narrow those down to the images `without alt`, or to what is `loaded` and not only shared.
 
 use std::path::Path;
 use std::sync::LazyLock;

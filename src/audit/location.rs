@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use hashbrown::HashSet;
 
 use super::source_dir::SourceDir;
-use super::{Occurrence, Position, Verdict};
+use super::{Finding, Occurrence, Position, Verdict};
 use crate::site::Site;
 use crate::{Database, Error};
 
@@ -42,12 +42,24 @@ impl Files {
             source_dir.map(|folder| SourceDir::read(folder, database, &site)).transpose()?;
         Ok(Self { site, crawled, source_dir })
     }
+
+    /// Tells each of a finding's links where its author wrote it.
+    pub(super) fn find_lines_to_edit(&self, finding: &mut Finding) {
+        let Some(source_dir) = &self.source_dir else { return };
+        let is_on_one_page = finding.links.chunk_by(|a, b| a.page == b.page).count() == 1;
+        for links in finding.links.chunk_by_mut(|a, b| a.page == b.page) {
+            source_dir.trace(links, is_on_one_page);
+        }
+    }
 }
 
 impl Verdict {
     /// Where the author wrote it, if the plan's `source_dir` makes that evident.
     pub fn source_line(&self, occurrence: Occurrence<'_>) -> Option<Location> {
-        self.files.source_dir.as_ref()?.find(occurrence)
+        match occurrence.link {
+            Some(link) => link.edit.clone(),
+            None => self.files.source_dir.as_ref()?.document_of(occurrence.page()),
+        }
     }
 
     /// Where the author wrote it, or else where it stands in the crawled folder.

@@ -19,6 +19,7 @@ mod changes;
 mod confined;
 mod coverage;
 mod crawling;
+mod details;
 mod finding;
 mod fixes;
 mod gaps;

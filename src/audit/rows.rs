@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::cells::{Cells, Details};
+use super::details::Details;
 use super::finding::Fault;
-use super::{Audit, Finding, Occurrence, confined};
+use super::{Audit, Finding, Occurrence, cells, confined};
 use crate::table::{self, RowSink, Table, TableBuilder, Value};
 use crate::{Database, Error};
 
@@ -12,7 +12,7 @@ use crate::{Database, Error};
 pub(super) struct Row {
     /// Its position in the report.
     pub(super) number: usize,
-    /// It has at most one link.
+    /// Its links are all on one page.
     pub(super) finding: Finding,
     /// Whether the header's `Error if` holds for it.
     pub(super) is_error: bool,
@@ -56,11 +56,11 @@ impl Database {
             let mut details = Details::prepare(self, audit, &table)?;
             for number in 0..table.len() {
                 let Some(left) = room else { break };
-                let cells = Cells::new(&table, number, details.as_mut())?;
-                if let Some(finding) = cells.finding(audit) {
+                if let Some((finding, is_error, cells)) =
+                    cells::read_row(audit, &table, number, details.as_mut())?
+                {
                     room = left.checked_sub(finding.bytes());
-                    let is_error = cells.filled_in(&audit.templates.error_if).is_some();
-                    take(Row { number, finding, is_error, cells: cells.cells });
+                    take(Row { number, finding, is_error, cells });
                 }
             }
             Ok(())

@@ -164,6 +164,9 @@ impl<'a> Run<'a> {
             true => Files::read(database, site, self.plan.source_dir.as_deref())?,
             false => Files::default(),
         };
+        for finding in results.iter_mut().flat_map(|result| &mut result.findings) {
+            files.find_lines_to_edit(finding);
+        }
         Ok(Verdict {
             uncompared: self.comparison.and_then(Comparison::finish),
             results,
@@ -199,6 +202,7 @@ impl<'a> Run<'a> {
             }
         })?;
         let mut findings: Vec<Finding> = findings.into_values().collect();
+        findings.iter_mut().for_each(Finding::sort_links);
         database.read(|connection| fixes::guess(connection, audit, &mut findings))?;
         let result = AuditResult {
             audit: audit.clone(),

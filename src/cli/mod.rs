@@ -13,6 +13,7 @@ mod mapreduce;
 mod output;
 mod progress;
 mod prompt;
+mod read;
 mod report;
 mod search;
 mod serve;
@@ -133,6 +134,7 @@ fn tell(message: impl Display) {
 enum Command {
     Crawl(Box<crawl::Args>),
     Search(search::Args),
+    Read(read::Args),
     Report(report::Args),
     Check(Box<check::Args>),
     Diff(diff::Args),
@@ -166,6 +168,7 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::Crawl(args) => crawl::run(*args, &global),
         Command::Search(args) => search::run(args, &global),
+        Command::Read(args) => read::run(args, &global),
         Command::Report(args) => report::run(args, &global),
         Command::Check(args) => check::run(*args, &global),
         Command::Diff(args) => diff::run(args, &global),

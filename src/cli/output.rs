@@ -196,6 +196,10 @@ impl RowSink for Limited<'_> {
         self.writer.start(columns)
     }
 
+    fn nest(&mut self, column: usize) {
+        self.writer.nest(column);
+    }
+
     fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, table::Error> {
         if self.sent.rows < self.limit {
             self.sent.rows += 1;

@@ -29,7 +29,10 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
     }
     for it in &page.links {
         let address = if it.kind.is_hyperlink() { &it.address } else { without_time(&it.address) };
-        (address, it.kind, it.nofollow, it.lacks_alt, &it.texts, &it.fragments).hash(state);
+        (address, it.kind, it.nofollow, it.lacks_alt).hash(state);
+    }
+    for (it, href, text) in page.references.iter().filter(|(it, ..)| it.link.is_some()) {
+        (text, href.get(it.anchor.start as usize..it.anchor.end as usize)).hash(state);
     }
     page.noted_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
     page.meta

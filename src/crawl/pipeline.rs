@@ -15,14 +15,18 @@ use super::http::response;
 use super::source::{Body, Outage, Reply, Source, Want};
 use super::{CrawlOptions, fingerprint, poppler};
 use crate::page::fragment::Viewer;
-use crate::page::{
-    self, Document, Format, Headers, Link, Logins, NameCache, Namer, Page, Selectors,
-};
+use crate::page::{self, Document, Format, Headers, Logins, NameCache, Namer, Selectors};
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
-use crate::store::{Keep, StoredRendering, UrlId, Version};
+use crate::store::{PackedPage, Packer, StoredRendering, UrlId, Version};
 
 /// The bytes of HTML that may be between fetch and write. A larger page travels alone.
 const BYTES_IN_FLIGHT: usize = 12 << 20;
+
+/// How many threads fetch or read files. Each keeps about four parsers busy, and there is a parser
+/// for each core.
+pub(super) fn fetch_threads() -> usize {
+    rayon::current_num_threads().div_ceil(4)
+}
 
 /// One request, with what is known of its address.
 pub(super) struct Job {
@@ -44,8 +48,8 @@ pub(super) struct Job {
 pub(super) enum Content {
     None,
     Unchanged(Version),
-    Page(Box<Page>, Version),
-    Stylesheet(Vec<Link>, Version),
+    Page(Box<PackedPage>, Version),
+    Stylesheet(Box<PackedPage>, Version),
     /// Those of a page that is not indexed, one per line, and its viewer.
     Anchors((String, Option<Viewer>)),
 }
@@ -88,8 +92,7 @@ struct Stages {
     selectors: Selectors,
     logins: Logins,
     options: CrawlOptions,
-    /// What a temporary crawl keeps.
-    temporary: Option<Keep>,
+    packer: Packer,
     /// Those that no parser is using.
     name_caches: Mutex<Vec<NameCache>>,
     room: Arc<Semaphore>,
@@ -100,11 +103,12 @@ impl Pipeline {
     pub(super) fn new(
         runtime: Handle,
         source: Arc<dyn Source>,
-        selectors: Selectors,
+        mut selectors: Selectors,
         logins: Logins,
         options: &CrawlOptions,
-        temporary: Option<Keep>,
+        packer: Packer,
     ) -> Self {
+        selectors.skips_structure = !packer.is_for_lasting_file();
         let (sender, outcomes) = channel();
         let room = Arc::new(Semaphore::new(BYTES_IN_FLIGHT));
         Self {
@@ -113,7 +117,7 @@ impl Pipeline {
                 selectors,
                 logins,
                 options: options.clone(),
-                temporary,
+                packer,
                 name_caches: Mutex::default(),
                 room,
                 outcomes: sender,
@@ -238,11 +242,11 @@ impl Stages {
         let pdf = pdf.map_err(|error| Failure::new(ErrorKind::Document, error))?;
         let parse = || {
             if purpose == Purpose::Stylesheet {
-                let mut links = page::parse_stylesheet(&document, namer)?;
-                self.logins.mask_links(&mut links);
-                let imports = links.iter().filter(|link| link.kind.is_stylesheet());
+                let mut sheet = page::parse_stylesheet(&document, namer)?;
+                self.logins.mask_page(&mut sheet);
+                let imports = sheet.links.iter().filter(|link| link.kind.is_stylesheet());
                 let version = version(0, fingerprint::likeness(name, "", imports));
-                return Ok(Content::Stylesheet(links, version));
+                return Ok(Content::Stylesheet(Box::new(self.packer.pack(sheet, name)?), version));
             }
             if purpose == Purpose::Anchors {
                 let page = page::parse(&document, &Selectors::default(), namer)?;
@@ -258,16 +262,13 @@ impl Stages {
             self.logins.mask_page(&mut page);
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
-            if self.temporary.is_none_or(Keep::has_word_counts) || page.may_have_too_many_words() {
-                page.count_words()?;
-            }
             // Only a later refresh would look at it.
             let content_hash = self
-                .temporary
-                .is_none()
+                .packer
+                .is_for_lasting_file()
                 .then(|| fingerprint::content_hash(&page, headers.field_count()));
             let version = version(content_hash.unwrap_or_default(), likeness);
-            Ok(Content::Page(Box::new(page), version))
+            Ok(Content::Page(Box::new(self.packer.pack(page, name)?), version))
         };
         let parsed = catch_unwind(AssertUnwindSafe(parse));
         let parsed = parsed.map_err(|_| too_complex("the parser failed on it"))?;
@@ -282,7 +283,7 @@ impl Stages {
 /// Unless the page `is_current`, it may have been stored without a record of such failures. Then
 /// what it loads from other hosts is taken to have failed before.
 fn check_outages(
-    page: &Page,
+    page: &PackedPage,
     outages: &[Outage],
     stored: &StoredRendering,
     is_current: bool,
@@ -294,7 +295,7 @@ fn check_outages(
             && (is_current || outage.is_on_own_host || !was_loaded())
     };
     match outages.iter().find(is_new) {
-        Some(Outage { address, .. }) if stored.text_hash != xxh3_64(page.text.as_bytes()) => {
+        Some(Outage { address, .. }) if stored.text_hash != page.text_hash => {
             let cause = format!(
                 "it needs {address}, which is failing; crawl again later, or --exclude that address"
             );

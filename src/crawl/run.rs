@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use super::Observer;
 use super::pipeline::{Content, Outcome};
 use super::walk::{Loss, Walk};
-use crate::page::login::Login;
 use crate::resource::Purpose;
 use crate::site::Start;
 use crate::store::{Ending, Totals, UrlId};
@@ -109,7 +108,7 @@ impl FirstCommit {
     fn inspect(&mut self, outcome: &Outcome) -> Result<(), Stop> {
         if let Content::Page(page, _) = &outcome.content
             && let Some((_, start)) = self.guarded_starts.iter().find(|(id, _)| *id == outcome.id)
-            && Login::of(page, &start.page).hides(start)
+            && page.login.hides(start)
         {
             return Err(Stop::LoginForm(start.clone()));
         }

@@ -53,8 +53,9 @@ pub(crate) fn crawl(
     take_snapshot: TakeSnapshot,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
+    let threads = super::pipeline::fetch_threads();
     let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
     let runtime =
         runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
     let sources = Sources::parse(sources, options)?;
@@ -183,7 +184,7 @@ fn session(
         selectors,
         logins,
         options,
-        temporary,
+        writer.packer(),
     );
     let walk = Walk::new(writer, pipeline, opened, options, &earlier, filter, take_snapshot)
         .map_err(sqlite)?;

@@ -5,20 +5,21 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use super::{Shown, text};
-use crate::audit::{Finding, Location, Occurrence, Verdict};
+use crate::audit::{Location, Occurrence, Verdict};
 use crate::counts::counted;
 use crate::table::escape_markdown;
 
 const SHOWN_LINKS: usize = 10;
 /// GitHub drops a step's whole summary if it is over 1 MiB. This leaves room for the last lines.
 const MAX_SUMMARY_BYTES: usize = 1_000_000;
+/// Room for an audit's heading and the head of its table.
+const TABLE_HEAD_BYTES: usize = 200;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
     for &(result, findings) in shown {
         for finding in findings {
-            // A line that the author wrote is worth more than one in a built file.
-            let written = finding.occurrences().find_map(|it| verdict.source_line(it));
-            let location = written.or_else(|| verdict.file_to_edit(finding.occurrences().next()?));
+            let location =
+                finding.ranked_occurrences().first().and_then(|it| verdict.file_to_edit(*it));
             let details = text::details(finding, verdict, SHOWN_LINKS);
             writeln!(
                 out,
@@ -69,20 +70,25 @@ fn summary(verdict: &Verdict, room: usize) -> String {
             .map(|gap| format!("- Not checked: {}\n", escape_markdown(&gap.to_string()))),
     );
     summary.extend(verdict.exceptions.iter().map(|line| format!("- {}\n", escape_markdown(line))));
-    let mut left_out = 0;
-    for result in verdict.results.iter().filter(|it| !it.findings.is_empty()) {
+    // Rows are chosen in one order, and printed in another.
+    let shown = verdict.shown(None);
+    let needed = super::in_order_of_need(&shown, 0);
+    let mut room = room.saturating_sub(summary.len() + TABLE_HEAD_BYTES * shown.len());
+    let fitting = needed.iter().map_while(|&(audit, occurrence)| {
+        let row = row(occurrence, verdict);
+        room = room.checked_sub(row.len())?;
+        Some((audit, &occurrence.finding.target, row))
+    });
+    let mut rows: Vec<_> = fitting.collect();
+    rows.sort_by_key(|&(audit, target, _)| (audit, target));
+    for of_audit in rows.chunk_by(|a, b| a.0 == b.0) {
         summary += &format!(
             "\n### {}\n\n| Where | Text | As written | Problem | Likely fix |\n|---|---|---|---|---|\n",
-            escape_markdown(result.audit.name())
+            escape_markdown(shown[of_audit[0].0].0.audit.name())
         );
-        for occurrence in result.findings.iter().flat_map(Finding::occurrences) {
-            let row = (left_out == 0).then(|| row(occurrence, verdict));
-            match row.filter(|row| summary.len() + row.len() <= room) {
-                Some(row) => summary += &row,
-                None => left_out += 1,
-            }
-        }
+        summary.extend(of_audit.iter().map(|(.., row)| row.as_str()));
     }
+    let left_out = needed.len() - rows.len();
     if left_out > 0 {
         summary +=
             &format!("\n{} did not fit; `-f csv` lists all.\n", counted(left_out, "more row"));

@@ -7,6 +7,7 @@ mod github;
 mod graph;
 mod inert;
 mod junit;
+mod markdown;
 mod sarif;
 mod sitemap;
 mod tables;
@@ -18,7 +19,7 @@ use std::io::{self, Write};
 pub(crate) use self::github::append_job_summary;
 pub(crate) use self::inert::{inert_line, without_ci_commands};
 pub use self::tables::{ExportedTable, TableFormat};
-use crate::audit::{AuditResult, FaultyLink, Finding, Gap, Verdict};
+use crate::audit::{AuditResult, FaultyLink, Finding, Gap, Occurrence, Verdict};
 use crate::table::{self, RowSink, Value};
 
 /// A way to print a verdict's findings.
@@ -56,6 +57,39 @@ impl Exported {
 /// Each audit, with those of its findings that the limit leaves room for.
 type Shown<'a> = [(&'a AuditResult, &'a [Finding])];
 
+/// Every occurrence, with the position of its audit. If there are more than `room`, each finding's
+/// first link comes before any second one, so that a link in a menu crowds nothing out.
+fn in_order_of_need<'a>(shown: &Shown<'a>, room: usize) -> Vec<(usize, Occurrence<'a>)> {
+    let mut all = Vec::new();
+    for (audit, (_, findings)) in shown.iter().enumerate() {
+        let ranked = findings.iter().flat_map(|it| it.ranked_occurrences().into_iter().enumerate());
+        all.extend(ranked.map(|(rank, occurrence)| (rank, audit, occurrence)));
+    }
+    if all.len() > room {
+        all.sort_by_key(|&(rank, _, occurrence)| (rank > 0).then(|| (occurrence.urgency(), rank)));
+    }
+    all.into_iter().map(|(_, audit, occurrence)| (audit, occurrence)).collect()
+}
+
+/// An item of the column `Links`.
+#[derive(serde::Serialize)]
+#[serde(rename_all = "PascalCase")]
+struct LinkRecord<'a> {
+    page: &'a str,
+    line: Option<u32>,
+    col: Option<u32>,
+    href: &'a str,
+    text: &'a str,
+    edit: Option<String>,
+}
+
+impl<'a> From<&'a FaultyLink> for LinkRecord<'a> {
+    fn from(FaultyLink { page, text, href, position, edit, .. }: &'a FaultyLink) -> Self {
+        let (line, col) = (position.map(|it| it.line), position.and_then(|it| it.col));
+        Self { page, line, col, href, text, edit: edit.as_ref().map(text::file_and_line) }
+    }
+}
+
 impl Verdict {
     /// Prints the findings, or the first `limit` of them.
     pub fn write(
@@ -79,17 +113,22 @@ impl Verdict {
         limit: Option<usize>,
         rows: &mut dyn RowSink,
     ) -> Result<(), table::Error> {
-        rows.start(&["Audit", "Target", "Problem", "Fix", "Count", "Pages", "Texts"])?;
+        rows.start(&["Audit", "Target", "Problem", "Fix", "Count", "Pages", "Texts", "Links"])?;
+        rows.nest(7);
         for (result, findings) in self.shown(limit) {
             for Finding { target, problem, fix, links, .. } in findings {
                 let list = |part: fn(&FaultyLink) -> &str| {
                     serde_json::Value::from_iter(links.iter().map(part)).to_string()
                 };
                 let (pages, texts) = (list(|link| &link.page), list(|link| &link.text));
-                let [audit, target, problem, pages, texts] =
-                    [result.audit.name(), target, problem, &pages, &texts].map(Value::Text);
+                let records = Vec::from_iter(links.iter().map(LinkRecord::from));
+                let records = serde_json::to_string(&records).map_err(io::Error::from)?;
+                let [audit, target, problem, pages, texts, records] =
+                    [result.audit.name(), target, problem, &pages, &texts, &records]
+                        .map(Value::Text);
                 let count = Value::Integer(links.len() as i64);
-                let row = [audit, target, problem, fix.as_deref().into(), count, pages, texts];
+                let row =
+                    [audit, target, problem, fix.as_deref().into(), count, pages, texts, records];
                 if rows.row(&row)?.is_break() {
                     return Ok(());
                 }

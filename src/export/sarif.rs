@@ -13,19 +13,10 @@ use crate::site::{Address, paths};
 const MAX_RESULTS: usize = 5000;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
-    let all = shown.iter().enumerate().flat_map(|(rule, &(result, findings))| {
-        let numbered = findings.iter().flat_map(|finding| finding.occurrences().enumerate());
-        numbered.map(move |(number, occurrence)| (number, (rule, result, occurrence)))
-    });
-    let mut all: Vec<_> = all.collect();
-    if all.len() > MAX_RESULTS {
-        // Each finding's first link comes before any second one, so that a menu crowds nothing out.
-        all.sort_by_key(|&(number, _)| number);
-    }
-    let mut occurrences = all.into_iter().map(|(_, item)| item);
+    let mut occurrences = super::in_order_of_need(shown, MAX_RESULTS).into_iter();
     let results = occurrences.by_ref().take(MAX_RESULTS);
     let results: Vec<Value> =
-        results.map(|(rule, result, it)| sarif_result(rule, result, it, verdict)).collect();
+        results.map(|(rule, it)| sarif_result(rule, shown[rule].0, it, verdict)).collect();
     let left_out = Some(occurrences.count()).filter(|&count| count > 0);
     let left_out = left_out.map(|count| format!("{} did not fit", counted(count, "more result")));
     let notes = verdict.gaps.iter().map(|gap| format!("Not checked: {gap}")).chain(left_out);

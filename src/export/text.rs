@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Shown, inert_line};
-use crate::audit::{FaultyLink, Finding, Position, Verdict};
+use crate::audit::{FaultyLink, Finding, Location, Position, Verdict};
 use crate::counts::counted;
 
 /// A link in a footer is on every page, and some of those tell where to look.
@@ -32,30 +32,33 @@ pub(super) fn headline(finding: &Finding) -> String {
     inert_line(&format!("{}: {}", located(&finding.target, finding.position), finding.problem))
 }
 
-/// The likely fix, and up to `most` of the pages that point at the target.
+/// The likely fix, and up to `most` of the links to the target.
 pub(super) fn details(finding: &Finding, verdict: &Verdict, most: usize) -> Vec<String> {
     let mut lines = Vec::from_iter(finding.fix.iter().map(|fix| format!("likely fix: {fix}")));
-    for occurrence in finding.occurrences().take(most) {
+    for occurrence in finding.ranked_occurrences().into_iter().take(most) {
         lines.extend(occurrence.link.map(|link| format!("from {}", describe(link))));
         if let Some(written) = verdict.source_line(occurrence) {
             let indent = if occurrence.link.is_some() { "  " } else { "" };
-            let file = located(&written.path.to_string_lossy(), written.position);
-            lines.push(format!("{indent}edit {file}"));
+            lines.push(format!("{indent}edit {}", file_and_line(&written)));
         }
     }
     if finding.links.len() > most {
-        let pages = counted(finding.links.len() - most, "more page");
-        lines.push(format!("and {pages}, which -f csv lists"));
+        let links = counted(finding.links.len() - most, "more link");
+        lines.push(format!("and {links}, which -f csv lists"));
     }
     lines.iter().map(|it| inert_line(it)).collect()
 }
 
 /// Where a link stands, what it says, and its address as written.
-pub(super) fn describe(FaultyLink { page, text, via, href, position }: &FaultyLink) -> String {
+pub(super) fn describe(FaultyLink { page, text, via, href, position, .. }: &FaultyLink) -> String {
     let text = if text.is_empty() { String::new() } else { format!(" \"{text}\"") };
     let href = if href.is_empty() { String::new() } else { format!(" -> {href}") };
     let via = via.as_ref().map(|link| format!(" via {link}")).unwrap_or_default();
     format!("{}{text}{href}{via}", located(page, *position))
+}
+
+pub(super) fn file_and_line(Location { path, position }: &Location) -> String {
+    located(&path.to_string_lossy(), *position)
 }
 
 /// `page:line:col`, as editors and terminals know it.

@@ -20,7 +20,7 @@ static ERROR_PAGE: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn drop_links_to_itself(page: &mut Page, own: &str) {
     let is_error_page = |address: &str| ERROR_PAGE.is_match(Address::of(address).path());
     if own.contains("404") && is_error_page(own) {
-        page.links.retain(|link| link.kind != Kind::Canonical && !is_error_page(&link.address));
+        page.retain_links(|link| link.kind != Kind::Canonical && !is_error_page(&link.address));
         page.meta.retain(|(name, _)| !name.starts_with("hreflang:"));
     }
 }

@@ -1,10 +1,10 @@
-//! When the part of a link after `#` points at something, and where each such link stands.
+//! When the part of a link after `#` points at something.
 
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+use super::Page;
 use super::markdown::github;
-use super::{Mention, Page, Place};
 
 /// What GitHub and its like put before the ids in a user's document. Their script undoes it.
 const USER_CONTENT: &str = "user-content-";
@@ -83,40 +83,5 @@ impl Viewer {
                 None => anchors.contains(part),
             }),
         }
-    }
-}
-
-/// An address without its fragment.
-pub(super) fn before(href: &str) -> &str {
-    &href[..memchr::memchr(b'#', href.as_bytes()).unwrap_or(href.len())]
-}
-
-/// Writes `LINE COL TEXT [HREF]`. A manual has a million of these, so the text is its number among
-/// the link's texts, and the address is left out if it is the link's own with this fragment.
-/// Zero stands for no place or no text.
-pub(super) fn write_mention(out: &mut String, place: Option<Place>, text: u32, href: Option<&str>) {
-    let Place { line, col } = place.unwrap_or(Place { line: 0, col: 0 });
-    let mut digits = itoa::Buffer::new();
-    for number in [line, col] {
-        out.extend([digits.format(number), " "]);
-    }
-    out.push_str(digits.format(text));
-    out.extend(href.into_iter().flat_map(|href| [" ", href]));
-}
-
-/// Reads a line of a link's `fragment_places`, given that line's fragment and the link's own
-/// address as written and its texts.
-pub(crate) fn read_mention(line: &str, fragment: &str, href: &str, texts: &[&str]) -> Mention {
-    let mut parts = line.splitn(4, ' ');
-    let mut number = || parts.next().and_then(|it| it.parse::<u32>().ok()).filter(|&it| it > 0);
-    let (line, col, text) = (number(), number(), number());
-    Mention {
-        place: line.zip(col).map(|(line, col)| Place { line, col }),
-        text: text
-            .and_then(|it| texts.get(it as usize - 1))
-            .copied()
-            .unwrap_or_default()
-            .to_owned(),
-        href: parts.next().map_or_else(|| format!("{}#{fragment}", before(href)), str::to_owned),
     }
 }

@@ -5,7 +5,9 @@
 //! Markdown, PDF and rendered pages come to it as HTML too; see [`origin`].
 
 pub(crate) mod address;
+pub(crate) mod content;
 mod css;
+mod dictionary;
 mod element;
 mod encoding;
 mod error_page;
@@ -42,8 +44,8 @@ use self::limits::Budget;
 use self::links::Resolver;
 use self::origin::Origin;
 use self::reader::{Reader, Stop, Unresolved};
-use self::references::References;
 
+pub(crate) use dictionary::{Dictionary, WordCounts};
 pub(crate) use flaw::Flaw;
 pub use format::DocumentKind;
 pub(crate) use format::{Format, is_mdx, media_type};
@@ -55,6 +57,8 @@ pub(crate) use origin::Rendering;
 pub(crate) use passwords::Logins;
 pub(crate) use pdf::PdfContents;
 pub(crate) use places::Place;
+pub(crate) use reader::is_permalink_mark;
+pub(crate) use references::References;
 pub(crate) use selectors::Selectors;
 
 /// A meta refresh this quick makes any page a forwarding stub.
@@ -99,11 +103,14 @@ pub(crate) struct Page {
     pub(crate) sections: Vec<Section>,
     /// The `dt` elements of the main text that have an anchor.
     pub(crate) definitions: Vec<Section>,
-    /// Empty until [`Self::count_words`].
-    pub(crate) words: words::Counts,
+    /// The structure of the main text.
+    pub(crate) marks: content::Marks,
+    /// One for each address and kind.
     pub(crate) links: Vec<Link>,
+    /// One for each time that the page writes an address.
+    pub(crate) references: References,
     /// What only audits look at: links such as `mailto:` and `file:`, and the `http:` form of an
-    /// address that the page first writes in another way.
+    /// address that the page has written before.
     pub(crate) noted_links: Vec<Mention>,
     pub(crate) flaws: Vec<Flaw>,
     /// The names a fragment can point at, one per line.
@@ -115,8 +122,6 @@ pub(crate) struct Page {
     pub(crate) fields: Vec<(String, String)>,
     /// What its scripts threw while a browser loaded it.
     pub(crate) script_errors: Vec<String>,
-    /// The `user:password` of each of its links that has one, until [`Logins`] has masked them.
-    pub(crate) logins: Vec<String>,
 }
 
 /// A heading or a defined term, where a part of the main text begins.
@@ -132,12 +137,7 @@ pub(crate) struct Section {
 }
 
 impl Page {
-    pub(crate) fn count_words(&mut self) -> Result<(), TooComplex> {
-        self.words = words::count(&self.text)?;
-        Ok(())
-    }
-
-    /// Whether [`Self::count_words`] could fail. Each word takes at least a byte.
+    /// Whether [`Dictionary::count`] could fail. Each word takes at least a byte.
     pub(crate) fn may_have_too_many_words(&self) -> bool {
         self.text.len() > limits::MAX_DISTINCT_WORDS
     }
@@ -214,18 +214,19 @@ fn parse_html(
     parse_with(feed, limits::MAX_STEPS, origin, document, selectors, namer)
 }
 
-/// Reads the addresses in a stylesheet.
+/// Reads a stylesheet, as a page that has nothing but links.
 pub(crate) fn parse_stylesheet(
     document: &Document<'_>,
     namer: Namer<'_>,
-) -> Result<Vec<Link>, TooComplex> {
+) -> Result<Page, TooComplex> {
     let encoding = encoding::of_stylesheet(document.bytes, document.content_type);
     let (source, _) = encoding.decode_with_bom_removal(document.bytes);
     let budget = Budget::new(limits::MAX_STEPS);
     let mut references = References::default();
     references.add_css(&source, &source, 0, &budget)?;
     let resolver = Resolver::new(document.url, None, encoding, namer, &budget);
-    Ok(resolver.merge(&references, &source, "", None)?.links)
+    let links = resolver.merge(&mut references, &source, "", None)?.links;
+    Ok(Page { links, references, ..Page::default() })
 }
 
 /// Where the reader's elements and text come from.
@@ -250,7 +251,16 @@ fn parse_with(
         let (source, encoding) = encoding::decode(document.bytes, certain);
         let budget = Budget::new(max_steps);
         let guessed = certain.is_none().then_some(encoding);
-        let reader = || Reader::new(&source, guessed, origin.slugs(), &budget);
+        let reader = || {
+            let mut reader = Reader::new(&source, guessed, origin.slugs(), &budget);
+            if matches!(origin, Origin::Markdown(_) | Origin::Pdf) {
+                reader.trust_markup();
+            }
+            if selectors.skips_structure {
+                reader.skip_structure();
+            }
+            reader
+        };
         let reading = match feed {
             Feed::Stream => stream::read(&source, reader()),
             Feed::Tree => tree::read(&source, is_xhtml, selectors, &budget, reader),
@@ -284,8 +294,9 @@ fn assemble(
 
     let resolver = Resolver::new(document.url, head.base.as_deref(), encoding, namer, budget)
         .with_rules(origin.link_rules());
-    let merged = resolver.merge(&references, origin.source(source), &page.anchors, page.viewer)?;
-    (page.links, page.noted_links, page.logins) = (merged.links, merged.noted, merged.logins);
+    let merged =
+        resolver.merge(&mut references, origin.source(source), &page.anchors, page.viewer)?;
+    (page.links, page.noted_links, page.references) = (merged.links, merged.noted, references);
     head.flaws.extend(merged.flaws);
     page.flaws = flaw::locate(head.flaws, origin.source(source), budget)?;
     if head.robots.nofollow {

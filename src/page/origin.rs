@@ -77,7 +77,9 @@ impl<'a> Origin<'a> {
             Self::Browser(Rendering { base, failed, forwards_to, errors }) => {
                 let forward = forwards_to.iter().map(|target| (target, Kind::Refresh));
                 for (address, kind) in failed.iter().map(|it| (&it.0, it.1)).chain(forward) {
-                    references.add(&shortened(address, url), Reference::new(kind, None), budget)?;
+                    let mut reference = Reference::new(kind, None);
+                    reference.is_observed = true;
+                    references.add(&shortened(address, url), reference, budget)?;
                 }
                 if forwards_to.is_some() {
                     head.refresh_delay = Some(0);

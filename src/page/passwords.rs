@@ -7,7 +7,8 @@ use hashbrown::HashSet;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{Link, Page};
+use super::Page;
+use super::content::Mark;
 use crate::site::urls;
 
 /// A page with more logins than this is a list of them. The rest are masked in its links only.
@@ -60,47 +61,44 @@ impl Logins {
         }
     }
 
-    /// Masks these logins and those of the links themselves. Returns all of them.
-    pub(crate) fn mask_links(&self, links: &mut Vec<Link>) -> Self {
+    /// Masks these logins and those of the page's links, in all that is stored of the page.
+    pub(crate) fn mask_page(&self, page: &mut Page) {
         let mut all = self.clone();
-        for link in links.iter_mut() {
+        page.noted_links.iter_mut().for_each(|link| all.mask_href(&mut link.href));
+        page.meta.iter_mut().for_each(|(_, value)| all.mask_href(value));
+        page.flaws.iter_mut().for_each(|flaw| all.mask_href(&mut flaw.value));
+        page.references.mask_hrefs(|href| all.mask_href(href));
+        if all.0.is_empty() {
+            return;
+        }
+        for link in &mut page.links {
             all.mask_href(&mut link.href);
             if !link.parsable {
                 all.mask_href(&mut link.address);
             }
-        }
-        if all.0.is_empty() {
-            return all;
-        }
-        for Link { address, href, texts, fragments, fragment_places, .. } in links.iter_mut() {
             // In a query. Another site's login stays there, or the wrong address would be checked.
-            self.mask(address);
-            let mut lines = texts.to_string();
-            [href, fragments, fragment_places, &mut lines].into_iter().for_each(|it| all.mask(it));
-            *texts = lines.into();
+            self.mask(&mut link.address);
+            for text in link.main_text.iter_mut().chain([&mut link.text]) {
+                let mut masked = text.to_string();
+                all.mask(&mut masked);
+                *text = masked.into();
+            }
         }
         // Two addresses may have differed only in their passwords.
         let mut seen = HashSet::new();
-        links.retain(|link| seen.insert((link.address.clone(), link.kind)));
-        all
-    }
+        page.retain_links(|link| seen.insert((link.address.clone(), link.kind)));
 
-    /// Masks these logins and those of the page's links, in all that is stored of the page.
-    pub(crate) fn mask_page(&self, page: &mut Page) {
-        let mut own = self.clone();
-        page.noted_links.iter_mut().for_each(|link| own.mask_href(&mut link.href));
-        page.meta.iter_mut().for_each(|(_, value)| own.mask_href(value));
-        page.flaws.iter_mut().for_each(|flaw| own.mask_href(&mut flaw.value));
-        page.logins.drain(..).for_each(|login| own.add(&login));
-        let all = own.mask_links(&mut page.links);
-        if all.0.is_empty() {
-            return;
-        }
         let sections = page.sections.iter_mut().chain(&mut page.definitions);
+        let code_blocks = page.marks.iter_mut().filter_map(|(_, mark)| match mark {
+            Mark::CodeBlock(code) => Some(&mut code.text),
+            _ => None,
+        });
         [&mut page.title, &mut page.description, &mut page.canonical]
             .into_iter()
             .flatten()
-            .chain([&mut page.text])
+            .chain([&mut page.text, page.references.strings_mut()])
+            .chain(code_blocks)
+            .chain(page.links.iter_mut().map(|link| &mut link.href))
             .chain(sections.map(|section| &mut section.heading))
             .chain(page.noted_links.iter_mut().flat_map(|link| [&mut link.href, &mut link.text]))
             .chain(page.meta.iter_mut().chain(&mut page.fields).map(|(_, value)| value))
@@ -113,7 +111,7 @@ impl Logins {
 }
 
 /// The `user:password` of an address as it is written, even one that cannot be parsed.
-pub(super) fn login_in(href: &str) -> Option<&str> {
+fn login_in(href: &str) -> Option<&str> {
     memchr::memchr(b'@', href.as_bytes())?;
     let (scheme, rest) = href.split_once("//")?;
     let authority = rest.split(['/', '?', '#']).next()?;

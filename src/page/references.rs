@@ -1,27 +1,38 @@
 //! The addresses of a document as they are written, one for each time they occur.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::limits::{Budget, TooComplex};
-use super::{Kind, address, css};
+use super::{Kind, Place, address, css};
 
 /// What each reference counts for beyond its own bytes, towards the limit on extracted data.
 const BYTES_PER_REFERENCE: usize = 16;
 
 /// One address as one element, CSS rule or header writes it.
-pub(super) struct Reference {
-    pub(super) kind: Kind,
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Reference {
+    pub(crate) kind: Kind,
     /// Where it stands in the source. `None` for a header.
     pub(super) offset: Option<usize>,
     pub(super) nofollow: bool,
     /// Whether it resolves against the document's own address even if there is a `<base>`.
     pub(super) ignores_base: bool,
     /// Whether it names an image for social networks, as `og:image` does.
-    pub(super) is_for_sharing: bool,
+    pub(crate) is_for_sharing: bool,
     /// Whether it is an `img` that needs an `alt` attribute and has none.
-    pub(super) lacks_alt: bool,
-    href: Range<usize>,
-    text: Range<usize>,
+    pub(crate) lacks_alt: bool,
+    pub(crate) is_in_main_text: bool,
+    /// Whether it is a request that a browser was seen to make, which the markup may explain.
+    pub(super) is_observed: bool,
+    /// Its line and column. This and the next two are filled in when it is resolved.
+    pub(crate) place: Option<Place>,
+    /// Its position among the document's links. `None` if it has another scheme than the web's.
+    pub(crate) link: Option<u32>,
+    /// The bytes of its address that name an anchor which has yet to be found. Empty if none do.
+    pub(crate) anchor: Range<u32>,
+    href: Range<u32>,
+    text: Range<u32>,
 }
 
 impl Reference {
@@ -33,6 +44,11 @@ impl Reference {
             ignores_base: offset.is_none(),
             is_for_sharing: false,
             lacks_alt: false,
+            is_in_main_text: false,
+            is_observed: false,
+            place: None,
+            link: None,
+            anchor: 0..0,
             href: 0..0,
             text: 0..0,
         }
@@ -40,8 +56,8 @@ impl Reference {
 }
 
 /// A document's references in order. Their addresses and texts share one string.
-#[derive(Default)]
-pub(super) struct References {
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct References {
     list: Vec<Reference>,
     strings: String,
 }
@@ -60,7 +76,7 @@ impl References {
             return Ok(None);
         }
         budget.extract(href.len() + BYTES_PER_REFERENCE)?;
-        let href = self.keep(href);
+        let href = self.keep(&one_line(href));
         self.list.push(Reference { href, ..reference });
         Ok(Some(self.list.len() - 1))
     }
@@ -97,14 +113,67 @@ impl References {
         self.list.iter_mut().for_each(|reference| reference.offset = reference.offset.map(&to));
     }
 
-    /// Each reference, with its address as written and its text.
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&Reference, &str, &str)> {
-        let part = |range: &Range<usize>| &self.strings[range.clone()];
-        self.list.iter().map(move |it| (it, part(&it.href), part(&it.text)))
+    /// Notes that these references stand in the main text, as far as a reader sees them there.
+    pub(super) fn mark_main_text(&mut self, numbers: Range<usize>) {
+        for reference in &mut self.list[numbers] {
+            reference.is_in_main_text = !reference.is_for_sharing
+                && matches!(reference.kind, Kind::Link | Kind::Frame | Kind::Image | Kind::Media);
+        }
     }
 
-    fn keep(&mut self, text: &str) -> Range<usize> {
+    pub(crate) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub(super) fn get_mut(&mut self, number: usize) -> Option<&mut Reference> {
+        self.list.get_mut(number)
+    }
+
+    /// Each reference, with its address as written and its text.
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&Reference, &str, &str)> {
+        self.list
+            .iter()
+            .map(|it| (it, part(&self.strings, &it.href), part(&self.strings, &it.text)))
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (&mut Reference, &str, &str)> {
+        self.list.iter_mut().map(|reference| {
+            let [href, text] = [&reference.href, &reference.text].map(|it| part(&self.strings, it));
+            (reference, href, text)
+        })
+    }
+
+    /// Lets `mask` overwrite secrets. It gets each address that has an `@`, and must not change any length.
+    pub(super) fn mask_hrefs(&mut self, mut mask: impl FnMut(&mut String)) {
+        for Reference { href, .. } in &self.list {
+            let written = part(&self.strings, href);
+            if written.contains('@') {
+                let mut masked = written.to_owned();
+                mask(&mut masked);
+                self.strings.replace_range(href.start as usize..href.end as usize, &masked);
+            }
+        }
+    }
+
+    /// All addresses and texts as one string, whose lengths must not change either.
+    pub(super) fn strings_mut(&mut self) -> &mut String {
+        &mut self.strings
+    }
+
+    fn keep(&mut self, text: &str) -> Range<u32> {
         self.strings.push_str(text);
-        self.strings.len() - text.len()..self.strings.len()
+        (self.strings.len() - text.len()) as u32..self.strings.len() as u32
+    }
+}
+
+fn part<'a>(strings: &'a str, range: &Range<u32>) -> &'a str {
+    &strings[range.start as usize..range.end as usize]
+}
+
+/// Browsers drop tabs and line ends from addresses, which leaves them free as separators.
+fn one_line(text: &str) -> Cow<'_, str> {
+    match memchr::memchr3(b'\t', b'\n', b'\r', text.as_bytes()) {
+        Some(_) => text.replace(['\t', '\n', '\r'], "").into(),
+        None => text.into(),
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Selectors {
     headers: Vec<(String, HeaderName)>,
     /// Whether one of them may search an element's siblings, as `h2 ~ p` does.
     searches_siblings: bool,
+    /// Whether the structure of the main text is not wanted.
+    pub(crate) skips_structure: bool,
 }
 
 /// An `--extract` rule for elements.

@@ -98,6 +98,10 @@ impl Text {
         self.text.len()
     }
 
+    pub(super) fn as_str(&self) -> &str {
+        &self.text
+    }
+
     pub(super) fn finish(self) -> String {
         self.text
     }

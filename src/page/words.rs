@@ -3,13 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use compact_str::CompactString;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::{CodePointMapData, script::ScriptWithExtensions};
 use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
-
-use super::limits::{MAX_DISTINCT_WORDS, TooComplex};
 
 pub(crate) const SOFT_HYPHEN: char = '\u{ad}';
 const MAX_CHARS: usize = 64;
@@ -21,21 +18,6 @@ const MAX_SEGMENTED_BYTES: usize = 3000;
 const NFC: ComposingNormalizerBorrowed<'static> = ComposingNormalizerBorrowed::new_nfc();
 static SEGMENTER: LazyLock<WordSegmenterBorrowed<'static>> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
-
-/// How often each word occurs.
-pub(crate) type Counts = hashbrown::HashMap<CompactString, u32>;
-
-pub(super) fn count(text: &str) -> Result<Counts, TooComplex> {
-    let mut counts = Counts::with_capacity((text.len() / 24).min(4096));
-    for_each(text, |word, _| {
-        if let Some(count) = counts.get_mut(word) {
-            *count += 1;
-        } else if counts.len() <= MAX_DISTINCT_WORDS {
-            counts.insert(word.into(), 1);
-        }
-    });
-    if counts.len() > MAX_DISTINCT_WORDS { Err(TooComplex::Words) } else { Ok(counts) }
-}
 
 /// The `++` or `#` after the word at `span` that makes it another name, as in `C++` and `F#`.
 pub(crate) fn suffix(text: &str, span: &Range<usize>) -> &'static str {
@@ -133,7 +115,7 @@ fn category(c: char) -> GeneralCategory {
     CodePointMapData::<GeneralCategory>::new().get(c)
 }
 
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     // Below Thai, only letters shared with Latin (such as the modifier apostrophe) would match.
     c >= '\u{e00}' && UNSPACED.iter().any(|&it| ScriptWithExtensions::new().has_script(c, it))
 }

@@ -24,6 +24,7 @@ const CRAWL_TABLES: &[&str] = &[
     "_changes",
     "_landings",
     "_link_texts",
+    "_fragment_texts",
     "_broken_anchors",
     "_stylesheets",
     "_noted_links",

@@ -8,7 +8,7 @@ use super::graph::{self, Score};
 use super::incoming::{self, Incoming};
 use super::{Keep, Store, UrlId, file, indexes};
 
-/// How many pages' results may wait while the writer is busy with the indexes.
+/// How many results may wait while the writer is busy with the indexes.
 const BACKLOG: usize = 65_536;
 
 enum Derived {
@@ -26,7 +26,9 @@ pub(super) fn derive(store: &mut Store, starts: &[UrlId]) -> rusqlite::Result<()
         let (sender, results) = sync_channel(BACKLOG);
         let reading = scope.spawn(move || read(&reader, starts, keep, &sender));
         indexes::build(connection)?;
-        connection.execute_batch("DELETE FROM _link_texts; DELETE FROM _broken_anchors")?;
+        connection.execute_batch(
+            "DELETE FROM _link_texts; DELETE FROM _fragment_texts; DELETE FROM _broken_anchors",
+        )?;
         results.into_iter().try_for_each(|result| write(connection, result))?;
         reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
@@ -44,8 +46,8 @@ fn read(
     let scores = if keep == Keep::Faults { Vec::new() } else { graph::scores(reader, starts)? };
     if results.send(Derived::Scores(scores)).is_ok() {
         let with_texts = keep == Keep::Everything;
-        incoming::for_each(reader, with_texts, |page| {
-            results.send(Derived::Incoming(page)).is_ok()
+        incoming::for_each(reader, with_texts, |found| {
+            drop(results.send(Derived::Incoming(found)))
         })?;
     }
     Ok(())
@@ -60,13 +62,15 @@ fn write(connection: &Connection, result: Derived) -> rusqlite::Result<()> {
                 update.execute((depth, pagerank, page))?;
             }
         }
-        Derived::Incoming(Incoming { target, texts, broken_anchors }) => {
-            if !texts.is_empty() {
-                let statement = "INSERT INTO _link_texts VALUES (?, ?)";
-                connection.prepare_cached(statement)?.execute((target, texts))?;
-            }
-            broken_anchors.iter().try_for_each(|anchor| anchor.insert(connection))?;
+        Derived::Incoming(Incoming::Texts(target, lines)) => {
+            let statement = "INSERT INTO _link_texts VALUES (?, ?)";
+            connection.prepare_cached(statement)?.execute((target, lines))?;
         }
+        Derived::Incoming(Incoming::FragmentTexts(target, lines)) => {
+            let statement = "INSERT INTO _fragment_texts VALUES (?, ?)";
+            connection.prepare_cached(statement)?.execute((target, lines))?;
+        }
+        Derived::Incoming(Incoming::BrokenAnchor(anchor)) => anchor.insert(connection)?,
     }
     Ok(())
 }

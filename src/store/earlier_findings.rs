@@ -11,7 +11,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::Writer;
 use super::history::{from_json, to_json};
-use super::lines::{Packed, unpack};
+use super::packing::{Effort, pack_lines, unpack_lines};
 
 /// The findings of each audit that ran: by the audit's name, each target with its faulty links.
 pub(crate) type Snapshot = BTreeMap<String, BTreeMap<String, Vec<FindingLink>>>;
@@ -45,7 +45,8 @@ pub(crate) fn earlier_findings(connection: &Connection) -> rusqlite::Result<Earl
     let mut select =
         connection.prepare("SELECT target, links FROM _earlier_findings WHERE audit = ?")?;
     let finding = |row: &rusqlite::Row<'_>| {
-        let links = serde_json::from_str(&unpack(row.get_ref(1)?)?).map_err(FromSqlError::other)?;
+        let links =
+            serde_json::from_str(&unpack_lines(row.get_ref(1)?)?).map_err(FromSqlError::other)?;
         Ok((row.get(0)?, links))
     };
     let with_targets = |audit: String| {
@@ -140,7 +141,7 @@ impl DifferenceWatch {
         let mut insert = connection.prepare("INSERT INTO _earlier_findings VALUES (?, ?, ?)")?;
         for (audit, targets) in &found {
             for (target, links) in targets {
-                insert.execute((audit, target, Packed(&to_json(links)?)))?;
+                insert.execute((audit, target, pack_lines(&to_json(links)?, Effort::Normal)))?;
             }
         }
         let audits = to_json(&Vec::from_iter(found.keys()))?;

@@ -94,6 +94,10 @@ impl Store {
         self.temporary = Some(keep);
     }
 
+    pub(super) fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
+    }
+
     pub(super) fn keep(&self) -> Keep {
         self.temporary.unwrap_or_default()
     }

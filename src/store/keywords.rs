@@ -1,13 +1,12 @@
 //! Stores pages' word counts, and keeps each word's totals in step with them.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use compact_str::CompactString;
 use hashbrown::HashMap;
 use rusqlite::{Connection, params};
 
 use super::{UrlId, indexes};
-use crate::page::words::Counts;
+use crate::page::Dictionary;
 
 /// A statement costs as much as several rows, so rows go in many at a time.
 const ROWS_PER_INSERT: usize = 128;
@@ -28,13 +27,12 @@ struct Change {
     freq: i64,
     pages: i32,
     is_listed: bool,
+    has_row: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Keywords {
-    ids: HashMap<CompactString, u32>,
-    /// The words that have no row yet. Their ids are the last ones.
-    new_words: Vec<CompactString>,
+    pub(super) dictionary: Arc<Dictionary>,
     /// By word id.
     changes: Vec<Change>,
     changed: Vec<u32>,
@@ -47,32 +45,22 @@ pub(super) struct Keywords {
 
 impl Keywords {
     pub(super) fn load(connection: &Connection) -> rusqlite::Result<Self> {
-        let mut keywords = Self::default();
+        let (mut keywords, mut ids) = (Self::default(), HashMap::new());
         let mut statement = connection.prepare("SELECT id, word, pages FROM _words")?;
         let (mut stored_rows, mut last) = (0, 0);
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let id: u32 = row.get(0)?;
             // Another client may have added a word that is not UTF-8. No page will have it.
-            keywords.ids.extend(row.get_ref(1)?.as_str().ok().map(|word| (word.into(), id)));
+            ids.extend(row.get_ref(1)?.as_str().ok().map(|word| (word.into(), id)));
             stored_rows += row.get::<_, i64>(2)?.unsigned_abs();
             last = last.max(id as usize);
         }
         keywords.changes_left = indexes::exist(connection)?
             .then(|| (stored_rows / COST_OF_INDEXED_CHANGE).max(MIN_CHANGES_TO_REBUILD));
-        keywords.changes.resize(last + 1, Change::default());
+        keywords.changes.resize(last + 1, Change { has_row: true, ..Change::default() });
+        keywords.dictionary = Arc::new(Dictionary::new(ids, last as u32 + 1));
         Ok(keywords)
-    }
-
-    /// Stores the words of a page that has none yet.
-    pub(super) fn add(
-        &mut self,
-        connection: &Connection,
-        page: UrlId,
-        counts: &Counts,
-    ) -> rusqlite::Result<()> {
-        let rows = self.sorted_ids(counts);
-        self.insert(connection, page, rows)
     }
 
     /// Replaces a page's words. Edits are mostly small, and then only the difference is written.
@@ -80,12 +68,11 @@ impl Keywords {
         &mut self,
         connection: &Connection,
         page: UrlId,
-        counts: &Counts,
+        mut new: Vec<(u32, u32)>,
     ) -> rusqlite::Result<()> {
         if self.pending.iter().any(|&(pending, ..)| pending == page) {
             self.insert_pending(connection)?;
         }
-        let mut new = self.sorted_ids(counts);
         let mut kept = vec![false; new.len()];
         let old: Vec<(u32, i64)> = connection
             .prepare_cached("SELECT word, freq FROM _keywords WHERE page = ?")?
@@ -111,7 +98,7 @@ impl Keywords {
         }
         outdated.iter().for_each(|&(word, freq)| self.change(word, -freq, -1));
         self.count_changes(connection, outdated.len())?;
-        self.insert(connection, page, new)
+        self.add(connection, page, new)
     }
 
     /// Drops the indexes when a refresh turns out to rewrite much of the site.
@@ -124,40 +111,23 @@ impl Keywords {
     /// Writes everything held back. It must precede each commit.
     pub(super) fn flush(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         self.insert_pending(connection)?;
-        let first_new = self.changes.len() - self.new_words.len();
         let mut insert = connection.prepare_cached("INSERT INTO _words VALUES (?, ?, ?, ?)")?;
         let mut update = connection
             .prepare_cached("UPDATE _words SET freq = freq + ?, pages = pages + ? WHERE id = ?")?;
         self.changed.sort_unstable();
         for id in self.changed.drain(..) {
-            let Change { freq, pages, .. } = std::mem::take(&mut self.changes[id as usize]);
-            match (id as usize).checked_sub(first_new) {
-                Some(new) => {
-                    insert.execute(params![id, self.new_words[new].as_str(), freq, pages])?
+            let flushed = Change { has_row: true, ..Change::default() };
+            let Change { freq, pages, has_row, .. } =
+                std::mem::replace(&mut self.changes[id as usize], flushed);
+            match has_row {
+                true => update.execute(params![freq, pages, id])?,
+                false => {
+                    let word = self.dictionary.new_word(id);
+                    insert.execute(params![id, word.as_deref(), freq, pages])?
                 }
-                None => update.execute(params![freq, pages, id])?,
             };
         }
-        self.new_words.clear();
         Ok(())
-    }
-
-    /// In key order, so that the rows are appended.
-    fn sorted_ids(&mut self, counts: &Counts) -> Vec<(u32, u32)> {
-        let mut rows: Vec<_> = counts.iter().map(|(word, &freq)| (self.id(word), freq)).collect();
-        rows.sort_unstable_by_key(|&(word, _)| word);
-        rows
-    }
-
-    fn id(&mut self, word: &CompactString) -> u32 {
-        if let Some(&id) = self.ids.get(word) {
-            return id;
-        }
-        let id = self.changes.len() as u32;
-        self.changes.push(Change::default());
-        self.new_words.push(word.clone());
-        self.ids.insert(word.clone(), id);
-        id
     }
 
     fn change(&mut self, word: u32, freq: i64, pages: i32) {
@@ -169,13 +139,16 @@ impl Keywords {
         }
     }
 
-    fn insert(
+    /// Stores words that a page does not have yet, given as ids in order and their counts.
+    pub(super) fn add(
         &mut self,
         connection: &Connection,
         page: UrlId,
         rows: Vec<(u32, u32)>,
     ) -> rusqlite::Result<()> {
         self.count_changes(connection, rows.len())?;
+        let end = rows.last().map_or(0, |&(word, _)| word as usize + 1);
+        self.changes.resize(end.max(self.changes.len()), Change::default());
         for (word, freq) in rows {
             self.change(word, freq.into(), 1);
             self.pending.push((page, word, freq));

@@ -21,6 +21,11 @@ impl Landings {
         self.0.get(&link).map_or(link, |&(target, _)| target)
     }
 
+    /// The fragment that a redirect puts in place of a link's own.
+    pub(super) fn fragment(&self, link: UrlId) -> Option<&str> {
+        self.0.get(&link)?.1.as_deref()
+    }
+
     /// Works the landings out again from the stored redirects. Returns whether any has moved.
     pub(super) fn update(self, connection: &Connection) -> rusqlite::Result<bool> {
         let query =

@@ -1,13 +1,12 @@
 //! The links of pages and stylesheets: as rows, and as the edges that a walk follows.
 
+use compact_str::CompactString;
 use hashbrown::HashSet;
 use memchr::memchr;
 use rusqlite::{Connection, OptionalExtension};
+use serde::{Deserialize, Serialize};
 
-use super::keep::UnstoredValidLinks;
 use super::landings::Landings;
-use super::lines::Packed;
-use super::urls::Urls;
 use super::{Store, UrlId};
 use crate::page::{Kind, Link, Place};
 
@@ -52,71 +51,108 @@ pub(super) fn line_and_col(place: Option<Place>) -> (Option<u32>, Option<u32>) {
     place.map(|place| (place.line, place.col)).unzip()
 }
 
-/// Stores the links of a page or a stylesheet.
-pub(super) fn insert(
-    connection: &Connection,
-    id: UrlId,
-    links: &[Link],
-    urls: &mut Urls,
-    landings: &Landings,
-    unstored: &mut UnstoredValidLinks,
-) -> rusqlite::Result<Vec<Edge>> {
-    let with_id = |link: &Link| urls.intern(connection, &link.address);
-    let ids: Vec<UrlId> = links.iter().map(with_id).collect::<Result<_, _>>()?;
-    let mut links: Vec<_> = ids.into_iter().zip(links).collect();
-    links.sort_unstable_by_key(|(link_id, link)| (*link_id, link.kind as u8));
+/// A row of `_links`.
+pub(super) struct LinkRow {
+    page: UrlId,
+    pub(super) id: UrlId,
+    target: Option<UrlId>,
+    /// Whether it stands for its page and target in `Hyperlinks`.
+    is_counted: bool,
+    pub(super) link: Link,
+}
 
-    let statement = "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?)";
-    let mut insert = connection.prepare_cached(statement)?;
-    let mut targets = HashSet::with_capacity(links.len() + 1);
-    targets.insert(id);
-    let mut edges = Vec::with_capacity(links.len());
-    let mut href = String::new();
-    for (link_id, link) in links {
-        let edge = Edge::new(link_id, link.parsable, link.kind, !link.fragments.is_empty());
-        edges.push(edge);
-        if unstored.take(id, link, edge) {
-            continue;
+impl LinkRow {
+    /// The rows of a page or a stylesheet, in key order. `ids` are those of the links' addresses.
+    pub(super) fn all(
+        page: UrlId,
+        links: Vec<Link>,
+        ids: &[UrlId],
+        landings: &Landings,
+    ) -> Vec<Self> {
+        let row = |(link, &id): (Link, &UrlId)| {
+            let target = link.parsable.then(|| landings.target(id));
+            Self { page, id, target, is_counted: false, link }
+        };
+        let mut rows: Vec<Self> = links.into_iter().zip(ids).map(row).collect();
+        rows.sort_by_cached_key(|row| (row.id, row.link.kind as u8));
+        let mut targets = HashSet::with_capacity(rows.len() + 1);
+        targets.insert(page);
+        for row in rows.iter_mut().filter(|row| row.link.kind.is_hyperlink()) {
+            row.is_counted = row.target.is_some_and(|target| targets.insert(target));
         }
-        let href_shared = shorten(&link.href, &link.address, &mut href);
-        let target = link.parsable.then(|| landings.target(link_id));
-        let counted = link.kind.is_hyperlink() && target.is_some_and(|it| targets.insert(it));
-        let (kind, (line, col)) = (link.kind as u8, line_and_col(link.place));
+        rows
+    }
+
+    pub(super) fn edge(&self) -> Edge {
+        Edge::new(self.id, self.link.parsable, self.link.kind, self.link.wants_anchor)
+    }
+}
+
+pub(super) fn insert(connection: &Connection, rows: &[LinkRow]) -> rusqlite::Result<()> {
+    let mut insert = connection.prepare_cached(
+        "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
+    )?;
+    for LinkRow { page, id, target, is_counted, link } in rows {
+        let (href, (line, col)) =
+            (ShortHref::new(&link.href, &link.address), line_and_col(link.place));
+        let main_text =
+            link.main_text.as_deref().map(|text| if text == link.text { "\t" } else { text });
         insert.execute((
+            page,
             id,
-            link_id,
-            kind,
+            link.kind as u8,
             target,
-            counted,
+            is_counted,
             link.nofollow,
-            link.texts.as_str(),
-            Packed(&link.fragments),
+            link.text.as_str(),
+            if link.wants_anchor { "#" } else { "" },
             line,
             col,
-            &href,
-            href_shared,
-            Packed(&link.fragment_places),
+            href.short.as_str(),
+            href.shared,
             link.lacks_alt,
+            link.count,
+            main_text,
             link.is_for_sharing,
         ))?;
     }
-    Ok(edges)
+    Ok(())
 }
 
-/// Writes `href` to `short` as the view `_link_rows` expects it, and returns the length of the
-/// ending that it shares with `address`. The scheme and the fragment stay, for queries to look for.
-fn shorten(mut href: &str, address: &str, short: &mut String) -> u32 {
-    short.clear();
-    while let Some(rest) = href.strip_prefix("../../") {
-        short.push('\n');
-        href = rest;
+/// An address as written, shortened as the view `_link_rows` expects it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct ShortHref {
+    /// A line end stands for two steps up, and a tab for the ending that is shared. The scheme and
+    /// the fragment stay, for queries to look for.
+    short: CompactString,
+    /// The length of the ending that it shares with the address that it resolves to.
+    shared: u32,
+}
+
+impl ShortHref {
+    pub(super) fn new(mut href: &str, address: &str) -> Self {
+        let mut short = CompactString::default();
+        while let Some(rest) = href.strip_prefix("../../") {
+            short.push('\n');
+            href = rest;
+        }
+        let (path, fragment) = split_fragment(href);
+        let scheme_length = memchr(b':', path.as_bytes()).map_or(0, |at| at + "://".len());
+        let pairs = path.bytes().skip(scheme_length).rev().zip(address.bytes().rev());
+        let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii_graphic()).count();
+        short.extend([&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment]);
+        Self { short, shared: shared as u32 }
     }
-    let (path, fragment) = href.split_at(memchr(b'#', href.as_bytes()).unwrap_or(href.len()));
-    let scheme_length = memchr(b':', path.as_bytes()).map_or(0, |at| at + "://".len());
-    let pairs = path.bytes().skip(scheme_length).rev().zip(address.bytes().rev());
-    let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii_graphic()).count();
-    short.extend([&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment]);
-    shared as u32
+
+    pub(super) fn in_full(&self, address: &str) -> String {
+        let ending = address.get(address.len().saturating_sub(self.shared as usize)..);
+        self.short.replace('\n', "../../").replace('\t', ending.unwrap_or_default())
+    }
+}
+
+/// An address as written, up to its `#` and from there on.
+pub(super) fn split_fragment(href: &str) -> (&str, &str) {
+    href.split_at(memchr(b'#', href.as_bytes()).unwrap_or(href.len()))
 }
 
 pub(super) fn edges(connection: &Connection, id: UrlId) -> rusqlite::Result<Vec<Edge>> {

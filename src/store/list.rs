@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rusqlite::Connection;
 
-use super::anchors::{Destination, Judge};
+use super::anchors::Destination;
+use super::landings::Landings;
 use super::{UrlId, Writer};
 use crate::options::{Expected, ListEntry, NamedEntry};
 use crate::page::fragment;
@@ -71,11 +72,11 @@ fn judge_fragments_in(connection: &Connection, table: &str) -> rusqlite::Result<
     if by_page.is_empty() {
         return Ok(());
     }
-    let judge = Judge::load(connection)?;
+    let landings = Landings::load(connection)?;
     let mut note =
         connection.prepare(&format!("UPDATE {table} SET missing_anchor = ? WHERE position = ?"))?;
     for (page, entries) in by_page {
-        let Some(destination) = Destination::of(connection, page, &judge)? else { continue };
+        let Some(destination) = Destination::of(connection, page, &landings)? else { continue };
         let anchors = destination.anchors();
         for (position, fragment) in entries {
             let missing = fragment::wanted(&fragment).filter(|name| !anchors.has(name));

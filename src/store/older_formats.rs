@@ -4,10 +4,15 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::LIST_SOURCE;
 use super::format::{LATER_TABLES, definition, migrate, rows};
+use super::links::{ShortHref, split_fragment};
+use super::references::{PackedLink, PackedReference, References};
+use super::{LIST_SOURCE, UrlId, unpack_lines};
 use crate::CrawlOptions;
 use crate::site::{Address, Site, SiteKind, Start};
+
+/// A search looks at the links from this many pages to a hit. Thousands may link to a popular one.
+const MAX_LINKING_PAGES: u32 = 200;
 
 /// The columns of `_resources` that format 3 works out from older ones, as its migration does.
 const DERIVED_COLUMNS: [(&str, &str); 4] = [
@@ -76,4 +81,56 @@ pub(super) fn site(sources: &[String], options: Option<&CrawlOptions>, starts: &
         _ if is_file => options.site(SiteKind::Files, path.parent()),
         _ => options.site(SiteKind::Folder, Some(path)),
     }
+}
+
+/// The references that rows of `_links` from before format 3 tell of: one without a place for each text,
+/// and the first with each fragment. `rows` ends the query.
+pub(super) fn references(
+    connection: &Connection,
+    rows: &str,
+    id: UrlId,
+) -> rusqlite::Result<References> {
+    let mut statement = connection.prepare_cached(&format!(
+        "SELECT link, kind, target NOT NULL, line, col, coalesce(written, ''), texts, fragments,
+                coalesce(fragment_places, '') FROM _link_rows WHERE {rows}"
+    ))?;
+    let (mut rows, mut all) = (statement.query([id])?, References::default());
+    while let Some(row) = rows.next()? {
+        let (link, written) = (Some(all.ids.len() as u32), row.get_ref(5)?.as_str()?);
+        let href = ShortHref::new(split_fragment(written).0, "");
+        all.ids.push(row.get(0)?);
+        all.packed.links.push(PackedLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
+        let texts: Vec<&str> = row.get_ref(6)?.as_str()?.lines().collect();
+        let with_text = |text: Option<&&str>| PackedReference {
+            link,
+            text: text.copied().unwrap_or_default().to_owned(),
+            ..PackedReference::default()
+        };
+        all.packed.list.extend(texts.iter().map(|text| with_text(Some(text))));
+
+        let first_place = row.get::<_, Option<i32>>(3)?.zip(row.get(4)?);
+        let (fragments, places) = (unpack_lines(row.get_ref(7)?)?, unpack_lines(row.get_ref(8)?)?);
+        let mut places = places.lines();
+        for name in fragments.lines() {
+            // `LINE COL TEXT [HREF]`, where 0 stands for none, and the text is counted from 1.
+            let mut parts = places.next().unwrap_or_default().splitn(4, ' ');
+            let mut number = || parts.next()?.parse::<u32>().ok().filter(|&number| number > 0);
+            let (line, col, text) = (number(), number(), number());
+            all.packed.list.push(PackedReference {
+                place: line.map(u32::cast_signed).zip(col).or(first_place),
+                href: parts.next().map(|href| split_fragment(href).0.to_owned()),
+                fragment: format!("#{name}"),
+                anchor_margins: Some((1, 0)),
+                ..with_text(text.and_then(|number| texts.get(number as usize - 1)))
+            });
+        }
+    }
+    Ok(all)
+}
+
+/// What `_fragment_texts` would have for a page that was stored before format 3.
+pub(super) fn fragment_texts(connection: &Connection, page: UrlId) -> rusqlite::Result<String> {
+    let rows = format!("target = ?1 AND page <> ?1 LIMIT {MAX_LINKING_PAGES}");
+    let line = |link: &PackedReference| Some(format!("1\t{}\t{}\n", link.anchor()?, link.text));
+    Ok(references(connection, &rows, page)?.list().iter().filter_map(line).collect())
 }

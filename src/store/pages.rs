@@ -2,13 +2,10 @@
 
 use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension, params};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::UrlId;
-use super::lines::Packed;
 use super::links::line_and_col;
 use super::search::outline::Outline;
-use crate::page::login::Login;
+use super::{PackedPage, UrlId};
 use crate::page::{Flaw, Kind, Mention, Page};
 use crate::resource::{Fingerprint, Validators};
 
@@ -95,22 +92,23 @@ pub(super) fn get(connection: &Connection, id: UrlId) -> rusqlite::Result<Option
 pub(super) fn insert(
     connection: &Connection,
     id: UrlId,
-    page: &Page,
-    login: Login,
+    packed: &PackedPage,
     version: &Version,
     options_hash: i64,
 ) -> rusqlite::Result<()> {
-    let statement = "INSERT INTO _pages (id, words, noindex, forwards, body_hash, text_hash, shape,
+    let page = &packed.page;
+    let statement = "INSERT INTO _pages (id, words, main_words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
                          indexable, is_script_shell, has_h1, main_text, fingerprint, login, forwards_late)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
-        page.words.values().map(|&freq| i64::from(freq)).sum::<i64>(),
+        packed.words.total,
+        packed.words.in_main_text,
         page.noindex,
         page.forwards,
         version.body_hash,
-        xxh3_64(page.text.as_bytes()) as i64,
+        packed.text_hash.cast_signed(),
         options_hash,
         page.title,
         page.description,
@@ -127,12 +125,12 @@ pub(super) fn insert(
             .collect::<Vec<_>>()
             .join(" "),
         version.fingerprint,
-        login as u8,
+        packed.login as u8,
         page.forwards_late,
     ])?;
     connection.prepare_cached("INSERT INTO _anchors VALUES (?, ?, ?)")?.execute((
         id,
-        Packed(&page.anchors),
+        &packed.anchors,
         page.viewer,
     ))?;
     for message in &page.script_errors {
@@ -140,17 +138,24 @@ pub(super) fn insert(
             .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
             .execute((id, message))?;
     }
-    for Mention { place, text, href } in &page.noted_links {
+    for (position, Mention { place, text, href, is_in_main_text }) in
+        (0_u32..).zip(&page.noted_links)
+    {
         let (line, col) = line_and_col(*place);
         connection
-            .prepare_cached("INSERT OR IGNORE INTO _noted_links VALUES (?, ?, ?, ?, ?)")?
-            .execute((id, href, line, col, text))?;
+            .prepare_cached("INSERT INTO _noted_links VALUES (?, ?, ?, ?, ?, ?, ?)")?
+            .execute((id, href, position, line, col, text, is_in_main_text))?;
     }
-    for Flaw { kind, value, place } in &page.flaws {
+    for (position, Flaw { kind, value, place }) in (0_u32..).zip(&page.flaws) {
         let (line, col) = line_and_col(*place);
-        connection
-            .prepare_cached("INSERT OR IGNORE INTO _flaws VALUES (?, ?, ?, ?, ?)")?
-            .execute((id, kind.as_str(), value, line, col))?;
+        connection.prepare_cached("INSERT INTO _flaws VALUES (?, ?, ?, ?, ?, ?)")?.execute((
+            id,
+            kind.as_str(),
+            value,
+            position,
+            line,
+            col,
+        ))?;
     }
     Ok(())
 }
@@ -204,6 +209,7 @@ pub(super) fn delete(connection: &Connection, id: UrlId) -> rusqlite::Result<()>
         "DELETE FROM _flaws WHERE page = ?",
         "DELETE FROM _script_errors WHERE page = ?",
         "DELETE FROM _links WHERE page = ?",
+        "DELETE FROM _documents WHERE page = ?",
     ] {
         connection.prepare_cached(statement)?.execute([id])?;
     }

@@ -7,7 +7,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
 
 use super::UrlId;
-use super::lines::Packed;
+use super::packing::{Effort, pack_lines};
 use super::pages::{StoredPage, Version};
 use crate::page::fragment::Viewer;
 use crate::resource::{Failure, Fingerprint, Likeness, Lookalike, Purpose, Resource, Validators};
@@ -125,7 +125,10 @@ pub(super) fn put_anchors(
     viewer: Option<Viewer>,
 ) -> rusqlite::Result<()> {
     let statement = "UPDATE _resources SET anchors = ?, viewer = ? WHERE id = ?";
-    connection.prepare_cached(statement)?.execute((Packed(names), viewer, id)).map(drop)
+    connection
+        .prepare_cached(statement)?
+        .execute((pack_lines(names, Effort::Normal), viewer, id))
+        .map(drop)
 }
 
 /// The addresses whose answers have anchors.

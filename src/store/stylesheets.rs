@@ -46,6 +46,7 @@ impl Stylesheets {
         if self.0.remove(&id).is_some() {
             connection.execute("DELETE FROM _stylesheets WHERE id = ?", [id])?;
             connection.execute("DELETE FROM _links WHERE page = ?", [id])?;
+            connection.execute("DELETE FROM _documents WHERE page = ?", [id])?;
         }
         Ok(())
     }

@@ -17,7 +17,9 @@ fn damaged() -> rusqlite::Error {
 }
 
 /// A row of `_urls`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub(crate) struct UrlId(u32);
 
 impl UrlId {

@@ -180,8 +180,8 @@ SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.pag
 
 -- Links.
 
-CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text) AS
-SELECT u.url, n.href, n.line, n.col, n.text FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
+CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text, MainText) AS
+SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL) FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
 
 -- The links that have a fragment, or may get one from a redirect.
 CREATE TEMP VIEW _FragmentLinks (Url, Target) AS
@@ -242,16 +242,22 @@ WHERE l.kind >= 3 AND l.kind NOT IN (7, 8) AND l.target <> l.page
       SELECT 1 FROM json_each('["avif","css","gif","ico","jpeg","jpg","js","mjs","png","svg","ttf","webp","woff","woff2"]')
       WHERE link.url || '?' LIKE '%.' || value || '?%'));
 
--- The links to http: addresses from documents that do not have one themselves. In a folder, a link
--- to the site's own http: form names a file, and only the way it is written tells.
-CREATE TEMP VIEW _HttpLinks (Url, Link, IsAsset, Text, Line, Col, Href) AS
-SELECT page.url, link_url, kind NOT IN (0, 2, 7, 8), substr(texts, 1, instr(texts || char(10), char(10)) - 1),
-       line, col, written
+-- What documents that have no http: address themselves load over http, and their links to the site's
+-- own http: form. In a folder, such a link names a file, and only the way it is written tells. So the
+-- row is for the first reference alone, and _NotedLinks has the others.
+CREATE TEMP VIEW _HttpLinks (Url, Value, IsAsset, Link, Kind, Count, Text, MainText, Line, Col, Href) AS
+SELECT page.url, iif(link_url GLOB 'http://*', link_url, written), kind NOT IN (0, 2, 7, 8) AS is_asset,
+       link_url, kind_name, iif(link_url GLOB 'http://*', count, 1), first_text, first_main_text, line, col, written
 FROM _link_rows AS l
 CROSS JOIN _urls AS page ON page.id = l.page
 WHERE l.page IN (SELECT id FROM _urls WHERE url NOT GLOB 'http://*')
   AND (+l.link IN (SELECT id FROM _urls WHERE url GLOB 'http://*') OR l.href LIKE 'http://%')
-  AND target NOT NULL AND NOT is_for_sharing;
+  AND target NOT NULL AND NOT is_for_sharing
+  AND (is_asset OR link_url NOT GLOB 'http://*'
+       OR replace('//' || URL_HOST(link_url), '//www.', '//')
+        = replace('//' || coalesce(URL_HOST(page.url), URL_HOST((SELECT Url FROM _FolderAddress))), '//www.', '//'))
+UNION ALL
+SELECT Url, Href, FALSE, NULL, NULL, 1, Text, MainText, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%';
 
 CREATE TEMP VIEW _ImagesWithoutAlt (Url, Link, Line, Col, Href) AS
 SELECT page.url, l.link_url, l.line, l.col, l.written
@@ -261,19 +267,19 @@ WHERE l.lacks_alt;
 
 -- Anchors.
 
--- Names are one per line. A long list is a blob, which store::unpack reads.
+-- Names are one per line. A long list is a blob, which store::unpack_lines reads.
 CREATE TEMP VIEW _AnchorLists (Url, Names) AS
 SELECT url, names FROM _anchors JOIN _urls ON id = page
 UNION ALL
 SELECT url, anchors FROM _resources JOIN _urls USING (id) WHERE anchors NOT NULL;
 
-CREATE TEMP VIEW _BrokenAnchors (Url, Link, Fragment, Line, Col, Text, Href) AS
-SELECT page.url, target.url, b.fragment, b.line, b.col, b.text, b.href
+CREATE TEMP VIEW _BrokenAnchors (Url, Link, Fragment, Line, Col, Text, Href, MainText) AS
+SELECT page.url, target.url, b.fragment, b.line, b.col, b.text, b.href, iif(in_main_text, b.text, NULL)
 FROM _broken_anchors AS b
 JOIN _urls AS page ON page.id = b.page
 JOIN _urls AS target ON target.id = b.target
 UNION ALL
-SELECT '_redirects', Target, MissingAnchor, Line, NULL, '', NULL FROM _UnlinkedRules WHERE MissingAnchor NOT NULL;
+SELECT '_redirects', Target, MissingAnchor, Line, NULL, '', NULL, NULL FROM _UnlinkedRules WHERE MissingAnchor NOT NULL;
 
 -- The HTML pages that fragments point into, and whose anchors are unknown.
 CREATE TEMP VIEW _UnjudgedFragmentTargets (Url, WasRead) AS

@@ -6,6 +6,7 @@
 mod links;
 mod route;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
@@ -13,11 +14,13 @@ use walkdir::{DirEntry, WalkDir};
 
 use self::links::{Syntax, WrittenLink};
 use self::route::Route;
-use super::{FaultyLink, Location, Occurrence};
+use super::{FaultyLink, Location};
 use crate::site::{Address, Site, paths};
 use crate::{Database, Error, untrusted};
 
 const MAX_DOCUMENT_BYTES: u64 = 32_000_000;
+/// A built link is compared with this many of the written ones that are still unpaired.
+const MAX_LINKS_COMPARED: usize = 100;
 
 /// The documents of a folder, and their links.
 pub(super) struct SourceDir {
@@ -84,36 +87,84 @@ impl SourceDir {
         Self { folder: folder.to_owned(), root_url, documents, documents_by_name, links: all_links }
     }
 
-    pub(super) fn find(&self, occurrence: Occurrence<'_>) -> Option<Location> {
-        let page = self.path_of(occurrence.page());
-        let documents = self.documents_of(page);
-        let location = |number: usize, position| Location {
-            path: self.documents[number].path.clone(),
-            position,
-        };
-        let Some(built) = occurrence.link else {
-            return only(documents).map(|number| location(number, None));
-        };
-        let alike = self.links.get(&key(&built.href)).map_or(&[][..], Vec::as_slice);
-        let link_in = |&number: &usize| {
-            let later = &alike[alike.partition_point(|it| it.0 < number)..];
-            let own = later.iter().take_while(|it| it.0 == number);
-            let same = own.filter(|(_, link)| is_same_link(link, built));
-            same.min_by_key(|(_, link)| !has_same_text(link, built))
-        };
-        // An included file, or a page with an address of its own choosing: then the link has to be
-        // one of a kind, both on the site and in the folder. Another page's source is out, since a
-        // baseline or a rule may have dropped that page's own link.
-        let anywhere = || {
-            let is_alone = occurrence.finding.links.len() == 1 && !built.text.is_empty();
-            let same = |it: &&(usize, WrittenLink)| {
-                is_alone && has_same_text(&it.1, built) && is_same_link(&it.1, built)
+    /// The document that a page is made from, if only one can be.
+    pub(super) fn document_of(&self, page: &str) -> Option<Location> {
+        let number = only(self.documents_of(self.path_of(page)))?;
+        Some(Location { path: self.documents[number].path.clone(), position: None })
+    }
+
+    /// Fills in `edit` for one page's links to one target. `is_only_page` says that no other page
+    /// has such a link.
+    pub(super) fn trace(&self, links: &mut [FaultyLink], is_only_page: bool) {
+        let page = self.path_of(&links[0].page).to_owned();
+        let documents = self.documents_of(&page);
+        let mut by_key = HashMap::<_, Vec<_>>::new();
+        for link in links.iter_mut() {
+            by_key.entry(key(&link.href)).or_default().push(link);
+        }
+        for (key, mut built) in by_key {
+            let alike = self.links.get(&key).map_or(&[][..], Vec::as_slice);
+            let of_document = |number: &usize| {
+                let later = &alike[alike.partition_point(|it| it.0 < *number)..];
+                &later[..later.partition_point(|it| it.0 == *number)]
             };
-            only(alike.iter().filter(same)).filter(|it| !self.documents[it.0].has_page)
+            let names_one = |written: &&[(usize, WrittenLink)]| {
+                let is_built =
+                    |it| built.iter().take(MAX_LINKS_COMPARED).any(|link| is_same_link(it, link));
+                written.iter().take(MAX_LINKS_COMPARED).any(|it| is_built(&it.1))
+            };
+            if let Some(written) = only(documents.iter().map(of_document).filter(names_one)) {
+                self.pair(written, &mut built);
+            }
+            for link in built.into_iter().take(MAX_LINKS_COMPARED) {
+                if is_only_page && link.edit.is_none() {
+                    link.edit = self.in_included_file(alike, link);
+                }
+            }
+        }
+        if links.iter().all(|link| link.edit.is_none()) {
+            self.trace_copied_file(&page, links);
+        }
+    }
+
+    /// Pairs a page's links with those of its document in order, each once: first those that have
+    /// the same text, and the main text's before the menus'. What a theme adds is then left over.
+    fn pair(&self, written: &[(usize, WrittenLink)], built: &mut [&mut FaultyLink]) {
+        let mut unpaired: VecDeque<_> = written.iter().collect();
+        for (in_main_text, needs_same_text) in
+            [(true, true), (true, false), (false, true), (false, false)]
+        {
+            for link in built
+                .iter_mut()
+                .filter(|it| it.is_in_main_text == in_main_text && it.edit.is_none())
+            {
+                let found = unpaired.iter().take(MAX_LINKS_COMPARED).position(|(_, written)| {
+                    (!needs_same_text || has_same_text(written, link))
+                        && is_same_link(written, link)
+                });
+                link.edit =
+                    found.and_then(|at| unpaired.remove(at)).map(|found| self.location(found));
+            }
+        }
+    }
+
+    /// For an included file, or a page with an address of its own choosing, the link has to be one
+    /// of a kind in the folder. Another page's source is out, since a baseline or a rule may have
+    /// dropped that page's own link.
+    fn in_included_file(
+        &self,
+        alike: &[(usize, WrittenLink)],
+        built: &FaultyLink,
+    ) -> Option<Location> {
+        let same = |(_, written): &&(usize, WrittenLink)| {
+            !built.text.is_empty() && has_same_text(written, built) && is_same_link(written, built)
         };
-        let found = only(documents.iter().filter_map(link_in)).or_else(anywhere);
-        let found = found.map(|(number, link)| location(*number, Some(link.position)));
-        found.or_else(|| self.copied_file(page, built))
+        let found = only(alike.iter().filter(same)).filter(|it| !self.documents[it.0].has_page);
+        found.map(|found| self.location(found))
+    }
+
+    fn location(&self, (number, link): &(usize, WrittenLink)) -> Location {
+        Location { path: self.documents[*number].path.clone(), position: Some(link.position) }
     }
 
     fn path_of<'a>(&self, page: &'a str) -> &'a str {
@@ -133,14 +184,26 @@ impl SourceDir {
     }
 
     /// A stylesheet or an HTML file that the generator copied as it is.
-    fn copied_file(&self, page: &str, built: &FaultyLink) -> Option<Location> {
+    fn trace_copied_file(&self, page: &str, links: &mut [FaultyLink]) {
         let is_below = !Address::of(page).is_web() && !page.split('/').any(|it| it == "..");
-        let path = Some(self.folder.join(page))
-            .filter(|path| is_below && is_nearby(&self.folder, path))?;
-        let text = String::from_utf8(untrusted::read_file(&path, MAX_DOCUMENT_BYTES).ok()?).ok()?;
-        let line = text.lines().nth(built.position?.line as usize - 1)?;
-        (!built.href.is_empty() && line.contains(&built.href))
-            .then_some(Location { path, position: built.position })
+        let path = self.folder.join(page);
+        let bytes = (is_below && is_nearby(&self.folder, &path))
+            .then(|| untrusted::read_file(&path, MAX_DOCUMENT_BYTES).ok());
+        let Some(text) = bytes.flatten().and_then(|bytes| String::from_utf8(bytes).ok()) else {
+            return;
+        };
+        let lines: Vec<&str> = text.lines().collect();
+        for on_line in
+            links.chunk_by_mut(|a, b| a.position.map(|it| it.line) == b.position.map(|it| it.line))
+        {
+            let FaultyLink { position, href, .. } = &on_line[0];
+            let line = position.and_then(|position| lines.get(position.line as usize - 1));
+            if line.is_some_and(|line| !href.is_empty() && line.contains(href)) {
+                for link in on_line {
+                    link.edit = Some(Location { path: path.clone(), position: link.position });
+                }
+            }
+        }
     }
 }
 

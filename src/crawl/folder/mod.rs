@@ -120,7 +120,7 @@ impl Folder {
                 .then(|| Client::new(Access::of_folder(&options), &options))
                 .transpose()?,
             options,
-            slots: Arc::new(Semaphore::new(2)),
+            slots: Arc::new(Semaphore::new(2 * super::pipeline::fetch_threads())),
         })
     }
 

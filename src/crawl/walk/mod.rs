@@ -197,7 +197,7 @@ impl Walk {
             self.stored_crawl_ignored_robots && resource.failed_with(ErrorKind::Robots);
         match content {
             Content::Page(page, new) if new.body_hash != old.version.body_hash => {
-                self.loss_guard.note_edit(*id, url, page, || self.writer.page_text(*id))?;
+                self.loss_guard.note_edit(*id, url, &page.page, || self.writer.page_text(*id))?;
             }
             Content::None if is_newly_disallowed => self.loss_guard.stop_expecting(*id),
             Content::None if resource.status != Some(304) && !resource.fails_for_now() => {

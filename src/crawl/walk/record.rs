@@ -40,11 +40,11 @@ pub(super) fn record(
 
     let (version, links) = match content {
         Content::Page(page, version) => {
-            let links = writer.put_page(id, &page, &version, old)?;
+            let links = writer.put_page(id, *page, &version, old)?;
             (version, Some(links))
         }
-        Content::Stylesheet(links, version) => {
-            let links = writer.put_stylesheet(id, &links, &version)?;
+        Content::Stylesheet(sheet, version) => {
+            let links = writer.put_stylesheet(id, *sheet, &version)?;
             (version, Some(links))
         }
         Content::Unchanged(version) => {

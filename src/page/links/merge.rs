@@ -5,17 +5,17 @@ use std::hash::BuildHasher;
 
 use encoding_rs::{Encoding, UTF_8};
 use hashbrown::hash_map::Entry;
-use hashbrown::{DefaultHashBuilder, HashMap, HashSet, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use url::Url;
 
-use super::{Kind, Link, Mention, one_line};
+use super::{Kind, Link, Mention};
 use crate::page::address::{Base, Resolved};
 use crate::page::flaw::{Flaw, FlawKind};
 use crate::page::fragment::{Anchors, Viewer};
 use crate::page::limits::{Budget, TooComplex};
 use crate::page::markdown::github::{self, Outside};
 use crate::page::references::{Reference, References};
-use crate::page::{Namer, fragment, is_mdx, passwords, places, route};
+use crate::page::{Namer, fragment, is_mdx, places, route};
 use crate::site::Address;
 
 /// What each link counts for beyond its address, towards the limit on extracted data.
@@ -27,8 +27,6 @@ pub(in crate::page) struct Merged {
     pub(in crate::page) links: Vec<Link>,
     pub(in crate::page) noted: Vec<Mention>,
     pub(in crate::page) flaws: Vec<Flaw<usize>>,
-    /// The `user:password` of each reference that has one, not only the first to an address.
-    pub(in crate::page) logins: Vec<String>,
 }
 
 /// What a document's links can mean besides what a plain web page's do.
@@ -122,10 +120,11 @@ impl<'a> Resolver<'a> {
         route::split(fragment).or_else(|| Some((own?.to_owned(), fragment)))
     }
 
-    /// `anchors` are the document's own, one per line, and `viewer` is what shows it.
+    /// Also tells each reference its place, its link and its anchor. `anchors` are the document's
+    /// own, one per line, and `viewer` is what shows it.
     pub(in crate::page) fn merge(
         &self,
-        references: &References,
+        references: &mut References,
         source: &str,
         anchors: &str,
         viewer: Option<Viewer>,
@@ -138,10 +137,9 @@ impl<'a> Resolver<'a> {
         let (mut links, mut noted) = (Links::with_capacity(places.len() / 2), Vec::new());
         // Pages repeat addresses, with and without fragments, and resolving is the costly step.
         let mut by_href = HashMap::with_capacity(places.len() / 2);
-        let mut text_numbers = HashMap::with_capacity(places.len());
-        let (mut fragments, mut logins, mut flaws) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut flaws = Vec::new();
 
-        for ((reference, written, text), place) in references.iter().zip(places) {
+        for ((reference, written, text), place) in references.iter_mut().zip(places) {
             let Reference { kind, ignores_base, .. } = *reference;
             // The `#` stays, since a space before it is part of the address.
             let hash = memchr::memchr(b'#', written.as_bytes());
@@ -155,65 +153,57 @@ impl<'a> Resolver<'a> {
             let index = match by_href.entry((key, kind, ignores_base)) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
-                    logins.extend(passwords::login_in(written).map(str::to_owned));
                     let base = if ignores_base { &own_base } else { &self.base };
                     let resolved = self.resolve(base, href, route, written)?;
-                    let index = resolved.map(|(address, parsable)| {
+                    *new.insert(resolved.map(|(address, parsable)| {
                         links.index_of(address, kind, |address| {
                             Link::new(address, parsable, kind, place, written)
                         })
-                    });
-                    let hides_http = |link: &Link| !is_http(&link.href) && !is_http(&link.address);
-                    let is_noted = match index {
-                        Some(_) if reference.is_for_sharing => false,
-                        Some(index) => is_http(written) && hides_http(&links.list[index]),
-                        None if self.outside_repository(href).is_some() => {
-                            flaws.push(Flaw::new(FlawKind::GitHubPage, written, reference.offset));
-                            false
-                        }
-                        None => is_worth_noting(written),
-                    };
-                    if is_noted {
-                        let (text, href) = (text.to_owned(), one_line(written).into_owned());
-                        noted.push(Mention { place, text, href });
-                    }
-                    *new.insert(index)
+                    }))
                 }
             };
-            let Some(index) = index else { continue };
+            if reference.is_observed && index.is_some_and(|index| links.list[index].count > 0) {
+                continue;
+            }
+            (reference.place, reference.link) = (place, index.map(|index| index as u32));
 
-            let (link, text_count) = (&mut links.list[index], &mut links.text_counts[index]);
-            link.nofollow &= reference.nofollow;
-            link.is_for_sharing &= reference.is_for_sharing;
-            link.lacks_alt |= reference.lacks_alt;
-            // Of a page's links to itself, only the first text and the broken fragments can matter.
-            let is_own = link.address == own;
-            let fragment = fragment::wanted(fragment).filter(|fragment| {
-                kind.is_hyperlink()
-                    && !(is_own && anchors.has(fragment))
-                    && fragments.insert((index, *fragment))
-            });
-            let mut text_number = 0;
-            if !text.is_empty() && (!is_own || link.texts.is_empty() || fragment.is_some()) {
-                text_number = *text_numbers.entry((index, text)).or_insert_with(|| {
-                    link.add_text(text);
-                    *text_count += 1;
-                    *text_count
+            let is_noted = match index.map(|index| &mut links.list[index]) {
+                Some(link) => {
+                    let is_found = |anchor| link.address == own && anchors.has(anchor);
+                    let wanted = fragment::wanted(fragment).filter(|_| kind.is_hyperlink());
+                    if let Some(anchor) = wanted.filter(|anchor| !is_found(anchor)) {
+                        let start = written.as_bytes().element_offset(&anchor.as_bytes()[0]);
+                        let start = start.unwrap_or_default() as u32;
+                        reference.anchor = start..start + anchor.len() as u32;
+                    }
+                    link.add(reference, text);
+                    let hides_http = is_http(written) && !is_http(&link.address);
+                    hides_http && link.count > 1 && !reference.is_for_sharing
+                }
+                None if self.outside_repository(href).is_some() => {
+                    flaws.push(Flaw::new(FlawKind::GitHubPage, written, reference.offset));
+                    false
+                }
+                None => is_worth_noting(written),
+            };
+            if is_noted {
+                self.budget.extract(written.len() + text.len() + BYTES_PER_LINK)?;
+                let (text, href) = (text.to_owned(), written.to_owned());
+                noted.push(Mention {
+                    place,
+                    text,
+                    href,
+                    is_in_main_text: reference.is_in_main_text,
                 });
             }
-            if let Some(fragment) = fragment {
-                link.add_fragment(fragment, place, text_number, written);
-            }
         }
-        Ok(Merged { links: links.list, noted, flaws, logins })
+        Ok(Merged { links: links.list, noted, flaws })
     }
 }
 
 /// The links of a document so far, each of which can be found by its address and kind.
 struct Links {
     list: Vec<Link>,
-    /// How many texts each link has.
-    text_counts: Vec<u32>,
     indexes: HashTable<usize>,
     hasher: DefaultHashBuilder,
 }
@@ -222,7 +212,6 @@ impl Links {
     fn with_capacity(count: usize) -> Self {
         Self {
             list: Vec::with_capacity(count),
-            text_counts: Vec::with_capacity(count),
             indexes: HashTable::with_capacity(count),
             hasher: DefaultHashBuilder::default(),
         }
@@ -230,14 +219,13 @@ impl Links {
 
     /// Where the link is in the list. It is added if it is new.
     fn index_of(&mut self, address: String, kind: Kind, new: impl FnOnce(String) -> Link) -> usize {
-        let Self { list, text_counts, indexes, hasher } = self;
+        let Self { list, indexes, hasher } = self;
         let is_same = |&index: &usize| list[index].kind == kind && list[index].address == address;
         let hash_at = |&index: &usize| hasher.hash_one(&list[index].address);
         let entry = indexes.entry(hasher.hash_one(&address), is_same, hash_at);
         let index = *entry.or_insert(list.len()).get();
         if index == list.len() {
             list.push(new(address));
-            text_counts.push(0);
         }
         index
     }

@@ -2,15 +2,11 @@
 
 mod merge;
 
-use std::borrow::Cow;
-
 use compact_str::CompactString;
 
 pub(super) use self::merge::{LinkRules, Resolver};
-use super::{Place, fragment};
-
-/// Room for a usual line of `fragment_places`, so that its pieces need one allocation.
-const MENTION_BYTES: usize = 16;
+use super::references::Reference;
+use super::{Page, Place};
 
 /// How a page refers to an address. The numbers are stored, and named by the `LinkDetails` view.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,6 +44,22 @@ impl Kind {
         all.into_iter().find(|&kind| kind as u8 == number).unwrap_or(Asset)
     }
 
+    /// What `LinkDetails` calls it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Link => "link",
+            Self::Frame => "frame",
+            Self::Refresh => "refresh",
+            Self::Image => "image",
+            Self::Script => "script",
+            Self::Style => "style",
+            Self::Media => "media",
+            Self::Canonical => "canonical",
+            Self::Alternate => "alternate",
+            Self::Asset | Self::ImportedStyle => "asset",
+        }
+    }
+
     /// Whether it takes the reader to another page, and so belongs in `Hyperlinks`.
     pub(crate) fn is_hyperlink(self) -> bool {
         matches!(self, Self::Link | Self::Frame | Self::Refresh)
@@ -75,12 +87,14 @@ pub(crate) struct Link {
     pub(crate) is_for_sharing: bool,
     /// Whether one of them is an `img` that needs an `alt` attribute and has none.
     pub(crate) lacks_alt: bool,
-    /// The distinct link texts in page order, one per line.
-    pub(crate) texts: CompactString,
-    /// The distinct fragments that need an anchor, one per line.
-    pub(crate) fragments: String,
-    /// For each of those, a line that [`fragment::read_mention`] reads.
-    pub(crate) fragment_places: String,
+    /// Whether one of them names an anchor that has yet to be found.
+    pub(crate) wants_anchor: bool,
+    /// How many references there are.
+    pub(crate) count: u32,
+    /// The first of their texts that is not empty.
+    pub(crate) text: CompactString,
+    /// The text of the first that stands in the main text.
+    pub(crate) main_text: Option<CompactString>,
 }
 
 /// One reference, as a finding shows it.
@@ -90,6 +104,7 @@ pub(crate) struct Mention {
     pub(crate) text: String,
     /// The address as written.
     pub(crate) href: String,
+    pub(crate) is_in_main_text: bool,
 }
 
 impl Link {
@@ -99,43 +114,43 @@ impl Link {
             parsable,
             kind,
             place,
-            href: one_line(href).into_owned(),
+            href: href.to_owned(),
             nofollow: true,
             is_for_sharing: true,
             lacks_alt: false,
-            texts: CompactString::default(),
-            fragments: String::new(),
-            fragment_places: String::new(),
+            wants_anchor: false,
+            count: 0,
+            text: CompactString::default(),
+            main_text: None,
         }
     }
 
-    fn add_text(&mut self, text: &str) {
-        if !self.texts.is_empty() {
-            self.texts.push('\n');
+    fn add(&mut self, reference: &Reference, text: &str) {
+        self.nofollow &= reference.nofollow;
+        self.is_for_sharing &= reference.is_for_sharing;
+        self.lacks_alt |= reference.lacks_alt;
+        self.wants_anchor |= !reference.anchor.is_empty();
+        self.count += 1;
+        if self.text.is_empty() {
+            self.text = text.into();
         }
-        self.texts.push_str(&one_line(text));
-    }
-
-    fn add_fragment(&mut self, fragment: &str, place: Option<Place>, text_number: u32, href: &str) {
-        if !self.fragments.is_empty() {
-            self.fragments.push('\n');
+        if reference.is_in_main_text && self.main_text.is_none() {
+            self.main_text = Some(text.into());
         }
-        self.fragments.push_str(&one_line(fragment));
-        if !self.fragment_places.is_empty() {
-            self.fragment_places.push('\n');
-        }
-        self.fragment_places.reserve(MENTION_BYTES);
-        let after_address = href.strip_prefix(fragment::before(&self.href));
-        let is_implied = after_address.and_then(|it| it.strip_prefix('#')) == Some(fragment);
-        let href = (!is_implied).then(|| one_line(href));
-        fragment::write_mention(&mut self.fragment_places, place, text_number, href.as_deref());
     }
 }
 
-/// Browsers drop tabs and line ends from addresses, which leaves the newline free as a separator.
-fn one_line(text: &str) -> Cow<'_, str> {
-    match memchr::memchr3(b'\t', b'\n', b'\r', text.as_bytes()) {
-        Some(_) => text.replace(['\t', '\n', '\r'], "").into(),
-        None => text.into(),
+impl Page {
+    /// Drops the links that fail the test. Their references then belong to no link.
+    pub(super) fn retain_links(&mut self, mut keep: impl FnMut(&Link) -> bool) {
+        let (mut positions, mut next) = (Vec::new(), 0..);
+        self.links.retain(|link| {
+            let is_kept = keep(link);
+            positions.push(if is_kept { next.next() } else { None });
+            is_kept
+        });
+        for (reference, ..) in self.references.iter_mut() {
+            reference.link = reference.link.and_then(|old| positions[old as usize]);
+        }
     }
 }

@@ -50,6 +50,7 @@ pub(super) struct Addresses {
 }
 
 impl Addresses {
+    /// Returns the number of the element's own reference, if it is a link or an image.
     pub(super) fn open(
         &mut self,
         element: &Element<'_>,
@@ -57,7 +58,7 @@ impl Addresses {
         depth: usize,
         source: &str,
         budget: &Budget,
-    ) -> Result<(), TooComplex> {
+    ) -> Result<Option<usize>, TooComplex> {
         if let Some(style) =
             element.get("style").filter(|_| !matches!(*element.name, elements!("style")))
         {
@@ -65,8 +66,8 @@ impl Addresses {
         }
         let mut tag = Tag { element, references: &mut self.references, budget };
         match *element.name {
-            elements!("a" "area") => self.open_link(element, depth, budget)?,
-            elements!("img") => self.image(element, context, budget)?,
+            elements!("a" "area") => return self.open_link(element, depth, budget),
+            elements!("img") => return self.image(element, context, budget),
             elements!("input") if element.get("type").is_some_and(|it| lists(it, "image")) => {
                 self.image(element, context, budget)?;
             }
@@ -83,7 +84,7 @@ impl Addresses {
             }
             elements!("source") => {
                 tag.attribute("src", Kind::Media)?;
-                tag.other_images(false)?;
+                tag.other_images()?;
             }
             elements!("body" "table" "td" "th" "tr") => tag.attribute("background", Kind::Image)?,
             elements!("feImage" "feimage" "image" "use") => match element.href() {
@@ -96,7 +97,7 @@ impl Addresses {
             elements!("meta") => tag.meta()?,
             _ => {}
         }
-        Ok(())
+        Ok(None)
     }
 
     pub(super) fn text(&mut self, text: &str) {
@@ -139,8 +140,8 @@ impl Addresses {
         element: &Element<'_>,
         depth: usize,
         budget: &Budget,
-    ) -> Result<(), TooComplex> {
-        let Some(href) = element.href() else { return Ok(()) };
+    ) -> Result<Option<usize>, TooComplex> {
+        let Some(href) = element.href() else { return Ok(None) };
         self.close_link();
         let mut reference = Reference::new(Kind::Link, Some(element.offsets.tag));
         reference.nofollow = element.get("rel").is_some_and(|rel| lists(rel, "nofollow"));
@@ -148,7 +149,7 @@ impl Addresses {
         self.link_text.set("");
         let label = ["alt", "aria-label", "title"].into_iter().find_map(|it| element.get(it));
         self.link_label.set(label.unwrap_or_default());
-        Ok(())
+        Ok(self.link.map(|(_, number)| number))
     }
 
     fn close_link(&mut self) {
@@ -163,7 +164,7 @@ impl Addresses {
         element: &Element<'_>,
         context: Context,
         budget: &Budget,
-    ) -> Result<(), TooComplex> {
+    ) -> Result<Option<usize>, TooComplex> {
         let alt = element.get("alt");
         let lacks_alt = !context.is_inaccessible && alt::is_lacking(element);
         let mut text = Line::<MAX_LINK_TEXT>::default();
@@ -171,15 +172,15 @@ impl Addresses {
         if self.link.is_some() && alt.is_some_and(|alt| !alt.is_empty()) {
             self.link_label.set(text.as_str());
         }
-        let mut reference = Reference::new(Kind::Image, Some(element.offsets.tag));
-        reference.lacks_alt = lacks_alt;
-        let number =
-            self.references.add(element.get("src").unwrap_or_default(), reference, budget)?;
-        if let Some(number) = number {
-            self.references.set_text(number, text.as_str());
-        }
+        // The first of its addresses stands for the image.
+        let first = self.references.len();
         let mut tag = Tag { element, references: &mut self.references, budget };
-        tag.other_images(lacks_alt && number.is_none())
+        tag.attribute("src", Kind::Image)?;
+        tag.other_images()?;
+        let Some(reference) = self.references.get_mut(first) else { return Ok(None) };
+        reference.lacks_alt = lacks_alt;
+        self.references.set_text(first, text.as_str());
+        Ok(Some(first))
     }
 }
 
@@ -205,20 +206,14 @@ impl Tag<'_> {
         self.add(self.element.get(name), kind)
     }
 
-    /// The sizes of a responsive image, and what a lazy loader would load. With `lacks_alt`, the
-    /// first of them is marked as the image that has no `alt`.
-    fn other_images(&mut self, mut lacks_alt: bool) -> Result<(), TooComplex> {
+    /// The sizes of a responsive image, and what a lazy loader would load.
+    fn other_images(&mut self) -> Result<(), TooComplex> {
         // Braces mark a pattern that a script fills in.
         let lazy = |name| self.element.get(name).filter(|value| !value.contains('{'));
         let sets =
             [self.element.get("srcset"), lazy("data-srcset"), self.element.get("imagesrcset")];
         let sized = sets.into_iter().flatten().flat_map(syntax::srcset);
-        for href in sized.chain(lazy("data-src")) {
-            let mut reference = Reference::new(Kind::Image, Some(self.element.offsets.tag));
-            reference.lacks_alt = lacks_alt;
-            lacks_alt &= self.references.add(href, reference, self.budget)?.is_none();
-        }
-        Ok(())
+        sized.chain(lazy("data-src")).try_for_each(|href| self.add(Some(href), Kind::Image))
     }
 
     fn relation(&mut self, in_head: bool) -> Result<(), TooComplex> {
@@ -234,7 +229,7 @@ impl Tag<'_> {
             kind = Kind::ImportedStyle;
         }
         self.attribute("href", kind)?;
-        self.other_images(false)
+        self.other_images()
     }
 
     fn meta(&mut self) -> Result<(), TooComplex> {

@@ -1,11 +1,15 @@
 //! The one reader of pages. It is told of each element's start, text and end, in document order,
-//! and collects the text, the addresses, the outline and the metadata.
+//! and collects the text, the addresses, the outline, the structure and the metadata.
 
 mod addresses;
 mod alt;
 mod head;
+mod labels;
+mod main_text;
 mod outline;
+mod structure;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
@@ -13,7 +17,10 @@ use html5ever::local_name;
 use regex::Regex;
 
 use self::addresses::Addresses;
+use self::main_text::{Cursor, MainText, Span};
 use self::outline::Outline;
+use self::structure::Structure;
+use super::content::Joint;
 use super::element::{Element, elements};
 use super::limits::{Budget, MAX_NESTING, TooComplex};
 use super::markdown::github::Slugs;
@@ -23,6 +30,7 @@ use super::text::{self, Gap, Text};
 use super::{Page, encoding, login};
 
 pub(super) use head::Head;
+pub(crate) use outline::is_permalink_mark;
 
 /// An id that is longer than any address can be is not kept.
 const MAX_ANCHOR_BYTES: usize = 2048;
@@ -63,7 +71,7 @@ struct Context {
     in_main: bool,
     /// It is inside one of those, or an `article`.
     in_main_or_article: bool,
-    /// It is a menu, the site's header, footer or sidebar, a title, or a ruby reading.
+    /// It is a menu, the site's header, footer or sidebar, a title, a list box or a ruby reading.
     is_boilerplate: bool,
     /// Assistive technology passes it over, though scripts or styles may yet show it.
     is_inaccessible: bool,
@@ -71,12 +79,20 @@ struct Context {
     in_head: bool,
     in_noscript: bool,
     in_code: bool,
+    in_link: bool,
+    /// It is inside a paragraph or a heading.
+    in_phrase: bool,
 }
 
 impl Context {
     /// Whether the text here is part of the page's text.
     fn counts(self) -> bool {
         !(self.is_hidden || self.is_outside_content || self.is_ignored)
+    }
+
+    /// Whether the markup allows what is here to be main text.
+    fn may_be_main_text(self) -> bool {
+        self.counts() && !self.is_boilerplate && !self.in_head
     }
 }
 
@@ -85,6 +101,8 @@ struct OpenElement {
     outer: Context,
     /// What its end puts between texts.
     gap: Gap,
+    /// What a reader sees there.
+    joint: Joint,
 }
 
 /// An element whose raw text is wanted, whether or not it is the page's text.
@@ -120,6 +138,9 @@ pub(super) struct Reader<'a> {
     login_signs: login::Signs,
     addresses: Addresses,
     outline: Outline,
+    main_text: MainText,
+    /// `None` if it is not wanted.
+    structure: Option<Structure>,
     head: Head,
 }
 
@@ -147,6 +168,8 @@ impl<'a> Reader<'a> {
             login_signs: login::Signs::default(),
             addresses: Addresses::default(),
             outline: Outline::default(),
+            main_text: MainText::default(),
+            structure: Some(Structure::default()),
             head: Head::default(),
         }
     }
@@ -154,6 +177,16 @@ impl<'a> Reader<'a> {
     /// Leaves out all text but the title and that of elements which `--content` matches.
     pub(super) fn count_only_content(&mut self) {
         (self.has_content, self.context.is_outside_content) = (true, true);
+        self.trust_markup();
+    }
+
+    /// Makes no guess that a block is a menu or the like.
+    pub(super) fn trust_markup(&mut self) {
+        self.main_text.trusts_markup = true;
+    }
+
+    pub(super) fn skip_structure(&mut self) {
+        self.structure = None;
     }
 
     pub(super) fn open(&mut self, element: &Element<'_>) -> Result<(), Stop> {
@@ -161,17 +194,23 @@ impl<'a> Reader<'a> {
             return Err(TooComplex::Nesting.into());
         }
         let (outer, gap) = (self.context, Gap::around(element.name));
-        self.open.push(OpenElement { outer, gap });
-        self.gap(gap);
+        let joint = structure::joint_around(element, gap, outer);
+        self.open.push(OpenElement { outer, gap, joint });
+        self.gap(gap, joint);
         if outer.is_hidden {
             return Ok(());
         }
-        self.context = self.context_of(element);
-        let depth = self.open.len();
+        let context = self.context_of(element);
+        self.context = context;
+        let (depth, start) = (self.open.len(), self.cursor());
+        self.main_text.open(element, (outer, context), depth, (start, self.text.as_str()));
         let anchor = self.keep_anchors(element)?;
-        self.outline.open(element, anchor, self.context, depth, self.text.len());
-        self.login_signs.note(element, self.context.is_boilerplate);
-        self.addresses.open(element, self.context, depth, self.source, self.budget)?;
+        self.outline.open(element, anchor, context, depth, self.text.len());
+        self.login_signs.note(element, context.is_boilerplate);
+        let reference = self.addresses.open(element, context, depth, self.source, self.budget)?;
+        if let Some(structure) = self.structure.as_mut().filter(|_| context.may_be_main_text()) {
+            structure.open(element, reference, depth, self.text.len());
+        }
         self.read_head(element)
     }
 
@@ -183,23 +222,30 @@ impl<'a> Reader<'a> {
             return;
         }
         self.addresses.text(text);
+        let before = self.text.len();
         let added = self.context.counts().then(|| self.text.push(text));
-        self.outline.text(text, added, self.context);
+        let added = added.filter(|_| self.context.may_be_main_text());
+        self.outline.text(text, added.as_ref());
+        let Some(added) = added else { return };
+        self.main_text.text(added.end - before, self.context);
+        if let Some(structure) = &mut self.structure {
+            structure.text(text, &self.text, before, &added);
+        }
     }
 
     pub(super) fn close(&mut self) -> Result<(), Stop> {
         let depth = self.open.len();
-        let Some(OpenElement { outer, gap }) = self.open.pop() else { return Ok(()) };
-        self.gap(gap);
+        let Some(OpenElement { outer, gap, joint }) = self.open.pop() else { return Ok(()) };
+        self.gap(gap, joint);
         let inner = std::mem::replace(&mut self.context, outer);
         if outer.is_hidden {
             return Ok(());
         }
         if inner.is_ignored != outer.is_ignored {
-            self.text.gap(Gap::Word);
+            self.gap(Gap::Word, Joint::Space);
         }
         if inner.is_outside_content != outer.is_outside_content {
-            self.text.gap(Gap::Line);
+            self.gap(Gap::Line, Joint::NewParagraph);
         }
         self.addresses.close(depth);
         if let Some((captured, _)) = self.captured.take_if(|(_, at)| *at == depth) {
@@ -214,22 +260,55 @@ impl<'a> Reader<'a> {
             }
         }
         self.outline.close(depth);
+        if let Some(structure) = &mut self.structure {
+            structure.close(depth, self.text.len());
+        }
+        self.main_text.close(outer, depth, self.cursor());
         Ok(())
     }
 
     pub(super) fn finish(mut self) -> Result<Unresolved, Stop> {
         self.addresses.add_missing_symbols(&self.anchors, self.has_script, self.budget)?;
-        let mut page = Page { text: self.text.finish(), anchors: self.anchors, ..Page::default() };
-        let is_empty = self.outline.finish(&mut page);
-        page.login_signs = self.login_signs;
-        page.is_script_shell = self.has_script && is_empty;
-        Ok(Unresolved { page, references: self.addresses.references, head: self.head })
+        let (end, is_empty) = (self.cursor(), self.main_text.is_empty());
+        let spans = self.main_text.finish(end);
+        let text = self.text.finish();
+        let sections = within(&spans, |at| at.sections, self.outline.sections);
+        let (sections, definitions) = sections.into_iter().partition(|section| section.level > 0);
+        let page = Page {
+            main_text: text_ranges(&spans, &text),
+            text,
+            marks: within(&spans, |at| at.marks, self.structure.unwrap_or_default().marks),
+            sections,
+            definitions,
+            anchors: self.anchors,
+            has_h1: self.outline.has_h1,
+            login_signs: self.login_signs,
+            is_script_shell: self.has_script && is_empty,
+            ..Page::default()
+        };
+        let mut references = self.addresses.references;
+        for span in &spans {
+            references.mark_main_text(span.start.references as usize..span.end.references as usize);
+        }
+        Ok(Unresolved { page, references, head: self.head })
     }
 
-    fn gap(&mut self, gap: Gap) {
+    fn cursor(&self) -> Cursor {
+        Cursor {
+            text: self.text.len() as u32,
+            marks: self.structure.as_ref().map_or(0, |structure| structure.marks.len() as u32),
+            references: self.addresses.references.len() as u32,
+            sections: self.outline.sections.len() as u32,
+        }
+    }
+
+    fn gap(&mut self, gap: Gap, joint: Joint) {
         self.text.gap(gap);
         self.addresses.gap(gap);
         self.outline.gap(gap);
+        if let Some(structure) = &mut self.structure {
+            structure.join(joint);
+        }
     }
 
     fn context_of(&self, element: &Element<'_>) -> Context {
@@ -237,7 +316,7 @@ impl<'a> Reader<'a> {
         let role = element.get("role");
         let has_role = |wanted| role.is_some_and(|role| lists(role, wanted));
         match *element.name {
-            elements!("nav" "rp" "rt" "title") => context.is_boilerplate = true,
+            elements!("datalist" "nav" "rp" "rt" "select" "title") => context.is_boilerplate = true,
             elements!("aside" "footer" "header") => {
                 context.is_boilerplate |= !context.in_main_or_article;
             }
@@ -247,14 +326,18 @@ impl<'a> Reader<'a> {
                 context.in_head |= Some(element.offsets.tag) < self.written_head_end
             }
             elements!("noscript") => context.in_noscript = true,
-            elements!("code" "kbd" "samp" "tt") => context.in_code = true,
+            elements!("code" "kbd" "pre" "samp" "tt") => context.in_code = true,
+            elements!("a") => context.in_link = element.href().is_some(),
+            elements!("h1" "h2" "h3" "h4" "h5" "h6" "p") => context.in_phrase = true,
             elements!("template") => {
                 let is_shadow_root = |mode| lists("open closed", mode);
                 context.is_hidden = !element.get("shadowrootmode").is_some_and(is_shadow_root);
             }
             _ => context.is_hidden = text::is_hidden(element.name),
         }
-        context.is_boilerplate |= has_role("navigation");
+        context.is_boilerplate |= has_role("navigation")
+            || (!context.in_main_or_article
+                && ["banner", "complementary", "contentinfo"].into_iter().any(has_role));
         context.is_inaccessible |= alt::is_inaccessible(element);
         let is_main = *element.name == local_name!("main") || has_role("main");
         context.in_main_or_article |= is_main || element.is_content;
@@ -358,4 +441,29 @@ impl<'a> Reader<'a> {
             self.captured_text.clear();
         }
     }
+}
+
+/// Those of `items` that lie in the spans. `count` gives their number up to a point of the page.
+fn within<T>(spans: &[Span], count: fn(Cursor) -> u32, mut items: Vec<T>) -> Vec<T> {
+    let mut ranges = spans.iter().map(|span| count(span.start)..count(span.end)).peekable();
+    let mut numbers = 0..;
+    items.retain(|_| {
+        let number = numbers.next().unwrap_or_default();
+        while ranges.next_if(|range| range.end <= number).is_some() {}
+        ranges.peek().is_some_and(|range| range.start <= number)
+    });
+    items
+}
+
+/// The bytes of the page's text that the spans cover, without a space or line end at their start.
+fn text_ranges(spans: &[Span], text: &str) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for span in spans.iter().filter(|span| span.start.text < span.end.text) {
+        let (start, end) = (span.start.text as usize, span.end.text as usize);
+        match ranges.last_mut() {
+            Some(last) if last.end == start => last.end = end,
+            _ => ranges.push(start + usize::from(text[start..].starts_with([' ', '\n']))..end),
+        }
+    }
+    ranges
 }

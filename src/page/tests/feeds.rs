@@ -34,7 +34,10 @@ fn markup(family: &str, doctype: &str, pieces: &[(usize, usize)]) -> String {
         let name = names[element % names.len()];
         html += &match sort {
             0..=2 => format!("<{name}>"),
-            3 => format!("<{name} id=i{n} href='l{n}#f' style='x:url(u{n})'>"),
+            3 => format!(
+                "<{name} class={} id=i{n} href='l{n}#f' style='x:url(u{n})'>",
+                ["menu", "footer", "x"][n % 3]
+            ),
             4 => format!("<{name} role={}>", ["main", "navigation"][n % 2]),
             5 => format!("<{name}/>"),
             6 => format!("</{name}>"),
@@ -75,7 +78,7 @@ fn omitted_end_tags_need_no_tree_and_misnested_formatting_does() {
         b"<title>T</title><p>a<ul><li>b<li><p>c</ul><table><tr><td><b>d<td>e</table></p></span>";
     assert!(by_both_feeds(tidy).is_some());
     assert!(by_both_feeds(b"<p><a href=x>one<p>two").is_none());
-    assert_eq!(read("<p><a href=x>one<p>two").links[0].texts, "one\ntwo");
+    assert_eq!(texts_and_anchors(&read("<p><a href=x>one<p>two")), [("one", ""), ("two", "")]);
 }
 
 #[test]

@@ -34,9 +34,14 @@ fn read_with(
 fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
     let document = Document { bytes, url: &url, content_type, headers: &headers };
-    let mut page = parse(&document, selectors, Namer::new(&String::from, &Default::default()))?;
-    page.count_words()?;
-    Ok(page)
+    parse(&document, selectors, Namer::new(&String::from, &Default::default()))
+}
+
+/// Each reference's text, and the anchor that it wants.
+fn texts_and_anchors(page: &Page) -> Vec<(&str, &str)> {
+    let all = page.references.iter();
+    all.map(|(it, href, text)| (text, &href[it.anchor.start as usize..it.anchor.end as usize]))
+        .collect()
 }
 
 fn read(html: &str) -> Page {
@@ -153,15 +158,13 @@ fn addresses_resolve_as_in_a_browser() {
 }
 
 #[test]
-fn links_to_one_address_merge_their_texts_and_fragments() {
+fn references_to_one_address_are_one_link_and_keep_their_texts_and_anchors() {
     let page = read(
         "<a href=a#x rel=nofollow>One</a><a href=./a#y:~:text=z><img alt=Two></a><a href=a#top>One</a>",
     );
     let [link] = &page.links[..] else { panic!("{:?}", page.links) };
-    assert_eq!(
-        (link.texts.as_str(), link.fragments.as_str(), link.nofollow),
-        ("One\nTwo", "x\ny", false)
-    );
+    assert_eq!((link.text.as_str(), link.count, link.nofollow), ("One", 3, false));
+    assert_eq!(texts_and_anchors(&page), [("One", "x"), ("Two", "y"), ("One", "")]);
 }
 
 #[test]
@@ -237,9 +240,11 @@ fn a_long_base_counts_for_every_link_that_resolves_against_it() {
 #[test]
 fn a_page_of_a_million_different_words_is_the_last_to_be_read() {
     let mut text: String = (0..1_000_000).map(|n| format!("{n:x} ")).collect();
-    assert_eq!(words::count(&text).map(|counts| counts.len()), Ok(1_000_000));
+    let count =
+        |text: &str| Dictionary::default().count(&Page { text: text.into(), ..Page::default() });
+    assert_eq!(count(&text).map(|counts| counts.by_id.len()), Ok(1_000_000));
     text.push_str("more");
-    assert_eq!(words::count(&text).err(), Some(TooComplex::Words));
+    assert_eq!(count(&text).err(), Some(TooComplex::Words));
 }
 
 const TEXT: &str = "[a-cA-C0-1_ .'éÉßΣ\u{301}\u{ad}\u{a0}™-]{0,40}";
@@ -264,8 +269,8 @@ proptest! {
 
     #[test]
     fn inline_markup_changes_no_word_and_a_link_parts_them(left in TEXT, right in TEXT) {
-        prop_assert_eq!(read(&format!("<p>{left}<b>{right}</b>")).words, words::count(&format!("{left}{right}")).unwrap());
-        prop_assert_eq!(read(&format!("<p>{left}<a>{right}</a>")).words, words::count(&format!("{left} {right}")).unwrap());
+        prop_assert_eq!(words::split(&read(&format!("<p>{left}<b>{right}</b>")).text), words::split(&format!("{left}{right}")));
+        prop_assert_eq!(words::split(&read(&format!("<p>{left}<a>{right}</a>")).text), words::split(&format!("{left} {right}")));
     }
 
     #[test]

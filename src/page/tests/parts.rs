@@ -20,7 +20,7 @@ fn places(links: &[Link]) -> Vec<String> {
 fn stylesheet(css: &[u8]) -> Vec<Link> {
     let (url, headers) = (Url::parse("https://h/css/site.css").unwrap(), Headers::default());
     let document = Document { bytes: css, url: &url, content_type: "text/css", headers: &headers };
-    parse_stylesheet(&document, Namer::new(&String::from, &Default::default())).unwrap()
+    parse_stylesheet(&document, Namer::new(&String::from, &Default::default())).unwrap().links
 }
 
 fn with_headers(html: &str, lines: &[(&'static str, &str)], extract: &[String]) -> Page {
@@ -90,22 +90,6 @@ fn a_place_counts_characters_and_every_kind_of_line_end() {
     assert_eq!(places(&read(html).links), ["a 1:1", "b 4:6", "c 6:4", "d 6:12"]);
     let repaired = "<table>\n<a href=moved>x</a><tr><td><b><p><img src=i></b>";
     assert_eq!(places(&read(repaired).links), ["moved 2:1", "i 2:34"]);
-}
-
-#[test]
-fn each_fragment_keeps_the_place_text_and_spelling_of_its_own_link() {
-    let page =
-        read("<a href=g>Guide</a>\n<a href=g#one>First</a>\n <a href='./g#two:~:text=x'></a>");
-    let link = &page.links[0];
-    let texts: Vec<&str> = link.texts.lines().collect();
-    let mentions: Vec<_> = (link.fragments.lines().zip(link.fragment_places.lines()))
-        .map(|(name, line)| fragment::read_mention(line, name, &link.href, &texts))
-        .map(|it| (it.place.unwrap().line, it.place.unwrap().col, it.text, it.href))
-        .collect();
-    assert_eq!(
-        mentions,
-        [(2, 1, "First".into(), "g#one".into()), (3, 2, String::new(), "./g#two:~:text=x".into())]
-    );
 }
 
 #[test]

@@ -11,7 +11,7 @@
 -- From: {Url}
 -- Guess: anchor
 -- Details by: Url, Link, Fragment
--- Details: SELECT Url, Link, Fragment, Text, Line, Col, Href FROM _BrokenAnchors
+-- Details: SELECT Url, Link, Fragment, 1 AS Count, Text, MainText, Line, Col, Href FROM _BrokenAnchors
 -- Not on Spark: anchors are not exported
 --
 -- Fragments are matched with ids when a crawl ends, since that takes percent-decoding.

@@ -11,13 +11,14 @@
 -- From: {Url}
 -- Guess: address
 -- Details: SELECT COALESCE(:Error, STATUS_TEXT(:Status)) AS Problem, COALESCE(Target, Link) AS Target,
---   IIF(Target <> Link, Link, NULL) AS Via, Text, Line, Col, Href
+--   IIF(Target <> Link, Link, NULL) AS Via, Link, Kind, Count, Text, MainText, Line, Col, Href
 --   FROM LinkDetails WHERE Url = :Url AND Link = :Link
 --   AND (:Status IS NOT 200 OR Kind IN ('image', 'script', 'style', 'media', 'asset')
 --     OR (SELECT Broken FROM Resources WHERE Resources.Url = Target))
 --   UNION ALL SELECT COALESCE(:Error, STATUS_TEXT(:Status)) || ' (a start address)', Link,
---   NULL, NULL, NULL, NULL, NULL FROM _FailedStarts WHERE :Url IS NULL AND Link = :Link
---   UNION ALL SELECT COALESCE(:Error, STATUS_TEXT(:Status)), Target, NULLIF(Link, Target), NULL, Line, NULL, NULL
+--   NULL, Link, NULL, 1, NULL, NULL, NULL, NULL, NULL FROM _FailedStarts WHERE :Url IS NULL AND Link = :Link
+--   UNION ALL SELECT COALESCE(:Error, STATUS_TEXT(:Status)), Target, NULLIF(Link, Target),
+--   Link, NULL, 1, NULL, NULL, Line, NULL, NULL
 --   FROM _RuleEnds WHERE :Url = '_redirects' AND Link = :Link AND (Problem = :Error OR Problem IS NULL)
 --   ORDER BY Line NULLS LAST, Col
 --

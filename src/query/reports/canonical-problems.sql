@@ -34,5 +34,5 @@ SELECT Url, Problem, Link AS Value FROM Judged WHERE Problem IS NOT NULL
 UNION ALL
 SELECT Url, 'several that differ', Link FROM Canonicals WHERE OnPage > 1
 UNION ALL
-SELECT Url, 'outside the head', Value FROM _PageFlaws WHERE Kind = 'canonical-outside-head'
+SELECT DISTINCT Url, 'outside the head', Value FROM _PageFlaws WHERE Kind = 'canonical-outside-head'
 ORDER BY 1, 2, 3

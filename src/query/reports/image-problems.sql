@@ -8,8 +8,9 @@
 -- Rests on: target
 -- Target: {Value}
 -- From: {Url}
--- Details: SELECT Line, Col, Href FROM LinkDetails
---   WHERE Url = :Url AND Link = :Value AND Kind IN ('image', 'asset') ORDER BY Kind DESC
+-- Details: SELECT Link, Kind, Count, IIF(:Problem = 'no alt', 'without alt', NULL) AS Only,
+--   Text, MainText, Line, Col, Href FROM LinkDetails
+--   WHERE Url = :Url AND Link = :Value AND Kind IN ('image', IIF(:Problem = 'no alt', NULL, 'asset'))
 -- Not on Spark: alt attributes are not exported
 --
 -- Url is the page or stylesheet, and Value the image. A plain link to a large image is no fault.

@@ -8,23 +8,12 @@
 -- Target: {Value}
 -- From: {Url}
 -- Details by: Url, Value
--- Details: SELECT Url, IIF(Link GLOB 'http://*', Link, Href) AS Value, Text, Line, Col, Href
+-- Details: SELECT Url, Value, Link, Kind, Count, 'loaded' AS Only, Text, MainText, Line, Col, Href
 --   FROM _HttpLinks
---   UNION ALL SELECT Url, Href, Text, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%'
---   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: a folder's address is not exported
 --
 -- A folder counts as https unless its --base-url is http. An image for social networks is not loaded.
-SELECT DISTINCT Url,
-       IIF(IsAsset, 'http asset', 'http link to the site') AS Problem,
-       IIF(Link GLOB 'http://*', Link, Href) AS Value
-FROM (
-    SELECT Url, Link, Href, IsAsset FROM _HttpLinks
-    UNION ALL
-    SELECT Url, '', Href, FALSE FROM _NotedLinks WHERE Href LIKE 'http://%'
-)
+SELECT DISTINCT Url, IIF(IsAsset, 'http asset', 'http link to the site') AS Problem, Value
+FROM _HttpLinks
 WHERE COALESCE((SELECT Url FROM _FolderAddress), '') NOT LIKE 'http://%'
-  AND (IsAsset OR Link NOT GLOB 'http://*'
-       OR REPLACE('//' || URL_HOST(Link), '//www.', '//')
-        = REPLACE('//' || COALESCE(URL_HOST(Url), URL_HOST((SELECT Url FROM _FolderAddress))), '//www.', '//'))
 ORDER BY 1, 2, 3

@@ -10,8 +10,8 @@
 -- Target: {Link}
 -- From: {Url}
 -- Fix: {Target}
--- Details: SELECT Text, Line, Col, Href FROM LinkDetails
---   WHERE Url = :Url AND Link = :Link ORDER BY Line NULLS LAST, Col
+-- Details: SELECT Kind, Count, Text, MainText, Line, Col, Href FROM LinkDetails
+--   WHERE Url = :Url AND Link = :Link
 -- Not on Spark: hops are not exported
 SELECT DISTINCT Url, Link, Target, Hops
 FROM _RedirectedLinks

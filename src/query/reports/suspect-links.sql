@@ -9,11 +9,10 @@
 -- Target: {Link}
 -- From: {Url}
 -- Fix: {Fix}
--- Details: SELECT Text, Line, Col, Href FROM LinkDetails WHERE Url = :Url AND Link = :Link
---   UNION ALL SELECT Text, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Link
---   UNION ALL SELECT NULL, Line, Col, NULL FROM _PageFlaws
+-- Details: SELECT Kind, Count, Text, MainText, Line, Col, Href FROM LinkDetails WHERE Url = :Url AND Link = :Link
+--   UNION ALL SELECT NULL, 1, Text, MainText, Line, Col, Href FROM _NotedLinks WHERE Url = :Url AND Href = :Link
+--   UNION ALL SELECT NULL, 1, NULL, '', Line, Col, NULL FROM _PageFlaws
 --   WHERE Url = :Url AND Kind IN ('undefined-reference', 'empty-link') AND Value = :Link
---   ORDER BY Line NULLS LAST, Col
 -- Not on Spark: links with other schemes are not exported
 WITH Site AS MATERIALIZED (
     SELECT Base, 'https://' || URL_HOST(Base) || '/' AS Secure, 'http://' || URL_HOST(Base) || '/' AS Plain

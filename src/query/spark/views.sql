@@ -40,7 +40,7 @@ LEFT JOIN Hop AS j ON j.Url = i.Next
 LEFT JOIN Hop AS k ON k.Url = j.Next;
 
 CREATE TEMP VIEW _Links AS
-SELECT Url, Link, Kind, Text, Nofollow, Line, Col, Href, l.Target AS TargetInPart,
+SELECT Url, Link, Kind, Text, Nofollow, Line, Col, Href, Count, MainText, l.Target AS TargetInPart,
        IF(l.Target IS NULL, NULL, COALESCE(_Landings.Target, Link)) AS Target
 FROM _ExportedLinkDetails AS l
 ANTI JOIN _Superseded USING (Url, Part)
@@ -59,7 +59,7 @@ FROM _Links SEMI JOIN _Relinked USING (Url)
 WHERE Kind IN ('link', 'frame', 'refresh') AND Target <> Url;
 
 CREATE TEMP VIEW LinkDetails AS
-SELECT Url, Link, Target, Kind, Text, Nofollow, Line, Col, Href FROM _Links;
+SELECT Url, Link, Target, Kind, Text, Nofollow, Line, Col, Href, Count, MainText FROM _Links;
 
 CREATE TEMP VIEW Ranks AS SELECT Link AS Url, COUNT(*) AS Rank FROM Hyperlinks GROUP BY Link;
 

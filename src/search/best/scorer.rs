@@ -119,7 +119,7 @@ fn passage_features(
     let mut features: Vec<PassageFeatures> = passages.iter().zip(matches).map(measure).collect();
     for link in &page.section_links {
         // Passage 0 is the text above the first heading, so heading n begins passage n + 1.
-        features[link.heading_index + 1].link_votes.add(link.similarity, 1.0);
+        features[link.heading_index + 1].link_votes.add(link.similarity, link.pages);
     }
     features
 }

@@ -10,8 +10,6 @@ use super::weighted_query::WeightedQuery;
 use crate::store::search::fragments;
 use crate::store::search::outline::Heading;
 
-/// Only the links from this many pages are examined. Thousands may link to a popular page.
-const MAX_LINKING_PAGES: u32 = 200;
 /// When a link may lead to either of two sections, its similarity is multiplied by this for the
 /// earlier one, so that the later one wins a tie.
 const EARLIER_SECTION_FACTOR: f64 = 0.95;
@@ -21,6 +19,8 @@ pub(super) struct SectionLink {
     pub(super) heading_index: usize,
     /// The [similarity](WeightedQuery::similarity) of the link's text to the query.
     pub(super) similarity: f64,
+    /// How many pages have such a link.
+    pub(super) pages: f64,
 }
 
 pub(super) fn find(
@@ -31,8 +31,8 @@ pub(super) fn find(
 ) -> rusqlite::Result<Vec<SectionLink>> {
     let page = candidate.page.id;
     let matches_in = |text: &str| query.find_in(text, candidate.languages);
-    let is_relevant = |link_texts: &str| query.has_significant_term(&matches_in(link_texts));
-    let links = fragments::links_into(connection, page, MAX_LINKING_PAGES, is_relevant)?;
+    let is_relevant = |text: &str| query.has_significant_term(&matches_in(text));
+    let links = fragments::links_into(connection, page, is_relevant)?;
     if links.is_empty() {
         return Ok(Vec::new());
     }
@@ -53,18 +53,18 @@ pub(super) fn find(
     for link in links {
         let decoded = percent_decode_str(&link.fragment).decode_utf8_lossy();
         let Some(target) = number_of(&link.fragment).or(number_of(&decoded)) else { continue };
-        let similarity = query.similarity(&matches_in(&link.text));
+        let (similarity, pages) = (query.similarity(&matches_in(&link.text)), link.pages.into());
         let split = numbered_headings.partition_point(|&(number, _)| number < target);
         let (earlier, later) = numbered_headings.split_at(split);
         if let Some(&(_, heading_index)) = later.first() {
-            section_links.push(SectionLink { heading_index, similarity });
+            section_links.push(SectionLink { heading_index, similarity, pages });
         }
         // An anchor that is not a heading's may stand just above the next heading, or anywhere in
         // the section before it. Both sections get the link.
         let targets_heading = later.first().is_some_and(|&(number, _)| number == target);
         if !targets_heading && let Some(&(_, heading_index)) = earlier.last() {
             let similarity = similarity * EARLIER_SECTION_FACTOR;
-            section_links.push(SectionLink { heading_index, similarity });
+            section_links.push(SectionLink { heading_index, similarity, pages });
         }
     }
     Ok(section_links)

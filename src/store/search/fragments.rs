@@ -2,45 +2,43 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use crate::page::fragment;
-use crate::store::{UrlId, unpack};
+use crate::store::{UrlId, older_formats, unpack_lines};
 
-/// A link to an anchor of a page.
-pub(crate) struct FragmentLink {
-    /// As the link spells it.
+/// The links from other pages to one anchor that have one text.
+pub(crate) struct FragmentLinks {
+    /// As the links spell it.
     pub(crate) fragment: String,
     pub(crate) text: String,
+    /// How many pages have such a link.
+    pub(crate) pages: u32,
 }
 
-/// The links into a page from at most `limit` others. `is_wanted` is given all the texts of one
-/// page's links, a line each, and says whether to unpack them.
+/// The links into a page whose text is wanted.
 pub(crate) fn links_into(
     connection: &Connection,
     page: UrlId,
-    limit: u32,
     is_wanted: impl Fn(&str) -> bool,
-) -> rusqlite::Result<Vec<FragmentLink>> {
-    let query = "SELECT texts, fragments, coalesce(fragment_places, '') FROM _links
-                 WHERE target = ?1 AND page <> ?1 LIMIT ?2";
-    let mut statement = connection.prepare_cached(query)?;
-    let (mut rows, mut links) = (statement.query((page, limit))?, Vec::new());
-    while let Some(row) = rows.next()? {
-        let (texts, fragments) = (row.get_ref(0)?.as_str()?, row.get_ref(1)?);
-        if fragments.as_bytes()?.is_empty() || !is_wanted(texts) {
-            continue;
-        }
-        let texts: Vec<&str> = texts.lines().collect();
-        for (fragment, place) in unpack(fragments)?.lines().zip(unpack(row.get_ref(2)?)?.lines()) {
-            let text = fragment::read_mention(place, "", "", &texts).text;
-            links.push(FragmentLink { fragment: fragment.to_owned(), text });
-        }
-    }
-    Ok(links)
+) -> rusqlite::Result<Vec<FragmentLinks>> {
+    let query = "SELECT coalesce(lines, '') FROM _documents LEFT JOIN _fragment_texts USING (page)
+                 WHERE page = ?";
+    let read = |row: &rusqlite::Row<'_>| Ok(unpack_lines(row.get_ref(0)?)?.into_owned());
+    let stored = connection.prepare_cached(query)?.query_row([page], read).optional()?;
+    let lines = stored.map_or_else(|| older_formats::fragment_texts(connection, page), Ok)?;
+    let parse = |line: &str| {
+        let (pages, rest) = line.split_once('\t')?;
+        let (fragment, text) = rest.split_once('\t').filter(|(_, text)| is_wanted(text))?;
+        Some(FragmentLinks {
+            fragment: fragment.into(),
+            text: text.into(),
+            pages: pages.parse().ok()?,
+        })
+    };
+    Ok(lines.lines().filter_map(parse).collect())
 }
 
 /// The names of a page's anchors in the page's order, one per line.
 pub(crate) fn anchors(connection: &Connection, page: UrlId) -> rusqlite::Result<String> {
     let mut statement = connection.prepare_cached("SELECT names FROM _anchors WHERE page = ?")?;
-    let names = statement.query_row([page], |row| Ok(unpack(row.get_ref(0)?)?.into_owned()));
+    let names = statement.query_row([page], |row| Ok(unpack_lines(row.get_ref(0)?)?.into_owned()));
     Ok(names.optional()?.unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 use super::Writer;
 use crate::store::history::{self, Ending};
 use crate::store::totals::{Totals, totals};
-use crate::store::{UrlId, derive, hits, list, resources};
+use crate::store::{UrlId, derive, hits, links, list, resources};
 
 impl Writer {
     /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
@@ -52,11 +52,12 @@ impl Writer {
         };
         let starts: Vec<_> =
             self.site.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
-        let Self { mut store, landings, crawl, stale, urls, keywords, .. } = self;
+        let Self { mut store, landings, crawl, stale, urls, keywords, unstored_links, .. } = self;
         // Freed before the sorts claim their memory.
         drop((urls, keywords));
 
         let connection = store.connection();
+        unstored_links.into_unproven().try_for_each(|rows| links::insert(connection, &rows))?;
         let moved = landings.update(connection)?;
         for id in unused {
             connection.prepare_cached("DELETE FROM _urls WHERE id = ?")?.execute([id])?;

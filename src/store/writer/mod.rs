@@ -11,13 +11,16 @@ use super::history::{self, Ending};
 use super::keep::{Keep, UnstoredValidLinks};
 use super::keywords::Keywords;
 use super::landings::Landings;
+use super::links::LinkRow;
 use super::pages::StoredRendering;
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
-use super::{Edge, Store, Stored, UrlId, Version, indexes, links, pages, resources};
+use super::{
+    Edge, PackedPage, Packer, Store, Stored, UrlId, Version, indexes, links, pages, references,
+    resources,
+};
+use crate::page::Page;
 use crate::page::fragment::Viewer;
-use crate::page::login::Login;
-use crate::page::{Link, Page};
 use crate::resource::{Failure, Purpose, Resource};
 use crate::site::Site;
 
@@ -97,6 +100,12 @@ impl Writer {
 
     pub(super) fn path(&self) -> &std::path::Path {
         self.store.path()
+    }
+
+    /// What makes pages ready for this writer, on any thread.
+    pub(crate) fn packer(&self) -> Packer {
+        let dictionary = self.keywords.dictionary.clone();
+        Packer { dictionary, keep: self.store.keep(), is_temporary: self.store.is_temporary() }
     }
 
     pub(crate) fn crawl(&self) -> i64 {
@@ -226,15 +235,16 @@ impl Writer {
     pub(crate) fn put_page(
         &mut self,
         id: UrlId,
-        page: &Page,
+        mut packed: PackedPage,
         version: &Version,
         old: Option<&Version>,
     ) -> rusqlite::Result<Vec<Edge>> {
         let connection = self.store.connection();
         self.stylesheets.remove(connection, id)?;
+        let words = std::mem::take(&mut packed.words.by_id);
         if let Some(old) = old {
             pages::delete(connection, id)?;
-            self.keywords.replace(connection, id, &page.words)?;
+            self.keywords.replace(connection, id, words)?;
             // Other options change the content of the same bytes, and a token changes only bytes.
             if old.body_hash != version.body_hash
                 && old.fingerprint.content_hash != version.fingerprint.content_hash
@@ -243,39 +253,54 @@ impl Writer {
             }
         } else {
             if self.store.keep() == Keep::Everything {
-                self.keywords.add(connection, id, &page.words)?;
+                self.keywords.add(connection, id, words)?;
             }
             self.note_change(id, "added")?;
         }
         self.stale = true;
-        let login = Login::of(page, self.urls.name(id));
-        pages::insert(connection, id, page, login, version, self.options_hash)?;
+        let page = &packed.page;
+        pages::insert(connection, id, &packed, version, self.options_hash)?;
         if self.store.keep().has_text_of(page) {
             pages::insert_text(connection, id, page)?;
         }
-        if self.store.keep() == Keep::Faults && self.site.is_of_files() && !page.forwards {
+        if self.leaves_out_valid_links() && !page.forwards {
             self.unstored_links.add_read_file(id);
         }
-        self.put_links(id, &page.links)
+        self.put_links(id, packed)
+    }
+
+    fn leaves_out_valid_links(&self) -> bool {
+        self.store.keep() == Keep::Faults && self.site.is_of_files()
     }
 
     /// Stores a stylesheet, and returns its links.
     pub(crate) fn put_stylesheet(
         &mut self,
         id: UrlId,
-        links: &[Link],
+        packed: PackedPage,
         version: &Version,
     ) -> rusqlite::Result<Vec<Edge>> {
         self.remove_page(id)?;
         let connection = self.store.connection();
         self.stylesheets.remove(connection, id)?;
         self.stylesheets.put(connection, id, version, self.options_hash)?;
-        self.put_links(id, links)
+        self.put_links(id, packed)
     }
 
-    fn put_links(&mut self, id: UrlId, links: &[Link]) -> rusqlite::Result<Vec<Edge>> {
-        let Self { store, urls, landings, unstored_links, .. } = self;
-        links::insert(store.connection(), id, links, urls, landings, unstored_links)
+    /// Stores a document's links and its packed values.
+    fn put_links(&mut self, id: UrlId, packed: PackedPage) -> rusqlite::Result<Vec<Edge>> {
+        let (connection, links) = (self.store.connection(), packed.page.links);
+        let ids = links.iter().map(|link| self.urls.intern(connection, &link.address));
+        let ids: Vec<UrlId> = ids.collect::<Result<_, _>>()?;
+        let values = (id, references::pack_ids(&ids), packed.references, packed.content);
+        connection.prepare_cached("INSERT INTO _documents VALUES (?, ?, ?, ?)")?.execute(values)?;
+
+        let mut rows = LinkRow::all(id, links, &ids, &self.landings);
+        let edges = rows.iter().map(LinkRow::edge).collect();
+        if self.leaves_out_valid_links() {
+            rows = self.unstored_links.take(id, rows);
+        }
+        links::insert(connection, &rows).map(|()| edges)
     }
 
     /// Removes the page at an address, if there is one.
@@ -284,7 +309,7 @@ impl Writer {
         if pages::get(connection, id)?.is_some() {
             self.stale = true;
             pages::delete(connection, id)?;
-            self.keywords.replace(connection, id, &Default::default())?;
+            self.keywords.replace(connection, id, Vec::new())?;
             self.note_change(id, "removed")?;
         }
         Ok(())

@@ -17,12 +17,20 @@ pub(crate) struct JsonWriter<W: Write> {
     has_rows: bool,
     /// Each column's `"name":`.
     keys: Vec<String>,
+    /// The columns whose texts are JSON already.
+    nested: Vec<usize>,
 }
 
 impl<W: Write> JsonWriter<W> {
     /// Writes one array.
     pub(crate) fn array(out: W) -> Self {
-        Self { out: BufWriter::new(out), is_array: true, has_rows: false, keys: Vec::new() }
+        Self {
+            out: BufWriter::new(out),
+            is_array: true,
+            has_rows: false,
+            keys: Vec::new(),
+            nested: Vec::new(),
+        }
     }
 
     /// Writes JSON Lines.
@@ -48,6 +56,10 @@ impl<W: Write> RowSink for JsonWriter<W> {
         Ok(())
     }
 
+    fn nest(&mut self, column: usize) {
+        self.nested.push(column);
+    }
+
     fn row(&mut self, row: &[Value<'_>]) -> Result<ControlFlow<()>, Error> {
         if self.is_array {
             self.out.write_all(if self.has_rows { b",\n" } else { b"[\n" })?;
@@ -59,7 +71,12 @@ impl<W: Write> RowSink for JsonWriter<W> {
                 self.out.write_all(b",")?;
             }
             self.out.write_all(key.as_bytes())?;
-            write_json(&mut self.out, value)?;
+            match value {
+                Value::Text(json) if self.nested.contains(&index) => {
+                    self.out.write_all(json.as_bytes())?
+                }
+                _ => write_json(&mut self.out, value)?,
+            }
         }
         self.out.write_all(if self.is_array { b"}" } else { b"}\n" })?;
         Ok(ControlFlow::Continue(()))

@@ -4,8 +4,12 @@ use maud::{Markup, html};
 use rusqlite::Connection;
 
 use crate::audit::{FaultyLink, Finding, Position, split_target};
+use crate::counts::counted;
 use crate::site::Address;
 use crate::web::html::{Links, Written, readable, text, with_readable_addresses};
+
+/// Of one page's links to one target, a list of findings shows this many.
+const LINKS_SHOWN_PER_PAGE: usize = 5;
 
 /// All that one audit has against one target.
 pub(in crate::web) struct FindingView {
@@ -35,8 +39,7 @@ impl FindingView {
         found: Finding,
         is_new: bool,
     ) -> rusqlite::Result<Self> {
-        let Finding { target, problem, fix, links: mut sources, position: place } = found;
-        sources.sort_by(|a, b| a.page.cmp(&b.page));
+        let Finding { target, problem, fix, links: sources, position: place } = found;
         Ok(Self { target: Target::new(connection, &target)?, problem, fix, place, sources, is_new })
     }
 
@@ -58,7 +61,7 @@ impl FindingView {
     /// The addresses at which it has to be mended: the pages that link to its target, or else that.
     pub(super) fn places(&self) -> impl Iterator<Item = &str> {
         let own = self.sources.is_empty().then_some(&self.target.address);
-        self.sources.iter().map(|it| &it.page).chain(own).map(String::as_str)
+        self.by_page().map(|links| &links[0].page).chain(own).map(String::as_str)
     }
 }
 
@@ -100,8 +103,11 @@ pub(in crate::web) fn linking_pages<'a>(
 ) -> Markup {
     html! { @for sources in pages { small {
         "from " (links.address(&sources[0].page))
-        @for (number, source) in sources.iter().enumerate() {
+        @for (number, source) in sources.iter().take(LINKS_SHOWN_PER_PAGE).enumerate() {
             @if number > 0 { ";" } (how_linked(source, links))
+        }
+        @if sources.len() > LINKS_SHOWN_PER_PAGE {
+            "; and " (counted(sources.len() - LINKS_SHOWN_PER_PAGE, "more link"))
         }
     } } }
 }

@@ -120,10 +120,13 @@ impl<'a> Selection<'a> {
         } } }
     }
 
-    /// The pages that link to a finding's target, those in the chosen folder first.
+    /// The pages that link to a finding's target, those in the chosen folder first, and those
+    /// that have the link only in a menu last.
     fn sources(self, audited: &AuditView, finding: &FindingView) -> Markup {
         let mut pages: Vec<&[FaultyLink]> = finding.by_page().collect();
-        pages.sort_by_cached_key(|links| !self.holds(&links[0].page));
+        pages.sort_by_cached_key(|links| {
+            (!self.holds(&links[0].page), !links.iter().any(|link| link.is_in_main_text))
+        });
         let room = if self.links.is_served() { PAGES_SHOWN } else { PAGES_SHOWN_IN_EXPORT };
         let (shown, rest) = pages.split_at(room.min(pages.len()));
         let lines = |pages: &[&[FaultyLink]]| linking_pages(pages.iter().copied(), self.links);

@@ -1,10 +1,11 @@
 //! The links into and out of an address, as the pages write them.
 
+use hashbrown::HashSet;
 use maud::{Markup, html};
 use rusqlite::{Connection, Params, Row};
 
 use crate::counts::grouped;
-use crate::store::{self, addresses};
+use crate::store::{Mentions, Wanted, addresses};
 use crate::web::html::{Links, Written, shortened, text};
 use crate::web::visit::Visit;
 use crate::{Database, Error};
@@ -49,6 +50,8 @@ struct Link {
     link: String,
     kind: String,
     text: String,
+    /// `None` if it was stored in an older format, or added by hand.
+    count: Option<u32>,
     written: Written,
     is_nofollow: bool,
     is_broken: bool,
@@ -88,7 +91,11 @@ impl List {
     pub(super) fn card(&self, visit: &Visit<'_>) -> Result<Markup, Error> {
         let (paging, total) = (visit.paging(self.name, LINKS_PER_PAGE), self.len());
         let items: Vec<Markup> = visit.database.read(|connection| {
-            paging.shown(self.by_other_end()).map(|links| self.item(connection, links)).collect()
+            let mut mentions = Mentions::default();
+            paging
+                .shown(self.by_other_end())
+                .map(|links| self.item(connection, &mut mentions, links))
+                .collect()
         })?;
         Ok(html! {
             section.card id=(self.name) {
@@ -101,7 +108,12 @@ impl List {
     }
 
     /// All the links between this address and one other.
-    fn item(&self, connection: &Connection, links: &[Link]) -> rusqlite::Result<Markup> {
+    fn item(
+        &self,
+        connection: &Connection,
+        mentions: &mut Mentions,
+        links: &[Link],
+    ) -> rusqlite::Result<Markup> {
         // One link that may be followed is enough for a robot. An image says nothing either way.
         let mut followable = links.iter().filter(|it| it.kind == "link" || it.kind == "frame");
         let is_nofollow =
@@ -116,7 +128,7 @@ impl List {
                 span.muted { @for link in links {
                     span.written {
                         @if link.kind != "link" { span.count { (link.kind) } " " }
-                        (link.texts(connection)?)
+                        (link.texts(connection, mentions)?)
                         @if link.link != self.url && link.link != link.other { " via " (Links::Served.address(&link.link)) }
                         (link.written)
                     }
@@ -127,9 +139,14 @@ impl List {
 }
 
 impl Link {
-    fn texts(&self, connection: &Connection) -> rusqlite::Result<Markup> {
-        let texts = match self.kind.as_str() {
-            "link" => store::link_texts(connection, &self.page, &self.link)?,
+    fn texts(&self, connection: &Connection, mentions: &mut Mentions) -> rusqlite::Result<Markup> {
+        let texts: Vec<String> = match self.kind.as_str() {
+            "link" if self.count != Some(1) => {
+                let row = [&*self.page, &self.link, &self.kind];
+                let all = mentions.of_link(connection, row, Wanted::All)?;
+                let (texts, mut seen) = (all.into_iter().map(|it| it.text), HashSet::new());
+                texts.filter(|text| !text.is_empty() && seen.insert(text.clone())).collect()
+            }
             _ => self.text.lines().map(str::to_owned).collect(),
         };
         Ok(html! {
@@ -147,6 +164,7 @@ fn read(database: &Database, query: &str, parameters: impl Params) -> Result<Vec
             link: row.get("Link")?,
             kind: row.get("Kind")?,
             text: row.get("Text")?,
+            count: row.get("Count")?,
             written: Written::from_row(row)?,
             is_nofollow: row.get("Nofollow")?,
             is_broken: row.get("IsBroken")?,

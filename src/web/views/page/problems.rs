@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::links::LINKS_PER_PAGE;
 use crate::counts::{counted, grouped};
 use crate::web::findings::{
     AuditView, FINDINGS_EXPORTED, FindingView, Findings, cut_off, how_linked, linking_pages,
@@ -88,9 +89,13 @@ impl<'a> Problems<'a> {
     /// This page's own links to the finding's target.
     fn links_to(&self, finding: &FindingView) -> Markup {
         let own = finding.sources.iter().filter(|source| source.page == self.url);
-        html! { @for how in own.map(|source| how_linked(source, Links::Served)) {
-            @if !how.0.is_empty() { small { "Linked as" (how) } }
-        } }
+        let more = own.clone().count().saturating_sub(LINKS_PER_PAGE);
+        html! {
+            @for how in own.take(LINKS_PER_PAGE).map(|source| how_linked(source, Links::Served)) {
+                @if !how.0.is_empty() { small { "Linked as" (how) } }
+            }
+            @if more > 0 { small { "and " (counted(more, "more link")) } }
+        }
     }
 }
 

@@ -1,0 +1,139 @@
+//! A page's main text as GitHub's Markdown.
+
+mod inline;
+mod table;
+
+use self::inline::Inlines;
+use crate::page::content::{Block, CodeBlock, Container};
+use crate::store::content::Content;
+use crate::{Database, Error};
+
+/// A page, ready to be read.
+pub(crate) struct PageMarkdown {
+    pub(crate) text: String,
+    /// False if the page was stored in an older format, so that the text is only paragraphs.
+    pub(crate) has_structure: bool,
+}
+
+impl Database {
+    /// `None` if `url` is no page, or its text is not stored.
+    pub(crate) fn markdown(&self, url: &str) -> Result<Option<PageMarkdown>, Error> {
+        let content = self.read(|connection| Content::read(connection, url))?;
+        Ok(content.map(|content| {
+            let inlines = Inlines { page: url, references: &content.references };
+            let mut text = blocks(&content.blocks(), inlines).join("\n\n");
+            text.extend((!text.is_empty()).then_some('\n'));
+            PageMarkdown { text, has_structure: content.has_structure() }
+        }))
+    }
+}
+
+/// The Markdown of each block that has any.
+fn blocks(all: &[Block<'_>], inlines: Inlines<'_>) -> Vec<String> {
+    let mut written = Vec::new();
+    let mut markers = Markers::default();
+    all.iter().for_each(|block| add_block(block, inlines, &mut markers, &mut written));
+    written
+}
+
+/// Markdown joins two lists that follow each other, unless their markers differ.
+#[derive(Default)]
+struct Markers {
+    /// How many blocks had been written when the last list ended.
+    list_end: Option<usize>,
+    are_alternative: bool,
+}
+
+fn add_block(
+    block: &Block<'_>,
+    inlines: Inlines<'_>,
+    markers: &mut Markers,
+    written: &mut Vec<String>,
+) {
+    let text = match block {
+        Block::Paragraph(runs) => inlines.paragraph(runs),
+        Block::Code(code) => fenced(code),
+        Block::Rule => "___".to_owned(),
+        Block::Container(Container::Heading(level), inner) => heading(*level, inner, inlines),
+        Block::Container(Container::Quote, inner) => {
+            indent(&blocks(inner, inlines).join("\n\n"), "> ", "> ")
+        }
+        Block::Container(Container::List(start), inner) => {
+            let is_alternative =
+                markers.list_end == Some(written.len()) && !markers.are_alternative;
+            let text = list(*start, inner, is_alternative, inlines);
+            if !text.is_empty() {
+                *markers =
+                    Markers { list_end: Some(written.len() + 1), are_alternative: is_alternative };
+            }
+            text
+        }
+        Block::Container(Container::Table, inner) if table::holds_data(inner) => {
+            return written.extend(table::write(inner, inlines));
+        }
+        // A table that only lays the page out, or a part whose list or table is no main text.
+        Block::Container(_, inner) => {
+            return inner.iter().for_each(|block| add_block(block, inlines, markers, written));
+        }
+    };
+    written.extend(Some(text).filter(|text| !text.is_empty()));
+}
+
+fn heading(level: u8, inner: &[Block<'_>], inlines: Inlines<'_>) -> String {
+    let mut text = inlines.heading(inner);
+    // Markdown drops these at a heading's end.
+    if text.ends_with('#') {
+        text.insert(text.len() - 1, '\\');
+    }
+    if text.is_empty() { text } else { format!("{} {text}", "#".repeat(level.clamp(1, 6).into())) }
+}
+
+fn fenced(CodeBlock { language, text }: &CodeBlock) -> String {
+    if text.trim().is_empty() {
+        return String::new();
+    }
+    let text = inline::without_controls(text);
+    let fence = "`".repeat(inline::longest_backticks(&text).max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
+}
+
+fn list(
+    start: Option<u32>,
+    inner: &[Block<'_>],
+    is_alternative: bool,
+    inlines: Inlines<'_>,
+) -> String {
+    // What stands in a list but in no item, as a nested list often does, joins the item before it.
+    let is_item = |block: &Block<'_>| matches!(block, Block::Container(Container::Item, _));
+    let items = inner.chunk_by(|_, next| !is_item(next)).map(|item| blocks(item, inlines));
+    let items: Vec<Vec<String>> = items.filter(|item| !item.is_empty()).collect();
+    let is_tight = items.iter().all(|item| match item.as_slice() {
+        // Only such a list may begin right below a line of text.
+        [first, second] => {
+            !first.contains('\n') && (second.starts_with("- ") || second.starts_with("1. "))
+        }
+        others => others.len() == 1,
+    });
+    let between = if is_tight { "\n" } else { "\n\n" };
+    let item = |(position, item): (u32, &Vec<String>)| {
+        let marker = match (start, is_alternative) {
+            (None, false) => "- ".to_owned(),
+            (None, true) => "+ ".to_owned(),
+            (Some(start), false) => format!("{}. ", start.saturating_add(position)),
+            (Some(start), true) => format!("{}) ", start.saturating_add(position)),
+        };
+        indent(&item.join(between), &marker, &" ".repeat(marker.len()))
+    };
+    (0..).zip(&items).map(item).collect::<Vec<_>>().join(between)
+}
+
+/// Puts `first` before the first line, and `rest` before the others.
+fn indent(text: &str, first: &str, rest: &str) -> String {
+    let mut indented = String::with_capacity(text.len() + first.len());
+    for (number, line) in text.lines().enumerate() {
+        let prefix = if number == 0 { first } else { rest };
+        let prefix = if line.is_empty() { prefix.trim_end() } else { prefix };
+        indented.extend([if number == 0 { "" } else { "\n" }, prefix, line]);
+    }
+    indented
+}

@@ -1,0 +1,278 @@
+//! The structure of a page's main text. It is kept as marks on the page's text, which is stored
+//! anyway, and [`blocks`] puts the two together again.
+
+use std::mem::take;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::words::is_unspaced;
+
+/// Elements that nest deeper than this get no marks, and their text joins their parent's.
+pub(super) const MAX_DEPTH: usize = 32;
+
+/// Each mark with the byte of the page's text at which it stands, in the order of the page.
+pub(crate) type Marks = Vec<(u32, Mark)>;
+
+/// The start of an element, or something that the page's text does not show. Marks are stored by
+/// their position in this list, so new ones go at its end.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Mark {
+    /// Ends the innermost open mark. Those from `Block` to `CodeBlock` have one.
+    End,
+    Block(Container),
+    Style(Style),
+    /// With the number of the page's reference that has its address.
+    Link(u32),
+    CodeBlock(Box<CodeBlock>),
+    /// With the number of the page's reference that has its address and its `alt`.
+    Image(u32),
+    Rule,
+    /// What the space or line end that follows in the text really is.
+    Joint(Joint),
+}
+
+/// An element that holds blocks.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Container {
+    Heading(u8),
+    Quote,
+    /// With the number of its first item, if it is numbered.
+    List(Option<u32>),
+    Item,
+    Table,
+    Row,
+    Cell {
+        is_header: bool,
+        columns: u16,
+        rows: u16,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Style {
+    Strong,
+    Emphasis,
+    Deleted,
+    Superscript,
+    Subscript,
+    Code,
+}
+
+/// A `pre`, with the white space that the page's text has lost.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CodeBlock {
+    /// Empty if the page does not say.
+    pub(crate) language: String,
+    pub(crate) text: String,
+}
+
+/// What a reader sees between two pieces of text, weakest first.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Joint {
+    #[default]
+    Nothing,
+    Space,
+    LineBreak,
+    NewParagraph,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Block<'a> {
+    Paragraph(Vec<Run<'a>>),
+    Code(&'a CodeBlock),
+    Rule,
+    Container(Container, Vec<Block<'a>>),
+}
+
+/// A piece of a paragraph that looks the same throughout.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Run<'a> {
+    pub(crate) inline: Inline<'a>,
+    pub(crate) look: Look,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Inline<'a> {
+    Text(&'a str),
+    Image(u32),
+    LineBreak,
+}
+
+/// The styles and the link that a run lies in.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Look {
+    styles: u8,
+    pub(crate) link: Option<u32>,
+}
+
+impl Look {
+    pub(crate) fn has(self, style: Style) -> bool {
+        self.styles & 1 << style as u8 != 0
+    }
+
+    pub(crate) fn with(self, style: Style) -> Self {
+        Self { styles: self.styles | 1 << style as u8, ..self }
+    }
+
+    pub(crate) fn without(self, style: Style) -> Self {
+        Self { styles: self.styles & !(1 << style as u8), ..self }
+    }
+
+    fn shared_with(self, other: Self) -> Self {
+        let link = self.link.filter(|_| self.link == other.link);
+        Self { styles: self.styles & other.styles, link }
+    }
+}
+
+/// The main text as blocks. `main_text` are its bytes of `text`. Without marks, each line is a
+/// paragraph.
+pub(crate) fn blocks<'a>(
+    text: &'a str,
+    mut main_text: &[Range<usize>],
+    marks: &'a [(u32, Mark)],
+) -> Vec<Block<'a>> {
+    let mut builder = Builder::default();
+    let (mut reached, mut last_end) = (0, 0);
+    let ends = marks.iter().map(|(offset, mark)| (*offset as usize, Some(mark)));
+    for (offset, mark) in ends.chain([(text.len(), None)]) {
+        while let Some(range) = main_text.first().filter(|range| range.start < offset) {
+            let piece =
+                text.get(range.start.max(reached)..range.end.min(offset)).unwrap_or_default();
+            if range.start >= reached {
+                builder.pass_over(text.get(last_end..range.start).unwrap_or_default(), piece);
+            }
+            builder.text(piece);
+            if range.end > offset {
+                break;
+            }
+            (last_end, main_text) = (range.end, &main_text[1..]);
+        }
+        reached = reached.max(offset);
+        mark.into_iter().for_each(|mark| builder.mark(mark));
+    }
+    builder.finish()
+}
+
+/// What the end of an open mark goes back to.
+enum Outer<'a> {
+    /// The mark's container, and the blocks before it.
+    Blocks(Container, Vec<Block<'a>>),
+    Look(Look),
+    /// The page's text counts again, after a code block has stood in for it.
+    Text,
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    open: Vec<Outer<'a>>,
+    blocks: Vec<Block<'a>>,
+    runs: Vec<Run<'a>>,
+    look: Look,
+    /// What stands between the last run and the next.
+    joint: Joint,
+    /// What a mark has said of the next space or line end.
+    marked_joint: Option<Joint>,
+}
+
+impl<'a> Builder<'a> {
+    fn mark(&mut self, mark: &'a Mark) {
+        match *mark {
+            Mark::End => self.end(),
+            // Only a damaged file nests deeper.
+            Mark::Block(container) if self.open.len() <= MAX_DEPTH => {
+                self.end_paragraph();
+                self.open.push(Outer::Blocks(container, take(&mut self.blocks)));
+            }
+            Mark::Block(_) => self.begin_look(self.look),
+            Mark::Style(style) => self.begin_look(self.look.with(style)),
+            Mark::Link(number) => self.begin_look(Look { link: Some(number), ..self.look }),
+            Mark::CodeBlock(ref code) => {
+                self.add_block(Block::Code(code));
+                self.open.push(Outer::Text);
+            }
+            Mark::Image(number) => self.add_run(Inline::Image(number)),
+            Mark::Rule => self.add_block(Block::Rule),
+            Mark::Joint(joint) => {
+                self.joint = self.joint.max(joint);
+                self.marked_joint = Some(joint);
+            }
+        }
+    }
+
+    fn begin_look(&mut self, look: Look) {
+        self.open.push(Outer::Look(std::mem::replace(&mut self.look, look)));
+    }
+
+    fn end(&mut self) {
+        match self.open.pop() {
+            Some(Outer::Blocks(container, before)) => {
+                self.end_paragraph();
+                let inner = std::mem::replace(&mut self.blocks, before);
+                self.blocks.push(Block::Container(container, inner));
+            }
+            Some(Outer::Look(look)) => self.look = look,
+            Some(Outer::Text) | None => {}
+        }
+    }
+
+    /// Notes that `left_out` is no main text, and that the main text goes on with `next`.
+    fn pass_over(&mut self, left_out: &str, next: &str) {
+        self.joint = self.joint.max(match () {
+            () if left_out.contains('\n') => Joint::NewParagraph,
+            // It was a ruby reading, in the middle of a word.
+            () if next.starts_with(is_unspaced) => Joint::Nothing,
+            () => Joint::Space,
+        });
+    }
+
+    fn text(&mut self, text: &'a str) {
+        if text.is_empty() || matches!(self.open.last(), Some(Outer::Text)) {
+            return;
+        }
+        let text = match self.marked_joint.take() {
+            Some(_) => text.strip_prefix([' ', '\n']).unwrap_or(text),
+            None => text,
+        };
+        for (number, line) in text.split('\n').enumerate() {
+            if number > 0 {
+                self.joint = Joint::NewParagraph;
+            } else if line.starts_with(' ') {
+                self.joint = self.joint.max(Joint::Space);
+            }
+            let line = line.trim_start_matches(' ');
+            if !line.is_empty() {
+                self.add_run(Inline::Text(line));
+            }
+        }
+    }
+
+    fn add_run(&mut self, inline: Inline<'a>) {
+        let look = self.look;
+        let between = |inline, last: &Run<'_>| Run { inline, look: look.shared_with(last.look) };
+        match (take(&mut self.joint), self.runs.last()) {
+            (Joint::NewParagraph, _) => self.end_paragraph(),
+            (Joint::LineBreak, Some(last)) => self.runs.push(between(Inline::LineBreak, last)),
+            (Joint::Space, Some(last)) => self.runs.push(between(Inline::Text(" "), last)),
+            _ => {}
+        }
+        self.runs.push(Run { inline, look });
+    }
+
+    fn add_block(&mut self, block: Block<'a>) {
+        self.end_paragraph();
+        self.blocks.push(block);
+    }
+
+    fn end_paragraph(&mut self) {
+        if !self.runs.is_empty() {
+            self.blocks.push(Block::Paragraph(take(&mut self.runs)));
+        }
+    }
+
+    fn finish(mut self) -> Vec<Block<'a>> {
+        (0..self.open.len()).for_each(|_| self.end());
+        self.end_paragraph();
+        self.blocks
+    }
+}

@@ -1,0 +1,76 @@
+//! What an element's class, id or role says that it is, where the markup does not.
+
+use crate::page::element::{Element, elements};
+use crate::page::syntax::lists;
+
+/// No word in [`Label::of_word`] is longer.
+const MAX_WORD_BYTES: usize = 11;
+
+/// A class that begins with one of these says what its element has, as in `has-sidebar`, or what
+/// it is about, as in WordPress's `tag-cookies`.
+const DESCRIBING_PREFIXES: [&str; 6] = ["category-", "has-", "is-", "no-", "tag-", "with-"];
+
+/// Something that is not a page's content, in rising order of certainty.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Label {
+    #[default]
+    None,
+    /// A list of links, if it has the links. A restaurant has a menu too.
+    Links,
+    /// A cookie notice or a pop-up, if it asks for a click.
+    Notice,
+    /// A part of the frame that a site puts round every page.
+    Frame,
+    /// A dialog or a search box, by its role.
+    Widget,
+}
+
+impl Label {
+    /// The label of an element's role and classes.
+    pub(super) fn of(element: &Element<'_>) -> Self {
+        let is_widget = |role| ["alertdialog", "dialog", "search"].iter().any(|it| lists(role, it));
+        if matches!(*element.name, elements!("dialog" "search"))
+            || element.get("role").is_some_and(is_widget)
+        {
+            return Self::Widget;
+        }
+        let classes = element.get("class").unwrap_or_default().split_ascii_whitespace();
+        classes.map(Self::of_name).max().unwrap_or_default()
+    }
+
+    /// The label of one class or id, whose words may be joined in any of the usual ways.
+    pub(super) fn of_name(name: &str) -> Self {
+        let (mut label, mut word, mut length) = (Self::None, [0; MAX_WORD_BYTES], 0);
+        let mut follows_lower = false;
+        for byte in name.bytes().chain([b' ']) {
+            if !byte.is_ascii_alphabetic() || (follows_lower && byte.is_ascii_uppercase()) {
+                label = label.max(word.get(..length).map_or(Self::None, Self::of_word));
+                length = 0;
+            }
+            if byte.is_ascii_alphabetic() {
+                word[length.min(MAX_WORD_BYTES - 1)] = byte.to_ascii_lowercase();
+                length += 1;
+            }
+            follows_lower = byte.is_ascii_lowercase();
+        }
+        // Tailwind's `md:sidebar` and `top-[--nav-height]` are styles.
+        let describes = || {
+            name.contains([':', '[']) || DESCRIBING_PREFIXES.iter().any(|it| name.starts_with(it))
+        };
+        if label != Self::None && describes() { Self::None } else { label }
+    }
+
+    fn of_word(word: &[u8]) -> Self {
+        match word {
+            b"breadcrumb" | b"breadcrumbs" | b"footer" | b"masthead" | b"menubar" | b"nav"
+            | b"navbar" | b"navfooter" | b"navheader" | b"navigation" | b"sidebar" | b"sidenav"
+            | b"subnav" | b"topbar" | b"topnav" => Self::Frame,
+            b"consent" | b"cookie" | b"cookies" | b"gdpr" | b"modal" | b"newsletter" | b"popup" => {
+                Self::Notice
+            }
+            b"mainmenu" | b"megamenu" | b"menu" | b"pager" | b"pagination" | b"related"
+            | b"share" | b"sharing" | b"skip" | b"social" | b"submenu" | b"toolbar" => Self::Links,
+            _ => Self::None,
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Puts [marks](crate::page::content) on a page's text as its elements go by.
+
+use std::ops::Range;
+
+use super::Context;
+use crate::page::content::{CodeBlock, Container, Joint, MAX_DEPTH, Mark, Marks, Style};
+use crate::page::element::{Element, elements};
+use crate::page::text::{Gap, Text};
+
+/// How highlighters and site generators begin the class that names a code block's language.
+const LANGUAGE_PREFIXES: [&str; 4] = ["language-", "lang-", "highlight-source-", "highlight-"];
+const NO_LANGUAGE: [&str; 5] = ["default", "none", "plaintext", "rouge", "text"];
+
+/// What a reader sees at either end of an element. The page's text parts words more readily.
+pub(super) fn joint_around(element: &Element<'_>, gap: Gap, context: Context) -> Joint {
+    match (gap, element.name) {
+        (Gap::None, _) | (_, &(elements!("a" "acronym" "q" "sup"))) => Joint::Nothing,
+        (Gap::Word | Gap::Space, _) => Joint::Space,
+        (_, &elements!("br")) => Joint::LineBreak,
+        (_, &(elements!("div" "li" "p"))) if !element.is_foreign => Joint::NewParagraph,
+        // This is a formula, a drawing or a custom element.
+        _ if context.in_phrase || element.is_foreign => Joint::Space,
+        _ => Joint::NewParagraph,
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Structure {
+    pub(super) marks: Marks,
+    /// The depth of each open element that has a mark.
+    open: Vec<usize>,
+    /// What stands between the last text or image and the next.
+    joint: Joint,
+    /// Whether an image has come since the last text.
+    follows_image: bool,
+    /// The position in `marks` of the code block that is being read.
+    code_block: Option<usize>,
+    /// The language that an open `div` names, and that element's depth.
+    language: Option<(String, usize)>,
+}
+
+impl Structure {
+    /// `reference` is the number of the element's own reference, if it is a link or an image.
+    pub(super) fn open(
+        &mut self,
+        element: &Element<'_>,
+        reference: Option<usize>,
+        depth: usize,
+        offset: usize,
+    ) {
+        if let Some(code) = self.open_code_block() {
+            if code.language.is_empty() && matches!(*element.name, elements!("code")) {
+                code.language = language_of(element).unwrap_or_default();
+            } else if matches!(*element.name, elements!("br")) {
+                code.text.push('\n');
+            }
+            return;
+        }
+        let number = reference.map(|number| number as u32);
+        let mark = match *element.name {
+            elements!("pre" "listing" "xmp") => {
+                let outer = || Some(self.language.as_ref()?.0.clone());
+                let language = language_of(element).or_else(outer).unwrap_or_default();
+                self.code_block = Some(self.marks.len());
+                Some(Mark::CodeBlock(Box::new(CodeBlock { language, text: String::new() })))
+            }
+            elements!("div") => {
+                if let Some(language) = language_of(element) {
+                    self.language = Some((language, depth));
+                }
+                None
+            }
+            elements!("img") => return number.into_iter().for_each(|it| self.image(it, offset)),
+            elements!("hr") => return self.add(offset, Mark::Rule),
+            _ if self.open.len() >= MAX_DEPTH => None,
+            elements!("a") => number.map(Mark::Link),
+            _ => style_of(element)
+                .map(Mark::Style)
+                .or_else(|| container_of(element).map(Mark::Block)),
+        };
+        if let Some(mark) = mark {
+            self.add(offset, mark);
+            self.open.push(depth);
+        }
+    }
+
+    pub(super) fn close(&mut self, depth: usize, offset: usize) {
+        self.language.take_if(|(_, at)| *at == depth);
+        if self.open.pop_if(|at| *at == depth).is_some() {
+            if let Some(code) = self.open_code_block() {
+                code.text = code.text.trim_matches('\n').to_owned();
+            }
+            self.code_block = None;
+            self.add(offset, Mark::End);
+        }
+    }
+
+    #[inline]
+    pub(super) fn join(&mut self, joint: Joint) {
+        self.joint = self.joint.max(joint);
+        // Some highlighters make a block of each line.
+        if joint == Joint::NewParagraph
+            && let Some(code) = self.open_code_block()
+            && !code.text.ends_with('\n')
+        {
+            code.text.push('\n');
+        }
+    }
+
+    /// `added` are the bytes of `text` that the piece became, and `before` was that text's length.
+    pub(super) fn text(&mut self, piece: &str, text: &Text, before: usize, added: &Range<usize>) {
+        if let Some(code) = self.open_code_block() {
+            return code.text.push_str(piece);
+        }
+        if piece.starts_with(char::is_whitespace) {
+            self.join(Joint::Space);
+        }
+        if added.is_empty() {
+            return;
+        }
+        let written = match text.as_str().as_bytes()[before] {
+            b'\n' => Joint::NewParagraph,
+            b' ' => Joint::Space,
+            _ => Joint::Nothing,
+        };
+        // Where the text has nothing between two pieces, only an image can have parted them.
+        if std::mem::take(&mut self.follows_image) || self.joint < written {
+            self.add(before, Mark::Joint(self.joint));
+        }
+        self.joint =
+            if piece.ends_with(char::is_whitespace) { Joint::Space } else { Joint::Nothing };
+    }
+
+    fn image(&mut self, reference: u32, offset: usize) {
+        let joint = std::mem::take(&mut self.joint);
+        self.add(offset, Mark::Joint(joint));
+        self.add(offset, Mark::Image(reference));
+        self.follows_image = true;
+    }
+
+    fn add(&mut self, offset: usize, mark: Mark) {
+        self.marks.push((offset as u32, mark));
+    }
+
+    #[inline]
+    fn open_code_block(&mut self) -> Option<&mut CodeBlock> {
+        match &mut self.marks[self.code_block?].1 {
+            Mark::CodeBlock(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
+fn style_of(element: &Element<'_>) -> Option<Style> {
+    Some(match *element.name {
+        elements!("code" "kbd" "samp" "tt") => Style::Code,
+        elements!("b" "dt" "strong" "summary") => Style::Strong,
+        elements!("cite" "dfn" "em" "i" "var") => Style::Emphasis,
+        elements!("del" "s" "strike") => Style::Deleted,
+        elements!("sup") => Style::Superscript,
+        elements!("sub") => Style::Subscript,
+        _ => return None,
+    })
+}
+
+fn container_of(element: &Element<'_>) -> Option<Container> {
+    let number = |name| element.get(name)?.trim().parse::<u16>().ok();
+    Some(match *element.name {
+        elements!("h1" "h2" "h3" "h4" "h5" "h6") => {
+            Container::Heading(element.name.as_bytes()[1] - b'0')
+        }
+        elements!("blockquote") => Container::Quote,
+        elements!("ul" "menu") => Container::List(None),
+        elements!("ol") => Container::List(Some(number("start").unwrap_or(1).into())),
+        elements!("li") => Container::Item,
+        elements!("table") => Container::Table,
+        elements!("tr") => Container::Row,
+        elements!("td" "th") => Container::Cell {
+            is_header: matches!(*element.name, elements!("th")),
+            columns: number("colspan").unwrap_or(1).max(1),
+            rows: number("rowspan").unwrap_or(1).max(1),
+        },
+        _ => return None,
+    })
+}
+
+fn language_of(element: &Element<'_>) -> Option<String> {
+    let in_class = || {
+        element.get("class")?.split_ascii_whitespace().find_map(|class| {
+            LANGUAGE_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix))
+        })
+    };
+    let name = element.get("data-language").or_else(in_class)?;
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "+#-_.".contains(c);
+    let is_name = name.len() <= 32 && name.chars().all(is_plain) && !NO_LANGUAGE.contains(&name);
+    is_name.then(|| name.to_owned())
+}

@@ -1,0 +1,100 @@
+//! A page's main text with its structure, as it is stored and read back.
+
+use rusqlite::{Connection, OptionalExtension};
+
+use super::packing::{self, Effort};
+use super::references::{self, PackedReference, References};
+use super::search::outline::Outline;
+use crate::page::content::{self, Block, Mark, Marks};
+use crate::page::route;
+
+/// Offsets and references are stored as steps from those before, which compress far better.
+pub(super) fn pack(mut marks: Marks) -> Vec<u8> {
+    convert(&mut marks, |last, absolute| absolute - std::mem::replace(last, absolute));
+    packing::pack(&marks, Effort::Normal)
+}
+
+/// Rewrites each offset and each reference's number. `step` keeps its own state for either series.
+fn convert(marks: &mut Marks, step: impl Fn(&mut u32, u32) -> u32) {
+    let (mut last_offset, mut last_number) = (0, 0);
+    for (offset, mark) in marks {
+        *offset = step(&mut last_offset, *offset);
+        if let Mark::Link(number) | Mark::Image(number) = mark {
+            *number = step(&mut last_number, *number);
+        }
+    }
+}
+
+/// What a link or an image of the main text names.
+pub(crate) enum Destination {
+    /// An address of the crawl, and a fragment with its `#` or else nothing.
+    Address(String, String),
+    /// One with another scheme than the web's, as it is written.
+    Other(String),
+    Unparsable,
+}
+
+pub(crate) struct Content {
+    outline: Outline,
+    /// `None` if the page was stored in an older format.
+    marks: Option<Marks>,
+    /// The destination and the text of each of the page's references.
+    pub(crate) references: Vec<(Destination, String)>,
+}
+
+impl Content {
+    /// `None` if the address is no page, or its text is not stored.
+    pub(crate) fn read(connection: &Connection, url: &str) -> rusqlite::Result<Option<Self>> {
+        let Some(page) = references::id_of(connection, url)? else { return Ok(None) };
+        let Some(mut outline) = Outline::read(connection, page)? else { return Ok(None) };
+        let whole = 0..outline.text.len();
+        outline.main_text.get_or_insert_with(|| [whole].into());
+
+        let mut statement = connection
+            .prepare_cached("SELECT content FROM _documents WHERE page = ? AND content NOT NULL")?;
+        let mut marks: Option<Marks> =
+            statement.query_row([page], |row| Ok(packing::unpack(row.get_ref(0)?)?)).optional()?;
+        if let Some(marks) = &mut marks {
+            convert(marks, |last, step| {
+                *last = last.wrapping_add(step);
+                *last
+            });
+        }
+        let stored = References::read(connection, page)?;
+        let with_text = |reference: &PackedReference| {
+            Ok((destination(connection, &stored, reference)?, reference.text.clone()))
+        };
+        let references = stored.list().iter().map(with_text).collect::<rusqlite::Result<_>>()?;
+        Ok(Some(Self { outline, marks, references }))
+    }
+
+    pub(crate) fn has_structure(&self) -> bool {
+        self.marks.is_some()
+    }
+
+    pub(crate) fn blocks(&self) -> Vec<Block<'_>> {
+        let main_text = self.outline.main_text.as_deref().unwrap_or_default();
+        content::blocks(&self.outline.text, main_text, self.marks.as_deref().unwrap_or_default())
+    }
+}
+
+fn destination(
+    connection: &Connection,
+    stored: &References,
+    reference: &PackedReference,
+) -> rusqlite::Result<Destination> {
+    Ok(match stored.link(reference) {
+        None => Destination::Other(stored.mention(connection, reference)?.href),
+        Some((_, link)) if !link.is_parsable => Destination::Unparsable,
+        Some((id, _)) => {
+            let (address, fragment) = (references::address(connection, id)?, &reference.fragment);
+            // A rendered page's address has its route already.
+            let route = fragment.get(1..).and_then(route::split);
+            let fragment = match route.filter(|_| route::of_name(&address).1.is_some()) {
+                Some((_, anchor)) => format!("#{anchor}"),
+                None => fragment.clone(),
+            };
+            Destination::Address(address, if fragment == "#" { String::new() } else { fragment })
+        }
+    })
+}

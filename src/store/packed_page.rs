@@ -1,0 +1,59 @@
+//! Does on a parser's thread all of the storing that needs no database: counting, hashing and
+//! compressing. The one thread that writes then only binds values.
+
+use std::mem::take;
+use std::sync::Arc;
+
+use rusqlite::types::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::packing::{Effort, pack_lines};
+use super::{Keep, content, references};
+use crate::page::login::Login;
+use crate::page::{Dictionary, Page, TooComplex, WordCounts};
+
+/// A page or a stylesheet that is ready to be written.
+pub(crate) struct PackedPage {
+    /// Without the parts that have been packed.
+    pub(crate) page: Page,
+    pub(crate) login: Login,
+    pub(crate) text_hash: u64,
+    pub(super) words: WordCounts,
+    pub(super) anchors: Value,
+    pub(super) references: Vec<u8>,
+    /// `None` if the crawl does not keep it.
+    pub(super) content: Option<Vec<u8>>,
+}
+
+/// Packs pages for one [`Writer`](super::Writer), whose ids for words it uses.
+pub(crate) struct Packer {
+    pub(super) dictionary: Arc<Dictionary>,
+    pub(super) keep: Keep,
+    pub(super) is_temporary: bool,
+}
+
+impl Packer {
+    /// Whether anything will read the crawl but its own audits.
+    pub(crate) fn is_for_lasting_file(&self) -> bool {
+        !self.is_temporary
+    }
+
+    pub(crate) fn pack(&self, mut page: Page, url: &str) -> Result<PackedPage, TooComplex> {
+        // A page over the limit is refused whatever is kept.
+        let needs_words = self.keep.has_word_counts() || page.may_have_too_many_words();
+        let words = needs_words.then(|| self.dictionary.count(&page)).transpose()?;
+        let effort = if self.is_temporary { Effort::Least } else { Effort::Normal };
+        let references = references::pack(&page, effort);
+        let (anchors, marks, _) =
+            (take(&mut page.anchors), take(&mut page.marks), take(&mut page.references));
+        Ok(PackedPage {
+            login: Login::of(&page, url),
+            text_hash: xxh3_64(page.text.as_bytes()),
+            words: words.unwrap_or_default(),
+            anchors: pack_lines(&anchors, effort),
+            references,
+            content: (!self.is_temporary).then(|| content::pack(marks)),
+            page,
+        })
+    }
+}
