@@ -1,5 +1,7 @@
 //! An element as the reader is shown it, whether it comes from the tokenizer or from a tree.
 
+use std::ops::Range;
+
 use html5ever::LocalName;
 
 /// A pattern that matches any of the named elements.
@@ -49,33 +51,30 @@ pub(super) struct Offsets {
     pub(super) css: usize,
 }
 
-/// A tag's attributes, as one text of names and values and the bytes at which each ends.
+/// The bytes of an attribute's name and of its value.
+pub(super) type AttributeSpans = (Range<usize>, Range<usize>);
+
+/// A tag's attributes, as parts of one text.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Attributes<'a> {
     pub(super) text: &'a str,
-    pub(super) ends: &'a [(usize, usize)],
+    pub(super) spans: &'a [AttributeSpans],
 }
 
 impl<'a> Attributes<'a> {
     /// Names and values as written, repeated names included.
     pub(super) fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let mut start = 0;
-        self.ends.iter().map(move |&(name_end, end)| {
-            let name = &self.text[std::mem::replace(&mut start, end)..name_end];
-            (name, &self.text[name_end..end])
-        })
+        self.spans
+            .iter()
+            .map(move |(name, value)| (&self.text[name.clone()], &self.text[value.clone()]))
     }
 
     /// The value of the first attribute of this name.
     #[inline]
-    pub(super) fn get(self, name: &str) -> Option<&'a str> {
-        let mut start = 0;
-        for &(name_end, end) in self.ends {
-            if &self.text.as_bytes()[start..name_end] == name.as_bytes() {
-                return Some(&self.text[name_end..end]);
-            }
-            start = end;
-        }
-        None
+    pub(super) fn get(self, wanted: &str) -> Option<&'a str> {
+        let is_wanted = |(name, _): &&AttributeSpans| {
+            name.len() == wanted.len() && &self.text.as_bytes()[name.clone()] == wanted.as_bytes()
+        };
+        self.spans.iter().find(is_wanted).map(|(_, value)| &self.text[value.clone()])
     }
 }

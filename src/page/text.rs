@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use html5ever::LocalName;
+use memchr::memchr_iter;
 
 use super::element::elements;
 use super::words::{SOFT_HYPHEN, is_word_char};
@@ -56,6 +57,32 @@ impl Text {
     /// Returns the bytes that the piece became, without the space or line end before them.
     pub(super) fn push(&mut self, text: &str) -> Range<usize> {
         let before = self.text.len();
+        match text {
+            "\n" | " " => self.gap(Gap::Space),
+            _ if is_collapsed(text) => self.append(text),
+            _ => self.collapse(text),
+        }
+        let is_parted = matches!(self.text.as_bytes().get(before), Some(b' ' | b'\n'));
+        before + usize::from(is_parted)..self.text.len()
+    }
+
+    fn collapse(&mut self, text: &str) {
+        let mut start = 0;
+        for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+            let line = &text[start..end];
+            let words = line.trim_matches(' ');
+            self.gap(if start > 0 || line.starts_with(' ') { Gap::Space } else { Gap::None });
+            if is_collapsed(words) {
+                self.append(words);
+                self.gap(if line.ends_with(' ') { Gap::Space } else { Gap::None });
+            } else {
+                self.collapse_slowly(line);
+            }
+            start = end + 1;
+        }
+    }
+
+    fn collapse_slowly(&mut self, text: &str) {
         let bytes = text.as_bytes();
         let (mut start, mut at) = (0, 0);
         while at < bytes.len() {
@@ -74,8 +101,6 @@ impl Text {
             at += c.len_utf8();
         }
         self.append(&text[start..]);
-        let is_parted = matches!(self.text.as_bytes().get(before), Some(b' ' | b'\n'));
-        before + usize::from(is_parted)..self.text.len()
     }
 
     fn append(&mut self, piece: &str) {
@@ -105,6 +130,19 @@ impl Text {
     pub(super) fn finish(self) -> String {
         self.text
     }
+}
+
+/// Whether a text has no white space but single spaces between words. Every other white space in
+/// Latin-1 is below a space or begins with the byte C2, as the soft hyphen does.
+fn is_collapsed(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_odd = |byte: u8| (byte < b' ') | (byte == 0xc2);
+    // Without an early exit, the compiler tests many bytes at a time.
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let has_odd = pairs.fold(false, |odd, (&a, &b)| odd | is_odd(b) | ((a == b' ') & (b == b' ')));
+    !has_odd
+        && bytes.first().is_none_or(|&byte| byte > b' ' && byte != 0xc2)
+        && bytes.last() != Some(&b' ')
 }
 
 /// Text on one line, of which only the first `MAX` bytes are kept.

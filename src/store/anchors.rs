@@ -87,7 +87,7 @@ impl Writer {
         for (page, _) in links {
             for (_, link, reference) in References::read(connection, page)?.hyperlinks() {
                 if let Some(fragments) = wanted.get_mut(&landings.target(link)) {
-                    fragments.extend(reference.anchor().map(str::to_owned));
+                    fragments.extend(reference.anchor.map(str::to_owned));
                 }
             }
         }

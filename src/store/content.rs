@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension};
 
 use super::packing::{self, Effort};
-use super::references::{self, PackedReference, References};
+use super::references::{self, Reference, References};
 use super::search::outline::Outline;
 use crate::page::content::{self, Block, Mark, Marks};
 use crate::page::route;
@@ -61,10 +61,10 @@ impl Content {
             });
         }
         let stored = References::read(connection, page)?;
-        let with_text = |reference: &PackedReference| {
-            Ok((destination(connection, &stored, reference)?, reference.text.clone()))
+        let with_text = |reference: Reference<'_>| {
+            Ok((destination(connection, &stored, reference)?, reference.text.to_owned()))
         };
-        let references = stored.list().iter().map(with_text).collect::<rusqlite::Result<_>>()?;
+        let references = stored.iter().map(with_text).collect::<rusqlite::Result<_>>()?;
         Ok(Some(Self { outline, marks, references }))
     }
 
@@ -81,18 +81,18 @@ impl Content {
 fn destination(
     connection: &Connection,
     stored: &References,
-    reference: &PackedReference,
+    reference: Reference<'_>,
 ) -> rusqlite::Result<Destination> {
     Ok(match stored.link(reference) {
         None => Destination::Other(stored.mention(connection, reference)?.href),
         Some((_, link)) if !link.is_parsable => Destination::Unparsable,
         Some((id, _)) => {
-            let (address, fragment) = (references::address(connection, id)?, &reference.fragment);
+            let (address, fragment) = (references::address(connection, id)?, reference.fragment);
             // A rendered page's address has its route already.
             let route = fragment.get(1..).and_then(route::split);
             let fragment = match route.filter(|_| route::of_name(&address).1.is_some()) {
                 Some((_, anchor)) => format!("#{anchor}"),
-                None => fragment.clone(),
+                None => fragment.to_owned(),
             };
             Destination::Address(address, if fragment == "#" { String::new() } else { fragment })
         }

@@ -128,8 +128,10 @@ impl Store {
         }
         journal::enter_wal(&self.connection, self.path())?;
         let waits = if self.temporary.is_some() { "OFF" } else { "NORMAL" };
+        // SQLite allows at most 8.
+        let sorters = rayon::current_num_threads();
         let settings = format!(
-            "PRAGMA synchronous = {waits}; PRAGMA cache_size = -24000; PRAGMA threads = 2;
+            "PRAGMA synchronous = {waits}; PRAGMA cache_size = -24000; PRAGMA threads = {sorters};
              BEGIN IMMEDIATE"
         );
         self.connection

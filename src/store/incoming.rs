@@ -77,7 +77,7 @@ pub(super) fn for_each(
     for of_page in misses.chunk_by_mut(|a, b| a.0 == b.0) {
         let references = References::read(connection, of_page[0].0)?;
         for &mut (page, number, target, ref mut fragment) in of_page {
-            let mention = references.mention(connection, &references.list()[number])?;
+            let mention = references.mention(connection, references.get(number))?;
             let fragment = std::mem::take(fragment);
             found(Incoming::BrokenAnchor(BrokenAnchor { page, number, target, fragment, mention }));
         }
@@ -105,12 +105,12 @@ fn write_runs(
     for page in pages {
         let references = References::read(connection, page)?;
         // A page often repeats a link word for word, which says nothing new.
-        let mut last_texts = vec![""; references.ids.len()];
+        let mut last_texts = vec![""; references.link_count()];
         for (number, link, reference) in references.hyperlinks() {
             let target = landings.target(link);
-            let anchor = landings.fragment(link).map_or(reference.anchor(), fragment::wanted);
+            let anchor = landings.fragment(link).map_or(reference.anchor, fragment::wanted);
             let has_text = with_texts && target != page && is_page.contains(&target);
-            let text = if has_text { reference.text.as_str() } else { "" };
+            let text = if has_text { reference.text } else { "" };
             let last_text = &mut last_texts[reference.link.unwrap_or_default() as usize];
             let is_news = std::mem::replace(last_text, text) != text && !text.is_empty();
             if is_news

@@ -10,6 +10,8 @@ use crate::page::Dictionary;
 
 /// A statement costs as much as several rows, so rows go in many at a time.
 const ROWS_PER_INSERT: usize = 128;
+/// Pages finish a little out of order. This many rows are sorted at a time, so that most are appended.
+const ROWS_PER_SORT: usize = 1 << 15;
 
 /// Changing an indexed row costs about as much as sorting this many into a new index.
 const COST_OF_INDEXED_CHANGE: u64 = 12;
@@ -36,8 +38,9 @@ pub(super) struct Keywords {
     /// By word id.
     changes: Vec<Change>,
     changed: Vec<u32>,
-    /// Page, word and count of the rows not yet inserted.
-    pending: Vec<(UrlId, u32, u32)>,
+    /// The rows not yet inserted, by page, and how many they are.
+    pending: Vec<(UrlId, Vec<(u32, u32)>)>,
+    pending_rows: usize,
     /// How many more rows may change before it is cheaper to build the indexes anew at the end.
     /// `None` once they are dropped.
     changes_left: Option<u64>,
@@ -70,7 +73,7 @@ impl Keywords {
         page: UrlId,
         mut new: Vec<(u32, u32)>,
     ) -> rusqlite::Result<()> {
-        if self.pending.iter().any(|&(pending, ..)| pending == page) {
+        if self.pending.iter().any(|&(pending, _)| pending == page) {
             self.insert_pending(connection)?;
         }
         let mut kept = vec![false; new.len()];
@@ -149,12 +152,20 @@ impl Keywords {
         self.count_changes(connection, rows.len())?;
         let end = rows.last().map_or(0, |&(word, _)| word as usize + 1);
         self.changes.resize(end.max(self.changes.len()), Change::default());
-        for (word, freq) in rows {
-            self.change(word, freq.into(), 1);
-            self.pending.push((page, word, freq));
+        rows.iter().for_each(|&(word, freq)| self.change(word, freq.into(), 1));
+        self.pending_rows += rows.len();
+        self.pending.push((page, rows));
+        if self.pending_rows < ROWS_PER_SORT { Ok(()) } else { self.insert_pending(connection) }
+    }
+
+    fn insert_pending(&mut self, connection: &Connection) -> rusqlite::Result<()> {
+        self.pending.sort_unstable_by_key(|&(page, _)| page);
+        let mut rows = Vec::with_capacity(std::mem::take(&mut self.pending_rows));
+        for (page, words) in self.pending.drain(..) {
+            rows.extend(words.into_iter().map(|(word, freq)| (page, word, freq)));
         }
+        let (batches, rest) = rows.as_chunks::<ROWS_PER_INSERT>();
         let mut statement = connection.prepare_cached(&INSERT_MANY)?;
-        let (batches, rest) = self.pending.as_chunks::<ROWS_PER_INSERT>();
         for batch in batches {
             for (row, (page, word, freq)) in batch.iter().enumerate() {
                 statement.raw_bind_parameter(3 * row + 1, page)?;
@@ -163,12 +174,7 @@ impl Keywords {
             }
             statement.raw_execute()?;
         }
-        self.pending.drain(..self.pending.len() - rest.len());
-        Ok(())
-    }
-
-    fn insert_pending(&mut self, connection: &Connection) -> rusqlite::Result<()> {
         let mut statement = connection.prepare_cached("INSERT INTO _keywords VALUES (?, ?, ?)")?;
-        self.pending.drain(..).try_for_each(|row| statement.execute(row).map(drop))
+        rest.iter().try_for_each(|&row| statement.execute(row).map(drop))
     }
 }

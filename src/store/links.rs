@@ -59,19 +59,20 @@ pub(super) struct LinkRow {
     /// Whether it stands for its page and target in `Hyperlinks`.
     is_counted: bool,
     pub(super) link: Link,
+    href: ShortHref,
 }
 
 impl LinkRow {
     /// The rows of a page or a stylesheet, in key order. `ids` are those of the links' addresses.
     pub(super) fn all(
         page: UrlId,
-        links: Vec<Link>,
+        links: Vec<(Link, ShortHref)>,
         ids: &[UrlId],
         landings: &Landings,
     ) -> Vec<Self> {
-        let row = |(link, &id): (Link, &UrlId)| {
+        let row = |((link, href), &id): ((Link, ShortHref), &UrlId)| {
             let target = link.parsable.then(|| landings.target(id));
-            Self { page, id, target, is_counted: false, link }
+            Self { page, id, target, is_counted: false, link, href }
         };
         let mut rows: Vec<Self> = links.into_iter().zip(ids).map(row).collect();
         rows.sort_by_cached_key(|row| (row.id, row.link.kind as u8));
@@ -92,9 +93,8 @@ pub(super) fn insert(connection: &Connection, rows: &[LinkRow]) -> rusqlite::Res
     let mut insert = connection.prepare_cached(
         "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
     )?;
-    for LinkRow { page, id, target, is_counted, link } in rows {
-        let (href, (line, col)) =
-            (ShortHref::new(&link.href, &link.address), line_and_col(link.place));
+    for LinkRow { page, id, target, is_counted, link, href } in rows {
+        let (line, col) = line_and_col(link.place);
         let main_text =
             link.main_text.as_deref().map(|text| if text == link.text { "\t" } else { text });
         insert.execute((
@@ -140,8 +140,14 @@ impl ShortHref {
         let scheme_length = memchr(b':', path.as_bytes()).map_or(0, |at| at + "://".len());
         let pairs = path.bytes().skip(scheme_length).rev().zip(address.bytes().rev());
         let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii_graphic()).count();
-        short.extend([&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment]);
+        for part in [&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment] {
+            short.push_str(part);
+        }
         Self { short, shared: shared as u32 }
+    }
+
+    pub(super) fn without_fragment(&self) -> Self {
+        Self { short: split_fragment(&self.short).0.into(), shared: self.shared }
     }
 
     pub(super) fn in_full(&self, address: &str) -> String {

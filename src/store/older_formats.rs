@@ -6,9 +6,10 @@ use rusqlite::Connection;
 
 use super::format::{LATER_TABLES, definition, migrate, rows};
 use super::links::{ShortHref, split_fragment};
-use super::references::{PackedLink, PackedReference, References};
+use super::references::{Columns, PackedLink, Reference, References};
 use super::{LIST_SOURCE, UrlId, unpack_lines};
 use crate::CrawlOptions;
+use crate::page::Place;
 use crate::site::{Address, Site, SiteKind, Start};
 
 /// A search looks at the links from this many pages to a hit. Thousands may link to a popular one.
@@ -94,43 +95,43 @@ pub(super) fn references(
         "SELECT link, kind, target NOT NULL, line, col, coalesce(written, ''), texts, fragments,
                 coalesce(fragment_places, '') FROM _link_rows WHERE {rows}"
     ))?;
-    let (mut rows, mut all) = (statement.query([id])?, References::default());
+    let (mut rows, mut ids, mut columns) = (statement.query([id])?, Vec::new(), Columns::default());
+    let place = |line: Option<u32>, col| line.zip(col).map(|(line, col)| Place { line, col });
     while let Some(row) = rows.next()? {
-        let (link, written) = (Some(all.ids.len() as u32), row.get_ref(5)?.as_str()?);
+        let (link, written) = (Some(ids.len() as u32), row.get_ref(5)?.as_str()?);
         let href = ShortHref::new(split_fragment(written).0, "");
-        all.ids.push(row.get(0)?);
-        all.packed.links.push(PackedLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
-        let texts: Vec<&str> = row.get_ref(6)?.as_str()?.lines().collect();
-        let with_text = |text: Option<&&str>| PackedReference {
-            link,
-            text: text.copied().unwrap_or_default().to_owned(),
-            ..PackedReference::default()
-        };
-        all.packed.list.extend(texts.iter().map(|text| with_text(Some(text))));
-
-        let first_place = row.get::<_, Option<i32>>(3)?.zip(row.get(4)?);
+        ids.push(row.get(0)?);
+        columns.links.push(PackedLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
+        let texts: Vec<&str> = row.get_ref(6)?.as_str()?.split('\n').collect();
+        for text in &texts {
+            columns.push(Reference { link, text, ..Reference::default() });
+        }
         let (fragments, places) = (unpack_lines(row.get_ref(7)?)?, unpack_lines(row.get_ref(8)?)?);
         let mut places = places.lines();
-        for name in fragments.lines() {
+        for anchor in fragments.lines() {
             // `LINE COL TEXT [HREF]`, where 0 stands for none, and the text is counted from 1.
             let mut parts = places.next().unwrap_or_default().splitn(4, ' ');
             let mut number = || parts.next()?.parse::<u32>().ok().filter(|&number| number > 0);
             let (line, col, text) = (number(), number(), number());
-            all.packed.list.push(PackedReference {
-                place: line.map(u32::cast_signed).zip(col).or(first_place),
-                href: parts.next().map(|href| split_fragment(href).0.to_owned()),
-                fragment: format!("#{name}"),
-                anchor_margins: Some((1, 0)),
-                ..with_text(text.and_then(|number| texts.get(number as usize - 1)))
+            let own = parts.next().map(split_fragment);
+            columns.push(Reference {
+                link,
+                place: place(line, col).or(place(row.get(3)?, row.get(4)?)),
+                href: own.map(|(href, _)| href),
+                fragment: &own
+                    .map_or_else(|| format!("#{anchor}"), |(_, fragment)| fragment.to_owned()),
+                anchor: Some(anchor),
+                text: text.and_then(|number| texts.get(number as usize - 1)).unwrap_or(&""),
+                ..Reference::default()
             });
         }
     }
-    Ok(all)
+    Ok(References::new(ids, columns))
 }
 
 /// What `_fragment_texts` would have for a page that was stored before format 3.
 pub(super) fn fragment_texts(connection: &Connection, page: UrlId) -> rusqlite::Result<String> {
     let rows = format!("target = ?1 AND page <> ?1 LIMIT {MAX_LINKING_PAGES}");
-    let line = |link: &PackedReference| Some(format!("1\t{}\t{}\n", link.anchor()?, link.text));
-    Ok(references(connection, &rows, page)?.list().iter().filter_map(line).collect())
+    let line = |link: Reference<'_>| Some(format!("1\t{}\t{}\n", link.anchor?, link.text));
+    Ok(references(connection, &rows, page)?.iter().filter_map(line).collect())
 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use rusqlite::types::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::links::ShortHref;
 use super::packing::{Effort, pack_lines};
 use super::{Keep, content, references};
 use crate::page::login::Login;
-use crate::page::{Dictionary, Page, TooComplex, WordCounts};
+use crate::page::{Dictionary, Link, Page, TooComplex, WordCounts};
 
 /// A page or a stylesheet that is ready to be written.
 pub(crate) struct PackedPage {
@@ -20,6 +21,7 @@ pub(crate) struct PackedPage {
     pub(crate) text_hash: u64,
     pub(super) words: WordCounts,
     pub(super) anchors: Value,
+    pub(super) links: Vec<(Link, ShortHref)>,
     pub(super) references: Vec<u8>,
     /// `None` if the crawl does not keep it.
     pub(super) content: Option<Vec<u8>>,
@@ -43,7 +45,12 @@ impl Packer {
         let needs_words = self.keep.has_word_counts() || page.may_have_too_many_words();
         let words = needs_words.then(|| self.dictionary.count(&page)).transpose()?;
         let effort = if self.is_temporary { Effort::Least } else { Effort::Normal };
-        let references = references::pack(&page, effort);
+        let hrefs =
+            Vec::from_iter(page.links.iter().map(|it| ShortHref::new(&it.href, &it.address)));
+        let references = references::pack(&page, &hrefs, effort);
+        // Freeing is quickest on the thread that allocated.
+        let links =
+            take(&mut page.links).into_iter().map(|link| Link { href: String::new(), ..link });
         let (anchors, marks, _) =
             (take(&mut page.anchors), take(&mut page.marks), take(&mut page.references));
         Ok(PackedPage {
@@ -51,6 +58,7 @@ impl Packer {
             text_hash: xxh3_64(page.text.as_bytes()),
             words: words.unwrap_or_default(),
             anchors: pack_lines(&anchors, effort),
+            links: links.zip(hrefs).collect(),
             references,
             content: (!self.is_temporary).then(|| content::pack(marks)),
             page,

@@ -1,5 +1,9 @@
 //! What an element's class, id or role says that it is, where the markup does not.
 
+use std::cell::Cell;
+
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::page::element::{Element, elements};
 use crate::page::syntax::lists;
 
@@ -9,6 +13,11 @@ const MAX_WORD_BYTES: usize = 11;
 /// A class that begins with one of these says what its element has, as in `has-sidebar`, or what
 /// it is about, as in WordPress's `tag-cookies`.
 const DESCRIBING_PREFIXES: [&str; 6] = ["category-", "has-", "is-", "no-", "tag-", "with-"];
+
+thread_local! {
+    /// The labels of the class attributes that were met last, by their hash. A site has few.
+    static RECENT: [Cell<(u64, Label)>; 256] = const { [const { Cell::new((0, Label::None)) }; 256] };
+}
 
 /// Something that is not a page's content, in rising order of certainty.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,8 +43,16 @@ impl Label {
         {
             return Self::Widget;
         }
-        let classes = element.get("class").unwrap_or_default().split_ascii_whitespace();
-        classes.map(Self::of_name).max().unwrap_or_default()
+        let Some(classes) = element.get("class") else { return Self::None };
+        let hash = xxh3_64(classes.as_bytes());
+        RECENT.with(|recent| {
+            let slot = &recent[hash as usize % recent.len()];
+            if slot.get().0 != hash {
+                let label = classes.split_ascii_whitespace().map(Self::of_name).max();
+                slot.set((hash, label.unwrap_or_default()));
+            }
+            slot.get().1
+        })
     }
 
     /// The label of one class or id, whose words may be joined in any of the usual ways.

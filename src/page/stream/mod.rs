@@ -193,7 +193,7 @@ impl Stream<'_> {
 
 impl TokenHandler for Stream<'_> {
     fn start_tag(&mut self, tag: &StartTag<'_>) -> Result<Option<State>, Stop> {
-        self.count_tokens(1 + tag.attributes.ends.len() / 3)?;
+        self.count_tokens(1 + tag.attributes.spans.len() / 3)?;
         match self.part {
             Part::Body if self.svg_depth > 0 => self.start_svg(tag),
             Part::Body => self.start_in_body(tag),

@@ -24,13 +24,7 @@ const TAGS_PER_COUNT: usize = 64;
 /// Comparing two attributes takes about this many of the budget's steps.
 const STEPS_PER_ATTRIBUTE: usize = 20;
 
-/// Only selectors read `class`, the commonest attribute, so without `keeps_classes` it is left out.
-pub(super) fn build(
-    source: &str,
-    is_xhtml: bool,
-    keeps_classes: bool,
-    budget: &Budget,
-) -> Result<Html, Stop> {
+pub(super) fn build(source: &str, is_xhtml: bool, budget: &Budget) -> Result<Html, Stop> {
     let mut html = Html::new_document();
     // Growing the tree copies it, so start near the usual density of nodes.
     html.tree = ego_tree::Tree::with_capacity(scraper::Node::Document, source.len() / 24 + 16);
@@ -40,7 +34,6 @@ pub(super) fn build(
         tree: TreeBuilder::new(HtmlTreeSink::new(html), options),
         source,
         is_xhtml,
-        keeps_classes,
         budget,
         cdata_holder: None,
         size: Size::default(),
@@ -63,7 +56,6 @@ struct Builder<'a> {
     tree: TreeBuilder<NodeId, HtmlTreeSink>,
     source: &'a str,
     is_xhtml: bool,
-    keeps_classes: bool,
     budget: &'a Budget,
     /// In XHTML, the open `script`, `style` or `title` whose text is in CDATA sections.
     cdata_holder: Option<LocalName>,
@@ -161,10 +153,8 @@ impl Builder<'_> {
             value: value.into(),
         };
         let mut seen = HashSet::new();
-        let is_alone = tag.attributes.ends.len() == 1;
-        let kept = tag.attributes.iter().filter(|&(name, _)| {
-            (self.keeps_classes || name != "class") && (is_alone || seen.insert(name))
-        });
+        let is_alone = tag.attributes.spans.len() == 1;
+        let kept = tag.attributes.iter().filter(|&(name, _)| is_alone || seen.insert(name));
         let mut attributes: Vec<_> = kept.map(|(name, value)| attribute(name, value)).collect();
         // Equal formatting elements must stay equal, since the builder reopens only three of them.
         let has_address = match tag.name {
@@ -282,9 +272,9 @@ mod tests {
 
         #[test]
         fn any_tag_soup_gives_the_tree_that_scraper_builds_alone(soup in SOUP) {
-            let built = build(&soup, false, true, &Budget::new(MAX_STEPS)).unwrap();
+            let built = build(&soup, false, &Budget::new(MAX_STEPS)).unwrap();
             prop_assert_eq!(markup(built), markup(Html::parse_document(&soup)));
-            prop_assert!(build(&soup, true, true, &Budget::new(MAX_STEPS)).is_ok());
+            prop_assert!(build(&soup, true, &Budget::new(MAX_STEPS)).is_ok());
         }
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn read<'a>(
     budget: &Budget,
     new_reader: impl Fn() -> Reader<'a>,
 ) -> Result<Unresolved, Stop> {
-    let html = builder::build(source, is_xhtml, selectors.need_tree(), budget)?;
+    let html = builder::build(source, is_xhtml, budget)?;
     let matches = selectors.matches(&html, budget)?;
     let mut reader = new_reader();
     // A page with no match for `--content` counts whole.
@@ -38,31 +38,33 @@ fn feed(
     reader: &mut Reader<'_>,
     budget: &Budget,
 ) -> Result<(), Stop> {
-    let (mut text, mut ends) = (String::new(), Vec::new());
+    let (mut text, mut spans) = (String::new(), Vec::new());
     for edge in html.tree.root().traverse() {
         let (Edge::Open(node) | Edge::Close(node)) = edge;
         match (edge, node.value()) {
             (Edge::Open(_), Node::Text(text)) => reader.text(text),
             (Edge::Open(_), Node::Element(element)) => {
                 text.clear();
-                ends.clear();
+                spans.clear();
                 let mut offsets = Offsets::default();
                 for (name, value) in &element.attrs {
                     if let Some(noted) = builder::offsets_in(name, value) {
                         offsets = noted;
                         continue;
                     }
+                    let start = text.len();
                     if let Some(prefix) = &name.prefix {
                         text.extend([prefix, ":"]);
                     }
                     text.extend([&*name.local, value]);
-                    ends.push((text.len() - value.len(), text.len()));
+                    let name_end = text.len() - value.len();
+                    spans.push((start..name_end, name_end..text.len()));
                 }
                 // A reopened element shares its attributes, however long they are.
                 budget.work(text.len())?;
                 reader.open(&Element {
                     name: &element.name.local,
-                    attributes: Attributes { text: &text, ends: &ends },
+                    attributes: Attributes { text: &text, spans: &spans },
                     offsets,
                     is_foreign: element.name.ns != ns!(html),
                     is_content: matches.content.contains(&node.id()),

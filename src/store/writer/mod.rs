@@ -289,8 +289,8 @@ impl Writer {
 
     /// Stores a document's links and its packed values.
     fn put_links(&mut self, id: UrlId, packed: PackedPage) -> rusqlite::Result<Vec<Edge>> {
-        let (connection, links) = (self.store.connection(), packed.page.links);
-        let ids = links.iter().map(|link| self.urls.intern(connection, &link.address));
+        let (connection, links) = (self.store.connection(), packed.links);
+        let ids = links.iter().map(|(link, _)| self.urls.intern(connection, &link.address));
         let ids: Vec<UrlId> = ids.collect::<Result<_, _>>()?;
         let values = (id, references::pack_ids(&ids), packed.references, packed.content);
         connection.prepare_cached("INSERT INTO _documents VALUES (?, ?, ?, ?)")?.execute(values)?;

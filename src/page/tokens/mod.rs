@@ -1,14 +1,19 @@
-//! Turns html5gum's callbacks into whole tags and runs of text, with their offsets in the source.
-//! html5ever's own tokenizer follows the same standard, but is much slower and gives no offsets.
+//! Cuts a document into whole tags and runs of text, with their offsets in the source.
+//!
+//! html5gum does that by the HTML standard. Its state machine spends most of its time on setting out,
+//! so [`plain`] tokens are read directly, and it is started only where something else begins. A
+//! property test holds the two ways equal. html5ever's own tokenizer is slower still, and gives no offsets.
+
+mod plain;
 
 use std::mem::take;
 use std::ops::Range;
 
-use html5ever::LocalName;
 use html5ever::tokenizer::Doctype;
+use html5ever::{LocalName, local_name};
 use html5gum::{Emitter, State, Tokenizer};
 
-use super::element::{Attributes, Offsets};
+use super::element::{AttributeSpans, Attributes, Offsets};
 use super::reader::Stop;
 
 /// A start tag as it is written.
@@ -35,15 +40,36 @@ pub(super) trait TokenHandler {
 
 /// Hands all of `source` to the handler, unless that stops it.
 pub(super) fn tokenize(source: &str, handler: &mut impl TokenHandler) -> Result<(), Stop> {
-    let (token, names) = (Token::default(), NameTable::default());
-    let assembler = Assembler { handler, source, stop: None, position: 0, token, names };
-    Tokenizer::new_with_emitter(source, assembler).flatten().next().map_or(Ok(()), Err)
+    tokenize_with(source, handler, plain::can_read(source.as_bytes()))
 }
 
+fn tokenize_with(
+    source: &str,
+    handler: &mut impl TokenHandler,
+    reads_plain: bool,
+) -> Result<(), Stop> {
+    let (token, names) = (Token::default(), NameTable::default());
+    let mut assembler =
+        Assembler { handler, source, pause: None, reads_plain, position: 0, token, names };
+    loop {
+        let state = if reads_plain { assembler.read_plain()? } else { State::Data };
+        let mut machine =
+            Tokenizer::new_with_emitter(&source[assembler.position..], &mut assembler);
+        machine.set_state(state);
+        match machine.flatten().next() {
+            Some(result) => result?,
+            None => return Ok(()),
+        }
+    }
+}
+
+/// Turns html5gum's callbacks into tokens.
 struct Assembler<'a, H> {
     handler: &'a mut H,
     source: &'a str,
-    stop: Option<Stop>,
+    /// Set when the state machine is to stop: for good, or since plain tokens may follow.
+    pause: Option<Result<(), Stop>>,
+    reads_plain: bool,
     /// How many bytes of the source the tokenizer has taken.
     position: usize,
     token: Token,
@@ -80,7 +106,7 @@ struct Token {
     is_self_closing: bool,
     /// What becomes [`Attributes`].
     attribute_text: Vec<u8>,
-    attribute_ends: Vec<(usize, usize)>,
+    attribute_spans: Vec<AttributeSpans>,
     tag_offset: usize,
     style_offset: Option<usize>,
     force_quirks: bool,
@@ -95,12 +121,49 @@ fn as_str(bytes: &[u8]) -> &str {
 }
 
 impl<H: TokenHandler> Assembler<'_, H> {
+    /// Hands over plain tokens for as long as there are any. Returns the state in which the machine
+    /// is to go on.
+    fn read_plain(&mut self) -> Result<State, Stop> {
+        let (source, bytes) = (self.source, self.source.as_bytes());
+        let spans = &mut self.token.attribute_spans;
+        while let Some(start) = plain::text_end(bytes, self.position)
+            && let Some(tag) = plain::tag(bytes, start, spans)
+        {
+            if start > self.position {
+                self.handler.text(&source[self.position..start])?;
+            }
+            self.position = tag.end;
+            let name = self.names.intern(&bytes[tag.name]);
+            if tag.is_end_tag {
+                self.handler.end_tag(name)?;
+                continue;
+            }
+            let style = spans.iter().find(|(name, _)| &bytes[name.clone()] == b"style");
+            let style = style.filter(|_| name != local_name!("style"));
+            let tag = StartTag {
+                name,
+                attributes: Attributes { text: source, spans },
+                is_self_closing: tag.is_self_closing,
+                offsets: Offsets {
+                    tag: start,
+                    css: style.map_or(tag.end, |(_, value)| value.start),
+                },
+                end: tag.end,
+            };
+            if let Some(state) = self.handler.start_tag(&tag)? {
+                self.token.last_start_tag = tag.name;
+                return Ok(state);
+            }
+        }
+        Ok(State::Data)
+    }
+
     /// Calls the handler, unless it has asked to stop.
     fn send<T>(&mut self, call: impl FnOnce(&mut H, &Token) -> Result<T, Stop>) -> Option<T> {
-        if self.stop.is_some() {
+        if self.pause.is_some() {
             return None;
         }
-        call(self.handler, &self.token).map_err(|stop| self.stop = Some(stop)).ok()
+        call(self.handler, &self.token).map_err(|stop| self.pause = Some(Err(stop))).ok()
     }
 
     fn send_text(&mut self) {
@@ -113,20 +176,44 @@ impl<H: TokenHandler> Assembler<'_, H> {
         }
     }
 
+    fn send_tag(&mut self) -> Option<State> {
+        self.send_text();
+        let name = self.names.intern(&self.token.name);
+        if self.token.is_end_tag {
+            self.send(|handler, _| handler.end_tag(name));
+            return None;
+        }
+        self.token.last_start_tag = name.clone();
+        let end = self.position;
+        self.send(|handler, token| {
+            let css = token.style_offset.filter(|_| token.name != b"style").unwrap_or(end);
+            handler.start_tag(&StartTag {
+                name,
+                attributes: Attributes {
+                    text: as_str(&token.attribute_text),
+                    spans: &token.attribute_spans,
+                },
+                is_self_closing: token.is_self_closing,
+                offsets: Offsets { tag: token.tag_offset, css },
+                end,
+            })
+        })?
+    }
+
     fn begin_token(&mut self, is_end_tag: bool) {
         let token = &mut self.token;
         token.name.clear();
         token.attribute_text.clear();
-        token.attribute_ends.clear();
+        token.attribute_spans.clear();
         (token.is_end_tag, token.is_self_closing, token.style_offset) = (is_end_tag, false, None);
     }
 }
 
-impl<H: TokenHandler> Emitter for Assembler<'_, H> {
-    type Token = Stop;
+impl<H: TokenHandler> Emitter for &mut Assembler<'_, H> {
+    type Token = Result<(), Stop>;
 
-    fn pop_token(&mut self) -> Option<Stop> {
-        self.stop
+    fn pop_token(&mut self) -> Option<Self::Token> {
+        self.pause.take()
     }
 
     fn move_position(&mut self, by: isize) {
@@ -168,30 +255,30 @@ impl<H: TokenHandler> Emitter for Assembler<'_, H> {
 
     fn init_attribute(&mut self) {
         let end = self.token.attribute_text.len();
-        self.token.attribute_ends.push((end, end));
+        self.token.attribute_spans.push((end..end, end..end));
     }
 
     fn push_attribute_name(&mut self, name: &[u8]) {
-        let Token { attribute_text, attribute_ends, .. } = &mut self.token;
+        let Token { attribute_text, attribute_spans, .. } = &mut self.token;
         attribute_text.extend_from_slice(name);
-        if let Some(ends) = attribute_ends.last_mut() {
-            *ends = (attribute_text.len(), attribute_text.len());
+        if let Some((name, value)) = attribute_spans.last_mut() {
+            (name.end, *value) = (attribute_text.len(), attribute_text.len()..attribute_text.len());
         }
     }
 
     fn init_attribute_value(&mut self) {
-        let Token { attribute_text, attribute_ends, style_offset, .. } = &mut self.token;
-        let start = attribute_ends.iter().nth_back(1).map_or(0, |&(_, end)| end);
-        if &attribute_text[start..] == b"style" {
+        let Token { attribute_text, attribute_spans, style_offset, .. } = &mut self.token;
+        if attribute_spans.last().is_some_and(|(name, _)| &attribute_text[name.clone()] == b"style")
+        {
             style_offset.get_or_insert(self.position);
         }
     }
 
     fn push_attribute_value(&mut self, value: &[u8]) {
-        let Token { attribute_text, attribute_ends, .. } = &mut self.token;
+        let Token { attribute_text, attribute_spans, .. } = &mut self.token;
         attribute_text.extend_from_slice(value);
-        if let Some((_, end)) = attribute_ends.last_mut() {
-            *end = attribute_text.len();
+        if let Some((_, value)) = attribute_spans.last_mut() {
+            value.end = attribute_text.len();
         }
     }
 
@@ -200,27 +287,11 @@ impl<H: TokenHandler> Emitter for Assembler<'_, H> {
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
-        self.send_text();
-        let name = self.names.intern(&self.token.name);
-        if self.token.is_end_tag {
-            self.send(|handler, _| handler.end_tag(name));
-            return None;
+        let state = self.send_tag();
+        if self.reads_plain && state.is_none() {
+            self.pause.get_or_insert(Ok(()));
         }
-        self.token.last_start_tag = name.clone();
-        let end = self.position;
-        self.send(|handler, token| {
-            let css = token.style_offset.filter(|_| token.name != b"style").unwrap_or(end);
-            handler.start_tag(&StartTag {
-                name,
-                attributes: Attributes {
-                    text: as_str(&token.attribute_text),
-                    ends: &token.attribute_ends,
-                },
-                is_self_closing: token.is_self_closing,
-                offsets: Offsets { tag: token.tag_offset, css },
-                end,
-            })
-        })?
+        state
     }
 
     fn current_is_appropriate_end_tag_token(&mut self) -> bool {
@@ -292,4 +363,66 @@ impl<H: TokenHandler> Emitter for Assembler<'_, H> {
     fn push_processing_instruction_target(&mut self, _: &[u8]) {}
     fn push_processing_instruction_data(&mut self, _: &[u8]) {}
     fn set_last_start_tag(&mut self, _: Option<&[u8]>) {}
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    /// Notes all that it is told.
+    impl TokenHandler for Vec<String> {
+        fn start_tag(&mut self, tag: &StartTag<'_>) -> Result<Option<State>, Stop> {
+            let StartTag { name, attributes, is_self_closing, offsets, end } = tag;
+            let attributes = Vec::from_iter(attributes.iter());
+            self.push(format!("<{name} {attributes:?} {is_self_closing} {offsets:?} {end}"));
+            Ok(match &**name {
+                "title" => Some(State::RcData),
+                "style" => Some(State::RawText),
+                _ => None,
+            })
+        }
+
+        fn end_tag(&mut self, name: LocalName) -> Result<(), Stop> {
+            self.text(&format!("</{name}"))
+        }
+
+        fn text(&mut self, text: &str) -> Result<(), Stop> {
+            self.push(text.to_owned());
+            Ok(())
+        }
+
+        fn comment(&mut self) -> Result<(), Stop> {
+            self.text("<!--")
+        }
+
+        fn doctype(&mut self, _: Doctype) -> Result<(), Stop> {
+            self.text("<!doctype")
+        }
+
+        fn allows_cdata(&self) -> bool {
+            self.len().is_multiple_of(2)
+        }
+    }
+
+    const PIECES: &str = "<p>|</p>|<a|<x-1|</a|<title>|</title>|<style|</style>| href=\"x\"| style=\"é\"|\nid=\"\"| a=\"&amp;\"\
+        | b='>'| c| D=\"d\"| e=\"<\r\n\"|>|>|>|/>| >| |\n|\r\n|\r|é|text|&lt;|&|<|\"|=|/|<B>|<!--|-->|<![CDATA[|]]>|<!doctype";
+
+    proptest! {
+        #![proptest_config(Config { cases: 5000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn plain_tokens_are_read_as_the_state_machine_reads_them(
+            pieces in prop::collection::vec(prop::sample::select(Vec::from_iter(PIECES.split('|'))), 0..24),
+        ) {
+            let [with_plain, without] = [true, false].map(|reads_plain| {
+                let mut tokens = Vec::new();
+                tokenize_with(&pieces.concat(), &mut tokens, reads_plain).unwrap();
+                tokens
+            });
+            prop_assert_eq!(with_plain, without);
+        }
+    }
 }
