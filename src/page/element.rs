@@ -30,7 +30,7 @@ impl<'a> Element<'a> {
         Self { name, attributes, offsets, is_foreign: false, is_content: false, is_ignored: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, attribute: &str) -> Option<&'a str> {
         self.attributes.get(attribute)
     }
@@ -69,8 +69,8 @@ impl<'a> Attributes<'a> {
             .map(move |(name, value)| (&self.text[name.clone()], &self.text[value.clone()]))
     }
 
-    /// The value of the first attribute of this name.
-    #[inline]
+    /// The value of the first attribute of this name. Inlined, it compares with a constant.
+    #[inline(always)]
     pub(super) fn get(self, wanted: &str) -> Option<&'a str> {
         let is_wanted = |(name, _): &&AttributeSpans| {
             name.len() == wanted.len() && &self.text.as_bytes()[name.clone()] == wanted.as_bytes()

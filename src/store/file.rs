@@ -7,6 +7,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::format::{self, APPLICATION_ID};
+use super::journal::Checkpointer;
 pub(super) use super::journal::connect;
 use super::{Keep, indexes, journal, older_formats};
 use crate::Error;
@@ -64,6 +65,7 @@ pub(crate) struct Store {
     /// [`Self::edits`] when the user's own statements began.
     edits_before: (u64, i64),
     is_held_up_by_reader: bool,
+    checkpointer: Checkpointer,
     /// What a temporary crawl keeps. `None` for one that has to last.
     temporary: Option<Keep>,
     claim: Claim,
@@ -83,6 +85,7 @@ impl Store {
             version,
             edits_before: (0, 0),
             is_held_up_by_reader: false,
+            checkpointer: Checkpointer::default(),
             temporary: None,
             claim,
         })
@@ -145,9 +148,13 @@ impl Store {
 
     /// Commits, and starts the next transaction.
     pub(crate) fn commit(&mut self) -> rusqlite::Result<()> {
+        self.checkpointer.wait();
         self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
         self.is_held_up_by_reader = journal::is_held_up_by_reader(&self.connection)?;
+        if !self.is_temporary() {
+            self.checkpointer.start(&self.connection, &self.claim.database)?;
+        }
         self.connection.execute_batch("BEGIN IMMEDIATE")
     }
 
@@ -198,6 +205,7 @@ impl Store {
         self.connection.progress_handler(0, None::<fn() -> bool>)?;
         indexes::build(&self.connection)?;
         indexes::analyze(&self.connection)?;
+        self.checkpointer.wait();
         self.connection.execute_batch("COMMIT")?;
         self.claim.remove_database = false;
         let query =
@@ -228,6 +236,7 @@ fn has_user_tables(connection: &Connection) -> rusqlite::Result<bool> {
 
 impl Drop for Store {
     fn drop(&mut self) {
+        self.checkpointer.wait();
         let _ = self.connection.execute_batch("ROLLBACK");
         if self.temporary.is_some() {
             // Its one reader may as well read the log, which spares copying that into the file.

@@ -2,6 +2,7 @@
 //! a read-only folder. A writer puts it in WAL mode, so that readers work during a crawl.
 
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
@@ -10,8 +11,10 @@ use url::Url;
 use crate::Error;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-/// The length of the log, in pages, at which a commit copies it into the file.
-const CHECKPOINT_PAGES: i64 = 10_000;
+/// With this many pages in the log that the file lacks, another thread starts to copy them.
+const CHECKPOINT_PAGES: i64 = 1000;
+/// The length of the log at which a commit itself copies the rest, so that the log can start over.
+const MAX_LOG_PAGES: i64 = 20_000;
 
 pub(super) fn connect(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     // The leading `./` keeps names such as `:memory:` and `file:x` from meaning more than a file.
@@ -72,14 +75,39 @@ pub(super) fn enter_wal(connection: &Connection, path: &Path) -> Result<(), Erro
         std::thread::sleep(Duration::from_millis(10));
     }
     connection.busy_timeout(BUSY_TIMEOUT).map_err(sqlite)?;
-    connection.pragma_update(None, "wal_autocheckpoint", CHECKPOINT_PAGES).map_err(sqlite)
+    connection.pragma_update(None, "wal_autocheckpoint", MAX_LOG_PAGES).map_err(sqlite)
+}
+
+/// Copies the log into the file on a thread of its own, so that a crawl does not wait for the disk.
+#[derive(Default)]
+pub(super) struct Checkpointer(Option<JoinHandle<()>>);
+
+impl Checkpointer {
+    /// To be called after a commit. A failure only leaves the work to a later checkpoint.
+    pub(super) fn start(&mut self, writer: &Connection, path: &Path) -> rusqlite::Result<()> {
+        if pages_to_copy(writer)? >= CHECKPOINT_PAGES {
+            let connection = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            let copy = move || drop(connection.execute_batch("PRAGMA wal_checkpoint(PASSIVE)"));
+            self.0 = std::thread::Builder::new().spawn(copy).ok();
+        }
+        Ok(())
+    }
+
+    /// To be called before a commit, whose own checkpoint could not run beside this one.
+    pub(super) fn wait(&mut self) {
+        drop(self.0.take().map(JoinHandle::join));
+    }
+}
+
+fn pages_to_copy(connection: &Connection) -> rusqlite::Result<i64> {
+    let (_, logged, copied): (i64, i64, i64) =
+        connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.try_into())?;
+    Ok(logged - copied)
 }
 
 /// Whether a commit has just left more in the log than it would have without a reader.
 pub(super) fn is_held_up_by_reader(connection: &Connection) -> rusqlite::Result<bool> {
-    let (_, logged, copied): (i64, i64, i64) =
-        connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.try_into())?;
-    Ok(logged - copied > CHECKPOINT_PAGES)
+    Ok(pages_to_copy(connection)? > MAX_LOG_PAGES)
 }
 
 /// Switches back to rollback mode. An open reader can prevent that; the data is whole either way,
@@ -115,7 +143,7 @@ mod tests {
         writer.execute_batch("PRAGMA page_size = 512; CREATE TABLE t (bytes)").unwrap();
         enter_wal(&writer, &path).unwrap();
         let is_held_up_after_writing = || {
-            writer.execute("INSERT INTO t VALUES (zeroblob(600 * ?))", [CHECKPOINT_PAGES]).unwrap();
+            writer.execute("INSERT INTO t VALUES (zeroblob(600 * ?))", [MAX_LOG_PAGES]).unwrap();
             is_held_up_by_reader(&writer).unwrap()
         };
         assert!(!is_held_up_after_writing());

@@ -5,16 +5,14 @@ use crate::page::syntax::lists;
 
 /// Whether an element hides itself and its content from assistive technology.
 pub(super) fn is_inaccessible(element: &Element<'_>) -> bool {
-    element.attributes.iter().any(|(name, value)| match name {
-        "hidden" => true,
-        "aria-hidden" => lists(value, "true"),
-        "style" => declarations(value).any(|(property, value)| {
-            [("display", "none"), ("visibility", "hidden")].iter().any(|(hiding, by)| {
-                property.eq_ignore_ascii_case(hiding) && value.eq_ignore_ascii_case(by)
-            })
-        }),
-        _ => false,
-    })
+    let hides = |(property, value): (&str, &str)| {
+        [("display", "none"), ("visibility", "hidden")].iter().any(|(hiding, by)| {
+            property.eq_ignore_ascii_case(hiding) && value.eq_ignore_ascii_case(by)
+        })
+    };
+    element.get("hidden").is_some()
+        || element.get("aria-hidden").is_some_and(|value| lists(value, "true"))
+        || element.get("style").is_some_and(|style| declarations(style).any(hides))
 }
 
 /// Whether an image has no name, though it is neither a decoration nor a tracking pixel.
