@@ -32,7 +32,7 @@ pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
         (address, it.kind, it.nofollow, it.lacks_alt).hash(state);
     }
     for (it, href, text) in page.references.iter().filter(|(it, ..)| it.link.is_some()) {
-        (text, href.get(it.anchor.start as usize..it.anchor.end as usize)).hash(state);
+        (text, it.anchor_in(href)).hash(state);
     }
     page.noted_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
     page.meta

@@ -30,7 +30,7 @@ pub(crate) struct Reference {
     /// Its position among the document's links. `None` if it has another scheme than the web's.
     pub(crate) link: Option<u32>,
     /// The bytes of its address that name an anchor which has yet to be found. Empty if none do.
-    pub(crate) anchor: Range<u32>,
+    pub(super) anchor: Range<u32>,
     href: Range<u32>,
     text: Range<u32>,
 }
@@ -52,6 +52,11 @@ impl Reference {
             href: 0..0,
             text: 0..0,
         }
+    }
+
+    /// The name of the anchor that has yet to be found, given its address as written.
+    pub(crate) fn anchor_in<'a>(&self, href: &'a str) -> Option<&'a str> {
+        Some(part(href, &self.anchor)).filter(|anchor| !anchor.is_empty())
     }
 }
 

@@ -97,12 +97,19 @@ fn write_runs(
         buckets.drain().try_for_each(|bucket| insert.execute(bucket).map(drop))
     };
     let ids = |query| rows::<(UrlId,)>(connection, query).map(|ids| ids.into_iter().map(|id| id.0));
-    let pages: Vec<UrlId> = ids("SELECT id FROM _pages ORDER BY id")?.collect();
-    let is_page: HashSet<UrlId> = pages.iter().copied().collect();
+    let is_page: HashSet<UrlId> = ids("SELECT id FROM _pages")?.collect();
     let others: HashSet<UrlId> = ids("SELECT id FROM _resources WHERE anchors NOT NULL")?.collect();
 
     let (mut buckets, mut bytes) = (HashMap::<UrlId, Vec<u8>>::new(), 0);
-    for page in pages {
+    let linking_pages = ids(match with_texts {
+        true => "SELECT id FROM _pages ORDER BY id",
+        false => {
+            "SELECT DISTINCT page FROM _hyperlink_rows
+             WHERE link <> +target OR (fragments <> '' AND +target IN (
+                 SELECT id FROM _pages UNION ALL SELECT id FROM _resources WHERE anchors NOT NULL))"
+        }
+    })?;
+    for page in linking_pages {
         let references = References::read(connection, page)?;
         // A page often repeats a link word for word, which says nothing new.
         let mut last_texts = vec![""; references.link_count()];

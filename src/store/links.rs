@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use super::landings::Landings;
+use super::packed_page::PackedLink;
 use super::{Store, UrlId};
 use crate::page::{Kind, Link, Place};
 
@@ -58,34 +59,34 @@ pub(super) struct LinkRow {
     target: Option<UrlId>,
     /// Whether it stands for its page and target in `Hyperlinks`.
     is_counted: bool,
-    pub(super) link: Link,
-    href: ShortHref,
+    pub(super) packed: PackedLink,
 }
 
 impl LinkRow {
     /// The rows of a page or a stylesheet, in key order. `ids` are those of the links' addresses.
     pub(super) fn all(
         page: UrlId,
-        links: Vec<(Link, ShortHref)>,
+        links: Vec<PackedLink>,
         ids: &[UrlId],
         landings: &Landings,
     ) -> Vec<Self> {
-        let row = |((link, href), &id): ((Link, ShortHref), &UrlId)| {
-            let target = link.parsable.then(|| landings.target(id));
-            Self { page, id, target, is_counted: false, link, href }
+        let row = |(packed, &id): (PackedLink, &UrlId)| {
+            let target = packed.link.parsable.then(|| landings.target(id));
+            Self { page, id, target, is_counted: false, packed }
         };
         let mut rows: Vec<Self> = links.into_iter().zip(ids).map(row).collect();
-        rows.sort_by_cached_key(|row| (row.id, row.link.kind as u8));
+        rows.sort_by_cached_key(|row| (row.id, row.packed.link.kind as u8));
         let mut targets = HashSet::with_capacity(rows.len() + 1);
         targets.insert(page);
-        for row in rows.iter_mut().filter(|row| row.link.kind.is_hyperlink()) {
+        for row in rows.iter_mut().filter(|row| row.packed.link.kind.is_hyperlink()) {
             row.is_counted = row.target.is_some_and(|target| targets.insert(target));
         }
         rows
     }
 
     pub(super) fn edge(&self) -> Edge {
-        Edge::new(self.id, self.link.parsable, self.link.kind, self.link.wants_anchor)
+        let Link { parsable, kind, wants_anchor, .. } = self.packed.link;
+        Edge::new(self.id, parsable, kind, wants_anchor)
     }
 }
 
@@ -93,7 +94,7 @@ pub(super) fn insert(connection: &Connection, rows: &[LinkRow]) -> rusqlite::Res
     let mut insert = connection.prepare_cached(
         "INSERT OR IGNORE INTO _links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
     )?;
-    for LinkRow { page, id, target, is_counted, link, href } in rows {
+    for LinkRow { page, id, target, is_counted, packed: PackedLink { link, href, .. } } in rows {
         let (line, col) = line_and_col(link.place);
         let main_text =
             link.main_text.as_deref().map(|text| if text == link.text { "\t" } else { text });

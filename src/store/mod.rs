@@ -36,6 +36,7 @@ mod stylesheets;
 mod totals;
 mod urls;
 pub(crate) mod user_tables;
+mod valid_links;
 mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::format::{LATER_TABLES, definition, migrate, rows};
 use super::links::{ShortHref, split_fragment};
-use super::references::{Columns, PackedLink, Reference, References};
+use super::references::{Columns, Reference, References, StoredLink};
 use super::{LIST_SOURCE, UrlId, unpack_lines};
 use crate::CrawlOptions;
 use crate::page::Place;
@@ -101,7 +101,7 @@ pub(super) fn references(
         let (link, written) = (Some(ids.len() as u32), row.get_ref(5)?.as_str()?);
         let href = ShortHref::new(split_fragment(written).0, "");
         ids.push(row.get(0)?);
-        columns.links.push(PackedLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
+        columns.links.push(StoredLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
         let texts: Vec<&str> = row.get_ref(6)?.as_str()?.split('\n').collect();
         for text in &texts {
             columns.push(Reference { link, text, ..Reference::default() });

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::links::ShortHref;
 use super::packing::{Effort, pack_lines};
-use super::{Keep, content, references};
+use super::{Keep, content, references, valid_links};
 use crate::page::login::Login;
 use crate::page::{Dictionary, Link, Page, TooComplex, WordCounts};
 
@@ -21,10 +21,20 @@ pub(crate) struct PackedPage {
     pub(crate) text_hash: u64,
     pub(super) words: WordCounts,
     pub(super) anchors: Value,
-    pub(super) links: Vec<(Link, ShortHref)>,
+    pub(super) links: Vec<PackedLink>,
+    /// Those of its anchors, if only its faults are kept.
+    pub(super) anchor_hashes: Vec<u64>,
     pub(super) references: Vec<u8>,
     /// `None` if the crawl does not keep it.
     pub(super) content: Option<Vec<u8>>,
+}
+
+pub(super) struct PackedLink {
+    /// Without its `href`.
+    pub(super) link: Link,
+    pub(super) href: ShortHref,
+    /// The hashes of the anchors that it wants, if only its page's faults are kept.
+    pub(super) wanted_anchors: Vec<u64>,
 }
 
 /// Packs pages for one [`Writer`](super::Writer), whose ids for words it uses.
@@ -48,9 +58,19 @@ impl Packer {
         let hrefs =
             Vec::from_iter(page.links.iter().map(|it| ShortHref::new(&it.href, &it.address)));
         let references = references::pack(&page, &hrefs, effort);
-        // Freeing is quickest on the thread that allocated.
+        let (anchor_hashes, mut wanted) = match self.keep {
+            Keep::Faults => valid_links::anchor_hashes(&page),
+            _ => Default::default(),
+        };
+        wanted.resize(hrefs.len(), Vec::new());
+        // Memory is freed quickest on the thread that took it.
+        let pack_link = |((link, href), wanted_anchors)| PackedLink {
+            link: Link { href: String::new(), ..link },
+            href,
+            wanted_anchors,
+        };
         let links =
-            take(&mut page.links).into_iter().map(|link| Link { href: String::new(), ..link });
+            take(&mut page.links).into_iter().zip(hrefs).zip(wanted).map(pack_link).collect();
         let (anchors, marks, _) =
             (take(&mut page.anchors), take(&mut page.marks), take(&mut page.references));
         Ok(PackedPage {
@@ -58,7 +78,8 @@ impl Packer {
             text_hash: xxh3_64(page.text.as_bytes()),
             words: words.unwrap_or_default(),
             anchors: pack_lines(&anchors, effort),
-            links: links.zip(hrefs).collect(),
+            links,
+            anchor_hashes,
             references,
             content: (!self.is_temporary).then(|| content::pack(marks)),
             page,

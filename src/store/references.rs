@@ -42,7 +42,7 @@ pub(super) struct Reference<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct PackedLink {
+pub(super) struct StoredLink {
     pub(super) kind: u8,
     pub(super) is_parsable: bool,
     /// Its first reference's address as written, without the fragment.
@@ -52,7 +52,7 @@ pub(super) struct PackedLink {
 /// What is packed. Like values stand together, and numbers are steps, since that compresses best.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Columns {
-    pub(super) links: Vec<PackedLink>,
+    pub(super) links: Vec<StoredLink>,
     /// How far each reference's link is from the one after the highest so far, plus one. 0 for none.
     link_steps: Vec<u32>,
     line_steps: Vec<i32>,
@@ -104,7 +104,7 @@ impl Columns {
 
 /// `hrefs` are those of the page's links, with their fragments.
 pub(super) fn pack(page: &Page, hrefs: &[ShortHref], effort: Effort) -> Vec<u8> {
-    let links = page.links.iter().zip(hrefs).map(|(link, href)| PackedLink {
+    let links = page.links.iter().zip(hrefs).map(|(link, href)| StoredLink {
         kind: link.kind as u8,
         is_parsable: link.parsable,
         href: href.without_fragment(),
@@ -123,7 +123,6 @@ pub(super) fn pack(page: &Page, hrefs: &[ShortHref], effort: Effort) -> Vec<u8> 
     for (reference, written, text) in page.references.iter() {
         let (href, fragment) = split_fragment(written);
         let is_as_first = reference.link.is_some_and(|link| first_hrefs[link as usize] == href);
-        let anchor = written.get(reference.anchor.start as usize..reference.anchor.end as usize);
         columns.push(Reference {
             link: reference.link,
             place: reference.place,
@@ -132,7 +131,7 @@ pub(super) fn pack(page: &Page, hrefs: &[ShortHref], effort: Effort) -> Vec<u8> 
             is_for_sharing: reference.is_for_sharing,
             href: (!is_as_first).then_some(href),
             fragment,
-            anchor: anchor.filter(|anchor| !anchor.is_empty()),
+            anchor: reference.anchor_in(written),
             text,
         });
     }
@@ -149,7 +148,7 @@ pub(super) fn pack_ids(ids: &[UrlId]) -> Vec<u8> {
 pub(super) struct References {
     /// The address of each of the links.
     ids: Vec<UrlId>,
-    links: Vec<PackedLink>,
+    links: Vec<StoredLink>,
     entries: Vec<Entry>,
     lines: String,
 }
@@ -227,7 +226,7 @@ impl References {
     }
 
     /// The address and the link of a reference that has one.
-    pub(super) fn link(&self, reference: Reference<'_>) -> Option<(UrlId, &PackedLink)> {
+    pub(super) fn link(&self, reference: Reference<'_>) -> Option<(UrlId, &StoredLink)> {
         let position = reference.link? as usize;
         Some((*self.ids.get(position)?, self.links.get(position)?))
     }

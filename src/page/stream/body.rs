@@ -121,7 +121,10 @@ impl Stream<'_> {
     /// The level of the `p` that a block would close.
     fn paragraph(&self) -> Option<usize> {
         let boundary = |it: &LocalName| tags::bounds_scope(it) || *it == local_name!("button");
-        self.find(|it| *it == local_name!("p"), boundary)
+        // Mostly none is open, which is quicker to see.
+        self.open
+            .contains(&local_name!("p"))
+            .then(|| self.find(|it| *it == local_name!("p"), boundary))?
     }
 
     fn close_paragraph(&mut self) -> Result<(), Stop> {

@@ -40,8 +40,7 @@ fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Pa
 /// Each reference's text, and the anchor that it wants.
 fn texts_and_anchors(page: &Page) -> Vec<(&str, &str)> {
     let all = page.references.iter();
-    all.map(|(it, href, text)| (text, &href[it.anchor.start as usize..it.anchor.end as usize]))
-        .collect()
+    all.map(|(it, href, text)| (text, it.anchor_in(href).unwrap_or_default())).collect()
 }
 
 fn read(html: &str) -> Page {

@@ -8,13 +8,14 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::history::{self, Ending};
-use super::keep::{Keep, UnstoredValidLinks};
+use super::keep::Keep;
 use super::keywords::Keywords;
 use super::landings::Landings;
 use super::links::LinkRow;
 use super::pages::StoredRendering;
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
+use super::valid_links::UnstoredValidLinks;
 use super::{
     Edge, PackedPage, Packer, Store, Stored, UrlId, Version, indexes, links, pages, references,
     resources,
@@ -264,7 +265,8 @@ impl Writer {
             pages::insert_text(connection, id, page)?;
         }
         if self.leaves_out_valid_links() && !page.forwards {
-            self.unstored_links.add_read_file(id);
+            let anchors = std::mem::take(&mut packed.anchor_hashes);
+            links::insert(connection, &self.unstored_links.add_read_file(id, anchors))?;
         }
         self.put_links(id, packed)
     }
@@ -290,7 +292,7 @@ impl Writer {
     /// Stores a document's links and its packed values.
     fn put_links(&mut self, id: UrlId, packed: PackedPage) -> rusqlite::Result<Vec<Edge>> {
         let (connection, links) = (self.store.connection(), packed.links);
-        let ids = links.iter().map(|(link, _)| self.urls.intern(connection, &link.address));
+        let ids = links.iter().map(|packed| self.urls.intern(connection, &packed.link.address));
         let ids: Vec<UrlId> = ids.collect::<Result<_, _>>()?;
         let values = (id, references::pack_ids(&ids), packed.references, packed.content);
         connection.prepare_cached("INSERT INTO _documents VALUES (?, ?, ?, ?)")?.execute(values)?;
