@@ -29,6 +29,12 @@ impl Stream<'_> {
             elements!("a" "button" "nobr") if self.open.contains(name) => {
                 return Err(Stop::NeedsTree);
             }
+            // A browser drops the first line end in each.
+            elements!("listing" "pre")
+                if self.open.iter().any(|it| matches!(*it, elements!("listing" "pre"))) =>
+            {
+                return Err(Stop::NeedsTree);
+            }
             elements!("rp" "rt") if !self.innermost_is(|it| *it == local_name!("ruby")) => {
                 return Err(Stop::NeedsTree);
             }
