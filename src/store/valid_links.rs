@@ -1,5 +1,5 @@
 //! Spares `check` the rows of the links that cannot be at fault, which are most of a folder's: those
-//! to a file that is read as a page, and that has the anchors they want.
+//! to a file that is there, is of the right sort, and has the anchors that they want.
 
 use hashbrown::HashMap;
 use percent_encoding::percent_decode_str;
@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::links::LinkRow;
 use super::{Edge, UrlId};
-use crate::page::{Kind, Page};
+use crate::page::{Format, Kind, Page};
+use crate::resource::Resource;
 use crate::site::Address;
 
 /// Further links get their rows at once, so that memory does not grow with the site's links.
@@ -25,11 +26,45 @@ pub(super) fn anchor_hashes(page: &Page) -> (Vec<u64>, Vec<Vec<u64>>) {
     (page.anchors.split('\n').map(|name| xxh3_64(name.as_bytes())).collect(), wanted)
 }
 
+/// A file that links can rely on.
+pub(super) enum GoodFile {
+    /// With the hashes of its anchors, sorted.
+    Page(Vec<u64>),
+    /// It is no document, so it serves as an image, a script or a download.
+    Other,
+}
+
+impl GoodFile {
+    pub(super) fn page(mut anchors: Vec<u64>) -> Self {
+        anchors.sort_unstable();
+        Self::Page(anchors)
+    }
+
+    /// What a response alone shows a file to be. A document has to be read first.
+    pub(super) fn of_response(response: &Resource) -> Option<Self> {
+        let format = response.content_type.as_deref().and_then(Format::of_content_type);
+        let is_good =
+            response.status == Some(200) && response.failure.is_none() && !response.is_catch_all;
+        (is_good && format.is_none_or(|format| format == Format::Css)).then_some(Self::Other)
+    }
+
+    /// A link that fails this may still find its anchors by a viewer's rules, which are applied later.
+    fn serves(&self, row: &LinkRow) -> bool {
+        let mut wanted = row.packed.wanted_anchors.iter();
+        match self {
+            Self::Page(anchors) => {
+                row.packed.link.kind == Kind::Link
+                    && wanted.all(|it| anchors.binary_search(it).is_ok())
+            }
+            Self::Other => wanted.next().is_none(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct UnstoredValidLinks {
-    /// The hashes of the anchors of each file that has been read, sorted.
-    read_files: HashMap<UrlId, Vec<u64>>,
-    /// The links to each file that may yet be read.
+    good_files: HashMap<UrlId, GoodFile>,
+    /// The links to each file that may yet turn out good.
     waiting: HashMap<UrlId, Vec<LinkRow>>,
     waiting_count: usize,
     /// By page, since the walk may have to follow them again.
@@ -38,12 +73,11 @@ pub(super) struct UnstoredValidLinks {
 
 impl UnstoredValidLinks {
     /// Returns the links that were waiting for the file, and need their rows after all.
-    pub(super) fn add_read_file(&mut self, id: UrlId, mut anchors: Vec<u64>) -> Vec<LinkRow> {
-        anchors.sort_unstable();
+    pub(super) fn add_file(&mut self, id: UrlId, file: GoodFile) -> Vec<LinkRow> {
         let mut rows = self.waiting.remove(&id).unwrap_or_default();
         self.waiting_count -= rows.len();
-        rows.retain(|row| !finds_its_anchors(row, &anchors));
-        self.read_files.insert(id, anchors);
+        rows.retain(|row| !file.serves(row));
+        self.good_files.insert(id, file);
         rows
     }
 
@@ -56,10 +90,13 @@ impl UnstoredValidLinks {
         let (mut others, edges) = (Vec::new(), self.edges.entry(page).or_default());
         for row in rows {
             let link = &row.packed.link;
+            // The other kinds say something of their own page, which audits ask about.
             let is_to_file =
-                link.kind == Kind::Link && link.parsable && !Address::of(&link.address).is_web();
-            match is_to_file.then(|| self.read_files.get(&row.id)) {
-                Some(Some(anchors)) if finds_its_anchors(&row, anchors) => edges.push(row.edge()),
+                !matches!(link.kind, Kind::Refresh | Kind::Canonical | Kind::Alternate)
+                    && link.parsable
+                    && !Address::of(&link.address).is_web();
+            match is_to_file.then(|| self.good_files.get(&row.id)) {
+                Some(Some(file)) if file.serves(&row) => edges.push(row.edge()),
                 Some(None) if self.waiting_count < MAX_WAITING_LINKS => {
                     edges.push(row.edge());
                     self.waiting.entry(row.id).or_default().push(row);
@@ -71,13 +108,8 @@ impl UnstoredValidLinks {
         others
     }
 
-    /// The links whose target was never read as a page, which need their rows too.
+    /// The links whose target never turned out good, which need their rows too.
     pub(super) fn into_unproven(self) -> impl Iterator<Item = Vec<LinkRow>> {
         self.waiting.into_values()
     }
-}
-
-/// A link that fails this may still find its anchors by a viewer's rules, which are applied later.
-fn finds_its_anchors(row: &LinkRow, anchors: &[u64]) -> bool {
-    row.packed.wanted_anchors.iter().all(|wanted| anchors.binary_search(wanted).is_ok())
 }

@@ -15,7 +15,7 @@ use super::links::LinkRow;
 use super::pages::StoredRendering;
 use super::stylesheets::Stylesheets;
 use super::urls::Urls;
-use super::valid_links::UnstoredValidLinks;
+use super::valid_links::{GoodFile, UnstoredValidLinks};
 use super::{
     Edge, PackedPage, Packer, Store, Stored, UrlId, Version, indexes, links, pages, references,
     resources,
@@ -194,6 +194,11 @@ impl Writer {
         resources::put(self.connection(), self.crawl, id, resource, redirect, purpose)?;
         self.may_have_rows.resize(self.urls.end(), false);
         self.may_have_rows[id.index()] = true;
+        if self.leaves_out_valid_links()
+            && let Some(file) = GoodFile::of_response(resource)
+        {
+            links::insert(self.store.connection(), &self.unstored_links.add_file(id, file))?;
+        }
         Ok(redirect)
     }
 
@@ -265,8 +270,8 @@ impl Writer {
             pages::insert_text(connection, id, page)?;
         }
         if self.leaves_out_valid_links() && !page.forwards {
-            let anchors = std::mem::take(&mut packed.anchor_hashes);
-            links::insert(connection, &self.unstored_links.add_read_file(id, anchors))?;
+            let file = GoodFile::page(std::mem::take(&mut packed.anchor_hashes));
+            links::insert(connection, &self.unstored_links.add_file(id, file))?;
         }
         self.put_links(id, packed)
     }
