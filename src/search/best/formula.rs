@@ -68,7 +68,7 @@ pub(super) struct PassageFeatures {
 impl PassageFeatures {
     pub(super) fn score(&self) -> f64 {
         self.bm25
-            + self.link_votes.score()
+            + 1.5 * self.link_votes.score()
             + (self.proximity + self.adjacency + self.heading_similarity) / 2.0
     }
 }
