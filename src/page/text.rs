@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use html5ever::LocalName;
-use memchr::memchr_iter;
 
 use super::element::elements;
 use super::words::{SOFT_HYPHEN, is_word_char};
@@ -57,50 +56,24 @@ impl Text {
     /// Returns the bytes that the piece became, without the space or line end before them.
     pub(super) fn push(&mut self, text: &str) -> Range<usize> {
         let before = self.text.len();
-        match text {
-            "\n" | " " => self.gap(Gap::Space),
-            _ if is_collapsed(text) => self.append(text),
-            _ => self.collapse(text),
+        let mut rest = text;
+        while let Some(c) = rest.chars().next() {
+            if c.is_ascii_whitespace() {
+                self.gap(Gap::Space);
+                rest = rest.trim_ascii_start();
+            } else if c < '\u{c0}' && (c.is_whitespace() || c == SOFT_HYPHEN) {
+                self.gap(if c == SOFT_HYPHEN { Gap::None } else { Gap::Space });
+                rest = &rest[c.len_utf8()..];
+            } else {
+                // Single spaces between words are copied along with them.
+                let length = c.len_utf8() + plain_length(&rest.as_bytes()[c.len_utf8()..]);
+                let length = length - usize::from(rest.as_bytes()[length - 1] == b' ');
+                self.append(&rest[..length]);
+                rest = &rest[length..];
+            }
         }
         let is_parted = matches!(self.text.as_bytes().get(before), Some(b' ' | b'\n'));
         before + usize::from(is_parted)..self.text.len()
-    }
-
-    fn collapse(&mut self, text: &str) {
-        let mut start = 0;
-        for end in memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
-            let line = &text[start..end];
-            let words = line.trim_matches(' ');
-            self.gap(if start > 0 || line.starts_with(' ') { Gap::Space } else { Gap::None });
-            if is_collapsed(words) {
-                self.append(words);
-                self.gap(if line.ends_with(' ') { Gap::Space } else { Gap::None });
-            } else {
-                self.collapse_slowly(line);
-            }
-            start = end + 1;
-        }
-    }
-
-    fn collapse_slowly(&mut self, text: &str) {
-        let bytes = text.as_bytes();
-        let (mut start, mut at) = (0, 0);
-        while at < bytes.len() {
-            let is_plain = |at| bytes.get(at).is_some_and(|&byte| byte > b' ' && byte != 0xc2);
-            // Single spaces between words are copied along with them.
-            if is_plain(at) || (bytes[at] == b' ' && at > start && is_plain(at + 1)) {
-                at += 1;
-                continue;
-            }
-            let c = text[at..].chars().next().unwrap_or_default();
-            if c.is_whitespace() || c == SOFT_HYPHEN {
-                self.append(&text[start..at]);
-                self.gap(if c == SOFT_HYPHEN { Gap::None } else { Gap::Space });
-                start = at + c.len_utf8();
-            }
-            at += c.len_utf8();
-        }
-        self.append(&text[start..]);
     }
 
     fn append(&mut self, piece: &str) {
@@ -132,17 +105,27 @@ impl Text {
     }
 }
 
-/// Whether a text has no white space but single spaces between words. Every other white space in
-/// Latin-1 is below a space or begins with the byte C2, as the soft hyphen does.
-fn is_collapsed(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let is_odd = |byte: u8| (byte < b' ') | (byte == 0xc2);
-    // Without an early exit, the compiler tests many bytes at a time.
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    let has_odd = pairs.fold(false, |odd, (&a, &b)| odd | is_odd(b) | ((a == b' ') & (b == b' ')));
-    !has_odd
-        && bytes.first().is_none_or(|&byte| byte > b' ' && byte != 0xc2)
-        && bytes.last() != Some(&b' ')
+/// How many bytes come before the first control character, double space or byte C2. That byte
+/// begins the no-break space and the soft hyphen.
+fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    const LOW_BITS: u64 = 0x7f * ONES;
+    // The high bit of each byte that is zero.
+    let zeros = |word: u64| !(((word & LOW_BITS) + LOW_BITS) | word | LOW_BITS);
+    let mut at = 0;
+    while let Some(&chunk) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(chunk);
+        let spaces = zeros(word ^ (0x20 * ONES));
+        let stops =
+            zeros(word & (0xe0 * ONES)) | zeros(word ^ (0xc2 * ONES)) | (spaces & spaces >> 8);
+        if stops != 0 {
+            return at + stops.trailing_zeros() as usize / 8;
+        }
+        // The last byte is looked at again, with the one after it.
+        at += 7;
+    }
+    let is_stop = |&at: &usize| matches!(bytes[at..], [..0x20 | 0xc2, ..] | [b' ', b' ', ..]);
+    (at..bytes.len()).find(is_stop).unwrap_or(bytes.len())
 }
 
 /// Text on one line, of which only the first `MAX` bytes are kept.

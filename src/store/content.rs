@@ -72,6 +72,11 @@ impl Content {
         self.marks.is_some()
     }
 
+    #[cfg(test)]
+    pub(crate) fn main_parts(&self) -> impl Iterator<Item = &str> {
+        self.outline.main_parts()
+    }
+
     pub(crate) fn blocks(&self) -> Vec<Block<'_>> {
         let main_text = self.outline.main_text.as_deref().unwrap_or_default();
         content::blocks(&self.outline.text, main_text, self.marks.as_deref().unwrap_or_default())
@@ -84,7 +89,9 @@ fn destination(
     reference: Reference<'_>,
 ) -> rusqlite::Result<Destination> {
     Ok(match stored.link(reference) {
-        None => Destination::Other(stored.mention(connection, reference)?.href),
+        None => {
+            Destination::Other([reference.href.unwrap_or_default(), reference.fragment].concat())
+        }
         Some((_, link)) if !link.is_parsable => Destination::Unparsable,
         Some((id, _)) => {
             let (address, fragment) = (references::address(connection, id)?, reference.fragment);

@@ -24,6 +24,9 @@ const MIGRATIONS: [&str; 3] = [
     ),
 ];
 
+/// What the migrations make of an empty file. It runs ten times as fast as they do.
+const SCHEMA: &str = include_str!("../../migrations/current.sql");
+
 /// The format that this release writes.
 pub(super) const CURRENT: usize = MIGRATIONS.len();
 
@@ -56,7 +59,8 @@ pub(super) fn migrate(connection: &Connection, from: usize) -> rusqlite::Result<
         let query =
             "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger' AND name NOT GLOB '_*'";
         let triggers: Vec<(String, String)> = rows(connection, query)?;
-        MIGRATIONS[from..].iter().try_for_each(|migration| connection.execute_batch(migration))?;
+        let steps = if from == 0 { &[SCHEMA] } else { &MIGRATIONS[from..] };
+        steps.iter().try_for_each(|migration| connection.execute_batch(migration))?;
         for (name, sql) in triggers {
             let query = "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND name = ?";
             if !connection.prepare_cached(query)?.exists([name])? {
@@ -143,4 +147,33 @@ where
     T: for<'a> TryFrom<&'a rusqlite::Row<'a>, Error = rusqlite::Error>,
 {
     connection.prepare(query)?.query_map([], |row| row.try_into())?.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_file_has_what_the_migrations_make() {
+        let connection = Connection::open_in_memory().unwrap();
+        MIGRATIONS.iter().for_each(|migration| connection.execute_batch(migration).unwrap());
+        let query = "SELECT sql || ';' FROM sqlite_schema WHERE sql NOT NULL ORDER BY type <> 'table', rowid";
+        let statements =
+            rows::<(String,)>(&connection, query).unwrap().into_iter().map(|row| row.0);
+        let made = format!(
+            "-- Generated from the migrations beside it, which explain the tables. To write it again:\n\
+             -- CRAWLITE_WRITE_SCHEMA=1 cargo test --lib a_new_file_has_what_the_migrations_make\n\
+             {}\nINSERT INTO _identity VALUES (hex(randomblob(16)));\n",
+            statements.collect::<Vec<_>>().join("\n")
+        );
+        if std::env::var_os("CRAWLITE_WRITE_SCHEMA").is_some() {
+            std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations/current.sql"), &made)
+                .unwrap();
+        } else {
+            assert!(
+                made == SCHEMA,
+                "migrations/current.sql is out of date; its first lines say what to do"
+            );
+        }
+    }
 }

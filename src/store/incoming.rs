@@ -17,7 +17,7 @@ use super::anchors::{BrokenAnchor, Destination};
 use super::format::rows;
 use super::landings::Landings;
 use super::packing::{Effort, pack_lines};
-use super::references::References;
+use super::references::{References, address};
 use crate::page::{fragment, words};
 
 /// The buckets hold about this much before they are emptied.
@@ -77,7 +77,8 @@ pub(super) fn for_each(
     for of_page in misses.chunk_by_mut(|a, b| a.0 == b.0) {
         let references = References::read(connection, of_page[0].0)?;
         for &mut (page, number, target, ref mut fragment) in of_page {
-            let mention = references.mention(connection, references.get(number))?;
+            let mention = references
+                .mention(references.get(number), |id| Ok(address(connection, id)?.into()))?;
             let fragment = std::mem::take(fragment);
             found(Incoming::BrokenAnchor(BrokenAnchor { page, number, target, fragment, mention }));
         }

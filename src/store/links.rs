@@ -151,9 +151,15 @@ impl ShortHref {
         Self { short: split_fragment(&self.short).0.into(), shared: self.shared }
     }
 
-    pub(super) fn in_full(&self, address: &str) -> String {
+    pub(super) fn write_in_full(&self, address: &str, href: &mut String) {
         let ending = address.get(address.len().saturating_sub(self.shared as usize)..);
-        self.short.replace('\n', "../../").replace('\t', ending.unwrap_or_default())
+        for c in self.short.chars() {
+            match c {
+                '\n' => href.push_str("../../"),
+                '\t' => href.push_str(ending.unwrap_or_default()),
+                _ => href.push(c),
+            }
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Looks up all the references that a row of `LinkDetails` stands for.
 
-use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::UrlId;
@@ -21,8 +20,8 @@ pub(crate) enum Wanted {
 pub(crate) struct Mentions {
     page: String,
     references: References,
-    /// The numbers of the references to each address.
-    by_address: HashMap<UrlId, Vec<usize>>,
+    /// Each reference's address and number, sorted.
+    by_address: Vec<(UrlId, usize)>,
 }
 
 impl Mentions {
@@ -36,7 +35,8 @@ impl Mentions {
         if self.page != page {
             *self = Self::of_page(connection, page)?;
         }
-        let numbers = id_of(connection, link)?.and_then(|id| self.by_address.get(&id));
+        let Some(id) = id_of(connection, link)? else { return Ok(Vec::new()) };
+        let later = &self.by_address[self.by_address.partition_point(|&(other, _)| other < id)..];
         let is_wanted = |&reference: &Reference<'_>| {
             let link = self.references.link(reference);
             link.is_some_and(|(_, link)| Kind::from_number(link.kind).name() == kind)
@@ -46,19 +46,19 @@ impl Mentions {
                     Wanted::Loaded => !reference.is_for_sharing,
                 }
         };
-        let all = numbers.into_iter().flatten().map(|&number| self.references.get(number));
-        all.filter(is_wanted).map(|it| self.references.mention(connection, it)).collect()
+        let all = later
+            .iter()
+            .take_while(|(other, _)| *other == id)
+            .map(|&(_, number)| self.references.get(number));
+        all.filter(is_wanted).map(|it| self.references.mention(it, |_| Ok(link.into()))).collect()
     }
 
     fn of_page(connection: &Connection, page: &str) -> rusqlite::Result<Self> {
         let references = id_of(connection, page)?.map(|id| References::read(connection, id));
         let references = references.transpose()?.unwrap_or_default();
-        let mut by_address = HashMap::<_, Vec<_>>::new();
-        for (number, reference) in references.iter().enumerate() {
-            if let Some((id, _)) = references.link(reference) {
-                by_address.entry(id).or_default().push(number);
-            }
-        }
+        let with_address = |(number, reference)| Some((references.link(reference)?.0, number));
+        let mut by_address = Vec::from_iter(references.iter().enumerate().filter_map(with_address));
+        by_address.sort_unstable();
         Ok(Self { page: page.to_owned(), references, by_address })
     }
 }

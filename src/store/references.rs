@@ -1,6 +1,7 @@
 //! Every time that a page writes an address, as one packed value. `_links` has a row for each
 //! address and kind, which shows only the first.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::memchr_iter;
@@ -240,15 +241,17 @@ impl References {
         })
     }
 
-    pub(super) fn mention(
+    /// `address` gives the address of the reference's link, and is called only if that is needed.
+    pub(super) fn mention<'a>(
         &self,
-        connection: &Connection,
         reference: Reference<'_>,
+        address: impl FnOnce(UrlId) -> rusqlite::Result<Cow<'a, str>>,
     ) -> rusqlite::Result<Mention> {
-        let href = match (reference.href, self.link(reference)) {
-            (None, Some((id, link))) => link.href.in_full(&address(connection, id)?),
-            (href, _) => href.unwrap_or_default().to_owned(),
-        };
+        let mut href = String::with_capacity(64);
+        match (reference.href, self.link(reference)) {
+            (None, Some((id, link))) => link.href.write_in_full(&address(id)?, &mut href),
+            (own, _) => href.push_str(own.unwrap_or_default()),
+        }
         Ok(Mention {
             place: reference.place,
             text: reference.text.to_owned(),

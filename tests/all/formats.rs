@@ -53,6 +53,15 @@ fn format_1_answers_every_kind_of_question() {
 }
 
 #[test]
+fn older_formats_are_read_as_plain_text_with_a_word_on_how_to_get_more() {
+    for (format, expected) in [(1, "Tea\n\nGrüner Tee\n"), (2, "Grüner Tee\n")] {
+        let run = stored(format).ok(&["read", "tea.html"]);
+        assert_eq!(run.stdout, expected);
+        assert!(run.stderr.contains("`crawlite crawl` reads it again"), "{}", run.stderr);
+    }
+}
+
+#[test]
 fn format_1_refreshes_with_its_options_and_keeps_logs_and_own_tables() {
     let scratch = refreshed(1);
     assert!(scratch.ok(&["report", "finding-changes"]).stderr.contains("not checked: canonical-"));

@@ -137,3 +137,6 @@ fn indent(text: &str, first: &str, rest: &str) -> String {
     }
     indented
 }
+
+#[cfg(test)]
+mod tests;

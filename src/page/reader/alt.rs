@@ -10,9 +10,13 @@ pub(super) fn is_inaccessible(element: &Element<'_>) -> bool {
             property.eq_ignore_ascii_case(hiding) && value.eq_ignore_ascii_case(by)
         })
     };
+    // Both properties have a y, and the styles of a drawing seldom do.
+    let may_hide = |style: &str| memchr::memchr2(b'y', b'Y', style.as_bytes()).is_some();
     element.get("hidden").is_some()
         || element.get("aria-hidden").is_some_and(|value| lists(value, "true"))
-        || element.get("style").is_some_and(|style| declarations(style).any(hides))
+        || element
+            .get("style")
+            .is_some_and(|style| may_hide(style) && declarations(style).any(hides))
 }
 
 /// Whether an image has no name, though it is neither a decoration nor a tracking pixel.

@@ -268,7 +268,8 @@ impl MainText {
         // A page that scripts reveal is hidden as a whole, and then nothing else is its content.
         let visible = without(&body, &hidden);
         let has_visible_h1 = self.counts.h1s > hidden.iter().map(|main| main.counts.h1s).sum();
-        if has_visible_h1 || bytes(&visible) >= MIN_MAIN_SHARE * bytes(&body) {
+        let has_visible_main = shown.iter().any(|main| main.counts.bytes > 0);
+        if has_visible_h1 || has_visible_main || bytes(&visible) >= MIN_MAIN_SHARE * bytes(&body) {
             body = visible;
         }
         let inside = subtract(&body, without(&[Cursor::default()..end], &shown));

@@ -1,6 +1,7 @@
 //! Reading a page, from bytes to words and links.
 
 mod feeds;
+mod main_text;
 mod parts;
 
 use proptest::prelude::*;
@@ -259,6 +260,14 @@ proptest! {
         let runs = runs.filter(|run| run.contains(char::is_alphanumeric));
         let expected: Vec<_> = runs.map(|run| nfc.normalize(&run.to_lowercase()).into_owned()).collect();
         prop_assert_eq!(words::split(&text), expected);
+    }
+
+    #[test]
+    fn white_space_collapses_to_single_spaces(text in "[a é©語\\x01\\n\\t\\x0b\\u{a0}\\u{ad}\\u{2003}]{0,12}[ab ]{0,30}[ \\n©]{0,3}") {
+        let without_hyphens = text.replace('\u{ad}', "");
+        let words = without_hyphens.split(|c: char| c.is_whitespace() && c != '\u{2003}');
+        let expected = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+        prop_assert_eq!(text::tidy(&text).unwrap_or_default(), expected);
     }
 
     #[test]

@@ -1,12 +1,8 @@
-//! Addresses beyond links, their places, and a page's main text, sections and metadata.
+//! Addresses beyond links, their places, and a page's sections and metadata.
 
 use reqwest::header::HeaderMap;
 
 use super::*;
-
-fn main_text(page: &Page) -> String {
-    page.main_text.iter().map(|range| &page.text[range.clone()]).collect::<Vec<_>>().join("|")
-}
 
 /// Each link as its address and its place.
 fn places(links: &[Link]) -> Vec<String> {
@@ -90,25 +86,6 @@ fn a_place_counts_characters_and_every_kind_of_line_end() {
     assert_eq!(places(&read(html).links), ["a 1:1", "b 4:6", "c 6:4", "d 6:12"]);
     let repaired = "<table>\n<a href=moved>x</a><tr><td><b><p><img src=i></b>";
     assert_eq!(places(&read(repaired).links), ["moved 2:1", "i 2:34"]);
-}
-
-#[test]
-fn main_text_is_the_main_element_or_the_body_without_menus() {
-    let parts = "<title>T</title><header>top</header><nav>menu</nav><p>lead</p>";
-    let inner = "<header>intro</header>tea<div role=navigation>toc</div><aside>note</aside>";
-    assert_eq!(main_text(&read(&format!("{parts}<main>{inner}</main>after"))), "intro\ntea|note");
-    assert_eq!(
-        main_text(&read(&format!("{parts}<div role=main>{inner}</div>"))),
-        "intro\ntea|note"
-    );
-    assert_eq!(
-        main_text(&read(&format!("{parts}<article>{inner}</article><footer>end"))),
-        "lead\nintro\ntea|note"
-    );
-    assert_eq!(main_text(&read(&format!("{parts}<div>{inner}</div>"))), "lead|tea");
-    let selectors = Selectors::new(&[".post".to_owned()], &[], &[]).unwrap();
-    let html = format!("{parts}<main>other<div class=post>{inner}</div></main>");
-    assert_eq!(main_text(&read_as(html.as_bytes(), HTML, &selectors).unwrap()), "intro\ntea|note");
 }
 
 #[test]

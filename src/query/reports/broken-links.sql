@@ -20,7 +20,6 @@
 --   UNION ALL SELECT COALESCE(:Error, STATUS_TEXT(:Status)), Target, NULLIF(Link, Target),
 --   Link, NULL, 1, NULL, NULL, Line, NULL, NULL
 --   FROM _RuleEnds WHERE :Url = '_redirects' AND Link = :Link AND (Problem = :Error OR Problem IS NULL)
---   ORDER BY Line NULLS LAST, Col
 --
 -- A link is judged by its Target, where it lands after redirects. One that cannot be parsed has none.
 -- A start address that fails is a link from no page, and a rule is one from _redirects.

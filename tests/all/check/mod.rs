@@ -1,5 +1,6 @@
 //! `check` as the one step of a CI job.
 
+mod every_link;
 mod exceptions;
 mod formats;
 mod hosts;

@@ -158,11 +158,13 @@ impl Scratch {
             "* FROM _PageSections",
             "* FROM _PageMeta",
             "url, href, line, col, text FROM _noted_links JOIN _urls ON id = page",
-            "Url, Title, InSitemap, Depth, Words, round(PageRank, 8), Indexable FROM Pages",
+            "Url, Title, InSitemap, Depth, Words, MainWords, round(PageRank, 8), Indexable FROM Pages",
             "Url, Status, ContentType, Bytes, Redirect, ErrorKind, Broken FROM Resources",
             "a.url, b.url, fragment, line, col, text, href
              FROM _broken_anchors JOIN _urls AS a ON a.id = page JOIN _urls AS b ON b.id = target",
             "url, texts FROM _link_texts JOIN _urls ON id = page",
+            "url, lines FROM _fragment_texts JOIN _urls ON id = page",
+            "url, hex(links), hex(content) FROM _documents JOIN _urls ON id = page",
             "url FROM _urls",
         ];
         let rows = |query| {

@@ -1,0 +1,160 @@
+//! From HTML through the stored crawl to Markdown.
+
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use pulldown_cmark::{Event, Options, Parser};
+
+use crate::store::content::Content;
+use crate::{CrawlOptions, Database};
+
+/// Crawls the pages as `0.html`, `1.html` and so on.
+fn crawl(pages: &[impl AsRef<str>]) -> (tempfile::TempDir, Database) {
+    let folder = tempfile::tempdir().unwrap();
+    for (number, html) in pages.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{number}.html")), html.as_ref()).unwrap();
+    }
+    let db = folder.path().join("web.db");
+    crate::crawl(&db, &[folder.path().to_str().unwrap()], &CrawlOptions::default()).unwrap();
+    let database = Database::open(db).unwrap();
+    (folder, database)
+}
+
+fn markdown(database: &Database, number: usize) -> String {
+    database.markdown(&format!("{number}.html")).unwrap().unwrap().text
+}
+
+#[track_caller]
+fn assert_written(cases: &[(&str, &str)]) {
+    let (_folder, database) = crawl(&Vec::from_iter(cases.iter().map(|case| case.0)));
+    for (number, (html, expected)) in cases.iter().enumerate() {
+        assert_eq!(markdown(&database, number).trim_end(), *expected, "{html}");
+    }
+}
+
+#[test]
+fn blocks_keep_their_kind_and_nesting() {
+    assert_written(&[
+        (
+            "<title>T</title><nav>menu</nav><h2>Tea<a href=#t>¶</a></h2>one<br>two<p>three<hr>",
+            "## Tea\n\none\\\ntwo\n\nthree\n\n___",
+        ),
+        ("<h1><a href=#top><b>C#</b></a></h1>", "# C\\#"),
+        ("<ol start=9><li>a<ul><li>b</ul><li>c</ol>", "9. a\n   - b\n10. c"),
+        ("<ul><li><p>a<p>b</ul><ul><li>c</ul>", "- a\n\n  b\n\n+ c"),
+        ("<blockquote><p>a<blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
+        ("<dl><dt>f(<em>x</em>)<dd>Does it.</dl>", "**f(*x*)**\n\nDoes it."),
+        ("<p>a <x-time>today</x-time> b<p><ruby>漢<rt>kan</rt></ruby>字", "a today b\n\n漢字"),
+    ]);
+}
+
+#[test]
+fn code_keeps_every_space_and_names_its_language() {
+    assert_written(&[
+        (
+            "<pre>\ndef f():\n\t# ```\n\n    return  1\n</pre>",
+            "````\ndef f():\n\t# ```\n\n    return  1\n````",
+        ),
+        (
+            "<div class=highlight-sql><div><pre><b>GO</b> &lt;1<br>  x</pre></div></div>",
+            "```sql\nGO <1\n  x\n```",
+        ),
+        (
+            "<pre><code class='hl language-c++'><div>a</div><div> b</div></code></pre>",
+            "```c++\na\n b\n```",
+        ),
+        ("<pre data-language='`x'>a\u{1b}[0m</pre>", "```\na[0m\n```"),
+        ("<ul><li>Run:<pre> a\n b</pre></ul>", "- Run:\n\n  ```\n   a\n   b\n  ```"),
+        ("<code><a href=1.html#f>f</a>(`a`)</code>", "[`f`](1.html#f)``(`a`)``"),
+    ]);
+}
+
+#[test]
+fn tables_keep_empty_cells_and_their_columns_in_line() {
+    assert_written(&[
+        (
+            "<table><caption>Cones</caption><tr><th>A<th>B<tr><td><td>a|b<br><code>|</code></table>",
+            "Cones\n\n| A | B |\n| --- | --- |\n|  | a\\|b<br>`\\|` |",
+        ),
+        (
+            "<table><tr><th colspan=2>A<tr><td rowspan=2>1<td>2<td>3<tr><td>4</table>",
+            "| A |  |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 |",
+        ),
+        ("<table><tr><td>1<td>2</table>", "|  |  |\n| --- | --- |\n| 1 | 2 |"),
+        ("<table><tr><td>Side<td><h1>Page</h1>text</table>", "Side\n\n# Page\n\ntext"),
+        ("<table><tr><th colspan=60000>A<tr><td>1</table>", "| A |\n| --- |\n| 1 |"),
+    ]);
+}
+
+#[test]
+fn links_and_images_lead_to_the_crawls_addresses_and_styles_hold_anywhere() {
+    assert_written(&[
+        (
+            "<a href='./a b(1).html#x'>Thread</a>s, 10<sup>3</sup>",
+            "[Thread](a%20b%281%29.html#x)s, 10<sup>3</sup>",
+        ),
+        (
+            "<p>See!<a href=/x><img src=i.png alt='A [b]'></a> and<p><img data-src=j.png alt=J>",
+            "See\\![![A \\[b\\]](i.png)](x) and\n\n![J](j.png)",
+        ),
+        (
+            "<a href=mailto:a@b.c>mail</a> <a href=javascript:go()>go</a> <a href=./javascript:x>x</a>",
+            "[mail](mailto:a@b.c) go [x](javascript%3Ax)",
+        ),
+        ("<b>a </b><i>b</i> un<b>(c)</b>d <s>e</s>", "**a** *b* un<strong>(c)</strong>d ~~e~~"),
+        ("<a href=x><h2>Card</h2>text</a>", "## [Card](x)\n\n[text](x)"),
+        (
+            "<p>1. a<p># snake_case _x_ &amp;lt; a &lt; b",
+            "1\\. a\n\n\\# snake_case \\_x\\_ \\&lt; a < b",
+        ),
+    ]);
+}
+
+#[test]
+fn tables_nested_to_the_limit_keep_their_text_in_little_more_room() {
+    let (_folder, database) = crawl(&["<table><tr><td>cell<td><ul><li>item".repeat(800)]);
+    let text = markdown(&database, 0);
+    assert_eq!((text.matches("cell").count(), text.matches("item").count()), (800, 800));
+    assert!(text.len() < 50_000, "{}", text.len());
+}
+
+const PIECES: &str = "<b>,</b>,<i>,</i>,<s>,</s>,<code>,</code>,<sup>,</sup>,<a href=x>,<a href='y&amp;lt;`|'>,</a>,<p>,<br>,\
+    <h2>,</h2>,<ul><li>,<ol><li>,<li>,</ul>,<blockquote>,</blockquote>,<table><tr><th>,<td>,<tr><td>,</table>,<pre>,</pre>,<hr>,\
+    a,a,é,語, , ,\n,*,**,_,`,```,~,[,](x),!,\\,|,&lt;,&lt;b&gt;,&gt;,&amp;,amp;,#,-,---,=,+,1.,1),:,$,.,(,\",[^1],&lt;!--";
+
+#[test]
+fn any_text_stays_text() {
+    let pieces = prop::sample::select(Vec::from_iter(PIECES.split(',')));
+    let (soup, mut runner) = (prop::collection::vec(pieces, 1..24), TestRunner::deterministic());
+    let pages =
+        Vec::from_iter((0..2500).map(|_| soup.new_tree(&mut runner).unwrap().current().concat()));
+    let (_folder, database) = crawl(&pages);
+    let visible = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '•', "");
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_MATH;
+    for (number, html) in pages.iter().enumerate() {
+        let (written, mut shown) = (markdown(&database, number), String::new());
+        for event in Parser::new_ext(&written, options) {
+            match event {
+                Event::Text(text) | Event::Code(text) => shown.push_str(&text),
+                Event::Html(tag) | Event::InlineHtml(tag) => {
+                    let name = tag.trim_matches(['<', '/', '>']);
+                    assert!(
+                        ["br", "del", "em", "strong", "sup"].contains(&name),
+                        "{html}\n{written}"
+                    );
+                }
+                _ => {}
+            }
+        }
+        let content =
+            Content::read(database.connection(), &format!("{number}.html")).unwrap().unwrap();
+        assert_eq!(
+            visible(&shown),
+            visible(&content.main_parts().collect::<String>()),
+            "{html}\n{written}"
+        );
+    }
+}

@@ -1,0 +1,50 @@
+//! `read`. What the Markdown looks like is tested beside the code that writes it.
+
+use crate::support::Scratch;
+
+#[test]
+fn a_page_is_read_from_the_file_alone_and_its_links_are_addresses_to_read() {
+    let scratch = Scratch::new();
+    let pages = [
+        ("index.html", "<h1>Home</h1><a href='c%23/tea pot.html'>Pot</a>"),
+        ("c#/tea pot.html", "Clay"),
+    ];
+    scratch.crawl_folder(&pages, &[]);
+    std::fs::remove_dir_all(scratch.dir().join("site")).unwrap();
+    assert_eq!(
+        scratch.ok(&["read", "index.html"]).stdout,
+        "# Home\n\n[Pot](c%23/tea%20pot.html)\n"
+    );
+    assert_eq!(scratch.ok(&["read", "c%23/tea%20pot.html#top"]).stdout, "Clay\n");
+}
+
+#[test]
+fn an_address_without_text_is_an_error() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "<a href=gone.html>Gone</a>")], &[]);
+    assert!(scratch.error(&["read", "indx.html"]).contains("did you mean index.html?"));
+    assert!(scratch.error(&["read", "gone.html"]).contains("no text of gone.html"));
+}
+
+#[test]
+fn a_refresh_replaces_the_structure_even_if_the_words_are_the_same() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "<pre>a b</pre>")], &[]);
+    scratch.crawl_folder(&[("index.html", "<pre>a\n  b</pre>")], &[]);
+    assert_eq!(scratch.ok(&["read", "index.html"]).stdout, "```\na\n  b\n```\n");
+}
+
+#[test]
+fn a_password_is_masked_in_code_and_in_every_link() {
+    let scratch = Scratch::new();
+    let address = "https://ann:hunter2@host.test/";
+    let page = format!(
+        "<a href=https://host.test/>1</a><a href={address}>{address}</a><pre>get  {address}</pre>"
+    );
+    scratch.crawl_folder(&[("index.html", &page)], &[]);
+    let shown = scratch.ok(&["read", "index.html"]).stdout;
+    assert!(
+        shown.contains("get  https://ann:*******@host.test/") && !shown.contains("hunter2"),
+        "{shown}"
+    );
+}
