@@ -217,6 +217,7 @@ CREATE TABLE _noted_links (
     col          INTEGER,
     text         TEXT NOT NULL,
     in_main_text INTEGER,
+    kind         INTEGER,                -- as in _links
     PRIMARY KEY (page, href, position)
 ) WITHOUT ROWID;
 CREATE TABLE _history_runs (

@@ -170,10 +170,11 @@ CREATE TABLE _noted_links (
     col          INTEGER,
     text         TEXT NOT NULL,
     in_main_text INTEGER,
+    kind         INTEGER,                -- as in _links
     PRIMARY KEY (page, href, position)
 ) WITHOUT ROWID;
 
-INSERT INTO _noted_links SELECT page, href, 0, line, col, text, NULL FROM _old_links;
+INSERT INTO _noted_links SELECT page, href, 0, line, col, text, NULL, NULL FROM _old_links;
 DROP TABLE _old_links;
 
 -- Room for history, which no crawl fills yet. It outlives the crawls, so it holds no ids of theirs.

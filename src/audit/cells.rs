@@ -117,7 +117,7 @@ impl<'a> Cells<'a> {
                 ["Text", "Href"].map(|column| self.filled(column).unwrap_or_default());
             return vec![link(text, href, self.position(), main_text.is_some_and(Option::is_some))];
         }
-        let from_reference = |Mention { place, text, href, is_in_main_text }| {
+        let from_reference = |Mention { place, text, href, is_in_main_text, .. }| {
             let position = place.map(|Place { line, col }| Position { line, col: Some(col) });
             link(text, href, position, is_in_main_text)
         };

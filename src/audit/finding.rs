@@ -148,7 +148,9 @@ impl Finding {
                 b.position,
             ))
         });
-        self.links.dedup_by(|a, b| a.position.is_some() && a == b);
+        self.links.dedup_by(|a, b| {
+            a.position.is_some() && (&a.page, a.position, &a.href) == (&b.page, b.position, &b.href)
+        });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{Exit, Global};
 
@@ -18,21 +18,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { address }: Args, global: &Global) -> Result<Exit> {
-    let database = global.open()?;
-    let Some(url) = database.find_page(&address)? else { bail!(database.unknown_page(&address)) };
-    let Some(page) = database.markdown(&url)? else {
-        bail!(
-            "the crawl has no text of {url}; `{} report pagerank` lists its pages",
-            global.invocation()
-        )
-    };
+    let page = global.open()?.markdown(&address)?;
     if !page.has_structure {
         global.note(format_args!(
             "warning: an earlier release stored this page, so it is plain text; `{} crawl` reads it again",
             global.invocation()
         ));
     } else if page.text.is_empty() {
-        global.note(format_args!("{url} has no main text."));
+        global.note(format_args!("{address} has no main text."));
     }
     io::stdout().write_all(page.text.as_bytes())?;
     Ok(Exit::Done)

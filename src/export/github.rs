@@ -72,7 +72,7 @@ fn summary(verdict: &Verdict, room: usize) -> String {
     summary.extend(verdict.exceptions.iter().map(|line| format!("- {}\n", escape_markdown(line))));
     // Rows are chosen in one order, and printed in another.
     let shown = verdict.shown(None);
-    let needed = super::in_order_of_need(&shown, 0);
+    let needed = super::in_order_of_need(&shown);
     let mut room = room.saturating_sub(summary.len() + TABLE_HEAD_BYTES * shown.len());
     let fitting = needed.iter().map_while(|&(audit, occurrence)| {
         let row = row(occurrence, verdict);

@@ -57,17 +57,17 @@ impl Exported {
 /// Each audit, with those of its findings that the limit leaves room for.
 type Shown<'a> = [(&'a AuditResult, &'a [Finding])];
 
-/// Every occurrence, with the position of its audit. If there are more than `room`, each finding's
-/// first link comes before any second one, so that a link in a menu crowds nothing out.
-fn in_order_of_need<'a>(shown: &Shown<'a>, room: usize) -> Vec<(usize, Occurrence<'a>)> {
+/// Every occurrence, with the position of its audit. Each finding's first link comes before any
+/// second one, so that a link in a menu crowds nothing out where not all fit.
+fn in_order_of_need<'a>(shown: &Shown<'a>) -> Vec<(usize, Occurrence<'a>)> {
     let mut all = Vec::new();
     for (audit, (_, findings)) in shown.iter().enumerate() {
-        let ranked = findings.iter().flat_map(|it| it.ranked_occurrences().into_iter().enumerate());
+        let ranked = findings
+            .iter()
+            .flat_map(|finding| finding.ranked_occurrences().into_iter().enumerate());
         all.extend(ranked.map(|(rank, occurrence)| (rank, audit, occurrence)));
     }
-    if all.len() > room {
-        all.sort_by_key(|&(rank, _, occurrence)| (rank > 0).then(|| (occurrence.urgency(), rank)));
-    }
+    all.sort_by_key(|&(rank, _, occurrence)| (rank > 0).then(|| (occurrence.urgency(), rank)));
     all.into_iter().map(|(_, audit, occurrence)| (audit, occurrence)).collect()
 }
 
@@ -85,7 +85,7 @@ struct LinkRecord<'a> {
 
 impl<'a> From<&'a FaultyLink> for LinkRecord<'a> {
     fn from(FaultyLink { page, text, href, position, edit, .. }: &'a FaultyLink) -> Self {
-        let (line, col) = (position.map(|it| it.line), position.and_then(|it| it.col));
+        let (line, col) = (position.map(|at| at.line), position.and_then(|at| at.col));
         Self { page, line, col, href, text, edit: edit.as_ref().map(text::file_and_line) }
     }
 }

@@ -13,7 +13,7 @@ use crate::site::{Address, paths};
 const MAX_RESULTS: usize = 5000;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
-    let mut occurrences = super::in_order_of_need(shown, MAX_RESULTS).into_iter();
+    let mut occurrences = super::in_order_of_need(shown).into_iter();
     let results = occurrences.by_ref().take(MAX_RESULTS);
     let results: Vec<Value> =
         results.map(|(rule, it)| sarif_result(rule, shown[rule].0, it, verdict)).collect();

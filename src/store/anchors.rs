@@ -109,7 +109,7 @@ impl BrokenAnchor {
         let statement =
             "INSERT INTO _broken_anchors VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?)";
         let Self { page, number, target, fragment, mention } = self;
-        let Mention { place, text, href, is_in_main_text } = mention;
+        let Mention { place, text, href, is_in_main_text, .. } = mention;
         let (line, col) = links::line_and_col(*place);
         let values =
             (page, target, fragment, *number as i64, line, col, text, href, is_in_main_text);

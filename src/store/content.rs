@@ -1,7 +1,11 @@
 //! A page's main text with its structure, as it is stored and read back.
 
+use std::rc::Rc;
+
+use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
+use super::UrlId;
 use super::packing::{self, Effort};
 use super::references::{self, Reference, References};
 use super::search::outline::Outline;
@@ -28,7 +32,7 @@ fn convert(marks: &mut Marks, step: impl Fn(&mut u32, u32) -> u32) {
 /// What a link or an image of the main text names.
 pub(crate) enum Destination {
     /// An address of the crawl, and a fragment with its `#` or else nothing.
-    Address(String, String),
+    Address(Rc<str>, String),
     /// One with another scheme than the web's, as it is written.
     Other(String),
     Unparsable,
@@ -61,10 +65,14 @@ impl Content {
             });
         }
         let stored = References::read(connection, page)?;
+        let mut addresses = HashMap::new();
+        for &id in stored.ids() {
+            addresses.insert(id, Rc::from(references::address(connection, id)?));
+        }
         let with_text = |reference: Reference<'_>| {
-            Ok((destination(connection, &stored, reference)?, reference.text.to_owned()))
+            (destination(&addresses, &stored, reference), reference.text.to_owned())
         };
-        let references = stored.iter().map(with_text).collect::<rusqlite::Result<_>>()?;
+        let references = stored.iter().map(with_text).collect();
         Ok(Some(Self { outline, marks, references }))
     }
 
@@ -84,17 +92,17 @@ impl Content {
 }
 
 fn destination(
-    connection: &Connection,
+    addresses: &HashMap<UrlId, Rc<str>>,
     stored: &References,
     reference: Reference<'_>,
-) -> rusqlite::Result<Destination> {
-    Ok(match stored.link(reference) {
+) -> Destination {
+    match stored.link(reference) {
         None => {
             Destination::Other([reference.href.unwrap_or_default(), reference.fragment].concat())
         }
         Some((_, link)) if !link.is_parsable => Destination::Unparsable,
         Some((id, _)) => {
-            let (address, fragment) = (references::address(connection, id)?, reference.fragment);
+            let (address, fragment) = (addresses[&id].clone(), reference.fragment);
             // A rendered page's address has its route already.
             let route = fragment.get(1..).and_then(route::split);
             let fragment = match route.filter(|_| route::of_name(&address).1.is_some()) {
@@ -103,5 +111,5 @@ fn destination(
             };
             Destination::Address(address, if fragment == "#" { String::new() } else { fragment })
         }
-    })
+    }
 }

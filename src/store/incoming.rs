@@ -113,7 +113,7 @@ fn write_runs(
     for page in linking_pages {
         let references = References::read(connection, page)?;
         // A page often repeats a link word for word, which says nothing new.
-        let mut last_texts = vec![""; references.link_count()];
+        let mut last_texts = vec![""; references.ids().len()];
         for (number, link, reference) in references.hyperlinks() {
             let target = landings.target(link);
             let anchor = landings.fragment(link).map_or(reference.anchor, fragment::wanted);

@@ -138,13 +138,13 @@ pub(super) fn insert(
             .prepare_cached("INSERT INTO _script_errors VALUES (?, ?)")?
             .execute((id, message))?;
     }
-    for (position, Mention { place, text, href, is_in_main_text }) in
+    for (position, Mention { kind, place, text, href, is_in_main_text }) in
         (0_u32..).zip(&page.noted_links)
     {
         let (line, col) = line_and_col(*place);
         connection
-            .prepare_cached("INSERT INTO _noted_links VALUES (?, ?, ?, ?, ?, ?, ?)")?
-            .execute((id, href, position, line, col, text, is_in_main_text))?;
+            .prepare_cached("INSERT INTO _noted_links VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+            .execute((id, href, position, line, col, text, is_in_main_text, *kind as u8))?;
     }
     for (position, Flaw { kind, value, place }) in (0_u32..).zip(&page.flaws) {
         let (line, col) = line_and_col(*place);

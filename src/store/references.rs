@@ -147,7 +147,6 @@ pub(super) fn pack_ids(ids: &[UrlId]) -> Vec<u8> {
 /// The stored references of a page or a stylesheet.
 #[derive(Default)]
 pub(super) struct References {
-    /// The address of each of the links.
     ids: Vec<UrlId>,
     links: Vec<StoredLink>,
     entries: Vec<Entry>,
@@ -196,8 +195,9 @@ impl References {
         Self { ids, links, entries, lines }
     }
 
-    pub(super) fn link_count(&self) -> usize {
-        self.ids.len()
+    /// The address of each link.
+    pub(super) fn ids(&self) -> &[UrlId] {
+        &self.ids
     }
 
     pub(super) fn get(&self, number: usize) -> Reference<'_> {
@@ -253,6 +253,7 @@ impl References {
             (own, _) => href.push_str(own.unwrap_or_default()),
         }
         Ok(Mention {
+            kind: self.link(reference).map_or(Kind::Link, |(_, link)| Kind::from_number(link.kind)),
             place: reference.place,
             text: reference.text.to_owned(),
             href: href + reference.fragment,

@@ -54,7 +54,7 @@ impl GoodFile {
         match self {
             Self::Page(anchors) => {
                 row.packed.link.kind == Kind::Link
-                    && wanted.all(|it| anchors.binary_search(it).is_ok())
+                    && wanted.all(|anchor| anchors.binary_search(anchor).is_ok())
             }
             Self::Other => wanted.next().is_none(),
         }

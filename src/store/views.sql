@@ -180,8 +180,9 @@ SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.pag
 
 -- Links.
 
-CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text, MainText) AS
-SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL) FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
+CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text, MainText, IsAsset) AS
+SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL), coalesce(kind, 0) NOT IN (0, 2, 7, 8)
+FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
 
 -- The links that have a fragment, or may get one from a redirect.
 CREATE TEMP VIEW _FragmentLinks (Url, Target) AS
@@ -257,7 +258,7 @@ WHERE l.page IN (SELECT id FROM _urls WHERE url NOT GLOB 'http://*')
        OR replace('//' || URL_HOST(link_url), '//www.', '//')
         = replace('//' || coalesce(URL_HOST(page.url), URL_HOST((SELECT Url FROM _FolderAddress))), '//www.', '//'))
 UNION ALL
-SELECT Url, Href, FALSE, NULL, NULL, 1, Text, MainText, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%';
+SELECT Url, Href, IsAsset, NULL, NULL, 1, Text, MainText, Line, Col, Href FROM _NotedLinks WHERE Href LIKE 'http://%';
 
 CREATE TEMP VIEW _ImagesWithoutAlt (Url, Link, Line, Col, Href) AS
 SELECT page.url, l.link_url, l.line, l.col, l.written

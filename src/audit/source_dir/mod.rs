@@ -116,10 +116,15 @@ impl SourceDir {
             if let Some(written) = only(documents.iter().map(of_document).filter(names_one)) {
                 self.pair(written, &mut built);
             }
-            for link in built.into_iter().take(MAX_LINKS_COMPARED) {
-                if is_only_page && link.edit.is_none() {
-                    link.edit = self.in_included_file(alike, link);
-                }
+            built.sort_by_key(|link| !link.is_in_main_text);
+            let mut taken = Vec::new();
+            for link in built
+                .into_iter()
+                .filter(|link| is_only_page && link.edit.is_none())
+                .take(MAX_LINKS_COMPARED)
+            {
+                link.edit = self.in_included_file(alike, link).filter(|line| !taken.contains(line));
+                taken.extend(link.edit.clone());
             }
         }
         if links.iter().all(|link| link.edit.is_none()) {
@@ -128,7 +133,8 @@ impl SourceDir {
     }
 
     /// Pairs a page's links with those of its document in order, each once: first those that have
-    /// the same text, and the main text's before the menus'. What a theme adds is then left over.
+    /// the same text, and the main text's before the menus'. So a theme's link gets a line only
+    /// if the document has one to spare.
     fn pair(&self, written: &[(usize, WrittenLink)], built: &mut [&mut FaultyLink]) {
         let mut unpaired: VecDeque<_> = written.iter().collect();
         for (in_main_text, needs_same_text) in

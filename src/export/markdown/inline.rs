@@ -1,6 +1,7 @@
 //! The Markdown inside a paragraph, a heading or a cell. Whatever a page's text is, it stays text.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::Write;
 
 use crate::page::content::{Block, Container, Inline, Look, Run, Style};
@@ -26,6 +27,8 @@ const SAFE_SCHEMES: [&str; 3] = ["ftp:", "mailto:", "tel:"];
 pub(super) struct Inlines<'a> {
     pub(super) page: &'a str,
     pub(super) references: &'a [(Destination, String)],
+    /// How many more bytes of addresses may be written.
+    pub(super) room: &'a Cell<usize>,
 }
 
 impl Inlines<'_> {
@@ -42,10 +45,10 @@ impl Inlines<'_> {
             *look = look.without(Style::Strong);
         }
         runs = runs
-            .chunk_by(|a, b| a.look.link == b.look.link)
-            .filter(|runs| !self.is_permalink(runs))
-            .flatten()
-            .copied()
+            .split(|run| run.inline == Inline::LineBreak)
+            .flat_map(|line| {
+                self.without_permalinks(line).iter().copied().chain([plain(Inline::LineBreak)])
+            })
             .collect();
         for Run { look, .. } in &mut runs {
             look.link.take_if(|number| self.is_to_own_page(*number));
@@ -69,10 +72,7 @@ impl Inlines<'_> {
         // No link or style goes across a line break, so that each line stands on its own.
         for line in runs.split(|run| run.inline == Inline::LineBreak) {
             let (mut follows_link, mut unlinked) = (false, Vec::new());
-            for runs in line.chunk_by(|a, b| a.look.link == b.look.link) {
-                if self.is_permalink(runs) {
-                    continue;
-                }
+            for runs in self.without_permalinks(line).chunk_by(|a, b| a.look.link == b.look.link) {
                 let Some(address) = runs[0].look.link.and_then(|number| self.address(number))
                 else {
                     unlinked.extend_from_slice(runs);
@@ -93,6 +93,16 @@ impl Inlines<'_> {
         text
     }
 
+    /// A line without a permalink at its start or its end.
+    fn without_permalinks<'r, 't>(self, mut line: &'r [Run<'t>]) -> &'r [Run<'t>] {
+        let links = |line: &'r [Run<'t>]| line.chunk_by(|a, b| a.look.link == b.look.link);
+        if let Some(last) = links(line).next_back().filter(|runs| self.is_permalink(runs)) {
+            line = &line[..line.len() - last.len()];
+        }
+        let first = links(line).next().filter(|runs| self.is_permalink(runs));
+        &line[first.map_or(0, <[_]>::len)..]
+    }
+
     /// Whether the runs are the sign, such as `¶`, by which a heading or a term links to itself.
     fn is_permalink(self, runs: &[Run<'_>]) -> bool {
         let is_sign = |run: &Run<'_>| matches!(run.inline, Inline::Text(text) if text.chars().all(is_permalink_mark));
@@ -102,14 +112,15 @@ impl Inlines<'_> {
 
     fn is_to_own_page(self, number: u32) -> bool {
         let destination = self.references.get(number as usize).map(|(destination, _)| destination);
-        matches!(destination, Some(Destination::Address(address, _)) if address == self.page)
+        matches!(destination, Some(Destination::Address(address, _)) if **address == *self.page)
     }
 
     /// What a link or an image has between its round brackets.
     fn address(self, number: u32) -> Option<String> {
+        let room = Some(self.room.get()).filter(|&room| room > 0)?;
         let address = match &self.references.get(number as usize)?.0 {
             Destination::Address(url, fragment) if Address::of(url).is_web() => {
-                url.clone() + fragment
+                [url, fragment.as_str()].concat()
             }
             Destination::Address(file, fragment) => {
                 paths::encode(file).replace(':', "%3A") + fragment
@@ -119,6 +130,7 @@ impl Inlines<'_> {
             }
             Destination::Other(_) | Destination::Unparsable => return None,
         };
+        self.room.set(room.saturating_sub(address.len()));
         let mut escaped = String::new();
         for (at, c) in strip_controls(&address).char_indices() {
             let _ = match c {
@@ -133,7 +145,7 @@ impl Inlines<'_> {
 
     /// Wraps the runs that have the first of `styles`, and goes on with the others inside.
     fn styled(self, runs: &[Run<'_>], styles: &[(Style, &str, &str)]) -> String {
-        let [(style, delimiter, tag), inner @ ..] = styles else { return self.plain(runs) };
+        let [(style, delimiter, tag), inner @ ..] = styles else { return self.unstyled(runs) };
         let groups = runs.chunk_by(|a, b| a.look.has(*style) == b.look.has(*style));
         let parts: Vec<_> =
             groups.map(|runs| (runs[0].look.has(*style), self.styled(runs, inner))).collect();
@@ -162,7 +174,7 @@ impl Inlines<'_> {
     }
 
     /// Runs that differ at most in being code.
-    fn plain(self, runs: &[Run<'_>]) -> String {
+    fn unstyled(self, runs: &[Run<'_>]) -> String {
         let is_code =
             |run: &Run<'_>| run.look.has(Style::Code) && matches!(run.inline, Inline::Text(_));
         let are_alike = |a: &Run<'_>, b: &Run<'_>| {
@@ -189,9 +201,12 @@ impl Inlines<'_> {
     }
 }
 
+fn plain(inline: Inline<'_>) -> Run<'_> {
+    Run { inline, look: Look::default() }
+}
+
 /// All the runs of some blocks, with a line break after each block and each line of code.
 fn flatten<'a>(blocks: &[Block<'a>]) -> Vec<Run<'a>> {
-    let plain = |inline| Run { inline, look: Look::default() };
     let mut runs = Vec::new();
     for block in blocks {
         match block {
@@ -228,13 +243,14 @@ fn code_span(code: &str) -> String {
     if code.trim().is_empty() {
         return code.to_owned();
     }
-    let fence = "`".repeat(longest_backticks(code) + 1);
+    // A single space at either end reads better outside. More are a line's indentation.
+    let inner = code.strip_prefix(' ').filter(|rest| !rest.starts_with(' ')).unwrap_or(code);
+    let (before, inner) = (&code[..code.len() - inner.len()], inner.trim_end());
+    let after = if code.ends_with(char::is_whitespace) { " " } else { "" };
+    let fence = "`".repeat(longest_backticks(inner) + 1);
     // A viewer takes one space off each end, if both have one.
-    let is_padded = code.starts_with('`')
-        || code.ends_with('`')
-        || (code.starts_with(' ') && code.ends_with(' '));
-    let pad = if is_padded { " " } else { "" };
-    format!("{fence}{pad}{code}{pad}{fence}")
+    let pad = if inner.starts_with('`') || inner.ends_with('`') { " " } else { "" };
+    format!("{before}{fence}{pad}{inner}{pad}{fence}{after}")
 }
 
 pub(super) fn longest_backticks(text: &str) -> usize {

@@ -3,10 +3,16 @@
 mod inline;
 mod table;
 
+use std::cell::Cell;
+
 use self::inline::Inlines;
 use crate::page::content::{Block, CodeBlock, Container};
 use crate::store::content::Content;
 use crate::{Database, Error};
+
+/// A short link can stand for a long address, and is written again for each line that it spans. Once
+/// a page's addresses add up to this, its further links are only text.
+const MAX_ADDRESS_BYTES: usize = 16_000_000;
 
 /// A page, ready to be read.
 pub(crate) struct PageMarkdown {
@@ -16,15 +22,24 @@ pub(crate) struct PageMarkdown {
 }
 
 impl Database {
-    /// `None` if `url` is no page, or its text is not stored.
-    pub(crate) fn markdown(&self, url: &str) -> Result<Option<PageMarkdown>, Error> {
-        let content = self.read(|connection| Content::read(connection, url))?;
-        Ok(content.map(|content| {
-            let inlines = Inlines { page: url, references: &content.references };
-            let mut text = blocks(&content.blocks(), inlines).join("\n\n");
-            text.extend((!text.is_empty()).then_some('\n'));
-            PageMarkdown { text, has_structure: content.has_structure() }
-        }))
+    /// The page at an address as a user has typed it.
+    pub(crate) fn markdown(&self, typed: &str) -> Result<PageMarkdown, Error> {
+        let url = self.find_page(typed)?.ok_or_else(|| Error::Query(self.unknown_page(typed)))?;
+        let content = self.read(|connection| Content::read(connection, &url))?;
+        let content = content.ok_or_else(|| self.why_unreadable(&url))?;
+        let room = &Cell::new(MAX_ADDRESS_BYTES);
+        let inlines = Inlines { page: &url, references: &content.references, room };
+        let mut text = blocks(&content.blocks(), inlines).join("\n\n");
+        text.extend((!text.is_empty()).then_some('\n'));
+        Ok(PageMarkdown { text, has_structure: content.has_structure() })
+    }
+
+    fn why_unreadable(&self, url: &str) -> Error {
+        let query =
+            "SELECT coalesce(Error, STATUS_TEXT(nullif(Status, 200))) FROM Resources WHERE Url = ?";
+        let cause = self.connection().query_row(query, [url], |row| row.get::<_, String>(0));
+        let cause = cause.unwrap_or_else(|_| "it was not read as a page".to_owned());
+        Error::Query(format!("the crawl has no text of {url}: {cause}"))
     }
 }
 
@@ -106,13 +121,18 @@ fn list(
     // What stands in a list but in no item, as a nested list often does, joins the item before it.
     let is_item = |block: &Block<'_>| matches!(block, Block::Container(Container::Item, _));
     let items = inner.chunk_by(|_, next| !is_item(next)).map(|item| blocks(item, inlines));
-    let items: Vec<Vec<String>> = items.filter(|item| !item.is_empty()).collect();
+    // An empty item still takes its number.
+    let items: Vec<Vec<String>> =
+        items.filter(|item| start.is_some() || !item.is_empty()).collect();
+    if items.iter().all(Vec::is_empty) {
+        return String::new();
+    }
     let is_tight = items.iter().all(|item| match item.as_slice() {
         // Only such a list may begin right below a line of text.
         [first, second] => {
             !first.contains('\n') && (second.starts_with("- ") || second.starts_with("1. "))
         }
-        others => others.len() == 1,
+        others => others.len() <= 1,
     });
     let between = if is_tight { "\n" } else { "\n\n" };
     let item = |(position, item): (u32, &Vec<String>)| {
@@ -122,7 +142,10 @@ fn list(
             (Some(start), false) => format!("{}. ", start.saturating_add(position)),
             (Some(start), true) => format!("{}) ", start.saturating_add(position)),
         };
-        indent(&item.join(between), &marker, &" ".repeat(marker.len()))
+        match item.is_empty() {
+            true => marker.trim_end().to_owned(),
+            false => indent(&item.join(between), &marker, &" ".repeat(marker.len())),
+        }
     };
     (0..).zip(&items).map(item).collect::<Vec<_>>().join(between)
 }

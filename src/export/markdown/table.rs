@@ -15,7 +15,6 @@ struct Cell<'a> {
     blocks: &'a [Block<'a>],
 }
 
-/// The rows that have cells.
 fn rows<'a>(table: &'a [Block<'a>]) -> Vec<Vec<Cell<'a>>> {
     let cell = |block: &'a Block<'a>| match *block {
         Block::Container(Container::Cell { is_header, columns, rows }, ref blocks) => Some(Cell {
@@ -30,7 +29,7 @@ fn rows<'a>(table: &'a [Block<'a>]) -> Vec<Vec<Cell<'a>>> {
         Block::Container(Container::Row, cells) => Some(cells.iter().filter_map(cell).collect()),
         _ => None,
     };
-    table.iter().filter_map(row).filter(|cells: &Vec<_>| !cells.is_empty()).collect()
+    table.iter().filter_map(row).collect()
 }
 
 /// Whether a table's grid means something, as opposed to laying out the page or a piece of code.
@@ -77,7 +76,10 @@ pub(super) fn write(table: &[Block<'_>], inlines: Inlines<'_>) -> Vec<String> {
     if grid.iter().flatten().all(String::is_empty) {
         return written;
     }
-    if !rows[0].iter().all(|cell| cell.is_header || cell.blocks.is_empty()) {
+    // A row without cells has counted for the spans, and shows nothing.
+    grid.retain(|cells| !cells.is_empty());
+    let first_row = rows.iter().find(|cells| !cells.is_empty());
+    if !first_row.into_iter().flatten().all(|cell| cell.is_header || cell.blocks.is_empty()) {
         grid.insert(0, Vec::new());
     }
     // A viewer fills up short rows, and cuts those that are longer than the first.

@@ -21,7 +21,7 @@ fn crawl(pages: &[impl AsRef<str>]) -> (tempfile::TempDir, Database) {
 }
 
 fn markdown(database: &Database, number: usize) -> String {
-    database.markdown(&format!("{number}.html")).unwrap().unwrap().text
+    database.markdown(&format!("{number}.html")).unwrap().text
 }
 
 #[track_caller]
@@ -42,6 +42,8 @@ fn blocks_keep_their_kind_and_nesting() {
         ("<h1><a href=#top><b>C#</b></a></h1>", "# C\\#"),
         ("<ol start=9><li>a<ul><li>b</ul><li>c</ol>", "9. a\n   - b\n10. c"),
         ("<ul><li><p>a<p>b</ul><ul><li>c</ul>", "- a\n\n  b\n\n+ c"),
+        ("<ol><li>a<li><li>c</ol>", "1. a\n2.\n3. c"),
+        ("<p>See <a href=#s>§</a> 3<a href=#p>¶</a>", "See [§](5.html#s) 3"),
         ("<blockquote><p>a<blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
         ("<dl><dt>f(<em>x</em>)<dd>Does it.</dl>", "**f(*x*)**\n\nDoes it."),
         ("<p>a <x-time>today</x-time> b<p><ruby>漢<rt>kan</rt></ruby>字", "a today b\n\n漢字"),
@@ -65,6 +67,8 @@ fn code_keeps_every_space_and_names_its_language() {
         ),
         ("<pre data-language='`x'>a\u{1b}[0m</pre>", "```\na[0m\n```"),
         ("<ul><li>Run:<pre> a\n b</pre></ul>", "- Run:\n\n  ```\n   a\n   b\n  ```"),
+        ("<pre>a<button>Copy</button></pre>", "```\na\n```"),
+        ("<code><i>a</i> + <i>b</i></code>", "*`a`* `+` *`b`*"),
         ("<code><a href=1.html#f>f</a>(`a`)</code>", "[`f`](1.html#f)``(`a`)``"),
     ]);
 }
@@ -80,6 +84,10 @@ fn tables_keep_empty_cells_and_their_columns_in_line() {
             "<table><tr><th colspan=2>A<tr><td rowspan=2>1<td>2<td>3<tr><td>4</table>",
             "| A |  |  |\n| --- | --- | --- |\n| 1 | 2 | 3 |\n|  | 4 |",
         ),
+        (
+            "<table><tr><th>A<th>B<tr><td rowspan=0>1<td rowspan=2>2<tr><tr><td>3</table>",
+            "| A | B |\n| --- | --- |\n| 1 | 2 |\n|  | 3 |",
+        ),
         ("<table><tr><td>1<td>2</table>", "|  |  |\n| --- | --- |\n| 1 | 2 |"),
         ("<table><tr><td>Side<td><h1>Page</h1>text</table>", "Side\n\n# Page\n\ntext"),
         ("<table><tr><th colspan=60000>A<tr><td>1</table>", "| A |\n| --- |\n| 1 |"),
@@ -94,8 +102,8 @@ fn links_and_images_lead_to_the_crawls_addresses_and_styles_hold_anywhere() {
             "[Thread](a%20b%281%29.html#x)s, 10<sup>3</sup>",
         ),
         (
-            "<p>See!<a href=/x><img src=i.png alt='A [b]'></a> and<p><img data-src=j.png alt=J>",
-            "See\\![![A \\[b\\]](i.png)](x) and\n\n![J](j.png)",
+            "<p>Go!<a href=y>y</a> <a href=/x><img src=i.png alt='A [b]'></a> and<p><img data-src=j.png alt=J>",
+            "Go\\![y](y) [![A \\[b\\]](i.png)](x) and\n\n![J](j.png)",
         ),
         (
             "<a href=mailto:a@b.c>mail</a> <a href=javascript:go()>go</a> <a href=./javascript:x>x</a>",
@@ -116,6 +124,14 @@ fn tables_nested_to_the_limit_keep_their_text_in_little_more_room() {
     let text = markdown(&database, 0);
     assert_eq!((text.matches("cell").count(), text.matches("item").count()), (800, 800));
     assert!(text.len() < 50_000, "{}", text.len());
+}
+
+#[test]
+fn a_long_address_round_many_lines_is_not_written_without_end() {
+    let (_folder, database) =
+        crawl(&[format!("<a href=x#{}>{}", "f".repeat(500_000), "z<br>".repeat(1000))]);
+    let text = markdown(&database, 0);
+    assert!(text.matches('z').count() == 1000 && text.len() < 2 * super::MAX_ADDRESS_BYTES);
 }
 
 const PIECES: &str = "<b>,</b>,<i>,</i>,<s>,</s>,<code>,</code>,<sup>,</sup>,<a href=x>,<a href='y&amp;lt;`|'>,</a>,<p>,<br>,\

@@ -190,6 +190,7 @@ impl<'a> Resolver<'a> {
                 self.budget.extract(written.len() + text.len() + BYTES_PER_LINK)?;
                 let (text, href) = (text.to_owned(), written.to_owned());
                 noted.push(Mention {
+                    kind,
                     place,
                     text,
                     href,

@@ -98,8 +98,9 @@ pub(crate) struct Link {
 }
 
 /// One reference, as a finding shows it.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Mention {
+    pub(crate) kind: Kind,
     pub(crate) place: Option<Place>,
     pub(crate) text: String,
     /// The address as written.

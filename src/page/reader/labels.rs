@@ -14,22 +14,31 @@ const MAX_WORD_BYTES: usize = 11;
 /// it is about, as in WordPress's `tag-cookies`.
 const DESCRIBING_PREFIXES: [&str; 6] = ["category-", "has-", "is-", "no-", "tag-", "with-"];
 
+/// With one of these, a name that has `cookie` is that of a cookie notice.
+const BANNER_WORDS: [&str; 6] = ["banner", "bar", "consent", "notice", "popup", "warning"];
+
 thread_local! {
     /// The labels of the class attributes that were met last, by their hash. A site has few.
     static RECENT: [Cell<(u64, Label)>; 256] = const { [const { Cell::new((0, Label::None)) }; 256] };
 }
 
-/// Something that is not a page's content, in rising order of certainty.
+/// What a block is called. Where it has several labels, the last of them in this list counts.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Label {
     #[default]
     None,
-    /// A list of links, if it has the links. A restaurant has a menu too.
+    /// A table of contents, which is no menu though it is all links.
+    Contents,
+    /// A list of links, if it is mostly links. A restaurant has a menu too.
     Links,
-    /// A cookie notice or a pop-up, if it asks for a click.
+    /// A notice or a pop-up, if it asks for a click. A bakery has cookies too.
     Notice,
-    /// A part of the frame that a site puts round every page.
+    /// A bar for navigation, if it has a link.
+    Navigation,
+    /// A part of the frame that a site puts round every page, such as its footer.
     Frame,
+    /// A cookie notice that says so.
+    Banner,
     /// A dialog or a search box, by its role.
     Widget,
 }
@@ -74,19 +83,29 @@ impl Label {
         let describes = || {
             name.contains([':', '[']) || DESCRIBING_PREFIXES.iter().any(|it| name.starts_with(it))
         };
-        if label != Self::None && describes() { Self::None } else { label }
+        let is_banner = || {
+            let name = name.to_ascii_lowercase();
+            name.contains("cookie") && BANNER_WORDS.iter().any(|word| name.contains(word))
+        };
+        match label {
+            Self::None => label,
+            _ if describes() || name.contains("layout") => Self::None,
+            Self::Notice if is_banner() => Self::Banner,
+            _ => label,
+        }
     }
 
     fn of_word(word: &[u8]) -> Self {
         match word {
-            b"breadcrumb" | b"breadcrumbs" | b"footer" | b"masthead" | b"menubar" | b"nav"
-            | b"navbar" | b"navfooter" | b"navheader" | b"navigation" | b"sidebar" | b"sidenav"
-            | b"subnav" | b"topbar" | b"topnav" => Self::Frame,
+            b"footer" | b"masthead" | b"sidebar" | b"topbar" => Self::Frame,
+            b"breadcrumb" | b"breadcrumbs" | b"menubar" | b"nav" | b"navbar" | b"navfooter"
+            | b"navheader" | b"navigation" | b"sidenav" | b"subnav" | b"topnav" => Self::Navigation,
             b"consent" | b"cookie" | b"cookies" | b"gdpr" | b"modal" | b"newsletter" | b"popup" => {
                 Self::Notice
             }
             b"mainmenu" | b"megamenu" | b"menu" | b"pager" | b"pagination" | b"related"
             | b"share" | b"sharing" | b"skip" | b"social" | b"submenu" | b"toolbar" => Self::Links,
+            b"toc" => Self::Contents,
             _ => Self::None,
         }
     }

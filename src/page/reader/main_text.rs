@@ -4,10 +4,9 @@
 //! ends, and becomes a suspect if its [label](super::labels) or its links give it away. The suspects
 //! and the `main` elements are judged at the end, when it is known how much of the page they are.
 
-use std::ops::Range;
-
 use super::Context;
 use super::labels::Label;
+use super::spans::{Cursor, Span, bytes, subtract};
 use crate::page::element::{Element, elements};
 
 /// A suspect with this share of the page's text is more likely a wrapper round the content.
@@ -22,17 +21,6 @@ const MIN_MENU_LINKS: u32 = 3;
 /// With less text than this, such as "Loading…", and no heading, link or image, a page is empty.
 const EMPTY_BELOW_BYTES: u32 = 40;
 
-/// A point of the page, as how much of each kind the reader has collected up to there.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Cursor {
-    pub(super) text: u32,
-    pub(super) marks: u32,
-    pub(super) references: u32,
-    pub(super) sections: u32,
-}
-
-pub(super) type Span = Range<Cursor>;
-
 /// Running counts over what may be main text. A block's own are the difference of two of them.
 #[derive(Default, Clone, Copy)]
 struct Counts {
@@ -43,6 +31,7 @@ struct Counts {
     controls: u32,
     headings: u32,
     h1s: u32,
+    header_cells: u32,
     /// `pre` and `main`, which like `h1` stand in no menu.
     sure_content: u32,
     /// How much a visitor finds before scripts run, in bytes of text.
@@ -58,6 +47,7 @@ impl Counts {
             controls: self.controls - start.controls,
             headings: self.headings - start.headings,
             h1s: self.h1s - start.h1s,
+            header_cells: self.header_cells - start.header_cells,
             sure_content: self.sure_content - start.sure_content,
             substance: self.substance - start.substance,
         }
@@ -87,6 +77,7 @@ struct Container {
     id_label: Label,
     /// Its id is probably made from its heading, as in `<section id="cookies">`.
     is_section: bool,
+    is_table: bool,
     /// A heading or a colon stands right before it, or it is a table below a heading.
     is_introduced: bool,
 }
@@ -99,6 +90,8 @@ enum Suspicion {
     Sure,
     /// It has no label, and is nothing but short links.
     LinkList,
+    /// It is a row of buttons, which is left out unless it stands in a line of other text.
+    Buttons,
 }
 
 struct Main {
@@ -148,6 +141,8 @@ impl MainText {
             elements!("h1" "h2" "h3" "h4" "h5" "h6" "dt" "summary") => BlockKind::Heading,
             // One that folds a panel is that panel's title.
             elements!("button") if element.get("aria-expanded").is_none() => BlockKind::Button,
+            // Only a cell that lays out the page can go, since the next one would take its place.
+            elements!("td") if outer.in_main_or_article || counts.header_cells > 0 => return,
             elements!("aside" "center" "dialog" "div" "dl" "footer" "form" "header" "menu" "ol" "p"
                 "search" "section" "table" "td" "ul") => {
                 let is_table = matches!(*element.name, elements!("table" "td"));
@@ -155,6 +150,7 @@ impl MainText {
                     label: Label::of(element),
                     id_label: element.get("id").map(Label::of_name).unwrap_or_default(),
                     is_section: context.in_main_or_article || is_section(element),
+                    is_table,
                     is_introduced: self.heading_end == Some(start.text)
                         || text.ends_with(':')
                         || (is_table && self.first_heading.is_some()),
@@ -180,6 +176,10 @@ impl MainText {
                 counts.headings += 1;
                 counts.h1s += u32::from(matches!(*element.name, elements!("h1")));
                 true
+            }
+            elements!("th") => {
+                counts.header_cells += 1;
+                false
             }
             elements!("pre") => {
                 counts.sure_content += 1;
@@ -226,19 +226,33 @@ impl MainText {
                 return self.heading_end = Some(end.text);
             }
             _ if counts.h1s + counts.sure_content > 0 => return,
-            BlockKind::Button => (counts.headings == 0 && counts.bytes <= SHORT_LINK_BYTES)
-                .then_some(Suspicion::Likely),
+            BlockKind::Button if counts.headings > 0 || counts.bytes > SHORT_LINK_BYTES => return,
+            BlockKind::Button => match self.suspects.last_mut() {
+                Some((row, _, Suspicion::Buttons)) if row.end == span.start => {
+                    return row.end = end;
+                }
+                _ => Some(Suspicion::Buttons),
+            },
+            BlockKind::Container(Container { is_table: true, .. }) if counts.header_cells > 0 => {
+                return;
+            }
             BlockKind::Container(container) => {
+                let is_contents = container.label.max(container.id_label) == Label::Contents;
                 let is_link_list = !outer.in_main_or_article
                     && counts.links >= MIN_MENU_LINKS
                     && counts.has_link_share(0.9)
                     && counts.link_bytes <= SHORT_LINK_BYTES * counts.links;
                 // A list of lists is judged as a whole.
                 let is_part = |(inner, _, suspicion): &mut (Span, u32, Suspicion)| {
-                    is_link_list && inner.start >= span.start && *suspicion == Suspicion::LinkList
+                    (is_link_list || is_contents)
+                        && inner.start >= span.start
+                        && *suspicion == Suspicion::LinkList
                 };
                 while self.suspects.pop_if(is_part).is_some() {}
-                let is_menu = is_link_list && counts.headings == 0 && !container.is_introduced;
+                let is_menu = is_link_list
+                    && counts.headings == 0
+                    && !container.is_introduced
+                    && !is_contents;
                 container.suspicion(counts, outer).or(is_menu.then_some(Suspicion::LinkList))
             }
         };
@@ -252,11 +266,11 @@ impl MainText {
         in_main.unwrap_or(self.counts.substance) < EMPTY_BELOW_BYTES
     }
 
-    /// The spans of the main text, in order. `end` is the end of the page.
-    pub(super) fn finish(mut self, end: Cursor) -> Vec<Span> {
+    /// The spans of the main text, in order. `end` is the end of the page, and `text` its text.
+    pub(super) fn finish(mut self, end: Cursor, text: &str) -> Vec<Span> {
         self.left_out.extend(self.left_out_since.take().map(|start| start..end));
         let marked_up = subtract(&[Cursor::default()..end], std::mem::take(&mut self.left_out));
-        let mut body = subtract(&marked_up, self.convicted());
+        let mut body = subtract(&marked_up, self.convicted(text));
         if bytes(&body) == 0.0 {
             body = marked_up;
         }
@@ -278,15 +292,19 @@ impl MainText {
     }
 
     /// The suspects that are left out.
-    fn convicted(&self) -> Vec<Span> {
+    fn convicted(&self, text: &str) -> Vec<Span> {
         let is_small = |bytes| f64::from(bytes) < MAX_SUSPECT_SHARE * f64::from(self.counts.bytes);
         let knows_content = self.counts.h1s > 0 || !self.mains.is_empty();
         // On an index page, lists of links are the content. Only one above its heading is a menu.
         let lists =
             self.suspects.iter().filter(|(.., suspicion)| *suspicion == Suspicion::LinkList);
         let are_lists_small = is_small(lists.map(|(_, bytes, _)| bytes).sum());
+        let is_line_end = |at: Cursor| {
+            at.text == 0 || matches!(text.as_bytes().get(at.text as usize), None | Some(b'\n'))
+        };
         let is_convicted = |(span, bytes, suspicion): &&(Span, u32, Suspicion)| match suspicion {
             Suspicion::Likely => is_small(*bytes),
+            Suspicion::Buttons => is_line_end(span.start) && is_line_end(span.end),
             Suspicion::Sure => is_small(*bytes) || knows_content,
             Suspicion::LinkList => are_lists_small || Some(span.end) <= self.first_heading,
         };
@@ -303,16 +321,15 @@ impl Container {
         let clicks = counts.links + counts.controls;
         let is_outside = !outer.in_main_or_article;
         let is_sure = match label {
-            Label::None => return None,
-            Label::Notice if is_outside && counts.controls > 0 => true,
+            Label::None | Label::Contents => return None,
+            Label::Notice | Label::Banner if is_outside && counts.controls > 0 => true,
             _ => counts.links > 0 && counts.has_link_share(0.9),
         };
         let is_likely = match label {
-            Label::Widget => true,
+            Label::Banner | Label::Widget => true,
             Label::Frame if is_outside => true,
-            Label::Notice if is_outside || counts.controls > 0 => {
-                clicks > 0 || counts.headings == 0
-            }
+            Label::Navigation | Label::Notice if is_outside => clicks > 0,
+            Label::Notice if counts.controls > 0 => true,
             _ => counts.has_link_share(0.5) || (clicks >= 2 && counts.bytes <= SHORT_BLOCK_BYTES),
         };
         if is_sure { Some(Suspicion::Sure) } else { is_likely.then_some(Suspicion::Likely) }
@@ -323,24 +340,4 @@ impl Container {
 fn is_section(element: &Element<'_>) -> bool {
     matches!(*element.name, elements!("section"))
         || element.get("class").is_some_and(|class| class.starts_with("sect"))
-}
-
-fn bytes(spans: &[Span]) -> f64 {
-    spans.iter().map(|span| f64::from(span.end.text - span.start.text)).sum()
-}
-
-/// What is left of `spans`, which are in order, without the `holes`, which may overlap.
-fn subtract(spans: &[Span], mut holes: Vec<Span>) -> Vec<Span> {
-    holes.sort_unstable_by_key(|hole| hole.start);
-    let mut holes = holes.into_iter().filter(|hole| !hole.is_empty()).peekable();
-    let (mut left, mut reached) = (Vec::new(), Cursor::default());
-    for span in spans {
-        reached = reached.max(span.start);
-        while let Some(hole) = holes.next_if(|hole| hole.start < span.end) {
-            left.extend((reached < hole.start).then_some(reached..hole.start));
-            reached = reached.max(hole.end);
-        }
-        left.extend((reached < span.end).then_some(reached..span.end));
-    }
-    left
 }

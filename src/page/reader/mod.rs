@@ -3,29 +3,30 @@
 
 mod addresses;
 mod alt;
+mod context;
 mod head;
 mod labels;
 mod main_text;
 mod outline;
+mod spans;
 mod structure;
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
-use html5ever::local_name;
 use regex::Regex;
 
 use self::addresses::Addresses;
-use self::main_text::{Cursor, MainText, Span};
+use self::context::Context;
+use self::main_text::MainText;
 use self::outline::Outline;
+use self::spans::{Cursor, text_ranges, within};
 use self::structure::Structure;
 use super::content::Joint;
 use super::element::{Element, elements};
 use super::limits::{Budget, MAX_NESTING, TooComplex};
 use super::markdown::github::Slugs;
 use super::references::References;
-use super::syntax::lists;
 use super::text::{self, Gap, Text};
 use super::{Page, encoding, login};
 
@@ -56,44 +57,6 @@ pub(super) struct Unresolved {
     pub(super) page: Page,
     pub(super) references: References,
     pub(super) head: Head,
-}
-
-/// What an element's ancestors and the element itself make of its content.
-#[derive(Default, Clone, Copy)]
-struct Context {
-    /// A reader never sees it, as in a `script`.
-    is_hidden: bool,
-    /// It is outside every match of `--content`.
-    is_outside_content: bool,
-    /// It is inside a match of `--ignore-text`.
-    is_ignored: bool,
-    /// It is inside `main`, or a match of `--content`.
-    in_main: bool,
-    /// It is inside one of those, or an `article`.
-    in_main_or_article: bool,
-    /// It is a menu, the site's header, footer or sidebar, a title, a list box or a ruby reading.
-    is_boilerplate: bool,
-    /// Assistive technology passes it over, though scripts or styles may yet show it.
-    is_inaccessible: bool,
-    /// It is inside `head`, as a browser with scripts has that.
-    in_head: bool,
-    in_noscript: bool,
-    in_code: bool,
-    in_link: bool,
-    /// It is inside a paragraph or a heading.
-    in_phrase: bool,
-}
-
-impl Context {
-    /// Whether the text here is part of the page's text.
-    fn counts(self) -> bool {
-        !(self.is_hidden || self.is_outside_content || self.is_ignored)
-    }
-
-    /// Whether the markup allows what is here to be main text.
-    fn may_be_main_text(self) -> bool {
-        self.counts() && !self.is_boilerplate && !self.in_head
-    }
 }
 
 struct OpenElement {
@@ -200,7 +163,9 @@ impl<'a> Reader<'a> {
         if outer.is_hidden {
             return Ok(());
         }
-        let context = self.context_of(element);
+        let mut context = outer.inside(element, self.has_content);
+        context.in_head |= Some(element.offsets.tag) < self.written_head_end
+            && matches!(*element.name, elements!("link"));
         self.context = context;
         let (depth, start) = (self.open.len(), self.cursor());
         self.main_text.open(element, (outer, context), depth, (start, self.text.as_str()));
@@ -270,7 +235,7 @@ impl<'a> Reader<'a> {
     pub(super) fn finish(mut self) -> Result<Unresolved, Stop> {
         self.addresses.add_missing_symbols(&self.anchors, self.has_script, self.budget)?;
         let (end, is_empty) = (self.cursor(), self.main_text.is_empty());
-        let spans = self.main_text.finish(end);
+        let spans = self.main_text.finish(end, self.text.as_str());
         let text = self.text.finish();
         let sections = within(&spans, |at| at.sections, self.outline.sections);
         let (sections, definitions) = sections.into_iter().partition(|section| section.level > 0);
@@ -311,49 +276,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn context_of(&self, element: &Element<'_>) -> Context {
-        let mut context = self.context;
-        let role = element.get("role");
-        let has_role = |wanted| role.is_some_and(|role| lists(role, wanted));
-        match *element.name {
-            elements!("datalist" "nav" "rp" "rt" "select" "title") => context.is_boilerplate = true,
-            elements!("aside" "footer" "header") => {
-                context.is_boilerplate |= !context.in_main_or_article;
-            }
-            elements!("article") => context.in_main_or_article = true,
-            elements!("head") => context.in_head = true,
-            elements!("link") => {
-                context.in_head |= Some(element.offsets.tag) < self.written_head_end
-            }
-            elements!("noscript") => context.in_noscript = true,
-            elements!("code" "kbd" "pre" "samp" "tt") => context.in_code = true,
-            elements!("a") => context.in_link = element.href().is_some(),
-            elements!("h1" "h2" "h3" "h4" "h5" "h6" "p") => context.in_phrase = true,
-            elements!("template") => {
-                let is_shadow_root = |mode| lists("open closed", mode);
-                context.is_hidden = !element.get("shadowrootmode").is_some_and(is_shadow_root);
-            }
-            _ => context.is_hidden = text::is_hidden(element.name),
-        }
-        context.is_boilerplate |= has_role("navigation")
-            || (!context.in_main_or_article
-                && ["banner", "complementary", "contentinfo"].into_iter().any(has_role));
-        context.is_inaccessible |= alt::is_inaccessible(element);
-        let is_main = *element.name == local_name!("main") || has_role("main");
-        context.in_main_or_article |= is_main || element.is_content;
-        let begins_main = if self.has_content { element.is_content } else { is_main };
-        if begins_main && !context.in_main {
-            // Even an unclosed `nav` or `header` around it does not make it boilerplate.
-            (context.in_main, context.is_boilerplate) = (true, false);
-        }
-        context.is_outside_content &= !element.is_content;
-        context.is_ignored |= element.is_ignored;
-        context
-    }
-
     /// Notes the names by which a fragment can point at the element, and returns the first.
     fn keep_anchors<'e>(&mut self, element: &Element<'e>) -> Result<Option<&'e str>, TooComplex> {
-        let name = if *element.name == local_name!("a") { element.get("name") } else { None };
+        let name = if matches!(*element.name, elements!("a")) { element.get("name") } else { None };
         let mut first = None;
         for anchor in [element.get("id"), name].into_iter().flatten() {
             if self.add_anchor(anchor)? {
@@ -441,29 +366,4 @@ impl<'a> Reader<'a> {
             self.captured_text.clear();
         }
     }
-}
-
-/// Those of `items` that lie in the spans. `count` gives their number up to a point of the page.
-fn within<T>(spans: &[Span], count: fn(Cursor) -> u32, mut items: Vec<T>) -> Vec<T> {
-    let mut ranges = spans.iter().map(|span| count(span.start)..count(span.end)).peekable();
-    let mut numbers = 0..;
-    items.retain(|_| {
-        let number = numbers.next().unwrap_or_default();
-        while ranges.next_if(|range| range.end <= number).is_some() {}
-        ranges.peek().is_some_and(|range| range.start <= number)
-    });
-    items
-}
-
-/// The bytes of the page's text that the spans cover, without a space or line end at their start.
-fn text_ranges(spans: &[Span], text: &str) -> Vec<Range<usize>> {
-    let mut ranges: Vec<Range<usize>> = Vec::new();
-    for span in spans.iter().filter(|span| span.start.text < span.end.text) {
-        let (start, end) = (span.start.text as usize, span.end.text as usize);
-        match ranges.last_mut() {
-            Some(last) if last.end == start => last.end = end,
-            _ => ranges.push(start + usize::from(text[start..].starts_with([' ', '\n']))..end),
-        }
-    }
-    ranges
 }

@@ -178,7 +178,8 @@ fn container_of(element: &Element<'_>) -> Option<Container> {
         elements!("td" "th") => Container::Cell {
             is_header: matches!(*element.name, elements!("th")),
             columns: number("colspan").unwrap_or(1).max(1),
-            rows: number("rowspan").unwrap_or(1).max(1),
+            // 0 stands for all the rows that follow.
+            rows: number("rowspan").map_or(1, |rows| if rows == 0 { u16::MAX } else { rows }),
         },
         _ => return None,
     })

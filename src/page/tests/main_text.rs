@@ -45,6 +45,7 @@ fn menus_notices_and_share_bars_are_left_out_though_only_their_names_or_links_te
         "<div id=site_footer>Made with care</div>".to_owned(),
         "<div role=contentinfo>Made with care</div>".to_owned(),
         "<div class=cookie-bar>We use cookies. <button>Accept</button></div>".to_owned(),
+        "<div id=CookieBanner>We use cookies.</div>".to_owned(),
         "<div role=dialog>Join our club</div>".to_owned(),
         "<select><option>Dansk<option>Deutsch</select>".to_owned(),
     ] {
@@ -53,7 +54,7 @@ fn menus_notices_and_share_bars_are_left_out_though_only_their_names_or_links_te
     for block in [
         "<div class=share-bar>Share: <a href=x>Mail</a> <a href=y>Print</a></div>",
         "<ol class=breadcrumb><li><a href=x>Home</a></ol>",
-        "<div><button>Copy</button></div>",
+        "<div><button>Copy</button> <button>Print</button></div>",
     ] {
         assert!(!keeps(block, true), "{block}");
     }
@@ -68,6 +69,9 @@ fn where_it_is_in_doubt_text_stays() {
         "<div class=menu>Soup of the day, and bread</div>".to_owned(),
         "<div class='post tag-cookies has-sidebar'>Bake for ten minutes</div>".to_owned(),
         "<section id=cookies><h2>Cookies</h2>See <a href=x>the RFC</a></section>".to_owned(),
+        format!("<div class=toc><p><b>Contents</b><ul><li>{LINKS}</ul></div>"),
+        "<div id=cookies>A cookie is a small piece of data.</div>".to_owned(),
+        "<div id=navigation>Use the arrow keys.</div>".to_owned(),
         "<div class=footer><pre>make install</pre></div>".to_owned(),
         format!("<div class=sidebar>{}</div>", PROSE.repeat(3)),
     ] {
@@ -78,11 +82,19 @@ fn where_it_is_in_doubt_text_stays() {
         "<aside class=sidebar>A note on water</aside>",
         "<div hidden>The second tab</div>",
         "<button aria-expanded=false>Is it bitter?</button>",
-        "<p>Press <button>Save</button></p>",
+        "<table class=cookie-table><tr><th>Name<tr><td><button>Forget</button>!</table>",
     ] {
         assert!(keeps(block, true), "{block}");
     }
     assert_eq!(main_text(&read(&format!("<div class=nav>{LINKS}</div>"))), "Home Shop Blog");
+}
+
+#[test]
+fn a_button_in_a_sentence_and_a_cell_of_a_table_stay() {
+    let steps = "<li>Click <button>Save</button> now<li><button>Go</button> is next";
+    let table = "<table><tr><th>A<th>B<tr><td class=nav><a href=a>1</a><td>2</table>";
+    let page = read(&format!("<h1>Tea</h1>{PROSE}<ol>{steps}</ol>{table}"));
+    assert_eq!(main_text(&page), page.text);
 }
 
 #[test]

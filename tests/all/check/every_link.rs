@@ -80,6 +80,29 @@ fn only_the_links_that_have_the_fault_are_named() {
 }
 
 #[test]
+fn an_image_at_the_sites_own_http_address_is_an_asset_each_time_and_one_tag_is_one_link() {
+    let image = "<img src=http://own.test/i.png srcset='http://own.test/i.png 2x' alt=I>\n";
+    let scratch = site(&[("a.html", &image.repeat(2)), ("i.png", "")]);
+    let found = places(&scratch, &["insecure-links", "--base-url", "https://own.test/"]);
+    assert_eq!(found, ["http://own.test/i.png a.html:1 a.html:2"]);
+    let rows = scratch.rows(&["--db", "kept.db", "report", "insecure-links"]);
+    assert_eq!(rows, ["a.html|http asset|http://own.test/i.png"]);
+}
+
+#[test]
+fn a_line_of_an_included_file_is_one_links_only() {
+    let link = "<a href=gone.html>notes</a>";
+    let scratch = site(&[("a.html", &format!("<nav>{link}</nav>\n{link}"))]);
+    scratch.write("docs/part.md", "[notes](gone.md)");
+    let shown = scratch.exits(1, &["check", "site", "--source-dir", "docs"]).stdout;
+    assert!(
+        shown.matches("edit ").count() == 1
+            && shown.contains("2:1 \"notes\" -> gone.html\n        edit"),
+        "{shown}"
+    );
+}
+
+#[test]
 fn an_undefined_reference_is_named_each_time() {
     let scratch = site(&[("a.md", "[one][nope]\n\n[one][nope]\n")]);
     assert_eq!(

@@ -23,7 +23,7 @@ fn an_address_without_text_is_an_error() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", "<a href=gone.html>Gone</a>")], &[]);
     assert!(scratch.error(&["read", "indx.html"]).contains("did you mean index.html?"));
-    assert!(scratch.error(&["read", "gone.html"]).contains("no text of gone.html"));
+    assert!(scratch.error(&["read", "gone.html"]).contains("no text of gone.html: 404 Not Found"));
 }
 
 #[test]
