@@ -1,6 +1,7 @@
 //! Reads one row of an audit as a finding, by filling the header's templates with its cells.
 
 use super::details::{DetailRow, Details, position};
+use super::rows::Row;
 use super::{Audit, FaultyLink, Finding, Position};
 use crate::page::{Mention, Place};
 use crate::table::Table;
@@ -8,14 +9,13 @@ use crate::table::Table;
 /// No finding needs a longer text, and a template can repeat a long cell many times.
 const MAX_FILLED_BYTES: usize = 1_000_000;
 
-/// The finding that a row of the report is, if it is one, whether the header's `Error if` holds for
-/// it, and the row's own cells.
+/// A row of the report, if it is a finding.
 pub(super) fn read_row(
     audit: &Audit,
     table: &Table,
     row: usize,
     mut details: Option<&mut Details<'_>>,
-) -> rusqlite::Result<Option<(Finding, bool, Vec<String>)>> {
+) -> rusqlite::Result<Option<Row>> {
     let columns = table.columns();
     let own: Vec<String> = (0..columns.len()).map(|at| table.value(row, at).to_string()).collect();
     let (results, detail_columns) = match &mut details {
@@ -34,7 +34,7 @@ pub(super) fn read_row(
         finding.position = None;
     }
     let is_error = first.filled_in(&audit.templates.error_if).is_some();
-    Ok(Some((finding, is_error, own)))
+    Ok(Some(Row { number: row, finding, is_error, cells: own }))
 }
 
 /// A row of the report and one row of its details, as text.

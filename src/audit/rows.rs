@@ -1,12 +1,15 @@
 //! Runs an audit's query. This is the only place that does.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::details::Details;
 use super::finding::Fault;
 use super::{Audit, Finding, Occurrence, cells, confined};
 use crate::table::{self, RowSink, Table, TableBuilder, Value};
-use crate::{Database, Error};
+use crate::{Database, Error, parallel};
+
+/// Opening another connection takes about as long as the details of this many rows.
+const MIN_ROWS_PER_THREAD: usize = 1000;
 
 /// A row of an audit that is a finding.
 pub(super) struct Row {
@@ -51,21 +54,58 @@ impl Database {
         let mut rows = BoundedRows { table: TableBuilder::default(), room: Some(max_bytes) };
         self.run_report(&audit.report, audit.argument.as_deref().as_slice(), None, &mut rows)
             .map_err(|error| self.place_error(audit, error))?;
-        let (table, mut room) = (rows.table.finish(), rows.room);
+        let (table, room) = (rows.table.finish(), rows.room);
+        let mut room = room.ok_or_else(|| confined::too_many_rows(audit))?;
+        let threads = rayon::current_num_threads().min(table.len() / MIN_ROWS_PER_THREAD);
+        if threads > 1
+            && audit.report.is_built_in()
+            && audit.details.is_some()
+            && audit.details_by.is_empty()
+        {
+            // A look-up for each row takes far longer than the report itself.
+            let (path, share) = (self.path(), table.len().div_ceil(threads));
+            let parts = parallel::map((0..table.len()).step_by(share), |start| {
+                let (mut part, numbers) = (Vec::new(), start..table.len().min(start + share));
+                let collect = |row| {
+                    part.push(row);
+                    ControlFlow::Continue(())
+                };
+                Database::open(path)?.read_rows(audit, &table, numbers, collect).map(|_| part)
+            });
+            for part in parts {
+                part?.into_iter().for_each(&mut take);
+            }
+            return Ok(table);
+        }
+        let ending = self.read_rows(audit, &table, 0..table.len(), |row| {
+            let Some(left) = room.checked_sub(row.finding.bytes()) else {
+                return ControlFlow::Break(());
+            };
+            room = left;
+            take(row);
+            ControlFlow::Continue(())
+        })?;
+        if ending.is_break() { Err(confined::too_many_rows(audit)) } else { Ok(table) }
+    }
+
+    /// Gives `take` those of the report's rows with these numbers that are findings.
+    fn read_rows(
+        &self,
+        audit: &Audit,
+        table: &Table,
+        numbers: Range<usize>,
+        mut take: impl FnMut(Row) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>, Error> {
         self.read(|_| {
-            let mut details = Details::prepare(self, audit, &table)?;
-            for number in 0..table.len() {
-                let Some(left) = room else { break };
-                if let Some((finding, is_error, cells)) =
-                    cells::read_row(audit, &table, number, details.as_mut())?
-                {
-                    room = left.checked_sub(finding.bytes());
-                    take(Row { number, finding, is_error, cells });
+            let mut details = Details::prepare(self, audit, table)?;
+            for number in numbers {
+                let row = cells::read_row(audit, table, number, details.as_mut())?;
+                if row.is_some_and(|row| take(row).is_break()) {
+                    return Ok(ControlFlow::Break(()));
                 }
             }
-            Ok(())
-        })?;
-        room.map(|_| table).ok_or_else(|| confined::too_many_rows(audit))
+            Ok(ControlFlow::Continue(()))
+        })
     }
 
     /// The error of a user's query, with the line that SQLite blames, or else the query's first.

@@ -103,6 +103,14 @@ fn a_line_of_an_included_file_is_one_links_only() {
 }
 
 #[test]
+fn thousands_of_findings_keep_their_own_links() {
+    let links = (0..2500).map(|n| format!("<a href={n:04}></a>\n<a href={n:04}></a>\n"));
+    let scratch = site(&[("a.html", &links.collect::<String>())]);
+    let expected = (0..2500).map(|n| format!("{n:04} a.html:{} a.html:{}", 2 * n + 1, 2 * n + 2));
+    assert_eq!(places(&scratch, &[]), Vec::from_iter(expected));
+}
+
+#[test]
 fn an_undefined_reference_is_named_each_time() {
     let scratch = site(&[("a.md", "[one][nope]\n\n[one][nope]\n")]);
     assert_eq!(
