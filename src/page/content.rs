@@ -41,7 +41,10 @@ pub(crate) enum Container {
     List(Option<u32>),
     Item,
     Table,
-    Row,
+    Row {
+        /// It is the first of a `thead`, `tbody` or `tfoot`, which no cell above reaches into.
+        begins_group: bool,
+    },
     Cell {
         is_header: bool,
         columns: u16,

@@ -33,24 +33,19 @@ pub(super) struct Inlines<'a> {
 
 impl Inlines<'_> {
     pub(super) fn paragraph(self, runs: &[Run<'_>]) -> String {
-        let text = self.links(runs);
+        let text = self.links(self.without_permalinks(runs));
         let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         lines.map(escape_line_start).collect::<Vec<_>>().join("\\\n")
     }
 
     /// A heading is bold as it is, and its link to itself leads nowhere new.
     pub(super) fn heading(self, blocks: &[Block<'_>]) -> String {
-        let mut runs = flatten(blocks);
+        let all = flatten(blocks);
+        let kept = by_link(&all).filter(|runs| !self.is_permalink(runs));
+        let mut runs = Vec::from_iter(kept.flatten().copied());
+        runs.dedup_by(|a, b| a.inline == Inline::Text(" ") && a.inline == b.inline);
         for Run { look, .. } in &mut runs {
             *look = look.without(Style::Strong);
-        }
-        runs = runs
-            .split(|run| run.inline == Inline::LineBreak)
-            .flat_map(|line| {
-                self.without_permalinks(line).iter().copied().chain([plain(Inline::LineBreak)])
-            })
-            .collect();
-        for Run { look, .. } in &mut runs {
             look.link.take_if(|number| self.is_to_own_page(*number));
         }
         self.one_line(&runs, " ")
@@ -72,7 +67,7 @@ impl Inlines<'_> {
         // No link or style goes across a line break, so that each line stands on its own.
         for line in runs.split(|run| run.inline == Inline::LineBreak) {
             let (mut follows_link, mut unlinked) = (false, Vec::new());
-            for runs in self.without_permalinks(line).chunk_by(|a, b| a.look.link == b.look.link) {
+            for runs in by_link(line) {
                 let Some(address) = runs[0].look.link.and_then(|number| self.address(number))
                 else {
                     unlinked.extend_from_slice(runs);
@@ -93,14 +88,18 @@ impl Inlines<'_> {
         text
     }
 
-    /// A line without a permalink at its start or its end.
-    fn without_permalinks<'r, 't>(self, mut line: &'r [Run<'t>]) -> &'r [Run<'t>] {
-        let links = |line: &'r [Run<'t>]| line.chunk_by(|a, b| a.look.link == b.look.link);
-        if let Some(last) = links(line).next_back().filter(|runs| self.is_permalink(runs)) {
-            line = &line[..line.len() - last.len()];
+    /// A paragraph without a permalink at its start or its end.
+    fn without_permalinks<'r, 't>(self, mut runs: &'r [Run<'t>]) -> &'r [Run<'t>] {
+        if let Some(last) = by_link(runs).next_back().filter(|runs| self.is_permalink(runs)) {
+            runs = &runs[..runs.len() - last.len()];
         }
-        let first = links(line).next().filter(|runs| self.is_permalink(runs));
-        &line[first.map_or(0, <[_]>::len)..]
+        let first = by_link(runs).next().filter(|runs| self.is_permalink(runs));
+        let rest = &runs[first.map_or(0, <[_]>::len)..];
+        // In "§ 3" the sign is text.
+        match rest.iter().map(|run| run.inline).find(|&inline| inline != Inline::Text(" ")) {
+            Some(Inline::Text(text)) if text.starts_with(char::is_numeric) => runs,
+            _ => rest,
+        }
     }
 
     /// Whether the runs are the sign, such as `¶`, by which a heading or a term links to itself.
@@ -162,7 +161,11 @@ impl Inlines<'_> {
                 .chars()
                 .chain(parts.get(position + 1).iter().flat_map(|it| it.1.chars()))
                 .next();
-            let opens = can_delimit(text.chars().next_back(), core.chars().next());
+            let (previous, first) = (text.chars().next_back(), core.chars().next());
+            // Between two signs, a delimiter would close an outer style instead.
+            let opens = can_delimit(previous, first)
+                && (previous.is_none_or(char::is_whitespace)
+                    || first.is_some_and(char::is_alphanumeric));
             let _ =
                 match !delimiter.is_empty() && opens && can_delimit(next, core.chars().next_back())
                 {
@@ -199,6 +202,10 @@ impl Inlines<'_> {
         let (_, alt) = self.references.get(number as usize)?;
         Some(format!("![{}]({})", escape(&strip_controls(alt)), self.address(number)?))
     }
+}
+
+fn by_link<'r, 't>(runs: &'r [Run<'t>]) -> impl DoubleEndedIterator<Item = &'r [Run<'t>]> {
+    runs.chunk_by(|a, b| a.look.link == b.look.link)
 }
 
 fn plain(inline: Inline<'_>) -> Run<'_> {

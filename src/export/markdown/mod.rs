@@ -5,6 +5,8 @@ mod table;
 
 use std::cell::Cell;
 
+use rusqlite::{Connection, OptionalExtension};
+
 use self::inline::Inlines;
 use crate::page::content::{Block, CodeBlock, Container};
 use crate::store::content::Content;
@@ -13,6 +15,8 @@ use crate::{Database, Error};
 /// A short link can stand for a long address, and is written again for each line that it spans. Once
 /// a page's addresses add up to this, its further links are only text.
 const MAX_ADDRESS_BYTES: usize = 16_000_000;
+/// Pages may forward in a circle.
+const MAX_FORWARDS: usize = 10;
 
 /// A page, ready to be read.
 pub(crate) struct PageMarkdown {
@@ -25,6 +29,7 @@ impl Database {
     /// The page at an address as a user has typed it.
     pub(crate) fn markdown(&self, typed: &str) -> Result<PageMarkdown, Error> {
         let url = self.find_page(typed)?.ok_or_else(|| Error::Query(self.unknown_page(typed)))?;
+        let url = self.after_forwards(url)?;
         let content = self.read(|connection| Content::read(connection, &url))?;
         let content = content.ok_or_else(|| self.why_unreadable(&url))?;
         let room = &Cell::new(MAX_ADDRESS_BYTES);
@@ -32,6 +37,18 @@ impl Database {
         let mut text = blocks(&content.blocks(), inlines).join("\n\n");
         text.extend((!text.is_empty()).then_some('\n'));
         Ok(PageMarkdown { text, has_structure: content.has_structure() })
+    }
+
+    /// Where a visitor ends up, if the page only forwards to another of the crawl.
+    fn after_forwards(&self, mut url: String) -> Result<String, Error> {
+        let query = "SELECT Target FROM _Forwards
+                     WHERE Url = ? AND EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = Target)";
+        for _ in 0..MAX_FORWARDS {
+            let next = |db: &Connection| db.query_row(query, [&url], |row| row.get(0)).optional();
+            let Some(target) = self.read(next)? else { break };
+            url = target;
+        }
+        Ok(url)
     }
 
     fn why_unreadable(&self, url: &str) -> Error {

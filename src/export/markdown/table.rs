@@ -16,20 +16,23 @@ struct Cell<'a> {
 }
 
 fn rows<'a>(table: &'a [Block<'a>]) -> Vec<Vec<Cell<'a>>> {
-    let cell = |block: &'a Block<'a>| match *block {
-        Block::Container(Container::Cell { is_header, columns, rows }, ref blocks) => Some(Cell {
-            is_header,
-            columns: columns.max(1).into(),
-            rows: rows.max(1).into(),
-            blocks,
-        }),
-        _ => None,
-    };
-    let row = |block: &'a Block<'a>| match block {
-        Block::Container(Container::Row, cells) => Some(cells.iter().filter_map(cell).collect()),
-        _ => None,
-    };
-    table.iter().filter_map(row).collect()
+    // From the last row up, to know how many are left in each one's group.
+    let (mut rows, mut left) = (Vec::new(), 0);
+    for block in table.iter().rev() {
+        let Block::Container(Container::Row { begins_group }, cells) = block else { continue };
+        left += 1;
+        let cell = |block: &'a Block<'a>| match *block {
+            Block::Container(Container::Cell { is_header, columns, rows }, ref blocks) => {
+                let rows = usize::from(rows).clamp(1, left);
+                Some(Cell { is_header, columns: columns.max(1).into(), rows, blocks })
+            }
+            _ => None,
+        };
+        rows.push(cells.iter().filter_map(cell).collect());
+        left = if *begins_group { 0 } else { left };
+    }
+    rows.reverse();
+    rows
 }
 
 /// Whether a table's grid means something, as opposed to laying out the page or a piece of code.
@@ -39,7 +42,7 @@ pub(super) fn holds_data(table: &[Block<'_>]) -> bool {
     let has = |test: fn(&Block<'_>) -> bool| cells().any(|cell| contains(cell.blocks, test));
     // Near the limit of nesting, a row's cells have no marks.
     let has_loose_text = table.iter().any(|block| match block {
-        Block::Container(Container::Row, cells) => {
+        Block::Container(Container::Row { .. }, cells) => {
             cells.iter().any(|cell| !matches!(cell, Block::Container(Container::Cell { .. }, _)))
         }
         _ => false,
@@ -66,7 +69,7 @@ fn contains(blocks: &[Block<'_>], test: fn(&Block<'_>) -> bool) -> bool {
 /// The table's caption, if it has one, and then its grid.
 pub(super) fn write(table: &[Block<'_>], inlines: Inlines<'_>) -> Vec<String> {
     let captions =
-        table.iter().filter(|block| !matches!(block, Block::Container(Container::Row, _)));
+        table.iter().filter(|block| !matches!(block, Block::Container(Container::Row { .. }, _)));
     let mut written: Vec<String> = captions
         .flat_map(|caption| super::blocks(std::slice::from_ref(caption), inlines))
         .collect();
@@ -94,12 +97,8 @@ pub(super) fn write(table: &[Block<'_>], inlines: Inlines<'_>) -> Vec<String> {
 
 /// The text of each cell, with empty ones where another cell spans, so that columns stay in line.
 fn grid(rows: &[Vec<Cell<'_>>], inlines: Inlines<'_>) -> Vec<Vec<String>> {
-    let area = |(number, row): (usize, &Vec<Cell<'_>>)| -> usize {
-        row.iter().map(|cell| cell.columns * cell.rows.min(rows.len() - number)).sum()
-    };
-    let cell_count: usize = rows.iter().map(Vec::len).sum();
-    let has_spans =
-        rows.iter().enumerate().map(area).sum::<usize>() <= MAX_GROWTH_BY_SPANS * cell_count;
+    let area: usize = rows.iter().flatten().map(|cell| cell.columns * cell.rows).sum();
+    let has_spans = area <= MAX_GROWTH_BY_SPANS * rows.iter().map(Vec::len).sum::<usize>();
     // For each column, the number of the first row that no cell above reaches.
     let mut free_from: Vec<usize> = Vec::new();
     let line = |(number, row): (usize, &Vec<Cell<'_>>)| {

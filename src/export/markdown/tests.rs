@@ -44,6 +44,9 @@ fn blocks_keep_their_kind_and_nesting() {
         ("<ul><li><p>a<p>b</ul><ul><li>c</ul>", "- a\n\n  b\n\n+ c"),
         ("<ol><li>a<li><li>c</ol>", "1. a\n2.\n3. c"),
         ("<p>See <a href=#s>§</a> 3<a href=#p>¶</a>", "See [§](5.html#s) 3"),
+        ("<p><a href=#s>§</a> 3<p><a href=#f>§</a>f", "[§](6.html#s) 3\n\nf"),
+        ("<h2>a <a href=#a>¶</a> <span>new</span></h2>", "## a new"),
+        ("<table><tr><th><a href=#n>#</a></table>", "| [#](8.html#n) |\n| --- |"),
         ("<blockquote><p>a<blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
         ("<dl><dt>f(<em>x</em>)<dd>Does it.</dl>", "**f(*x*)**\n\nDoes it."),
         ("<p>a <x-time>today</x-time> b<p><ruby>漢<rt>kan</rt></ruby>字", "a today b\n\n漢字"),
@@ -88,6 +91,10 @@ fn tables_keep_empty_cells_and_their_columns_in_line() {
             "<table><tr><th>A<th>B<tr><td rowspan=0>1<td rowspan=2>2<tr><tr><td>3</table>",
             "| A | B |\n| --- | --- |\n| 1 | 2 |\n|  | 3 |",
         ),
+        (
+            "<table><thead><tr><th rowspan=2>A<th>B</thead><tr><td rowspan=0>1<td>2<tbody><tr><td>3<td>4</table>",
+            "| A | B |\n| --- | --- |\n| 1 | 2 |\n| 3 | 4 |",
+        ),
         ("<table><tr><td>1<td>2</table>", "|  |  |\n| --- | --- |\n| 1 | 2 |"),
         ("<table><tr><td>Side<td><h1>Page</h1>text</table>", "Side\n\n# Page\n\ntext"),
         ("<table><tr><th colspan=60000>A<tr><td>1</table>", "| A |\n| --- |\n| 1 |"),
@@ -110,6 +117,7 @@ fn links_and_images_lead_to_the_crawls_addresses_and_styles_hold_anywhere() {
             "[mail](mailto:a@b.c) go [x](javascript%3Ax)",
         ),
         ("<b>a </b><i>b</i> un<b>(c)</b>d <s>e</s>", "**a** *b* un<strong>(c)</strong>d ~~e~~"),
+        ("<b><i>class</i> f(<i>*args</i>)</b>", "***class* f(<em>\\*args</em>)**"),
         ("<a href=x><h2>Card</h2>text</a>", "## [Card](x)\n\n[text](x)"),
         (
             "<p>1. a<p># snake_case _x_ &amp;lt; a &lt; b",
@@ -140,7 +148,19 @@ const PIECES: &str = "<b>,</b>,<i>,</i>,<s>,</s>,<code>,</code>,<sup>,</sup>,<a 
 
 #[test]
 fn any_text_stays_text() {
-    let pieces = prop::sample::select(Vec::from_iter(PIECES.split(',')));
+    assert_text_stays_text(PIECES);
+}
+
+#[test]
+fn no_delimiter_of_a_style_is_left_over() {
+    assert_text_stays_text(
+        "<b>,</b>,<i>,</i>,<b><i>,</i></b>,<s>,</s>,<code>a</code>,a,a, ,(,),*,…",
+    );
+}
+
+/// Tries pages that are put together from these pieces, which commas part.
+fn assert_text_stays_text(pieces: &'static str) {
+    let pieces = prop::sample::select(Vec::from_iter(pieces.split(',')));
     let (soup, mut runner) = (prop::collection::vec(pieces, 1..24), TestRunner::deterministic());
     let pages =
         Vec::from_iter((0..2500).map(|_| soup.new_tree(&mut runner).unwrap().current().concat()));

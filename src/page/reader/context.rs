@@ -28,6 +28,9 @@ pub(super) struct Context {
     pub(super) in_head: bool,
     pub(super) in_noscript: bool,
     pub(super) in_code: bool,
+    in_pre: bool,
+    /// The nearest block round it is a list item, a cell or the like, which would be empty without it.
+    pub(super) in_entry: bool,
     pub(super) in_link: bool,
     /// It is inside a paragraph or a heading.
     pub(super) in_phrase: bool,
@@ -57,11 +60,14 @@ impl Context {
                 context.is_boilerplate |= !context.in_main_or_article;
             }
             // It copies the code, and is no part of it.
-            elements!("button") => context.is_boilerplate |= context.in_code,
+            elements!("button") => context.is_boilerplate |= context.in_pre,
             elements!("article") => context.in_main_or_article = true,
             elements!("head") => context.in_head = true,
             elements!("noscript") => context.in_noscript = true,
-            elements!("code" "kbd" "pre" "samp" "tt") => context.in_code = true,
+            elements!("code" "kbd" "samp" "tt") => context.in_code = true,
+            elements!("pre") => (context.in_code, context.in_pre) = (true, true),
+            elements!("dd" "dt" "figure" "li" "summary" "td" "th") => context.in_entry = true,
+            elements!("div" "form") => context.in_entry = false,
             elements!("a") => context.in_link = element.href().is_some(),
             elements!("h1" "h2" "h3" "h4" "h5" "h6" "p") => context.in_phrase = true,
             elements!("template") => {

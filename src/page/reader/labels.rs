@@ -15,7 +15,7 @@ const MAX_WORD_BYTES: usize = 11;
 const DESCRIBING_PREFIXES: [&str; 6] = ["category-", "has-", "is-", "no-", "tag-", "with-"];
 
 /// With one of these, a name that has `cookie` is that of a cookie notice.
-const BANNER_WORDS: [&str; 6] = ["banner", "bar", "consent", "notice", "popup", "warning"];
+const BANNER_WORDS: [&[u8]; 6] = [b"banner", b"bar", b"consent", b"notice", b"popup", b"warning"];
 
 thread_local! {
     /// The labels of the class attributes that were met last, by their hash. A site has few.
@@ -67,10 +67,13 @@ impl Label {
     /// The label of one class or id, whose words may be joined in any of the usual ways.
     pub(super) fn of_name(name: &str) -> Self {
         let (mut label, mut word, mut length) = (Self::None, [0; MAX_WORD_BYTES], 0);
-        let mut follows_lower = false;
+        let (mut follows_lower, mut has_cookie, mut has_banner) = (false, false, false);
         for byte in name.bytes().chain([b' ']) {
             if !byte.is_ascii_alphabetic() || (follows_lower && byte.is_ascii_uppercase()) {
-                label = label.max(word.get(..length).map_or(Self::None, Self::of_word));
+                let word = word.get(..length).unwrap_or_default();
+                label = label.max(Self::of_word(word));
+                has_cookie |= word.starts_with(b"cookie");
+                has_banner |= BANNER_WORDS.contains(&word);
                 length = 0;
             }
             if byte.is_ascii_alphabetic() {
@@ -83,14 +86,10 @@ impl Label {
         let describes = || {
             name.contains([':', '[']) || DESCRIBING_PREFIXES.iter().any(|it| name.starts_with(it))
         };
-        let is_banner = || {
-            let name = name.to_ascii_lowercase();
-            name.contains("cookie") && BANNER_WORDS.iter().any(|word| name.contains(word))
-        };
         match label {
             Self::None => label,
             _ if describes() || name.contains("layout") => Self::None,
-            Self::Notice if is_banner() => Self::Banner,
+            Self::Notice if has_cookie && has_banner => Self::Banner,
             _ => label,
         }
     }

@@ -78,6 +78,7 @@ struct Container {
     /// Its id is probably made from its heading, as in `<section id="cookies">`.
     is_section: bool,
     is_table: bool,
+    is_cell: bool,
     /// A heading or a colon stands right before it, or it is a table below a heading.
     is_introduced: bool,
 }
@@ -94,6 +95,9 @@ enum Suspicion {
     Buttons,
 }
 
+/// A block, with the bytes of its text.
+type Suspect = (Span, u32, Suspicion);
+
 struct Main {
     span: Span,
     counts: Counts,
@@ -109,8 +113,9 @@ pub(super) struct MainText {
     /// Where the stretch began that is being left out, if one is.
     left_out_since: Option<Cursor>,
     left_out: Vec<Span>,
-    /// Each with the bytes of its text.
-    suspects: Vec<(Span, u32, Suspicion)>,
+    suspects: Vec<Suspect>,
+    /// Those that are cells of a table that is still open.
+    suspect_cells: Vec<Suspect>,
     mains: Vec<Main>,
     first_heading: Option<Cursor>,
     /// The length of the page's text where the latest heading ended.
@@ -140,20 +145,22 @@ impl MainText {
             _ if self.trusts_markup || outer.in_phrase || outer.in_code => return,
             elements!("h1" "h2" "h3" "h4" "h5" "h6" "dt" "summary") => BlockKind::Heading,
             // One that folds a panel is that panel's title.
-            elements!("button") if element.get("aria-expanded").is_none() => BlockKind::Button,
-            // Only a cell that lays out the page can go, since the next one would take its place.
-            elements!("td") if outer.in_main_or_article || counts.header_cells > 0 => return,
+            elements!("button") if element.get("aria-expanded").is_some() => return,
+            elements!("button") if !outer.in_entry => BlockKind::Button,
+            elements!("td") if outer.in_main_or_article => return,
             elements!("aside" "center" "dialog" "div" "dl" "footer" "form" "header" "menu" "ol" "p"
                 "search" "section" "table" "td" "ul") => {
-                let is_table = matches!(*element.name, elements!("table" "td"));
+                let is_cell = matches!(*element.name, elements!("td"));
+                let is_table = matches!(*element.name, elements!("table"));
                 BlockKind::Container(Container {
                     label: Label::of(element),
                     id_label: element.get("id").map(Label::of_name).unwrap_or_default(),
                     is_section: context.in_main_or_article || is_section(element),
                     is_table,
+                    is_cell,
                     is_introduced: self.heading_end == Some(start.text)
                         || text.ends_with(':')
-                        || (is_table && self.first_heading.is_some()),
+                        || ((is_table || is_cell) && self.first_heading.is_some()),
                 })
             }
             _ => return,
@@ -217,6 +224,13 @@ impl MainText {
 
     fn measure(&mut self, block: OpenBlock, outer: Context, end: Cursor) {
         let (span, counts) = (block.start..end, self.counts.since(block.counts));
+        if matches!(block.kind, BlockKind::Container(Container { is_table: true, .. })) {
+            // Only a table that lays out the page can lose a cell, since the next one takes its place.
+            let first = self.suspect_cells.partition_point(|(cell, ..)| cell.start < span.start);
+            let is_layout = counts.headings > 0 && counts.header_cells == 0;
+            self.suspects.extend(self.suspect_cells.drain(first..).filter(|_| is_layout));
+        }
+        let is_cell = matches!(block.kind, BlockKind::Container(Container { is_cell: true, .. }));
         let suspicion = match block.kind {
             BlockKind::Main { is_hidden } => {
                 return self.mains.push(Main { span, counts, is_hidden });
@@ -243,7 +257,7 @@ impl MainText {
                     && counts.has_link_share(0.9)
                     && counts.link_bytes <= SHORT_LINK_BYTES * counts.links;
                 // A list of lists is judged as a whole.
-                let is_part = |(inner, _, suspicion): &mut (Span, u32, Suspicion)| {
+                let is_part = |(inner, _, suspicion): &mut Suspect| {
                     (is_link_list || is_contents)
                         && inner.start >= span.start
                         && *suspicion == Suspicion::LinkList
@@ -256,7 +270,8 @@ impl MainText {
                 container.suspicion(counts, outer).or(is_menu.then_some(Suspicion::LinkList))
             }
         };
-        self.suspects.extend(suspicion.map(|suspicion| (span, counts.bytes, suspicion)));
+        let suspects = if is_cell { &mut self.suspect_cells } else { &mut self.suspects };
+        suspects.extend(suspicion.map(|suspicion| (span, counts.bytes, suspicion)));
     }
 
     /// Whether the page gives a visitor next to nothing before scripts run.
@@ -302,7 +317,7 @@ impl MainText {
         let is_line_end = |at: Cursor| {
             at.text == 0 || matches!(text.as_bytes().get(at.text as usize), None | Some(b'\n'))
         };
-        let is_convicted = |(span, bytes, suspicion): &&(Span, u32, Suspicion)| match suspicion {
+        let is_convicted = |(span, bytes, suspicion): &&Suspect| match suspicion {
             Suspicion::Likely => is_small(*bytes),
             Suspicion::Buttons => is_line_end(span.start) && is_line_end(span.end),
             Suspicion::Sure => is_small(*bytes) || knows_content,
@@ -326,10 +341,11 @@ impl Container {
             _ => counts.links > 0 && counts.has_link_share(0.9),
         };
         let is_likely = match label {
-            Label::Banner | Label::Widget => true,
+            Label::Widget => true,
+            Label::Banner if is_outside && counts.headings == 0 => true,
             Label::Frame if is_outside => true,
-            Label::Navigation | Label::Notice if is_outside => clicks > 0,
-            Label::Notice if counts.controls > 0 => true,
+            Label::Navigation | Label::Notice | Label::Banner if is_outside => clicks > 0,
+            Label::Notice | Label::Banner if counts.controls > 0 => true,
             _ => counts.has_link_share(0.5) || (clicks >= 2 && counts.bytes <= SHORT_BLOCK_BYTES),
         };
         if is_sure { Some(Suspicion::Sure) } else { is_likely.then_some(Suspicion::Likely) }

@@ -33,6 +33,8 @@ pub(super) struct Structure {
     joint: Joint,
     /// Whether an image has come since the last text.
     follows_image: bool,
+    /// Whether the next row is the first of its group.
+    begins_row_group: bool,
     /// The position in `marks` of the code block that is being read.
     code_block: Option<usize>,
     /// The language that an open `div` names, and that element's depth.
@@ -70,10 +72,15 @@ impl Structure {
                 }
                 None
             }
+            elements!("tbody" "tfoot" "thead") => return self.begins_row_group = true,
             elements!("img") => return number.into_iter().for_each(|it| self.image(it, offset)),
             elements!("hr") => return self.add(offset, Mark::Rule),
             _ if self.open.len() >= MAX_DEPTH => None,
             elements!("a") => number.map(Mark::Link),
+            elements!("tr") => {
+                let begins_group = std::mem::take(&mut self.begins_row_group);
+                Some(Mark::Block(Container::Row { begins_group }))
+            }
             _ => style_of(element)
                 .map(Mark::Style)
                 .or_else(|| container_of(element).map(Mark::Block)),
@@ -174,7 +181,6 @@ fn container_of(element: &Element<'_>) -> Option<Container> {
         elements!("ol") => Container::List(Some(number("start").unwrap_or(1).into())),
         elements!("li") => Container::Item,
         elements!("table") => Container::Table,
-        elements!("tr") => Container::Row,
         elements!("td" "th") => Container::Cell {
             is_header: matches!(*element.name, elements!("th")),
             columns: number("colspan").unwrap_or(1).max(1),

@@ -71,6 +71,8 @@ fn where_it_is_in_doubt_text_stays() {
         "<section id=cookies><h2>Cookies</h2>See <a href=x>the RFC</a></section>".to_owned(),
         format!("<div class=toc><p><b>Contents</b><ul><li>{LINKS}</ul></div>"),
         "<div id=cookies>A cookie is a small piece of data.</div>".to_owned(),
+        "<div class=rhubarb-cookies>Mix the flour.</div>".to_owned(),
+        "<div id=cookie-consent-api><h2>Consent</h2>Call it once.</div>".to_owned(),
         "<div id=navigation>Use the arrow keys.</div>".to_owned(),
         "<div class=footer><pre>make install</pre></div>".to_owned(),
         format!("<div class=sidebar>{}</div>", PROSE.repeat(3)),
@@ -80,6 +82,7 @@ fn where_it_is_in_doubt_text_stays() {
     for block in [
         &format!("<ul><li>{LINKS}</ul>"),
         "<aside class=sidebar>A note on water</aside>",
+        "<div class='admonition cookie-warning'>Cookies are not encrypted.</div>",
         "<div hidden>The second tab</div>",
         "<button aria-expanded=false>Is it bitter?</button>",
         "<table class=cookie-table><tr><th>Name<tr><td><button>Forget</button>!</table>",
@@ -91,10 +94,23 @@ fn where_it_is_in_doubt_text_stays() {
 
 #[test]
 fn a_button_in_a_sentence_and_a_cell_of_a_table_stay() {
-    let steps = "<li>Click <button>Save</button> now<li><button>Go</button> is next";
-    let table = "<table><tr><th>A<th>B<tr><td class=nav><a href=a>1</a><td>2</table>";
-    let page = read(&format!("<h1>Tea</h1>{PROSE}<ol>{steps}</ol>{table}"));
-    assert_eq!(main_text(&page), page.text);
+    for block in [
+        "<ol><li>Click <button>Save</button> now<li><button>Go</button> is next</ol>",
+        "<ol><li><button>Next</button></ol><dl><dt><button>Save</button><dd>Saves it</dl>",
+        "<p>Press <kbd><button>OK</button></kbd> to go.",
+        "<table><tr><th>A<th>B<tr><td class=nav><a href=a>1</a><td><button>2</button></table>",
+        "<table><tr><td class=footer>Total<td>5<tr><th>Fish<td>9</table>",
+        "<table><tr><td class=menu><a href=a>Soup</a><td>5</table>",
+    ] {
+        let page = read(&format!("<h1>Tea</h1>{PROSE}{block}"));
+        assert_eq!(main_text(&page), page.text);
+    }
+}
+
+#[test]
+fn a_table_that_lays_out_the_page_loses_its_menu() {
+    let page = read(&format!("<table><tr><td>{LINKS}<td><h1>Tea</h1>{PROSE}</table>"));
+    assert_eq!(main_text(&page), format!("Tea\n{PROSE}"));
 }
 
 #[test]

@@ -19,6 +19,18 @@ fn a_page_is_read_from_the_file_alone_and_its_links_are_addresses_to_read() {
 }
 
 #[test]
+fn a_page_that_only_forwards_is_followed_but_not_round_a_circle() {
+    let scratch = Scratch::new();
+    let [a, b, c, d] = ["b", "index", "d", "c"]
+        .map(|to| format!("<meta http-equiv=refresh content='0;url={to}.html'>Moved"));
+    let pages =
+        [("index.html", "Tea"), ("a.html", &a), ("b.html", &b), ("c.html", &c), ("d.html", &d)];
+    scratch.crawl_folder(&pages, &[]);
+    assert_eq!(scratch.ok(&["read", "a.html"]).stdout, "Tea\n");
+    assert_eq!(scratch.ok(&["read", "c.html"]).stdout, "Moved\n");
+}
+
+#[test]
 fn an_address_without_text_is_an_error() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", "<a href=gone.html>Gone</a>")], &[]);
