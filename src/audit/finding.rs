@@ -141,13 +141,9 @@ impl Finding {
 
     /// Orders the links of all rows, and keeps one of each that several rows have named.
     pub(super) fn sort_links(&mut self) {
-        self.links.sort_by(|a, b| {
-            (&a.page, a.position.is_none(), a.position).cmp(&(
-                &b.page,
-                b.position.is_none(),
-                b.position,
-            ))
-        });
+        // A link without a position comes last on its page.
+        let place = |link: &FaultyLink| (link.position.is_none(), link.position);
+        self.links.sort_by(|a, b| (&a.page, place(a)).cmp(&(&b.page, place(b))));
         self.links.dedup_by(|a, b| {
             a.position.is_some() && (&a.page, a.position, &a.href) == (&b.page, b.position, &b.href)
         });

@@ -69,6 +69,11 @@ impl Verdict {
             Some(Location { path: self.files.site.path_of(page)?, position: occurrence.position() })
         })
     }
+
+    /// The same for a finding's most urgent link, where a format has room for only one file.
+    pub(crate) fn first_file_to_edit(&self, finding: &Finding) -> Option<Location> {
+        self.file_to_edit(finding.occurrences().min_by_key(|occurrence| occurrence.urgency())?)
+    }
 }
 
 impl Location {

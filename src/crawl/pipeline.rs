@@ -108,7 +108,7 @@ impl Pipeline {
         options: &CrawlOptions,
         packer: Packer,
     ) -> Self {
-        selectors.skips_structure = !packer.is_for_lasting_file();
+        selectors.skips_structure = packer.is_temporary;
         let (sender, outcomes) = channel();
         let room = Arc::new(Semaphore::new(BYTES_IN_FLIGHT));
         Self {
@@ -263,9 +263,7 @@ impl Stages {
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
             // Only a later refresh would look at it.
-            let content_hash = self
-                .packer
-                .is_for_lasting_file()
+            let content_hash = (!self.packer.is_temporary)
                 .then(|| fingerprint::content_hash(&page, headers.field_count()));
             let version = version(content_hash.unwrap_or_default(), likeness);
             Ok(Content::Page(Box::new(self.packer.pack(page, name)?), version))

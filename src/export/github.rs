@@ -18,8 +18,7 @@ const TABLE_HEAD_BYTES: usize = 200;
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
     for &(result, findings) in shown {
         for finding in findings {
-            let location =
-                finding.ranked_occurrences().first().and_then(|it| verdict.file_to_edit(*it));
+            let location = verdict.first_file_to_edit(finding);
             let details = text::details(finding, verdict, SHOWN_LINKS);
             writeln!(
                 out,

@@ -32,8 +32,7 @@ pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -
             writeln!(out, r#"    <testcase classname="{name}" name="{name}"/>"#)?;
         }
         for finding in findings {
-            let file =
-                finding.ranked_occurrences().first().and_then(|it| verdict.file_to_edit(*it));
+            let file = verdict.first_file_to_edit(finding);
             let file = file.map(|it| format!(r#" file="{}""#, xml(&it.path_in_workspace())));
             let (target, file) = (xml(&finding.target), file.unwrap_or_default());
             // GitLab shows the body and not the message, so the problem is in both.

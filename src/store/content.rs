@@ -5,10 +5,10 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
-use super::UrlId;
 use super::packing::{self, Effort};
-use super::references::{self, Reference, References};
+use super::references::{Reference, References};
 use super::search::outline::Outline;
+use super::{UrlId, urls};
 use crate::page::content::{self, Block, Mark, Marks};
 use crate::page::route;
 
@@ -30,9 +30,9 @@ fn convert(marks: &mut Marks, step: impl Fn(&mut u32, u32) -> u32) {
 }
 
 /// What a link or an image of the main text names.
-pub(crate) enum Destination {
+pub(crate) enum LinkAddress {
     /// An address of the crawl, and a fragment with its `#` or else nothing.
-    Address(Rc<str>, String),
+    Crawled(Rc<str>, String),
     /// One with another scheme than the web's, as it is written.
     Other(String),
     Unparsable,
@@ -42,14 +42,14 @@ pub(crate) struct Content {
     outline: Outline,
     /// `None` if the page was stored in an older format.
     marks: Option<Marks>,
-    /// The destination and the text of each of the page's references.
-    pub(crate) references: Vec<(Destination, String)>,
+    /// The address and the text of each of the page's references.
+    pub(crate) references: Vec<(LinkAddress, String)>,
 }
 
 impl Content {
     /// `None` if the address is no page, or its text is not stored.
     pub(crate) fn read(connection: &Connection, url: &str) -> rusqlite::Result<Option<Self>> {
-        let Some(page) = references::id_of(connection, url)? else { return Ok(None) };
+        let Some(page) = urls::id_of(connection, url)? else { return Ok(None) };
         let Some(mut outline) = Outline::read(connection, page)? else { return Ok(None) };
         let whole = 0..outline.text.len();
         outline.main_text.get_or_insert_with(|| [whole].into());
@@ -67,10 +67,10 @@ impl Content {
         let stored = References::read(connection, page)?;
         let mut addresses = HashMap::new();
         for &id in stored.ids() {
-            addresses.insert(id, Rc::from(references::address(connection, id)?));
+            addresses.insert(id, Rc::from(urls::address_of(connection, id)?));
         }
         let with_text = |reference: Reference<'_>| {
-            (destination(&addresses, &stored, reference), reference.text.to_owned())
+            (link_address(&addresses, &stored, reference), reference.text.to_owned())
         };
         let references = stored.iter().map(with_text).collect();
         Ok(Some(Self { outline, marks, references }))
@@ -91,16 +91,16 @@ impl Content {
     }
 }
 
-fn destination(
+fn link_address(
     addresses: &HashMap<UrlId, Rc<str>>,
     stored: &References,
     reference: Reference<'_>,
-) -> Destination {
+) -> LinkAddress {
     match stored.link(reference) {
         None => {
-            Destination::Other([reference.href.unwrap_or_default(), reference.fragment].concat())
+            LinkAddress::Other([reference.href.unwrap_or_default(), reference.fragment].concat())
         }
-        Some((_, link)) if !link.is_parsable => Destination::Unparsable,
+        Some((_, link)) if !link.is_parsable => LinkAddress::Unparsable,
         Some((id, _)) => {
             let (address, fragment) = (addresses[&id].clone(), reference.fragment);
             // A rendered page's address has its route already.
@@ -109,7 +109,7 @@ fn destination(
                 Some((_, anchor)) => format!("#{anchor}"),
                 None => fragment.to_owned(),
             };
-            Destination::Address(address, if fragment == "#" { String::new() } else { fragment })
+            LinkAddress::Crawled(address, if fragment == "#" { String::new() } else { fragment })
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The stored crawl as a whole, before a run begins to write: what it has, and how to empty it.
 
-use super::{Store, Stored, pages, resources};
+use super::{Store, Stored, pages, resources, urls};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
 const CRAWL_TABLES: &[&str] = &[
@@ -47,9 +47,7 @@ impl Store {
 
     /// What is stored for an address, before any writing has begun.
     pub(crate) fn stored(&self, url: &str) -> rusqlite::Result<Stored> {
-        let mut statement = self.connection().prepare("SELECT id FROM _urls WHERE url = ?")?;
-        let id = statement.query_map([url], |row| row.get(0))?.next().transpose()?;
-        let Some(id) = id else { return Ok(Stored::default()) };
+        let Some(id) = urls::id_of(self.connection(), url)? else { return Ok(Stored::default()) };
         resources::get(self.connection(), id, pages::get(self.connection(), id)?)
     }
 }

@@ -6,18 +6,19 @@
 //! and SQLite merges those runs, so memory does not grow with the site.
 
 use std::fmt::Write;
+use std::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 use rusqlite::Connection;
 use rusqlite::types::{FromSqlError, Value};
 use serde::{Deserialize, Serialize};
 
-use super::UrlId;
 use super::anchors::{BrokenAnchor, Destination};
 use super::format::rows;
 use super::landings::Landings;
 use super::packing::{Effort, pack_lines};
-use super::references::{References, address};
+use super::references::References;
+use super::{UrlId, resources, urls};
 use crate::page::{fragment, words};
 
 /// The buckets hold about this much before they are emptied.
@@ -77,8 +78,9 @@ pub(super) fn for_each(
     for of_page in misses.chunk_by_mut(|a, b| a.0 == b.0) {
         let references = References::read(connection, of_page[0].0)?;
         for &mut (page, number, target, ref mut fragment) in of_page {
-            let mention = references
-                .mention(references.get(number), |id| Ok(address(connection, id)?.into()))?;
+            let mention = references.mention(references.get(number), |id| {
+                Ok(urls::address_of(connection, id)?.into())
+            })?;
             let fragment = std::mem::take(fragment);
             found(Incoming::BrokenAnchor(BrokenAnchor { page, number, target, fragment, mention }));
         }
@@ -99,7 +101,7 @@ fn write_runs(
     };
     let ids = |query| rows::<(UrlId,)>(connection, query).map(|ids| ids.into_iter().map(|id| id.0));
     let is_page: HashSet<UrlId> = ids("SELECT id FROM _pages")?.collect();
-    let others: HashSet<UrlId> = ids("SELECT id FROM _resources WHERE anchors NOT NULL")?.collect();
+    let others = resources::with_anchors(connection)?;
 
     let (mut buckets, mut bytes) = (HashMap::<UrlId, Vec<u8>>::new(), 0);
     let linking_pages = ids(match with_texts {
@@ -170,7 +172,7 @@ fn find_misses(
 fn count_texts(target: UrlId, arrivals: &[Arrival<'_>]) -> impl Iterator<Item = Incoming> {
     let with_text = || arrivals.iter().filter(|arrival| !arrival.text.is_empty());
     let (mut texts, mut fragment_texts) = (String::new(), String::new());
-    for ((_, text), count) in count_pages(with_text().map(|it| (it.page, ("", it.text)))) {
+    for (text, count) in count_pages(with_text().map(|it| (it.page, it.text))) {
         let _ = write!(texts, "{count}");
         words::for_each(text, |word, _| texts.extend([" ", word]));
         texts.push('\n');
@@ -186,16 +188,14 @@ fn count_texts(target: UrlId, arrivals: &[Arrival<'_>]) -> impl Iterator<Item = 
     (!texts.is_empty()).then_some(Incoming::Texts(target, texts)).into_iter().chain(fragment_texts)
 }
 
-/// Each different pair in order, with the number of pages that have it. A page's pairs stand together.
-fn count_pages<'a>(
-    pairs: impl Iterator<Item = (UrlId, (&'a str, &'a str))>,
-) -> Vec<((&'a str, &'a str), u32)> {
+/// Each different key in order, with the number of pages that have it. A page's keys stand together.
+fn count_pages<K: Hash + Ord>(keys: impl Iterator<Item = (UrlId, K)>) -> Vec<(K, u32)> {
     let mut counts = HashMap::new();
-    for (page, pair) in pairs {
-        let (last_page, count) = counts.entry(pair).or_insert((page, 1));
+    for (page, key) in keys {
+        let (last_page, count) = counts.entry(key).or_insert((page, 1));
         *count += u32::from(std::mem::replace(last_page, page) != page);
     }
-    let mut counts: Vec<_> = counts.into_iter().map(|(pair, (_, count))| (pair, count)).collect();
+    let mut counts: Vec<_> = counts.into_iter().map(|(key, (_, count))| (key, count)).collect();
     counts.sort_unstable();
     counts
 }

@@ -3,7 +3,8 @@
 use rusqlite::Connection;
 
 use super::UrlId;
-use super::references::{Reference, References, id_of};
+use super::references::{Reference, References};
+use super::urls::id_of;
 use crate::page::{Kind, Mention};
 
 /// Which of a link's references are wanted.

@@ -41,15 +41,11 @@ pub(super) struct PackedLink {
 pub(crate) struct Packer {
     pub(super) dictionary: Arc<Dictionary>,
     pub(super) keep: Keep,
-    pub(super) is_temporary: bool,
+    /// Whether nothing will read the crawl but its own audits.
+    pub(crate) is_temporary: bool,
 }
 
 impl Packer {
-    /// Whether anything will read the crawl but its own audits.
-    pub(crate) fn is_for_lasting_file(&self) -> bool {
-        !self.is_temporary
-    }
-
     pub(crate) fn pack(&self, mut page: Page, url: &str) -> Result<PackedPage, TooComplex> {
         // A page over the limit is refused whatever is kept.
         let needs_words = self.keep.has_word_counts() || page.may_have_too_many_words();

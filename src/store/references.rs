@@ -261,14 +261,3 @@ impl References {
         })
     }
 }
-
-/// Empty if an edit has removed it.
-pub(super) fn address(connection: &Connection, id: UrlId) -> rusqlite::Result<String> {
-    let mut statement = connection.prepare_cached("SELECT url FROM _urls WHERE id = ?")?;
-    Ok(statement.query_row([id], |row| row.get(0)).optional()?.unwrap_or_default())
-}
-
-pub(super) fn id_of(connection: &Connection, url: &str) -> rusqlite::Result<Option<UrlId>> {
-    let mut statement = connection.prepare_cached("SELECT id FROM _urls WHERE url = ?")?;
-    statement.query_row([url], |row| row.get(0)).optional()
-}

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ValueRef};
-use rusqlite::{Connection, ToSql, ffi, params};
+use rusqlite::{Connection, OptionalExtension, ToSql, ffi, params};
 
 /// More unused ids in a row than refreshes leave behind, so that only damage explains them.
 const MAX_GAP: usize = 1 << 24;
@@ -115,4 +115,15 @@ impl Urls {
         self.ids.insert(name, id);
         Ok(id)
     }
+}
+
+/// Looks up one address, for a reader that has no [`Urls`]. Empty if an edit has removed it.
+pub(super) fn address_of(connection: &Connection, id: UrlId) -> rusqlite::Result<String> {
+    let mut statement = connection.prepare_cached("SELECT url FROM _urls WHERE id = ?")?;
+    Ok(statement.query_row([id], |row| row.get(0)).optional()?.unwrap_or_default())
+}
+
+pub(super) fn id_of(connection: &Connection, url: &str) -> rusqlite::Result<Option<UrlId>> {
+    let mut statement = connection.prepare_cached("SELECT id FROM _urls WHERE url = ?")?;
+    statement.query_row([url], |row| row.get(0)).optional()
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use crate::page::content::{Block, Container, Inline, Look, Run, Style};
 use crate::page::is_permalink_mark;
 use crate::site::{Address, paths};
-use crate::store::content::Destination;
+use crate::store::content::LinkAddress;
 use crate::table::strip_controls;
 
 /// The styles from the outermost in, each with its Markdown delimiter if it has one, and its tag.
@@ -26,7 +26,7 @@ const SAFE_SCHEMES: [&str; 3] = ["ftp:", "mailto:", "tel:"];
 #[derive(Clone, Copy)]
 pub(super) struct Inlines<'a> {
     pub(super) page: &'a str,
-    pub(super) references: &'a [(Destination, String)],
+    pub(super) references: &'a [(LinkAddress, String)],
     /// How many more bytes of addresses may be written.
     pub(super) room: &'a Cell<usize>,
 }
@@ -110,24 +110,24 @@ impl Inlines<'_> {
     }
 
     fn is_to_own_page(self, number: u32) -> bool {
-        let destination = self.references.get(number as usize).map(|(destination, _)| destination);
-        matches!(destination, Some(Destination::Address(address, _)) if **address == *self.page)
+        let address = self.references.get(number as usize).map(|(address, _)| address);
+        matches!(address, Some(LinkAddress::Crawled(address, _)) if **address == *self.page)
     }
 
     /// What a link or an image has between its round brackets.
     fn address(self, number: u32) -> Option<String> {
         let room = Some(self.room.get()).filter(|&room| room > 0)?;
         let address = match &self.references.get(number as usize)?.0 {
-            Destination::Address(url, fragment) if Address::of(url).is_web() => {
+            LinkAddress::Crawled(url, fragment) if Address::of(url).is_web() => {
                 [url, fragment.as_str()].concat()
             }
-            Destination::Address(file, fragment) => {
+            LinkAddress::Crawled(file, fragment) => {
                 paths::encode(file).replace(':', "%3A") + fragment
             }
-            Destination::Other(href) if SAFE_SCHEMES.iter().any(|it| href.starts_with(it)) => {
+            LinkAddress::Other(href) if SAFE_SCHEMES.iter().any(|it| href.starts_with(it)) => {
                 href.clone()
             }
-            Destination::Other(_) | Destination::Unparsable => return None,
+            LinkAddress::Other(_) | LinkAddress::Unparsable => return None,
         };
         self.room.set(room.saturating_sub(address.len()));
         let mut escaped = String::new();

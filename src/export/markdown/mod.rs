@@ -9,14 +9,13 @@ use rusqlite::{Connection, OptionalExtension};
 
 use self::inline::Inlines;
 use crate::page::content::{Block, CodeBlock, Container};
+use crate::resource::MAX_REDIRECTS;
 use crate::store::content::Content;
 use crate::{Database, Error};
 
 /// A short link can stand for a long address, and is written again for each line that it spans. Once
 /// a page's addresses add up to this, its further links are only text.
 const MAX_ADDRESS_BYTES: usize = 16_000_000;
-/// Pages may forward in a circle.
-const MAX_FORWARDS: usize = 10;
 
 /// A page, ready to be read.
 pub(crate) struct PageMarkdown {
@@ -43,7 +42,8 @@ impl Database {
     fn after_forwards(&self, mut url: String) -> Result<String, Error> {
         let query = "SELECT Target FROM _Forwards
                      WHERE Url = ? AND EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = Target)";
-        for _ in 0..MAX_FORWARDS {
+        // Pages may forward in a circle.
+        for _ in 0..MAX_REDIRECTS {
             let next = |db: &Connection| db.query_row(query, [&url], |row| row.get(0)).optional();
             let Some(target) = self.read(next)? else { break };
             url = target;
