@@ -6,6 +6,8 @@ use crawlite::table::{Table, TableBuilder};
 use crawlite::{Database, Report, Spark};
 
 use crate::support::Scratch;
+#[cfg(unix)]
+use crate::support::port::ReservedPort;
 use crate::support::server::{Reply, Server, links};
 
 const CLUSTER: &str = "local-cluster[2,1,1024]";
@@ -225,8 +227,8 @@ fn what_cannot_run_is_told_in_one_line_and_if_possible_before_spark_starts() {
     scratch.write("two.sql", "SELECT 1; SELECT 2");
     scratch.write("numbered.sql", "SELECT ?1 + ?1");
     scratch.write("pair.sql", "SELECT ? + ?");
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let dead = format!("--spark=spark://{closed}");
+    let closed = ReservedPort::new();
+    let dead = format!("--spark=spark://{}", closed.address);
     for (args, said) in [
         (["pagerank", "--spark=local"], "pagerank does not run on Spark: PageRank is per crawl"),
         (["words", "--spark=local"], "words takes one PAGE"),

@@ -5,6 +5,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::{broken, crawl, gzip, skipped};
+use crate::support::port::ReservedPort;
 use crate::support::server::{Reply, Server, links};
 use crate::support::{SAMPLE_SITE, Scratch};
 
@@ -103,8 +104,8 @@ fn other_hosts_are_checked_on_request_once_each_and_never_indexed() {
 
 #[test]
 fn a_host_that_is_down_makes_its_links_broken() {
-    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let link = format!("http://{closed}/a");
+    let closed = ReservedPort::new();
+    let link = format!("http://{}/a", closed.address);
     let scratch = crawl(
         &Server::new(&[("/", &links([&link]))]),
         "/",

@@ -1,5 +1,6 @@
 //! A scratch folder to run the binary in.
 
+pub(crate) mod port;
 pub(crate) mod server;
 
 use std::fs;

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 use super::{Running, send};
+use crate::support::port::ReservedPort;
 
 pub(super) const ENTER: &str = "\u{e007}";
 pub(super) const TAB: &str = "\u{e004}";
@@ -28,12 +29,18 @@ pub(super) struct Browser {
 
 impl Browser {
     pub(super) fn new() -> Self {
-        let spawned = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+        // With `--port=0`, chromedriver picks a free IPv6 port and exits if IPv4 has it in use.
+        let reserved = ReservedPort::new();
+        let port = reserved.address.port();
+        let spawned = Command::new("chromedriver")
+            .arg(format!("--port={port}"))
+            .stdout(Stdio::piped())
+            .spawn();
         let mut driver = Running(spawned.expect("chromedriver should be on the PATH"));
         let mut lines =
             BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let started = lines.find(|line| line.contains("started successfully")).unwrap();
-        let port = started.trim_end_matches('.').rsplit(' ').next().unwrap();
+        let has_started = lines.any(|line| line.contains("started successfully"));
+        assert!(has_started, "chromedriver did not start on port {port}");
 
         // Chromium refuses to start its sandbox as root.
         let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
