@@ -1,5 +1,6 @@
 //! Finds the links that an author wrote in Markdown, MDX or reStructuredText.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -19,6 +20,12 @@ const RST_LINKS: [&str; 4] = [
     r"(?:image|figure)::[ \t]+(?<address>\S+)",
     r"(?<text>(?<address>\bhttps?://[^\s<>`]*[^\s<>`.,;:)]))",
 ];
+/// An HTML or MDX comment. Code is matched too, so that nothing inside it begins one.
+const MARKDOWN_COMMENT: &str =
+    r"(?s)```.*?(?:```|\z)|`[^`\n]*`|(?<comment><!--.*?(?:-->|\z)|\{/\*.*?(?:\*/\}|\z))";
+/// A `..` that is no directive, target, footnote or substitution, with the indented lines below it.
+const RST_COMMENT: &str =
+    r"(?m)^\.\. +\S+ ?::|(?<comment>^\.\.(?:\r?\n)? +[^_\[|\s].*(?:\n(?:[ \t].*|\r?$))*)";
 
 #[derive(Clone, Copy)]
 pub(super) enum Syntax {
@@ -50,7 +57,7 @@ struct Found {
     text: String,
 }
 
-/// The links of a document, in its order.
+/// The links of a document, in its order, without those that are commented out.
 pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     static RST: LazyLock<Vec<Regex>> =
         LazyLock::new(|| compile(RST_LINKS.into_iter().chain([ATTRIBUTE])));
@@ -59,6 +66,11 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
         Syntax::ReStructuredText => matches(&RST, document, 0).collect(),
     };
     found.sort_by_key(|link| link.offset);
+    let mut comments = comments(document, syntax).peekable();
+    found.retain(|link| {
+        while comments.next_if(|comment| comment.end <= link.offset).is_some() {}
+        !comments.peek().is_some_and(|comment| comment.contains(&link.offset))
+    });
     let (mut reached, mut line, mut col) = (0, 1, 1);
     let placed = |Found { offset, address, text }| {
         for character in document[reached..offset].chars() {
@@ -68,6 +80,16 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
         WrittenLink { address, text, position: Position { line, col: Some(col) } }
     };
     found.into_iter().map(placed).collect()
+}
+
+fn comments(document: &str, syntax: Syntax) -> impl Iterator<Item = Range<usize>> {
+    static PATTERNS: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| compile([MARKDOWN_COMMENT, RST_COMMENT]));
+    let pattern = match syntax {
+        Syntax::Markdown => &PATTERNS[0],
+        Syntax::ReStructuredText => &PATTERNS[1],
+    };
+    pattern.captures_iter(document).filter_map(|found| Some(found.name("comment")?.range()))
 }
 
 fn in_markdown(document: &str) -> Vec<Found> {

@@ -39,6 +39,21 @@ fn restructured_text_and_copied_files_are_traced_too() {
 }
 
 #[test]
+fn a_link_that_is_commented_out_is_not_the_line_to_edit() {
+    let built = [("index.html", "<nav><a href=a.html>Menu</a></nav><p><a href=a.html>A</a>")];
+    for (name, source, place) in [
+        ("index.md", "<!-- [A](a.md) -->\n\n[A](a.md)", "3:1"),
+        ("index.md", "Open with `<!--`: [A](a.md) <!-- <a href='a.html'> -->", "1:19"),
+        ("index.md", "```\n<!--\n```\n[A](a.md)\n<!--\n\n[A](a.md)\n-->", "4:1"),
+        ("index.mdx", "{/* [A](a.md) */}\n\n[A](a.md)", "3:1"),
+        ("index.rst", ".. Was:\r\n\r\n   `A <a.html>`_\r\n\r\n.. note:: `A <a.html>`_", "5:11"),
+        ("index.rst", "..\n   `A <a.html>`_\n\n..\n\n   `A <a.html>`_", "6:4"),
+    ] {
+        assert_eq!(edits(&built, &[(name, source)]), [format!("{name}:{place}")], "{source}");
+    }
+}
+
+#[test]
 fn a_link_of_the_theme_or_of_two_files_gets_no_line() {
     let footer = "<a href=/legal/terms.html>Terms</a>";
     let built =
