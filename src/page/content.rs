@@ -24,9 +24,13 @@ pub(crate) enum Mark {
     Style(Style),
     /// With the number of the page's reference that has its address.
     Link(u32),
+    /// A `q`, round which a browser draws quotation marks.
+    Quotation,
     CodeBlock(Box<CodeBlock>),
     /// With the number of the page's reference that has its address and its `alt`.
     Image(u32),
+    /// The box of a task list's item, with whether it is checked.
+    TaskBox(bool),
     Rule,
     /// What the space or line end that follows in the text really is.
     Joint(Joint),
@@ -37,9 +41,9 @@ pub(crate) enum Mark {
 pub(crate) enum Container {
     Heading(u8),
     Quote,
-    /// With the number of its first item, if it is numbered.
-    List(Option<u32>),
-    Item,
+    List(Option<Numbering>),
+    /// With its number, if the page gives it one.
+    Item(Option<u16>),
     Table,
     Row {
         /// It is the first of a `thead`, `tbody` or `tfoot`, which no cell above reaches into.
@@ -50,6 +54,13 @@ pub(crate) enum Container {
         columns: u16,
         rows: u16,
     },
+}
+
+/// How an `ol` counts its items.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Numbering {
+    pub(crate) start: Option<u16>,
+    pub(crate) is_reversed: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -162,6 +173,7 @@ enum Outer<'a> {
     /// The mark's container, and the blocks before it.
     Blocks(Container, Vec<Block<'a>>),
     Look(Look),
+    Quotation,
     /// The page's text counts again, after a code block has stood in for it.
     Text,
 }
@@ -190,11 +202,18 @@ impl<'a> Builder<'a> {
             Mark::Block(_) => self.begin_look(self.look),
             Mark::Style(style) => self.begin_look(self.look.with(style)),
             Mark::Link(number) => self.begin_look(Look { link: Some(number), ..self.look }),
+            Mark::Quotation => {
+                self.add_run(Inline::Text("“"));
+                self.open.push(Outer::Quotation);
+            }
             Mark::CodeBlock(ref code) => {
                 self.add_block(Block::Code(code));
                 self.open.push(Outer::Text);
             }
             Mark::Image(number) => self.add_run(Inline::Image(number)),
+            Mark::TaskBox(checked) => {
+                self.add_run(Inline::Text(if checked { "☑" } else { "☐" }))
+            }
             Mark::Rule => self.add_block(Block::Rule),
             Mark::Joint(joint) => {
                 self.joint = self.joint.max(joint);
@@ -215,6 +234,7 @@ impl<'a> Builder<'a> {
                 self.blocks.push(Block::Container(container, inner));
             }
             Some(Outer::Look(look)) => self.look = look,
+            Some(Outer::Quotation) => self.add_run(Inline::Text("”")),
             Some(Outer::Text) | None => {}
         }
     }

@@ -223,7 +223,9 @@ fn flatten<'a>(blocks: &[Block<'a>]) -> Vec<Run<'a>> {
                 [Run { inline: Inline::Text(line), look }, plain(Inline::LineBreak)]
             })),
             Block::Container(container, inner) => {
-                runs.extend((*container == Container::Item).then(|| plain(Inline::Text("• "))));
+                runs.extend(
+                    matches!(container, Container::Item(_)).then(|| plain(Inline::Text("• "))),
+                );
                 runs.extend(flatten(inner));
             }
             Block::Rule => {}
@@ -239,6 +241,7 @@ fn can_delimit(outside: Option<char>, inside: Option<char>) -> bool {
     match outside {
         None => true,
         Some('*' | '~') => false,
+        Some('“' | '”' | '‘' | '’') => true,
         Some(c) if c.is_whitespace() => true,
         Some(c) => {
             c.is_ascii_punctuation() && (c != '\\' || inside.is_some_and(char::is_alphanumeric))

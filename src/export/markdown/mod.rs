@@ -1,6 +1,7 @@
 //! A page's main text as GitHub's Markdown.
 
 mod inline;
+mod list;
 mod table;
 
 use std::cell::Cell;
@@ -90,10 +91,10 @@ fn add_block(
         Block::Container(Container::Quote, inner) => {
             indent(&blocks(inner, inlines).join("\n\n"), "> ", "> ")
         }
-        Block::Container(Container::List(start), inner) => {
-            let is_alternative =
+        Block::Container(Container::List(numbering), inner) => {
+            let mut is_alternative =
                 markers.list_end == Some(written.len()) && !markers.are_alternative;
-            let text = list(*start, inner, is_alternative, inlines);
+            let text = list::write(*numbering, inner, &mut is_alternative, inlines);
             if !text.is_empty() {
                 *markers =
                     Markers { list_end: Some(written.len() + 1), are_alternative: is_alternative };
@@ -127,44 +128,6 @@ fn fenced(CodeBlock { language, text }: &CodeBlock) -> String {
     let text = inline::without_controls(text);
     let fence = "`".repeat(inline::longest_backticks(&text).max(2) + 1);
     format!("{fence}{language}\n{text}\n{fence}")
-}
-
-fn list(
-    start: Option<u32>,
-    inner: &[Block<'_>],
-    is_alternative: bool,
-    inlines: Inlines<'_>,
-) -> String {
-    // What stands in a list but in no item, as a nested list often does, joins the item before it.
-    let is_item = |block: &Block<'_>| matches!(block, Block::Container(Container::Item, _));
-    let items = inner.chunk_by(|_, next| !is_item(next)).map(|item| blocks(item, inlines));
-    // An empty item still takes its number.
-    let items: Vec<Vec<String>> =
-        items.filter(|item| start.is_some() || !item.is_empty()).collect();
-    if items.iter().all(Vec::is_empty) {
-        return String::new();
-    }
-    let is_tight = items.iter().all(|item| match item.as_slice() {
-        // Only such a list may begin right below a line of text.
-        [first, second] => {
-            !first.contains('\n') && (second.starts_with("- ") || second.starts_with("1. "))
-        }
-        others => others.len() <= 1,
-    });
-    let between = if is_tight { "\n" } else { "\n\n" };
-    let item = |(position, item): (u32, &Vec<String>)| {
-        let marker = match (start, is_alternative) {
-            (None, false) => "- ".to_owned(),
-            (None, true) => "+ ".to_owned(),
-            (Some(start), false) => format!("{}. ", start.saturating_add(position)),
-            (Some(start), true) => format!("{}) ", start.saturating_add(position)),
-        };
-        match item.is_empty() {
-            true => marker.trim_end().to_owned(),
-            false => indent(&item.join(between), &marker, &" ".repeat(marker.len())),
-        }
-    };
-    (0..).zip(&items).map(item).collect::<Vec<_>>().join(between)
 }
 
 /// Puts `first` before the first line, and `rest` before the others.

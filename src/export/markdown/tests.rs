@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use pulldown_cmark::{Event, Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::store::content::Content;
 use crate::{CrawlOptions, Database};
@@ -50,6 +50,41 @@ fn blocks_keep_their_kind_and_nesting() {
         ("<blockquote><p>a<blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
         ("<dl><dt>f(<em>x</em>)<dd>Does it.</dl>", "**f(*x*)**\n\nDoes it."),
         ("<p>a <x-time>today</x-time> b<p><ruby>漢<rt>kan</rt></ruby>字", "a today b\n\n漢字"),
+    ]);
+}
+
+#[test]
+fn a_viewer_shows_the_numbers_that_the_page_gave_its_items() {
+    let pages = [
+        "<ol reversed><li>a<li>b<li>c</ol><ol><li>d</ol>",
+        "<ol><li>a<li value=5>b<li>c</ol><ol start=7><li>d</ol>",
+        "<ol reversed start=10><li>a<li value=4>b<li>c</ol><ul><li value=8>d</ul>",
+    ];
+    let (_folder, database) = crawl(&pages);
+    let starts = |number| -> Vec<_> {
+        let start = |event| match event {
+            Event::Start(Tag::List(start)) => Some(start.unwrap_or(0)),
+            _ => None,
+        };
+        Parser::new(&markdown(&database, number)).filter_map(start).collect()
+    };
+    assert_eq!([0, 1, 2].map(starts), [vec![3, 2, 1, 1], vec![1, 5, 7], vec![10, 4, 3, 0]]);
+    assert_eq!(markdown(&database, 1), "1. a\n5) b\n6) c\n\n7. d\n");
+}
+
+#[test]
+fn quotation_marks_and_task_boxes_are_written_where_a_browser_draws_them() {
+    assert_written(&[
+        (
+            "<p>Say <q>go <b>on</b></q>, or <q>stop</q> it<p><q>a</q>b",
+            "Say “go **on**”, or “stop” it\n\n“a”b",
+        ),
+        ("<p>a</p><q><p>b</p></q><p>c", "a\n\n“\n\nb”\n\nc"),
+        (
+            "<ul><li><input type=checkbox checked disabled> done<li><input type=checkbox disabled> open</ul>",
+            "- ☑ done\n- ☐ open",
+        ),
+        ("<p><input type=checkbox id=drawer>text", "text"),
     ]);
 }
 
@@ -143,8 +178,8 @@ fn a_long_address_round_many_lines_is_not_written_without_end() {
 }
 
 const PIECES: &str = "<b>,</b>,<i>,</i>,<s>,</s>,<code>,</code>,<sup>,</sup>,<a href=x>,<a href='y&amp;lt;`|'>,</a>,<p>,<br>,\
-    <h2>,</h2>,<ul><li>,<ol><li>,<li>,</ul>,<blockquote>,</blockquote>,<table><tr><th>,<td>,<tr><td>,</table>,<pre>,</pre>,<hr>,\
-    a,a,é,語, , ,\n,*,**,_,`,```,~,[,](x),!,\\,|,&lt;,&lt;b&gt;,&gt;,&amp;,amp;,#,-,---,=,+,1.,1),:,$,.,(,\",[^1],&lt;!--";
+    <h2>,</h2>,<ul><li>,<ol><li>,<ol reversed><li>,<li>,<li value=5>,<q>,</q>,</ul>,<blockquote>,</blockquote>,<table><tr><th>,<td>,<tr><td>,</table>,<pre>,</pre>,<hr>,\
+    a,a,é,’,語, , ,\n,*,**,_,`,```,~,[,](x),!,\\,|,&lt;,&lt;b&gt;,&gt;,&amp;,amp;,#,-,---,=,+,1.,1),:,$,.,(,\",[^1],&lt;!--";
 
 #[test]
 fn any_text_stays_text() {
@@ -154,7 +189,7 @@ fn any_text_stays_text() {
 #[test]
 fn no_delimiter_of_a_style_is_left_over() {
     assert_text_stays_text(
-        "<b>,</b>,<i>,</i>,<b><i>,</i></b>,<s>,</s>,<code>a</code>,a,a, ,(,),*,…",
+        "<b>,</b>,<i>,</i>,<b><i>,</i></b>,<s>,</s>,<code>a</code>,a,a, ,(,),*,…,’,<q>",
     );
 }
 
@@ -165,7 +200,8 @@ fn assert_text_stays_text(pieces: &'static str) {
     let pages =
         Vec::from_iter((0..2500).map(|_| soup.new_tree(&mut runner).unwrap().current().concat()));
     let (_folder, database) = crawl(&pages);
-    let visible = |text: &str| text.replace(|c: char| c.is_whitespace() || c == '•', "");
+    // Bullets and quotation marks are drawn for an element, and are not in the page's text.
+    let visible = |text: &str| text.replace(|c: char| c.is_whitespace() || "•“”".contains(c), "");
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_FOOTNOTES

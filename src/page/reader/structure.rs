@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Context;
-use crate::page::content::{CodeBlock, Container, Joint, MAX_DEPTH, Mark, Marks, Style};
+use crate::page::content::{CodeBlock, Container, Joint, MAX_DEPTH, Mark, Marks, Numbering, Style};
 use crate::page::element::{Element, elements};
 use crate::page::text::{Gap, Text};
 
@@ -31,8 +31,8 @@ pub(super) struct Structure {
     open: Vec<usize>,
     /// What stands between the last text or image and the next.
     joint: Joint,
-    /// Whether an image has come since the last text.
-    follows_image: bool,
+    /// Whether a mark that is drawn, such as an image, has come since the last text.
+    follows_drawn: bool,
     /// Whether the next row is the first of its group.
     begins_row_group: bool,
     /// The position in `marks` of the code block that is being read.
@@ -73,10 +73,19 @@ impl Structure {
                 None
             }
             elements!("tbody" "tfoot" "thead") => return self.begins_row_group = true,
-            elements!("img") => return number.into_iter().for_each(|it| self.image(it, offset)),
+            elements!("img") => {
+                return number.into_iter().for_each(|it| self.add_drawn(offset, Mark::Image(it)));
+            }
+            elements!("input") if is_task_box(element) => {
+                return self.add_drawn(offset, Mark::TaskBox(element.get("checked").is_some()));
+            }
             elements!("hr") => return self.add(offset, Mark::Rule),
             _ if self.open.len() >= MAX_DEPTH => None,
             elements!("a") => number.map(Mark::Link),
+            elements!("q") => {
+                self.add_drawn(offset, Mark::Quotation);
+                return self.open.push(depth);
+            }
             elements!("tr") => {
                 let begins_group = std::mem::take(&mut self.begins_row_group);
                 Some(Mark::Block(Container::Row { begins_group }))
@@ -130,19 +139,20 @@ impl Structure {
             b' ' => Joint::Space,
             _ => Joint::Nothing,
         };
-        // Where the text has nothing between two pieces, only an image can have parted them.
-        if std::mem::take(&mut self.follows_image) || self.joint < written {
+        // Where the text has nothing between two pieces, only a drawn mark can have parted them.
+        if std::mem::take(&mut self.follows_drawn) || self.joint < written {
             self.add(before, Mark::Joint(self.joint));
         }
         self.joint =
             if piece.ends_with(char::is_whitespace) { Joint::Space } else { Joint::Nothing };
     }
 
-    fn image(&mut self, reference: u32, offset: usize) {
+    /// Adds a mark that takes room in the line, and so has a joint on either side.
+    fn add_drawn(&mut self, offset: usize, mark: Mark) {
         let joint = std::mem::take(&mut self.joint);
         self.add(offset, Mark::Joint(joint));
-        self.add(offset, Mark::Image(reference));
-        self.follows_image = true;
+        self.add(offset, mark);
+        self.follows_drawn = true;
     }
 
     fn add(&mut self, offset: usize, mark: Mark) {
@@ -156,6 +166,12 @@ impl Structure {
             _ => None,
         }
     }
+}
+
+/// Themes also use checkboxes as hidden switches, and those are not `disabled`.
+fn is_task_box(input: &Element<'_>) -> bool {
+    input.get("disabled").is_some()
+        && input.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("checkbox"))
 }
 
 fn style_of(element: &Element<'_>) -> Option<Style> {
@@ -178,8 +194,11 @@ fn container_of(element: &Element<'_>) -> Option<Container> {
         }
         elements!("blockquote") => Container::Quote,
         elements!("ul" "menu") => Container::List(None),
-        elements!("ol") => Container::List(Some(number("start").unwrap_or(1).into())),
-        elements!("li") => Container::Item,
+        elements!("ol") => Container::List(Some(Numbering {
+            start: number("start"),
+            is_reversed: element.get("reversed").is_some(),
+        })),
+        elements!("li") => Container::Item(number("value")),
         elements!("table") => Container::Table,
         elements!("td" "th") => Container::Cell {
             is_header: matches!(*element.name, elements!("th")),
