@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+use super::comments;
 use crate::audit::Position;
 
 /// An `href` or a `src` in HTML or JSX.
@@ -20,12 +21,6 @@ const RST_LINKS: [&str; 4] = [
     r"(?:image|figure)::[ \t]+(?<address>\S+)",
     r"(?<text>(?<address>\bhttps?://[^\s<>`]*[^\s<>`.,;:)]))",
 ];
-/// An HTML or MDX comment. Code is matched too, so that nothing inside it begins one.
-const MARKDOWN_COMMENT: &str =
-    r"(?s)```.*?(?:```|\z)|`[^`\n]*`|(?<comment><!--.*?(?:-->|\z)|\{/\*.*?(?:\*/\}|\z))";
-/// A `..` that is no directive, target, footnote or substitution, with the indented lines below it.
-const RST_COMMENT: &str =
-    r"(?m)^\.\. +\S+ ?::|(?<comment>^\.\.(?:\r?\n)? +[^_\[|\s].*(?:\n(?:[ \t].*|\r?$))*)";
 
 #[derive(Clone, Copy)]
 pub(super) enum Syntax {
@@ -62,15 +57,10 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     static RST: LazyLock<Vec<Regex>> =
         LazyLock::new(|| compile(RST_LINKS.into_iter().chain([ATTRIBUTE])));
     let mut found = match syntax {
-        Syntax::Markdown => in_markdown(document),
-        Syntax::ReStructuredText => matches(&RST, document, 0).collect(),
+        Syntax::Markdown => in_markdown(&comments::without_mdx(document)),
+        Syntax::ReStructuredText => matches(&RST, &comments::without_rst(document), 0).collect(),
     };
     found.sort_by_key(|link| link.offset);
-    let mut comments = comments(document, syntax).peekable();
-    found.retain(|link| {
-        while comments.next_if(|comment| comment.end <= link.offset).is_some() {}
-        !comments.peek().is_some_and(|comment| comment.contains(&link.offset))
-    });
     let (mut reached, mut line, mut col) = (0, 1, 1);
     let placed = |Found { offset, address, text }| {
         for character in document[reached..offset].chars() {
@@ -82,22 +72,13 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     found.into_iter().map(placed).collect()
 }
 
-fn comments(document: &str, syntax: Syntax) -> impl Iterator<Item = Range<usize>> {
-    static PATTERNS: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| compile([MARKDOWN_COMMENT, RST_COMMENT]));
-    let pattern = match syntax {
-        Syntax::Markdown => &PATTERNS[0],
-        Syntax::ReStructuredText => &PATTERNS[1],
-    };
-    pattern.captures_iter(document).filter_map(|found| Some(found.name("comment")?.range()))
-}
-
 fn in_markdown(document: &str) -> Vec<Found> {
     static HTML: LazyLock<Vec<Regex>> = LazyLock::new(|| compile([ATTRIBUTE]));
     static INDENTED: LazyLock<Vec<Regex>> = LazyLock::new(|| compile([INDENTED_LINK, ATTRIBUTE]));
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     let mut events = Parser::new_ext(document, options).into_offset_iter();
     let (mut found, mut open) = (Vec::new(), Vec::<Found>::new());
+    let raw = |range: &Range<usize>| comments::without_html(&document[range.clone()]);
     while let Some((event, range)) = events.next() {
         match event {
             Event::Start(Tag::Link { dest_url, id, .. } | Tag::Image { dest_url, id, .. }) => {
@@ -109,14 +90,12 @@ fn in_markdown(document: &str) -> Vec<Found> {
             Event::Text(text) | Event::Code(text) => {
                 open.iter_mut().take(2).for_each(|link| link.text.push_str(&text));
             }
-            Event::InlineHtml(_) => {
-                found.extend(matches(&HTML, &document[range.clone()], range.start))
-            }
+            Event::InlineHtml(_) => found.extend(matches(&HTML, &raw(&range), range.start)),
             // Generators read Markdown inside these, though CommonMark does not.
             Event::Start(
                 Tag::HtmlBlock | Tag::CodeBlock(pulldown_cmark::CodeBlockKind::Indented),
             ) => {
-                found.extend(matches(&INDENTED, &document[range.clone()], range.start));
+                found.extend(matches(&INDENTED, &raw(&range), range.start));
             }
             _ => {}
         }

@@ -3,6 +3,7 @@
 //! Generators rewrite both paths and links, each in its own way. So a line is named only if its file
 //! is the page's source and it holds a link that says the same; what a theme adds gets no line.
 
+mod comments;
 mod links;
 mod route;
 

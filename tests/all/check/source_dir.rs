@@ -46,6 +46,10 @@ fn a_link_that_is_commented_out_is_not_the_line_to_edit() {
         ("index.md", "Open with `<!--`: [A](a.md) <!-- <a href='a.html'> -->", "1:19"),
         ("index.md", "```\n<!--\n```\n[A](a.md)\n<!--\n\n[A](a.md)\n-->", "4:1"),
         ("index.mdx", "{/* [A](a.md) */}\n\n[A](a.md)", "3:1"),
+        ("index.mdx", "{ /* é [A][r] */ }\n\n[A](a.md)\n\n[r]: a.md", "3:1"),
+        ("index.md", "~~~\nls {/*,/.*} <!--\n~~~\n\\<!-- [A](a.md) {/* x */}", "4:7"),
+        ("index.md", "Use ``` to fence.\n\n<!-- [A](a.md) -->\n\n[A](a.md)", "5:1"),
+        ("index.rst", ".. note::\n\n   .. é `A <a.html>`_\n\n   `A <a.html>`_", "5:4"),
         ("index.rst", ".. Was:\r\n\r\n   `A <a.html>`_\r\n\r\n.. note:: `A <a.html>`_", "5:11"),
         ("index.rst", "..\n   `A <a.html>`_\n\n..\n\n   `A <a.html>`_", "6:4"),
     ] {

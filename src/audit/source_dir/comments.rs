@@ -1,0 +1,47 @@
+//! Blanks a source's comments, whose links reach no page. Each byte becomes a space, so that
+//! offsets stay as they are.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// For a piece of raw HTML. In a whole document, `<!--` may be text or code.
+pub(super) fn without_html(html: &str) -> Cow<'_, str> {
+    static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)"));
+    COMMENT.replace_all(html, |comment: &Captures<'_>| " ".repeat(comment[0].len()))
+}
+
+/// A `{/*` that is not closed before the next `{/` is no comment. Shell patterns begin like that.
+pub(super) fn without_mdx(document: &str) -> Cow<'_, str> {
+    static COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\{ */\*(?:[^{]|\{[^/])*?\*/\s*\}"));
+    COMMENT.replace_all(document, |comment: &Captures<'_>| " ".repeat(comment[0].len()))
+}
+
+/// A comment is a `..` that begins nothing else, with the lines below it that are indented further.
+pub(super) fn without_rst(document: &str) -> String {
+    // A target, a footnote, a substitution or a directive.
+    static NO_COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\.\.\s+(?:[_\[|]|\S+ ?::)"));
+    let mut kept = String::with_capacity(document.len());
+    let (mut comment_indent, mut previous) = (None, "");
+    for line in document.split_inclusive('\n') {
+        let (text, indent) = (line.trim(), line.len() - line.trim_start().len());
+        // A blank line ends only an empty comment.
+        comment_indent
+            .take_if(|outer| if text.is_empty() { previous == ".." } else { indent <= *outer });
+        if text.split_whitespace().next() == Some("..") && !NO_COMMENT.is_match(text) {
+            comment_indent.get_or_insert(indent);
+        }
+        match comment_indent {
+            Some(_) => kept.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
+            None => kept.push_str(line),
+        }
+        previous = text;
+    }
+    kept
+}
+
+fn pattern(constant: &str) -> Regex {
+    Regex::new(constant).expect("a constant pattern")
+}
