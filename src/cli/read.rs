@@ -19,6 +19,9 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { address }: Args, global: &Global) -> Result<Exit> {
     let page = global.open()?.markdown(&address)?;
+    if let Some(target) = &page.forwarded_to {
+        global.note(format_args!("{address} forwards to {target}, which is shown."));
+    }
     if !page.has_structure {
         global.note(format_args!(
             "warning: an earlier release stored this page, so it is plain text; `{} crawl` reads it again",

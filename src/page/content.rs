@@ -36,6 +36,13 @@ pub(crate) enum Mark {
     Joint(Joint),
 }
 
+impl Mark {
+    /// Whether it takes room in a line, though the page's text has nothing for it.
+    fn is_drawn(&self) -> bool {
+        matches!(self, Self::Quotation | Self::Image(_) | Self::TaskBox(_))
+    }
+}
+
 /// An element that holds blocks.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Container {
@@ -111,6 +118,8 @@ pub(crate) enum Inline<'a> {
     Text(&'a str),
     Image(u32),
     LineBreak,
+    /// An item's number, or else a bullet, where a list has to fit into one line.
+    ListMarker(Option<usize>),
 }
 
 /// The styles and the link that a run lies in.
@@ -163,6 +172,12 @@ pub(crate) fn blocks<'a>(
             (last_end, main_text) = (range.end, &main_text[1..]);
         }
         reached = reached.max(offset);
+        // What was left out lies before a drawn mark, not between that and the text after it.
+        let is_between_ranges = main_text.first().is_none_or(|range| range.start >= offset);
+        if is_between_ranges && offset > last_end && mark.is_some_and(Mark::is_drawn) {
+            builder.pass_over(text.get(last_end..offset).unwrap_or_default(), "");
+            last_end = offset;
+        }
         mark.into_iter().for_each(|mark| builder.mark(mark));
     }
     builder.finish()
@@ -173,7 +188,8 @@ enum Outer<'a> {
     /// The mark's container, and the blocks before it.
     Blocks(Container, Vec<Block<'a>>),
     Look(Look),
-    Quotation,
+    /// With the closing quotation mark.
+    Quotation(&'static str),
     /// The page's text counts again, after a code block has stood in for it.
     Text,
 }
@@ -202,9 +218,12 @@ impl<'a> Builder<'a> {
             Mark::Block(_) => self.begin_look(self.look),
             Mark::Style(style) => self.begin_look(self.look.with(style)),
             Mark::Link(number) => self.begin_look(Look { link: Some(number), ..self.look }),
+            Mark::Quotation if self.open.len() > MAX_DEPTH => self.begin_look(self.look),
             Mark::Quotation => {
-                self.add_run(Inline::Text("“"));
-                self.open.push(Outer::Quotation);
+                let outer = self.open.iter().filter(|open| matches!(open, Outer::Quotation(_)));
+                let (opening, closing) = [("“", "”"), ("‘", "’")][outer.count() % 2];
+                self.add_run(Inline::Text(opening));
+                self.open.push(Outer::Quotation(closing));
             }
             Mark::CodeBlock(ref code) => {
                 self.add_block(Block::Code(code));
@@ -234,7 +253,7 @@ impl<'a> Builder<'a> {
                 self.blocks.push(Block::Container(container, inner));
             }
             Some(Outer::Look(look)) => self.look = look,
-            Some(Outer::Quotation) => self.add_run(Inline::Text("”")),
+            Some(Outer::Quotation(closing)) => self.add_run(Inline::Text(closing)),
             Some(Outer::Text) | None => {}
         }
     }
@@ -242,6 +261,8 @@ impl<'a> Builder<'a> {
     /// Notes that `left_out` is no main text, and that the main text goes on with `next`.
     fn pass_over(&mut self, left_out: &str, next: &str) {
         self.joint = self.joint.max(match () {
+            // Only a space or a line end was left out, and a mark has said what that is.
+            () if left_out.len() <= 1 && self.marked_joint.is_some() => Joint::Nothing,
             () if left_out.contains('\n') => Joint::NewParagraph,
             // It was a ruby reading, in the middle of a word.
             () if next.starts_with(is_unspaced) => Joint::Nothing,
@@ -297,5 +318,39 @@ impl<'a> Builder<'a> {
         (0..self.open.len()).for_each(|_| self.end());
         self.end_paragraph();
         self.blocks
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stored crawls hold these bytes, so a change to them needs a migration.
+    #[test]
+    fn marks_are_stored_as_they_always_were() {
+        let numbering = Numbering { start: Some(7), is_reversed: true };
+        let code = CodeBlock { language: "c".into(), text: ";".into() };
+        let cell = Container::Cell { is_header: true, columns: 2, rows: 3 };
+        let stored: [(Mark, &[u8]); 16] = [
+            (Mark::End, &[0]),
+            (Mark::Block(Container::Heading(2)), &[1, 0, 2]),
+            (Mark::Block(Container::Quote), &[1, 1]),
+            (Mark::Block(Container::List(Some(numbering))), &[1, 2, 1, 1, 7, 1]),
+            (Mark::Block(Container::Item(Some(7))), &[1, 3, 1, 7]),
+            (Mark::Block(Container::Table), &[1, 4]),
+            (Mark::Block(Container::Row { begins_group: true }), &[1, 5, 1]),
+            (Mark::Block(cell), &[1, 6, 1, 2, 3]),
+            (Mark::Style(Style::Code), &[2, 5]),
+            (Mark::Link(7), &[3, 7]),
+            (Mark::Quotation, &[4]),
+            (Mark::CodeBlock(Box::new(code)), &[5, 1, b'c', 1, b';']),
+            (Mark::Image(7), &[6, 7]),
+            (Mark::TaskBox(true), &[7, 1]),
+            (Mark::Rule, &[8]),
+            (Mark::Joint(Joint::NewParagraph), &[9, 3]),
+        ];
+        for (mark, bytes) in stored {
+            assert_eq!(postcard::from_bytes(bytes), Ok(mark));
+        }
     }
 }

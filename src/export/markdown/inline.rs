@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt::Write;
 
+use super::list;
 use crate::page::content::{Block, Container, Inline, Look, Run, Style};
 use crate::page::is_permalink_mark;
 use crate::site::{Address, paths};
@@ -41,7 +42,11 @@ impl Inlines<'_> {
     /// A heading is bold as it is, and its link to itself leads nowhere new.
     pub(super) fn heading(self, blocks: &[Block<'_>]) -> String {
         let all = flatten(blocks);
-        let kept = by_link(&all).filter(|runs| !self.is_permalink(runs));
+        let end = all.iter().rposition(|run| run.inline != Inline::LineBreak);
+        let all = self.without_permalinks(&all[..end.map_or(0, |last| last + 1)]);
+        // A badge may follow the permalink. Between words, only these two signs can be text.
+        let may_be_text = |runs: &[Run<'_>]| matches!(runs[0].inline, Inline::Text("§" | "#"));
+        let kept = by_link(all).filter(|runs| !self.is_permalink(runs) || may_be_text(runs));
         let mut runs = Vec::from_iter(kept.flatten().copied());
         runs.dedup_by(|a, b| a.inline == Inline::Text(" ") && a.inline == b.inline);
         for Run { look, .. } in &mut runs {
@@ -191,6 +196,8 @@ impl Inlines<'_> {
             let text: String = pieces.map(strip_controls).collect();
             match runs[0].inline {
                 Inline::Image(number) => written.extend(self.image(number)),
+                Inline::ListMarker(None) => written.push_str("• "),
+                Inline::ListMarker(Some(number)) => written.push_str(&format!("{number}. ")),
                 _ if is_code(&runs[0]) => written.push_str(&code_span(&text)),
                 _ => written.push_str(&escape(&text)),
             }
@@ -222,12 +229,15 @@ fn flatten<'a>(blocks: &[Block<'a>]) -> Vec<Run<'a>> {
                 let look = Look::default().with(Style::Code);
                 [Run { inline: Inline::Text(line), look }, plain(Inline::LineBreak)]
             })),
-            Block::Container(container, inner) => {
-                runs.extend(
-                    matches!(container, Container::Item(_)).then(|| plain(Inline::Text("• "))),
-                );
-                runs.extend(flatten(inner));
+            Block::Container(Container::List(numbering), inner) => {
+                let (lead, items) = list::items(*numbering, inner);
+                runs.extend(flatten(lead));
+                for item in items {
+                    runs.push(plain(Inline::ListMarker(item.number)));
+                    runs.extend(flatten(item.blocks));
+                }
             }
+            Block::Container(_, inner) => runs.extend(flatten(inner)),
             Block::Rule => {}
         }
         runs.push(plain(Inline::LineBreak));

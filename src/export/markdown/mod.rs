@@ -18,8 +18,13 @@ use crate::{Database, Error};
 /// a page's addresses add up to this, its further links are only text.
 const MAX_ADDRESS_BYTES: usize = 16_000_000;
 
+/// A forwarding page with more main text than this is worth reading itself.
+const MAX_FORWARDING_WORDS: u32 = 50;
+
 /// A page, ready to be read.
 pub(crate) struct PageMarkdown {
+    /// The page that this is the text of, if the one that was asked for forwards to it.
+    pub(crate) forwarded_to: Option<String>,
     pub(crate) text: String,
     /// False if the page was stored in an older format, so that the text is only paragraphs.
     pub(crate) has_structure: bool,
@@ -28,24 +33,28 @@ pub(crate) struct PageMarkdown {
 impl Database {
     /// The page at an address as a user has typed it.
     pub(crate) fn markdown(&self, typed: &str) -> Result<PageMarkdown, Error> {
-        let url = self.find_page(typed)?.ok_or_else(|| Error::Query(self.unknown_page(typed)))?;
-        let url = self.after_forwards(url)?;
+        let asked = self.find_page(typed)?.ok_or_else(|| Error::Query(self.unknown_page(typed)))?;
+        let url = self.after_forwards(asked.clone())?;
         let content = self.read(|connection| Content::read(connection, &url))?;
         let content = content.ok_or_else(|| self.why_unreadable(&url))?;
         let room = &Cell::new(MAX_ADDRESS_BYTES);
         let inlines = Inlines { page: &url, references: &content.references, room };
         let mut text = blocks(&content.blocks(), inlines).join("\n\n");
         text.extend((!text.is_empty()).then_some('\n'));
-        Ok(PageMarkdown { text, has_structure: content.has_structure() })
+        let forwarded_to = (url != asked).then_some(url);
+        Ok(PageMarkdown { forwarded_to, text, has_structure: content.has_structure() })
     }
 
     /// Where a visitor ends up, if the page only forwards to another of the crawl.
     fn after_forwards(&self, mut url: String) -> Result<String, Error> {
         let query = "SELECT Target FROM _Forwards
-                     WHERE Url = ? AND EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = Target)";
+                     WHERE Url = ?1 AND EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = Target)
+                       AND NOT EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = ?1 AND MainWords > ?2)";
         // Pages may forward in a circle.
         for _ in 0..MAX_REDIRECTS {
-            let next = |db: &Connection| db.query_row(query, [&url], |row| row.get(0)).optional();
+            let next = |db: &Connection| {
+                db.query_row(query, (&url, MAX_FORWARDING_WORDS), |row| row.get(0)).optional()
+            };
             let Some(target) = self.read(next)? else { break };
             url = target;
         }
@@ -92,9 +101,11 @@ fn add_block(
             indent(&blocks(inner, inlines).join("\n\n"), "> ", "> ")
         }
         Block::Container(Container::List(numbering), inner) => {
+            let (lead, items) = list::items(*numbering, inner);
+            lead.iter().for_each(|block| add_block(block, inlines, markers, written));
             let mut is_alternative =
                 markers.list_end == Some(written.len()) && !markers.are_alternative;
-            let text = list::write(*numbering, inner, &mut is_alternative, inlines);
+            let text = list::write(&items, &mut is_alternative, inlines);
             if !text.is_empty() {
                 *markers =
                     Markers { list_end: Some(written.len() + 1), are_alternative: is_alternative };

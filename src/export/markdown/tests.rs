@@ -47,6 +47,9 @@ fn blocks_keep_their_kind_and_nesting() {
         ("<p><a href=#s>§</a> 3<p><a href=#f>§</a>f", "[§](6.html#s) 3\n\nf"),
         ("<h2>a <a href=#a>¶</a> <span>new</span></h2>", "## a new"),
         ("<table><tr><th><a href=#n>#</a></table>", "| [#](8.html#n) |\n| --- |"),
+        ("<h2>See <a href=#s>§</a> 3 and <a href=#o>#</a> too</h2>", "## See § 3 and # too"),
+        ("<ol><h3>Steps</h3><li>a<li value=\"7'\">b</ol>", "### Steps\n\n1. a\n7) b"),
+        ("<table><tr><th><ol start=4><li>a<li>b</ol></table>", "| 4. a<br>5. b |\n| --- |"),
         ("<blockquote><p>a<blockquote>b</blockquote></blockquote>", "> a\n>\n> > b"),
         ("<dl><dt>f(<em>x</em>)<dd>Does it.</dl>", "**f(*x*)**\n\nDoes it."),
         ("<p>a <x-time>today</x-time> b<p><ruby>漢<rt>kan</rt></ruby>字", "a today b\n\n漢字"),
@@ -85,6 +88,19 @@ fn quotation_marks_and_task_boxes_are_written_where_a_browser_draws_them() {
             "- ☑ done\n- ☐ open",
         ),
         ("<p><input type=checkbox id=drawer>text", "text"),
+        ("<q>a <q>b</q></q>", "“a ‘b’”"),
+    ]);
+}
+
+#[test]
+fn what_is_drawn_stays_with_its_text_after_a_block_that_is_left_out() {
+    assert_written(&[
+        ("<title>T</title><h1><q>Hamlet</q> review</h1>", "# “Hamlet” review"),
+        ("<h1>H</h1><nav>m</nav><p><q>a</q> b", "# H\n\n“a” b"),
+        ("a<nav>m</nav><ul><li><input type=checkbox disabled> b</ul>", "a\n\n- ☐ b"),
+        ("a<nav>m</nav><p><img src=i.png alt=i> b", "a\n\n![i](i.png) b"),
+        ("a <img src=i.png alt=i><nav>m</nav>b", "a ![i](i.png)\n\nb"),
+        ("a<nav>m</nav><img src=i.png alt=i><p>b", "a\n\n![i](i.png)\n\nb"),
     ]);
 }
 
@@ -200,14 +216,19 @@ fn assert_text_stays_text(pieces: &'static str) {
     let pages =
         Vec::from_iter((0..2500).map(|_| soup.new_tree(&mut runner).unwrap().current().concat()));
     let (_folder, database) = crawl(&pages);
-    // Bullets and quotation marks are drawn for an element, and are not in the page's text.
-    let visible = |text: &str| text.replace(|c: char| c.is_whitespace() || "•“”".contains(c), "");
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_MATH;
     for (number, html) in pages.iter().enumerate() {
         let (written, mut shown) = (markdown(&database, number), String::new());
+        // What is drawn for these elements is not in the page's text.
+        let has = |tag| html.contains(tag);
+        let has_numbers_in_line = has("<ol") && (has("<table>") || has("<h2>"));
+        let drawn = [(has("<li"), "•"), (has("<q>"), "“”‘’"), (has_numbers_in_line, "0123456789.")];
+        let drawn: String = drawn.iter().filter(|(is, _)| *is).map(|(_, signs)| *signs).collect();
+        let visible =
+            |text: &str| text.replace(|c: char| c.is_whitespace() || drawn.contains(c), "");
         for event in Parser::new_ext(&written, options) {
             match event {
                 Event::Text(text) | Event::Code(text) => shown.push_str(&text),

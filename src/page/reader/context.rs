@@ -29,7 +29,7 @@ pub(super) struct Context {
     pub(super) in_noscript: bool,
     pub(super) in_code: bool,
     in_pre: bool,
-    /// The nearest block round it is a list item, a cell or the like, which would be empty without it.
+    /// It is in a list item, a cell or the like, with no `div` or `form` in between.
     pub(super) in_entry: bool,
     pub(super) in_link: bool,
     /// It is inside a paragraph or a heading.

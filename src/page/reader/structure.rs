@@ -171,6 +171,7 @@ impl Structure {
 /// Themes also use checkboxes as hidden switches, and those are not `disabled`.
 fn is_task_box(input: &Element<'_>) -> bool {
     input.get("disabled").is_some()
+        && input.get("hidden").is_none()
         && input.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("checkbox"))
 }
 
@@ -187,7 +188,11 @@ fn style_of(element: &Element<'_>) -> Option<Style> {
 }
 
 fn container_of(element: &Element<'_>) -> Option<Container> {
-    let number = |name| element.get(name)?.trim().parse::<u16>().ok();
+    // A browser reads the digits that a value begins with.
+    let number = |name| {
+        let value = element.get(name)?.trim_start().trim_start_matches('+');
+        value.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u16>().ok()
+    };
     Some(match *element.name {
         elements!("h1" "h2" "h3" "h4" "h5" "h6") => {
             Container::Heading(element.name.as_bytes()[1] - b'0')

@@ -26,8 +26,19 @@ fn a_page_that_only_forwards_is_followed_but_not_round_a_circle() {
     let pages =
         [("index.html", "Tea"), ("a.html", &a), ("b.html", &b), ("c.html", &c), ("d.html", &d)];
     scratch.crawl_folder(&pages, &[]);
-    assert_eq!(scratch.ok(&["read", "a.html"]).stdout, "Tea\n");
+    let followed = scratch.ok(&["read", "a.html"]);
+    assert_eq!(followed.stdout, "Tea\n");
+    assert_eq!(followed.stderr, "a.html forwards to index.html, which is shown.\n");
     assert_eq!(scratch.ok(&["read", "c.html"]).stdout, "Moved\n");
+}
+
+#[test]
+fn a_page_that_forwards_is_shown_itself_if_it_has_something_to_read() {
+    let scratch = Scratch::new();
+    let text = ["word"; 51].join(" ");
+    let page = format!("<meta http-equiv=refresh content='0;url=index.html'>{text}");
+    scratch.crawl_folder(&[("index.html", "Tea"), ("a.html", &page)], &[]);
+    assert_eq!(scratch.ok(&["read", "a.html"]).stdout, text + "\n");
 }
 
 #[test]
