@@ -142,10 +142,12 @@ fn after_back_the_field_agrees_with_the_answer() {
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
 fn a_hit_opens_its_file_at_the_match_with_styles_and_without_scripts() {
+    // The height is in the page, since Chromium may scroll before a linked stylesheet has arrived.
     let page = "<link rel=stylesheet href=/site.css><script>window.ran = 1</script>\
+                <style>p { height: 5000px }</style>\
                 <p>Tea</p><p>Then add the oolong.</p><a href='../../sql?q=SELECT+6*7'>Out</a>";
     let scratch = Scratch::new();
-    scratch.crawl_folder(&[("index.html", page), ("site.css", "p { height: 5000px }")], &[]);
+    scratch.crawl_folder(&[("index.html", page), ("site.css", "p { color: red }")], &[]);
     let (served, browser) = (Served::new(&scratch), Browser::new());
     browser.open(&format!("{}/search?q=oolong", served.url));
     browser.click(".hits h2 a");
@@ -156,6 +158,8 @@ fn a_hit_opens_its_file_at_the_match_with_styles_and_without_scripts() {
         browser.evaluate("scrollY > 4000") == true
     });
     assert!(has_scrolled);
+    let colour = browser.evaluate("getComputedStyle(document.querySelector('p')).color");
+    assert_eq!(colour, "rgb(255, 0, 0)");
     assert_eq!(browser.evaluate("['ran' in window, origin]"), json!([false, "null"]));
     browser.click("a");
     assert!(browser.text(".notice").as_str().unwrap().contains("has not been run"));
