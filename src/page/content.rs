@@ -211,14 +211,15 @@ impl<'a> Builder<'a> {
         match *mark {
             Mark::End => self.end(),
             // Only a damaged file nests deeper.
-            Mark::Block(container) if self.open.len() <= MAX_DEPTH => {
+            Mark::Block(_) | Mark::Quotation if self.open.len() > MAX_DEPTH => {
+                self.begin_look(self.look);
+            }
+            Mark::Block(container) => {
                 self.end_paragraph();
                 self.open.push(Outer::Blocks(container, take(&mut self.blocks)));
             }
-            Mark::Block(_) => self.begin_look(self.look),
             Mark::Style(style) => self.begin_look(self.look.with(style)),
             Mark::Link(number) => self.begin_look(Look { link: Some(number), ..self.look }),
-            Mark::Quotation if self.open.len() > MAX_DEPTH => self.begin_look(self.look),
             Mark::Quotation => {
                 let outer = self.open.iter().filter(|open| matches!(open, Outer::Quotation(_)));
                 let (opening, closing) = [("“", "”"), ("‘", "’")][outer.count() % 2];

@@ -6,17 +6,19 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::pattern;
+
 /// For a piece of raw HTML. In a whole document, `<!--` may be text or code.
 pub(super) fn without_html(html: &str) -> Cow<'_, str> {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)"));
-    COMMENT.replace_all(html, |comment: &Captures<'_>| " ".repeat(comment[0].len()))
+    blank(&COMMENT, html)
 }
 
 /// A `{/*` that is not closed before the next `{/` is no comment. Shell patterns begin like that.
 pub(super) fn without_mdx(document: &str) -> Cow<'_, str> {
     static COMMENT: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"\{ */\*(?:[^{]|\{[^/])*?\*/\s*\}"));
-    COMMENT.replace_all(document, |comment: &Captures<'_>| " ".repeat(comment[0].len()))
+    blank(&COMMENT, document)
 }
 
 /// A comment is a `..` that begins nothing else, with the lines below it that are indented further.
@@ -42,6 +44,6 @@ pub(super) fn without_rst(document: &str) -> String {
     kept
 }
 
-fn pattern(constant: &str) -> Regex {
-    Regex::new(constant).expect("a constant pattern")
+fn blank<'a>(comment: &Regex, text: &'a str) -> Cow<'a, str> {
+    comment.replace_all(text, |found: &Captures<'_>| " ".repeat(found[0].len()))
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
-use super::comments;
+use super::{comments, pattern};
 use crate::audit::Position;
 
 /// An `href` or a `src` in HTML or JSX.
@@ -55,7 +55,7 @@ struct Found {
 /// The links of a document, in its order, without those that are commented out.
 pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     static RST: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| compile(RST_LINKS.into_iter().chain([ATTRIBUTE])));
+        LazyLock::new(|| RST_LINKS.into_iter().chain([ATTRIBUTE]).map(pattern).collect());
     let mut found = match syntax {
         Syntax::Markdown => in_markdown(&comments::without_mdx(document)),
         Syntax::ReStructuredText => matches(&RST, &comments::without_rst(document), 0).collect(),
@@ -73,8 +73,9 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
 }
 
 fn in_markdown(document: &str) -> Vec<Found> {
-    static HTML: LazyLock<Vec<Regex>> = LazyLock::new(|| compile([ATTRIBUTE]));
-    static INDENTED: LazyLock<Vec<Regex>> = LazyLock::new(|| compile([INDENTED_LINK, ATTRIBUTE]));
+    static HTML: LazyLock<Vec<Regex>> = LazyLock::new(|| vec![pattern(ATTRIBUTE)]);
+    static INDENTED: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| [INDENTED_LINK, ATTRIBUTE].map(pattern).into());
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
     let mut events = Parser::new_ext(document, options).into_offset_iter();
     let (mut found, mut open) = (Vec::new(), Vec::<Found>::new());
@@ -113,8 +114,4 @@ fn matches(patterns: &[Regex], piece: &str, start: usize) -> impl Iterator<Item 
             text: part("text"),
         }
     })
-}
-
-fn compile<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Vec<Regex> {
-    patterns.into_iter().map(|it| Regex::new(it).expect("a constant pattern")).collect()
 }

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use hashbrown::{HashMap, HashSet};
+use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
 use self::links::{Syntax, WrittenLink};
@@ -240,6 +241,10 @@ fn is_same_link(written: &WrittenLink, built: &FaultyLink) -> bool {
 fn has_same_text(written: &WrittenLink, built: &FaultyLink) -> bool {
     let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "");
     letters(&written.text) == letters(&built.text)
+}
+
+fn pattern(constant: &str) -> Regex {
+    Regex::new(constant).expect("a constant pattern")
 }
 
 fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
