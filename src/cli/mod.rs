@@ -26,12 +26,15 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
+use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::settings::Settings;
 use crate::audit::{Gap, Plan};
 use crate::export::inert_line;
-use crate::{Database, Ending, Error, suggest};
+use crate::query::Crawls;
+use crate::{Database, Error, suggest};
 
 /// Crawl a site into one SQLite file, then search it, check its links and query it.
 #[derive(Parser)]
@@ -56,8 +59,12 @@ struct Cli {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 struct Global {
-    /// The crawl's database file
-    #[arg(long, global = true, value_name = "PATH", env = "CRAWLITE_DB", default_value = "web.db")]
+    /// The crawl's database file; search, read and mcp take several
+    #[arg(id = "db", long = "db", global = true, value_name = "PATH")]
+    #[arg(env = "CRAWLITE_DB", default_value = "web.db")]
+    dbs: Vec<PathBuf>,
+    /// The last of them, which for most commands is the only one.
+    #[arg(skip)]
     db: PathBuf,
     /// Print no progress, summaries or hints
     #[arg(short, long, global = true)]
@@ -105,20 +112,15 @@ impl Global {
     /// Opens the crawl for reading, with a warning if it is not complete.
     fn open(&self) -> Result<Database, Error> {
         let database = Database::open(&self.db)?;
-        match database.last_crawl()?.map(|crawl| crawl.ending) {
-            Some(Ending::Interrupted) => {
-                self.note(format_args!(
-                    "warning: the crawl is running or was interrupted, so answers are partial; \
-                     `{} crawl` resumes it",
-                    self.invocation()
-                ));
-            }
-            Some(Ending::Limited) => {
-                self.note("warning: the crawl stopped at --max-pages, so answers are partial")
-            }
-            _ => {}
-        }
+        database.why_partial("the crawl")?.inspect(|why| self.note(format_args!("warning: {why}")));
         Ok(database)
+    }
+
+    /// Likewise every crawl that `--db` names.
+    fn open_all(&self) -> Result<Crawls, Error> {
+        let crawls = Crawls::open(&self.dbs)?;
+        crawls.why_partial()?.iter().for_each(|why| self.note(format_args!("warning: {why}")));
+        Ok(crawls)
     }
 }
 
@@ -204,8 +206,26 @@ pub fn main() -> ExitCode {
 fn parse() -> anyhow::Result<Cli> {
     let (matches, settings) = settings::parse(&Cli::command())?;
     let mut cli = Cli::from_arg_matches(&matches)?;
+    let Global { dbs, db, .. } = &mut cli.global;
+    *db = dbs.last().cloned().unwrap_or_default();
+    if matches!(cli.command, Command::Search(_) | Command::Read(_)) {
+        dbs.splice(..0, dbs_before_command());
+    } else {
+        ensure!(
+            dbs.len() == 1,
+            "--db is given more than once; only search, read and mcp take several"
+        );
+    }
     cli.global.settings = settings;
     Ok(cli)
+}
+
+/// clap forgets a global flag's values before the command if the flag follows the command too.
+fn dbs_before_command() -> Vec<PathBuf> {
+    let flags = <Global as clap::Args>::augment_args(clap::Command::new("crawlite"));
+    let matches = flags.allow_external_subcommands(true).try_get_matches().unwrap_or_default();
+    let is_typed = matches.value_source("db") == Some(ValueSource::CommandLine);
+    matches.get_many("db").filter(|_| is_typed).into_iter().flatten().cloned().collect()
 }
 
 fn fail(error: &anyhow::Error) -> ExitCode {

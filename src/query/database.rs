@@ -7,10 +7,10 @@ use rusqlite::Connection;
 
 use super::page_of::PageOf;
 use super::{functions, sql};
-use crate::Error;
 use crate::site::Site;
-use crate::store::{self, LastCrawl};
+use crate::store::{self, Ending, LastCrawl};
 use crate::table::{RowSink, Value};
+use crate::{Error, suggest};
 
 /// A crawl's file, opened read-only. It can be read while a crawl is writing it.
 ///
@@ -115,6 +115,20 @@ impl Database {
     /// `None` if the file holds only imported tables.
     pub(crate) fn last_crawl(&self) -> Result<Option<LastCrawl>, Error> {
         self.read(store::last_crawl)
+    }
+
+    /// Why answers are partial, if the crawl is not complete. `subject` is what the sentence calls it.
+    pub(crate) fn why_partial(&self, subject: &str) -> Result<Option<String>, Error> {
+        Ok(match self.last_crawl()?.map(|crawl| crawl.ending) {
+            Some(Ending::Interrupted) => Some(format!(
+                "{subject} is running or was interrupted, so answers are partial; `{} crawl` resumes it",
+                suggest::command_for(&self.path)
+            )),
+            Some(Ending::Limited) => {
+                Some(format!("{subject} stopped at --max-pages, so answers are partial"))
+            }
+            _ => None,
+        })
     }
 
     pub(crate) fn site(&self) -> Result<Site, Error> {

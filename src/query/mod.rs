@@ -1,6 +1,7 @@
 //! Questions to a stored crawl: guarded SQL and reports.
 
 mod catalogue;
+mod crawls;
 mod database;
 mod functions;
 pub(crate) mod page_name;
@@ -12,4 +13,5 @@ pub(crate) mod spark;
 pub(crate) mod sql;
 
 pub use catalogue::Report;
+pub(crate) use crawls::{Crawl, Crawls};
 pub use database::Database;
