@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
-use rusqlite::Connection;
 
+use super::corpus::{Corpus, Postings};
 use super::syntax::{self, Term};
-use super::{Postings, vocabulary};
+use super::vocabulary;
+use crate::Error;
 use crate::page::words;
 use crate::store::search::pages;
-use crate::store::search::words::{WordId, page_counts};
 
 /// How many pages' texts are held at once while a phrase is looked for.
 const TEXTS_AT_ONCE: usize = 256;
@@ -20,7 +20,6 @@ const TEXTS_AT_ONCE: usize = 256;
 #[derive(Debug)]
 struct Slot {
     typed: String,
-    ids: Vec<WordId>,
     forms: HashSet<String>,
 }
 
@@ -32,23 +31,23 @@ pub(super) struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn new(connection: &Connection, term: &Term) -> rusqlite::Result<Self> {
+    pub(super) fn new(corpus: &Corpus<'_>, term: &Term) -> Result<Self, Error> {
         let slot = |(position, typed): (usize, &String)| {
             let is_prefix = term.is_prefix && position + 1 == term.words.len();
-            let (ids, forms) = vocabulary::forms(connection, typed, is_prefix)?.into_iter().unzip();
-            Ok(Slot { typed: typed.clone(), ids, forms })
+            let forms = vocabulary::forms(corpus, typed, is_prefix)?.into_iter().collect();
+            Ok(Slot { typed: typed.clone(), forms })
         };
-        let slots = term.words.iter().enumerate().map(slot).collect::<rusqlite::Result<_>>()?;
+        let slots = term.words.iter().enumerate().map(slot).collect::<Result<_, Error>>()?;
         Ok(Self { slots, joints: term.joints.clone(), suffix: term.suffix })
     }
 
     pub(super) fn unknown_words(&self) -> impl Iterator<Item = &str> {
-        self.slots.iter().filter(|slot| slot.ids.is_empty()).map(|slot| slot.typed.as_str())
+        self.slots.iter().filter(|slot| slot.forms.is_empty()).map(|slot| slot.typed.as_str())
     }
 
     /// The index gives the pages that have all the words. Of a name or a phrase, their texts decide.
-    pub(super) fn postings(&self, connection: &Connection) -> rusqlite::Result<Postings> {
-        let mut each = self.slots.iter().map(|slot| page_counts(connection, &slot.ids));
+    pub(super) fn postings(&self, corpus: &Corpus<'_>) -> Result<Postings, Error> {
+        let mut each = self.slots.iter().map(|slot| corpus.postings(&Vec::from_iter(&slot.forms)));
         let mut postings = each.next().transpose()?.unwrap_or_default();
         for other in each {
             let other = other?;
@@ -62,7 +61,7 @@ impl Matcher {
         for pages in pages.chunks(TEXTS_AT_ONCE) {
             let texts = pages
                 .iter()
-                .map(|&page| pages::text(connection, page))
+                .map(|&page| corpus.read(page, pages::text))
                 .collect::<Result<Vec<_>, _>>()?;
             let count =
                 |text: &Option<String>| self.count(text.as_deref().unwrap_or_default()) as u64;

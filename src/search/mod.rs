@@ -2,32 +2,28 @@
 
 mod best;
 mod bm25;
+mod corpus;
+mod exact;
 mod matcher;
+mod prefix;
 mod relevance;
 mod results;
 mod snippet;
 mod syntax;
 mod vocabulary;
 
-use hashbrown::HashMap;
-use rusqlite::Connection;
-
-use self::matcher::Matcher;
+use self::corpus::Corpus;
 use self::results::SearchedQuery;
 pub use self::results::{Hit, Mended, Results};
-use crate::Database;
-use crate::Error;
 use crate::page::words;
-use crate::store::UrlId;
-use crate::store::search::pages::{self, Listing};
+use crate::query::Crawls;
+use crate::store::search::pages;
+use crate::{Database, Error};
 
 /// [`Rank::Best`] looks for this many hits unless the caller gives a number.
 const DEFAULT_HITS: usize = 100;
 /// It always looks for at least this many, so that asking for one hit does not change which is first.
 const MIN_HITS: usize = 10;
-/// Each word that the site lacks costs a pass over its vocabulary. Once nothing can match, this
-/// many are enough to suggest spellings for.
-const MOST_UNKNOWN: usize = 3;
 
 /// What to order the matching pages by.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -72,9 +68,6 @@ impl Rank {
     }
 }
 
-/// How often a term occurs on each page that has it.
-type Postings = HashMap<UrlId, u64>;
-
 impl Database {
     /// Finds the pages that have every word of the query. It may also use `a OR b`, `NOT word`,
     /// `prefix*` and `"a phrase"`. With [`Rank::Best`] it is [`Self::search_best`] for 100 hits.
@@ -88,54 +81,7 @@ impl Database {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn search(&self, query: &str, rank: Rank) -> Result<Results, Error> {
-        if rank == Rank::Best {
-            return self.search_best(query, DEFAULT_HITS);
-        }
-        let query = syntax::parse(query)?;
-        self.read(|connection| {
-            let (mut terms, mut postings) = (Vec::new(), Vec::new());
-            let mut pages: Option<Postings> = None;
-            for alternatives in &query.required {
-                let unknown = terms.iter().flat_map(Matcher::unknown_words).count();
-                if unknown >= MOST_UNKNOWN && pages.as_ref().is_some_and(Postings::is_empty) {
-                    break;
-                }
-                let mut any = Postings::new();
-                for term in alternatives {
-                    let term = Matcher::new(connection, term)?;
-                    let found = term.postings(connection)?;
-                    found.iter().for_each(|(&page, freq)| *any.entry(page).or_default() += freq);
-                    terms.push(term);
-                    postings.push(found);
-                }
-                if let Some(before) = pages {
-                    any.retain(|page, freq| {
-                        before.get(page).inspect(|more| *freq += **more).is_some()
-                    });
-                }
-                pages = Some(any);
-            }
-            let mut pages = pages.unwrap_or_default();
-            let mut ruled_out = Vec::new();
-            for term in &query.forbidden {
-                let found = Matcher::new(connection, term)?.postings(connection)?;
-                let count = pages.extract_if(|page, _| found.contains_key(page)).count();
-                ruled_out.push((term.spelling(), count));
-            }
-
-            let mut hits = hits(connection, pages, rank)?;
-            if rank == Rank::Relevance {
-                relevance::score(connection, &mut hits, &terms, &postings)?;
-            }
-            let unknown = terms.iter().flat_map(Matcher::unknown_words).filter(|_| hits.is_empty());
-            let unknown: Vec<&str> = unknown.take(MOST_UNKNOWN).collect();
-            let suggestions = vocabulary::near_spellings(connection, &unknown)?;
-            Ok(Results {
-                suggestions,
-                ruled_out,
-                ..Results::new(hits, SearchedQuery::Exact(terms))
-            })
-        })
+        search(&Corpus::new([self])?, query, rank, DEFAULT_HITS)
     }
 
     /// Finds the pages that best answer plain words or a question, and the section of each that does.
@@ -154,8 +100,7 @@ impl Database {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn search_best(&self, query: &str, wanted: usize) -> Result<Results, Error> {
-        let parsed = best::parse(query)?;
-        self.read(|connection| best::search(connection, &parsed, wanted.max(MIN_HITS)))
+        search(&Corpus::new([self])?, query, Rank::Best, wanted)
     }
 
     /// A line of a hit's text, from around its best match.
@@ -167,43 +112,64 @@ impl Database {
         Ok(snippet::best(&text, hit.title.as_deref(), terms))
     }
 
-    /// Whether a query is just one word, and the site has it.
-    pub(crate) fn is_known_word(&self, query: &str) -> Result<bool, Error> {
-        let [word] = &words::split(query)[..] else { return Ok(false) };
-        let is_known = |connection: &Connection| {
-            Ok(!crate::store::search::words::find(connection, word, false)?.is_empty())
-        };
-        Ok(query.chars().all(words::is_word_char) && self.read(is_known)?)
-    }
-
     /// The site's other spellings of a word, which a search for it finds too.
     pub(crate) fn other_spellings(&self, word: &str) -> Result<Vec<String>, Error> {
-        let forms = self.read(|connection| vocabulary::forms(connection, word, false))?;
-        Ok(forms.into_iter().map(|(_, form)| form).filter(|form| form != word).collect())
-    }
-
-    /// The site's commonest words that begin with `prefix`.
-    pub(crate) fn complete_word(&self, prefix: &str) -> Result<Vec<String>, Error> {
-        self.read(|connection| vocabulary::completions(connection, &prefix.to_lowercase()))
+        let forms = vocabulary::forms(&Corpus::new([self])?, word, false)?;
+        Ok(forms.into_iter().filter(|form| form != word).collect())
     }
 }
 
-fn hits(connection: &Connection, pages: Postings, rank: Rank) -> rusqlite::Result<Vec<Hit>> {
-    let links = match rank {
-        Rank::Links => pages::incoming_links(connection, pages.keys().copied())?,
-        _ => HashMap::new(),
-    };
-    // In the order of the tables, so that each of their pages is read once.
-    let mut pages: Vec<_> = pages.into_iter().collect();
-    pages.sort_unstable();
-    let hit = |(id, freq): (UrlId, u64)| {
-        let Listing { url, title, pagerank } = pages::listing(connection, id)?;
-        let score = match rank {
-            Rank::Links => links.get(&id).copied().unwrap_or(0.0),
-            Rank::PageRank => pagerank,
-            Rank::Freq | Rank::Relevance | Rank::Best => freq as f64,
+impl Crawls {
+    /// Searches all the crawls as one site. `wanted` is how many hits [`Rank::Best`] has to look
+    /// for; the other ranks give all. `within` is a prefix of the addresses to keep.
+    pub(crate) fn search(
+        &self,
+        query: &str,
+        rank: Rank,
+        wanted: usize,
+        within: Option<&str>,
+    ) -> Result<Results, Error> {
+        search(&self.corpus()?.within(within)?, query, rank, wanted)
+    }
+
+    /// A line of a hit's text, from around its best match.
+    pub(crate) fn snippet(&self, results: &Results, hit: &Hit) -> Result<String, Error> {
+        self.all()[hit.crawl].database.snippet(results, hit)
+    }
+
+    /// Fails as a search would if no page's address begins with `within`.
+    pub(crate) fn check_prefix(&self, within: Option<&str>) -> Result<(), Error> {
+        self.corpus()?.within(within).map(drop)
+    }
+
+    /// The rank for a query when the user has chosen none. Several plain words get `best`. Someone
+    /// who is typing at the prompt gets it for everything but a single word that the site has.
+    pub(crate) fn default_rank(&self, query: &str, is_typed: bool) -> Result<Rank, Error> {
+        let is_best = match is_typed {
+            true => !self.is_known_word(query)?,
+            false => syntax::is_several_plain_words(query),
         };
-        Ok(Hit { url, title, score, section: None, fragment: None, snippet: None, id })
-    };
-    pages.into_iter().map(hit).collect()
+        Ok(if is_best { Rank::Best } else { Rank::Freq })
+    }
+
+    fn is_known_word(&self, query: &str) -> Result<bool, Error> {
+        let [word] = &words::split(query)[..] else { return Ok(false) };
+        Ok(query.chars().all(words::is_word_char) && vocabulary::has(&self.corpus()?, word)?)
+    }
+
+    /// The sites' commonest words that begin with `prefix`.
+    pub(crate) fn complete_word(&self, prefix: &str) -> Result<Vec<String>, Error> {
+        vocabulary::completions(&self.corpus()?, &prefix.to_lowercase())
+    }
+
+    fn corpus(&self) -> Result<Corpus<'_>, Error> {
+        Corpus::new(self.all().iter().map(|crawl| &crawl.database))
+    }
+}
+
+fn search(corpus: &Corpus<'_>, query: &str, rank: Rank, wanted: usize) -> Result<Results, Error> {
+    match rank {
+        Rank::Best => best::search(corpus, query, wanted.max(MIN_HITS)),
+        _ => exact::search(corpus, query, rank),
+    }
 }

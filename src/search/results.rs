@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::best::WeightedQuery;
+use super::corpus::PageId;
 use super::matcher::{self, Matcher};
 use super::syntax::MAX_WORDS;
 use crate::counts::counted;
 use crate::page::route;
 use crate::store::UrlId;
+use crate::store::search::pages::Listing;
 
 /// A page that matches.
 #[derive(Debug, Clone)]
@@ -23,12 +25,27 @@ pub struct Hit {
     pub section: Option<String>,
     /// What leads to that section, as an address spells it after the `#`.
     pub fragment: Option<String>,
+    /// The position of its crawl among those that were searched.
+    pub(crate) crawl: usize,
+    /// The position of the section's heading among the page's headings, from 0.
+    pub(super) heading_index: Option<usize>,
     /// The snippet, if ranking has read the page already.
     pub(super) snippet: Option<String>,
     pub(super) id: UrlId,
 }
 
 impl Hit {
+    /// A hit on the page as a whole.
+    pub(super) fn new(PageId { crawl, id }: PageId, listing: Listing, score: f64) -> Self {
+        let Listing { url, title, .. } = listing;
+        let (section, fragment, heading_index, snippet) = Default::default();
+        Self { url, score, title, section, fragment, crawl, heading_index, snippet, id }
+    }
+
+    pub(super) fn page(&self) -> PageId {
+        PageId { crawl: self.crawl, id: self.id }
+    }
+
     /// Its `Url`, with the fragment of the section that answers if there is one.
     pub fn link(&self) -> String {
         self.link_from(&self.url)
@@ -44,6 +61,12 @@ impl Hit {
                 format!("{address}{}id={fragment}", if route.contains('?') { '&' } else { '?' })
             }
         }
+    }
+
+    /// The fragment by which `read` finds the section. For a heading without an anchor it is `:N`,
+    /// where N counts the page's headings from 1.
+    pub(crate) fn section_fragment(&self) -> Option<String> {
+        self.fragment.clone().or_else(|| Some(format!(":{}", self.heading_index? + 1)))
     }
 
     /// The section's heading, unless the title says it already.
@@ -94,7 +117,9 @@ pub struct Results {
 
 impl Results {
     pub(super) fn new(mut hits: Vec<Hit>, query: SearchedQuery) -> Self {
-        hits.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.url.cmp(&b.url)));
+        hits.sort_unstable_by(|a, b| {
+            b.score.total_cmp(&a.score).then_with(|| (&a.url, a.crawl).cmp(&(&b.url, b.crawl)))
+        });
         let (suggestions, mended, ruled_out, unread, wanted_for_all) = Default::default();
         let is_shortened = false;
         Self { hits, suggestions, mended, unread, wanted_for_all, ruled_out, is_shortened, query }

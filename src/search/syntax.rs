@@ -112,6 +112,13 @@ pub(super) fn parse(text: &str) -> Result<Query, Error> {
     }
 }
 
+/// Whether a query has several words with spaces between them, and nothing of this language.
+pub(super) fn is_several_plain_words(text: &str) -> bool {
+    let tokens = tokens(text);
+    let has_operator = tokens.iter().any(|token| matches!(token.written, "AND" | "OR" | "NOT"));
+    tokens.len() > 1 && !has_operator && !text.contains('*') && !text.contains(QUOTES)
+}
+
 pub(super) fn no_word(query: &str) -> Error {
     let shown: String =
         query.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();

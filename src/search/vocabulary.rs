@@ -1,34 +1,43 @@
 //! Looks words up in the site's vocabulary: exactly, by beginning, without accents, or nearly.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use icu_normalizer::DecomposingNormalizerBorrowed;
-use rusqlite::Connection;
 
-use crate::store::search::words::{self, WordId};
+use super::corpus::Corpus;
+use crate::Error;
+use crate::store::search::words::{self, Word};
 
 const MAX_SUGGESTIONS: usize = 5;
 const MAX_COMPLETIONS: u32 = 60;
 
-/// Ids and spellings of the site's words that a typed word stands for: itself or, if the site
-/// lacks it, those that differ only in accents.
+pub(super) fn has(corpus: &Corpus<'_>, word: &str) -> Result<bool, Error> {
+    let found = corpus.read_each(|connection, _| words::find(connection, word, false))?;
+    Ok(found.iter().any(|words| !words.is_empty()))
+}
+
+/// The site's words that a typed word stands for: itself or, if the site lacks it, those that
+/// differ only in accents.
 pub(super) fn forms(
-    connection: &Connection,
+    corpus: &Corpus<'_>,
     typed: &str,
     is_prefix: bool,
-) -> rusqlite::Result<Vec<(WordId, String)>> {
+) -> Result<Vec<String>, Error> {
     let mut forms = Vec::new();
     for spelling in spellings(typed) {
-        forms.extend(words::find(connection, &spelling, is_prefix)?);
+        let found =
+            corpus.read_each(|connection, _| words::find(connection, &spelling, is_prefix))?;
+        forms.extend(found.into_iter().flatten());
     }
     if forms.is_empty() {
         let wanted = without_accents(typed);
         let fits = |word: &str| if is_prefix { word.starts_with(&wanted) } else { word == wanted };
-        words::for_each(connection, |id, word, _| {
-            if if word.is_ascii() { fits(word) } else { fits(&without_accents(word)) } {
-                forms.push((id, word.to_owned()));
+        for Word { text, .. } in corpus.vocabulary()?.iter() {
+            if if text.is_ascii() { fits(text) } else { fits(&without_accents(text)) } {
+                forms.push(text.to_owned());
             }
-        })?;
+        }
     }
     Ok(forms)
 }
@@ -41,30 +50,33 @@ fn spellings(typed: &str) -> BTreeSet<String> {
 }
 
 /// The closest spellings first, and among those the most widely used.
-pub(super) fn near_spellings(
-    connection: &Connection,
-    unknown: &[&str],
-) -> rusqlite::Result<Vec<String>> {
-    let mut near = Vec::new();
+pub(super) fn near_spellings(corpus: &Corpus<'_>, unknown: &[&str]) -> Result<Vec<String>, Error> {
+    if unknown.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (vocabulary, mut near) = (corpus.vocabulary()?, Vec::new());
     for typed in unknown {
         let length = typed.chars().count();
         let most_edits = if length < 6 { 1 } else { 2 };
-        words::for_each(connection, |_, word, pages| {
-            if length > 1 && word.chars().count().abs_diff(length) <= most_edits {
-                let edits = strsim::osa_distance(typed, word);
-                near.extend((edits <= most_edits).then(|| (edits, -pages, word.to_owned())));
+        for Word { text, pages } in vocabulary.iter() {
+            if length > 1 && text.chars().count().abs_diff(length) <= most_edits {
+                let edits = strsim::osa_distance(typed, text);
+                near.extend((edits <= most_edits).then_some((edits, Reverse(pages), text)));
             }
-        })?;
+        }
     }
     near.sort_unstable();
     near.dedup();
-    Ok(near.into_iter().take(MAX_SUGGESTIONS).map(|(_, _, word)| word).collect())
+    Ok(near.into_iter().take(MAX_SUGGESTIONS).map(|(_, _, word)| word.to_owned()).collect())
 }
 
-pub(super) fn completions(connection: &Connection, prefix: &str) -> rusqlite::Result<Vec<String>> {
+pub(super) fn completions(corpus: &Corpus<'_>, prefix: &str) -> Result<Vec<String>, Error> {
     // Besides the commonest, the first and last are listed: the editor completes to what all the
     // listed words share, and that must be no more than what all the site's words share.
-    words::commonest_and_outermost(connection, prefix, MAX_COMPLETIONS)
+    let by_crawl = corpus.read_each(|connection, _| {
+        words::commonest_and_outermost(connection, prefix, MAX_COMPLETIONS)
+    })?;
+    Ok(BTreeSet::from_iter(by_crawl.into_iter().flatten()).into_iter().collect())
 }
 
 /// Only the accents of alphabets are dropped: in Japanese or Hindi a mark makes another word.

@@ -13,7 +13,7 @@ const ALLOWED: [(&str, &str); 3] = [
          user-agent ignore-robots no-sitemaps",
     ),
     ("check", "audits ignore source-dir baseline warn ignore-target ignore-page format limit raw"),
-    ("search", "rank snippets format limit raw"),
+    ("search", "rank in snippets format limit raw"),
 ];
 
 pub(crate) fn of(section: &str) -> impl Iterator<Item = &'static str> {

@@ -22,19 +22,24 @@ const PAGE: usize = 10;
 /// Rank pages for words; with no query, prompt for them
 #[derive(clap::Args)]
 #[command(after_help = "\
---rank best takes plain words or a question, mends typos, and links to the section that answers.
+The rank best takes plain words or a question, corrects typos, and links to the section that answers.
 In the other ranks all words must occur. Also: a OR b, NOT word, prefix*, '\"a phrase\"', os.path
 
 Examples:
   crawlite search Paris
-  crawlite search how do I add a column --rank best --snippets
+  crawlite search how do I add a column --snippets
+  crawlite search read a file --db python.db --db postgres.db
+  crawlite search timeout --rank best --in library/
   crawlite search 'tea OR coffee NOT milk' -f csv")]
 pub(super) struct Args {
     /// The words to look for; put -- before one that begins with a dash
     query: Vec<String>,
-    /// What to order the pages by [default: freq]
+    /// What to order the pages by [default: best for several plain words, or else freq]
     #[arg(long, ignore_case = true)]
     rank: Option<RankName>,
+    /// Keep only the pages whose path or address begins so, such as guide/
+    #[arg(long = "in", id = "in", value_name = "PREFIX")]
+    within: Option<String>,
     /// Show a line of each page's text around its best match
     #[arg(long)]
     snippets: bool,
@@ -63,8 +68,8 @@ impl ValueEnum for RankName {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let database = global.open()?;
-    let view = View::new(global, &database, args.snippets, args.output)?;
+    let crawls = global.open_all()?;
+    let view = View::new(global, &crawls, args.within, args.snippets, args.output)?;
     let chosen = args.rank.map(|name| name.0);
     if args.query.is_empty() {
         session::run(view, chosen)?;
@@ -76,7 +81,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 
 /// Answers the one query of the command line.
 fn answer(view: &View<'_>, query: &str, chosen: Option<Rank>) -> Result<()> {
-    let rank = chosen.unwrap_or_default();
+    let rank = chosen.map_or_else(|| view.crawls.default_rank(query, false), Ok)?;
     let limit = view.limit();
     let results = view.search(query, rank, limit.unwrap_or(PAGE))?;
     let usual = if view.is_listing(rank) { PAGE } else { usize::MAX };
@@ -93,7 +98,7 @@ fn answer(view: &View<'_>, query: &str, chosen: Option<Rank>) -> Result<()> {
         ));
     }
     let is_simple = !results.hits.is_empty() && !query.trim().contains(' ');
-    if chosen.is_none() && !is_simple && io::stdout().is_terminal() {
+    if chosen.is_none() && rank != Rank::Best && !is_simple && io::stdout().is_terminal() {
         view.global.note("hint: --rank best understands questions, word forms and typos.");
     }
     Ok(())

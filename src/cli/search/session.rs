@@ -45,7 +45,8 @@ pub(super) fn run(view: View<'_>, rank: Option<Rank>) -> Result<()> {
             "--output holds the rows of one search; give the query too: crawlite search WORD -o FILE"
         );
     }
-    let database = view.database;
+    let crawls = view.crawls;
+    crawls.check_prefix(view.within.as_deref())?;
     let complete = |before: &str, word: &str| {
         let among = |names: &[&str]| {
             names.iter().filter(|it| it.starts_with(word)).map(|&it| it.to_owned()).collect()
@@ -54,7 +55,7 @@ pub(super) fn run(view: View<'_>, rank: Option<Rank>) -> Result<()> {
             ":" => among(&COMMANDS),
             ":rank" => among(&Rank::ALL.map(Rank::name)),
             _ if word.is_empty() => Vec::new(),
-            _ => database.complete_word(word).unwrap_or_default(),
+            _ => crawls.complete_word(word).unwrap_or_default(),
         }
     };
     let mut prompt = Prompt::open("search", &complete)?;
@@ -83,15 +84,22 @@ pub(super) fn run(view: View<'_>, rank: Option<Rank>) -> Result<()> {
 impl Session<'_> {
     fn answer(&mut self, line: &str) -> Result<()> {
         let Some(command) = line.strip_prefix(':').filter(|it| !it.starts_with(':')) else {
-            return if line.is_empty() { Ok(()) } else { self.search(line.to_owned()) };
+            if !line.is_empty() {
+                self.search(line.to_owned())?;
+                self.hint_at_command(line);
+            }
+            return Ok(());
         };
         let ranks = Rank::ALL.map(Rank::name).join(", ");
         match *command.split_whitespace().collect::<Vec<_>>() {
             ["help" | "h" | "?"] => tell(HELP),
             ["more" | "m"] => self.show_more()?,
             ["rank"] => {
-                let unchosen =
-                    if self.is_typed { "freq for one word, or else best" } else { "freq" };
+                let unchosen = if self.is_typed {
+                    "freq for one word, or else best"
+                } else {
+                    "best for several plain words, or else freq"
+                };
                 let name = self.rank.map_or(unchosen, Rank::name);
                 tell(format_args!("Ranking by {name}. The ranks are {ranks}."));
             }
@@ -118,6 +126,15 @@ impl Session<'_> {
         Ok(())
     }
 
+    /// A manual may well have a page on `quit` or `help`, so these are searched for like any word.
+    fn hint_at_command(&self, query: &str) {
+        match &*query.to_lowercase() {
+            "quit" | "exit" => self.view.global.note("hint: to leave, type :quit or press Ctrl-D."),
+            "help" => self.view.global.note("hint: for help with this prompt, type :help."),
+            _ => {}
+        }
+    }
+
     /// A person sees the last search again under the new setting; a script asks for what it wants.
     fn changed(&mut self, message: &str) -> Result<()> {
         self.view.global.note(message);
@@ -126,8 +143,8 @@ impl Session<'_> {
 
     fn search(&mut self, query: String) -> Result<()> {
         let rank = match self.rank {
-            None if self.is_typed && !self.view.database.is_known_word(&query)? => Rank::Best,
-            chosen => chosen.unwrap_or_default(),
+            Some(chosen) => chosen,
+            None => self.view.crawls.default_rank(&query, self.is_typed)?,
         };
         let results =
             self.view.search(&query, rank, self.view.limit().unwrap_or(0).max(BEST_HITS))?;

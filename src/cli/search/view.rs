@@ -5,12 +5,13 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::listing;
+use super::listing::Entry;
 use crate::cli::Global;
 use crate::cli::output::OutputArgs;
+use crate::query::Crawls;
 use crate::site::Site;
 use crate::table::{Highlight, Value};
-use crate::{Database, Hit, Rank, Results};
+use crate::{Hit, Rank, Results};
 
 /// With fewer columns than this, a table of hits would lose or shred their titles.
 const NARROWEST_TABLE: usize = 50;
@@ -20,21 +21,26 @@ const LONGEST_ECHO: usize = 80;
 /// How results are shown.
 pub(super) struct View<'a> {
     pub(super) global: &'a Global,
-    pub(super) database: &'a Database,
+    pub(super) crawls: &'a Crawls,
+    /// The prefix of `--in`.
+    pub(super) within: Option<String>,
     pub(super) snippets: bool,
     pub(super) output: OutputArgs,
-    site: Site,
+    /// One for each crawl.
+    sites: Vec<Site>,
 }
 
 impl<'a> View<'a> {
     pub(super) fn new(
         global: &'a Global,
-        database: &'a Database,
+        crawls: &'a Crawls,
+        within: Option<String>,
         snippets: bool,
         output: OutputArgs,
     ) -> Result<Self> {
-        let site = database.site()?;
-        Ok(Self { global, database, snippets, output, site })
+        let sites =
+            crawls.all().iter().map(|crawl| crawl.database.site()).collect::<Result<_, _>>()?;
+        Ok(Self { global, crawls, within, snippets, output, sites })
     }
 
     /// What `-n` says.
@@ -44,10 +50,7 @@ impl<'a> View<'a> {
 
     /// `wanted` is how many hits `best` has to look for. The other ranks give all.
     pub(super) fn search(&self, query: &str, rank: Rank, wanted: usize) -> Result<Results> {
-        let results = match rank {
-            Rank::Best => self.database.search_best(query, wanted)?,
-            _ => self.database.search(query, rank)?,
-        };
+        let results = self.crawls.search(query, rank, wanted, self.within.as_deref())?;
         results.remarks().iter().for_each(|remark| self.global.note(remark));
         if results.hits.is_empty() {
             let near = results.suggestions.join(", ");
@@ -58,7 +61,9 @@ impl<'a> View<'a> {
                 echo.replace_range(end.., "…");
             }
             let which = if results.unread > 0 { " that was read" } else { "" };
-            self.global.note(format_args!("No page{which} matches {echo}.{hint}"));
+            let part =
+                self.within.as_ref().map(|prefix| format!(" in {prefix}")).unwrap_or_default();
+            self.global.note(format_args!("No page{part}{which} matches {echo}.{hint}"));
         }
         Ok(results)
     }
@@ -82,7 +87,7 @@ impl<'a> View<'a> {
     }
 
     fn snippet(&self, results: &Results, hit: &Hit) -> Result<Option<String>> {
-        Ok(self.snippets.then(|| self.database.snippet(results, hit)).transpose()?)
+        Ok(self.snippets.then(|| self.crawls.snippet(results, hit)).transpose()?)
     }
 
     fn list(&self, results: &Results, shown: Range<usize>) -> Result<()> {
@@ -91,25 +96,42 @@ impl<'a> View<'a> {
         let mut out = BufWriter::new(io::stdout());
         for (at, hit) in shown.clone().zip(&results.hits[shown]) {
             let (address, snippet) = (self.address(hit), self.snippet(results, hit)?);
-            listing::write(&mut out, screen, at + 1, hit, address.as_deref(), snippet.as_deref())?;
+            let entry = Entry {
+                number: at + 1,
+                hit,
+                site: self.site_name(hit),
+                address: address.as_deref(),
+                snippet: snippet.as_deref(),
+            };
+            entry.write(&mut out, screen)?;
         }
         Ok(out.flush()?)
     }
 
     /// Where a terminal can open a hit.
     fn address(&self, hit: &Hit) -> Option<String> {
-        self.site.openable(&hit.url).map(|page| hit.link_from(&page))
+        self.sites[hit.crawl].openable(&hit.url).map(|page| hit.link_from(&page))
+    }
+
+    /// The name of a hit's crawl, if there are several.
+    fn site_name(&self, hit: &Hit) -> Option<&str> {
+        (self.sites.len() > 1).then(|| self.crawls.all()[hit.crawl].name.as_str())
     }
 
     fn tabulate(&self, results: &Results, rank: Rank, hits: &[Hit]) -> Result<()> {
         let mut columns = vec!["Url", rank.column(), "Title"];
         columns.extend(["Link", "Section"].iter().filter(|_| rank == Rank::Best));
         columns.extend(self.snippets.then_some("Snippet"));
+        columns.extend((self.sites.len() > 1).then_some("Site"));
         let bold = |column: usize, cell: &str| match columns[column] {
             "Title" | "Section" | "Snippet" => results.highlights(cell),
             _ => Vec::new(),
         };
-        let link = |url: &str| self.address(hits.iter().find(|hit| hit.url == url)?);
+        // A cell is linked by its text, so a `Url` that two crawls share gets no link.
+        let link = |url: &str| {
+            let mut named = hits.iter().filter(|hit| hit.url == url);
+            self.address(named.next().filter(|_| self.sites.len() == 1 || named.next().is_none())?)
+        };
         self.output.write_highlighted(
             self.global,
             Highlight { bold: &bold, link: &link },
@@ -129,6 +151,7 @@ impl<'a> View<'a> {
                         ]);
                     }
                     row.extend(snippet.as_deref().map(Value::from));
+                    row.extend(self.site_name(hit).map(Value::from));
                     if rows.row(&row)?.is_break() {
                         break;
                     }

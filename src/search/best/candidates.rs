@@ -2,15 +2,13 @@
 //! loading their text: from the word index, their titles and the texts of the links to them.
 
 use hashbrown::HashMap;
-use rusqlite::Connection;
 
 use super::expansion::{Expansion, Pieces};
 use super::formula::{self, FieldFeatures};
-use super::language::Languages;
+use super::pages::Page;
 use super::weighted_query::{TermIndex, WeightedQuery, WeightedTerm};
-use crate::store::UrlId;
-use crate::store::search::pages::Summary;
-use crate::store::search::words::{WordId, page_counts};
+use crate::Error;
+use crate::search::corpus::{Corpus, PageId};
 
 /// Once this many postings have been read, the query's remaining terms are not looked up. They are
 /// its commonest ones, so they would add many candidates and say little about them.
@@ -23,8 +21,7 @@ const FREQUENCY_FROM_PIECES: f64 = 0.25;
 
 /// A page that may match the query.
 pub(super) struct Candidate<'a> {
-    pub(super) page: &'a Summary,
-    pub(super) languages: Languages,
+    pub(super) page: &'a Page,
     /// The page's length, as a multiple of the average page's.
     pub(super) relative_length: f64,
     pub(super) fields: FieldMatches,
@@ -42,22 +39,21 @@ pub(super) struct FieldMatches {
 
 /// The pages that have a term, each with the term's frequency there. An inexact match counts as
 /// less than one occurrence.
-type WeightedPostings = HashMap<UrlId, f64>;
+type WeightedPostings = HashMap<PageId, f64>;
 
-/// Returns the candidates, highest estimate first. `page_languages` has one entry for each page.
+/// Returns the candidates, highest estimate first.
 pub(super) fn find<'a>(
-    connection: &Connection,
+    corpus: &Corpus<'_>,
     query: &WeightedQuery,
-    pages: &'a [Summary],
-    page_languages: &[Languages],
-) -> rusqlite::Result<Vec<Candidate<'a>>> {
-    let postings_by_term = read_postings(connection, query)?;
-    let total_words: f64 = pages.iter().map(|page| page.words).sum();
+    pages: &'a [Page],
+) -> Result<Vec<Candidate<'a>>, Error> {
+    let postings_by_term = read_postings(corpus, query)?;
+    let total_words: f64 = pages.iter().map(|page| page.summary.words).sum();
     let average_length = (total_words / pages.len() as f64).max(1.0);
 
-    let as_candidate = |(page, &languages): (&'a Summary, &Languages)| {
-        let relative_length = page.words / average_length;
-        let fields = FieldMatches::new(query, page, languages);
+    let as_candidate = |page: &'a Page| {
+        let relative_length = page.summary.words / average_length;
+        let fields = FieldMatches::new(query, page);
         let mut text_score = 0.0;
         for (term, postings) in &postings_by_term {
             if let Some(&frequency) = postings.get(&page.id) {
@@ -72,19 +68,19 @@ pub(super) fn find<'a>(
         // include the menus, stand in for both.
         let estimated_score = 2.0 * text_score + fields.features.score();
         let may_match = text_score > 0.0 || fields.has_significant_term;
-        may_match.then_some(Candidate { page, languages, relative_length, fields, estimated_score })
+        may_match.then_some(Candidate { page, relative_length, fields, estimated_score })
     };
     let mut candidates: Vec<_> =
-        pages.iter().zip(page_languages).filter_map(as_candidate).collect();
+        pages.iter().filter(|page| corpus.may_be_hit(page.id)).filter_map(as_candidate).collect();
     candidates.sort_by(|a, b| b.estimated_score.total_cmp(&a.estimated_score));
     Ok(candidates)
 }
 
 /// Reads the postings of the significant terms, rarest first, up to about [`MAX_POSTINGS`].
 fn read_postings(
-    connection: &Connection,
+    corpus: &Corpus<'_>,
     query: &WeightedQuery,
-) -> rusqlite::Result<Vec<(TermIndex, WeightedPostings)>> {
+) -> Result<Vec<(TermIndex, WeightedPostings)>, Error> {
     let mut rarest_first: Vec<_> = query.terms.iter().enumerate().collect();
     rarest_first.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
     let (mut postings_by_term, mut postings_read) = (Vec::new(), 0);
@@ -93,29 +89,26 @@ fn read_postings(
             for expansion in &term.expansions {
                 postings_read += u64::from(expansion.document_frequency);
             }
-            postings_by_term.push((index, term_postings(connection, term)?));
+            postings_by_term.push((index, term_postings(corpus, term)?));
         }
     }
     Ok(postings_by_term)
 }
 
 /// Merges the postings of a term's expansions, with one lookup for each kind of match.
-fn term_postings(
-    connection: &Connection,
-    term: &WeightedTerm,
-) -> rusqlite::Result<WeightedPostings> {
+fn term_postings(corpus: &Corpus<'_>, term: &WeightedTerm) -> Result<WeightedPostings, Error> {
     let mut expansions: Vec<&Expansion> = term.expansions.iter().collect();
     expansions.sort_by_key(|expansion| expansion.rule.kind);
     let mut postings = WeightedPostings::new();
     for same_kind in expansions.chunk_by(|a, b| a.rule.kind == b.rule.kind) {
         let boost = same_kind[0].rule.kind.boost();
-        let ids: Vec<WordId> = same_kind.iter().map(|expansion| expansion.id).collect();
-        for (page, frequency) in page_counts(connection, &ids)? {
+        let words: Vec<&str> = same_kind.iter().map(|expansion| &*expansion.text).collect();
+        for (page, frequency) in corpus.postings(&words)? {
             *postings.entry(page).or_default() += frequency as f64 * boost;
         }
     }
     if postings.len() < MAX_PAGES_FROM_PIECES && term.pieces.has_both_ends() {
-        for page in pages_with_pieces(connection, &term.pieces)? {
+        for page in pages_with_pieces(corpus, &term.pieces)? {
             postings.entry(page).or_insert(FREQUENCY_FROM_PIECES);
         }
     }
@@ -123,10 +116,10 @@ fn term_postings(
 }
 
 /// Returns the pages that most often have both a beginning and an end of a term.
-fn pages_with_pieces(connection: &Connection, pieces: &Pieces) -> rusqlite::Result<Vec<UrlId>> {
-    let prefix_counts = page_counts(connection, &pieces.prefixes)?;
-    let suffix_counts = page_counts(connection, &pieces.suffixes)?;
-    let mut pair_counts: Vec<(u64, UrlId)> = prefix_counts
+fn pages_with_pieces(corpus: &Corpus<'_>, pieces: &Pieces) -> Result<Vec<PageId>, Error> {
+    let prefix_counts = corpus.postings(&pieces.prefixes)?;
+    let suffix_counts = corpus.postings(&pieces.suffixes)?;
+    let mut pair_counts: Vec<(u64, PageId)> = prefix_counts
         .iter()
         .filter_map(|(page, count)| Some((*suffix_counts.get(page)?.min(count), *page)))
         .collect();
@@ -140,16 +133,17 @@ enum ShortField {
 }
 
 impl FieldMatches {
-    fn new(query: &WeightedQuery, page: &Summary, languages: Languages) -> Self {
-        let title = page.title.as_deref().map(|title| (title, ShortField::Title));
+    fn new(query: &WeightedQuery, page: &Page) -> Self {
+        let title = page.summary.title.as_deref().map(|title| (title, ShortField::Title));
         let link_texts = page
+            .summary
             .link_texts
             .iter()
             .map(|(text, link_count)| (text, ShortField::LinkText { link_count }));
 
         let mut fields = Self::default();
         for (text, field) in title.into_iter().chain(link_texts) {
-            let matches = query.find_in(text, languages);
+            let matches = query.find_in(text, page.languages);
             if matches.occurrences.is_empty() {
                 continue;
             }

@@ -7,7 +7,7 @@ use super::fold::{fold, is_chinese_or_japanese, is_hangul, is_katakana};
 use super::formula::MatchKind;
 use super::language::{Languages, Stems};
 use super::weighted_query::{TermIndex, WeightedTerm};
-use crate::store::search::words::{Vocabulary, WordId};
+use crate::store::search::words::Vocabulary;
 
 /// Up to this many query words in a row may match one identifier, as `read all lines` matches
 /// `readAllLines`.
@@ -21,7 +21,6 @@ const MIN_PIECE_BYTES: usize = 3;
 /// A word of the vocabulary that matches a term.
 #[derive(Debug)]
 pub(super) struct Expansion {
-    pub(super) id: WordId,
     pub(super) text: String,
     /// The number of pages that have the word.
     pub(super) document_frequency: u32,
@@ -43,8 +42,8 @@ pub(super) struct MatchRule {
 /// The index then has the pieces and not the word, so the pieces are needed to find the page.
 #[derive(Debug, Default)]
 pub(super) struct Pieces {
-    pub(super) prefixes: Vec<WordId>,
-    pub(super) suffixes: Vec<WordId>,
+    pub(super) prefixes: Vec<String>,
+    pub(super) suffixes: Vec<String>,
 }
 
 impl Pieces {
@@ -85,17 +84,16 @@ pub(super) fn expand(
             };
             if let Some((kind, languages)) = matched {
                 term.expansions.push(Expansion {
-                    id: word.id,
                     text: word.text.to_owned(),
                     document_frequency: word.pages,
                     rule: MatchRule { term: index, kind, languages },
                 });
             } else if pattern.may_have_piece(&folded) {
                 if pattern.folded.starts_with(&*folded) {
-                    term.pieces.prefixes.push(word.id);
+                    term.pieces.prefixes.push(word.text.to_owned());
                 }
                 if pattern.folded.ends_with(&*folded) {
-                    term.pieces.suffixes.push(word.id);
+                    term.pieces.suffixes.push(word.text.to_owned());
                 }
             }
         }

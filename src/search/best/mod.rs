@@ -24,6 +24,7 @@ mod fold;
 mod formula;
 mod language;
 mod matches;
+mod pages;
 mod parse;
 mod passages;
 mod rescore;
@@ -33,15 +34,15 @@ mod spelling;
 mod weighted_query;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use rusqlite::Connection;
 
 use self::language::Languages;
-pub(super) use self::parse::{ParsedQuery, parse};
 use self::rescore::Rescored;
 use self::scorer::ScoredPage;
 pub(super) use self::weighted_query::WeightedQuery;
+use super::corpus::Corpus;
 use super::{Hit, Results, SearchedQuery, bm25};
-use crate::store::search::pages::{self, Listing, Summary};
+use crate::Error;
+use crate::store::search::pages::listing;
 use crate::store::search::words::Vocabulary;
 
 /// The characters that must be percent-encoded when an anchor's name becomes a URL's fragment.
@@ -49,23 +50,23 @@ const ESCAPED_IN_FRAGMENT: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'%').add(b'#');
 
 pub(super) fn search(
-    connection: &Connection,
-    parsed: &ParsedQuery,
+    corpus: &Corpus<'_>,
+    query: &str,
     wanted_hits: usize,
-) -> rusqlite::Result<Results> {
-    let vocabulary = Vocabulary::read(connection)?;
-    let pages = pages::summaries(connection)?;
-    let page_languages = page_languages(&pages, &vocabulary);
-    let site_languages =
-        page_languages.iter().copied().fold(Languages::default(), Languages::union);
+) -> Result<Results, Error> {
+    let parsed = parse::parse(query)?;
+    let vocabularies = corpus.read_each(|connection, _| Vocabulary::read(connection))?;
+    let pages = pages::read(corpus, &vocabularies)?;
+    let vocabulary = Vocabulary::merge(vocabularies);
+    let languages =
+        pages.iter().map(|page| page.languages).fold(Languages::default(), Languages::union);
 
     let (query, corrections) =
-        WeightedQuery::new(&parsed.words, &vocabulary, site_languages, pages.len());
-    let candidates = candidates::find(connection, &query, &pages, &page_languages)?;
-    let Rescored { scored, unread } =
-        rescore::rescore(connection, &query, &candidates, wanted_hits)?;
+        WeightedQuery::new(&parsed.words, &vocabulary, languages, pages.len());
+    let candidates = candidates::find(corpus, &query, &pages)?;
+    let Rescored { scored, unread } = rescore::rescore(corpus, &query, &candidates, wanted_hits)?;
 
-    let hits = scored.into_iter().map(|page| hit(connection, page)).collect::<Result<_, _>>()?;
+    let hits = scored.into_iter().map(|page| hit(corpus, page)).collect::<Result<_, _>>()?;
     Ok(Results {
         mended: corrections,
         unread,
@@ -75,26 +76,13 @@ pub(super) fn search(
     })
 }
 
-/// Returns the languages of each page. The pages that declare none share one guess.
-fn page_languages(pages: &[Summary], vocabulary: &Vocabulary) -> Vec<Languages> {
-    let mut guess = None;
-    let languages = pages.iter().map(|page| match page.lang.as_deref() {
-        Some(tag) if !tag.is_empty() => Languages::from_tag(tag),
-        _ => *guess.get_or_insert_with(|| Languages::guess(vocabulary)),
-    });
-    languages.collect()
-}
-
-fn hit(connection: &Connection, page: ScoredPage) -> rusqlite::Result<Hit> {
-    let Listing { url, title, .. } = pages::listing(connection, page.id)?;
+fn hit(corpus: &Corpus<'_>, page: ScoredPage) -> Result<Hit, Error> {
     let escape = |anchor: String| utf8_percent_encode(&anchor, ESCAPED_IN_FRAGMENT).to_string();
     Ok(Hit {
-        url,
-        score: bm25::round_score(page.score),
-        title,
         section: page.heading,
         fragment: page.anchor.map(escape),
+        heading_index: page.heading_index,
         snippet: Some(page.snippet),
-        id: page.id,
+        ..Hit::new(page.id, corpus.read(page.id, listing)?, bm25::round_score(page.score))
     })
 }

@@ -20,13 +20,13 @@ pub(super) struct QueryWord {
 
 /// A query as it was typed, before anything is looked up.
 #[derive(Debug)]
-pub(in crate::search) struct ParsedQuery {
+pub(super) struct ParsedQuery {
     pub(super) words: Vec<QueryWord>,
     /// Whether the query had more than [`MAX_WORDS`] words, and the rest were dropped.
     pub(super) is_shortened: bool,
 }
 
-pub(in crate::search) fn parse(query: &str) -> Result<ParsedQuery, Error> {
+pub(super) fn parse(query: &str) -> Result<ParsedQuery, Error> {
     let visible = query.replace(is_invisible, "");
     let normalised = ComposingNormalizerBorrowed::new_nfkc().normalize(&visible);
     let parts: Vec<&str> = normalised.split(QUOTES).collect();

@@ -5,13 +5,14 @@
 
 use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
-use rusqlite::Connection;
 
 use super::candidates::Candidate;
 use super::fold::fold;
 use super::scorer::{self, LoadedPage, ScoredPage};
 use super::section_links;
 use super::weighted_query::{TermIndex, WeightedQuery};
+use crate::Error;
+use crate::search::corpus::Corpus;
 use crate::store::search::outline::Outline;
 
 /// The budget of a search that has found enough hits, in words.
@@ -43,11 +44,11 @@ pub(super) fn hits_to_read_all(candidates: &[Candidate<'_>]) -> usize {
 }
 
 pub(super) fn rescore(
-    connection: &Connection,
+    corpus: &Corpus<'_>,
     query: &WeightedQuery,
     candidates: &[Candidate<'_>],
     wanted_hits: usize,
-) -> rusqlite::Result<Rescored> {
+) -> Result<Rescored, Error> {
     let prefilters: Vec<Option<Regex>> =
         query.phrases.iter().map(|phrase| phrase_prefilter(query, phrase)).collect();
     let extended_budget = match wanted_hits < hits_to_read_all(candidates) {
@@ -64,7 +65,7 @@ pub(super) fn rescore(
         if batch.len() == BATCH_SIZE || may_complete_hits {
             scored.extend(score_batch(query, &mut batch));
         }
-        let (id, cost) = (candidate.page.id, candidate.page.words + PAGE_OVERHEAD);
+        let (id, cost) = (candidate.page.id, candidate.page.summary.words + PAGE_OVERHEAD);
         // While hits are lacking, a page is read even if it is longer than the budget that is left.
         let is_affordable = match scored.len() < wanted_hits {
             true => spent <= extended_budget,
@@ -74,7 +75,7 @@ pub(super) fn rescore(
             unread += 1;
             continue;
         }
-        let Some(mut outline) = Outline::read(connection, id)? else {
+        let Some(mut outline) = corpus.read(id, Outline::read)? else {
             // An imported page has word counts but no text. It keeps its estimated score, unless
             // the query has a phrase, which cannot be checked without the text.
             if query.phrases.is_empty() {
@@ -91,12 +92,14 @@ pub(super) fn rescore(
             continue;
         }
         spent += cost;
-        outline.read_headings(connection, id)?;
+        corpus.read(id, |connection, id| outline.read_headings(connection, id))?;
         let needs_section_links = rank < PAGES_WITH_SECTION_LINKS
             && candidate.fields.features.best_link_similarity > 0.0
             && !outline.headings.is_empty();
         let section_links = match needs_section_links {
-            true => section_links::find(connection, query, candidate, &outline.headings)?,
+            true => corpus.read(id, |connection, _| {
+                section_links::find(connection, query, candidate, &outline.headings)
+            })?,
             false => Vec::new(),
         };
         batch.push(LoadedPage { candidate, outline, section_links });

@@ -10,8 +10,8 @@ use super::matches::TextMatches;
 use super::passages::{self, Passage};
 use super::section_links::SectionLink;
 use super::weighted_query::{TermIndex, WeightedQuery};
+use crate::search::corpus::PageId;
 use crate::search::snippet;
-use crate::store::UrlId;
 use crate::store::search::outline::Outline;
 
 /// A candidate, with everything from the database that scoring it needs.
@@ -23,9 +23,11 @@ pub(super) struct LoadedPage<'a> {
 
 /// A page that matches, with the heading and the anchor of its best passage.
 pub(super) struct ScoredPage {
-    pub(super) id: UrlId,
+    pub(super) id: PageId,
     pub(super) score: f64,
     pub(super) heading: Option<String>,
+    /// The position of the heading in [`Outline::headings`].
+    pub(super) heading_index: Option<usize>,
     pub(super) anchor: Option<String>,
     pub(super) snippet: String,
 }
@@ -34,7 +36,7 @@ impl ScoredPage {
     /// Stands in for [`score`] when a page has no stored text.
     pub(super) fn from_estimate(candidate: &Candidate<'_>) -> Self {
         let (id, score) = (candidate.page.id, candidate.estimated_score);
-        Self { id, score, heading: None, anchor: None, snippet: String::new() }
+        Self { id, score, heading: None, heading_index: None, anchor: None, snippet: String::new() }
     }
 }
 
@@ -42,9 +44,11 @@ impl ScoredPage {
 /// outside its main text, as in a menu.
 pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<ScoredPage> {
     let candidate = page.candidate;
-    let passages = passages::split(&page.outline, candidate.page.title.as_deref());
-    let matches: Vec<TextMatches> =
-        passages.iter().map(|passage| query.find_in(&passage.text, candidate.languages)).collect();
+    let passages = passages::split(&page.outline, candidate.page.summary.title.as_deref());
+    let matches: Vec<TextMatches> = passages
+        .iter()
+        .map(|passage| query.find_in(&passage.text, candidate.page.languages))
+        .collect();
     if !candidate.fields.has_significant_term
         && !matches.iter().any(|in_passage| query.has_significant_term(in_passage))
     {
@@ -65,6 +69,7 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
             + candidate.fields.features.score()
             + features[best].score(),
         heading: heading.map(|heading| heading.text.clone()).filter(|text| !text.is_empty()),
+        heading_index: best.checked_sub(1),
         anchor: heading.and_then(|heading| heading.anchor.clone()),
         // If the best passage is only a heading, the next one that has a body gives the snippet.
         snippet: (best..passages.len())
@@ -104,7 +109,8 @@ fn passage_features(
     matches: &[TextMatches],
 ) -> Vec<PassageFeatures> {
     let weights = query.weights_within_page(matches);
-    let similarity = |text: &str| query.similarity(&query.find_in(text, page.candidate.languages));
+    let similarity =
+        |text: &str| query.similarity(&query.find_in(text, page.candidate.page.languages));
     let measure = |(passage, matches): (&Passage<'_>, &TextMatches)| {
         let heading_similarity = match passage.heading {
             Some(heading) => {
@@ -131,7 +137,7 @@ fn main_text_bm25(
     matches: &[TextMatches],
 ) -> f64 {
     let main_words: usize = matches.iter().map(|in_passage| in_passage.word_count).sum();
-    let main_share = main_words as f64 / candidate.page.words.max(1.0);
+    let main_share = main_words as f64 / candidate.page.summary.words.max(1.0);
     let relative_length = candidate.relative_length * main_share;
     let frequencies =
         query.term_frequencies(matches.iter().flat_map(|in_passage| &in_passage.occurrences));

@@ -29,8 +29,8 @@ pub(super) fn find(
     candidate: &Candidate<'_>,
     headings: &[Heading],
 ) -> rusqlite::Result<Vec<SectionLink>> {
-    let page = candidate.page.id;
-    let matches_in = |text: &str| query.find_in(text, candidate.languages);
+    let page = candidate.page.id.id;
+    let matches_in = |text: &str| query.find_in(text, candidate.page.languages);
     let is_relevant = |text: &str| query.has_significant_term(&matches_in(text));
     let links = fragments::links_into(connection, page, is_relevant)?;
     if links.is_empty() {

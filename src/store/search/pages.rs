@@ -39,10 +39,16 @@ pub(crate) fn incoming_links(
     statement.query_map([format!("{ids:?}")], |row| <(_, _)>::try_from(row))?.collect()
 }
 
-/// The number of pages, and the average number of words in their whole texts (at least 1).
-pub(crate) fn count_and_average_length(connection: &Connection) -> rusqlite::Result<(f64, f64)> {
-    let query = "SELECT COUNT(*), coalesce(max(total(words) / COUNT(*), 1), 1) FROM _pages";
-    connection.query_row(query, [], |row| row.try_into())
+/// The number of pages, and the number of words in their whole texts.
+pub(crate) fn count_and_total_length(connection: &Connection) -> rusqlite::Result<(f64, f64)> {
+    connection.query_row("SELECT COUNT(*), total(words) FROM _pages", [], |row| row.try_into())
+}
+
+/// Every page's `Url`.
+pub(crate) fn addresses(connection: &Connection) -> rusqlite::Result<Vec<(UrlId, String)>> {
+    let mut statement =
+        connection.prepare("SELECT id, url FROM _pages CROSS JOIN _urls USING (id)")?;
+    statement.query_map([], |row| row.try_into())?.collect()
 }
 
 /// The words in a page's whole text, and what other pages call it.

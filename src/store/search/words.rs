@@ -8,38 +8,17 @@ use rusqlite::Connection;
 
 use crate::store::UrlId;
 
-/// A word of the vocabulary.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct WordId(i64);
-
-/// How often something occurs on each page that has it.
-pub(crate) type PageCounts = HashMap<UrlId, u64>;
-
 /// The word itself if the site has it, and with `is_prefix` every word that begins with it.
 pub(crate) fn find(
     connection: &Connection,
     word: &str,
     is_prefix: bool,
-) -> rusqlite::Result<Vec<(WordId, String)>> {
+) -> rusqlite::Result<Vec<String>> {
     let last = if is_prefix { format!("{word}{}", char::MAX) } else { word.to_owned() };
     connection
-        .prepare_cached("SELECT id, word FROM _words WHERE word BETWEEN ? AND ? AND pages > 0")?
-        .query_map([word, &last], |row| Ok((WordId(row.get(0)?), row.get(1)?)))?
+        .prepare_cached("SELECT word FROM _words WHERE word BETWEEN ? AND ? AND pages > 0")?
+        .query_map([word, &last], |row| row.get(0))?
         .collect()
-}
-
-/// Calls `visit` with each word's id, spelling and number of pages.
-pub(crate) fn for_each(
-    connection: &Connection,
-    mut visit: impl FnMut(WordId, &str, i64),
-) -> rusqlite::Result<()> {
-    let mut statement =
-        connection.prepare_cached("SELECT id, word, pages FROM _words WHERE pages > 0")?;
-    let mut rows = statement.query([])?;
-    while let Some(row) = rows.next()? {
-        visit(WordId(row.get(0)?), row.get_ref(1)?.as_str()?, row.get(2)?);
-    }
-    Ok(())
 }
 
 /// Of the words that begin with `prefix`: the `limit` commonest, the first and the last.
@@ -55,22 +34,22 @@ pub(crate) fn commonest_and_outermost(
     connection.prepare_cached(query)?.query_map(values, |row| row.get(0))?.collect()
 }
 
-/// The pages that have any of the words, with the sum of their counts.
-pub(crate) fn page_counts(
+/// Calls `visit` with a page and a count, for each of the words on each page that has it.
+pub(crate) fn for_each_posting(
     connection: &Connection,
-    words: &[WordId],
-) -> rusqlite::Result<PageCounts> {
-    let ids: Vec<i64> = words.iter().map(|word| word.0).collect();
+    words: &[impl AsRef<str>],
+    mut visit: impl FnMut(UrlId, u64),
+) -> rusqlite::Result<()> {
+    let words = serde_json::Value::from_iter(words.iter().map(AsRef::as_ref));
     // One statement for all words, since a running crawl has no word index yet.
-    let query = "SELECT page, freq FROM _keywords WHERE word IN (SELECT value FROM json_each(?))";
+    let query = "SELECT page, freq FROM _keywords WHERE word IN (
+                     SELECT id FROM _words WHERE word IN (SELECT value FROM json_each(?)))";
     let mut statement = connection.prepare_cached(query)?;
-    let mut rows = statement.query([format!("{ids:?}")])?;
-    let mut counts = PageCounts::new();
+    let mut rows = statement.query([words.to_string()])?;
     while let Some(row) = rows.next()? {
-        *counts.entry(row.get(0)?).or_default() +=
-            u64::from(row.get::<_, i64>(1)?.clamp(0, u32::MAX.into()) as u32);
+        visit(row.get(0)?, u64::from(row.get::<_, i64>(1)?.clamp(0, u32::MAX.into()) as u32));
     }
-    Ok(counts)
+    Ok(())
 }
 
 /// All the site's words, in memory.
@@ -78,14 +57,13 @@ pub(crate) fn page_counts(
 pub(crate) struct Vocabulary {
     /// The words, one after another.
     text: String,
-    /// Each word's id, place in `text`, number of pages and number of occurrences.
-    words: Vec<(WordId, Range<usize>, u32, i64)>,
+    /// Each word's place in `text`, number of pages and number of occurrences.
+    words: Vec<(Range<usize>, u32, i64)>,
 }
 
 /// A word of a [`Vocabulary`].
 #[derive(Clone, Copy)]
 pub(crate) struct Word<'a> {
-    pub(crate) id: WordId,
     pub(crate) text: &'a str,
     pub(crate) pages: u32,
 }
@@ -93,22 +71,45 @@ pub(crate) struct Word<'a> {
 impl Vocabulary {
     pub(crate) fn read(connection: &Connection) -> rusqlite::Result<Self> {
         let mut all = Self::default();
-        let mut statement = connection
-            .prepare_cached("SELECT id, word, pages, freq FROM _words WHERE pages > 0")?;
+        let mut statement =
+            connection.prepare_cached("SELECT word, pages, freq FROM _words WHERE pages > 0")?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             // Another client may have stored a word that is not UTF-8, which no query can equal.
-            let Ok(word) = row.get_ref(1)?.as_str() else { continue };
-            let place = all.text.len()..all.text.len() + word.len();
-            all.text.push_str(word);
-            all.words.push((WordId(row.get(0)?), place, row.get(2)?, row.get(3).unwrap_or(0)));
+            let Ok(word) = row.get_ref(0)?.as_str() else { continue };
+            all.push(word, row.get(1)?, row.get(2).unwrap_or(0));
         }
         Ok(all)
     }
 
+    /// Makes one vocabulary of several sites', adding up the counts of the words that they share.
+    pub(crate) fn merge(mut sites: Vec<Self>) -> Self {
+        if sites.len() == 1 {
+            return sites.remove(0);
+        }
+        let (mut all, mut positions) = (Self::default(), HashMap::new());
+        for site in &sites {
+            for (place, pages, freq) in &site.words {
+                let word = &site.text[place.clone()];
+                let position = *positions.entry(word).or_insert_with(|| {
+                    all.push(word, 0, 0);
+                    all.words.len() - 1
+                });
+                let (_, all_pages, all_freq) = &mut all.words[position];
+                *all_pages = all_pages.saturating_add(*pages);
+                *all_freq = all_freq.saturating_add(*freq);
+            }
+        }
+        all
+    }
+
+    fn push(&mut self, word: &str, pages: u32, freq: i64) {
+        self.words.push((self.text.len()..self.text.len() + word.len(), pages, freq));
+        self.text.push_str(word);
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = Word<'_>> {
-        let words = self.words.iter().cloned();
-        words.map(|(id, place, pages, _)| Word { id, text: &self.text[place], pages })
+        self.words.iter().cloned().map(|(place, pages, _)| Word { text: &self.text[place], pages })
     }
 
     /// The `count` words that occur most, in no order.
@@ -117,6 +118,6 @@ impl Vocabulary {
         if count < words.len() {
             words.select_nth_unstable_by_key(count, |(.., freq)| Reverse(*freq));
         }
-        words.into_iter().take(count).map(|(_, place, ..)| &self.text[place.clone()]).collect()
+        words.into_iter().take(count).map(|(place, ..)| &self.text[place.clone()]).collect()
     }
 }
