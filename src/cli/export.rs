@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::output::OutputArgs;
 use super::{Exit, Global, interrupt};
@@ -11,14 +11,15 @@ use crate::export::{Exported, TableFormat};
 use crate::table::Value;
 
 /// What people may expect one file of. Other endings are folders' names, like `example.com`.
-const FILE_EXTENSIONS: [&str; 16] = [
-    "csv", "db", "feather", "gexf", "gml", "gz", "json", "jsonl", "md", "parquet", "pdf", "png",
-    "svg", "tsv", "txt", "zip",
+const FILE_EXTENSIONS: [&str; 15] = [
+    "csv", "db", "feather", "gexf", "gml", "gz", "json", "jsonl", "parquet", "pdf", "png", "svg",
+    "tsv", "txt", "zip",
 ];
 
 const EXAMPLES: &str = "\
 A PATH that ends in one of these is one file:
   .html     the overview and the findings, needing no other file
+  .md       every page's main text as Markdown
   .xlsx     a summary, and a sheet for each audit with findings
   .xml      a sitemap of the indexable pages
   .dot      the link graph, for Graphviz
@@ -27,17 +28,19 @@ A PATH that ends in one of these is one file:
 Examples:
   crawlite export lake
   crawlite export sheets --format csv
+  crawlite export manual --format markdown
+  crawlite export manual.md
   crawlite export site.html
   crawlite export site.xlsx
   crawlite export sitemap.xml
   crawlite export site.dot && dot -Tsvg site.dot -o site.svg
   crawlite export site.graphml";
 
-/// Write the crawl as Parquet, Feather or CSV, or as a graph, an HTML page, a workbook or a sitemap
+/// Write the crawl as Parquet, Feather, CSV or Markdown, or as a graph, an HTML page, a workbook or a sitemap
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A folder to fill with TABLE/PART.EXT, or one .html, .xlsx, .xml, .dot or .graphml file
+    /// A folder to fill with TABLE/PART.EXT or with pages, or one .md, .html, .xlsx, .xml, .dot or .graphml file
     path: PathBuf,
     /// The format of a folder's files [default: parquet]
     #[arg(short, long, ignore_case = true)]
@@ -52,6 +55,8 @@ enum Format {
     Parquet,
     Feather,
     Csv,
+    #[value(alias = "md")]
+    Markdown,
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
@@ -62,13 +67,28 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         ensure!(args.format.is_none(), "{shown} has its format in its name; leave out --format");
         Ok(global.open()?)
     };
+    let is_file = path.is_file() || FILE_EXTENSIONS.contains(&extension.as_str());
     let Exported { contents, notes, gaps } = match extension.as_str() {
+        "md" | "markdown" if !path.is_dir() => match args.format {
+            Some(Format::Markdown) => global.open()?.export_markdown(path)?,
+            _ => open()?.export_markdown(path)?,
+        },
         "html" | "htm" => open()?.export_html(path, &global.read_plan()?)?,
         "xlsx" => open()?.export_workbook(path, &global.read_plan()?)?,
         "xml" => open()?.export_sitemap(path)?,
         "dot" | "gv" => open()?.export_dot(path)?,
         "graphml" => open()?.export_graphml(path)?,
-        _ => return tables(path, &extension, &args, global),
+        _ if is_file && !path.is_dir() => bail!(
+            "the tables need a folder, not {shown}, and one file must end in .xlsx, .xml, .html, \
+             .md, .dot or .graphml; for one table, run `crawlite table NAME -o FILE`"
+        ),
+        _ => match args.format {
+            Some(Format::Markdown) => global.open()?.export_markdown_folder(path)?,
+            None | Some(Format::Parquet) => return tables(path, TableFormat::Parquet, global),
+            Some(Format::Feather) => return tables(path, TableFormat::Feather, global),
+            Some(Format::Csv) if args.raw => return tables(path, TableFormat::RawCsv, global),
+            Some(Format::Csv) => return tables(path, TableFormat::Csv, global),
+        },
     };
     notes.iter().for_each(|note| global.note(note));
     // Opening the crawl has warned of one that ended early.
@@ -77,20 +97,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn tables(path: &Path, extension: &str, args: &Args, global: &Global) -> Result<Exit> {
-    let shown = path.display();
-    let is_file = path.is_file() || FILE_EXTENSIONS.contains(&extension);
-    ensure!(
-        path.is_dir() || !is_file,
-        "the tables need a folder, not {shown}, and one file must end in .xlsx, .xml, .html, \
-         .dot or .graphml; for one table, run `crawlite table NAME -o FILE`"
-    );
-    let format = match args.format {
-        None | Some(Format::Parquet) => TableFormat::Parquet,
-        Some(Format::Feather) => TableFormat::Feather,
-        Some(Format::Csv) if args.raw => TableFormat::RawCsv,
-        Some(Format::Csv) => TableFormat::Csv,
-    };
+fn tables(path: &Path, format: TableFormat, global: &Global) -> Result<Exit> {
     let tables = global.open()?.export_tables(path, format)?;
     tables.iter().flat_map(|table| &table.note).for_each(|note| global.note(note));
     OutputArgs::default().write(global, |rows| {

@@ -8,6 +8,7 @@ use super::Exit;
 use crate::temporary;
 
 static CAUGHT: AtomicBool = AtomicBool::new(false);
+static IGNORED: AtomicBool = AtomicBool::new(false);
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on, a signal that ends the process removes its temporary files first.
@@ -16,6 +17,9 @@ pub(super) fn exit_cleanly() {
     // Without a handler a signal still ends the process, which loses nothing committed.
     INSTALLED.call_once(|| {
         let _ = ctrlc::set_handler(|| {
+            if IGNORED.load(Ordering::Relaxed) {
+                return;
+            }
             if !CAUGHT.load(Ordering::Relaxed) || REQUESTED.swap(true, Ordering::Relaxed) {
                 let _held = temporary::remove();
                 std::process::exit(Exit::Interrupted as i32);
@@ -43,6 +47,15 @@ pub(super) fn catch() {
 /// Undoes [`catch`], so that Ctrl-C ends the process again.
 pub(super) fn release() {
     CAUGHT.store(false, Ordering::Relaxed);
+}
+
+/// Ctrl-C does nothing while `work` runs.
+pub(super) fn ignore_during<T>(work: impl FnOnce() -> T) -> T {
+    IGNORED.store(true, Ordering::Relaxed);
+    exit_cleanly();
+    let result = work();
+    IGNORED.store(false, Ordering::Relaxed);
+    result
 }
 
 pub(super) fn requested() -> bool {

@@ -10,7 +10,9 @@ mod import_log;
 mod interrupt;
 mod join;
 mod mapreduce;
+mod mcp;
 mod output;
+mod pager;
 mod progress;
 mod prompt;
 mod read;
@@ -147,6 +149,7 @@ enum Command {
     Export(export::Args),
     Mapreduce(mapreduce::Args),
     Serve(serve::Args),
+    Mcp(mcp::Args),
     Completions(completions::Args),
 }
 
@@ -181,6 +184,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(args, &global),
         Command::Mapreduce(args) => mapreduce::run(args, &global),
         Command::Serve(args) => serve::run(args, &global),
+        Command::Mcp(_) => mcp::run(&global),
         Command::Completions(args) => completions::run(&args),
     };
     match result {
@@ -208,7 +212,7 @@ fn parse() -> anyhow::Result<Cli> {
     let mut cli = Cli::from_arg_matches(&matches)?;
     let Global { dbs, db, .. } = &mut cli.global;
     *db = dbs.last().cloned().unwrap_or_default();
-    if matches!(cli.command, Command::Search(_) | Command::Read(_)) {
+    if matches!(cli.command, Command::Search(_) | Command::Read(_) | Command::Mcp(_)) {
         dbs.splice(..0, dbs_before_command());
     } else {
         ensure!(

@@ -85,7 +85,7 @@ impl OutputArgs {
     /// The terminal's room, with `highlight` if it may be sent escape sequences.
     pub(super) fn screen<'a>(&self, highlight: Highlight<'a>) -> Screen<'a> {
         Screen {
-            width: terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into()),
+            width: screen_width(),
             rows: self.limit.unwrap_or(SCREEN_ROWS),
             highlight: has_colour().then_some(highlight),
         }
@@ -221,7 +221,11 @@ pub(super) fn write_whole<T>(
     whole_file::write(path, &global.db, fill)
 }
 
-fn has_colour() -> bool {
+pub(super) fn screen_width() -> usize {
+    terminal_size::terminal_size().map_or(80, |(width, _)| width.0.into())
+}
+
+pub(super) fn has_colour() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }

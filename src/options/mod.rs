@@ -18,7 +18,7 @@ use crate::page::DocumentKind;
 use crate::site::{Site, SiteKind, TRACKING_PARAMS, urls};
 
 /// Raise this when the same bytes would give a different page, so that a refresh parses them again.
-const PARSER_VERSION: u32 = 6;
+const PARSER_VERSION: u32 = 7;
 
 /// The settings of a crawl. Each field is the flag of the same name in `crawlite crawl --help`.
 // No `Debug`: `headers` holds secrets.

@@ -18,7 +18,7 @@ pub(crate) type Marks = Vec<(u32, Mark)>;
 /// their position in this list, so new ones go at its end.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Mark {
-    /// Ends the innermost open mark. Those from `Block` to `CodeBlock` have one.
+    /// Ends the innermost open mark.
     End,
     Block(Container),
     Style(Style),
@@ -34,9 +34,17 @@ pub(crate) enum Mark {
     Rule,
     /// What the space or line end that follows in the text really is.
     Joint(Joint),
+    /// With its position among the page's anchors.
+    Anchor(u32),
 }
 
 impl Mark {
+    /// Whether a [`Mark::End`] belongs to it.
+    pub(crate) fn has_end(&self) -> bool {
+        use Mark::*;
+        matches!(self, Block(_) | Style(_) | Link(_) | Quotation | CodeBlock(_))
+    }
+
     /// Whether it takes room in a line, though the page's text has nothing for it.
     fn is_drawn(&self) -> bool {
         matches!(self, Self::Quotation | Self::Image(_) | Self::TaskBox(_))
@@ -61,6 +69,12 @@ pub(crate) enum Container {
         columns: u16,
         rows: u16,
     },
+    /// A `dt`.
+    Term,
+    /// A `dd`.
+    Description,
+    /// A box beside the running text, such as a note or a warning.
+    Callout,
 }
 
 /// How an `ol` counts its items.
@@ -118,6 +132,8 @@ pub(crate) enum Inline<'a> {
     Text(&'a str),
     Image(u32),
     LineBreak,
+    /// With its position among the page's anchors. It stands at the start of its line.
+    Anchor(u32),
     /// An item's number, or else a bullet, where a list has to fit into one line.
     ListMarker(Option<usize>),
 }
@@ -153,11 +169,11 @@ impl Look {
 pub(crate) fn blocks<'a>(
     text: &'a str,
     mut main_text: &[Range<usize>],
-    marks: &'a [(u32, Mark)],
+    marks: impl Iterator<Item = &'a (u32, Mark)>,
 ) -> Vec<Block<'a>> {
     let mut builder = Builder::default();
     let (mut reached, mut last_end) = (0, 0);
-    let ends = marks.iter().map(|(offset, mark)| (*offset as usize, Some(mark)));
+    let ends = marks.map(|(offset, mark)| (*offset as usize, Some(mark)));
     for (offset, mark) in ends.chain([(text.len(), None)]) {
         while let Some(range) = main_text.first().filter(|range| range.start < offset) {
             let piece =
@@ -185,13 +201,13 @@ pub(crate) fn blocks<'a>(
 
 /// What the end of an open mark goes back to.
 enum Outer<'a> {
-    /// The mark's container, and the blocks before it.
-    Blocks(Container, Vec<Block<'a>>),
+    /// The mark's container, the blocks before it, and the look outside it.
+    Blocks(Container, Vec<Block<'a>>, Look),
     Look(Look),
     /// With the closing quotation mark.
     Quotation(&'static str),
-    /// The page's text counts again, after a code block has stood in for it.
-    Text,
+    /// The page's text counts again, after this code block has stood in for it.
+    Text(&'a CodeBlock),
 }
 
 #[derive(Default)]
@@ -204,6 +220,11 @@ struct Builder<'a> {
     joint: Joint,
     /// What a mark has said of the next space or line end.
     marked_joint: Option<Joint>,
+    /// The anchors that no text has followed yet.
+    waiting_anchors: Vec<u32>,
+    /// Those of the current line, which begins at `runs[line_start]`.
+    line_anchors: Vec<u32>,
+    line_start: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -216,7 +237,10 @@ impl<'a> Builder<'a> {
             }
             Mark::Block(container) => {
                 self.end_paragraph();
-                self.open.push(Outer::Blocks(container, take(&mut self.blocks)));
+                self.open.push(Outer::Blocks(container, take(&mut self.blocks), self.look));
+                if container == Container::Term {
+                    self.look = self.look.with(Style::Strong);
+                }
             }
             Mark::Style(style) => self.begin_look(self.look.with(style)),
             Mark::Link(number) => self.begin_look(Look { link: Some(number), ..self.look }),
@@ -226,10 +250,8 @@ impl<'a> Builder<'a> {
                 self.add_run(Inline::Text(opening));
                 self.open.push(Outer::Quotation(closing));
             }
-            Mark::CodeBlock(ref code) => {
-                self.add_block(Block::Code(code));
-                self.open.push(Outer::Text);
-            }
+            Mark::CodeBlock(ref code) => self.open.push(Outer::Text(code)),
+            Mark::Anchor(number) => self.waiting_anchors.push(number),
             Mark::Image(number) => self.add_run(Inline::Image(number)),
             Mark::TaskBox(checked) => {
                 self.add_run(Inline::Text(if checked { "☑" } else { "☐" }))
@@ -248,14 +270,25 @@ impl<'a> Builder<'a> {
 
     fn end(&mut self) {
         match self.open.pop() {
-            Some(Outer::Blocks(container, before)) => {
+            Some(Outer::Blocks(container, before, look)) => {
+                if matches!(container, Container::Heading(_) | Container::Term) {
+                    self.line_anchors.append(&mut self.waiting_anchors);
+                }
                 self.end_paragraph();
+                self.look = look;
                 let inner = std::mem::replace(&mut self.blocks, before);
-                self.blocks.push(Block::Container(container, inner));
+                // A site of notes may give that class to each whole page.
+                let is_h1 =
+                    |block: &Block<'_>| matches!(block, Block::Container(Container::Heading(1), _));
+                match container == Container::Callout && inner.iter().any(is_h1) {
+                    true => self.blocks.extend(inner),
+                    false => self.blocks.push(Block::Container(container, inner)),
+                }
             }
             Some(Outer::Look(look)) => self.look = look,
             Some(Outer::Quotation(closing)) => self.add_run(Inline::Text(closing)),
-            Some(Outer::Text) | None => {}
+            Some(Outer::Text(code)) => self.add_block(Block::Code(code)),
+            None => {}
         }
     }
 
@@ -272,7 +305,7 @@ impl<'a> Builder<'a> {
     }
 
     fn text(&mut self, text: &'a str) {
-        if text.is_empty() || matches!(self.open.last(), Some(Outer::Text)) {
+        if text.is_empty() || matches!(self.open.last(), Some(Outer::Text(_))) {
             return;
         }
         let text = match self.marked_joint.take() {
@@ -297,27 +330,46 @@ impl<'a> Builder<'a> {
         let between = |inline, last: &Run<'_>| Run { inline, look: look.shared_with(last.look) };
         match (take(&mut self.joint), self.runs.last()) {
             (Joint::NewParagraph, _) => self.end_paragraph(),
-            (Joint::LineBreak, Some(last)) => self.runs.push(between(Inline::LineBreak, last)),
+            (Joint::LineBreak, Some(last)) => {
+                self.runs.push(between(Inline::LineBreak, last));
+                self.end_line();
+            }
             (Joint::Space, Some(last)) => self.runs.push(between(Inline::Text(" "), last)),
             _ => {}
         }
+        self.line_anchors.append(&mut self.waiting_anchors);
         self.runs.push(Run { inline, look });
     }
 
     fn add_block(&mut self, block: Block<'a>) {
-        self.end_paragraph();
+        self.end_text();
         self.blocks.push(block);
     }
 
+    fn end_line(&mut self) {
+        let run = |number| Run { inline: Inline::Anchor(number), look: Look::default() };
+        self.runs.splice(self.line_start..self.line_start, self.line_anchors.drain(..).map(run));
+        self.line_start = self.runs.len();
+    }
+
     fn end_paragraph(&mut self) {
+        self.end_line();
+        self.line_start = 0;
         if !self.runs.is_empty() {
             self.blocks.push(Block::Paragraph(take(&mut self.runs)));
         }
     }
 
+    /// Ends the paragraph, and gives the anchors that still wait for text one of their own.
+    fn end_text(&mut self) {
+        self.end_paragraph();
+        self.line_anchors = take(&mut self.waiting_anchors);
+        self.end_paragraph();
+    }
+
     fn finish(mut self) -> Vec<Block<'a>> {
         (0..self.open.len()).for_each(|_| self.end());
-        self.end_paragraph();
+        self.end_text();
         self.blocks
     }
 }
@@ -332,7 +384,7 @@ mod tests {
         let numbering = Numbering { start: Some(7), is_reversed: true };
         let code = CodeBlock { language: "c".into(), text: ";".into() };
         let cell = Container::Cell { is_header: true, columns: 2, rows: 3 };
-        let stored: [(Mark, &[u8]); 16] = [
+        let stored: [(Mark, &[u8]); 20] = [
             (Mark::End, &[0]),
             (Mark::Block(Container::Heading(2)), &[1, 0, 2]),
             (Mark::Block(Container::Quote), &[1, 1]),
@@ -341,6 +393,9 @@ mod tests {
             (Mark::Block(Container::Table), &[1, 4]),
             (Mark::Block(Container::Row { begins_group: true }), &[1, 5, 1]),
             (Mark::Block(cell), &[1, 6, 1, 2, 3]),
+            (Mark::Block(Container::Term), &[1, 7]),
+            (Mark::Block(Container::Description), &[1, 8]),
+            (Mark::Block(Container::Callout), &[1, 9]),
             (Mark::Style(Style::Code), &[2, 5]),
             (Mark::Link(7), &[3, 7]),
             (Mark::Quotation, &[4]),
@@ -349,6 +404,7 @@ mod tests {
             (Mark::TaskBox(true), &[7, 1]),
             (Mark::Rule, &[8]),
             (Mark::Joint(Joint::NewParagraph), &[9, 3]),
+            (Mark::Anchor(7), &[10, 7]),
         ];
         for (mark, bytes) in stored {
             assert_eq!(postcard::from_bytes(bytes), Ok(mark));

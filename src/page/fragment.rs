@@ -1,6 +1,6 @@
 //! When the part of a link after `#` points at something.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
 use super::Page;
@@ -11,6 +11,31 @@ const USER_CONTENT: &str = "user-content-";
 
 /// What begins the part of a fragment that names text to highlight.
 const TEXT_DIRECTIVE: &str = ":~:";
+
+/// What an anchor's name cannot hold as a fragment.
+const ESCAPED: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'%').add(b'#');
+
+/// The fragment that leads to an anchor.
+pub(crate) fn encode(anchor: &str) -> String {
+    utf8_percent_encode(anchor, ESCAPED).to_string()
+}
+
+/// The name of the anchor that a fragment usually means.
+pub(crate) fn decode(fragment: &str) -> String {
+    percent_decode_str(fragment).decode_utf8_lossy().into_owned()
+}
+
+/// The anchors that a fragment may mean, likeliest first.
+pub(crate) fn possible_names(fragment: &str, viewer: Option<Viewer>) -> Vec<String> {
+    let decoded = decode(fragment);
+    let mut names = vec![fragment.to_owned(), decoded.clone()];
+    if viewer == Some(Viewer::GitHub) {
+        let name = decoded.strip_prefix(USER_CONTENT).unwrap_or(&decoded);
+        names.extend([name.to_owned(), name.to_lowercase()]);
+    }
+    names
+}
 
 /// The name that a fragment asks for, or `None` if it is valid on every page.
 pub(crate) fn wanted(fragment: &str) -> Option<&str> {
@@ -66,12 +91,14 @@ pub(crate) enum Viewer {
 
 impl Viewer {
     fn finds(self, fragment: &str, anchors: &hashbrown::HashSet<&str>) -> bool {
-        let fragment = percent_decode_str(fragment).decode_utf8_lossy();
+        if possible_names(fragment, Some(self)).iter().any(|name| anchors.contains(name.as_str())) {
+            return true;
+        }
+        let fragment = decode(fragment);
         match self {
             Self::GitHub => {
                 let name = fragment.strip_prefix(USER_CONTENT).unwrap_or(&fragment);
-                let is_known = anchors.contains(name) || anchors.contains(&*name.to_lowercase());
-                is_known || name == "readme" || github::names_lines(name)
+                name == "readme" || github::names_lines(name)
             }
             // Such as `page=3&zoom=100`. Only a page and a named destination can be missing.
             Self::Pdf => fragment.split(['&', '#']).all(|part| match part.split_once('=') {

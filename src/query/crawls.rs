@@ -46,6 +46,15 @@ impl Crawls {
         Ok(self)
     }
 
+    /// The one crawl. If there are several, the error asks for the `option` that names one.
+    pub(crate) fn into_only(mut self, option: &str) -> Result<Database, Error> {
+        if self.0.len() > 1 {
+            let names = self.names().collect::<Vec<_>>().join(", ");
+            return Err(Error::option(option, format!("name one of the sites: {names}")));
+        }
+        Ok(self.0.remove(0).database)
+    }
+
     /// At least one.
     pub(crate) fn all(&self) -> &[Crawl] {
         &self.0

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
@@ -11,6 +12,9 @@ use crate::site::Site;
 use crate::store::{self, Ending, LastCrawl};
 use crate::table::{RowSink, Value};
 use crate::{Error, suggest};
+
+/// Few, since one step can fill a whole cell.
+const STEPS_BETWEEN_CHECKS: i32 = 200;
 
 /// A crawl's file, opened read-only. It can be read while a crawl is writing it.
 ///
@@ -73,6 +77,18 @@ impl Database {
         sql::limits::confine(&mut self.connection)
             .and_then(|()| sql::guard(&mut self.connection, &self.page_of))
             .map_err(|error| Error::sqlite(&self.path, error))
+    }
+
+    /// Stops its statements once this time has passed, or sooner if nobody wants their rows any more.
+    pub(crate) fn stop_after(
+        &mut self,
+        seconds: u64,
+        is_abandoned: impl Fn() -> bool + Send + 'static,
+    ) -> Result<(), Error> {
+        let end = Instant::now() + Duration::from_secs(seconds);
+        let is_over = move || is_abandoned() || Instant::now() > end;
+        let set = self.connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over));
+        set.map_err(|error| Error::sqlite(&self.path, error))
     }
 
     pub(crate) fn connection(&self) -> &Connection {

@@ -142,11 +142,10 @@ impl Site {
         Some(Path::new(self.folder.as_ref()?).join(Address::of(address).file()?))
     }
 
-    /// The file to show for an address of a folder that is not published. `None` if it is gone or
+    /// The file to show for an address of a folder. `None` if it is gone or
     /// hidden, or if a symbolic link takes it out of the folder.
     pub(crate) fn file_to_show(&self, address: &str) -> Option<PathBuf> {
-        let folder = self.folder.as_ref().filter(|_| self.base_url.is_none())?;
-        let folder = Path::new(folder).canonicalize().ok()?;
+        let folder = Path::new(self.folder.as_ref()?).canonicalize().ok()?;
         let is_visible = |part| match part {
             Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
             _ => false,

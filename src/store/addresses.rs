@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension, Row};
 
 const SELECT: &str = "
-    SELECT address.url, target.url, coalesce(target.id, address.id) IN (SELECT id FROM _pages)
+    SELECT address.url, target.url, coalesce(target.id, address.id) IN (SELECT id FROM _pages),
+           _landings.fragment
     FROM _urls AS address
     LEFT JOIN _landings ON _landings.link = address.id
     LEFT JOIN _urls AS target ON target.id = _landings.target";
@@ -14,6 +15,8 @@ const SELECT: &str = "
 pub(crate) struct Destination {
     /// The end of its redirects, if it has any.
     pub(crate) redirect: Option<String>,
+    /// The fragment that those redirects name, which takes the place of a link's own.
+    pub(crate) fragment: Option<String>,
     /// Whether it ends at a page, rather than at an error, another kind of file or another site.
     pub(crate) is_page: bool,
 }
@@ -36,5 +39,5 @@ pub(crate) fn destinations(
 }
 
 fn read_destination(row: &Row<'_>) -> rusqlite::Result<Destination> {
-    Ok(Destination { redirect: row.get(1)?, is_page: row.get(2)? })
+    Ok(Destination { redirect: row.get(1)?, is_page: row.get(2)?, fragment: row.get(3)? })
 }

@@ -1,5 +1,6 @@
 //! A page's main text with its structure, as it is stored and read back.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -7,31 +8,36 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::packing::{self, Effort};
 use super::references::{Reference, References};
-use super::search::outline::Outline;
-use super::{UrlId, urls};
-use crate::page::content::{self, Block, Mark, Marks};
+use super::search::outline::{Heading, Outline};
+use super::{UrlId, unpack_lines, urls};
+use crate::page::content::{Mark, Marks};
+use crate::page::fragment::Viewer;
 use crate::page::route;
 
-/// Offsets and references are stored as steps from those before, which compress far better.
+/// Offsets and numbers are stored as steps from those before, which compress far better.
 pub(super) fn pack(mut marks: Marks) -> Vec<u8> {
     convert(&mut marks, |last, absolute| absolute - std::mem::replace(last, absolute));
     packing::pack(&marks, Effort::Normal)
 }
 
-/// Rewrites each offset and each reference's number. `step` keeps its own state for either series.
+/// Rewrites the offsets, and the numbers of references and anchors. `step` has a state for each series.
 fn convert(marks: &mut Marks, step: impl Fn(&mut u32, u32) -> u32) {
-    let (mut last_offset, mut last_number) = (0, 0);
+    let (mut last_offset, mut last_reference, mut last_anchor) = (0, 0, 0);
     for (offset, mark) in marks {
         *offset = step(&mut last_offset, *offset);
-        if let Mark::Link(number) | Mark::Image(number) = mark {
-            *number = step(&mut last_number, *number);
+        match mark {
+            Mark::Link(number) | Mark::Image(number) => {
+                *number = step(&mut last_reference, *number)
+            }
+            Mark::Anchor(number) => *number = step(&mut last_anchor, *number),
+            _ => {}
         }
     }
 }
 
 /// What a link or an image of the main text names.
 pub(crate) enum LinkAddress {
-    /// An address of the crawl, and a fragment with its `#` or else nothing.
+    /// An address of the crawl, and a fragment, which may be empty.
     Crawled(Rc<str>, String),
     /// One with another scheme than the web's, as it is written.
     Other(String),
@@ -39,11 +45,21 @@ pub(crate) enum LinkAddress {
 }
 
 pub(crate) struct Content {
-    outline: Outline,
-    /// `None` if the page was stored in an older format.
-    marks: Option<Marks>,
+    pub(crate) title: Option<String>,
+    pub(crate) lang: Option<String>,
+    /// The page's whole text.
+    pub(crate) text: String,
+    /// The bytes of `text` that are the main text.
+    pub(crate) main_text: Vec<Range<usize>>,
+    pub(crate) headings: Vec<Heading>,
+    /// False if the page was stored in an older format, which has no marks.
+    pub(crate) has_structure: bool,
+    pub(crate) marks: Marks,
     /// The address and the text of each of the page's references.
     pub(crate) references: Vec<(LinkAddress, String)>,
+    /// The names that a fragment can point at, in the order of the page.
+    pub(crate) anchors: Vec<String>,
+    pub(crate) viewer: Option<Viewer>,
 }
 
 impl Content {
@@ -51,8 +67,19 @@ impl Content {
     pub(crate) fn read(connection: &Connection, url: &str) -> rusqlite::Result<Option<Self>> {
         let Some(page) = urls::id_of(connection, url)? else { return Ok(None) };
         let Some(mut outline) = Outline::read(connection, page)? else { return Ok(None) };
-        let whole = 0..outline.text.len();
-        outline.main_text.get_or_insert_with(|| [whole].into());
+        outline.read_headings(connection, page)?;
+        let Outline { text, main_text, headings } = outline;
+        let whole = 0..text.len();
+        let main_text = main_text.unwrap_or_else(|| [whole].into());
+
+        let query = "SELECT title, lang, viewer, coalesce(names, '')
+                     FROM _pages LEFT JOIN _anchors ON page = id WHERE id = ?";
+        let (title, lang, viewer, anchors) =
+            connection.prepare_cached(query)?.query_row([page], |row| {
+                let anchors =
+                    unpack_lines(row.get_ref(3)?)?.split('\n').map(String::from).collect();
+                Ok((row.get(0)?, row.get(1)?, row.get(2)?, anchors))
+            })?;
 
         let mut statement = connection
             .prepare_cached("SELECT content FROM _documents WHERE page = ? AND content NOT NULL")?;
@@ -73,21 +100,19 @@ impl Content {
             (link_address(&addresses, &stored, reference), reference.text.to_owned())
         };
         let references = stored.iter().map(with_text).collect();
-        Ok(Some(Self { outline, marks, references }))
-    }
-
-    pub(crate) fn has_structure(&self) -> bool {
-        self.marks.is_some()
-    }
-
-    #[cfg(test)]
-    pub(crate) fn main_parts(&self) -> impl Iterator<Item = &str> {
-        self.outline.main_parts()
-    }
-
-    pub(crate) fn blocks(&self) -> Vec<Block<'_>> {
-        let main_text = self.outline.main_text.as_deref().unwrap_or_default();
-        content::blocks(&self.outline.text, main_text, self.marks.as_deref().unwrap_or_default())
+        let (has_structure, marks) = (marks.is_some(), marks.unwrap_or_default());
+        Ok(Some(Self {
+            title,
+            lang,
+            text,
+            main_text,
+            headings,
+            has_structure,
+            marks,
+            references,
+            anchors,
+            viewer,
+        }))
     }
 }
 
@@ -106,10 +131,10 @@ fn link_address(
             // A rendered page's address has its route already.
             let route = fragment.get(1..).and_then(route::split);
             let fragment = match route.filter(|_| route::of_name(&address).1.is_some()) {
-                Some((_, anchor)) => format!("#{anchor}"),
-                None => fragment.to_owned(),
+                Some((_, anchor)) => anchor,
+                None => fragment.get(1..).unwrap_or_default(),
             };
-            LinkAddress::Crawled(address, if fragment == "#" { String::new() } else { fragment })
+            LinkAddress::Crawled(address, fragment.to_owned())
         }
     }
 }

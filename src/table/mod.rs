@@ -26,5 +26,5 @@ pub(crate) use write::{
     ColumnarWriter, CsvWriter, GridWriter, JsonWriter, MarkdownWriter, RowWriter, WorkbookWriter,
 };
 pub(crate) use write::{
-    Highlight, Screen, escape_markdown, strip_controls, unique_names, write_json,
+    Highlight, Screen, escape_markdown, fit, strip_controls, unique_names, write_json,
 };

@@ -1,19 +1,19 @@
 //! Keeps other sites' pages, open in the same browser, from reading the crawl or putting it to work.
 
-use std::io;
 use std::net::IpAddr;
 
 use axum::extract::{Request, State};
-use axum::http::header::{CACHE_CONTROL, HOST, REFERER, USER_AGENT, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{HOST, REFERER, USER_AGENT, X_CONTENT_TYPE_OPTIONS};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use rusqlite::Connection;
 
 use super::problem::Problem;
 
-const VIEW_HEADERS: [(&str, &str); 4] = [
+/// What a response has unless its view says otherwise.
+const HEADERS: [(&str, &str); 5] = [
+    ("cache-control", "no-cache"),
     (
         "content-security-policy",
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; \
@@ -23,50 +23,18 @@ const VIEW_HEADERS: [(&str, &str); 4] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-resource-policy", "same-origin"),
 ];
-/// `sandbox` stops a crawled file's scripts and forms, and gives it an origin of its own, so that
-/// the views treat it as any other site. Its fonts are then foreign to it, and need the last header.
-const FILE_HEADERS: [(&str, &str); 3] = [
-    (
-        "content-security-policy",
-        "sandbox; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
-         font-src 'self' data:; media-src 'self'; frame-src 'self'; form-action 'none'; \
-         base-uri 'self'",
-    ),
-    ("referrer-policy", "no-referrer"),
-    ("access-control-allow-origin", "*"),
-];
-
-/// Decides which requests are answered, and what a browser may do with the answers.
-#[derive(Clone)]
-pub(super) struct Guard {
-    hosts: Hosts,
-    /// `/files/KEY/`. A sandboxed page's requests for its styles and images look like those of any
-    /// other site, so they are told apart by this random key.
-    pub(super) files_root: String,
-}
-
-impl Guard {
-    /// `name` is what the server was told to listen on, and `bound` the address that it got.
-    pub(super) fn new(name: &str, bound: IpAddr) -> io::Result<Self> {
-        let random = |connection: Connection| {
-            connection.query_row("SELECT lower(hex(randomblob(16)))", [], |row| row.get(0))
-        };
-        let key: String =
-            Connection::open_in_memory().and_then(random).map_err(io::Error::other)?;
-        Ok(Self { hosts: Hosts::new(name, bound), files_root: format!("/files/{key}/") })
-    }
-}
 
 /// The names that the server answers to. Any other may be an attacker's, pointed at this machine
 /// so that the browser takes our pages for theirs (DNS rebinding).
 #[derive(Clone)]
-struct Hosts {
+pub(super) struct Hosts {
     name: String,
     is_loopback: bool,
 }
 
 impl Hosts {
-    fn new(name: &str, bound: IpAddr) -> Self {
+    /// `name` is what the server was told to listen on, and `bound` the address that it got.
+    pub(super) fn new(name: &str, bound: IpAddr) -> Self {
         Self { name: name.to_owned(), is_loopback: bound.is_loopback() }
     }
 
@@ -82,26 +50,22 @@ impl Hosts {
     }
 }
 
-pub(super) async fn protect(State(guard): State<Guard>, request: Request, next: Next) -> Response {
+pub(super) async fn protect(State(hosts): State<Hosts>, request: Request, next: Next) -> Response {
     let headers = request.headers();
-    let has_key = request.uri().path().starts_with(&guard.files_root);
-    let mut response = if !header(headers, HOST.as_str()).is_some_and(|it| guard.hosts.allow(it)) {
+    let mut response = if !header(headers, HOST.as_str()).is_some_and(|it| hosts.allow(it)) {
         let message = "crawlite does not answer to this host name. Use the address that \
                        `crawlite serve` printed, or give it the name with --host.\n";
         (axum::http::StatusCode::FORBIDDEN, message).into_response()
-    } else if is_embedded_elsewhere(headers) && !has_key {
+    } else if is_embedded_elsewhere(headers) {
         Problem::forbidden("Other sites may link here, but not embed or fetch it.").into_response()
     } else {
         next.run(request).await
     };
-    // The page that says why a file cannot be shown is one of our own.
-    let is_file = has_key && response.status().as_u16() < 400;
     let headers = response.headers_mut();
-    for &(name, value) in if is_file { &FILE_HEADERS[..] } else { &VIEW_HEADERS[..] } {
-        headers.insert(name, HeaderValue::from_static(value));
+    for (name, value) in HEADERS {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
     }
     headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
     response
 }
 

@@ -1,18 +1,12 @@
 //! How much time and memory one request may take.
 
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
 
-pub(super) use crate::query::sql::limits::CELL_MB;
+use crate::query::sql::limits::SQL_SECONDS;
 use crate::{Database, Error};
 
 /// For the views' own queries.
 pub(super) const VIEW_SECONDS: u64 = 30;
-/// For typed SQL: less than a crawl that starts meanwhile will wait for the file.
-pub(super) const SQL_SECONDS: u64 = 4;
-pub(super) const SQL_ROWS: usize = 10_000;
-/// For all of SQLite in this process.
-pub(super) const MEMORY_MB: i64 = 512;
 pub(super) const DOWNLOAD_MB: usize = 128;
 /// The HTTP library refuses an address of 64 kB with an empty page, so forms stay below that.
 pub(super) const ADDRESS_KB: usize = 60;
@@ -20,8 +14,6 @@ pub(super) const ADDRESS_KB: usize = 60;
 pub(super) const FIELD_CHARACTERS: usize = 4000;
 /// For the SQL box's form, which is sent back with a message if it is too long for an address.
 pub(super) const FORM_MB: usize = 8;
-/// Few, since one step can fill a whole cell.
-const STEPS_BETWEEN_CHECKS: i32 = 200;
 
 /// Stops a request's queries when their time is up, or when nobody waits for the answer.
 pub(super) struct Deadline(Weak<()>);
@@ -34,10 +26,8 @@ impl Deadline {
     }
 
     pub(super) fn set(&self, database: &mut Database, seconds: u64) -> Result<(), Error> {
-        let (waiting, end) = (self.0.clone(), Instant::now() + Duration::from_secs(seconds));
-        let is_over = move || waiting.strong_count() == 0 || Instant::now() > end;
-        let set = database.connection_mut().progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over));
-        set.map_err(|error| Error::sqlite(database.path(), error))
+        let waiting = self.0.clone();
+        database.stop_after(seconds, move || waiting.strong_count() == 0)
     }
 
     /// Readies a connection for typed SQL.

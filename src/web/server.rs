@@ -14,13 +14,14 @@ use axum::http::header::CONTENT_TYPE;
 use axum::routing::{MethodFilter, MethodRouter, get, on};
 use tokio::sync::Semaphore;
 
-use super::guard::{self, Guard};
+use super::guard::{self, Hosts};
 use super::html::Location;
 use super::html::layout::{ICON, STYLE};
-use super::limits::{self, Deadline, FORM_MB};
+use super::limits::{Deadline, FORM_MB};
 use super::problem::{Answer, Problem};
 use super::views;
 use super::visit::{Shared, Visit};
+use crate::query::sql::limits::{MEMORY_MB, cap_memory};
 
 /// More requests than this wait their turn, which bounds the memory in use.
 const VIEWS_AT_ONCE: usize = 4;
@@ -44,14 +45,14 @@ pub(crate) fn serve(
     host: &str,
     should_stop: impl Fn() -> bool,
 ) -> io::Result<()> {
-    crate::query::sql::limits::cap_memory(limits::MEMORY_MB).map_err(io::Error::other)?;
-    let guard = Guard::new(host, listener.local_addr()?.ip())?;
+    cap_memory(MEMORY_MB).map_err(io::Error::other)?;
+    let hosts = Hosts::new(host, listener.local_addr()?.ip());
     let server = Server {
-        shared: Arc::new(Shared::new(path, settings, &guard.files_root)),
+        shared: Arc::new(Shared::new(path, settings)),
         turns: Arc::new(Semaphore::new(VIEWS_AT_ONCE)),
     };
     let app = routes()
-        .layer(axum::middleware::from_fn_with_state(guard, guard::protect))
+        .layer(axum::middleware::from_fn_with_state(hosts, guard::protect))
         .with_state(server);
 
     listener.set_nonblocking(true)?;
@@ -79,12 +80,13 @@ fn routes() -> Router<Server> {
         .route("/", view(views::overview::show))
         .route("/findings", view(views::findings::show))
         .route("/search", view(views::search::show))
+        .route("/read", view(views::read::show))
+        .route("/file", view(views::file::show))
         .route("/page", view(views::page::show))
         .route("/reports", view(views::reports::list))
         .route("/reports/{name}", view(views::reports::show))
         .route("/sql", view(views::sql::show).merge(route(MethodFilter::POST, views::sql::submit)))
         .route("/sql.csv", view(views::sql::download))
-        .route("/files/{*name}", view(views::files::show))
         .route("/assets/style.css", asset("text/css; charset=utf-8", STYLE))
         .route("/assets/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || Problem::not_found("Nothing is served at this address."))

@@ -5,32 +5,29 @@ use std::sync::Arc;
 
 use super::cache::Cache;
 use super::findings::Findings;
-use super::html::Location;
 use super::html::layout::Frame;
 use super::html::paging::Paging;
+use super::html::{Location, href};
 use super::limits::{self, Deadline};
 use super::overview::Overview;
 use crate::audit::{self, Plan};
-use crate::site::urls::with_fragment;
-use crate::site::{Site, paths};
+use crate::page::Format;
+use crate::site::Site;
 use crate::{Database, Ending, Error};
 
 /// What lasts from one request to the next.
 pub(super) struct Shared {
     path: PathBuf,
     settings: Option<PathBuf>,
-    /// The path under which the crawled files are served, with a final slash.
-    files_root: String,
     overview: Cache<Overview>,
     findings: Cache<Findings>,
 }
 
 impl Shared {
-    pub(super) fn new(path: &Path, settings: Option<&Path>, files_root: &str) -> Self {
+    pub(super) fn new(path: &Path, settings: Option<&Path>) -> Self {
         Self {
             path: path.to_owned(),
             settings: settings.map(Path::to_owned),
-            files_root: files_root.to_owned(),
             overview: Cache::new(path),
             findings: Cache::new(path),
         }
@@ -77,17 +74,23 @@ impl<'a> Visit<'a> {
         Paging::of(&self.location, parameter, size)
     }
 
-    pub(super) fn files_root(&self) -> &str {
-        &self.shared.files_root
+    /// The file in the crawled folder that `/file` serves for an address. It must be one that the
+    /// crawl has found.
+    pub(super) fn own_file(&self, url: &str) -> Option<PathBuf> {
+        let query = "SELECT 1 FROM Resources WHERE Url = ? AND Status = 200";
+        let is_found = || self.database.read(|db| db.prepare_cached(query)?.exists([url]));
+        self.site.file_to_show(url).filter(|_| is_found().unwrap_or(false))
     }
 
-    /// Where a page itself can be opened, at `fragment` unless that is empty: its published
-    /// address, or else its file as this server shows it.
-    pub(super) fn original(&self, url: &str, fragment: &str) -> Option<String> {
-        let served = || {
-            self.site.file_to_show(url).map(|_| [self.files_root(), &paths::encode(url)].concat())
-        };
-        Some(with_fragment(self.site.published(url).or_else(served)?, fragment))
+    pub(super) fn file_address(&self, url: &str) -> Option<String> {
+        self.own_file(url).map(|_| href("/file", &[("url", url)]))
+    }
+
+    /// Where an address itself can be opened: where it is published, or else as its file. The file of
+    /// an HTML page is of no use by itself.
+    pub(super) fn original(&self, url: &str) -> Option<String> {
+        let is_html = matches!(Format::of_file_name(url), Some(Format::Html | Format::Xhtml));
+        self.site.published(url).or_else(|| self.file_address(url).filter(|_| !is_html))
     }
 
     /// Puts the limits on typed SQL in force.

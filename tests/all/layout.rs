@@ -24,14 +24,16 @@ fn only_the_store_names_a_private_table() {
     assert!(names.contains(&"_links"));
     let private = Regex::new(&format!(r"\b({})\b", names.join("|"))).unwrap();
     for (path, text) in files("src").filter(|(path, _)| !path.starts_with("src/store")) {
+        // The Model Context Protocol has a key of this name.
+        let text = if path.starts_with("src/mcp") { text.replace("[\"_meta\"]", "") } else { text };
         assert_eq!(private.find(&text).map(|it| it.as_str()), None, "{}", path.display());
     }
 }
 
 /// The modules of `src`, from the bottom up. Each may use only those before it.
 const LAYERS: &str = "counts parallel suggest temporary unpack untrusted table error whole_file \
-    site page resource options settings textfile store crawl query search audit diff export \
-    cloud join mapreduce web cli";
+    site page resource options settings textfile store crawl query search reading audit diff export \
+    cloud join mapreduce web mcp cli";
 
 #[test]
 fn each_layer_uses_only_those_below_it() {

@@ -9,6 +9,7 @@ mod joins;
 mod layout;
 mod logs;
 mod mapreduce;
+mod mcp;
 mod output;
 mod query;
 mod render;

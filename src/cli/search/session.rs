@@ -5,19 +5,20 @@ use anyhow::{Result, bail};
 use super::{PAGE, View};
 use crate::cli::output::is_closed_pipe;
 use crate::cli::prompt::{Input, Prompt};
-use crate::cli::tell;
+use crate::cli::{read, tell};
 use crate::counts::{counted, grouped};
 use crate::{Rank, Results};
 
 /// How many hits `best` looks for, to have some for `:more`.
 const BEST_HITS: usize = 50;
-const COMMANDS: [&str; 5] = ["rank", "snippets", "more", "help", "quit"];
+const COMMANDS: [&str; 6] = ["read", "rank", "snippets", "more", "help", "quit"];
 const HELP: &str = "\
 The rank best takes plain words or a question, and \"a phrase\". The others take:
 green tea        pages with both words        \"green tea\"    the phrase
 tea OR coffee    pages with either            green*         words that begin so
 tea NOT milk     the first without the other  os.path        written just so
 
+:read N      show the section of the Nth result; an address works too
 :rank NAME   order by best, freq, links, pagerank or relevance
 :snippets    show or hide a line of text from each page
 :more        show the next results
@@ -64,7 +65,7 @@ pub(super) fn run(view: View<'_>, rank: Option<Rank>) -> Result<()> {
         session
             .view
             .global
-            .note("Type words to search for. Tab completes, :help explains, Ctrl-D leaves.");
+            .note("Type words to search for. :read 1 shows the first result, :help explains, Ctrl-D leaves.");
     }
     loop {
         let line = match prompt.read("Enter keyword: ")? {
@@ -94,6 +95,8 @@ impl Session<'_> {
         match *command.split_whitespace().collect::<Vec<_>>() {
             ["help" | "h" | "?"] => tell(HELP),
             ["more" | "m"] => self.show_more()?,
+            ["read"] => self.read("1")?,
+            ["read", ..] => self.read(command.trim_start().trim_start_matches("read").trim())?,
             ["rank"] => {
                 let unchosen = if self.is_typed {
                     "freq for one word, or else best"
@@ -124,6 +127,32 @@ impl Session<'_> {
             _ => bail!("there is no command '{line}'; :help lists them"),
         }
         Ok(())
+    }
+
+    /// Shows a hit of the last search by its number, or else a page by its address.
+    fn read(&self, wanted: &str) -> Result<()> {
+        let View { crawls, global, .. } = self.view;
+        let Ok(number) = wanted.parse::<usize>() else {
+            return read::show(
+                &crawls.excerpt(wanted, "`crawlite read --site`")?,
+                &|_| Vec::new(),
+                global,
+            );
+        };
+        let Some(Last { results, .. }) = &self.last else {
+            bail!("search first; :read N then shows the Nth result")
+        };
+        let Some(hit) = number.checked_sub(1).and_then(|position| results.hits.get(position))
+        else {
+            bail!(
+                "there is no result {number}; the last search has {}",
+                grouped(results.hits.len())
+            )
+        };
+        let (fragment, snippet) = (hit.section_fragment(), crawls.snippet(results, hit)?);
+        let database = &crawls.all()[hit.crawl].database;
+        let excerpt = database.excerpt_with(&hit.url, &fragment.unwrap_or_default(), &snippet)?;
+        read::show(&excerpt, &|text| results.highlights(text), global)
     }
 
     /// A manual may well have a page on `quit` or `help`, so these are searched for like any word.

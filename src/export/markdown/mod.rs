@@ -1,156 +1,240 @@
-//! A page's main text as GitHub's Markdown.
+//! Every page's main text as Markdown, in a file each or all in one, with links that work there.
 
-mod inline;
-mod list;
-mod table;
+mod names;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{BufWriter, Read, Write};
+use std::path::Path;
 
-use rusqlite::{Connection, OptionalExtension};
+use hashbrown::HashMap;
 
-use self::inline::Inlines;
-use crate::page::content::{Block, CodeBlock, Container};
-use crate::resource::MAX_REDIRECTS;
-use crate::store::content::Content;
-use crate::{Database, Error};
+use super::Exported;
+use crate::counts::{counted, grouped};
+use crate::page::fragment;
+use crate::reading::markdown::{Links, anchor, escape, escape_address};
+use crate::reading::{Article, Place};
+use crate::site::Site;
+use crate::site::urls::with_fragment;
+use crate::store::content::LinkAddress;
+use crate::{Database, Error, whole_file};
 
-/// A short link can stand for a long address, and is written again for each line that it spans. Once
-/// a page's addresses add up to this, its further links are only text.
-const MAX_ADDRESS_BYTES: usize = 16_000_000;
+/// The first line of each file, by which a later export knows that it may replace the file.
+const SIGNATURE: &str = "<!-- Exported by crawlite -->\n";
 
-/// A forwarding page with more main text than this is worth reading itself.
-const MAX_FORWARDING_WORDS: u32 = 50;
-
-/// A page, ready to be read.
-pub(crate) struct PageMarkdown {
-    /// The page that this is the text of, if the one that was asked for forwards to it.
-    pub(crate) forwarded_to: Option<String>,
-    pub(crate) text: String,
-    /// False if the page was stored in an older format, so that the text is only paragraphs.
-    pub(crate) has_structure: bool,
-}
+/// The pages that have a text, the start pages first.
+const PAGES: &str = "SELECT Url FROM PageText ORDER BY Url NOT IN _StartPages, Url";
 
 impl Database {
-    /// The page at an address as a user has typed it.
-    pub(crate) fn markdown(&self, typed: &str) -> Result<PageMarkdown, Error> {
-        let asked = self.find_page(typed)?.ok_or_else(|| Error::Query(self.unknown_page(typed)))?;
-        let url = self.after_forwards(asked.clone())?;
-        let content = self.read(|connection| Content::read(connection, &url))?;
-        let content = content.ok_or_else(|| self.why_unreadable(&url))?;
-        let room = &Cell::new(MAX_ADDRESS_BYTES);
-        let inlines = Inlines { page: &url, references: &content.references, room };
-        let mut text = blocks(&content.blocks(), inlines).join("\n\n");
-        text.extend((!text.is_empty()).then_some('\n'));
-        let forwarded_to = (url != asked).then_some(url);
-        Ok(PageMarkdown { forwarded_to, text, has_structure: content.has_structure() })
-    }
-
-    /// Where a visitor ends up, if the page only forwards to another of the crawl.
-    fn after_forwards(&self, mut url: String) -> Result<String, Error> {
-        let query = "SELECT Target FROM _Forwards
-                     WHERE Url = ?1 AND EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = Target)
-                       AND NOT EXISTS (SELECT 1 FROM Pages WHERE Pages.Url = ?1 AND MainWords > ?2)";
-        // Pages may forward in a circle.
-        for _ in 0..MAX_REDIRECTS {
-            let next = |db: &Connection| {
-                db.query_row(query, (&url, MAX_FORWARDING_WORDS), |row| row.get(0)).optional()
-            };
-            let Some(target) = self.read(next)? else { break };
-            url = target;
+    /// Writes each page to a Markdown file in a folder. It replaces only files that it has written.
+    pub fn export_markdown_folder(&self, folder: impl AsRef<Path>) -> Result<Exported, Error> {
+        let (folder, _snapshot) = (folder.as_ref(), self.snapshot()?);
+        let book = Book::new(self, Layout::FilePerPage)?;
+        book.pages.iter().try_for_each(|page| refuse_others_file(folder, &page.file()))?;
+        for page in &book.pages {
+            let path = folder.join(page.file());
+            let parent = path.parent().unwrap_or(folder);
+            fs::create_dir_all(parent).map_err(|error| Error::write(parent, error))?;
+            whole_file::write_text(
+                &path,
+                self.path(),
+                &[SIGNATURE, &book.markdown(page)?].concat(),
+            )?;
         }
-        Ok(url)
+        Ok(book.summary())
     }
 
-    fn why_unreadable(&self, url: &str) -> Error {
-        let query =
-            "SELECT coalesce(Error, STATUS_TEXT(nullif(Status, 200))) FROM Resources WHERE Url = ?";
-        let cause = self.connection().query_row(query, [url], |row| row.get::<_, String>(0));
-        let cause = cause.unwrap_or_else(|_| "it was not read as a page".to_owned());
-        Error::Query(format!("the crawl has no text of {url}: {cause}"))
-    }
-}
-
-/// The Markdown of each block that has any.
-fn blocks(all: &[Block<'_>], inlines: Inlines<'_>) -> Vec<String> {
-    let mut written = Vec::new();
-    let mut markers = Markers::default();
-    all.iter().for_each(|block| add_block(block, inlines, &mut markers, &mut written));
-    written
-}
-
-/// Markdown joins two lists that follow each other, unless their markers differ.
-#[derive(Default)]
-struct Markers {
-    /// How many blocks had been written when the last list ended.
-    list_end: Option<usize>,
-    are_alternative: bool,
-}
-
-fn add_block(
-    block: &Block<'_>,
-    inlines: Inlines<'_>,
-    markers: &mut Markers,
-    written: &mut Vec<String>,
-) {
-    let text = match block {
-        Block::Paragraph(runs) => inlines.paragraph(runs),
-        Block::Code(code) => fenced(code),
-        Block::Rule => "___".to_owned(),
-        Block::Container(Container::Heading(level), inner) => heading(*level, inner, inlines),
-        Block::Container(Container::Quote, inner) => {
-            indent(&blocks(inner, inlines).join("\n\n"), "> ", "> ")
+    /// Writes all pages to one Markdown file.
+    pub fn export_markdown(&self, path: impl AsRef<Path>) -> Result<Exported, Error> {
+        let (path, _snapshot) = (path.as_ref(), self.snapshot()?);
+        let book = Book::new(self, Layout::OneFile)?;
+        let real = |path: &Path| path.canonicalize().ok();
+        let is_this =
+            |page: &Page| book.site.path_of(&page.url).and_then(|it| real(&it)) == real(path);
+        if path.exists() && !is_signed(path) && book.pages.iter().any(is_this) {
+            return Err(Error::write(path, "it is one of the crawled pages; name another file"));
         }
-        Block::Container(Container::List(numbering), inner) => {
-            let (lead, items) = list::items(*numbering, inner);
-            lead.iter().for_each(|block| add_block(block, inlines, markers, written));
-            let mut is_alternative =
-                markers.list_end == Some(written.len()) && !markers.are_alternative;
-            let text = list::write(&items, &mut is_alternative, inlines);
-            if !text.is_empty() {
-                *markers =
-                    Markers { list_end: Some(written.len() + 1), are_alternative: is_alternative };
+        whole_file::write(path, self.path(), |file| {
+            let (mut out, cannot) = (BufWriter::new(file), |error| Error::write(path, error));
+            for (number, page) in book.pages.iter().enumerate() {
+                let before = if number == 0 { SIGNATURE } else { "\n___\n" };
+                write!(out, "{before}{}", book.markdown(page)?).map_err(cannot)?;
             }
-            text
+            out.flush().map_err(cannot)
+        })?;
+        Ok(book.summary())
+    }
+}
+
+/// Refuses to write through a symbolic link, or over a file that is no earlier export's.
+fn refuse_others_file(folder: &Path, file: &str) -> Result<(), Error> {
+    let path = folder.join(file);
+    let mut inside = path.ancestors().take(file.split('/').count());
+    let (place, problem) = match inside.find(|place| place.is_symlink()) {
+        Some(link) => (link, "it is a symbolic link"),
+        None if path.exists() && !is_signed(&path) => {
+            (&*path, "it exists, and crawlite did not write it")
         }
-        Block::Container(Container::Table, inner) if table::holds_data(inner) => {
-            return written.extend(table::write(inner, inlines));
-        }
-        // A table that only lays the page out, or a part whose list or table is no main text.
-        Block::Container(_, inner) => {
-            return inner.iter().for_each(|block| add_block(block, inlines, markers, written));
-        }
+        None => return Ok(()),
     };
-    written.extend(Some(text).filter(|text| !text.is_empty()));
+    Err(Error::write(place, format!("{problem}; export to another folder")))
 }
 
-fn heading(level: u8, inner: &[Block<'_>], inlines: Inlines<'_>) -> String {
-    let mut text = inlines.heading(inner);
-    // Markdown drops these at a heading's end.
-    if text.ends_with('#') {
-        text.insert(text.len() - 1, '\\');
+fn is_signed(path: &Path) -> bool {
+    // Git may have changed the line end.
+    let (signature, mut start) = (SIGNATURE.trim_end().as_bytes(), Vec::new());
+    let read = |file: File| file.take(signature.len() as u64).read_to_end(&mut start);
+    path.is_file() && File::open(path).and_then(read).is_ok() && start == signature
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    FilePerPage,
+    OneFile,
+}
+
+struct Page {
+    url: String,
+    /// The path of its file without `.md`. In one file for all, its id.
+    name: String,
+    /// The fragments by which links lead into it, decoded.
+    linked: BTreeSet<String>,
+}
+
+impl Page {
+    fn file(&self) -> String {
+        format!("{}.md", self.name)
     }
-    if text.is_empty() { text } else { format!("{} {text}", "#".repeat(level.clamp(1, 6).into())) }
 }
 
-fn fenced(CodeBlock { language, text }: &CodeBlock) -> String {
-    if text.trim().is_empty() {
-        return String::new();
+/// The pages to export, and the links between them.
+struct Book<'a> {
+    database: &'a Database,
+    site: Site,
+    layout: Layout,
+    pages: Vec<Page>,
+    /// Where each address leads that ends at one of the pages: that page's position, and any
+    /// fragment that a redirect names.
+    targets: HashMap<String, (usize, String)>,
+    /// How many of the pages an earlier release has stored.
+    plain_pages: usize,
+    /// How many links and images have been written as text, for lack of an address.
+    unlinked: Cell<usize>,
+}
+
+impl<'a> Book<'a> {
+    fn new(database: &'a Database, layout: Layout) -> Result<Self, Error> {
+        let mut places: HashMap<String, Place> = HashMap::new();
+        for url in database.column::<Vec<String>>("SELECT Url FROM _Addresses")? {
+            places.extend(database.follow(&url, "")?.map(|place| (url, place)));
+        }
+        let mut urls: Vec<String> = database.column(PAGES)?;
+        urls.retain(|url| places.get(url).is_none_or(|place| !place.was_forwarded));
+        if urls.is_empty() {
+            return Err(Error::Query("there are no pages with a text to export".to_owned()));
+        }
+        let positions: HashMap<&String, usize> = urls.iter().zip(0..).collect();
+        let target = |(url, place): (String, Place)| {
+            Some((url, (*positions.get(&place.url)?, place.fragment)))
+        };
+        let targets = places.into_iter().filter_map(target).collect();
+        let page = |(name, url)| Page { url, name, linked: BTreeSet::new() };
+        let pages = names::of_pages(&urls).into_iter().zip(urls.clone()).map(page).collect();
+        let (site, unlinked) = (database.site()?, Cell::new(0));
+        let mut book = Self { database, site, layout, pages, targets, plain_pages: 0, unlinked };
+        book.read_links()?;
+        Ok(book)
     }
-    let text = inline::without_controls(text);
-    let fence = "`".repeat(inline::longest_backticks(&text).max(2) + 1);
-    format!("{fence}{language}\n{text}\n{fence}")
-}
 
-/// Puts `first` before the first line, and `rest` before the others.
-fn indent(text: &str, first: &str, rest: &str) -> String {
-    let mut indented = String::with_capacity(text.len() + first.len());
-    for (number, line) in text.lines().enumerate() {
-        let prefix = if number == 0 { first } else { rest };
-        let prefix = if line.is_empty() { prefix.trim_end() } else { prefix };
-        indented.extend([if number == 0 { "" } else { "\n" }, prefix, line]);
+    /// Finds the anchors that need an id. Most have no link, and would only clutter the text.
+    fn read_links(&mut self) -> Result<(), Error> {
+        for position in 0..self.pages.len() {
+            let content = self.database.article(&self.pages[position].url)?.content;
+            self.plain_pages += usize::from(!content.has_structure);
+            for (address, _) in &content.references {
+                if let LinkAddress::Crawled(url, fragment) = address
+                    && let Some((target, Some(name))) = self.target(url, fragment)
+                {
+                    self.pages[target].linked.insert(name);
+                }
+            }
+        }
+        Ok(())
     }
-    indented
-}
 
-#[cfg(test)]
-mod tests;
+    fn summary(&self) -> Exported {
+        let plain = (self.plain_pages > 0).then(|| {
+            let pages = counted(self.plain_pages, "page");
+            format!("warning: {pages}: {}", self.database.refresh_advice())
+        });
+        let unlinked = (self.unlinked.get() > 0).then(|| {
+            format!(
+                "Links and images that lead to no page are only text, {} in all. To link them \
+                 where the folder is published, crawl it with --base-url.",
+                grouped(self.unlinked.get())
+            )
+        });
+        Exported::new(
+            counted(self.pages.len(), "page"),
+            plain.into_iter().chain(unlinked).collect(),
+        )
+    }
+
+    /// The position of the page that a link ends at, and the name that its fragment asks for.
+    fn target(&self, url: &str, fragment: &str) -> Option<(usize, Option<String>)> {
+        let (position, redirected) = self.targets.get(url)?;
+        let fragment = if redirected.is_empty() { fragment } else { redirected };
+        Some((*position, fragment::wanted(fragment).map(fragment::decode)))
+    }
+
+    /// The id of a page, or of a place in it. In a file of its own, a page needs none.
+    fn id(&self, page: &Page, name: Option<&str>) -> String {
+        match (self.layout, name) {
+            (Layout::FilePerPage, name) => name.unwrap_or_default().to_owned(),
+            (Layout::OneFile, None) => page.name.clone(),
+            (Layout::OneFile, Some(name)) => format!("{}:{name}", page.name),
+        }
+    }
+
+    /// What is not exported is linked where it is published, if that is known.
+    fn address(&self, from: &Page, url: &str, fragment: &str) -> Option<String> {
+        let Some((position, name)) = self.target(url, fragment) else {
+            let published = self.site.published(url);
+            self.unlinked.update(|count| count + usize::from(published.is_none()));
+            return Some(with_fragment(published?, fragment));
+        };
+        let to = &self.pages[position];
+        let file = match self.layout {
+            Layout::FilePerPage => names::relative(&from.name, &to.file()),
+            Layout::OneFile => String::new(),
+        };
+        Some(with_fragment(file, &fragment::encode(&self.id(to, name.as_deref()))))
+    }
+
+    fn markdown(&self, page: &Page) -> Result<String, Error> {
+        let article = self.database.article(&page.url)?;
+        let (shown, mut ids) = (article.shown_anchors(), HashMap::<u32, Vec<String>>::new());
+        let mut top_ids = Vec::from_iter(Some(self.id(page, None)).filter(|id| !id.is_empty()));
+        for name in &page.linked {
+            let names = fragment::possible_names(&fragment::encode(name), article.content.viewer);
+            // A link to an anchor that is missing, or lies in a menu, leads to the top of the page.
+            let number = names.iter().find_map(|name| shown.get(name.as_str()));
+            let here = number.map_or(&mut top_ids, |&number| ids.entry(number).or_default());
+            here.push(self.id(page, Some(name)));
+        }
+        let address = &|url: &str, fragment: &str| self.address(page, url, fragment);
+        let text = article.markdown_with(&article.whole(), &Links { address, ids });
+        Ok(format!("\n{}\n{text}", self.header(&article, &top_ids)))
+    }
+
+    fn header(&self, article: &Article, ids: &[String]) -> String {
+        let anchors = String::from_iter(ids.iter().map(|id| anchor(id)));
+        let title = article.content.title.as_ref().map(|it| format!("Title: {}\\\n> ", escape(it)));
+        let address = match self.site.published(&article.url) {
+            Some(url) => format!("[{}]({})", escape(&url), escape_address(&url)),
+            None => escape(&article.url),
+        };
+        format!("> {anchors}{}Address: {address}\n", title.unwrap_or_default())
+    }
+}

@@ -77,8 +77,9 @@ impl Addresses {
                 tag.attribute("src", Kind::Asset)?;
             }
             elements!("script") => tag.attribute("src", Kind::Script)?,
-            elements!("object") => tag.attribute("data", Kind::Media)?,
-            elements!("audio" "embed" "track" "video") => {
+            elements!("object") => return tag.embedded("data"),
+            elements!("embed") => return tag.embedded("src"),
+            elements!("audio" "track" "video") => {
                 tag.attribute("src", Kind::Media)?;
                 tag.attribute("poster", Kind::Image)?;
             }
@@ -204,6 +205,15 @@ impl Tag<'_> {
 
     fn attribute(&mut self, name: &str, kind: Kind) -> Result<(), TooComplex> {
         self.add(self.element.get(name), kind)
+    }
+
+    /// Returns the reference's number if it shows an image, as DocBook's and Sphinx's figures do.
+    fn embedded(&mut self, attribute: &str) -> Result<Option<usize>, TooComplex> {
+        let number = self.references.len();
+        self.attribute(attribute, Kind::Media)?;
+        let is_image = self.element.get("type").is_some_and(|kind| kind.starts_with("image/"))
+            || self.element.get(attribute).is_some_and(|address| address.ends_with(".svg"));
+        Ok((is_image && self.references.len() > number).then_some(number))
     }
 
     /// The sizes of a responsive image, and what a lazy loader would load.

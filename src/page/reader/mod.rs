@@ -90,7 +90,9 @@ pub(super) struct Reader<'a> {
     open: Vec<OpenElement>,
     context: Context,
     text: Text,
+    /// One on each line.
     anchors: String,
+    anchor_count: u32,
     slugs: Option<Slugs>,
     /// The offset at which the head ends, if only a `noscript` has ended it sooner.
     written_head_end: Option<usize>,
@@ -123,6 +125,7 @@ impl<'a> Reader<'a> {
             context: Context::default(),
             text: Text::with_capacity(source.len() / 3),
             anchors: String::new(),
+            anchor_count: 0,
             slugs,
             written_head_end: None,
             captured: None,
@@ -294,6 +297,11 @@ impl<'a> Reader<'a> {
         if is_valid {
             self.budget.extract(name.len())?;
             self.anchors.extend([if self.anchors.is_empty() { "" } else { "\n" }, name]);
+            let structure = self.structure.as_mut().filter(|_| self.context.may_be_main_text());
+            if let Some(structure) = structure {
+                structure.anchor(self.anchor_count, self.text.len());
+            }
+            self.anchor_count += name.split('\n').count() as u32;
         }
         Ok(is_valid)
     }

@@ -10,6 +10,19 @@ use crate::page::text::{Gap, Text};
 /// How highlighters and site generators begin the class that names a code block's language.
 const LANGUAGE_PREFIXES: [&str; 4] = ["language-", "lang-", "highlight-source-", "highlight-"];
 const NO_LANGUAGE: [&str; 5] = ["default", "none", "plaintext", "rouge", "text"];
+/// The classes of a `div` that make it a [`Container::Callout`].
+const CALLOUT_CLASSES: [&str; 10] = [
+    "admonition",
+    "alert",
+    "callout",
+    "caution",
+    "danger",
+    "important",
+    "markdown-alert",
+    "note",
+    "tip",
+    "warning",
+];
 
 /// What a reader sees at either end of an element. The page's text parts words more readily.
 pub(super) fn joint_around(element: &Element<'_>, gap: Gap, context: Context) -> Joint {
@@ -70,10 +83,11 @@ impl Structure {
                 if let Some(language) = language_of(element) {
                     self.language = Some((language, depth));
                 }
-                None
+                let is_marked = self.open.len() < MAX_DEPTH && is_callout(element);
+                is_marked.then_some(Mark::Block(Container::Callout))
             }
             elements!("tbody" "tfoot" "thead") => return self.begins_row_group = true,
-            elements!("img") => {
+            elements!("embed" "img" "object") => {
                 return number.into_iter().for_each(|it| self.add_drawn(offset, Mark::Image(it)));
             }
             elements!("input") if is_task_box(element) => {
@@ -98,6 +112,10 @@ impl Structure {
             self.add(offset, mark);
             self.open.push(depth);
         }
+    }
+
+    pub(super) fn anchor(&mut self, number: u32, offset: usize) {
+        self.add(offset, Mark::Anchor(number));
     }
 
     pub(super) fn close(&mut self, depth: usize, offset: usize) {
@@ -175,10 +193,15 @@ fn is_task_box(input: &Element<'_>) -> bool {
         && input.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("checkbox"))
 }
 
+fn is_callout(div: &Element<'_>) -> bool {
+    let mut classes = div.get("class").unwrap_or_default().split_ascii_whitespace();
+    classes.any(|class| CALLOUT_CLASSES.contains(&class))
+}
+
 fn style_of(element: &Element<'_>) -> Option<Style> {
     Some(match *element.name {
         elements!("code" "kbd" "samp" "tt") => Style::Code,
-        elements!("b" "dt" "strong" "summary") => Style::Strong,
+        elements!("b" "strong" "summary") => Style::Strong,
         elements!("cite" "dfn" "em" "i" "var") => Style::Emphasis,
         elements!("del" "s" "strike") => Style::Deleted,
         elements!("sup") => Style::Superscript,
@@ -198,6 +221,8 @@ fn container_of(element: &Element<'_>) -> Option<Container> {
             Container::Heading(element.name.as_bytes()[1] - b'0')
         }
         elements!("blockquote") => Container::Quote,
+        elements!("dt") => Container::Term,
+        elements!("dd") => Container::Description,
         elements!("ul" "menu") => Container::List(None),
         elements!("ol") => Container::List(Some(Numbering {
             start: number("start"),

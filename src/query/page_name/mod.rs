@@ -9,10 +9,10 @@ use rusqlite::Connection;
 use self::candidates::{Candidates, Matcher};
 use super::Database;
 use crate::Error;
-use crate::site::{Site, Start};
+use crate::site::{Address, Site, Start};
 use crate::store;
 use crate::store::addresses::{self, Destination};
-use crate::suggest::nearest;
+use crate::suggest::alternatives;
 
 impl Database {
     /// The crawl's own `Url` for what a user typed, after redirects. An address that the crawl
@@ -24,23 +24,42 @@ impl Database {
 
     /// A hint for a page that [`Self::find_page`] did not find.
     pub(crate) fn unknown_page(&self, typed: &str) -> String {
-        let pages: Vec<String> = self.column("SELECT Url FROM Pages").unwrap_or_default();
-        let ending = format!("/{}", typed.trim_start_matches('/'));
-        let near = pages
-            .iter()
-            .map(String::as_str)
-            .filter(|url| url.ends_with(&ending))
-            .min_by_key(|url| url.len());
-        let near = near.or_else(|| nearest(typed, pages.iter().map(String::as_str)));
-        let remedy = near.map_or("`crawlite report pagerank` lists the pages".to_owned(), |it| {
-            format!("did you mean {it}?")
-        });
-        format!("the crawl has no page '{typed}'; {remedy}")
+        unknown_page(typed, [self])
     }
 
     pub(crate) fn address_index(&self) -> Result<AddressIndex, Error> {
         self.read(AddressIndex::load)
     }
+}
+
+/// Says that none of these crawls has a page, and which pages have a name like it.
+pub(crate) fn unknown_page<'a>(
+    typed: &str,
+    crawls: impl IntoIterator<Item = &'a Database>,
+) -> String {
+    let urls =
+        |crawl: &Database| crawl.column::<Vec<_>>("SELECT Url FROM Pages").unwrap_or_default();
+    let pages = Vec::from_iter(crawls.into_iter().flat_map(urls));
+    // Addresses share their beginnings and their extensions, so as many last segments are
+    // compared as were typed.
+    let wanted = without_extension(Address::of(typed).path().trim_start_matches('/'));
+    let slashes = wanted.matches('/').count();
+    let candidates = pages.iter().map(|url| {
+        let path = without_extension(Address::of(url).path());
+        let start = path.rmatch_indices('/').nth(slashes).map_or(0, |(slash, _)| slash + 1);
+        (url.as_str(), &path[start..])
+    });
+    let name = wanted.rsplit('/').next().unwrap_or_default();
+    let by_name =
+        candidates.clone().map(|(url, path)| (url, path.rsplit('/').next().unwrap_or_default()));
+    let remedy = alternatives(wanted, candidates).or_else(|| alternatives(name, by_name));
+    let remedy = remedy.as_deref().unwrap_or("`crawlite report pagerank` lists the pages");
+    format!("the crawl has no page '{typed}'; {remedy}")
+}
+
+fn without_extension(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    path.strip_suffix(".html").or(path.strip_suffix(".md")).unwrap_or(path)
 }
 
 /// All addresses of a crawl in memory, to look up a whole column of another tool's export.

@@ -18,6 +18,8 @@ pub(crate) struct Outline {
 
 /// An `h1` to `h6`, or a `dt` that has an anchor.
 pub(crate) struct Heading {
+    /// 1 to 6 for a heading, and 0 for a term.
+    pub(crate) level: u8,
     pub(crate) start: usize,
     pub(crate) anchor: Option<String>,
     pub(crate) text: String,
@@ -51,12 +53,12 @@ impl Outline {
         connection: &Connection,
         page: UrlId,
     ) -> rusqlite::Result<()> {
-        let query = "SELECT start, anchor, heading FROM _sections WHERE page = ?1
-                     UNION ALL SELECT start, anchor, term FROM _definitions WHERE page = ?1";
+        let query = "SELECT level, start, anchor, heading FROM _sections WHERE page = ?1
+                     UNION ALL SELECT 0, start, anchor, term FROM _definitions WHERE page = ?1";
         let mut statement = connection.prepare_cached(query)?;
         let headings = statement.query_map([page], |row| {
-            let (start, anchor, text): (u32, _, _) = row.try_into()?;
-            Ok(Heading { start: start as usize, anchor, text })
+            let (level, start, anchor, text): (_, u32, _, _) = row.try_into()?;
+            Ok(Heading { level, start: start as usize, anchor, text })
         })?;
         self.headings = headings.collect::<Result<_, _>>()?;
         self.headings.sort_by_key(|heading| heading.start);

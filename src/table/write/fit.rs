@@ -5,23 +5,23 @@ use std::ops::Range;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The space between two columns.
-pub(super) const GAP: usize = 2;
+pub(crate) const GAP: usize = 2;
 /// Wrapped text any narrower is unreadable, so further columns are left out instead.
 const NARROWEST: usize = 16;
 
 /// The room that a column would like.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Need {
+pub(crate) struct Need {
     /// Its widest cell.
-    pub(super) whole: usize,
+    pub(crate) whole: usize,
     /// Its widest word, such as an address.
-    pub(super) word: usize,
+    pub(crate) word: usize,
     /// Its widest number or its name, neither of which should be wrapped.
-    pub(super) fixed: usize,
+    pub(crate) fixed: usize,
 }
 
 /// The widths of as many of the first columns as fit on the screen.
-pub(super) fn widths(needs: &[Need], screen: usize) -> Vec<usize> {
+pub(crate) fn widths(needs: &[Need], screen: usize) -> Vec<usize> {
     let mut widths = Vec::new();
     let mut spare = screen + GAP;
     for need in needs {
@@ -48,7 +48,7 @@ pub(super) fn widths(needs: &[Need], screen: usize) -> Vec<usize> {
 }
 
 /// The first line of `text[start..]` when wrapped at spaces, and where the next one starts.
-pub(super) fn next_line(text: &str, start: usize, width: usize) -> (Range<usize>, usize) {
+pub(crate) fn next_line(text: &str, start: usize, width: usize) -> (Range<usize>, usize) {
     let (mut used, mut last_space) = (0, None);
     for (at, character) in text[start..].char_indices().map(|(at, each)| (start + at, each)) {
         if character == ' ' && at > start {
@@ -63,6 +63,6 @@ pub(super) fn next_line(text: &str, start: usize, width: usize) -> (Range<usize>
 }
 
 /// The columns of a terminal that this text takes.
-pub(super) fn width_of(text: &str) -> usize {
+pub(crate) fn width_of(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
 }

@@ -2,7 +2,7 @@
 
 mod columnar;
 mod csv;
-mod fit;
+pub(crate) mod fit;
 mod grid;
 mod json;
 mod markdown;

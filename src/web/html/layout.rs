@@ -13,6 +13,7 @@ pub(in crate::web) const STYLE: &str = concat!(
     include_str!("../assets/overview.css"),
     include_str!("../assets/views.css"),
     include_str!("../assets/findings.css"),
+    include_str!("../assets/read.css"),
 );
 pub(in crate::web) const ICON: &str = include_str!("../assets/icon.svg");
 

@@ -1,11 +1,9 @@
 //! `/search`: ranked pages with snippets.
 
-use std::ops::Range;
-
 use maud::{Markup, html};
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::form::{self, or_inline};
+use super::read;
 use crate::counts::{counted, grouped};
 use crate::page::words;
 use crate::web::html::{Links, empty, href, no_pages, readable, text};
@@ -15,8 +13,6 @@ use crate::web::visit::Visit;
 use crate::{Error, Hit, Rank, Results};
 
 const HITS_PER_PAGE: usize = 20;
-/// How many words before a match tell a browser which of its occurrences is meant.
-const CONTEXT_WORDS: usize = 4;
 const RANKS: [(Rank, &str); 5] = [
     (Rank::Best, "Best"),
     (Rank::Relevance, "Relevance"),
@@ -72,15 +68,27 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
         if !visit.database.read(|it| it.query_row(any_page, [], |row| row.get::<_, bool>(0)))? {
             return Ok(no_pages(Links::Served));
         }
-        return Ok(
-            html! { (remarks(&results)) section.card { (no_match(visit, query, &results, rank)) } (syntax(rank)) },
-        );
+        return Ok(html! {
+            (toolbar(query, &results, rank))
+            section.card { (no_match(visit, query, &results, rank)) }
+            (syntax(rank))
+        });
     }
     let paging = visit.paging("p", HITS_PER_PAGE);
     Ok(html! {
-        (remarks(&results))
+        (toolbar(query, &results, rank))
+        ol.hits { @for hit in paging.shown(&results.hits) { (item(visit, &results, hit, rank)?) } }
+        (paging.links(results.hits.len(), ""))
+    })
+}
+
+/// How the query was understood, how many pages match, and the switch between the ranks.
+fn toolbar(query: &str, results: &Results, rank: Rank) -> Markup {
+    let count = results.hits.len();
+    html! {
+        @for remark in results.remarks() { p.caption.remark { (text(&remark)) } }
         div.toolbar {
-            p role="status" { @if results.unread > 0 { "The best " } (counted(results.hits.len(), "page")) }
+            p role="status" { @if results.unread > 0 && count > 0 { "The best " } (counted(count, "page")) }
             nav.segments aria-label="Rank by" {
                 @for (each, name) in RANKS {
                     a href=(href("/search", &[("q", query), ("rank", each.name())]))
@@ -88,30 +96,18 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
                 }
             }
         }
-        ol.hits { @for hit in paging.shown(&results.hits) { (item(visit, &results, hit, rank)?) } }
-        (paging.links(results.hits.len(), ""))
-    })
+    }
 }
 
-fn remarks(results: &Results) -> Markup {
-    html! { @for remark in results.remarks() { p.caption.remark { (text(&remark)) } } }
-}
-
-/// A hit's title opens the page itself, at the section or else at the match, and its address what the crawl knows of it.
+/// A hit's title opens the page at the match, and its address what the crawl knows of it.
 fn item(visit: &Visit<'_>, results: &Results, hit: &Hit, rank: Rank) -> Result<Markup, Error> {
     let snippet = visit.database.snippet(results, hit)?;
-    let first_match = results.highlights(&snippet).into_iter().next();
-    let fragment = first_match.map(|span| text_fragment(&snippet, span)).unwrap_or_default();
-    let to = match hit.fragment {
-        Some(_) => visit.original(&hit.url, "").map(|page| hit.link_from(&page)),
-        None => visit.original(&hit.url, &fragment),
-    };
-    let to = to.or_else(|| Links::Served.page(&hit.url));
+    let to = read::address_of_hit(hit, &snippet, visit.get("q").trim(), rank);
     let title = hit.title.clone().unwrap_or_else(|| readable(&hit.url));
     Ok(html! {
         li {
             h2 dir="auto" {
-                a href=[to] {
+                a href=(to) {
                     (marked(results, &title))
                     @if let Some(section) = hit.other_section() { " › " (marked(results, section)) }
                 }
@@ -120,21 +116,6 @@ fn item(visit: &Visit<'_>, results: &Results, hit: &Hit, rank: Rank) -> Result<M
             p.snippet dir="auto" { (marked(results, &snippet)) }
         }
     })
-}
-
-/// The fragment that has a browser scroll to a snippet's match and mark it. Should the words around
-/// it read differently in the browser, the second part finds the match's first occurrence.
-fn text_fragment(snippet: &str, span: Range<usize>) -> String {
-    let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
-    let before = snippet[..span.start].trim_start_matches('…').trim();
-    let before =
-        &before[before.rmatch_indices(' ').nth(CONTEXT_WORDS - 1).map_or(0, |(at, _)| at + 1)..];
-    // One word only, since the next may be in another block, and a part cannot span two.
-    let after = snippet[span.end..].trim_end_matches('…').split_whitespace().next();
-    let word = encoded(&snippet[span]);
-    let prefix = if before.is_empty() { String::new() } else { format!("{}-,", encoded(before)) };
-    let suffix = after.map(|it| format!(",-{}", encoded(it))).unwrap_or_default();
-    format!(":~:text={prefix}{word}{suffix}&text={word}")
 }
 
 fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Markup {
@@ -153,6 +134,10 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Ma
                 a href=(visit.location.with("q", &corrected(query, word))) { (word) }
             }
             "?"
+        }
+        @if rank != Rank::Best {
+            " Or " a href=(href("/search", &[("q", query), ("rank", Rank::Best.name())])) { "rank by best" }
+            ", which needs only some of the words and corrects their spelling."
         }
     };
     let which = if results.unread > 0 { " that was read" } else { "" };

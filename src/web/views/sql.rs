@@ -6,11 +6,12 @@ use maud::{Markup, html};
 use super::form::{self, or_inline};
 use crate::counts::{counted, grouped};
 use crate::query::sql;
+use crate::query::sql::limits::{SQL_ROWS, SQL_SECONDS, explained};
 use crate::table::RowSink;
 use crate::web::download;
 use crate::web::html::rows::{ROWS_PER_PAGE, Rows};
 use crate::web::html::{empty, href, sentence};
-use crate::web::limits::{ADDRESS_KB, CELL_MB, MEMORY_MB, SQL_ROWS, SQL_SECONDS};
+use crate::web::limits::ADDRESS_KB;
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
 use crate::{Database, Error, Report};
@@ -37,7 +38,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
                 "This query came from outside crawlite, so it has not been run. Read it, then press Run."
             }
         }),
-        () => results(visit).map_err(explained),
+        () => results(visit).map_err(|error| explained(error).into()),
     };
     Ok(page(visit, &tables, wants_argument(visit), results))
 }
@@ -99,7 +100,7 @@ pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
         ));
     }
     visit.confine()?;
-    download::csv("query", |rows| run(visit, rows).map(drop)).map_err(explained)
+    Ok(download::csv("query", |rows| run(visit, rows).map(drop)).map_err(explained)?)
 }
 
 /// Another site's SQL is not even compiled, which can itself take long.
@@ -147,21 +148,6 @@ fn results(visit: &Visit<'_>) -> Result<Markup, Error> {
             (paging.links(rows.total, ""))
         }
     })
-}
-
-/// Names the limit that a query ran into.
-fn explained(error: Error) -> Problem {
-    let limit = match &error {
-        Error::Interrupted => format!("ran for more than {SQL_SECONDS} seconds"),
-        Error::Query(it) if it.ends_with("too big") => format!("met a value of over {CELL_MB} MB"),
-        Error::Query(it) if it.ends_with("out of memory") => {
-            format!("needed over {MEMORY_MB} MB of memory")
-        }
-        _ => return error.into(),
-    };
-    Problem::bad_request(format!(
-        "the query {limit}, and was stopped; narrow it, or run it with `crawlite sql`"
-    ))
 }
 
 fn examples() -> Markup {

@@ -3,6 +3,7 @@
 mod any_query;
 mod audits;
 mod gaps;
+mod markdown_export;
 mod read;
 mod reports;
 mod search;

@@ -71,3 +71,77 @@ fn a_password_is_masked_in_code_and_in_every_link() {
         "{shown}"
     );
 }
+
+const KILNS: &str =
+    "<h1>Kilns</h1><h2 id=firing>Firing</h2>slowly<h2 id=cooling>Cooling down</h2>overnight";
+
+#[test]
+fn an_unknown_page_or_fragment_gets_the_nearest_ones() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("guide/kilns.html", KILNS), ("api/kiln.html", "x")], &[]);
+    for (typed, remedy) in [
+        ("kilns", "did you mean guide/kilns.html? Also close: api/kiln.html"),
+        ("old/place/kilns.html#firing", "did you mean guide/kilns.html?"),
+        ("guide/kilns.html#fireing", "did you mean #firing?"),
+        ("guide/kilns.html#Cooling down", "did you mean #cooling?"),
+        ("guide/kilns.html#zz", "its sections begin with #:1, #firing, #cooling"),
+    ] {
+        let message = scratch.error(&["read", typed]);
+        assert!(message.contains(remedy), "{message}");
+    }
+}
+
+#[test]
+fn a_fragment_goes_along_with_a_redirect_unless_that_names_its_own() {
+    let scratch = Scratch::new();
+    let stub = "<meta http-equiv=refresh content='0;url=c%23.html#cooling'>";
+    let index = "<a href=old>a</a> <a href=older>b</a>";
+    let rules = "/old /c%23.html\n/older /c%23.html#cooling";
+    let files =
+        [("index.html", index), ("c#.html", KILNS), ("stub.html", stub), ("_redirects", rules)];
+    scratch.crawl_folder(&files, &[]);
+    let read = |address| scratch.ok(&["read", address]).stdout;
+    assert_eq!(["c#.html#firing", "/old#firing"].map(read), ["## Firing\n\nslowly\n"; 2]);
+    assert_eq!(["older#firing", "stub.html"].map(read), ["## Cooling down\n\novernight\n"; 2]);
+}
+
+#[test]
+fn the_prompt_reads_a_hits_section_in_every_rank() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", KILNS)], &[]);
+    let input = ":read 1\novernight\n:read 1\n:read 2\n:rank best\nfire slowly\n:read\n:read index.html#cooling\n";
+    let run = scratch.run_with_input(&["search", "-f", "jsonl"], input);
+    let read = run.stdout.lines().filter(|line| !line.is_empty() && !line.starts_with('{'));
+    let cooling = ["## Cooling down", "overnight"];
+    assert_eq!(Vec::from_iter(read), [cooling, ["## Firing", "slowly"], cooling].concat());
+    assert!(
+        run.stderr.contains("search first") && run.stderr.contains("no result 2"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn among_several_crawls_a_site_is_needed_only_for_a_page_that_several_have() {
+    let scratch = Scratch::new();
+    scratch.write("tea/green.html", "sencha");
+    for name in ["tea", "coffee"] {
+        scratch.write(&format!("{name}/index.html"), format!("{name} <a href=green.html></a>"));
+        scratch.ok(&["crawl", name, "--db", &format!("{name}.db")]);
+    }
+    let args =
+        |rest: &[&'static str]| [&["--db", "coffee.db", "read", "--db", "tea.db"], rest].concat();
+    assert_eq!(scratch.ok(&args(&["green.html"])).stdout, "sencha\n");
+    assert_eq!(scratch.ok(&args(&["index.html", "--site", "coffee"])).stdout, "coffee\n");
+    assert!(
+        scratch
+            .error(&args(&["index.html"]))
+            .contains("--site: name one of those that have index.html: coffee, tea")
+    );
+    assert!(scratch.error(&args(&["index.html", "--site", "tee"])).contains("did you mean tea?"));
+    assert!(
+        scratch
+            .error(&["report", "summary", "--db", "tea.db", "--db", "coffee.db"])
+            .contains("more than once")
+    );
+}

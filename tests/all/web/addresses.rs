@@ -89,12 +89,10 @@ fn every_view(served: &Served) -> BTreeMap<String, Answer> {
             continue;
         }
         let answer = served.get(&path);
-        if !path.starts_with("/files/") {
-            let hrefs = answer.hrefs("a").into_iter().filter(|it| it.starts_with('/'));
-            // Another rank lists the same hits, and each word of the site has four.
-            let hrefs = hrefs.filter(|it| !it.contains("&rank=") || it.contains("q=tea&"));
-            waiting.extend(hrefs.map(|it| it.split('#').next().unwrap().to_owned()));
-        }
+        let hrefs = answer.hrefs("a").into_iter().filter(|it| it.starts_with('/'));
+        // Another rank lists the same hits, and each word of the site has four.
+        let hrefs = hrefs.filter(|it| !it.contains("&rank=") || it.contains("q=tea&"));
+        waiting.extend(hrefs.map(|it| it.split('#').next().unwrap().to_owned()));
         views.insert(path, answer);
     }
     views

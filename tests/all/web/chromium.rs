@@ -141,26 +141,34 @@ fn after_back_the_field_agrees_with_the_answer() {
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
-fn a_hit_opens_its_file_at_the_match_with_styles_and_without_scripts() {
-    // The height is in the page, since Chromium may scroll before a linked stylesheet has arrived.
-    let page = "<link rel=stylesheet href=/site.css><script>window.ran = 1</script>\
-                <style>p { height: 5000px }</style>\
-                <p>Tea</p><p>Then add the oolong.</p><a href='../../sql?q=SELECT+6*7'>Out</a>";
+fn a_hit_lands_on_its_marked_match_even_deep_in_a_section_or_a_long_line_of_code() {
+    let filler = "Pour and wait. ".repeat(2000);
+    let page = format!(
+        "<h2 id=a>Brewing</h2><p>{filler} Then add the oolong. {filler}<pre>{}{}sencha()\n{}</pre><img src=pot.svg>",
+        "wait()\n".repeat(300),
+        " ".repeat(300),
+        "wait()\n".repeat(300),
+    );
+    let pot = "<svg xmlns='http://www.w3.org/2000/svg' width='7' height='7'/>";
     let scratch = Scratch::new();
-    scratch.crawl_folder(&[("index.html", page), ("site.css", "p { color: red }")], &[]);
+    scratch.crawl_folder(&[("index.html", &page), ("pot.svg", pot)], &[]);
     let (served, browser) = (Served::new(&scratch), Browser::new());
-    browser.open(&format!("{}/search?q=oolong", served.url));
-    browser.click(".hits h2 a");
-    browser.text("body > p");
-    // The browser scrolls a moment after the page has loaded.
-    let has_scrolled = (0..300).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
-        browser.evaluate("scrollY > 4000") == true
-    });
-    assert!(has_scrolled);
-    let colour = browser.evaluate("getComputedStyle(document.querySelector('p')).color");
-    assert_eq!(colour, "rgb(255, 0, 0)");
-    assert_eq!(browser.evaluate("['ran' in window, origin]"), json!([false, "null"]));
-    browser.click("a");
-    assert!(browser.text(".notice").as_str().unwrap().contains("has not been run"));
+    let phone = json!({ "width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": true });
+    browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    for query in ["oolong", "sencha&rank=freq"] {
+        browser.open(&format!("{}/search?q={query}", served.url));
+        browser.click(".hits h2 a");
+        browser.text(".prose mark");
+        let is_on_screen = "(box => box.top >= 0 && box.bottom <= innerHeight && box.left >= 0 && box.right <= innerWidth)
+            (document.querySelector('.prose mark').getBoundingClientRect())";
+        // The browser scrolls a moment after the page has loaded.
+        let has_landed = (0..300).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            browser.evaluate(&format!("document.readyState == 'complete' && {is_on_screen}"))
+                == true
+        });
+        assert!(has_landed, "{query}");
+        assert_eq!(browser.evaluate("document.querySelector('.prose img').naturalWidth"), 7);
+    }
+    assert_eq!(browser.console(), "[]");
 }

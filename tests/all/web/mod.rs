@@ -4,11 +4,11 @@ mod addresses;
 mod agreement;
 mod chromium;
 mod exports;
-mod files;
 mod findings;
 mod firefox;
 mod guards;
 mod overview;
+mod read;
 mod sql_box;
 mod views;
 mod webdriver;
@@ -160,13 +160,20 @@ fn hostile_views() -> Vec<String> {
         "/search?q=trap",
         "/page?url=index.html",
         "/page?url=javascript:window.ran=1",
+        "/read?url=index.html&q=trap",
         "/reports",
         "/reports/broken-links",
         "/reports/title-problems",
         "/sql",
         "/sql?q=SELECT+*+FROM+Pages,LinkDetails",
     ];
-    let echoing = [("/search", "q"), ("/page", "url"), ("/reports/words", "arg"), ("/sql", "q")];
+    let echoing = [
+        ("/search", "q"),
+        ("/page", "url"),
+        ("/read", "url"),
+        ("/reports/words", "arg"),
+        ("/sql", "q"),
+    ];
     let echoing = echoing
         .map(|(path, name)| with_query(path, name, &format!("</textarea>{HOSTILE_TITLE} zzz")));
     let long = with_query("/page", "url", &format!("{}.html", "W".repeat(200)));

@@ -23,7 +23,7 @@ pub(super) fn view(visit: &Visit<'_>, findings: &Findings, asked: &str) -> Optio
                 h1 dir="auto" { (readable(asked)) }
                 p.subtitle { "A fragment of " (Links::Served.address(page)) }
             }
-            @if let Some(original) = visit.original(page, "") {
+            @if let Some(original) = visit.original(page) {
                 a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
             }
         }

@@ -97,9 +97,6 @@ impl<'a> AddressView<'a> {
 
     fn heading(&self, visit: &Visit<'_>, title: &str) -> Markup {
         let (url, page, asked) = (&self.facts.url, self.facts.page.as_ref(), visit.get("url"));
-        // Only a file that the crawl has found is served.
-        let is_served = self.facts.resource.as_ref().is_some_and(|it| it.status == Some(200));
-        let original = if is_served { visit.original(url, "") } else { visit.site.published(url) };
         html! {
             header.heading {
                 div {
@@ -114,8 +111,13 @@ impl<'a> AddressView<'a> {
                     }
                     @if let Some(it) = page.and_then(|it| it.description.as_ref()) { p dir="auto" { (text(it)) } }
                 }
-                @if let Some(original) = original {
-                    a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
+                nav.actions aria-label="This address" {
+                    @if page.is_some_and(|page| page.text.is_some()) {
+                        a.button.quiet href=(href("/read", &[("url", url)])) { "Read" }
+                    }
+                    @if let Some(original) = visit.original(url) {
+                        a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
+                    }
                 }
             }
         }

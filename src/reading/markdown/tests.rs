@@ -5,23 +5,13 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use crate::store::content::Content;
-use crate::{CrawlOptions, Database};
-
-/// Crawls the pages as `0.html`, `1.html` and so on.
-fn crawl(pages: &[impl AsRef<str>]) -> (tempfile::TempDir, Database) {
-    let folder = tempfile::tempdir().unwrap();
-    for (number, html) in pages.iter().enumerate() {
-        std::fs::write(folder.path().join(format!("{number}.html")), html.as_ref()).unwrap();
-    }
-    let db = folder.path().join("web.db");
-    crate::crawl(&db, &[folder.path().to_str().unwrap()], &CrawlOptions::default()).unwrap();
-    let database = Database::open(db).unwrap();
-    (folder, database)
-}
+use crate::Database;
+use crate::reading::MAX_ADDRESS_BYTES;
+use crate::reading::tests::{article, crawl};
 
 fn markdown(database: &Database, number: usize) -> String {
-    database.markdown(&format!("{number}.html")).unwrap().text
+    let article = article(database, number);
+    article.markdown(&article.whole())
 }
 
 #[track_caller]
@@ -190,11 +180,11 @@ fn a_long_address_round_many_lines_is_not_written_without_end() {
     let (_folder, database) =
         crawl(&[format!("<a href=x#{}>{}", "f".repeat(500_000), "z<br>".repeat(1000))]);
     let text = markdown(&database, 0);
-    assert!(text.matches('z').count() == 1000 && text.len() < 2 * super::MAX_ADDRESS_BYTES);
+    assert!(text.matches('z').count() == 1000 && text.len() < 2 * MAX_ADDRESS_BYTES);
 }
 
 const PIECES: &str = "<b>,</b>,<i>,</i>,<s>,</s>,<code>,</code>,<sup>,</sup>,<a href=x>,<a href='y&amp;lt;`|'>,</a>,<p>,<br>,\
-    <h2>,</h2>,<ul><li>,<ol><li>,<ol reversed><li>,<li>,<li value=5>,<q>,</q>,</ul>,<blockquote>,</blockquote>,<table><tr><th>,<td>,<tr><td>,</table>,<pre>,</pre>,<hr>,\
+    <h2>,</h2>,<ul><li>,<ol><li>,<ol reversed><li>,<li>,<li value=5>,<q>,</q>,</ul>,<blockquote>,</blockquote>,<table><tr><th>,<td>,<tr><td>,</table>,<pre>,</pre>,<hr>,<dl><dt>,<dd>,<div class=note>,<span id=s>,\
     a,a,é,’,語, , ,\n,*,**,_,`,```,~,[,](x),!,\\,|,&lt;,&lt;b&gt;,&gt;,&amp;,amp;,#,-,---,=,+,1.,1),:,$,.,(,\",[^1],&lt;!--";
 
 #[test]
@@ -242,12 +232,8 @@ fn assert_text_stays_text(pieces: &'static str) {
                 _ => {}
             }
         }
-        let content =
-            Content::read(database.connection(), &format!("{number}.html")).unwrap().unwrap();
-        assert_eq!(
-            visible(&shown),
-            visible(&content.main_parts().collect::<String>()),
-            "{html}\n{written}"
-        );
+        let content = article(&database, number).content;
+        let main_text = content.main_text.iter().map(|range| &content.text[range.clone()]);
+        assert_eq!(visible(&shown), visible(&main_text.collect::<String>()), "{html}\n{written}");
     }
 }

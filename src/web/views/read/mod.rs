@@ -1,0 +1,121 @@
+//! `/read`: a page's main text, from the crawl's file, with a query's words marked.
+
+mod prose;
+
+use axum::response::{IntoResponse, Redirect};
+use maud::{Markup, html};
+
+use self::prose::Prose;
+use crate::page::fragment;
+use crate::reading::{Article, Part};
+use crate::site::urls::with_fragment;
+use crate::web::html::{Links, href, readable, sentence, text};
+use crate::web::problem::{Answer, Problem};
+use crate::web::visit::Visit;
+use crate::{Error, Hit, Rank, Results};
+
+/// The id of the place at which a hit opens.
+const LANDING: &str = "crawlite-match";
+/// A page with fewer sections needs no list of them.
+const MIN_LISTED_SECTIONS: usize = 3;
+
+/// The address that opens a hit at the match in its snippet.
+pub(super) fn address_of_hit(hit: &Hit, snippet: &str, query: &str, rank: Rank) -> String {
+    let section = hit.section_fragment().unwrap_or_default();
+    let parameters = [
+        ("url", &*hit.url),
+        ("q", query),
+        ("rank", rank.name()),
+        ("section", &section),
+        ("at", snippet),
+    ];
+    with_fragment(href("/read", &parameters), LANDING)
+}
+
+pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
+    let (database, asked) = (&visit.database, visit.get("url"));
+    if asked.is_empty() {
+        return Err(Problem::not_found("name a page, as in `/read?url=index.html`"));
+    }
+    let _snapshot = database.snapshot()?;
+    let unknown = || Problem::not_found(database.unknown_page(asked));
+    let place = database.find_place(asked)?.ok_or_else(unknown)?;
+    let not_found = |error| match error {
+        Error::Query(message) => Problem::not_found(message),
+        other => other.into(),
+    };
+    let article = database.article(&place.url).map_err(not_found)?;
+    // Only a fragment of the browser's own address makes it scroll.
+    if !place.fragment.is_empty() {
+        article.part(&place.fragment).map_err(not_found)?;
+        let fragment = fragment::encode(&place.fragment).replace("%25", "%");
+        let address = with_fragment(visit.location.with("url", &place.url), &fragment);
+        return Ok(Redirect::temporary(&address).into_response());
+    }
+
+    let results = search(visit)?;
+    let matches = |text: &str| results.as_ref().map(|it| it.highlights(text)).unwrap_or_default();
+    let sections =
+        article.outline(&article.whole()).map(|(_, section)| section).collect::<Vec<_>>();
+    // These have no anchor of their own among the page's blocks.
+    let unnamed = sections.iter().filter(|it| !it.has_anchor || !article.content.has_structure);
+    let mut ids =
+        Vec::from_iter(unnamed.map(|it| (it.first_byte(), fragment::decode(&it.fragment))));
+    let landing = article.landing(visit.get("section"), visit.get("at"), &matches);
+    ids.extend(landing.map(|byte| (byte, LANDING.to_owned())));
+
+    let title = article.content.title.as_deref().map_or_else(|| readable(&article.url), text);
+    let content = html! {
+        div.reader {
+            (heading(visit, &article, &title))
+            @if let Some(warning) = database.warning(&article) {
+                p.notice.warn role="status" { (sentence(&warning)) }
+            }
+            @if sections.len() >= MIN_LISTED_SECTIONS { (contents(&article, &article.whole())) }
+            article.card.prose dir="auto" lang=[&article.content.lang] {
+                (Prose::new(visit, &article, &matches, ids).all())
+            }
+        }
+    };
+    Ok(visit.frame(&title).around(content).into_response())
+}
+
+/// The search whose words are marked. A query that cannot be run marks nothing.
+fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
+    let rank = Rank::ALL.into_iter().find(|rank| rank.name() == visit.get("rank"));
+    match visit.database.search(visit.get("q"), rank.unwrap_or(Rank::Best)) {
+        Err(Error::Query(_)) => Ok(None),
+        results => results.map(Some),
+    }
+}
+
+fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
+    let query = visit.get("q");
+    html! {
+        header.heading {
+            div {
+                p.name dir="auto" { (title) }
+                p.where { (Links::Served.address(&article.url)) }
+            }
+            nav.actions aria-label="This page" {
+                @if !query.is_empty() {
+                    a.button.quiet href=(href("/search", &[("q", query), ("rank", visit.get("rank"))])) { "Back to the results" }
+                }
+                @if let Some(original) = visit.original(&article.url) {
+                    a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
+                }
+            }
+        }
+    }
+}
+
+fn contents(article: &Article, part: &Part) -> Markup {
+    html! {
+        details.card.contents {
+            summary { "On this page" }
+            ol { @for (depth, section) in article.outline(part) {
+                li data-depth=(depth.min(4)) { a href={ "#" (section.fragment) } dir="auto" { (text(&section.heading)) } }
+            } }
+        }
+    }
+}
