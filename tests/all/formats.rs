@@ -57,7 +57,7 @@ fn older_formats_are_read_as_plain_text_with_a_word_on_how_to_get_more() {
     for (format, expected) in [(1, "Tea\n\nGrüner Tee\n"), (2, "Grüner Tee\n")] {
         let run = stored(format).ok(&["read", "tea.html"]);
         assert_eq!(run.stdout, expected);
-        assert!(run.stderr.contains("`crawlite crawl` reads it again"), "{}", run.stderr);
+        assert!(run.stderr.contains("refresh it with `crawlite crawl`"), "{}", run.stderr);
     }
 }
 
