@@ -29,17 +29,19 @@ impl Article {
         let Some(wanted) = fragment::wanted(fragment) else { return Ok(self.whole()) };
         let content = &self.content;
         for name in fragment::possible_names(wanted, content.viewer) {
-            let encoded = fragment::encode(&name);
-            if let Some(section) = self.sections.iter().find(|it| it.fragment == encoded) {
-                return Ok(section.part.clone());
+            let has_name = |section: &&Section| section.anchor.as_ref() == Some(&name);
+            let named = self.sections.iter().skip_while(|it| !has_name(it)).take_while(has_name);
+            let parts = named.map(|section| section.part.clone());
+            if let Some(part) = parts.reduce(|all, next| all.start..all.end.max(next.end)) {
+                return Ok(part);
             }
             if let Some(number) = content.anchors.iter().position(|anchor| *anchor == name) {
                 return Ok(self.part_of_anchor(number as u32));
             }
         }
-        // The title of a callout has a number too, and no section of its own.
         let number = wanted.strip_prefix(':').and_then(|number| number.parse::<usize>().ok());
         if let Some(heading) = number.and_then(|it| content.headings.get(it.checked_sub(1)?)) {
+            // The title of a callout has a number too, and no section of its own.
             return Ok(self.part_around_byte(heading.start));
         }
         match Anchors::new(&content.anchors.join("\n"), content.viewer).has(wanted) {

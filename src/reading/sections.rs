@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
+
 use crate::page::content::{Container, Mark};
 use crate::page::fragment;
 use crate::store::content::Content;
@@ -30,9 +32,10 @@ pub(crate) type Part = Range<Point>;
 /// A heading or a defined term, with what stands under it.
 pub(crate) struct Section {
     pub(crate) heading: String,
-    /// Its anchor as a fragment. If it has none, `:N` for the page's Nth heading or term.
+    /// Several sections may have the same, as those on one page of a PDF do.
+    pub(super) anchor: Option<String>,
+    /// Its anchor if it is the first with that, or else `:N` for the page's Nth heading or term.
     pub(crate) fragment: String,
-    pub(crate) has_anchor: bool,
     /// How many other sections it lies in.
     pub(super) depth: usize,
     pub(super) part: Part,
@@ -41,6 +44,11 @@ pub(crate) struct Section {
 }
 
 impl Section {
+    /// Whether its fragment is crawlite's own, and no anchor of the page.
+    pub(crate) fn is_numbered(&self) -> bool {
+        self.anchor.as_deref().is_none_or(|anchor| fragment::encode(anchor) != self.fragment)
+    }
+
     pub(crate) fn first_byte(&self) -> usize {
         self.part.start.text
     }
@@ -59,7 +67,7 @@ struct Open {
 pub(super) fn find(content: &Content) -> Vec<Section> {
     let marks = Marks::new(content);
     let (mut sections, mut open) = (Vec::<Section>::new(), Vec::<Open>::new());
-    let mut next_mark = 0;
+    let (mut next_mark, mut anchors) = (0, HashSet::new());
     for (number, heading) in (1..).zip(&content.headings) {
         let mark = marks.of_heading(heading, next_mark);
         let start = mark.map_or_else(|| marks.at_byte(heading.start), |mark| marks.before(mark));
@@ -80,10 +88,11 @@ pub(super) fn find(content: &Content) -> Vec<Section> {
             open.pop();
         }
         let term = mark.filter(|_| level == TERM_LEVEL);
+        let own_anchor = heading.anchor.as_deref().filter(|anchor| anchors.insert(*anchor));
         sections.push(Section {
             heading: heading.text.clone(),
-            fragment: heading.anchor.as_deref().map_or(format!(":{number}"), fragment::encode),
-            has_anchor: heading.anchor.is_some(),
+            anchor: heading.anchor.clone(),
+            fragment: own_anchor.map_or(format!(":{number}"), fragment::encode),
             depth: open.len(),
             part: start..term.map_or(box_end, |term| marks.after(marks.definition_ends[term])),
             body: mark.map_or(start, |mark| marks.after(marks.ends[mark])),

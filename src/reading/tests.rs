@@ -46,6 +46,15 @@ fn a_section_has_those_below_it_and_ends_at_the_next_of_its_rank() {
 }
 
 #[test]
+fn sections_that_share_an_anchor_are_read_together_and_outlined_apart() {
+    let html = "<h2 id=p>A</h2>a<h2 id=p>B</h2>b<h2 id=q>C</h2>";
+    assert_parts(html, &[("p", "A a B b"), (":2", "B b")]);
+    let (_folder, database) = crawl(&[html]);
+    let article = article(&database, 0);
+    assert!(article.markdown_outline(&article.whole()).contains("[B](0.html#:2)"));
+}
+
+#[test]
 fn a_section_may_begin_and_end_inside_lists_and_tables() {
     let members =
         "<ul><li><section id=f><h3>F</h3><pre>f()</pre></section><li><h3 id=g>G</h3>g</ul>";

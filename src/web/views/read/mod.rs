@@ -58,7 +58,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let sections =
         article.outline(&article.whole()).map(|(_, section)| section).collect::<Vec<_>>();
     // These have no anchor of their own among the page's blocks.
-    let unnamed = sections.iter().filter(|it| !it.has_anchor || !article.content.has_structure);
+    let unnamed = sections.iter().filter(|it| it.is_numbered() || !article.content.has_structure);
     let mut ids =
         Vec::from_iter(unnamed.map(|it| (it.first_byte(), fragment::decode(&it.fragment))));
     let landing = article.landing(visit.get("section"), visit.get("at"), &matches);
