@@ -1,6 +1,6 @@
 //! The `export` command.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use anyhow::{Result, bail, ensure};
 
@@ -67,9 +67,10 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         ensure!(args.format.is_none(), "{shown} has its format in its name; leave out --format");
         Ok(global.open()?)
     };
+    let is_folder = path.is_dir() || path.to_string_lossy().ends_with(is_separator);
     let is_file = path.is_file() || FILE_EXTENSIONS.contains(&extension.as_str());
     let Exported { contents, notes, gaps } = match extension.as_str() {
-        "md" | "markdown" if !path.is_dir() => match args.format {
+        "md" | "markdown" if !is_folder => match args.format {
             Some(Format::Markdown) => global.open()?.export_markdown(path)?,
             _ => open()?.export_markdown(path)?,
         },
@@ -78,9 +79,9 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         "xml" => open()?.export_sitemap(path)?,
         "dot" | "gv" => open()?.export_dot(path)?,
         "graphml" => open()?.export_graphml(path)?,
-        _ if is_file && !path.is_dir() => bail!(
-            "the tables need a folder, not {shown}, and one file must end in .xlsx, .xml, .html, \
-             .md, .dot or .graphml; for one table, run `crawlite table NAME -o FILE`"
+        _ if is_file && !is_folder => bail!(
+            "the tables need a folder, not {shown}, and so do pages in Markdown; one file must end in .xlsx, .xml, .md, \
+             .html, .dot or .graphml; for one table, run `crawlite table NAME -o FILE`"
         ),
         _ => match args.format {
             Some(Format::Markdown) => global.open()?.export_markdown_folder(path)?,

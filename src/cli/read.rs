@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output::{has_colour, screen_width};
 use super::{Exit, Global, pager};
-use crate::reading::{Excerpt, Matches};
+use crate::reading::{Article, Excerpt, Matches};
 
 /// Read a stored page or one of its sections; in a pipe, as Markdown
 #[derive(clap::Args)]
@@ -30,32 +30,30 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
     let excerpt =
         global.open_all()?.only(args.site.as_deref())?.excerpt(&args.address, "--site")?;
-    if !args.outline {
-        return show(&excerpt, &|_| Vec::new(), global).map(|()| Exit::Done);
+    match args.outline {
+        true => show_outline(&excerpt, global)?,
+        false => show(&excerpt, &|_| Vec::new(), global)?,
     }
-    let Excerpt { article, part, notes } = &excerpt;
-    notes.iter().for_each(|note| global.note(note));
-    let outline =
-        if is_styled() { article.styled_outline(part) } else { article.markdown_outline(part) };
-    if outline.is_empty() {
-        global.note(format_args!("{} has no sections.", article.url));
-    }
-    pager::print(&outline)?;
     Ok(Exit::Done)
 }
 
+fn show_outline(Excerpt { article, selection, notes }: &Excerpt, global: &Global) -> Result<()> {
+    let write = if is_styled() { Article::styled_outline } else { Article::markdown_outline };
+    let outline = write(article, &selection.part);
+    let lack = outline.is_empty().then(|| format!("{} has no sections.", article.url));
+    notes.iter().chain(&lack).for_each(|note| global.note(note));
+    Ok(pager::print(&outline, 0)?)
+}
+
 /// `matches` gives the stretches of a line to mark on a terminal.
-pub(super) fn show(
-    Excerpt { article, part, notes }: &Excerpt,
-    matches: Matches<'_>,
-    global: &Global,
-) -> Result<()> {
+pub(super) fn show(excerpt: &Excerpt, matches: Matches<'_>, global: &Global) -> Result<()> {
+    let Excerpt { article, selection, notes } = excerpt;
     notes.iter().for_each(|note| global.note(note));
-    let text = match is_styled() {
-        true => article.styled_source() + &article.styled(part, screen_width(), matches),
-        false => article.markdown(part),
+    let (text, lines_before) = match is_styled() {
+        true => article.styled(selection, screen_width(), matches),
+        false => article.markdown_of(selection),
     };
-    Ok(pager::print(&text)?)
+    Ok(pager::print(&text, lines_before)?)
 }
 
 /// Without styles, only Markdown's signs tell code and emphasis from other text.

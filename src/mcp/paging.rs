@@ -3,26 +3,52 @@
 use crate::Error;
 
 const MAX_CHARS: usize = 8000;
-/// Room for the line that says how to go on.
-const FOOTER_CHARS: usize = 120;
+/// Room for the lines that say where a piece begins and how to go on.
+const REMARK_CHARS: usize = 240;
 
-/// The text from its `offset`th character on. If that is too long, a piece of it that ends with a line.
-pub(super) fn piece(text: &str, offset: usize) -> Result<String, Error> {
-    let total = text.chars().count();
-    if offset > 0 && offset >= total {
-        return Err(Error::option("offset", format!("the answer has only {total} characters")));
+/// A tool's whole answer.
+pub(super) struct Answer {
+    /// What the command line says on stderr. They come first, so that the first piece has them.
+    pub(super) notes: Vec<String>,
+    pub(super) text: String,
+    /// How many of the text's lines come before the place that was asked for.
+    pub(super) lines_before: usize,
+}
+
+impl Answer {
+    pub(super) fn new(notes: Vec<String>, text: String) -> Self {
+        Self { notes, text, lines_before: 0 }
     }
-    let rest = &text[first(text, offset).len()..];
-    if total - offset <= MAX_CHARS {
-        return Ok(rest.to_owned());
+
+    /// The answer from its `offset`th character on, or else from where the place that was asked for is
+    /// in view. If that is too long, a piece of it that ends with a line.
+    pub(super) fn piece(self, offset: Option<usize>) -> Result<String, Error> {
+        let notes = String::from_iter(self.notes.into_iter().map(|note| note + "\n"));
+        let notes = if notes.is_empty() { notes } else { notes + "\n" };
+        // The last of those lines may be the one that the place is in.
+        let lead_in = self.text.split_inclusive('\n').take(self.lines_before.saturating_sub(1));
+        let place = lead_in.chain([notes.as_str()]).map(|line| line.chars().count()).sum();
+        let text = notes + &self.text;
+        let total = text.chars().count();
+        let skips =
+            offset.is_none() && total > MAX_CHARS && self.lines_before > 0 && place > MAX_CHARS / 2;
+        let offset = offset.unwrap_or(if skips { place } else { 0 });
+        if offset > 0 && offset >= total {
+            return Err(Error::option("offset", format!("the answer has only {total} characters")));
+        }
+        let header = skips.then(|| format!("[This begins at offset {offset}, where the address points. Offset 0 is the section's start.]\n"));
+        let (header, rest) = (header.unwrap_or_default(), &text[first(&text, offset).len()..]);
+        if header.len() + total - offset <= MAX_CHARS {
+            return Ok(header + rest);
+        }
+        let most = first(rest, MAX_CHARS - REMARK_CHARS);
+        let end = |sign| most.rfind(sign).filter(|&at| at > most.len() / 2);
+        let shown = end('\n').or(end(' ')).map_or(most, |at| &most[..=at]);
+        let next = offset + shown.chars().count();
+        Ok(format!(
+            "{header}{shown}\n[The answer goes on: call again with offset {next}. It has {total} characters.]"
+        ))
     }
-    let most = first(rest, MAX_CHARS - FOOTER_CHARS);
-    let end = |sign| most.rfind(sign).filter(|&at| at > most.len() / 2);
-    let shown = end('\n').or(end(' ')).map_or(most, |at| &most[..=at]);
-    let next = offset + shown.chars().count();
-    Ok(format!(
-        "{shown}\n[The answer goes on: call again with offset {next}. It has {total} characters.]"
-    ))
 }
 
 /// An error's message may quote what the agent sent.

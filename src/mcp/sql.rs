@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::paging::Answer;
 use crate::counts::counted;
 use crate::query::sql::limits::{self, SQL_ROWS, SQL_SECONDS};
 use crate::table::{self, CsvWriter, RowSink, RowWriter, Value};
@@ -11,7 +12,7 @@ use crate::{Database, Error};
 const MAX_BYTES: usize = 8_000_000;
 
 /// The rows as CSV.
-pub(super) fn run(mut database: Database, query: &str) -> Result<String, Error> {
+pub(super) fn run(mut database: Database, query: &str) -> Result<Answer, Error> {
     database.confine()?;
     database.stop_after(SQL_SECONDS, || false)?;
     let mut csv = Vec::new();
@@ -21,13 +22,9 @@ pub(super) fn run(mut database: Database, query: &str) -> Result<String, Error> 
     let FirstRows { rows, is_cut, .. } = sink;
     writer.finish()?;
     drop(writer);
-    let remark = match is_cut {
-        true => {
-            format!("Only the first {}; narrow the query for the others.\n", counted(rows, "row"))
-        }
-        false => String::new(),
-    };
-    Ok(remark + &String::from_utf8_lossy(&csv))
+    let note =
+        || format!("Only the first {}; narrow the query for the others.", counted(rows, "row"));
+    Ok(Answer::new(Vec::from_iter(is_cut.then(note)), String::from_utf8_lossy(&csv).into_owned()))
 }
 
 /// Passes rows on until a limit is reached.

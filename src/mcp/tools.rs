@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{catalogue, paging, sql};
+use super::paging::Answer;
+use super::{catalogue, sql};
 use crate::audit::{ALL, Audit, Plan};
 use crate::export::FindingsFormat;
 use crate::query::Crawls;
 use crate::query::sql::limits::{MEMORY_MB, cap_memory};
-use crate::reading::{Excerpt, reading_address};
+use crate::reading::{Excerpt, hit_fragment, reading_address};
 use crate::table::strip_controls;
 use crate::{Error, Rank};
 
@@ -37,7 +38,7 @@ struct Arguments {
     offset: Option<usize>,
 }
 
-type Tool = fn(&Tools, Crawls, &Arguments) -> Result<String, Error>;
+type Tool = fn(&Tools, Crawls, &Arguments) -> Result<Answer, Error>;
 
 impl Tools {
     pub(crate) fn new(dbs: &[PathBuf], settings: Option<&Path>) -> Result<Self, Error> {
@@ -55,9 +56,7 @@ impl Tools {
         let tool: Tool = match name {
             "search" => Self::search,
             "read" => Self::read,
-            "sql" => {
-                |_, crawls, it| sql::run(crawls.into_only("site")?, required("query", &it.query)?)
-            }
+            "sql" => Self::sql,
             "findings" => Self::findings,
             _ => return None,
         };
@@ -72,26 +71,32 @@ impl Tools {
         let site = arguments.site.as_deref().filter(|site| !site.is_empty());
         let crawls = Crawls::open(&self.dbs)?.only(site)?;
         let warnings = crawls.why_partial()?.into_iter().map(|why| format!("warning: {why}"));
-        let text = with_notes(warnings, tool(self, crawls, &arguments)?);
-        paging::piece(&text, arguments.offset.unwrap_or_default())
+        let warnings = Vec::from_iter(warnings);
+        let mut answer = tool(self, crawls, &arguments)?;
+        answer.notes.extend(warnings);
+        answer.piece(arguments.offset)
     }
 
-    fn search(&self, crawls: Crawls, arguments: &Arguments) -> Result<String, Error> {
+    fn search(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
         let limit = arguments.limit.unwrap_or(DEFAULT_HITS).clamp(1, MAX_HITS);
         let results =
             crawls.search(required("query", &arguments.query)?, Rank::Best, limit, None)?;
         let mut text = String::new();
         for (number, hit) in (1..).zip(results.hits.iter().take(limit)) {
+            let snippet = crawls.snippet(&results, hit)?;
             let title = hit.title.as_deref().unwrap_or(&hit.url);
             let section = hit.other_section().map(|heading| format!(" › {heading}"));
-            let address = reading_address(&hit.url, &hit.section_fragment().unwrap_or_default());
+            let address = reading_address(
+                &hit.url,
+                &hit_fragment(&hit.section_fragment().unwrap_or_default(), &snippet),
+            );
             let site =
                 (self.dbs.len() > 1).then(|| format!("   site: {}", crawls.all()[hit.crawl].name));
             let lines = [
                 Some(format!("{number}. {title}{}", section.unwrap_or_default())),
                 Some(format!("   address: {address}")),
                 site,
-                Some(format!("   {}", crawls.snippet(&results, hit)?)),
+                Some(format!("   {snippet}")),
             ];
             for line in lines.iter().flatten() {
                 let _ = writeln!(text, "{}", strip_controls(line).trim_end());
@@ -101,16 +106,21 @@ impl Tools {
             let which = if results.unread > 0 { " that was read" } else { "" };
             text = format!("No page{which} matches. Try other words.\n");
         }
-        Ok(with_notes(results.remarks(), text))
+        Ok(Answer::new(results.remarks(), text))
     }
 
-    fn read(&self, crawls: Crawls, arguments: &Arguments) -> Result<String, Error> {
-        let Excerpt { article, part, notes } =
-            crawls.excerpt(required("address", &arguments.address)?, "site")?;
-        Ok(with_notes(notes, article.markdown(&part)))
+    fn read(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
+        let address = required("address", &arguments.address)?;
+        let Excerpt { article, selection, notes } = crawls.excerpt(address, "the argument site")?;
+        let (text, lines_before) = article.markdown_of(&selection);
+        Ok(Answer { notes, text, lines_before })
     }
 
-    fn findings(&self, crawls: Crawls, arguments: &Arguments) -> Result<String, Error> {
+    fn sql(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
+        sql::run(crawls.into_only("site")?, required("query", &arguments.query)?)
+    }
+
+    fn findings(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
         let own =
             self.settings.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)?;
         let mut asked = Plan::default();
@@ -127,16 +137,10 @@ impl Tools {
         let mut text = Vec::new();
         verdict.write(FindingsFormat::Text, None, &mut text).map_err(crate::table::Error::from)?;
         let notes = [verdict.summary()].into_iter().chain(remarks).chain(gaps);
-        Ok(with_notes(notes, String::from_utf8_lossy(&text).into_owned()))
+        Ok(Answer::new(notes.collect(), String::from_utf8_lossy(&text).into_owned()))
     }
 }
 
 fn required<'a>(name: &str, value: &'a Option<String>) -> Result<&'a str, Error> {
     value.as_deref().ok_or_else(|| Error::option(name, "this tool needs it"))
-}
-
-/// What the command line says on stderr comes first, so that the first piece of an answer has it.
-fn with_notes(notes: impl IntoIterator<Item = String>, text: String) -> String {
-    let notes = String::from_iter(notes.into_iter().map(|note| note + "\n"));
-    if notes.is_empty() { text } else { format!("{notes}\n{text}") }
 }

@@ -36,6 +36,8 @@ pub(crate) enum Mark {
     Joint(Joint),
     /// With its position among the page's anchors.
     Anchor(u32),
+    /// The end of the element that has this anchor, if that holds a heading or a term.
+    WrapperEnd(u32),
 }
 
 impl Mark {
@@ -252,6 +254,7 @@ impl<'a> Builder<'a> {
             }
             Mark::CodeBlock(ref code) => self.open.push(Outer::Text(code)),
             Mark::Anchor(number) => self.waiting_anchors.push(number),
+            Mark::WrapperEnd(_) => {}
             Mark::Image(number) => self.add_run(Inline::Image(number)),
             Mark::TaskBox(checked) => {
                 self.add_run(Inline::Text(if checked { "☑" } else { "☐" }))
@@ -384,7 +387,7 @@ mod tests {
         let numbering = Numbering { start: Some(7), is_reversed: true };
         let code = CodeBlock { language: "c".into(), text: ";".into() };
         let cell = Container::Cell { is_header: true, columns: 2, rows: 3 };
-        let stored: [(Mark, &[u8]); 20] = [
+        let stored: [(Mark, &[u8]); 21] = [
             (Mark::End, &[0]),
             (Mark::Block(Container::Heading(2)), &[1, 0, 2]),
             (Mark::Block(Container::Quote), &[1, 1]),
@@ -405,6 +408,7 @@ mod tests {
             (Mark::Rule, &[8]),
             (Mark::Joint(Joint::NewParagraph), &[9, 3]),
             (Mark::Anchor(7), &[10, 7]),
+            (Mark::WrapperEnd(7), &[11, 7]),
         ];
         for (mark, bytes) in stored {
             assert_eq!(postcard::from_bytes(bytes), Ok(mark));

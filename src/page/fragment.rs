@@ -1,6 +1,8 @@
 //! When the part of a link after `#` points at something.
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
 use url::Url;
 
 use super::Page;
@@ -19,6 +21,23 @@ const ESCAPED: &AsciiSet =
 /// The fragment that leads to an anchor.
 pub(crate) fn encode(anchor: &str) -> String {
     utf8_percent_encode(anchor, ESCAPED).to_string()
+}
+
+/// A fragment that also names some text, in the form that browsers know.
+pub(crate) fn with_text(fragment: &str, text: &str) -> String {
+    match text {
+        "" => fragment.to_owned(),
+        _ => format!(
+            "{fragment}{TEXT_DIRECTIVE}text={}",
+            utf8_percent_encode(text, NON_ALPHANUMERIC)
+        ),
+    }
+}
+
+/// Undoes [`with_text`].
+pub(crate) fn split_text(fragment: &str) -> (&str, String) {
+    let (name, directive) = fragment.split_once(TEXT_DIRECTIVE).unwrap_or((fragment, ""));
+    (name, decode(directive.strip_prefix("text=").unwrap_or_default()))
 }
 
 /// The name of the anchor that a fragment usually means.

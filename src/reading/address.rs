@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Article, Part};
+use super::{Article, Selection};
 use crate::page::route;
 use crate::query::Crawls;
 use crate::query::page_name::unknown_page;
@@ -17,7 +17,7 @@ const MAX_FORWARDING_WORDS: u32 = 50;
 
 /// Where a visitor arrives.
 #[derive(Clone)]
-pub(crate) struct Place {
+pub(crate) struct Arrival {
     /// As the crawl's tables have it.
     pub(crate) url: String,
     /// Empty if there is none.
@@ -31,7 +31,7 @@ pub(crate) struct Place {
 /// The part of a page that a reader has asked for.
 pub(crate) struct Excerpt {
     pub(crate) article: Article,
-    pub(crate) part: Part,
+    pub(crate) selection: Selection,
     /// What the reader should know besides, in sentences.
     pub(crate) notes: Vec<String>,
 }
@@ -46,20 +46,25 @@ pub(crate) fn reading_address(url: &str, fragment: &str) -> String {
 }
 
 impl Crawls {
-    /// Looks in every crawl. If several have the page, the error asks for the `option` that names one.
-    pub(crate) fn excerpt(&self, typed: &str, option: &str) -> Result<Excerpt, Error> {
+    /// Looks in every crawl. If several have the page, the error says `how` to choose.
+    pub(crate) fn excerpt(&self, typed: &str, how: &str) -> Result<Excerpt, Error> {
         let mut found = Vec::new();
         for crawl in self.all() {
-            found.extend(crawl.database.find_place(typed)?.map(|place| (crawl, place)));
+            found.extend(crawl.database.find_arrival(typed)?.map(|arrival| (crawl, arrival)));
         }
         // One manual's link to another is no page in the first one's crawl.
-        if found.iter().any(|(_, place)| place.is_page) {
-            found.retain(|(_, place)| place.is_page);
+        if found.iter().any(|(_, arrival)| arrival.is_page) {
+            found.retain(|(_, arrival)| arrival.is_page);
         } else {
             found.truncate(1);
         }
         match found.as_slice() {
-            [(crawl, place)] => crawl.database.excerpt(typed, place),
+            [(crawl, Arrival { url, fragment, was_forwarded, .. })] => {
+                let mut excerpt = crawl.database.excerpt(url, fragment)?;
+                let forwarding = || format!("{typed} forwards to {url}, which is shown.");
+                excerpt.notes.extend(was_forwarded.then(forwarding));
+                Ok(excerpt)
+            }
             [] => {
                 let page = typed.split('#').next().unwrap_or_default();
                 Err(Error::Query(unknown_page(
@@ -69,36 +74,21 @@ impl Crawls {
             }
             several => {
                 let sites = Vec::from_iter(several.iter().map(|(crawl, _)| crawl.name.as_str()));
-                let problem = format!("name one of those that have {typed}: {}", sites.join(", "));
-                Err(Error::option(option, problem))
+                let sites = sites.join(", ");
+                Err(Error::Query(format!(
+                    "several sites have {typed}: {sites}; choose one with {how}"
+                )))
             }
         }
     }
 }
 
 impl Database {
-    fn excerpt(&self, typed: &str, place: &Place) -> Result<Excerpt, Error> {
-        let article = self.article(&place.url)?;
-        let part = article.part(&place.fragment)?;
-        let forwarding = || format!("{typed} forwards to {}, which is shown.", place.url);
-        Ok(self.with_notes(article, part, place.was_forwarded.then(forwarding)))
-    }
-
-    /// The section of a page that a search has found. See [`Article::part_with`].
-    pub(crate) fn excerpt_with(
-        &self,
-        url: &str,
-        fragment: &str,
-        snippet: &str,
-    ) -> Result<Excerpt, Error> {
+    /// `url` is as the crawl's tables have it.
+    pub(crate) fn excerpt(&self, url: &str, fragment: &str) -> Result<Excerpt, Error> {
         let article = self.article(url)?;
-        let part = article.part_with(fragment, snippet);
-        Ok(self.with_notes(article, part, None))
-    }
-
-    fn with_notes(&self, article: Article, part: Part, note: Option<String>) -> Excerpt {
-        let warning = self.warning(&article).map(|why| format!("warning: {why}"));
-        Excerpt { article, part, notes: note.into_iter().chain(warning).collect() }
+        let notes = Vec::from_iter(self.warning(&article).map(|why| format!("warning: {why}")));
+        Ok(Excerpt { selection: article.select(fragment)?, article, notes })
     }
 
     /// Why an article is less than its page.
@@ -110,12 +100,12 @@ impl Database {
     }
 
     /// Where an address leads, as a user has typed it. `None` if the crawl has not met it.
-    pub(crate) fn find_place(&self, typed: &str) -> Result<Option<Place>, Error> {
+    pub(crate) fn find_arrival(&self, typed: &str) -> Result<Option<Arrival>, Error> {
         // A file's name and a script's route can have a `#` of their own.
         let splits = [Some((typed, "")), typed.rsplit_once('#')].into_iter().flatten();
         for (url, fragment) in splits.filter(|(_, fragment)| route::split(fragment).is_none()) {
-            if let Some(place) = self.follow(url, fragment)? {
-                return Ok(Some(place));
+            if let Some(arrival) = self.follow(url, fragment)? {
+                return Ok(Some(arrival));
             }
         }
         let (page, fragment) = typed.split_once('#').unwrap_or((typed, ""));
@@ -125,28 +115,31 @@ impl Database {
         };
         // Only a crawl with `--render` has a page for each route.
         match self.follow(&with_fragment(url.clone(), &route), anchor)? {
-            None => self.follow(&url, ""),
-            place => Ok(place),
+            None => self.follow(&url, fragment),
+            arrival => Ok(arrival),
         }
     }
 
     /// Where a `Url` of the crawl leads, through redirects and pages that only forward.
-    pub(crate) fn follow(&self, url: &str, fragment: &str) -> Result<Option<Place>, Error> {
+    pub(crate) fn follow(&self, url: &str, fragment: &str) -> Result<Option<Arrival>, Error> {
         self.read(|connection| {
             let Some(found) = destination(connection, url)? else { return Ok(None) };
-            let mut place = Place {
+            let mut arrival = Arrival {
                 url: found.redirect.unwrap_or_else(|| url.to_owned()),
                 fragment: found.fragment.unwrap_or_else(|| fragment.to_owned()),
                 is_page: found.is_page,
                 was_forwarded: false,
             };
-            // Pages may forward in a circle.
-            for _ in 0..MAX_REDIRECTS {
-                let Some((url, fragment)) = forward(connection, &place.url)? else { break };
-                let fragment = fragment.unwrap_or(place.fragment);
-                place = Place { url, fragment, is_page: true, was_forwarded: true };
+            let unforwarded = arrival.clone();
+            for _ in 0..=MAX_REDIRECTS {
+                let Some((url, fragment)) = forward(connection, &arrival.url)? else {
+                    return Ok(Some(arrival));
+                };
+                let fragment = fragment.unwrap_or(arrival.fragment);
+                arrival = Arrival { url, fragment, is_page: true, was_forwarded: true };
             }
-            Ok(Some(place))
+            // The pages forward in a circle.
+            Ok(Some(unforwarded))
         })
     }
 }

@@ -22,8 +22,8 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-pub(crate) use self::address::{Excerpt, Place, reading_address};
-pub(crate) use self::parts::is_letter;
+pub(crate) use self::address::{Arrival, Excerpt, reading_address};
+pub(crate) use self::parts::{Selection, hit_fragment, is_letter};
 pub(crate) use self::sections::{Part, Section};
 use crate::page::content::{self, Block, Mark};
 use crate::store::content::{Content, LinkAddress};
@@ -48,7 +48,7 @@ pub(crate) struct Article {
     pub(crate) url: String,
     pub(crate) content: Content,
     sections: Vec<Section>,
-    /// How many more bytes of addresses may be written.
+    /// How many more bytes of addresses may be written for the latest [`Self::blocks`].
     address_room: Cell<usize>,
 }
 
@@ -57,7 +57,7 @@ impl Database {
     pub(crate) fn article(&self, url: &str) -> Result<Article, Error> {
         let content = self.read(|connection| Content::read(connection, url))?;
         let content = content.ok_or_else(|| self.why_unreadable(url))?;
-        let (sections, address_room) = (sections::find(&content), Cell::new(MAX_ADDRESS_BYTES));
+        let (sections, address_room) = (sections::find(&content), Cell::new(0));
         Ok(Article { url: url.to_owned(), content, sections, address_room })
     }
 
@@ -81,7 +81,8 @@ impl Database {
 impl Article {
     /// Only the anchors whose number passes `keeps_anchor` are among the runs.
     pub(crate) fn blocks(&self, part: &Part, keeps_anchor: impl Fn(u32) -> bool) -> Vec<Block<'_>> {
-        let marks = self.content.marks[part.start.mark..part.end.mark].iter();
+        self.address_room.set(MAX_ADDRESS_BYTES);
+        let marks = self.content.marks.iter().take(part.end.mark).skip(part.start.mark);
         let kept = marks
             .filter(|(_, mark)| !matches!(*mark, Mark::Anchor(number) if !keeps_anchor(number)));
         let main_text = Vec::from_iter(self.main_text(part.start.text..part.end.text));

@@ -6,6 +6,27 @@ use crate::page::content::Mark;
 use crate::page::fragment::{self, Anchors};
 use crate::{Error, suggest};
 
+/// This much of a snippet tells where it stands. Its end may run on into a menu.
+const SNIPPET_CHARS: usize = 64;
+/// No snippet is longer.
+const SNIPPET_BYTES: usize = 250;
+/// Less text than this before the focus fits on the first screen with it.
+const MIN_LEAD_IN_BYTES: usize = 1200;
+
+/// What a fragment asks for.
+pub(crate) struct Selection {
+    pub(crate) part: Part,
+    /// The byte of the page's text that it points at, which may lie deep inside the part.
+    focus: usize,
+}
+
+/// The fragment that selects a hit: its section's, which may be empty, and its snippet's first words.
+pub(crate) fn hit_fragment(section: &str, snippet: &str) -> String {
+    let words = snippet.trim_matches(['…', ' ']);
+    let end = words.char_indices().nth(SNIPPET_CHARS).map_or(words.len(), |(end, _)| end);
+    fragment::with_text(section, &words[..end])
+}
+
 impl Article {
     pub(crate) fn whole(&self) -> Part {
         Point::default()..Point { text: self.content.text.len(), mark: self.content.marks.len() }
@@ -25,60 +46,64 @@ impl Article {
 
     /// The section that a fragment leads to or into. It is the whole page if that anchor lies in no
     /// section, and an error if the page has no such anchor.
-    pub(crate) fn part(&self, fragment: &str) -> Result<Part, Error> {
-        let Some(wanted) = fragment::wanted(fragment) else { return Ok(self.whole()) };
+    ///
+    /// A fragment may name some text too. If the section does not have that, the one that does is taken.
+    pub(crate) fn select(&self, fragment: &str) -> Result<Selection, Error> {
+        let (name, text) = fragment::split_text(fragment);
+        let named = self.select_anchor(name)?;
+        let Some(focus) = self.find(&text, &named.part) else { return Ok(named) };
+        let is_inside = !name.is_empty() && focus < named.part.end.text;
+        Ok(Selection { part: if is_inside { named.part } else { self.part_around(focus) }, focus })
+    }
+
+    /// The part of a selection before its focus, if that is more than a reader takes in at once.
+    pub(crate) fn lead_in(&self, Selection { part, focus }: &Selection) -> Option<Part> {
+        let is_long = focus.saturating_sub(part.start.text) >= MIN_LEAD_IN_BYTES;
+        is_long.then(|| part.start..Point::at_byte(&self.content, *focus))
+    }
+
+    /// The byte at which to open a hit: the match in its snippet, or else the start of its section.
+    /// Without either, it is the page's first match.
+    pub(crate) fn landing(&self, fragment: &str, matches: Matches<'_>) -> Option<usize> {
+        let first_match = |bytes| {
+            self.main_text(bytes).find_map(|range| {
+                Some(range.start + matches(self.content.text.get(range.clone())?).first()?.start)
+            })
+        };
+        let Some(Selection { part, focus }) =
+            self.select(fragment).ok().filter(|found| found.focus > 0)
+        else {
+            return first_match(0..usize::MAX);
+        };
+        let end = self.content.text.ceil_char_boundary(focus + SNIPPET_BYTES);
+        Some(first_match(focus..end).unwrap_or(part.start.text))
+    }
+
+    fn select_anchor(&self, wanted: &str) -> Result<Selection, Error> {
+        let from_start = |part: Part| Ok(Selection { focus: part.start.text, part });
         let content = &self.content;
         for name in fragment::possible_names(wanted, content.viewer) {
             let has_name = |section: &&Section| section.anchor.as_ref() == Some(&name);
             let named = self.sections.iter().skip_while(|it| !has_name(it)).take_while(has_name);
             let parts = named.map(|section| section.part.clone());
             if let Some(part) = parts.reduce(|all, next| all.start..all.end.max(next.end)) {
-                return Ok(part);
+                return from_start(part);
             }
-            if let Some(number) = content.anchors.iter().position(|anchor| *anchor == name) {
-                return Ok(self.part_of_anchor(number as u32));
+            let number = content.anchors.iter().position(|anchor| *anchor == name);
+            if let Some(selection) = number.and_then(|number| self.around_anchor(number as u32)) {
+                return Ok(selection);
             }
         }
         let number = wanted.strip_prefix(':').and_then(|number| number.parse::<usize>().ok());
         if let Some(heading) = number.and_then(|it| content.headings.get(it.checked_sub(1)?)) {
             // The title of a callout has a number too, and no section of its own.
-            return Ok(self.part_around_byte(heading.start));
+            return Ok(Selection { part: self.part_around(heading.start), focus: heading.start });
         }
-        match Anchors::new(&content.anchors.join("\n"), content.viewer).has(wanted) {
-            true => Ok(self.whole()),
+        let is_known = |name| Anchors::new(&content.anchors.join("\n"), content.viewer).has(name);
+        match fragment::wanted(wanted).is_none_or(is_known) {
+            true => from_start(self.whole()),
             false => Err(self.unknown_fragment(wanted)),
         }
-    }
-
-    /// A hit's section: the one at `fragment` if it has the snippet, or else the one that has.
-    pub(super) fn part_with(&self, fragment: &str, snippet: &str) -> Part {
-        let named = self.part(fragment).unwrap_or_else(|_| self.whole());
-        match self.find(snippet, &named) {
-            Some(byte) if fragment.is_empty() || byte >= named.end.text => {
-                self.part_around_byte(byte)
-            }
-            _ => named,
-        }
-    }
-
-    /// The byte at which to open a hit: the first match in its snippet, or else the start of its
-    /// section, or else the page's first match.
-    pub(crate) fn landing(
-        &self,
-        fragment: &str,
-        snippet: &str,
-        matches: Matches<'_>,
-    ) -> Option<usize> {
-        let first_match = |bytes| {
-            self.main_text(bytes).find_map(|range| {
-                Some(range.start + matches(self.content.text.get(range.clone())?).first()?.start)
-            })
-        };
-        let section = self.part(fragment).ok().filter(|_| !fragment.is_empty());
-        let found = self.find(snippet, section.as_ref().unwrap_or(&self.whole()));
-        let end = |start| self.content.text.ceil_char_boundary(start + snippet.len());
-        let in_snippet = found.and_then(|start| first_match(start..end(start)));
-        in_snippet.or(section.map(|part| part.start.text)).or_else(|| first_match(0..usize::MAX))
     }
 
     /// The byte at which a snippet stands in the main text, from the start of a part on. Only letters
@@ -102,29 +127,40 @@ impl Article {
         })
     }
 
-    fn part_of_anchor(&self, number: u32) -> Part {
+    /// For an anchor that is no heading's or term's own. `None` if it is not in the main text.
+    fn around_anchor(&self, number: u32) -> Option<Selection> {
         let marks = &self.content.marks;
-        let Some(mark) = marks.iter().position(|(_, mark)| *mark == Mark::Anchor(number)) else {
-            return self.whole();
+        let point_of = |wanted: Mark| {
+            let mark = marks.iter().position(|(_, mark)| *mark == wanted)?;
+            Some(Point { text: marks[mark].0 as usize, mark })
         };
-        let anchor = Point { text: marks[mark].0 as usize, mark };
+        let anchor = point_of(Mark::Anchor(number))?;
         let is_right_before = |end: Point| {
             self.letters(anchor.text..end.text).next().is_none()
-                && !marks.iter().take(end.mark).skip(mark).any(|it| matches!(it.1, Mark::Image(_)))
+                && !marks
+                    .iter()
+                    .take(end.mark)
+                    .skip(anchor.mark)
+                    .any(|(_, mark)| matches!(mark, Mark::Image(_)))
         };
         let around = self.sections.iter().rfind(|section| section.part.contains(&anchor));
         let next = self.sections.iter().find(|section| section.part.start > anchor);
-        let section = match (around, next) {
-            (Some(around), _) if anchor < around.body => Some(around),
-            (_, Some(next)) if is_right_before(next.part.start) => Some(next),
+        let part = match (around, next, point_of(Mark::WrapperEnd(number))) {
+            (Some(around), ..) if anchor < around.body => around.part.clone(),
+            // The wrapper may hold little more than the heading of its section.
+            (_, Some(first), Some(end)) if first.part.start < end => {
+                anchor..end.max(first.part.end)
+            }
+            (_, Some(next), _) if is_right_before(next.part.start) => next.part.clone(),
             // A PDF's named destinations are all listed at its end.
-            _ if is_right_before(self.whole().end) => None,
-            _ => around,
+            _ if is_right_before(self.whole().end) => return None,
+            _ => around.map_or(self.whole(), |section| section.part.clone()),
         };
-        section.map_or(self.whole(), |section| section.part.clone())
+        Some(Selection { focus: anchor.text.max(part.start.text), part })
     }
 
-    fn part_around_byte(&self, byte: usize) -> Part {
+    /// The innermost section that has this byte of the text.
+    fn part_around(&self, byte: usize) -> Part {
         let mut parts = self.sections.iter().map(|section| section.part.clone());
         parts.rfind(|part| (part.start.text..part.end.text).contains(&byte)).unwrap_or(self.whole())
     }

@@ -26,6 +26,12 @@ pub(crate) struct Point {
     pub(super) mark: usize,
 }
 
+impl Point {
+    pub(super) fn at_byte(content: &Content, text: usize) -> Self {
+        Self { text, mark: content.marks.partition_point(|(byte, _)| (*byte as usize) < text) }
+    }
+}
+
 /// A stretch of a page.
 pub(crate) type Part = Range<Point>;
 
@@ -70,8 +76,10 @@ pub(super) fn find(content: &Content) -> Vec<Section> {
     let (mut next_mark, mut anchors) = (0, HashSet::new());
     for (number, heading) in (1..).zip(&content.headings) {
         let mark = marks.of_heading(heading, next_mark);
-        let start = mark.map_or_else(|| marks.at_byte(heading.start), |mark| marks.before(mark));
-        next_mark = mark.map_or(start.mark, |mark| mark + 1);
+        let start =
+            mark.map_or_else(|| Point::at_byte(content, heading.start), |mark| marks.before(mark));
+        next_mark =
+            mark.map_or_else(|| Point::at_byte(content, heading.start + 1).mark, |mark| mark + 1);
         if heading.anchor.is_none() && mark.is_some_and(|mark| marks.is_title_of_callout(mark)) {
             continue;
         }
@@ -138,7 +146,8 @@ impl<'a> Marks<'a> {
             let Mark::Block(own @ (Term | Description)) = mark else { continue };
             let Some((end_byte, _)) = marks.get(ends[position]) else { continue };
             let mut later = marks.iter().enumerate().skip(ends[position] + 1);
-            let next = later.find(|(_, (_, mark))| !matches!(mark, Mark::Anchor(_)));
+            let next =
+                later.find(|(_, (_, mark))| !matches!(mark, Mark::Anchor(_) | Mark::WrapperEnd(_)));
             if let Some((next, (byte, Mark::Block(kind)))) = next
                 && byte == end_byte
                 && matches!((own, kind), (Term, Term) | (_, Description))
@@ -152,15 +161,16 @@ impl<'a> Marks<'a> {
     /// The position of a heading's or a term's own mark, which is `first` or a later one. It has none
     /// if it nests too deep, or if an earlier release stored the page.
     fn of_heading(&self, heading: &Heading, first: usize) -> Option<usize> {
+        let is_term = heading.level == 0;
+        let wanted =
+            Mark::Block(if is_term { Container::Term } else { Container::Heading(heading.level) });
         let marks = self.content.marks.iter().enumerate().skip(first);
         let mut before = marks.take_while(|(_, (byte, _))| *byte as usize <= heading.start);
-        let is = |mark: &Mark, container| *mark == Mark::Block(container);
-        let found = match heading.level {
-            // A term without an anchor has a mark too, and is no section.
-            0 => before.filter(|(_, (_, mark))| is(mark, Container::Term)).last(),
-            level => before.find(|(_, (_, mark))| is(mark, Container::Heading(level))),
-        };
-        found.map(|(position, _)| position)
+        // A term without an anchor has a mark too, and is no section. It ends before this one's text.
+        let reaches = |position: usize| self.before(self.ends[position]).text >= heading.start;
+        before
+            .find(|&(position, (_, mark))| *mark == wanted && reaches(position))
+            .map(|(position, _)| position)
     }
 
     /// Such as the `<h3>Note</h3>` with which DocBook begins a note.
@@ -174,13 +184,6 @@ impl<'a> Marks<'a> {
     fn end_of_box_around(&self, mark: usize) -> Point {
         let start = self.boxes.get(mark).copied().flatten();
         self.before(start.map_or(usize::MAX, |start| self.ends[start]))
-    }
-
-    fn at_byte(&self, text: usize) -> Point {
-        Point {
-            text,
-            mark: self.content.marks.partition_point(|(byte, _)| (*byte as usize) < text),
-        }
     }
 
     /// The end of the page, if there is no such mark.

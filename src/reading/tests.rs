@@ -1,6 +1,6 @@
 //! Which part of a page a fragment stands for, and how a terminal shows it.
 
-use super::Article;
+use super::{Article, hit_fragment};
 use crate::{CrawlOptions, Database};
 
 /// Crawls the pages as `0.html`, `1.html` and so on.
@@ -25,7 +25,7 @@ fn assert_parts(html: &str, cases: &[(&str, &str)]) {
     let (_folder, database) = crawl(&[html]);
     let article = article(&database, 0);
     for (fragment, expected) in cases {
-        let markdown = article.markdown(&article.part(fragment).unwrap());
+        let markdown = article.markdown(&article.select(fragment).unwrap().part);
         let words = markdown.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         assert_eq!(Vec::from_iter(words).join(" "), *expected, "#{fragment}");
     }
@@ -107,13 +107,52 @@ fn any_other_anchor_stands_for_the_section_that_it_is_in_or_right_before() {
 }
 
 #[test]
+fn a_wrappers_anchor_stands_for_all_that_it_holds_if_that_has_a_heading() {
+    assert_parts(
+        "<h1>G</h1><section id=a><p>one<h2>A</h2>a<h2>B</h2>b</section>\
+         <div id=c><p>two<h2>C</h2></div>c<h2>D</h2>",
+        &[("a", "one A a B b"), ("c", "two C c")],
+    );
+}
+
+#[test]
+fn a_term_that_is_only_an_image_has_its_own_definition() {
+    assert_parts(
+        "<dl><dt id=a><img src=i alt=A><dd><img src=i alt=B><dt id=c><img src=i alt=C><dd>d</dl>",
+        &[("a", "A i B i"), ("c", "C i d")],
+    );
+}
+
+#[test]
+fn an_anchor_counts_even_if_its_name_is_valid_on_every_page() {
+    assert_parts(
+        "o<h2 id=top>A</h2><h2 id=/users>B</h2>",
+        &[("top", "A"), ("/users", "B"), ("/x", "o A B")],
+    );
+}
+
+#[test]
+fn a_focus_deep_in_a_section_says_how_many_lines_come_before_it() {
+    let (_folder, database) =
+        crawl(&[format!("<h2 id=a>A</h2>{}<p id=b>Here", "<p>filler text".repeat(200))]);
+    let article = article(&database, 0);
+    let lines_before = |fragment: &str| article.markdown_of(&article.select(fragment).unwrap()).1;
+    assert_eq!(["a", "b", &hit_fragment("a", "Here")].map(lines_before), [0, 401, 401]);
+}
+
+#[test]
 fn a_hit_is_read_in_the_section_that_has_its_snippet() {
     let (_folder, database) = crawl(&[
         "<h2 id=a>A</h2><dl><dt id=t>t<dd>its own text</dl>what, follows<h2>B</h2>the end",
     ]);
     let article = article(&database, 0);
     let first_line = |(fragment, snippet)| {
-        article.markdown(&article.part_with(fragment, snippet)).lines().next().unwrap().to_owned()
+        article
+            .markdown(&article.select(&hit_fragment(fragment, snippet)).unwrap().part)
+            .lines()
+            .next()
+            .unwrap()
+            .to_owned()
     };
     let hits = [("t", "…own text"), ("t", "what, follows"), ("", "the end…"), ("a", "own text")];
     assert_eq!(hits.map(first_line), ["**t**", "## A", "## B", "## A"]);
@@ -135,7 +174,8 @@ fn styled(html: &str, width: usize) -> String {
     let (_folder, database) = crawl(&[html]);
     let article = article(&database, 0);
     let matches = |text: &str| text.match_indices("tea").map(|(at, _)| at..at + 3).collect();
-    article.styled(&article.whole(), width, &matches)
+    let (text, _) = article.styled(&article.select("").unwrap(), width, &matches);
+    text.strip_prefix("\x1b[2m0.html\x1b[0m\n\n").unwrap().to_owned()
 }
 
 fn without_styles(text: &str) -> String {

@@ -7,6 +7,7 @@ use crate::cli::output::is_closed_pipe;
 use crate::cli::prompt::{Input, Prompt};
 use crate::cli::{read, tell};
 use crate::counts::{counted, grouped};
+use crate::reading::hit_fragment;
 use crate::{Rank, Results};
 
 /// How many hits `best` looks for, to have some for `:more`.
@@ -149,9 +150,9 @@ impl Session<'_> {
                 grouped(results.hits.len())
             )
         };
-        let (fragment, snippet) = (hit.section_fragment(), crawls.snippet(results, hit)?);
-        let database = &crawls.all()[hit.crawl].database;
-        let excerpt = database.excerpt_with(&hit.url, &fragment.unwrap_or_default(), &snippet)?;
+        let section = hit.section_fragment().unwrap_or_default();
+        let fragment = hit_fragment(&section, &crawls.snippet(results, hit)?);
+        let excerpt = crawls.all()[hit.crawl].database.excerpt(&hit.url, &fragment)?;
         read::show(&excerpt, &|text| results.highlights(text), global)
     }
 

@@ -13,8 +13,8 @@ use hashbrown::HashMap;
 use super::Exported;
 use crate::counts::{counted, grouped};
 use crate::page::fragment;
-use crate::reading::markdown::{Links, anchor, escape, escape_address};
-use crate::reading::{Article, Place};
+use crate::reading::markdown::{Linking, anchor, escape, escape_address};
+use crate::reading::{Arrival, Article};
 use crate::site::Site;
 use crate::site::urls::with_fragment;
 use crate::store::content::LinkAddress;
@@ -30,8 +30,8 @@ impl Database {
     /// Writes each page to a Markdown file in a folder. It replaces only files that it has written.
     pub fn export_markdown_folder(&self, folder: impl AsRef<Path>) -> Result<Exported, Error> {
         let (folder, _snapshot) = (folder.as_ref(), self.snapshot()?);
-        let book = Book::new(self, Layout::FilePerPage)?;
-        book.pages.iter().try_for_each(|page| refuse_others_file(folder, &page.file()))?;
+        let book = Book::new(self, Files::OnePerPage)?;
+        book.pages.iter().try_for_each(|page| check_way(folder, &page.file()))?;
         for page in &book.pages {
             let path = folder.join(page.file());
             let parent = path.parent().unwrap_or(folder);
@@ -45,16 +45,11 @@ impl Database {
         Ok(book.summary())
     }
 
-    /// Writes all pages to one Markdown file.
+    /// Writes all pages to one Markdown file. It too replaces only an earlier export.
     pub fn export_markdown(&self, path: impl AsRef<Path>) -> Result<Exported, Error> {
         let (path, _snapshot) = (path.as_ref(), self.snapshot()?);
-        let book = Book::new(self, Layout::OneFile)?;
-        let real = |path: &Path| path.canonicalize().ok();
-        let is_this =
-            |page: &Page| book.site.path_of(&page.url).and_then(|it| real(&it)) == real(path);
-        if path.exists() && !is_signed(path) && book.pages.iter().any(is_this) {
-            return Err(Error::write(path, "it is one of the crawled pages; name another file"));
-        }
+        refuse_others_file(path)?;
+        let book = Book::new(self, Files::One)?;
         whole_file::write(path, self.path(), |file| {
             let (mut out, cannot) = (BufWriter::new(file), |error| Error::write(path, error));
             for (number, page) in book.pages.iter().enumerate() {
@@ -67,31 +62,39 @@ impl Database {
     }
 }
 
-/// Refuses to write through a symbolic link, or over a file that is no earlier export's.
-fn refuse_others_file(folder: &Path, file: &str) -> Result<(), Error> {
+/// Refuses a file of a folder if the way to it is not free, or leads through a symbolic link.
+fn check_way(folder: &Path, file: &str) -> Result<(), Error> {
     let path = folder.join(file);
-    let mut inside = path.ancestors().take(file.split('/').count());
-    let (place, problem) = match inside.find(|place| place.is_symlink()) {
-        Some(link) => (link, "it is a symbolic link"),
-        None if path.exists() && !is_signed(&path) => {
-            (&*path, "it exists, and crawlite did not write it")
+    for part in path.ancestors().take(file.split('/').count()) {
+        if part.is_symlink() || (part != path && part.is_file()) {
+            let problem = "a symbolic link or a file is in the way; export to another folder";
+            return Err(Error::write(part, problem));
         }
-        None => return Ok(()),
-    };
-    Err(Error::write(place, format!("{problem}; export to another folder")))
+    }
+    refuse_others_file(&path)
 }
 
-fn is_signed(path: &Path) -> bool {
+/// Most Markdown files are written by hand, so only an earlier export's may be replaced.
+fn refuse_others_file(path: &Path) -> Result<(), Error> {
+    if !path.is_file() && !path.is_dir() {
+        return Ok(());
+    }
     // Git may have changed the line end.
     let (signature, mut start) = (SIGNATURE.trim_end().as_bytes(), Vec::new());
     let read = |file: File| file.take(signature.len() as u64).read_to_end(&mut start);
-    path.is_file() && File::open(path).and_then(read).is_ok() && start == signature
+    if File::open(path).and_then(read).is_ok() && (start.is_empty() || start == signature) {
+        return Ok(());
+    }
+    Err(Error::write(
+        path,
+        "it exists, and crawlite did not write it; move it away, or export elsewhere",
+    ))
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Layout {
-    FilePerPage,
-    OneFile,
+enum Files {
+    OnePerPage,
+    One,
 }
 
 struct Page {
@@ -112,7 +115,7 @@ impl Page {
 struct Book<'a> {
     database: &'a Database,
     site: Site,
-    layout: Layout,
+    files: Files,
     pages: Vec<Page>,
     /// Where each address leads that ends at one of the pages: that page's position, and any
     /// fragment that a redirect names.
@@ -124,25 +127,25 @@ struct Book<'a> {
 }
 
 impl<'a> Book<'a> {
-    fn new(database: &'a Database, layout: Layout) -> Result<Self, Error> {
-        let mut places: HashMap<String, Place> = HashMap::new();
+    fn new(database: &'a Database, files: Files) -> Result<Self, Error> {
+        let mut arrivals: HashMap<String, Arrival> = HashMap::new();
         for url in database.column::<Vec<String>>("SELECT Url FROM _Addresses")? {
-            places.extend(database.follow(&url, "")?.map(|place| (url, place)));
+            arrivals.extend(database.follow(&url, "")?.map(|arrival| (url, arrival)));
         }
         let mut urls: Vec<String> = database.column(PAGES)?;
-        urls.retain(|url| places.get(url).is_none_or(|place| !place.was_forwarded));
+        urls.retain(|url| arrivals.get(url).is_none_or(|arrival| !arrival.was_forwarded));
         if urls.is_empty() {
             return Err(Error::Query("there are no pages with a text to export".to_owned()));
         }
         let positions: HashMap<&String, usize> = urls.iter().zip(0..).collect();
-        let target = |(url, place): (String, Place)| {
-            Some((url, (*positions.get(&place.url)?, place.fragment)))
+        let target = |(url, arrival): (String, Arrival)| {
+            Some((url, (*positions.get(&arrival.url)?, arrival.fragment)))
         };
-        let targets = places.into_iter().filter_map(target).collect();
+        let targets = arrivals.into_iter().filter_map(target).collect();
         let page = |(name, url)| Page { url, name, linked: BTreeSet::new() };
         let pages = names::of_pages(&urls).into_iter().zip(urls.clone()).map(page).collect();
         let (site, unlinked) = (database.site()?, Cell::new(0));
-        let mut book = Self { database, site, layout, pages, targets, plain_pages: 0, unlinked };
+        let mut book = Self { database, site, files, pages, targets, plain_pages: 0, unlinked };
         book.read_links()?;
         Ok(book)
     }
@@ -185,15 +188,16 @@ impl<'a> Book<'a> {
     fn target(&self, url: &str, fragment: &str) -> Option<(usize, Option<String>)> {
         let (position, redirected) = self.targets.get(url)?;
         let fragment = if redirected.is_empty() { fragment } else { redirected };
-        Some((*position, fragment::wanted(fragment).map(fragment::decode)))
+        let name = Some(fragment::split_text(fragment).0).filter(|name| !name.is_empty());
+        Some((*position, name.map(fragment::decode)))
     }
 
     /// The id of a page, or of a place in it. In a file of its own, a page needs none.
     fn id(&self, page: &Page, name: Option<&str>) -> String {
-        match (self.layout, name) {
-            (Layout::FilePerPage, name) => name.unwrap_or_default().to_owned(),
-            (Layout::OneFile, None) => page.name.clone(),
-            (Layout::OneFile, Some(name)) => format!("{}:{name}", page.name),
+        match (self.files, name) {
+            (Files::OnePerPage, name) => name.unwrap_or_default().to_owned(),
+            (Files::One, None) => page.name.clone(),
+            (Files::One, Some(name)) => format!("{}:{name}", page.name),
         }
     }
 
@@ -205,9 +209,9 @@ impl<'a> Book<'a> {
             return Some(with_fragment(published?, fragment));
         };
         let to = &self.pages[position];
-        let file = match self.layout {
-            Layout::FilePerPage => names::relative(&from.name, &to.file()),
-            Layout::OneFile => String::new(),
+        let file = match self.files {
+            Files::OnePerPage => names::relative(&from.name, &to.file()),
+            Files::One => String::new(),
         };
         Some(with_fragment(file, &fragment::encode(&self.id(to, name.as_deref()))))
     }
@@ -224,7 +228,7 @@ impl<'a> Book<'a> {
             here.push(self.id(page, Some(name)));
         }
         let address = &|url: &str, fragment: &str| self.address(page, url, fragment);
-        let text = article.markdown_with(&article.whole(), &Links { address, ids });
+        let text = article.markdown_with(&article.whole(), &Linking { address, ids });
         Ok(format!("\n{}\n{text}", self.header(&article, &top_ids)))
     }
 

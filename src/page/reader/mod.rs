@@ -299,7 +299,7 @@ impl<'a> Reader<'a> {
             self.anchors.extend([if self.anchors.is_empty() { "" } else { "\n" }, name]);
             let structure = self.structure.as_mut().filter(|_| self.context.may_be_main_text());
             if let Some(structure) = structure {
-                structure.anchor(self.anchor_count, self.text.len());
+                structure.anchor(self.anchor_count, self.open.len(), self.text.len());
             }
             self.anchor_count += name.split('\n').count() as u32;
         }

@@ -42,6 +42,11 @@ pub(super) struct Structure {
     pub(super) marks: Marks,
     /// The depth of each open element that has a mark.
     open: Vec<usize>,
+    /// For each anchor of an open element: that element's depth, the anchor's number, and the position
+    /// of its mark.
+    anchored: Vec<(usize, u32, usize)>,
+    /// The position of the latest heading's or term's mark, and that element's depth.
+    last_heading: Option<(usize, usize)>,
     /// What stands between the last text or image and the next.
     joint: Joint,
     /// Whether a mark that is drawn, such as an image, has come since the last text.
@@ -109,12 +114,17 @@ impl Structure {
                 .or_else(|| container_of(element).map(Mark::Block)),
         };
         if let Some(mark) = mark {
+            if matches!(mark, Mark::Block(Container::Heading(_) | Container::Term)) {
+                self.last_heading = Some((self.marks.len(), depth));
+            }
             self.add(offset, mark);
             self.open.push(depth);
         }
     }
 
-    pub(super) fn anchor(&mut self, number: u32, offset: usize) {
+    /// `depth` is that of the element that has the anchor.
+    pub(super) fn anchor(&mut self, number: u32, depth: usize, offset: usize) {
+        self.anchored.push((depth, number, self.marks.len()));
         self.add(offset, Mark::Anchor(number));
     }
 
@@ -126,6 +136,11 @@ impl Structure {
             }
             self.code_block = None;
             self.add(offset, Mark::End);
+        }
+        while let Some((_, number, start)) = self.anchored.pop_if(|(at, ..)| *at >= depth) {
+            if self.last_heading.is_some_and(|(mark, at)| mark > start && at > depth) {
+                self.add(offset, Mark::WrapperEnd(number));
+            }
         }
     }
 

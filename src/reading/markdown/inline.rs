@@ -53,7 +53,7 @@ impl Markdown<'_> {
 
     /// What a link or an image has between its round brackets.
     fn address(&self, number: u32) -> Option<String> {
-        self.article.address(number, self.links.address).as_deref().map(escape_address)
+        self.article.address(number, self.linking.address).as_deref().map(escape_address)
     }
 
     /// Wraps the runs that have the first of `styles`, and goes on with the others inside.
@@ -108,7 +108,7 @@ impl Markdown<'_> {
                 Inline::ListMarker(number) => written.push_str(&list_marker(number)),
                 Inline::Anchor(number) => {
                     written.extend(
-                        self.links.ids.get(&number).into_iter().flatten().map(|id| anchor(id)),
+                        self.linking.ids.get(&number).into_iter().flatten().map(|id| anchor(id)),
                     );
                 }
                 _ if is_code(&runs[0]) => written.push_str(&code_span(&text)),

@@ -7,11 +7,14 @@ use hashbrown::HashMap;
 pub(crate) use self::inline::{anchor, escape, escape_address};
 use super::layout::{self, Notation};
 use super::table::Grid;
-use super::{AddressOf, Article, Part, reading_address, runs};
+use super::{AddressOf, Article, Part, Selection, reading_address, runs};
 use crate::page::content::{Block, Run};
 
+/// GitHub would draw a block in one of these, and not show its text.
+const DRAWN_LANGUAGES: [&str; 5] = ["geojson", "math", "mermaid", "stl", "topojson"];
+
 /// Where the Markdown's links lead, and what other links can lead to.
-pub(crate) struct Links<'a> {
+pub(crate) struct Linking<'a> {
     pub(crate) address: AddressOf<'a>,
     /// The ids to write at each of the page's anchors, by the anchor's position.
     pub(crate) ids: HashMap<u32, Vec<String>>,
@@ -19,14 +22,21 @@ pub(crate) struct Links<'a> {
 
 impl Article {
     /// Its links are addresses that `read` takes.
-    pub(crate) fn markdown(&self, part: &Part) -> String {
+    pub(super) fn markdown(&self, part: &Part) -> String {
         let address = &|url: &str, fragment: &str| Some(reading_address(url, fragment));
-        self.markdown_with(part, &Links { address, ids: HashMap::new() })
+        self.markdown_with(part, &Linking { address, ids: HashMap::new() })
     }
 
-    pub(crate) fn markdown_with(&self, part: &Part, links: &Links<'_>) -> String {
-        let blocks = self.blocks(part, |anchor| links.ids.contains_key(&anchor));
-        layout::write(self, &blocks, &Markdown { article: self, links })
+    /// The Markdown of a selection, and the number of its lines before the focus.
+    pub(crate) fn markdown_of(&self, selection: &Selection) -> (String, usize) {
+        let lines_before =
+            self.lead_in(selection).map_or(0, |part| self.markdown(&part).lines().count());
+        (self.markdown(&selection.part), lines_before)
+    }
+
+    pub(crate) fn markdown_with(&self, part: &Part, linking: &Linking<'_>) -> String {
+        let blocks = self.blocks(part, |anchor| linking.ids.contains_key(&anchor));
+        layout::write(self, &blocks, &Markdown { article: self, linking })
     }
 
     /// A nested list of links to the sections.
@@ -41,7 +51,7 @@ impl Article {
 
 struct Markdown<'a> {
     article: &'a Article,
-    links: &'a Links<'a>,
+    linking: &'a Linking<'a>,
 }
 
 impl Notation for Markdown<'_> {
@@ -66,6 +76,8 @@ impl Notation for Markdown<'_> {
 
     fn code(&self, code: &str, language: &str) -> String {
         let fence = "`".repeat(inline::longest_backticks(code).max(2) + 1);
+        let is_drawn = DRAWN_LANGUAGES.contains(&language.to_lowercase().as_str());
+        let language = if is_drawn { "" } else { language };
         format!("{fence}{language}\n{code}\n{fence}")
     }
 

@@ -111,6 +111,7 @@ fn code_keeps_every_space_and_names_its_language() {
         ),
         ("<pre data-language='`x'>a\u{1b}[0m</pre>", "```\na[0m\n```"),
         ("<ul><li>Run:<pre> a\n b</pre></ul>", "- Run:\n\n  ```\n   a\n   b\n  ```"),
+        ("<pre class=language-mermaid>graph</pre>", "```\ngraph\n```"),
         ("<pre>a<button>Copy</button></pre>", "```\na\n```"),
         ("<code><i>a</i> + <i>b</i></code>", "*`a`* `+` *`b`*"),
         ("<code><a href=1.html#f>f</a>(`a`)</code>", "[`f`](1.html#f)``(`a`)``"),

@@ -76,13 +76,12 @@ fn in_columns(header: &[Row], body: &[Row], widths: &[usize]) -> String {
 /// Each cell follows its column's label: the lowest header, or else the column's number. If the labels
 /// do not say all that the headers do, those come first.
 fn as_records(header: &[Row], body: &[Row], columns: usize, width: usize) -> String {
-    let label = |column: usize| {
-        let Some(line) = header.iter().rev().find_map(|row| row.get(column)?.first()) else {
-            return (column + 1).to_string();
-        };
-        line.text[fit::next_line(&line.text, 0, width / 3).0].to_owned()
-    };
-    let labels = Vec::from_iter((0..columns).map(label));
+    let mut labels = Vec::from_iter((1..=columns).map(|number| number.to_string()));
+    for (column, cell) in header.iter().flat_map(|row| row.iter().enumerate()) {
+        if let Some(Line { text, .. }) = cell.first() {
+            labels[column] = text[fit::next_line(text, 0, width / 3).0].to_owned();
+        }
+    }
     let label_width = labels.iter().map(|label| width_of(label) + GAP).max().unwrap_or_default();
     let record = |row: &Row| {
         let mut lines = Vec::new();

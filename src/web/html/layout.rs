@@ -73,9 +73,9 @@ impl<'a> Frame<'a> {
                     (head)
                 }
                 body {
-                    a.skip href="#content" { "Skip to the content" }
+                    a.skip href="#crawlite-content" { "Skip to the content" }
                     header.top { div { (header) } }
-                    main #content { (self.warning()) (content) }
+                    main #crawlite-content { (self.warning()) (content) }
                     footer { "crawlite " (env!("CARGO_PKG_VERSION")) }
                 }
             }

@@ -69,10 +69,12 @@ fn an_export_replaces_its_own_files_and_no_others() {
     );
     assert!(!scratch.dir().join("mine/index.md").exists());
 
-    scratch.write("notes/a.md", "mine");
-    scratch.ok(&["crawl", "notes", "--read", "markdown", "--replace"]);
-    assert!(scratch.error(&["export", "notes/a.md"]).contains("one of the crawled pages"));
-    assert_eq!([text(&scratch, "mine/a_b/pot.md"), text(&scratch, "notes/a.md")], ["mine"; 2]);
+    assert!(scratch.error(&["export", "mine/a_b/pot.md"]).contains("crawlite did not write it"));
+    assert_eq!(text(&scratch, "mine/a_b/pot.md"), "mine");
+
+    scratch.write("blocked/a_b", "");
+    assert!(scratch.error(&["export", "blocked", "-f", "markdown"]).contains("in the way"));
+    assert!(!scratch.dir().join("blocked/index.md").exists());
 }
 
 #[cfg(unix)]

@@ -29,7 +29,8 @@ fn a_page_that_only_forwards_is_followed_but_not_round_a_circle() {
     let followed = scratch.ok(&["read", "a.html"]);
     assert_eq!(followed.stdout, "Tea\n");
     assert_eq!(followed.stderr, "a.html forwards to index.html, which is shown.\n");
-    assert_eq!(scratch.ok(&["read", "c.html"]).stdout, "Moved\n");
+    let circle = scratch.ok(&["read", "c.html"]);
+    assert_eq!([circle.stdout, circle.stderr], ["Moved\n", ""]);
 }
 
 #[test]
@@ -136,7 +137,7 @@ fn among_several_crawls_a_site_is_needed_only_for_a_page_that_several_have() {
     assert!(
         scratch
             .error(&args(&["index.html"]))
-            .contains("--site: name one of those that have index.html: coffee, tea")
+            .contains("index.html: coffee, tea; choose one with --site")
     );
     assert!(scratch.error(&args(&["index.html", "--site", "tee"])).contains("did you mean tea?"));
     assert!(

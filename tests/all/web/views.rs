@@ -31,8 +31,11 @@ fn a_hit_opens_its_page_at_the_section_and_a_mended_word_is_named() {
     let page =
         "<title>Tea</title><h2 id=a>History</h2><p>Old.<h2 id='b c'>Brewing</h2><p>Use water.";
     scratch.crawl_folder(&[("tea.html", page)], &["--base-url", "https://example.org/"]);
-    let page = Served::new(&scratch).get("/search?q=how+much+watter");
-    assert_eq!(page.hrefs(".hits h2 a"), ["https://example.org/tea.html#b%20c"]);
+    let served = Served::new(&scratch);
+    let page = served.get("/search?q=how+much+watter");
+    let opened = served.get(&page.hrefs(".hits h2 a").concat());
+    assert_eq!(opened.text("mark:has(#crawlite-match)"), "water");
+    assert_eq!(opened.hrefs(".actions a")[1], "https://example.org/tea.html#b%20c");
     assert_eq!(page.text(".hits h2"), "Tea › Brewing");
     assert_eq!(page.texts(".snippet mark"), ["water"]);
     assert_eq!(page.text(".remark"), "Searched for 'water' instead of 'watter'.");
@@ -43,7 +46,7 @@ fn a_search_without_results_says_what_to_try() {
     let scratch = Scratch::sample();
     let served = Served::new(&scratch);
     let near = served.get("/search?rank=freq&q=Chicago+Bejing").hrefs(".empty a");
-    assert_eq!(near, ["/search?rank=freq&q=Chicago+beijing"]);
+    assert_eq!(near, ["/search?rank=freq&q=Chicago+beijing", "/search?q=Chicago+Bejing&rank=best"]);
     assert!(served.get("/search?q=zzzzzz&rank=freq").text(".empty").contains("Try fewer words"));
     assert!(served.get("/search?q=zzzzzz").text(".empty").contains("Try other words"));
     assert!(
@@ -97,7 +100,10 @@ fn a_page_shows_its_links_key_terms_and_problems() {
 
     let page = served.get("/page?url=/old");
     assert_eq!(page.text("h1"), "Guide");
-    assert_eq!(page.hrefs(".heading .button"), [server.at("/guide")]);
+    assert_eq!(
+        page.hrefs(".heading .button"),
+        [super::with_query("/read", "url", &server.at("/guide")), server.at("/guide")]
+    );
     assert_eq!(server.local(page.texts("#in :is(a, q)")), ["/", "Brewing guide", "/old"]);
     assert_eq!(server.local(page.texts("#out :is(a, q)")), ["/", "Home"]);
     assert_eq!(page.texts(".chips a"), ["oolong"]);

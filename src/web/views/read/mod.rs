@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use self::prose::Prose;
 use crate::page::fragment;
-use crate::reading::{Article, Part};
+use crate::reading::{Article, hit_fragment};
 use crate::site::urls::with_fragment;
 use crate::web::html::{Links, href, readable, sentence, text};
 use crate::web::problem::{Answer, Problem};
@@ -21,14 +21,8 @@ const MIN_LISTED_SECTIONS: usize = 3;
 
 /// The address that opens a hit at the match in its snippet.
 pub(super) fn address_of_hit(hit: &Hit, snippet: &str, query: &str, rank: Rank) -> String {
-    let section = hit.section_fragment().unwrap_or_default();
-    let parameters = [
-        ("url", &*hit.url),
-        ("q", query),
-        ("rank", rank.name()),
-        ("section", &section),
-        ("at", snippet),
-    ];
+    let at = hit_fragment(&hit.section_fragment().unwrap_or_default(), snippet);
+    let parameters = [("url", &*hit.url), ("q", query), ("rank", rank.name()), ("at", &at)];
     with_fragment(href("/read", &parameters), LANDING)
 }
 
@@ -39,29 +33,32 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     }
     let _snapshot = database.snapshot()?;
     let unknown = || Problem::not_found(database.unknown_page(asked));
-    let place = database.find_place(asked)?.ok_or_else(unknown)?;
+    let arrival = database.find_arrival(asked)?.ok_or_else(unknown)?;
     let not_found = |error| match error {
         Error::Query(message) => Problem::not_found(message),
         other => other.into(),
     };
-    let article = database.article(&place.url).map_err(not_found)?;
+    let article = database.article(&arrival.url).map_err(not_found)?;
     // Only a fragment of the browser's own address makes it scroll.
-    if !place.fragment.is_empty() {
-        article.part(&place.fragment).map_err(not_found)?;
-        let fragment = fragment::encode(&place.fragment).replace("%25", "%");
-        let address = with_fragment(visit.location.with("url", &place.url), &fragment);
+    if !arrival.fragment.is_empty() {
+        article.select(&arrival.fragment).map_err(not_found)?;
+        let fragment = fragment::encode(&arrival.fragment).replace("%25", "%");
+        let address = with_fragment(visit.location.with("url", &arrival.url), &fragment);
         return Ok(Redirect::temporary(&address).into_response());
     }
 
     let results = search(visit)?;
-    let matches = |text: &str| results.as_ref().map(|it| it.highlights(text)).unwrap_or_default();
+    let matches =
+        |text: &str| results.as_ref().map(|results| results.highlights(text)).unwrap_or_default();
     let sections =
         article.outline(&article.whole()).map(|(_, section)| section).collect::<Vec<_>>();
     // These have no anchor of their own among the page's blocks.
-    let unnamed = sections.iter().filter(|it| it.is_numbered() || !article.content.has_structure);
-    let mut ids =
-        Vec::from_iter(unnamed.map(|it| (it.first_byte(), fragment::decode(&it.fragment))));
-    let landing = article.landing(visit.get("section"), visit.get("at"), &matches);
+    let unnamed =
+        sections.iter().filter(|section| section.is_numbered() || !article.content.has_structure);
+    let mut ids = Vec::from_iter(
+        unnamed.map(|section| (section.first_byte(), fragment::decode(&section.fragment))),
+    );
+    let landing = article.landing(visit.get("at"), &matches);
     ids.extend(landing.map(|byte| (byte, LANDING.to_owned())));
 
     let title = article.content.title.as_deref().map_or_else(|| readable(&article.url), text);
@@ -71,7 +68,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
             @if let Some(warning) = database.warning(&article) {
                 p.notice.warn role="status" { (sentence(&warning)) }
             }
-            @if sections.len() >= MIN_LISTED_SECTIONS { (contents(&article, &article.whole())) }
+            @if sections.len() >= MIN_LISTED_SECTIONS { (contents(&article)) }
             article.card.prose dir="auto" lang=[&article.content.lang] {
                 (Prose::new(visit, &article, &matches, ids).all())
             }
@@ -90,7 +87,11 @@ fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
 }
 
 fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
-    let query = visit.get("q");
+    let (query, (section, _)) = (visit.get("q"), fragment::split_text(visit.get("at")));
+    // A route has its fragment already.
+    let is_anchor =
+        article.content.anchors.contains(&fragment::decode(section)) && !article.url.contains('#');
+    let section = if is_anchor { section } else { "" };
     html! {
         header.heading {
             div {
@@ -102,18 +103,18 @@ fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
                     a.button.quiet href=(href("/search", &[("q", query), ("rank", visit.get("rank"))])) { "Back to the results" }
                 }
                 @if let Some(original) = visit.original(&article.url) {
-                    a.button.quiet href=(original) rel="noreferrer" { "Open the original" }
+                    a.button.quiet href=(with_fragment(original, section)) rel="noreferrer" { "Open the original" }
                 }
             }
         }
     }
 }
 
-fn contents(article: &Article, part: &Part) -> Markup {
+fn contents(article: &Article) -> Markup {
     html! {
         details.card.contents {
             summary { "On this page" }
-            ol { @for (depth, section) in article.outline(part) {
+            ol { @for (depth, section) in article.outline(&article.whole()) {
                 li data-depth=(depth.min(4)) { a href={ "#" (section.fragment) } dir="auto" { (text(&section.heading)) } }
             } }
         }

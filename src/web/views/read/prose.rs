@@ -85,8 +85,12 @@ impl<'a> Prose<'a> {
 
     fn table(&mut self, blocks: &[Block<'_>]) -> Markup {
         let span = |count: usize| Some(count).filter(|&count| count > 1);
+        // The ids are placed by counting letters, so these stay on their side of the rows.
+        let is_row =
+            |block: &Block<'_>| matches!(block, Block::Container(Container::Row { .. }, _));
+        let (before, rest) = blocks.split_at(blocks.iter().position(is_row).unwrap_or_default());
         html! {
-            @for caption in table::captions(blocks) { (self.block(caption)) }
+            (self.blocks(before))
             div.scroll tabindex="0" { table { @for row in table::rows(blocks) { tr { @for cell in row {
                 @let inner = self.blocks(cell.blocks);
                 @if cell.is_header {
@@ -95,6 +99,7 @@ impl<'a> Prose<'a> {
                     td colspan=[span(cell.columns)] rowspan=[span(cell.rows)] { (inner) }
                 }
             } } } } }
+            @for caption in table::captions(rest) { (self.block(caption)) }
         }
     }
 
@@ -177,13 +182,15 @@ impl<'a> Prose<'a> {
     /// A link to a page of the crawl stays in this view.
     fn link(&self, number: u32) -> Option<String> {
         self.article.address(number, &|url, fragment| {
-            let place = self.visit.database.follow(url, fragment).ok()??;
+            let arrival = self.visit.database.follow(url, fragment).ok()??;
             let address = match () {
-                () if place.url == self.article.url && !place.fragment.is_empty() => String::new(),
-                () if place.is_page => href("/read", &[("url", &place.url)]),
-                () => self.visit.original(&place.url).or(Links::Served.page(&place.url))?,
+                () if arrival.url == self.article.url && !arrival.fragment.is_empty() => {
+                    String::new()
+                }
+                () if arrival.is_page => href("/read", &[("url", &arrival.url)]),
+                () => self.visit.original(&arrival.url).or(Links::Served.page(&arrival.url))?,
             };
-            Some(with_fragment(address, &place.fragment))
+            Some(with_fragment(address, &arrival.fragment))
         })
     }
 }

@@ -48,7 +48,7 @@ fn call(scratch: &Scratch, tool: &str, arguments: Value) -> Result<String, Strin
 fn a_real_client_of_each_era_is_served() {
     let scratch = kilns();
     for (mode, revision) in [("auto", "2026-07-28"), ("legacy", "2025-11-25")] {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/mcp/client.py");
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/all/mcp_client.py");
         let mut client = Command::new("python3");
         client.args([script, env!("CARGO_BIN_EXE_crawlite"), mode]).current_dir(scratch.dir());
         let output = client.output().unwrap();
@@ -116,6 +116,23 @@ fn a_hits_address_is_one_that_read_takes_even_without_an_anchor() {
     {
         assert!(call(&scratch, "read", arguments).is_err());
     }
+}
+
+#[test]
+fn a_hit_deep_in_a_long_section_is_read_from_there() {
+    let scratch = Scratch::new();
+    let filler = "<p>Pour and wait.".repeat(1000);
+    scratch.crawl_folder(
+        &[("index.html", &format!("<h1 id=t>Tea</h1>{filler}<p>Add the oolong.{filler}"))],
+        &[],
+    );
+    let hits = call(&scratch, "search", json!({"query": "oolong"})).unwrap();
+    let address = hits.lines().find_map(|line| line.strip_prefix("   address: ")).unwrap();
+    let piece = call(&scratch, "read", json!({"address": address})).unwrap();
+    assert!(
+        piece.starts_with("[This begins at offset 159") && piece[..200].contains("oolong"),
+        "{piece}"
+    );
 }
 
 #[test]

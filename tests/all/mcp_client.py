@@ -1,6 +1,6 @@
 """Talks to `crawlite mcp` with the protocol's own Python client, and prints what it is told.
 
-Usage: client.py CRAWLITE MODE, where MODE is `auto` for the current revision, or `legacy`.
+Usage: mcp_client.py CRAWLITE MODE, where MODE is `auto` for the current revision, or `legacy`.
 """
 
 import asyncio
