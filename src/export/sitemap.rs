@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hashbrown::HashSet;
 use quick_xml::escape::escape;
 use url::Url;
 
@@ -15,12 +16,18 @@ use crate::{Database, Error, suggest, whole_file};
 const MAX_ADDRESSES: usize = 50_000;
 const MAX_BYTES: usize = 50_000_000;
 
-/// Each page with its canonical link as written. A page that failed only for now is still listed.
+/// Each page with its canonical link as written, and what it shares with its copies. A page that
+/// failed only for now is still listed.
 const PAGES: &str = "
     SELECT Url, (SELECT Href FROM LinkDetails
-                 WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical')
+                 WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical'),
+           (SELECT TextHash || ' ' || coalesce(Lang, '') FROM _PageFacts AS Facts JOIN Pages USING (Url)
+            WHERE Url = Page.Url AND Facts.Words > 0 AND IsScriptShell IS NOT 1)
     FROM _IndexablePages AS Page
     WHERE Url NOT IN _ErrorPages AND Url NOT IN _DisallowedAddresses";
+
+/// A page's published address, and what it shares with the pages that have the same text.
+type Listed = (Url, Option<String>);
 
 impl Database {
     /// Writes a sitemap. Past the protocol's limits, `path` is an index of further files beside it.
@@ -52,10 +59,10 @@ impl Database {
             None => url,
         };
         let (addresses, base) = (addresses(self, &root, base)?, &published(base.clone()));
-        let (own, others): (Vec<Url>, Vec<Url>) = addresses
+        let (own, others): (Vec<Listed>, Vec<Listed>) = addresses
             .into_iter()
-            .map(published)
-            .partition(|url| url.host_str() == base.host_str() && url.port() == base.port());
+            .map(|(url, text)| (published(url), text))
+            .partition(|(url, _)| url.host_str() == base.host_str() && url.port() == base.port());
         if own.is_empty() {
             return refuse(
                 "no page is indexable: each says noindex, forwards, names another canonical address \
@@ -71,10 +78,14 @@ impl Database {
         let forbidden = (!disallowed.is_empty()).then(|| {
             format!("Left out {} that robots.txt forbids", counted(disallowed.len(), "page"))
         });
+        let (count, own) = (own.len(), without_copies(own));
+        let copies = (own.len() < count).then(|| {
+            format!("Left out {} with the same text as another", counted(count - own.len(), "page"))
+        });
         let contents = write_files(path, self.path(), base, &own)?;
         Ok(Exported {
             contents,
-            notes: notes.into_iter().chain(forbidden).collect(),
+            notes: notes.into_iter().chain(forbidden).chain(copies).collect(),
             gaps: self.gaps_in_pages()?,
         })
     }
@@ -103,24 +114,35 @@ fn write_files(path: &Path, db: &Path, base: &Url, addresses: &[Url]) -> Result<
 }
 
 /// Where the indexable pages are published, in order.
-fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Url>, Error> {
-    let pages: Vec<(String, Option<String>)> =
+fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Listed>, Error> {
+    let pages: Vec<(String, Option<String>, Option<String>)> =
         database.read(|it| it.prepare(PAGES)?.query_map([], |row| row.try_into())?.collect())?;
-    let published = |(name, canonical): &(String, Option<String>)| {
+    let published = |(name, canonical, text): (String, Option<String>, _)| {
         let mut url = match root.is_folder {
-            false => Url::parse(name).ok()?,
+            false => Url::parse(&name).ok()?,
             // A file has several addresses, and its canonical link says which is meant.
             true => (canonical.as_deref().and_then(|it| Url::parse(it).ok()))
-                .unwrap_or_else(|| below(base, visitor_path(name, root.clean_urls))),
+                .unwrap_or_else(|| below(base, visitor_path(&name, root.clean_urls))),
         };
         // A sitemap cannot hold a route's fragment.
         url.set_fragment(None);
-        Some(url)
+        Some((url, text))
     };
-    let mut addresses: Vec<Url> = pages.iter().filter_map(published).collect();
+    let mut addresses: Vec<Listed> = pages.into_iter().filter_map(published).collect();
     addresses.sort();
-    addresses.dedup();
+    addresses.dedup_by(|(a, _), (b, _)| a == b);
     Ok(addresses)
+}
+
+/// Of the pages that have the same text, keeps the shortest address, as the audit `duplicates` does.
+fn without_copies(mut pages: Vec<Listed>) -> Vec<Url> {
+    pages.sort_by_key(|(url, _)| url.as_str().len());
+    let mut seen = HashSet::new();
+    let first_of_text =
+        |(url, text): Listed| text.is_none_or(|text| seen.insert(text)).then_some(url);
+    let mut addresses: Vec<Url> = pages.into_iter().filter_map(first_of_text).collect();
+    addresses.sort();
+    addresses
 }
 
 fn entry(element: &str, url: &Url) -> String {

@@ -87,3 +87,25 @@ fn nothing_under(typed: &str, paths: &[String]) -> Error {
     };
     Error::Query(format!("no page's address begins with '{typed}'; {remedy}"))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_web_page_is_under_its_path_from_the_root_or_the_host_and_under_its_address() {
+        let is_under = |prefix| {
+            super::is_under(prefix, "https://docs.example.org/3/library/os.html", "library/os.html")
+        };
+        let under = [
+            "library/",
+            "/library",
+            "./lib",
+            "/3/library/",
+            "http://docs.example.org/3/l",
+            "docs.example.org",
+        ];
+        assert_eq!(under.map(is_under), [true; 6]);
+        let beside =
+            ["os", "docs", "http", "https://example.org/3/", "https://docs.example.org/library/"];
+        assert_eq!(beside.map(is_under), [false; 5]);
+    }
+}

@@ -1,5 +1,6 @@
 //! Picks the stretch of a page's text that best shows why it matched.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::matcher::{self, Matcher};
@@ -13,18 +14,29 @@ const LONGEST_WORD: usize = 40;
 pub(super) fn best(text: &str, title: Option<&str>, terms: &[Matcher]) -> String {
     // The title is shown beside the snippet, so the snippet is from what follows it.
     let body = title.and_then(|title| text.strip_prefix(title)?.strip_prefix('\n')).unwrap_or(text);
-    around(body, &matcher::find_all(terms, body))
+    around(body, &matcher::find_all(terms, body), |_| 1.0)
 }
 
 /// The best line of a text, given each match in order, with the number of its term.
-pub(super) fn around(body: &str, matches: &[(Range<usize>, usize)]) -> String {
-    // Most different terms first; then running text, rather than a menu entry or a heading.
+pub(super) fn around(
+    body: &str,
+    matches: &[(Range<usize>, usize)],
+    weight: impl Fn(usize) -> f64,
+) -> String {
+    // The most weight of different terms first; then running text, rather than a menu entry or a heading.
     let quality = |first: usize| {
         let start = matches[first].0.start;
         let shown =
             matches[first..].iter().take_while(|(span, _)| span.end <= start + LENGTH - LEAD_IN);
-        let seen = shown.fold(0_u64, |seen, &(_, term)| seen | 1 << (term % 64));
-        (seen.count_ones(), !line_is_short(body, start), std::cmp::Reverse(first))
+        let mut terms: Vec<usize> = shown.map(|&(_, term)| term).collect();
+        terms.sort_unstable();
+        terms.dedup();
+        let thousandths = |term| (weight(term) * 1000.0).ceil() as u64;
+        (
+            terms.into_iter().map(thousandths).sum::<u64>(),
+            !line_is_short(body, start),
+            Reverse(first),
+        )
     };
     let span = (0..matches.len())
         .max_by_key(|&first| quality(first))

@@ -2,12 +2,15 @@
 //! loading their text: from the word index, their titles and the texts of the links to them.
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
 use super::expansion::{Expansion, Pieces};
+use super::features::{coverage, similarity};
 use super::formula::{self, FieldFeatures};
 use super::pages::Page;
 use super::weighted_query::{TermIndex, WeightedQuery, WeightedTerm};
 use crate::Error;
+use crate::search::bm25::saturate;
 use crate::search::corpus::{Corpus, PageId};
 
 /// Once this many postings have been read, the query's remaining terms are not looked up. They are
@@ -16,7 +19,8 @@ const MAX_POSTINGS: u64 = 100_000;
 /// A term that fewer pages have is also looked up by its [`Pieces`], which adds at most this many
 /// pages.
 const MAX_PAGES_FROM_PIECES: usize = 20;
-/// The term frequency that is assumed for a page that has only the pieces of a term.
+/// The term frequency that is assumed for a page that has only the pieces of a term, and the
+/// most for one in which the term may be [hidden](super::hidden).
 const FREQUENCY_FROM_PIECES: f64 = 0.25;
 
 /// A page that may match the query.
@@ -26,6 +30,8 @@ pub(super) struct Candidate<'a> {
     pub(super) relative_length: f64,
     pub(super) fields: FieldMatches,
     pub(super) estimated_score: f64,
+    /// Whether the page matches only if a term is [hidden](super::hidden) in it, as few such do.
+    pub(super) is_long_shot: bool,
 }
 
 /// How the query matches a page's short fields: its title and the texts of the links to it.
@@ -46,18 +52,20 @@ pub(super) fn find<'a>(
     corpus: &Corpus<'_>,
     query: &WeightedQuery,
     pages: &'a [Page],
+    average_length: f64,
 ) -> Result<Vec<Candidate<'a>>, Error> {
     let postings_by_term = read_postings(corpus, query)?;
-    let total_words: f64 = pages.iter().map(|page| page.summary.words).sum();
-    let average_length = (total_words / pages.len() as f64).max(1.0);
 
     let as_candidate = |page: &'a Page| {
         let relative_length = page.summary.words / average_length;
         let fields = FieldMatches::new(query, page);
-        let mut text_score = 0.0;
+        let (mut text_score, mut hidden_score) = (0.0, 0.0);
         for (term, postings) in &postings_by_term {
+            let bm25 = |frequency| formula::bm25(query.weights[*term], frequency, relative_length);
             if let Some(&frequency) = postings.get(&page.id) {
-                text_score += formula::bm25(query.terms[*term].weight, frequency, relative_length);
+                text_score += bm25(frequency);
+            } else if let Some(&count) = query.terms[*term].hidden.get(&page.id) {
+                hidden_score += bm25(FREQUENCY_FROM_PIECES * saturate(count as f64));
             } else if fields.skip_found_phrases(&query.phrases).any(|phrase| phrase.contains(term))
             {
                 // The page lacks a word of a phrase that its text must have.
@@ -66,12 +74,18 @@ pub(super) fn find<'a>(
         }
         // The final score counts the main text and its best passage. The index's counts, which
         // include the menus, stand in for both.
-        let estimated_score = 2.0 * text_score + fields.features.score();
-        let may_match = text_score > 0.0 || fields.has_significant_term;
-        may_match.then_some(Candidate { page, relative_length, fields, estimated_score })
+        let estimated_score = 2.0 * (text_score + hidden_score) + fields.features.score();
+        let is_long_shot = text_score == 0.0 && !fields.has_significant_term;
+        let may_match = !is_long_shot || hidden_score > 0.0;
+        may_match.then_some(Candidate {
+            page,
+            relative_length,
+            fields,
+            estimated_score,
+            is_long_shot,
+        })
     };
-    let mut candidates: Vec<_> =
-        pages.iter().filter(|page| corpus.may_be_hit(page.id)).filter_map(as_candidate).collect();
+    let mut candidates: Vec<_> = pages.par_iter().filter_map(as_candidate).collect();
     candidates.sort_by(|a, b| b.estimated_score.total_cmp(&a.estimated_score));
     Ok(candidates)
 }
@@ -82,7 +96,7 @@ fn read_postings(
     query: &WeightedQuery,
 ) -> Result<Vec<(TermIndex, WeightedPostings)>, Error> {
     let mut rarest_first: Vec<_> = query.terms.iter().enumerate().collect();
-    rarest_first.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
+    rarest_first.sort_by(|&(a, _), &(b, _)| query.weights[b].total_cmp(&query.weights[a]));
     let (mut postings_by_term, mut postings_read) = (Vec::new(), 0);
     for (index, term) in rarest_first {
         if postings_read < MAX_POSTINGS && query.is_significant(index) {
@@ -143,14 +157,18 @@ impl FieldMatches {
 
         let mut fields = Self::default();
         for (text, field) in title.into_iter().chain(link_texts) {
-            let matches = query.find_in(text, page.languages);
+            let matches = match field {
+                ShortField::Title => query.find_in(text, page.languages),
+                ShortField::LinkText { .. } => query.find_in_words(text, page.languages),
+            };
             if matches.occurrences.is_empty() {
                 continue;
             }
-            let (similarity, features) = (query.similarity(&matches), &mut fields.features);
+            let (similarity, features) =
+                (similarity(&matches, &query.weights), &mut fields.features);
             match field {
                 ShortField::Title => {
-                    features.title_coverage = query.coverage(&matches);
+                    features.title_coverage = coverage(&matches, &query.weights);
                     features.title_similarity = similarity;
                 }
                 ShortField::LinkText { link_count } => {

@@ -17,6 +17,8 @@ const MAX_JOINED_WORDS: usize = 4;
 const MIN_DISTINCTIVE_KATAKANA: usize = 4;
 /// A piece of a word must be at least one Chinese character or three ASCII letters long.
 const MIN_PIECE_BYTES: usize = 3;
+/// Bytes are put in this many classes, which is enough to tell the ASCII letters apart.
+const ENDS: usize = 32;
 
 /// A word of the vocabulary that matches a term.
 #[derive(Debug)]
@@ -61,20 +63,24 @@ pub(super) fn expand(
 ) {
     let patterns: Vec<TermPattern> =
         terms.iter().map(|term| TermPattern::new(term, languages)).collect();
+    for (term, pattern) in terms.iter_mut().zip(&patterns) {
+        let root = pattern.stems.as_ref().and_then(|stems| stems.root_of(&term.text));
+        term.root = root.unwrap_or(&term.text).to_owned();
+    }
     let identifiers = joined_identifiers(terms, &patterns, sequence);
-    let terms_by_first_byte = terms_by_first_byte(&patterns);
+    let terms_by_ends = terms_by_ends(&patterns);
     let all_terms: Vec<TermIndex> = (0..terms.len()).collect();
 
     for word in vocabulary.iter() {
         let folded = fold(word.text);
         let joined_terms = identifiers.get(&*folded).copied().unwrap_or_default();
-        // Most words are just ASCII letters and digits. For those, the first byte rules out most
-        // terms without a comparison.
+        // Most words are just ASCII letters and digits. For those, the first and last byte rule out
+        // most terms without a comparison.
         let is_simple =
             joined_terms.is_empty() && folded.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let possible_terms = match folded.bytes().next() {
-            Some(first_byte) if is_simple => &terms_by_first_byte[usize::from(first_byte)],
-            _ => &all_terms,
+        let possible_terms = match is_simple {
+            true => &terms_by_ends[ends(&folded)],
+            false => &all_terms,
         };
         for &index in possible_terms {
             let (term, pattern) = (&mut terms[index], &patterns[index]);
@@ -120,15 +126,20 @@ fn joined_identifiers<'a>(
     identifiers
 }
 
-/// For each of the 256 bytes, lists the terms whose expansions or pieces can begin with it.
-fn terms_by_first_byte(patterns: &[TermPattern]) -> Vec<Vec<TermIndex>> {
-    let mut table = vec![Vec::new(); 256];
-    for (term, pattern) in patterns.iter().enumerate() {
-        for byte in pattern.possible_first_bytes() {
-            table[usize::from(byte)].push(term);
-        }
-    }
-    table
+/// For each pair of [`ends`], lists the terms that a word with those ends may match or be a piece
+/// of. Such a word begins as the term does, or ends as it does.
+fn terms_by_ends(patterns: &[TermPattern]) -> Vec<Vec<TermIndex>> {
+    let terms_for = |word: usize| {
+        let shares_an_end = |term: usize| word / ENDS == term / ENDS || word % ENDS == term % ENDS;
+        (0..patterns.len()).filter(|&term| shares_an_end(ends(&patterns[term].folded))).collect()
+    };
+    (0..ENDS * ENDS).map(terms_for).collect()
+}
+
+/// Makes one number of a word's first and last byte.
+fn ends(word: &str) -> usize {
+    let class = |byte: Option<u8>| byte.map_or(0, usize::from) % ENDS;
+    class(word.bytes().next()) * ENDS + class(word.bytes().next_back())
 }
 
 /// A term, prepared for comparison with every word of the vocabulary.
@@ -157,18 +168,6 @@ impl TermPattern {
             folded,
             stems,
         }
-    }
-
-    /// Returns the term's first byte, and every other byte at which a piece of it can start.
-    fn possible_first_bytes(&self) -> Vec<u8> {
-        let last_start = match self.stems {
-            Some(_) => self.folded.len().saturating_sub(MIN_PIECE_BYTES),
-            None => 0,
-        };
-        let mut bytes: Vec<u8> = self.folded.bytes().take(last_start + 1).collect();
-        bytes.sort_unstable();
-        bytes.dedup();
-        bytes
     }
 
     /// Says how a word matches the term, and in which languages. `folded` is the word's [`fold`].

@@ -1,6 +1,6 @@
 //! Turns the matches in a text into the ranking features that [`super::formula`] adds up.
 
-use super::formula::{self, MatchKind, PassageFeatures};
+use super::formula::{self, PassageFeatures};
 use super::matches::{TermOccurrence, TextMatches};
 use super::weighted_query::{TermIndex, WeightedQuery};
 use crate::search::bm25::saturate;
@@ -9,6 +9,8 @@ use crate::search::bm25::saturate;
 const AVERAGE_PASSAGE_WORDS: f64 = 150.0;
 /// Terms are close together if they fit in a window of this many words, which is about a sentence.
 const PROXIMITY_WINDOW: usize = 16;
+/// The share of its weight that a term keeps within the page that it names.
+const PAGE_NAME_FACTOR: f64 = 0.1;
 
 impl WeightedQuery {
     /// Returns each term's frequency. An inexact match counts as less than one occurrence.
@@ -23,9 +25,29 @@ impl WeightedQuery {
         frequencies
     }
 
-    /// Reweights the terms for choosing among one page's passages. A term that most of the passages
-    /// have does little to tell them apart, so it loses weight.
-    pub(super) fn weights_within_page(&self, passages: &[TextMatches]) -> Vec<f64> {
+    /// Reweights the terms for choosing among the passages of the page that has this name. In
+    /// `initdb locale` the first word has found the page, and the second is the topic to find there.
+    /// If the name has all the terms, nothing changes.
+    pub(super) fn topic_weights(&self, name: &TextMatches) -> Vec<f64> {
+        let is_in_name = |term| name.occurrences.iter().any(|occurrence| occurrence.term == term);
+        let is_topic = |term: TermIndex| {
+            !is_in_name(term) && !self.terms[term].is_stop_word && self.weights[term] > 0.0
+        };
+        if name.occurrences.is_empty() || !(0..self.terms.len()).any(is_topic) {
+            return self.weights.clone();
+        }
+        let weight =
+            |(term, weight)| weight * if is_in_name(term) { PAGE_NAME_FACTOR } else { 1.0 };
+        formula::normalise(self.weights.iter().enumerate().map(weight).collect())
+    }
+
+    /// Reweights the terms for the BM25 of a page's passages. A term that most of the passages have
+    /// does little to tell them apart, so it loses weight.
+    pub(super) fn weights_within_page(
+        &self,
+        weights: &[f64],
+        passages: &[TextMatches],
+    ) -> Vec<f64> {
         let mut passages_with_term = vec![0.0; self.terms.len()];
         for passage in passages.iter().filter(|passage| !passage.occurrences.is_empty()) {
             let frequencies = self.term_frequencies(&passage.occurrences);
@@ -33,97 +55,52 @@ impl WeightedQuery {
                 *count += f64::from(frequency > 0.0);
             }
         }
-        let weights = self.terms.iter().zip(passages_with_term).map(|(term, count)| {
-            term.weight * (2.0 + formula::odds_against(count, passages.len() as f64)).ln()
+        let weights = weights.iter().zip(passages_with_term).map(|(weight, count)| {
+            weight * (2.0 + formula::odds_against(count, passages.len() as f64)).ln()
         });
-        let total: f64 = weights.clone().sum();
-        weights.map(|weight| weight / total.max(f64::MIN_POSITIVE)).collect()
+        formula::normalise(weights.collect())
     }
 
     /// Computes the features that depend only on a passage's text, and leaves the others at 0.
-    /// `weights` comes from [`Self::weights_within_page`].
+    /// `bm25_weights` comes from [`Self::weights_within_page`].
     pub(super) fn text_features(
         &self,
         text: &str,
         matches: &TextMatches,
         weights: &[f64],
+        bm25_weights: &[f64],
     ) -> PassageFeatures {
         if matches.occurrences.is_empty() {
             return PassageFeatures::default();
         }
         let relative_length = matches.word_count as f64 / AVERAGE_PASSAGE_WORDS;
-        let term_scores = weights
+        let term_scores = bm25_weights
             .iter()
             .zip(self.term_frequencies(&matches.occurrences))
             .map(|(&weight, frequency)| formula::bm25(weight, frequency, relative_length));
         PassageFeatures {
             bm25: term_scores.sum(),
-            proximity: self.proximity(&matches.occurrences),
-            adjacency: self.adjacency(text, &matches.occurrences),
+            proximity: proximity(&matches.occurrences, weights),
+            adjacency: self.adjacency(text, &matches.occurrences, weights),
             ..PassageFeatures::default()
         }
     }
 
-    /// Measures how much of the query a text has. Each term adds its weight, times the boost of its
-    /// closest match.
-    pub(super) fn coverage(&self, matches: &TextMatches) -> f64 {
-        let best_boost = |term: TermIndex| {
-            let of_term = matches.occurrences.iter().filter(|occurrence| occurrence.term == term);
-            of_term.map(|occurrence| occurrence.kind).min().map_or(0.0, MatchKind::boost)
-        };
-        self.terms.iter().enumerate().map(|(index, term)| term.weight * best_boost(index)).sum()
-    }
-
-    /// Measures how much a title, a heading or a link text resembles the query. It is the text's
-    /// coverage times the share of its words that match, so it is 1 if both have the same words.
-    pub(super) fn similarity(&self, matches: &TextMatches) -> f64 {
-        if matches.occurrences.is_empty() {
-            return 0.0;
-        }
-        // A word that matches several terms still counts as at most one word.
-        let word_boost = |same_word: &[TermOccurrence]| {
-            same_word.iter().map(|occurrence| occurrence.kind.boost()).sum::<f64>().min(1.0)
-        };
-        let words = matches.occurrences.chunk_by(|a, b| a.position == b.position);
-        let matching_words: f64 = words.map(word_boost).sum();
-        self.coverage(matches) * matching_words / matches.word_count as f64
-    }
-
-    /// Slides a window of [`PROXIMITY_WINDOW`] words over the text, and returns the largest share
-    /// of the query's weight that it ever holds.
-    fn proximity(&self, occurrences: &[TermOccurrence]) -> f64 {
-        let mut frequencies = vec![0.0_f64; self.terms.len()];
-        // Changes a term's frequency in the window, and returns the change in the window's share.
-        // A term adds its weight at most once, however often it occurs.
-        let mut adjust = |term: TermIndex, change: f64| {
-            let before = frequencies[term].min(1.0);
-            frequencies[term] += change;
-            self.terms[term].weight * (frequencies[term].min(1.0) - before)
-        };
-        let (mut share, mut largest_share, mut window_start) = (0.0, 0.0_f64, 0);
-        for entering in occurrences {
-            while occurrences[window_start].position + PROXIMITY_WINDOW <= entering.position {
-                let leaving = &occurrences[window_start];
-                share += adjust(leaving.term, -leaving.kind.boost());
-                window_start += 1;
-            }
-            share += adjust(entering.term, entering.kind.boost());
-            largest_share = largest_share.max(share);
-        }
-        largest_share
-    }
-
     /// Measures how often two terms that are neighbours in the query are also neighbours in a line
     /// of the text, in the same order. With one or two words between them, they count half.
-    fn adjacency(&self, text: &str, occurrences: &[TermOccurrence]) -> f64 {
+    fn adjacency(&self, text: &str, occurrences: &[TermOccurrence], weights: &[f64]) -> f64 {
         let neighbours = self.sequence.windows(2).map(|pair| (pair[0], pair[1]));
-        let pairs: Vec<_> = neighbours.filter(|(left, right)| left != right).collect();
+        let mut pairs: Vec<_> = neighbours.filter(|(left, right)| left != right).collect();
+        pairs.sort_by_key(|&(_, right)| right);
         let mut pair_frequencies = vec![0.0; pairs.len()];
         let mut latest_of_term: Vec<Option<&TermOccurrence>> = vec![None; self.terms.len()];
         for right in occurrences {
-            for (&(left_term, right_term), frequency) in pairs.iter().zip(&mut pair_frequencies) {
+            let first = pairs.partition_point(|&(_, term)| term < right.term);
+            for (&(left_term, right_term), frequency) in
+                pairs[first..].iter().zip(&mut pair_frequencies[first..])
+            {
                 if right_term != right.term {
-                    continue;
+                    break;
                 }
                 let Some(left) = latest_of_term[left_term] else { continue };
                 let closeness = match right.position - left.position {
@@ -139,13 +116,64 @@ impl WeightedQuery {
             }
             latest_of_term[right.term] = Some(right);
         }
-        // The result is a weighted average, in which a pair weighs as much as its lighter term.
-        let weights = pairs
-            .iter()
-            .map(|&(left, right)| self.terms[left].weight.min(self.terms[right].weight));
-        let total_weight: f64 = weights.clone().sum();
-        let scores =
-            weights.zip(pair_frequencies).map(|(weight, frequency)| weight * saturate(frequency));
+        // The result is a weighted average, in which a pair weighs as much as its lighter term. A
+        // pair counts less than that if one of its terms has lost weight on this page.
+        let pair_weight = |weights: &[f64], &(left, right): &(TermIndex, TermIndex)| {
+            weights[left].min(weights[right])
+        };
+        let total_weight: f64 = pairs.iter().map(|pair| pair_weight(&self.weights, pair)).sum();
+        let scores = pairs.iter().zip(pair_frequencies).map(|(pair, frequency)| {
+            pair_weight(weights, pair).min(pair_weight(&self.weights, pair)) * saturate(frequency)
+        });
         scores.sum::<f64>() / total_weight.max(f64::MIN_POSITIVE)
     }
+}
+
+/// Measures how much of the query a text has. Each term adds its weight, times the boost of its
+/// closest match.
+pub(super) fn coverage(matches: &TextMatches, weights: &[f64]) -> f64 {
+    let mut terms: Vec<_> =
+        matches.occurrences.iter().map(|occurrence| (occurrence.term, occurrence.kind)).collect();
+    terms.sort_unstable();
+    terms.dedup_by_key(|(term, _)| *term);
+    terms.into_iter().map(|(term, kind)| weights[term] * kind.boost()).sum()
+}
+
+/// Measures how much a title, a heading or a link text resembles the query. It is the text's
+/// coverage times the share of its words that match, so it is 1 if both have the same words.
+pub(super) fn similarity(matches: &TextMatches, weights: &[f64]) -> f64 {
+    if matches.occurrences.is_empty() {
+        return 0.0;
+    }
+    // A word that matches several terms still counts as at most one word.
+    let word_boost = |same_word: &[TermOccurrence]| {
+        same_word.iter().map(|occurrence| occurrence.kind.boost()).sum::<f64>().min(1.0)
+    };
+    let words = matches.occurrences.chunk_by(|a, b| a.position == b.position);
+    let matching_words: f64 = words.map(word_boost).sum();
+    coverage(matches, weights) * matching_words / matches.word_count as f64
+}
+
+/// Slides a window of [`PROXIMITY_WINDOW`] words over the text, and returns the largest share
+/// of the query's weight that it ever holds.
+fn proximity(occurrences: &[TermOccurrence], weights: &[f64]) -> f64 {
+    let mut frequencies = vec![0.0_f64; weights.len()];
+    // Changes a term's frequency in the window, and returns the change in the window's share.
+    // A term adds its weight at most once, however often it occurs.
+    let mut adjust = |term: TermIndex, change: f64| {
+        let before = frequencies[term].min(1.0);
+        frequencies[term] += change;
+        weights[term] * (frequencies[term].min(1.0) - before)
+    };
+    let (mut share, mut largest_share, mut window_start) = (0.0, 0.0_f64, 0);
+    for entering in occurrences {
+        while occurrences[window_start].position + PROXIMITY_WINDOW <= entering.position {
+            let leaving = &occurrences[window_start];
+            share += adjust(leaving.term, -leaving.kind.boost());
+            window_start += 1;
+        }
+        share += adjust(entering.term, entering.kind.boost());
+        largest_share = largest_share.max(share);
+    }
+    largest_share
 }

@@ -13,10 +13,12 @@ pub(super) enum MatchKind {
     /// The word differs only in accents, vowel marks or width: `crème` for `creme`.
     Folded,
     /// The word joins the term to its neighbours in the query: `work_mem` for `work mem`.
+    /// Or a hyphen divides the term: `e-mail` for `email`.
     Joined,
     /// The word has the same stem: `retried` for `retry`.
     Stem,
-    /// The word is an identifier or a compound that contains the term: `max_retry` for `retry`.
+    /// The word is an identifier or a compound that contains the term: `max_retry` or
+    /// `maxRetry` for `retry`.
     Part,
     /// A part of an identifier has the same stem: `max_retries` for `retry`.
     StemmedPart,
@@ -31,6 +33,25 @@ impl MatchKind {
             Self::Stem => 0.75,
             Self::Part => 0.5,
             Self::StemmedPart => 0.375,
+        }
+    }
+
+    /// Returns what such a match is if it is only a part of a name.
+    pub(super) fn as_part(self) -> Option<Self> {
+        match self {
+            Self::Exact | Self::Folded => Some(Self::Part),
+            Self::Stem => Some(Self::StemmedPart),
+            Self::Joined | Self::Part | Self::StemmedPart => None,
+        }
+    }
+
+    /// Returns what such a match is if hyphens divide the word. A word that joins several terms is
+    /// no match then, since each of its pieces is one already.
+    pub(super) fn as_hyphenated(self) -> Option<Self> {
+        match self {
+            Self::Exact | Self::Folded => Some(Self::Joined),
+            Self::Stem => Some(Self::Stem),
+            Self::Joined | Self::Part | Self::StemmedPart => None,
         }
     }
 
@@ -100,6 +121,13 @@ pub(super) fn odds_against(document_frequency: f64, document_count: f64) -> f64 
 pub(super) fn term_weight(document_frequency: f64, page_count: f64, is_stop_word: bool) -> f64 {
     let idf = odds_against(document_frequency, page_count).ln_1p();
     if is_stop_word { idf.min(1.0) / 4.0 } else { idf + 0.2 }
+}
+
+/// Scales weights so that they add up to 1.
+pub(super) fn normalise(mut weights: Vec<f64>) -> Vec<f64> {
+    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    weights
 }
 
 /// Returns what one term adds to the BM25 of a text that is `relative_length` times the average.

@@ -31,9 +31,11 @@ const STEMMERS: [(&str, Algorithm); 18] = [
 const SAMPLE_WORDS: usize = 100;
 /// A language is guessed only if at least this many words of the sample are its stop words.
 const MIN_STOP_WORDS: usize = 4;
+/// A shorter stem is inside too many unrelated words.
+const MIN_ROOT_BYTES: usize = 4;
 
 /// A set of languages, with one bit for each entry of [`STEMMERS`].
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Languages(u32);
 
 impl Languages {
@@ -131,6 +133,14 @@ impl Stems {
         let letters = shortest.chars().count().saturating_sub(1).clamp(2, 5);
         let end = shortest.char_indices().nth(letters).map_or(shortest.len(), |(offset, _)| offset);
         &shortest[..end]
+    }
+
+    /// Returns the stem that the word begins with, as `timeouts` does with `timeout`, if it has one.
+    pub(super) fn root_of<'a>(&'a self, word: &str) -> Option<&'a str> {
+        let stems = self.0.iter().flat_map(|entry| &entry.stems).map(String::as_str);
+        stems
+            .filter(|stem| stem.len() >= MIN_ROOT_BYTES && word.starts_with(stem))
+            .min_by_key(|stem| stem.len())
     }
 
     /// Returns the languages in which `other` has the same stem as this word, if there are any.

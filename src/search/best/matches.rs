@@ -4,6 +4,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::camel_case;
+use super::expansion::MatchRule;
 use super::fold::is_invisible;
 use super::formula::MatchKind;
 use super::language::Languages;
@@ -12,6 +14,10 @@ use crate::page::words;
 
 /// A word is still found if the text has it cut into this many pieces.
 const MAX_PIECES: usize = 5;
+const HYPHENS: [&str; 3] = ["-", "‐", "‑"];
+
+/// Says what a rule's kind of match becomes if the word is a part of a name, or has a hyphen.
+type Adjust = fn(MatchKind) -> Option<MatchKind>;
 
 /// One occurrence of a term in a text.
 #[derive(Debug, Clone)]
@@ -39,34 +45,46 @@ impl WeightedQuery {
     pub(super) fn find_in(&self, text: &str, languages: Languages) -> TextMatches {
         let mut matches = TextMatches::default();
         let mut position = 0;
-        // Only a character outside ASCII can cut a word into pieces.
-        let mut joiner = (!text.is_ascii()).then(PieceJoiner::default);
+        let mut joiner = PieceJoiner::default();
         words::for_each(text, |word, span| {
-            let count_before = matches.occurrences.len();
-            let mut match_word = |word: &str, span: Range<usize>| {
-                let rules = self.rules_by_word.get(word).into_iter().flatten();
-                for rule in rules.filter(|rule| rule.languages.overlaps(languages)) {
-                    let (term, kind, span) = (rule.term, rule.kind, span.clone());
-                    matches.occurrences.push(TermOccurrence { term, kind, position, span });
+            let mut match_word = |word: &str, span: Range<usize>, adjust: Adjust| {
+                if let Some(rules) = self.rules.of(word) {
+                    matches.add(rules, languages, adjust, position, span);
                 }
             };
             let suffix = words::suffix(text, &span);
             if !suffix.is_empty() {
-                match_word(&format!("{word}{suffix}"), span.start..span.end + suffix.len());
+                match_word(&format!("{word}{suffix}"), span.start..span.end + suffix.len(), Some);
             }
             // The term `c` must not match `C++`, but `notepad` should match `Notepad++`.
             if suffix.is_empty() || word.len() > 1 {
-                match_word(word, span.clone());
+                match_word(word, span.clone(), Some);
             }
-            if let Some(joiner) = &mut joiner {
+            camel_case::for_each_run(&text.as_bytes()[span.clone()], |run| {
+                let in_text = span.start + run.start..span.start + run.end;
+                match_word(&word[run], in_text, MatchKind::as_part);
+            });
+            if joiner.is_needed(text, &span) {
                 joiner.push(text, word, &span, match_word);
             }
-            let is_number = word.as_bytes().last().is_some_and(u8::is_ascii_digit)
-                && word.bytes().all(|byte| byte.is_ascii_digit());
-            let has_matched = matches.occurrences.len() > count_before;
-            matches.word_count += usize::from(!is_number || has_matched);
+            matches.count_word(word, position);
             position += 1;
         });
+        matches
+    }
+
+    /// Does the same more quickly for a text that is stored as words with a space between them.
+    pub(super) fn find_in_words(&self, text: &str, languages: Languages) -> TextMatches {
+        let (mut matches, mut start) = (TextMatches::default(), 0);
+        for (position, word) in text.as_bytes().split(|&byte| byte == b' ').enumerate() {
+            let span = start..start + word.len();
+            start = span.end + 1;
+            let word = &text[span.clone()];
+            if let Some(rules) = self.rules.of(word) {
+                matches.add(rules, languages, Some, position, span);
+            }
+            matches.count_word(word, position);
+        }
         matches
     }
 
@@ -93,6 +111,40 @@ impl WeightedQuery {
 }
 
 impl TextMatches {
+    /// Adds a word to [`Self::word_count`], once its occurrences are recorded.
+    #[inline]
+    fn count_word(&mut self, word: &str, position: usize) {
+        let is_number = word.bytes().rev().all(|byte| byte.is_ascii_digit());
+        let has_matched = || self.occurrences.last().is_some_and(|last| last.position == position);
+        self.word_count += usize::from(!is_number || has_matched());
+    }
+
+    /// Records an occurrence for each of a word's rules that applies.
+    #[inline(never)]
+    fn add(
+        &mut self,
+        rules: &[MatchRule],
+        languages: Languages,
+        adjust: Adjust,
+        position: usize,
+        span: Range<usize>,
+    ) {
+        for rule in rules.iter().filter(|rule| rule.languages.overlaps(languages)) {
+            let Some(kind) = adjust(rule.kind) else { continue };
+            // A name that has matched a term does not match it again with a part.
+            let mut of_word =
+                self.occurrences.iter().rev().take_while(|earlier| earlier.position == position);
+            if kind < MatchKind::Part || of_word.all(|earlier| earlier.term != rule.term) {
+                self.occurrences.push(TermOccurrence {
+                    term: rule.term,
+                    kind,
+                    position,
+                    span: span.clone(),
+                });
+            }
+        }
+    }
+
     /// Returns the spans in which a phrase's terms follow one another within one line. Stems do not
     /// count in a phrase. `text` is the text in which these matches were found.
     pub(super) fn phrase_spans(&self, phrase: &[TermIndex], text: &str) -> Vec<Range<usize>> {
@@ -121,40 +173,63 @@ impl TextMatches {
     }
 }
 
-/// Rejoins words that have no visible gap between them, in case they are
+/// Rejoins words that have a hyphen or no visible gap between them, in case they are
 /// [pieces](super::expansion::Pieces) of one term.
 #[derive(Default)]
 struct PieceJoiner {
-    /// The words since the last visible gap, concatenated.
+    /// The words since the last wider gap, concatenated.
     joined: String,
     /// For each of the last few of those words, its offset in `joined` and its offset in the text.
     starts: VecDeque<(usize, usize)>,
     previous_end: usize,
+    /// Where in the text the last hyphen is.
+    last_hyphen: Option<usize>,
 }
 
 impl PieceJoiner {
+    /// Most words follow no piece and are followed by none, so they can be passed over.
+    fn is_needed(&self, text: &str, span: &Range<usize>) -> bool {
+        !self.starts.is_empty() || may_go_on(text, span)
+    }
+
     /// Takes the text's next word, and calls `visit` with each run of pieces that the word ends.
     fn push(
         &mut self,
         text: &str,
         word: &str,
         span: &Range<usize>,
-        mut visit: impl FnMut(&str, Range<usize>),
+        mut visit: impl FnMut(&str, Range<usize>, Adjust),
     ) {
-        let gap = text.get(self.previous_end..span.start).unwrap_or_default();
-        if !gap.chars().all(is_invisible) {
-            self.joined.clear();
-            self.starts.clear();
+        if !self.starts.is_empty() {
+            let gap = text.get(self.previous_end..span.start).unwrap_or_default();
+            if HYPHENS.contains(&gap) {
+                self.last_hyphen = Some(self.previous_end);
+            } else if !gap.chars().all(is_invisible) {
+                self.joined.clear();
+                self.starts.clear();
+            }
         }
         let word_start = (self.joined.len(), span.start);
         self.joined.push_str(word);
         for &(joined_offset, text_offset) in &self.starts {
-            visit(&self.joined[joined_offset..], text_offset..span.end);
+            let has_hyphen = self.last_hyphen.is_some_and(|hyphen| hyphen > text_offset);
+            let adjust: Adjust = if has_hyphen { MatchKind::as_hyphenated } else { Some };
+            visit(&self.joined[joined_offset..], text_offset..span.end, adjust);
         }
         self.starts.push_back(word_start);
         if self.starts.len() == MAX_PIECES {
             self.starts.pop_front();
         }
         self.previous_end = span.end;
+        if !may_go_on(text, span) {
+            self.joined.clear();
+            self.starts.clear();
+        }
     }
+}
+
+/// Whether another piece may follow a word. None does after ASCII punctuation other than a hyphen.
+fn may_go_on(text: &str, span: &Range<usize>) -> bool {
+    let next = text.as_bytes().get(span.end);
+    next.is_some_and(|&byte| byte == b'-' || byte >= 0x80 || byte.is_ascii_alphanumeric())
 }

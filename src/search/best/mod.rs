@@ -8,28 +8,36 @@
 //! 2. [`weighted_query`] makes a term of each distinct word. [`expansion`] finds the site's words
 //!    that match each term, such as `adding` and `add_user` for `add`. Nothing matches `colunm`,
 //!    so [`spelling`] corrects it to `column`. Rare terms get high weights, and the stop words
-//!    `how`, `to` and `a` get low ones.
-//! 3. [`candidates`] estimates each page's score from the terms' postings, the page's title and
-//!    the texts of the links to it.
+//!    `how`, `to` and `a` get low ones. [`hidden`] finds the pages that may have a term where the
+//!    index cannot see it, as in `addColumn`.
+//! 3. [`pages`] makes one page of its copies. [`candidates`] estimates each page's score from the
+//!    terms' postings, the page's title and the texts of the links to it.
 //! 4. [`rescore`] loads the candidates' texts, best estimate first, until its budget is spent.
-//! 5. [`scorer`] cuts each text into [`passages`], finds the terms in them
+//!    It skips an [`error_page`].
+//! 5. [`scorer`] cuts each text into [`passages`] at its [`sections`], finds the terms in them
 //!    ([`matches`](mod@matches)) and measures how well each passage fits ([`features`]).
 //!    [`formula`] adds that up to a score. The best passage, "Adding a Column", gives the hit its
-//!    section and its snippet.
+//!    section and its snippet ([`excerpt`]).
 
+mod camel_case;
 mod candidates;
+mod error_page;
+mod excerpt;
 mod expansion;
 mod features;
 mod fold;
 mod formula;
+mod hidden;
 mod language;
 mod matches;
 mod pages;
 mod parse;
 mod passages;
 mod rescore;
+mod rules;
 mod scorer;
 mod section_links;
+mod sections;
 mod spelling;
 mod weighted_query;
 
@@ -62,8 +70,10 @@ pub(super) fn search(
         pages.iter().map(|page| page.languages).fold(Languages::default(), Languages::union);
 
     let (query, corrections) =
-        WeightedQuery::new(&parsed.words, &vocabulary, languages, pages.len());
-    let candidates = candidates::find(corpus, &query, &pages)?;
+        WeightedQuery::new(corpus, &parsed.words, &vocabulary, languages, pages.len())?;
+    let average_length = pages::average_length(&pages);
+    let pages = pages::possible_hits(corpus, pages)?;
+    let candidates = candidates::find(corpus, &query, &pages, average_length)?;
     let Rescored { scored, unread } = rescore::rescore(corpus, &query, &candidates, wanted_hits)?;
 
     let hits = scored.into_iter().map(|page| hit(corpus, page)).collect::<Result<_, _>>()?;

@@ -1,37 +1,75 @@
 //! Cuts a page's main text into passages, so that a hit can point to the section that answers.
-//! A new passage begins at each heading, and at each `dt` element that has an anchor.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fold::{ZERO_WIDTH_SPACE, is_chinese_or_japanese};
-use crate::store::search::outline::{Heading, Outline};
+use super::sections::Start;
+use crate::store::search::outline::Outline;
 
-/// The main text from one heading up to the next.
+/// The main text from one heading or term up to the next.
+#[derive(Default)]
 pub(super) struct Passage<'a> {
-    /// This is `None` for the text above the first heading.
-    pub(super) heading: Option<&'a Heading>,
-    /// The text begins with the heading's own words.
+    /// The heading or term. This is `None` for the text above the first heading.
+    pub(super) name: Option<Cow<'a, str>>,
+    /// The position in [`Outline::headings`] of the heading that a hit leads to.
+    pub(super) heading_index: Option<usize>,
+    /// Whether the name is a term below that heading, which no link can lead to.
+    pub(super) is_below_heading: bool,
+    /// The text begins with the name's own words.
     pub(super) text: String,
 }
 
-/// Returns the text above the first heading, even if it is empty, and then a passage per heading.
-pub(super) fn split<'a>(page: &'a Outline, title: Option<&str>) -> Vec<Passage<'a>> {
+impl Passage<'_> {
+    /// The byte of the text at which what follows the name begins. `None` if nothing does.
+    pub(super) fn body_start(&self) -> Option<usize> {
+        let start = match &self.name {
+            None => 0,
+            Some(name) => {
+                // A term may have several lines, which its name joins with spaces.
+                let mut line_ends = self.text.match_indices('\n').map(|(end, _)| end);
+                let min_length = if self.is_below_heading { name.len() } else { 0 };
+                line_ends.find(|&end| end >= min_length)? + 1
+            }
+        };
+        (!self.text[start..].trim_end().is_empty()).then_some(start)
+    }
+}
+
+/// Returns the text above the first heading, even if it is empty, and then a passage per start.
+pub(super) fn split<'a>(
+    page: &'a Outline,
+    title: Option<&str>,
+    starts: &[Start],
+) -> Vec<Passage<'a>> {
     // A database in format 1 does not record which text is the main text. Everything after the
     // title is used instead.
     let title_end = title.filter(|title| page.text.starts_with(title)).map_or(0, str::len);
     let after_title = title_end..page.text.len();
     let mut main_ranges = page.main_text.as_deref().unwrap_or(std::slice::from_ref(&after_title));
 
-    let headings = [None].into_iter().chain(page.headings.iter().map(Some));
-    let ends = page.headings.iter().map(|heading| heading.start).chain([page.text.len()]);
-    let passage = |(heading, end): (Option<&'a Heading>, usize)| {
-        let start = heading.map_or(0, |heading| heading.start);
-        main_ranges = &main_ranges[main_ranges.partition_point(|range| range.end <= start)..];
+    let ends = starts.iter().map(|start| start.offset).chain([page.text.len()]);
+    let passage = |(start, end): (Option<&Start>, usize)| {
+        let offset = start.map_or(0, |start| start.offset);
+        main_ranges = &main_ranges[main_ranges.partition_point(|range| range.end <= offset)..];
         let overlapping = main_ranges.iter().take_while(|range| range.start < end);
-        let clipped = overlapping.map(|range| range.start.max(start)..range.end.min(end));
-        Passage { heading, text: join_ranges(&page.text, clipped) }
+        let clipped = overlapping.map(|range| range.start.max(offset)..range.end.min(end));
+        let text = join_ranges(&page.text, clipped);
+        let Some(Start { heading_index, term, .. }) = start else {
+            return Passage { text, ..Passage::default() };
+        };
+        let name = match term {
+            Some(term) => page.text[term.clone()].replace('\n', " ").into(),
+            None => page.headings[*heading_index].text.as_str().into(),
+        };
+        Passage {
+            name: Some(name),
+            heading_index: Some(*heading_index),
+            is_below_heading: term.is_some(),
+            text,
+        }
     };
-    headings.zip(ends).map(passage).collect()
+    [None].into_iter().chain(starts.iter().map(Some)).zip(ends).map(passage).collect()
 }
 
 /// Concatenates ranges of a page's text, with one separator in place of each gap between them.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::candidates::Candidate;
+use super::error_page::is_error_page;
 use super::fold::fold;
 use super::scorer::{self, LoadedPage, ScoredPage};
 use super::section_links;
@@ -14,9 +15,13 @@ use super::weighted_query::{TermIndex, WeightedQuery};
 use crate::Error;
 use crate::search::corpus::Corpus;
 use crate::store::search::outline::Outline;
+use crate::store::search::terms::Terms;
 
 /// The budget of a search that has found enough hits, in words.
 const BUDGET: f64 = 300_000.0;
+/// A query with more terms than this, such as a pasted page, matches most words of any text. That
+/// makes reading about twice as slow, so its pages are charged double.
+const MANY_TERMS: usize = 32;
 /// A search that is short of hits may spend this multiple of [`BUDGET`], and more in proportion if
 /// it wants over a hundred hits.
 const EXTENDED_BUDGET_FACTOR: f64 = 3.0;
@@ -34,7 +39,7 @@ const BATCH_SIZE: usize = 16;
 pub(super) struct Rescored {
     /// The candidates that turned out to match.
     pub(super) scored: Vec<ScoredPage>,
-    /// The number of candidates that the budget did not cover.
+    /// The number of candidates that the budget did not cover, long shots aside.
     pub(super) unread: usize,
 }
 
@@ -55,6 +60,7 @@ pub(super) fn rescore(
         true => BUDGET * EXTENDED_BUDGET_FACTOR * (wanted_hits as f64 / 100.0).max(1.0),
         false => f64::INFINITY,
     };
+    let cost_factor = if query.terms.len() > MANY_TERMS { 2.0 } else { 1.0 };
     let (mut scored, mut batch) = (Vec::new(), Vec::new());
     let (mut spent, mut unread) = (0.0, 0);
     for (rank, candidate) in candidates.iter().enumerate() {
@@ -65,14 +71,16 @@ pub(super) fn rescore(
         if batch.len() == BATCH_SIZE || may_complete_hits {
             scored.extend(score_batch(query, &mut batch));
         }
-        let (id, cost) = (candidate.page.id, candidate.page.summary.words + PAGE_OVERHEAD);
+        let (id, cost) =
+            (candidate.page.id, (candidate.page.summary.words + PAGE_OVERHEAD) * cost_factor);
         // While hits are lacking, a page is read even if it is longer than the budget that is left.
         let is_affordable = match scored.len() < wanted_hits {
+            true if candidate.is_long_shot && extended_budget.is_finite() => spent <= BUDGET,
             true => spent <= extended_budget,
             false => spent + cost <= BUDGET,
         };
         if !is_affordable {
-            unread += 1;
+            unread += usize::from(!candidate.is_long_shot);
             continue;
         }
         let Some(mut outline) = corpus.read(id, Outline::read)? else {
@@ -93,6 +101,9 @@ pub(super) fn rescore(
         }
         spent += cost;
         corpus.read(id, |connection, id| outline.read_headings(connection, id))?;
+        if is_error_page(corpus, candidate.page, &outline)? {
+            continue;
+        }
         let needs_section_links = rank < PAGES_WITH_SECTION_LINKS
             && candidate.fields.features.best_link_similarity > 0.0
             && !outline.headings.is_empty();
@@ -102,7 +113,8 @@ pub(super) fn rescore(
             })?,
             false => Vec::new(),
         };
-        batch.push(LoadedPage { candidate, outline, section_links });
+        let terms = corpus.read(id, Terms::read)?;
+        batch.push(LoadedPage { candidate, outline, terms, section_links });
     }
     scored.extend(score_batch(query, &mut batch));
     Ok(Rescored { scored, unread })

@@ -1,23 +1,24 @@
 //! Gives one page its final score from its main text, and picks the passage that best answers the
 //! query. Nothing here reads the database, so pages can be scored in parallel.
 
-use std::ops::Range;
-
 use super::candidates::Candidate;
-use super::fold::ZERO_WIDTH_SPACE;
-use super::formula::{self, PassageFeatures};
+use super::features::similarity;
+use super::formula::{self, LinkVotes, PassageFeatures};
 use super::matches::TextMatches;
+use super::pages::{Page, name_in};
 use super::passages::{self, Passage};
 use super::section_links::SectionLink;
-use super::weighted_query::{TermIndex, WeightedQuery};
+use super::weighted_query::WeightedQuery;
+use super::{excerpt, sections};
 use crate::search::corpus::PageId;
-use crate::search::snippet;
 use crate::store::search::outline::Outline;
+use crate::store::search::terms::Terms;
 
 /// A candidate, with everything from the database that scoring it needs.
 pub(super) struct LoadedPage<'a> {
     pub(super) candidate: &'a Candidate<'a>,
     pub(super) outline: Outline,
+    pub(super) terms: Terms,
     pub(super) section_links: Vec<SectionLink>,
 }
 
@@ -44,7 +45,9 @@ impl ScoredPage {
 /// outside its main text, as in a menu.
 pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<ScoredPage> {
     let candidate = page.candidate;
-    let passages = passages::split(&page.outline, candidate.page.summary.title.as_deref());
+    let title = candidate.page.summary.title.as_deref();
+    let starts = sections::starts(&page.outline, &page.terms);
+    let passages = passages::split(&page.outline, title, &starts);
     let matches: Vec<TextMatches> = passages
         .iter()
         .map(|passage| query.find_in(&passage.text, candidate.page.languages))
@@ -55,25 +58,36 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
         return None;
     }
     let has_phrase = locate_phrases(query, candidate, &passages, &matches)?;
-    let features = passage_features(query, page, &passages, &matches);
+    let names: Vec<_> = passages.iter().map(|passage| name_matches(query, page, passage)).collect();
 
     // A passage that has a phrase beats every passage that has none. Of equals, the first wins.
-    let sort_key = |index: usize| (has_phrase[index], features[index].score());
-    let best = (0..passages.len())
-        .reduce(|best, index| if sort_key(index) > sort_key(best) { index } else { best })?;
+    let best_passage = |weights: &[f64]| {
+        let features = passage_features(query, weights, page, &passages, &matches, &names);
+        let scores = features.iter().map(PassageFeatures::score).enumerate();
+        let sort_key = |(index, score): (usize, f64)| (has_phrase[index], score);
+        scores.reduce(|best, next| if sort_key(next) > sort_key(best) { next } else { best })
+    };
+    // Pages are compared under the same weights, but each chooses its passage by its own.
+    let (mut best, passage_score) = best_passage(&query.weights)?;
+    let page_name = name_in(title.unwrap_or_default());
+    let weights = query.topic_weights(&query.find_in(page_name, candidate.page.languages));
+    if weights != query.weights {
+        (best, _) = best_passage(&weights)?;
+    }
 
-    let heading = passages[best].heading;
+    let Passage { name, heading_index, .. } = &passages[best];
+    let telling = query.weights_within_page(&weights, &matches);
     Some(ScoredPage {
         id: candidate.page.id,
         score: main_text_bm25(query, candidate, &matches)
             + candidate.fields.features.score()
-            + features[best].score(),
-        heading: heading.map(|heading| heading.text.clone()).filter(|text| !text.is_empty()),
-        heading_index: best.checked_sub(1),
-        anchor: heading.and_then(|heading| heading.anchor.clone()),
+            + passage_score,
+        heading: name.as_deref().filter(|name| !name.is_empty()).map(str::to_owned),
+        heading_index: *heading_index,
+        anchor: heading_index.and_then(|index| page.outline.headings[index].anchor.clone()),
         // If the best passage is only a heading, the next one that has a body gives the snippet.
         snippet: (best..passages.len())
-            .find_map(|index| passage_snippet(query, &passages[index], &matches[index]))
+            .find_map(|index| excerpt::of(query, &telling, &passages[index], &matches[index]))
             .unwrap_or_default(),
     })
 }
@@ -102,32 +116,43 @@ fn locate_phrases(
     Some(has_phrase)
 }
 
+/// Finds the terms in a passage's name and in its anchor.
+fn name_matches(
+    query: &WeightedQuery,
+    page: &LoadedPage<'_>,
+    passage: &Passage<'_>,
+) -> [TextMatches; 2] {
+    let Page { summary, languages, .. } = page.candidate.page;
+    // The title serves as the name of the text above the first heading.
+    let name = passage.name.as_deref().or(summary.title.as_deref());
+    let own_heading = passage.heading_index.filter(|_| !passage.is_below_heading);
+    let anchor = own_heading.and_then(|index| page.outline.headings[index].anchor.as_deref());
+    [name, anchor].map(|text| query.find_in(text.unwrap_or_default(), *languages))
+}
+
 fn passage_features(
     query: &WeightedQuery,
+    weights: &[f64],
     page: &LoadedPage<'_>,
     passages: &[Passage<'_>],
     matches: &[TextMatches],
+    names: &[[TextMatches; 2]],
 ) -> Vec<PassageFeatures> {
-    let weights = query.weights_within_page(matches);
-    let similarity =
-        |text: &str| query.similarity(&query.find_in(text, page.candidate.page.languages));
-    let measure = |(passage, matches): (&Passage<'_>, &TextMatches)| {
-        let heading_similarity = match passage.heading {
-            Some(heading) => {
-                similarity(&heading.text).max(heading.anchor.as_deref().map_or(0.0, similarity))
-            }
-            // The title serves as the heading of the text above the first heading.
-            None => page.candidate.fields.features.title_similarity,
-        };
-        let from_text = query.text_features(&passage.text, matches, &weights);
-        PassageFeatures { heading_similarity, ..from_text }
-    };
-    let mut features: Vec<PassageFeatures> = passages.iter().zip(matches).map(measure).collect();
+    let bm25_weights = query.weights_within_page(weights, matches);
+    let mut votes = vec![LinkVotes::default(); page.outline.headings.len()];
     for link in &page.section_links {
-        // Passage 0 is the text above the first heading, so heading n begins passage n + 1.
-        features[link.heading_index + 1].link_votes.add(link.similarity, link.pages);
+        votes[link.heading_index]
+            .add(similarity(&link.matches, weights) * link.certainty, link.pages);
     }
-    features
+    let measure = |(index, passage): (usize, &Passage<'_>)| {
+        let [name, anchor] = &names[index];
+        PassageFeatures {
+            heading_similarity: similarity(name, weights).max(similarity(anchor, weights)),
+            link_votes: passage.heading_index.map(|heading| votes[heading]).unwrap_or_default(),
+            ..query.text_features(&passage.text, &matches[index], weights, &bm25_weights)
+        }
+    };
+    passages.iter().enumerate().map(measure).collect()
 }
 
 /// Scores all the passages together as one text.
@@ -141,35 +166,6 @@ fn main_text_bm25(
     let relative_length = candidate.relative_length * main_share;
     let frequencies =
         query.term_frequencies(matches.iter().flat_map(|in_passage| &in_passage.occurrences));
-    let terms = query.terms.iter().zip(frequencies);
-    terms.map(|(term, frequency)| formula::bm25(term.weight, frequency, relative_length)).sum()
-}
-
-/// Picks a line from the passage's body. The heading is left out, because it is shown beside the
-/// snippet. Returns `None` if the passage has no body.
-fn passage_snippet(
-    query: &WeightedQuery,
-    passage: &Passage<'_>,
-    matches: &TextMatches,
-) -> Option<String> {
-    let text = passage.text.as_str();
-    let body_start = if passage.heading.is_some() { text.find('\n')? + 1 } else { 0 };
-    let body = Some(text[body_start..].trim_end()).filter(|body| !body.is_empty())?;
-    let relative_to_body = |span: &Range<usize>, term: TermIndex| {
-        Some((span.start.checked_sub(body_start)?..span.end - body_start, term))
-    };
-
-    // The snippet is placed at a phrase if the body has one, and otherwise at single terms.
-    let mut spans = Vec::new();
-    for phrase in &query.phrases {
-        let phrase_spans = matches.phrase_spans(phrase, text);
-        spans.extend(phrase_spans.iter().filter_map(|span| relative_to_body(span, phrase[0])));
-    }
-    if spans.is_empty() {
-        for occurrence in query.without_stop_words(matches) {
-            spans.extend(relative_to_body(&occurrence.span, occurrence.term));
-        }
-    }
-    spans.sort_unstable_by_key(|(span, _)| (span.start, span.end));
-    Some(snippet::around(body, &spans).replace(ZERO_WIDTH_SPACE, ""))
+    let terms = query.weights.iter().zip(frequencies);
+    terms.map(|(&weight, frequency)| formula::bm25(weight, frequency, relative_length)).sum()
 }

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 use rusqlite::Connection;
 
 use super::candidates::Candidate;
+use super::matches::TextMatches;
 use super::weighted_query::WeightedQuery;
 use crate::store::search::fragments;
 use crate::store::search::outline::Heading;
@@ -15,10 +16,12 @@ use crate::store::search::outline::Heading;
 const EARLIER_SECTION_FACTOR: f64 = 0.95;
 
 pub(super) struct SectionLink {
-    /// The section's heading, as a position in the page's list of headings.
+    /// The position of the section's heading among the page's headings.
     pub(super) heading_index: usize,
-    /// The [similarity](WeightedQuery::similarity) of the link's text to the query.
-    pub(super) similarity: f64,
+    /// What the query matches in the link's text.
+    pub(super) matches: TextMatches,
+    /// The link's similarity to the query is multiplied by this.
+    pub(super) certainty: f64,
     /// How many pages have such a link.
     pub(super) pages: f64,
 }
@@ -53,18 +56,22 @@ pub(super) fn find(
     for link in links {
         let decoded = percent_decode_str(&link.fragment).decode_utf8_lossy();
         let Some(target) = number_of(&link.fragment).or(number_of(&decoded)) else { continue };
-        let (similarity, pages) = (query.similarity(&matches_in(&link.text)), link.pages.into());
+        let to_section = |heading_index, certainty| SectionLink {
+            heading_index,
+            matches: matches_in(&link.text),
+            certainty,
+            pages: link.pages.into(),
+        };
         let split = numbered_headings.partition_point(|&(number, _)| number < target);
         let (earlier, later) = numbered_headings.split_at(split);
         if let Some(&(_, heading_index)) = later.first() {
-            section_links.push(SectionLink { heading_index, similarity, pages });
+            section_links.push(to_section(heading_index, 1.0));
         }
         // An anchor that is not a heading's may stand just above the next heading, or anywhere in
         // the section before it. Both sections get the link.
         let targets_heading = later.first().is_some_and(|&(number, _)| number == target);
         if !targets_heading && let Some(&(_, heading_index)) = earlier.last() {
-            let similarity = similarity * EARLIER_SECTION_FACTOR;
-            section_links.push(SectionLink { heading_index, similarity, pages });
+            section_links.push(to_section(heading_index, EARLIER_SECTION_FACTOR));
         }
     }
     Ok(section_links)

@@ -1,19 +1,23 @@
 //! Prepares a query for one site: makes terms of its words, corrects their spelling and weights
 //! them. Every later step works from the result.
 
-use hashbrown::HashMap;
-
 use super::expansion::{self, Expansion, MatchRule, Pieces};
 use super::formula::{self, MatchKind};
+use super::hidden;
 use super::language::Languages;
 use super::parse::QueryWord;
+use super::rules::Rules;
 use super::spelling::SpellChecker;
+use crate::Error;
 use crate::search::Mended;
+use crate::search::corpus::{Corpus, Postings};
 use crate::store::search::words::Vocabulary;
 
 /// Each spelling correction costs a pass over the vocabulary. A query with more unknown words than
 /// this is probably about something that the site does not cover.
 const MAX_CORRECTIONS: usize = 8;
+/// Looking for [`hidden`] occurrences is costly, so it is done for this many terms only.
+const MAX_HIDDEN_TERMS: usize = 4;
 
 /// A position in [`WeightedQuery::terms`].
 pub(super) type TermIndex = usize;
@@ -23,44 +27,60 @@ pub(super) type TermIndex = usize;
 pub(super) struct WeightedTerm {
     pub(super) text: String,
     pub(super) suffix: &'static str,
-    /// The weights of a query's terms add up to 1. A term that the site lacks has weight 0.
-    pub(super) weight: f64,
+    /// The term without its ending, or else as it is. It is looked for inside names.
+    pub(super) root: String,
     /// Outside a phrase, a stop word adds to a page's score but cannot make the page a hit. If a
     /// query has nothing but stop words, they are treated as ordinary words and this is false.
     pub(super) is_stop_word: bool,
     pub(super) expansions: Vec<Expansion>,
     pub(super) pieces: Pieces,
+    /// The pages that may have the term [`hidden`] from the index.
+    pub(super) hidden: Postings,
+}
+
+impl WeightedTerm {
+    /// The commonest expansion decides how common a term is. A loose match counts less.
+    fn document_frequency(&self) -> f64 {
+        let discounted = |expansion: &Expansion| {
+            f64::from(expansion.document_frequency) * expansion.rule.kind.boost()
+        };
+        let in_index = self.expansions.iter().map(discounted).reduce(f64::max);
+        in_index.unwrap_or(self.hidden.len() as f64 * MatchKind::Part.boost())
+    }
 }
 
 #[derive(Debug)]
 pub(in crate::search) struct WeightedQuery {
     pub(super) terms: Vec<WeightedTerm>,
+    /// One for each term. They add up to 1, and a term that the site lacks has weight 0.
+    pub(super) weights: Vec<f64>,
     /// The terms in the order in which they were typed, with repeats.
     pub(super) sequence: Vec<TermIndex>,
     /// A page must have all of these phrases.
     pub(super) phrases: Vec<Vec<TermIndex>>,
-    /// Says which terms a word of a text matches. The key includes a suffix such as `++`.
-    pub(super) rules_by_word: HashMap<String, Vec<MatchRule>>,
+    pub(super) rules: Rules,
 }
 
 impl WeightedQuery {
     /// Returns the query, and the spelling corrections that were applied to it.
     pub(super) fn new(
+        corpus: &Corpus<'_>,
         words: &[QueryWord],
         vocabulary: &Vocabulary,
         languages: Languages,
         page_count: usize,
-    ) -> (Self, Vec<Mended>) {
+    ) -> Result<(Self, Vec<Mended>), Error> {
         let mut query = Self::without_weights(words, vocabulary, languages);
-        let corrections = query.spelling_corrections(vocabulary);
+        let corrections = query.spelling_corrections(corpus, vocabulary)?;
         if !corrections.is_empty() {
             let corrected = apply_corrections(words, &corrections);
             query = Self::without_weights(&corrected, vocabulary, languages);
         }
+        query.find_hidden(corpus, vocabulary)?;
         query.set_weights(page_count);
         let report =
             |Correction { typed, replacement }| Mended { typed, meant: replacement.join(" ") };
-        (query, corrections.into_iter().map(report).collect())
+        Ok((query, corrections.into_iter().map(report).collect()))
     }
 
     fn without_weights(words: &[QueryWord], vocabulary: &Vocabulary, languages: Languages) -> Self {
@@ -72,40 +92,56 @@ impl WeightedQuery {
         if matches!(&terms[..], [only] if !only.suffix.is_empty()) {
             phrases.push(vec![0]);
         }
-        Self { rules_by_word: rules_by_word(&terms), terms, sequence, phrases }
+        Self { rules: rules(&terms), terms, weights: Vec::new(), sequence, phrases }
     }
 
     /// Finds replacements for the terms that match no word of the site.
-    fn spelling_corrections(&self, vocabulary: &Vocabulary) -> Vec<Correction> {
+    fn spelling_corrections(
+        &self,
+        corpus: &Corpus<'_>,
+        vocabulary: &Vocabulary,
+    ) -> Result<Vec<Correction>, Error> {
         // The spell checker is slow to set up, and most queries do not need it.
-        let mut checker = None;
-        let correct = |term: &WeightedTerm| {
+        let (mut checker, mut corrections) = (None, Vec::new());
+        let terms = self.terms.iter().enumerate();
+        let unknown = terms.filter(|(_, term)| term.expansions.is_empty() && !term.is_stop_word);
+        for (count, (index, term)) in unknown.take(MAX_CORRECTIONS).enumerate() {
+            if !term.suffix.is_empty()
+                || count < MAX_HIDDEN_TERMS && hidden::is_on_site(corpus, vocabulary, self, index)?
+            {
+                continue;
+            }
             let checker = checker.get_or_insert_with(|| SpellChecker::new(vocabulary));
-            Some(Correction { typed: term.text.clone(), replacement: checker.correct(&term.text)? })
-        };
-        self.terms
-            .iter()
-            .filter(|term| term.expansions.is_empty() && !term.is_stop_word)
-            .take(MAX_CORRECTIONS)
-            .filter(|term| term.suffix.is_empty())
-            .filter_map(correct)
-            .collect()
+            if let Some(replacement) = checker.correct(&term.text) {
+                corrections.push(Correction { typed: term.text.clone(), replacement });
+            }
+        }
+        Ok(corrections)
+    }
+
+    /// Looks for the rarest terms. A phrase matches whole words only, so its terms are left out.
+    fn find_hidden(&mut self, corpus: &Corpus<'_>, vocabulary: &Vocabulary) -> Result<(), Error> {
+        let in_phrases = self.phrases.concat();
+        let terms = self.terms.iter_mut().enumerate();
+        let mut terms: Vec<_> = terms
+            .filter(|(index, term)| !term.is_stop_word && !in_phrases.contains(index))
+            .collect();
+        terms.sort_by(|(_, a), (_, b)| a.document_frequency().total_cmp(&b.document_frequency()));
+        for (_, term) in terms.into_iter().take(MAX_HIDDEN_TERMS) {
+            term.hidden = hidden::postings(corpus, vocabulary, term)?;
+        }
+        Ok(())
     }
 
     fn set_weights(&mut self, page_count: usize) {
-        for term in &mut self.terms {
-            // The commonest expansion decides how common the term is. A loose match counts less.
-            let discounted = |expansion: &Expansion| {
-                f64::from(expansion.document_frequency) * expansion.rule.kind.boost()
-            };
-            let document_frequency = term.expansions.iter().map(discounted).fold(0.0, f64::max);
-            if document_frequency > 0.0 || term.pieces.has_both_ends() {
-                term.weight =
-                    formula::term_weight(document_frequency, page_count as f64, term.is_stop_word);
+        let weight = |term: &WeightedTerm| {
+            let frequency = term.document_frequency();
+            match frequency > 0.0 || term.pieces.has_both_ends() {
+                true => formula::term_weight(frequency, page_count as f64, term.is_stop_word),
+                false => 0.0,
             }
-        }
-        let total: f64 = self.terms.iter().map(|term| term.weight).sum();
-        self.terms.iter_mut().for_each(|term| term.weight /= total.max(f64::MIN_POSITIVE));
+        };
+        self.weights = formula::normalise(self.terms.iter().map(weight).collect());
     }
 
     /// Whether a match of this term can make a page a hit. A stop word can only in a phrase.
@@ -150,10 +186,11 @@ fn distinct_terms(
             terms.push(WeightedTerm {
                 text: word.text.clone(),
                 suffix: word.suffix,
-                weight: 0.0,
+                root: String::new(),
                 is_stop_word: is_stop_word && has_ordinary_word && word.suffix.is_empty(),
                 expansions: Vec::new(),
                 pieces: Pieces::default(),
+                hidden: Postings::new(),
             });
         }
     }
@@ -171,11 +208,11 @@ fn quoted_phrases(words: &[QueryWord], sequence: &[TermIndex]) -> Vec<Vec<TermIn
     phrases
 }
 
-fn rules_by_word(terms: &[WeightedTerm]) -> HashMap<String, Vec<MatchRule>> {
-    let mut rules: HashMap<String, Vec<MatchRule>> = HashMap::new();
+fn rules(terms: &[WeightedTerm]) -> Rules {
+    let mut rules = Rules::new();
     for (index, term) in terms.iter().enumerate() {
         let mut add = |word: &str, rule: MatchRule| {
-            rules.entry(format!("{word}{}", term.suffix)).or_default().push(rule);
+            rules.add(format!("{word}{}", term.suffix), rule);
         };
         for expansion in term.expansions.iter().filter(|expansion| expansion.text != term.text) {
             add(&expansion.text, expansion.rule);
@@ -184,6 +221,12 @@ fn rules_by_word(terms: &[WeightedTerm]) -> HashMap<String, Vec<MatchRule>> {
         // it is not among the expansions.
         let exact = MatchRule { term: index, kind: MatchKind::Exact, languages: Languages::ALL };
         add(&term.text, exact);
+        // The same goes for its root, which the site may have only inside names.
+        if term.root != term.text
+            && term.expansions.iter().all(|expansion| expansion.text != term.root)
+        {
+            add(&term.root, MatchRule { kind: MatchKind::Stem, ..exact });
+        }
     }
     rules
 }

@@ -3,4 +3,5 @@
 pub(crate) mod fragments;
 pub(crate) mod outline;
 pub(crate) mod pages;
+pub(crate) mod terms;
 pub(crate) mod words;

@@ -20,6 +20,16 @@ pub(crate) fn listing(connection: &Connection, page: UrlId) -> rusqlite::Result<
     Ok(Listing { url, title, pagerank })
 }
 
+/// Whether search engines may list a page, so that it names no other as its canonical.
+pub(crate) fn is_indexable(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
+    connection.prepare_cached("SELECT 1 FROM _IndexablePages WHERE Url = ?")?.exists([url])
+}
+
+/// Whether a page is the one that its host shows for a missing address.
+pub(crate) fn is_error_page(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
+    connection.prepare_cached("SELECT 1 FROM _ErrorPages WHERE Url = ?")?.exists([url])
+}
+
 /// `None` for a page that was imported or added by hand.
 pub(crate) fn text(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<String>> {
     let query = "SELECT text FROM _texts WHERE page = ?";
@@ -67,10 +77,14 @@ pub(crate) fn length_and_link_texts(
 pub(crate) struct LinkTexts(String);
 
 impl LinkTexts {
+    pub(crate) fn append(&mut self, others: &Self) {
+        self.0.extend(["\n", &others.0]);
+    }
+
     /// Each text as its words with a space between them, and how many links have it.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
         let lines = self.0.lines().filter_map(|line| line.split_once(' '));
-        lines.map(|(links, words)| (words, links.parse().unwrap_or(1.0)))
+        lines.map(|(links, words)| (words, links.parse::<u32>().map_or(1.0, f64::from)))
     }
 }
 
@@ -82,16 +96,19 @@ pub(crate) struct Summary {
     pub(crate) lang: Option<String>,
     pub(crate) title: Option<String>,
     pub(crate) link_texts: LinkTexts,
+    /// Copies of a page share this. It is `None` if the text says nothing about the page.
+    pub(crate) text_hash: Option<i64>,
 }
 
 /// Every page but those that only forward to another.
 pub(crate) fn summaries(connection: &Connection) -> rusqlite::Result<Vec<Summary>> {
-    let query = "SELECT id, words, lang, title, coalesce(texts, '')
+    let query = "SELECT id, words, lang, title, coalesce(texts, ''),
+                        iif(words > 0 AND is_script_shell IS NOT 1, text_hash, NULL)
                  FROM _pages LEFT JOIN _link_texts ON page = id WHERE NOT forwards";
     let mut statement = connection.prepare_cached(query)?;
     let summaries = statement.query_map([], |row| {
-        let (id, words, lang, title, texts) = row.try_into()?;
-        Ok(Summary { id, words, lang, title, link_texts: LinkTexts(texts) })
+        let (id, words, lang, title, texts, text_hash) = row.try_into()?;
+        Ok(Summary { id, words, lang, title, link_texts: LinkTexts(texts), text_hash })
     })?;
     summaries.collect()
 }

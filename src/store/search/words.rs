@@ -55,7 +55,7 @@ pub(crate) fn for_each_posting(
 /// All the site's words, in memory.
 #[derive(Default)]
 pub(crate) struct Vocabulary {
-    /// The words, one after another.
+    /// The words, each followed by a space.
     text: String,
     /// Each word's place in `text`, number of pages and number of occurrences.
     words: Vec<(Range<usize>, u32, i64)>,
@@ -105,11 +105,28 @@ impl Vocabulary {
 
     fn push(&mut self, word: &str, pages: u32, freq: i64) {
         self.words.push((self.text.len()..self.text.len() + word.len(), pages, freq));
-        self.text.push_str(word);
+        self.text.extend([word, " "]);
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Word<'_>> {
-        self.words.iter().cloned().map(|(place, pages, _)| Word { text: &self.text[place], pages })
+        self.words.iter().map(|entry| self.word(entry))
+    }
+
+    /// The words that have `part` anywhere in them.
+    pub(crate) fn containing(&self, part: &str) -> Vec<Word<'_>> {
+        let word_at = |offset| self.words.partition_point(|(place, ..)| place.end <= offset);
+        let mut positions: Vec<usize> =
+            memchr::memmem::find_iter(self.text.as_bytes(), part).map(word_at).collect();
+        positions.dedup();
+        positions
+            .into_iter()
+            .filter_map(|position| self.words.get(position))
+            .map(|entry| self.word(entry))
+            .collect()
+    }
+
+    fn word(&self, (place, pages, _): &(Range<usize>, u32, i64)) -> Word<'_> {
+        Word { text: &self.text[place.clone()], pages: *pages }
     }
 
     /// The `count` words that occur most, in no order.

@@ -230,10 +230,9 @@ fn any_text_gets_results_or_one_clear_line() {
 
 #[test]
 fn a_large_site_is_read_in_part_unless_more_hits_are_asked_for() {
-    let text = format!("tea {}", "x ".repeat(20_000));
-    let names: Vec<String> = (0..20).map(|number| format!("{number}.html")).collect();
-    let scratch =
-        site(&names.iter().map(|name| (name.as_str(), text.as_str())).collect::<Vec<_>>());
+    let page = |number| (format!("{number}.html"), format!("tea {number} {}", "x ".repeat(20_000)));
+    let pages: Vec<_> = (0..20).map(page).collect();
+    let scratch = site(&Vec::from_iter(pages.iter().map(|(name, text)| (&**name, &**text))));
     let run = scratch.ok(&["search", "tea", "--rank", "best", "-f", "jsonl"]);
     let unread = 20 - run.stdout.lines().count();
     assert!(
@@ -245,7 +244,7 @@ fn a_large_site_is_read_in_part_unless_more_hits_are_asked_for() {
 
 #[test]
 fn a_phrase_is_not_said_to_be_absent_from_pages_that_were_not_read() {
-    let scratch = site(&[("a.html", "чай вода"), ("b.html", "вода чай"), ("c.html", "вода чай")]);
+    let scratch = site(&[("a.html", "чай вода"), ("b.html", "вода чай"), ("c.html", "вода, чай")]);
     // Lengths decide how much is read, so these pages need not really be long.
     scratch.sql("UPDATE _pages SET words = 1000000");
     let search = |query, count| scratch.ok(&["search", query, "--rank", "best", "-n", count]);
@@ -297,4 +296,132 @@ fn plus_and_sharp_are_part_of_a_name_in_every_rank() {
     }
     finds(&scratch, &[("C", "c")]);
     assert!(scratch.ok(&["report", "page-count", "C++"]).stderr.contains("every 'c'"));
+}
+
+/// The first hit's `Link`, `Section` and `Snippet`.
+fn landing(scratch: &Scratch, query: &str) -> String {
+    let rows = scratch.rows(&["search", query, "--rank", "best", "--snippets"]);
+    rows[0].splitn(4, '|').last().unwrap().to_owned()
+}
+
+fn marked<'a>(scratch: &Scratch, query: &str, text: &'a str) -> Vec<&'a str> {
+    let results = open(scratch).search(query, Rank::Best).unwrap();
+    results.highlights(text).into_iter().map(|span| &text[span]).collect()
+}
+
+#[test]
+fn a_pages_name_and_a_topic_lead_to_the_topic() {
+    let scratch = site(&[
+        (
+            "a.html",
+            "<title>kettle — boils water</title><h1 id=top>kettle</h1><p>A kettle is a kettle. It has a lid.\
+                    <h2 id=lid>The lid</h2><p>It opens.",
+        ),
+        ("b.html", "<a href=a.html#top>kettle</a> A pot has a lid too."),
+    ]);
+    assert_eq!(landing(&scratch, "kettle lid"), "a.html#lid|The lid|It opens.");
+    assert!(landing(&scratch, "kettle").starts_with("a.html#top|"));
+}
+
+#[test]
+fn a_term_without_an_anchor_is_a_section_that_links_to_the_heading_above_its_list() {
+    let scratch = site(&[(
+        "a.html",
+        "<title>brew</title><h2 id=options>Options</h2><dl><dt>--all<dd>Everything.\
+         <dt id=hot>--hot<dd>Boils.<dt>-c<dt>--clean<dd>Rinses the pot.<dt>--milk<dd>Adds milk.</dl>\
+         <h2 id=settings>Settings</h2><dl><dt id=mode>mode<dd>One of:\
+         <dl><dt>weak<dd>Pale.<dt>strong<dd>Dark.</dl><dt id=size>size<dd><dl><dt>large<dd>A mug.</dl></dl>\
+         <h2 id=pour>pour</h2><dl><dt>Parameters:<dd>A cup.<dt>Returns:<dd>Tea.<dt>Throws:<dd>Spills.</dl>",
+    )]);
+    for (query, expected) in [
+        ("brew clean", "a.html#options|-c --clean|-c --clean Rinses the pot."),
+        ("brew milk", "a.html#options|--milk|Adds milk."),
+        ("brew hot", "a.html#hot|--hot|Boils."),
+        ("dark", "a.html#mode|mode|"),
+        ("spills", "a.html#pour|pour|"),
+    ] {
+        let landing = landing(&scratch, query);
+        assert!(landing.starts_with(expected), "{query}: {landing}");
+    }
+}
+
+#[test]
+fn a_hit_in_a_note_leads_to_the_section_that_the_note_stands_in() {
+    let page =
+        "<h2 id=brew>Brewing</h2><p>Pour.<div><h3>Note</h3><p>Mind the steam.</div><p>Then wait.";
+    let scratch = site(&[("a.html", page)]);
+    for query in ["steam", "wait"] {
+        assert!(landing(&scratch, query).starts_with("a.html#brew|Brewing|"), "{query}");
+    }
+}
+
+#[test]
+fn a_snippet_shows_the_topic_rather_than_the_pages_name() {
+    let filler = "lorem ipsum ".repeat(30);
+    let page = format!(
+        "<title>Electric kettle</title><p>An electric kettle. {filler} Descale it. {filler}"
+    );
+    assert!(landing(&site(&[("a.html", &page)]), "electric kettle descale").contains("Descale"));
+}
+
+#[test]
+fn a_word_finds_the_camel_case_names_that_it_is_part_of() {
+    let scratch = site(&[
+        ("camel.html", "Call setSocketTimeout on the HTTPServer."),
+        ("chance.html", "Concatenate the LOCATION and timeou."),
+        ("pet.html", "Call feedCat."),
+    ]);
+    finds(
+        &scratch,
+        &[
+            ("timeout", "camel"),
+            ("timeouts", "camel"),
+            ("SocketTimeout", "camel"),
+            ("http", "camel"),
+            ("cat", "pet"),
+        ],
+    );
+    assert_eq!(marked(&scratch, "timeout cat", "setSocketTimeout concatenate"), ["Timeout"]);
+    // A word that is inside another only by chance is still a typo.
+    assert_eq!(open(&scratch).search("concatenat", Rank::Best).unwrap().hits[0].url, "chance.html");
+}
+
+#[test]
+fn a_word_is_found_with_and_without_a_hyphen() {
+    let (hyphen, apart) = (("hyphen.html", "Send an e-mail."), ("apart.html", "Plan E: mail it."));
+    let scratch = site(&[hyphen, apart, ("whole.html", "Send an email.")]);
+    finds(&scratch, &[("email", "whole hyphen")]);
+    assert_eq!(open(&scratch).search("e-mail", Rank::Best).unwrap().hits.len(), 3);
+    assert_eq!(marked(&scratch, "email", "an e-mail, e mail"), ["e-mail"]);
+    finds(&site(&[hyphen, apart]), &[("email", "hyphen")]);
+}
+
+#[test]
+fn copies_of_a_page_are_one_hit_under_the_address_that_the_site_links_to() {
+    let scratch = site(&[
+        ("a.html", "Green tea"),
+        ("linked.html", "Green tea"),
+        ("index.html", "<nav><a href=linked.html>Drinks</a></nav>"),
+        ("old/a.html", "Green tea"),
+    ]);
+    finds(&scratch, &[("tea", "linked")]);
+    assert!(scratch.rows(&["search", "green tea", "--in", "old/"])[0].starts_with("old/a.html"));
+}
+
+#[test]
+fn an_error_page_is_no_hit_but_a_page_about_404_is() {
+    let long = format!("<title>404 Not Found</title>tea {}", "lorem ipsum ".repeat(60));
+    let scratch = site(&[
+        ("404.html", "<title>Lost?</title>Have some tea."),
+        ("de/404.html", "<title>Seite nicht gefunden | Shop</title>tea"),
+        ("gone.html", "<title>Shop</title><h1>Oops! Page not found</h1>tea"),
+        ("status/404.html", "<title>404 Not Found</title>The server has no such tea."),
+        ("linked.html", "<title>Not Found</title>It means that there is no tea."),
+        ("index.html", "<a href=linked.html>404</a><a href=gone.html>Offers</a>"),
+        ("long.html", &long),
+    ]);
+    let hits = open(&scratch).search("tea", Rank::Best).unwrap().hits;
+    let mut urls = Vec::from_iter(hits.iter().map(|hit| hit.url.as_str()));
+    urls.sort_unstable();
+    assert_eq!(urls, ["linked.html", "long.html", "status/404.html"]);
 }

@@ -1,6 +1,7 @@
 //! The query language, the ranks, snippets and the prompt.
 
 mod best;
+mod crawls;
 #[cfg(target_os = "linux")]
 mod terminal;
 
@@ -50,9 +51,12 @@ fn the_query_language() {
         ("OR", "b"),
         ("tea atlantis", ""),
     ] {
-        assert_eq!(found(&scratch, &[query]), expected, "{query}");
+        assert_eq!(found(&scratch, &[query, "--rank", "freq"]), expected, "{query}");
     }
-    assert_eq!(scratch.rows(&["search", "green", "tea", "-n", "1"]), ["b.html|3|"]);
+    assert_eq!(
+        scratch.rows(&["search", "green", "tea", "--rank", "freq", "-n", "1"]),
+        ["b.html|3|"]
+    );
     for query in ["\"", "*", "%", "NOT tea", "tea OR NOT coffee", "(green tea) OR coffee"] {
         scratch.error(&["search", query]);
     }
@@ -162,4 +166,37 @@ fn the_prompt_shows_more_on_request() {
         .run_with_input(&["search", "-n", "2", "-f", "jsonl"], "paris\n:more\n:more\n");
     assert_eq!(run.stdout.lines().count(), 3);
     assert!(run.stderr.contains("no more"));
+}
+
+#[test]
+fn several_plain_words_get_best_and_any_other_query_freq() {
+    let scratch = site(&[("a.html", "green tea, os.path and e-mail")]);
+    let best = ["green tea", "how is os.path used?", "tea or e-mail"];
+    let freq = [
+        "tea",
+        "os.path",
+        "e-mail",
+        "tea ?",
+        "green AND tea",
+        "green OR tea",
+        "tea NOT milk",
+        "green te*",
+        "\"green tea\" and",
+    ];
+    for (queries, column) in [(&best[..], "Url,Score,"), (&freq[..], "Url,Freq,")] {
+        for query in queries {
+            let typed = scratch.ok(&["search", query, "-f", "csv"]).stdout;
+            assert!(typed.starts_with(column), "{query}: {typed}");
+            assert_eq!(scratch.run_with_input(&["search", "-f", "csv"], query).stdout, typed);
+        }
+    }
+}
+
+#[test]
+fn the_prompt_says_how_to_quit_and_get_help_besides_searching_for_those_words() {
+    let scratch = site(&[("a.html", "quit exit help")]);
+    for (word, command) in [("quit", ":quit"), ("Exit", ":quit"), ("help", ":help")] {
+        let run = scratch.run_with_input(&["search"], &format!("{word}\n"));
+        assert!(run.stderr.contains(command) && run.stdout.contains("a.html"), "{}", run.stderr);
+    }
 }

@@ -135,10 +135,25 @@ fn a_hit_is_a_link_to_its_section_and_a_narrow_window_keeps_its_title() {
     assert!(best.contains(&format!("{link}#how\x1b\\Drinks\x1b]8;;\x1b\\")), "{best:?}");
     assert!(best.contains("› Brewing") && best.contains("Pour water"), "{best:?}");
 
-    let freq = Terminal::run(&scratch, 30, "search green tea").finish();
+    let freq = Terminal::run(&scratch, 30, "search green AND tea").finish();
     assert!(
         freq.contains(&link) && freq.contains("Drinks") && freq.contains("--rank best"),
         "{freq:?}"
     );
-    assert!(!scratch.ok(&["search", "green", "tea"]).stderr.contains("best"));
+    assert!(!scratch.ok(&["search", "green AND tea"]).stderr.contains("best"));
+    assert!(!Terminal::run(&scratch, 30, "search green tea").finish().contains("--rank best"));
+}
+
+#[test]
+fn a_match_in_a_heading_is_marked_and_a_hit_of_several_crawls_names_its_site() {
+    let scratch = Scratch::sample();
+    scratch.write("tea/a.html", "<title>Drinks</title><h2 id=how>Quick brewing</h2><p>Pour water.");
+    scratch.ok(&["crawl", "tea", "--db", "tea.db"]);
+    let search = "search brew drinks --db web.db --db tea.db";
+    let listing = Terminal::run(&scratch, 100, search).finish();
+    assert!(listing.contains("[tea] a.html#how"), "{listing:?}");
+    let table = Terminal::run(&scratch, 100, &format!("{search} -f table")).finish();
+    for shown in [listing, table] {
+        assert!(shown.contains("Quick \x1b[1mbrewing"), "{shown:?}");
+    }
 }

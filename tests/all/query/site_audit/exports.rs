@@ -46,6 +46,25 @@ fn a_servers_sitemap_leaves_out_redirects_and_errors() {
 }
 
 #[test]
+fn copies_of_a_page_are_one_entry_of_the_sitemap() {
+    let home = format!("Home {}", links(["/index.html", "/us", "/uk", "/photo1", "/photo2"]));
+    let server = Server::new(&[
+        ("/", &home),
+        ("/index.html", &home),
+        ("/us", "<html lang=en-US>Tea"),
+        ("/uk", "<html lang=en-GB>Tea"),
+        ("/photo1", ""),
+        ("/photo2", ""),
+    ]);
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url]);
+    let notes = scratch.ok(&["export", "sitemap.xml"]).stderr;
+    assert!(notes.contains("Left out 1 page with the same text as another"), "{notes}");
+    let expected = ["/", "/photo1", "/photo2", "/uk", "/us"];
+    assert_eq!(server.local(locations(&scratch, "sitemap.xml")), expected);
+}
+
+#[test]
 fn past_50000_pages_the_sitemap_is_an_index() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", "Home")], &["--base-url", "https://example.org/"]);
