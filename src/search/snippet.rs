@@ -56,11 +56,12 @@ pub(super) fn around(
     format!("{before}{}{after}", body[start..end].replace('\n', " "))
 }
 
-/// Whether the block around a position is too short to be a sentence.
+/// Whether the block around a position is too short to be a sentence, and introduces nothing.
 fn line_is_short(text: &str, at: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(at);
     let reach = |bytes: &mut dyn Iterator<Item = &u8>| {
         bytes.take(LENGTH).take_while(|&&byte| byte != b'\n').count()
     };
-    reach(&mut before.iter().rev()) + reach(&mut after.iter()) < LENGTH / 2
+    let rest = reach(&mut after.iter());
+    reach(&mut before.iter().rev()) + rest < LENGTH / 2 && !after[..rest].ends_with(b":")
 }

@@ -37,15 +37,13 @@ pub(super) fn is_error_page(
         return Ok(false);
     }
     let url = corpus.read(page.id, pages::listing)?.url;
-    let is_named_404 = url.contains("404");
-    if is_named_404
-        && corpus.read(page.id, |connection, _| pages::is_error_page(connection, &url))?
-    {
+    if corpus.read(page.id, |connection, _| pages::is_error_page(connection, &url))? {
         return Ok(true);
     }
     if outline.main_parts().map(str::len).sum::<usize>() > MAX_TEXT {
         return Ok(false);
     }
+    let is_named_404 = url.contains("404");
     let first_heading = outline.headings.first().map(|heading| heading.text.as_str());
     let labels = page.summary.title.as_deref().into_iter().chain(first_heading);
     Ok(labels.map(|label| words::split(name_in(label))).any(|words| {

@@ -50,18 +50,12 @@ pub(super) fn of(
     terms.sort_unstable_by_key(by_place);
     let (in_name, in_body) =
         terms.split_at(terms.partition_point(|(span, _)| span.start < body_start));
-    let heaviest = |spans: &[(Range<usize>, TermIndex)]| {
-        spans.iter().map(|&(_, term)| term).max_by(|&a, &b| weights[a].total_cmp(&weights[b]))
-    };
-    let is_in_name = |term| in_name.iter().any(|&(_, other)| other == term);
-    let weight_beside_name = in_body
-        .iter()
-        .filter(|(_, term)| !is_in_name(*term))
-        .map(|&(_, term)| weights[term])
-        .fold(0.0, f64::max);
-    let Some(topic) =
-        heaviest(in_name).filter(|&term| weights[term] > NAME_DOMINANCE * weight_beside_name)
-    else {
+    let by_weight = |a: &TermIndex, b: &TermIndex| weights[*a].total_cmp(&weights[*b]);
+    let named: Vec<TermIndex> = in_name.iter().map(|&(_, term)| term).collect();
+    let others = in_body.iter().map(|&(_, term)| term).filter(|term| !named.contains(term));
+    let rival_weight = others.max_by(by_weight).map_or(0.0, |term| weights[term]);
+    let topic = named.into_iter().max_by(by_weight);
+    let Some(topic) = topic.filter(|&term| weights[term] > NAME_DOMINANCE * rival_weight) else {
         return line_from(body_start, in_body);
     };
     // The passage is named after the topic, so its first mention of that is likely the definition.

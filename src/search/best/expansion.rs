@@ -17,8 +17,6 @@ const MAX_JOINED_WORDS: usize = 4;
 const MIN_DISTINCTIVE_KATAKANA: usize = 4;
 /// A piece of a word must be at least one Chinese character or three ASCII letters long.
 const MIN_PIECE_BYTES: usize = 3;
-/// Bytes are put in this many classes, which is enough to tell the ASCII letters apart.
-const ENDS: usize = 32;
 
 /// A word of the vocabulary that matches a term.
 #[derive(Debug)]
@@ -68,21 +66,16 @@ pub(super) fn expand(
         term.root = root.unwrap_or(&term.text).to_owned();
     }
     let identifiers = joined_identifiers(terms, &patterns, sequence);
-    let terms_by_ends = terms_by_ends(&patterns);
-    let all_terms: Vec<TermIndex> = (0..terms.len()).collect();
+    let term_ends: Vec<u64> = patterns.iter().map(|pattern| ends(&pattern.folded)).collect();
 
     for word in vocabulary.iter() {
         let folded = fold(word.text);
         let joined_terms = identifiers.get(&*folded).copied().unwrap_or_default();
-        // Most words are just ASCII letters and digits. For those, the first and last byte rule out
-        // most terms without a comparison.
-        let is_simple =
-            joined_terms.is_empty() && folded.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        let possible_terms = match is_simple {
-            true => &terms_by_ends[ends(&folded)],
-            false => &all_terms,
-        };
-        for &index in possible_terms {
+        // A word that matches a term, or is a piece of it, nearly always shares an end with it.
+        // That rules out most terms without a comparison.
+        let is_simple = joined_terms.is_empty() && folded.is_ascii();
+        let word_ends = if is_simple { ends(&folded) } else { u64::MAX };
+        for index in (0..terms.len()).filter(|&index| term_ends[index] & word_ends != 0) {
             let (term, pattern) = (&mut terms[index], &patterns[index]);
             let matched = match joined_terms.contains(&index) {
                 true => Some((MatchKind::Joined, Languages::ALL)),
@@ -126,20 +119,13 @@ fn joined_identifiers<'a>(
     identifiers
 }
 
-/// For each pair of [`ends`], lists the terms that a word with those ends may match or be a piece
-/// of. Such a word begins as the term does, or ends as it does.
-fn terms_by_ends(patterns: &[TermPattern]) -> Vec<Vec<TermIndex>> {
-    let terms_for = |word: usize| {
-        let shares_an_end = |term: usize| word / ENDS == term / ENDS || word % ENDS == term % ENDS;
-        (0..patterns.len()).filter(|&term| shares_an_end(ends(&patterns[term].folded))).collect()
-    };
-    (0..ENDS * ENDS).map(terms_for).collect()
-}
-
-/// Makes one number of a word's first and last byte.
-fn ends(word: &str) -> usize {
-    let class = |byte: Option<u8>| byte.map_or(0, usize::from) % ENDS;
-    class(word.bytes().next()) * ENDS + class(word.bytes().next_back())
+/// Returns a set with a bit for a word's last byte, and one for the first byte of each of its parts
+/// between underscores. Different bytes may share a bit.
+fn ends(word: &str) -> u64 {
+    let bit = |byte: Option<&u8>| byte.map_or(0, |byte| 1 << (byte % 32));
+    let parts = word.as_bytes().split(|&byte| byte == b'_');
+    let first_bytes = parts.fold(bit(word.as_bytes().first()), |set, part| set | bit(part.first()));
+    first_bytes | bit(word.as_bytes().last()) << 32
 }
 
 /// A term, prepared for comparison with every word of the vocabulary.

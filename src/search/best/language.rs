@@ -155,5 +155,8 @@ impl Stems {
 /// Stems a word both before and after folding it. A stemmer needs the accents to recognise some
 /// endings, but the query may have been typed without them.
 fn folded_stems(stemmer: &Stemmer, word: &str) -> [String; 2] {
-    [fold(&stemmer.stem(word)).into_owned(), stemmer.stem(&fold(word)).into_owned()]
+    let stem = stemmer.stem(word);
+    let of_folded =
+        if word.is_ascii() { stem.to_string() } else { stemmer.stem(&fold(word)).into_owned() };
+    [fold(&stem).into_owned(), of_folded]
 }

@@ -67,9 +67,11 @@ pub(super) fn possible_hits(corpus: &Corpus<'_>, mut pages: Vec<Page>) -> Result
     for page in pages.extract_if(.., |page| page.text_id().is_some_and(|text| counts[&text] > 1)) {
         let preference = corpus.read(page.id, |connection, id| {
             let Listing { url, pagerank, .. } = pages::listing(connection, id)?;
+            // A single-page app often has a copy of its start page as `404.html`.
+            let is_error_page = pages::is_error_page(connection, &url)?;
             let is_indexable = pages::is_indexable(connection, &url)?;
             // The bits of positive numbers have the same order as the numbers.
-            Ok((!is_indexable, Reverse(pagerank.to_bits()), url.len(), url))
+            Ok((is_error_page, !is_indexable, Reverse(pagerank.to_bits()), url.len(), url))
         })?;
         copies.push(((page.text_id(), preference), page));
     }

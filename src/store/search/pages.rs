@@ -27,7 +27,8 @@ pub(crate) fn is_indexable(connection: &Connection, url: &str) -> rusqlite::Resu
 
 /// Whether a page is the one that its host shows for a missing address.
 pub(crate) fn is_error_page(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
-    connection.prepare_cached("SELECT 1 FROM _ErrorPages WHERE Url = ?")?.exists([url])
+    Ok(url.contains("404")
+        && connection.prepare_cached("SELECT 1 FROM _ErrorPages WHERE Url = ?")?.exists([url])?)
 }
 
 /// `None` for a page that was imported or added by hand.

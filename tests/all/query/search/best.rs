@@ -406,6 +406,7 @@ fn copies_of_a_page_are_one_hit_under_the_address_that_the_site_links_to() {
     ]);
     finds(&scratch, &[("tea", "linked")]);
     assert!(scratch.rows(&["search", "green tea", "--in", "old/"])[0].starts_with("old/a.html"));
+    finds(&site(&[("404.html", "Green tea"), ("index.html", "Green tea")]), &[("tea", "index")]);
 }
 
 #[test]
