@@ -19,6 +19,7 @@ use crate::{Error, Rank};
 
 pub(super) const DEFAULT_HITS: usize = 10;
 pub(super) const MAX_HITS: usize = 100;
+const SHORT_SECTION_BYTES: usize = 2000;
 
 pub(crate) struct Tools {
     dbs: Vec<PathBuf>,
@@ -86,10 +87,9 @@ impl Tools {
             let snippet = crawls.snippet(&results, hit)?;
             let title = hit.title.as_deref().unwrap_or(&hit.url);
             let section = hit.other_section().map(|heading| format!(" › {heading}"));
-            let address = reading_address(
-                &hit.url,
-                &hit_fragment(&hit.section_fragment().unwrap_or_default(), &snippet),
-            );
+            // The snippet's words cost tokens, and a short section is read whole anyway.
+            let words = if hit.passage.bytes > SHORT_SECTION_BYTES { &snippet } else { "" };
+            let address = reading_address(&hit.url, &hit_fragment(hit, words));
             let site =
                 (self.dbs.len() > 1).then(|| format!("   site: {}", crawls.all()[hit.crawl].name));
             let lines = [

@@ -23,21 +23,28 @@ pub(crate) fn encode(anchor: &str) -> String {
     utf8_percent_encode(anchor, ESCAPED).to_string()
 }
 
-/// A fragment that also names some text, in the form that browsers know.
-pub(crate) fn with_text(fragment: &str, text: &str) -> String {
-    match text {
+/// A fragment with directives, such as `text=…`. A browser ignores those that it does not know.
+pub(crate) fn with_directives<'a>(
+    fragment: &str,
+    directives: impl IntoIterator<Item = (&'a str, String)>,
+) -> String {
+    let write = |(key, value): (_, String)| {
+        format!("{key}={}", utf8_percent_encode(&value, NON_ALPHANUMERIC))
+    };
+    match Vec::from_iter(directives.into_iter().map(write)).join("&").as_str() {
         "" => fragment.to_owned(),
-        _ => format!(
-            "{fragment}{TEXT_DIRECTIVE}text={}",
-            utf8_percent_encode(text, NON_ALPHANUMERIC)
-        ),
+        written => [fragment, TEXT_DIRECTIVE, written].concat(),
     }
 }
 
-/// Undoes [`with_text`].
-pub(crate) fn split_text(fragment: &str) -> (&str, String) {
-    let (name, directive) = fragment.split_once(TEXT_DIRECTIVE).unwrap_or((fragment, ""));
-    (name, decode(directive.strip_prefix("text=").unwrap_or_default()))
+pub(crate) fn without_directives(fragment: &str) -> &str {
+    fragment.split(TEXT_DIRECTIVE).next().unwrap_or_default()
+}
+
+/// The value of one of a fragment's directives.
+pub(crate) fn directive(fragment: &str, key: &str) -> Option<String> {
+    let mut directives = fragment.split_once(TEXT_DIRECTIVE)?.1.split('&');
+    directives.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('=')).map(decode)
 }
 
 /// The name of the anchor that a fragment usually means.

@@ -1,10 +1,10 @@
 //! The part of a page that a fragment or a search hit stands for.
 
-use super::sections::Point;
+use super::sections::{self, Point};
 use super::{Article, Matches, Part, Section};
 use crate::page::content::Mark;
 use crate::page::fragment::{self, Anchors};
-use crate::{Error, suggest};
+use crate::{Error, Hit, suggest};
 
 /// This much of a snippet tells where it stands. Its end may run on into a menu.
 const SNIPPET_CHARS: usize = 64;
@@ -20,11 +20,15 @@ pub(crate) struct Selection {
     focus: usize,
 }
 
-/// The fragment that selects a hit: its section's, which may be empty, and its snippet's first words.
-pub(crate) fn hit_fragment(section: &str, snippet: &str) -> String {
-    let words = snippet.trim_matches(['…', ' ']);
-    let end = words.char_indices().nth(SNIPPET_CHARS).map_or(words.len(), |(end, _)| end);
-    fragment::with_text(section, &words[..end])
+/// The fragment that selects a hit. It names its section, its term if that has no anchor, and the first
+/// words of the snippet, which may be empty.
+pub(crate) fn hit_fragment(hit: &Hit, snippet: &str) -> String {
+    let numbered = || hit.passage.heading_index.map(|index| format!(":{}", index + 1));
+    let term = hit.passage.term_start.map(|byte| ("term", byte.to_string()));
+    let words = String::from_iter(snippet.trim_matches(['…', ' ']).chars().take(SNIPPET_CHARS));
+    let text = (!words.is_empty()).then_some(("text", words));
+    let section = hit.fragment.clone().or_else(numbered).unwrap_or_default();
+    fragment::with_directives(&section, term.into_iter().chain(text))
 }
 
 impl Article {
@@ -47,11 +51,20 @@ impl Article {
     /// The section that a fragment leads to or into. It is the whole page if that anchor lies in no
     /// section, and an error if the page has no such anchor.
     ///
-    /// A fragment may name some text too. If the section does not have that, the one that does is taken.
+    /// Directives narrow that down: `term` to the definition at a byte of the page's text, and `text` to
+    /// some words. If the section does not have those, the one that does is taken.
     pub(crate) fn select(&self, fragment: &str) -> Result<Selection, Error> {
-        let (name, text) = fragment::split_text(fragment);
-        let named = self.select_anchor(name)?;
-        let Some(focus) = self.find(&text, &named.part) else { return Ok(named) };
+        let name = fragment::without_directives(fragment);
+        let mut named = self.select_anchor(name)?;
+        let term = fragment::directive(fragment, "term").and_then(|byte| byte.parse().ok());
+        if let Some(byte) =
+            term.filter(|byte| (named.part.start.text..named.part.end.text).contains(byte))
+        {
+            let part = sections::definition_at(&self.content, byte).unwrap_or(named.part);
+            named = Selection { part, focus: byte };
+        }
+        let text = fragment::directive(fragment, "text").unwrap_or_default();
+        let Some(focus) = self.find(&text, named.focus) else { return Ok(named) };
         let is_inside = !name.is_empty() && focus < named.part.end.text;
         Ok(Selection { part: if is_inside { named.part } else { self.part_around(focus) }, focus })
     }
@@ -106,11 +119,11 @@ impl Article {
         }
     }
 
-    /// The byte at which a snippet stands in the main text, from the start of a part on. Only letters
+    /// The byte at which a snippet stands in the main text, from the byte `from` on. Only letters
     /// and digits are compared, since a snippet has its own spaces and ellipses.
-    fn find(&self, snippet: &str, part: &Part) -> Option<usize> {
+    fn find(&self, snippet: &str, from: usize) -> Option<usize> {
         let wanted = Some(snippet.replace(|c| !is_letter(c), "")).filter(|it| !it.is_empty())?;
-        let letters = || self.letters(part.start.text..self.content.text.len());
+        let letters = || self.letters(from..usize::MAX);
         let text = String::from_iter(letters().map(|(_, letter)| letter));
         let before = text[..text.find(&wanted)?].chars().count();
         letters().nth(before).map(|(byte, _)| byte)

@@ -111,6 +111,14 @@ pub(super) fn find(content: &Content) -> Vec<Section> {
     sections
 }
 
+/// The definition whose term has this byte of the text, with an anchor or without.
+pub(super) fn definition_at(content: &Content, byte: usize) -> Option<Part> {
+    let marks = Marks::new(content);
+    let term = Heading { level: 0, start: byte, anchor: None, text: String::new() };
+    let mark = marks.of_heading(&term, 0)?;
+    Some(marks.before(mark)..marks.after(marks.definition_ends[mark]))
+}
+
 /// How a page's marks nest. Each list has an entry for every mark.
 struct Marks<'a> {
     content: &'a Content,

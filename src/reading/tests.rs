@@ -1,6 +1,6 @@
 //! Which part of a page a fragment stands for, and how a terminal shows it.
 
-use super::{Article, hit_fragment};
+use super::Article;
 use crate::{CrawlOptions, Database};
 
 /// Crawls the pages as `0.html`, `1.html` and so on.
@@ -137,7 +137,7 @@ fn a_focus_deep_in_a_section_says_how_many_lines_come_before_it() {
         crawl(&[format!("<h2 id=a>A</h2>{}<p id=b>Here", "<p>filler text".repeat(200))]);
     let article = article(&database, 0);
     let lines_before = |fragment: &str| article.markdown_of(&article.select(fragment).unwrap()).1;
-    assert_eq!(["a", "b", &hit_fragment("a", "Here")].map(lines_before), [0, 401, 401]);
+    assert_eq!(["a", "b", "a:~:text=Here"].map(lines_before), [0, 401, 401]);
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn a_hit_is_read_in_the_section_that_has_its_snippet() {
     let article = article(&database, 0);
     let first_line = |(fragment, snippet)| {
         article
-            .markdown(&article.select(&hit_fragment(fragment, snippet)).unwrap().part)
+            .markdown(&article.select(&format!("{fragment}:~:text={snippet}")).unwrap().part)
             .lines()
             .next()
             .unwrap()

@@ -27,19 +27,29 @@ pub struct Hit {
     pub fragment: Option<String>,
     /// The position of its crawl among those that were searched.
     pub(crate) crawl: usize,
-    /// The position of the section's heading among the page's headings, from 0.
-    pub(super) heading_index: Option<usize>,
+    pub(crate) passage: PassageExtent,
     /// The snippet, if ranking has read the page already.
     pub(super) snippet: Option<String>,
     pub(super) id: UrlId,
+}
+
+/// Where in its page a hit's best passage is. Only [`Rank::Best`](super::Rank::Best) has passages.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct PassageExtent {
+    /// The position of the heading above it among the page's headings, from 0.
+    pub(crate) heading_index: Option<usize>,
+    /// If it begins with a term that has no anchor, that term's byte in the page's text.
+    pub(crate) term_start: Option<usize>,
+    /// Its length.
+    pub(crate) bytes: usize,
 }
 
 impl Hit {
     /// A hit on the page as a whole.
     pub(super) fn new(PageId { crawl, id }: PageId, listing: Listing, score: f64) -> Self {
         let Listing { url, title, .. } = listing;
-        let (section, fragment, heading_index, snippet) = Default::default();
-        Self { url, score, title, section, fragment, crawl, heading_index, snippet, id }
+        let (section, fragment, passage, snippet) = Default::default();
+        Self { url, score, title, section, fragment, crawl, passage, snippet, id }
     }
 
     pub(super) fn page(&self) -> PageId {
@@ -61,12 +71,6 @@ impl Hit {
                 format!("{address}{}id={fragment}", if route.contains('?') { '&' } else { '?' })
             }
         }
-    }
-
-    /// The fragment by which `read` finds the section. For a heading without an anchor it is `:N`,
-    /// where N counts the page's headings from 1.
-    pub(crate) fn section_fragment(&self) -> Option<String> {
-        self.fragment.clone().or_else(|| Some(format!(":{}", self.heading_index? + 1)))
     }
 
     /// The section's heading, unless the title says it already.

@@ -20,6 +20,20 @@ pub(super) fn pack(mut marks: Marks) -> Vec<u8> {
     packing::pack(&marks, Effort::Normal)
 }
 
+/// `None` if the page was stored in an older format.
+pub(super) fn read_marks(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<Marks>> {
+    let query = "SELECT content FROM _documents WHERE page = ? AND content NOT NULL";
+    let unpack = |row: &rusqlite::Row<'_>| {
+        let mut marks = packing::unpack(row.get_ref(0)?)?;
+        convert(&mut marks, |last, step| {
+            *last = last.wrapping_add(step);
+            *last
+        });
+        Ok(marks)
+    };
+    connection.prepare_cached(query)?.query_row([page], unpack).optional()
+}
+
 /// Rewrites the offsets, and the numbers of references and anchors. `step` has a state for each series.
 fn convert(marks: &mut Marks, step: impl Fn(&mut u32, u32) -> u32) {
     let (mut last_offset, mut last_reference, mut last_anchor) = (0, 0, 0);
@@ -81,16 +95,7 @@ impl Content {
                 Ok((row.get(0)?, row.get(1)?, row.get(2)?, anchors))
             })?;
 
-        let mut statement = connection
-            .prepare_cached("SELECT content FROM _documents WHERE page = ? AND content NOT NULL")?;
-        let mut marks: Option<Marks> =
-            statement.query_row([page], |row| Ok(packing::unpack(row.get_ref(0)?)?)).optional()?;
-        if let Some(marks) = &mut marks {
-            convert(marks, |last, step| {
-                *last = last.wrapping_add(step);
-                *last
-            });
-        }
+        let marks = read_marks(connection, page)?;
         let stored = References::read(connection, page)?;
         let mut addresses = HashMap::new();
         for &id in stored.ids() {

@@ -150,8 +150,7 @@ impl Session<'_> {
                 grouped(results.hits.len())
             )
         };
-        let section = hit.section_fragment().unwrap_or_default();
-        let fragment = hit_fragment(&section, &crawls.snippet(results, hit)?);
+        let fragment = hit_fragment(hit, &crawls.snippet(results, hit)?);
         let excerpt = crawls.all()[hit.crawl].database.excerpt(&hit.url, &fragment)?;
         read::show(&excerpt, &|text| results.highlights(text), global)
     }

@@ -188,7 +188,7 @@ impl<'a> Book<'a> {
     fn target(&self, url: &str, fragment: &str) -> Option<(usize, Option<String>)> {
         let (position, redirected) = self.targets.get(url)?;
         let fragment = if redirected.is_empty() { fragment } else { redirected };
-        let name = Some(fragment::split_text(fragment).0).filter(|name| !name.is_empty());
+        let name = Some(fragment::without_directives(fragment)).filter(|name| !name.is_empty());
         Some((*position, name.map(fragment::decode)))
     }
 

@@ -62,7 +62,7 @@ pub(super) fn of(
     match in_body.iter().find(|&&(_, term)| term == topic) {
         Some(first) => line_from(body_start, std::slice::from_ref(first)),
         // No link leads to such a term, so the reader has to find it by the snippet.
-        None if passage.is_below_heading => line_from(0, &[]),
+        None if passage.term_start.is_some() => line_from(0, &[]),
         None => line_from(body_start, &[]),
     }
 }

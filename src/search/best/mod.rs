@@ -41,8 +41,6 @@ mod sections;
 mod spelling;
 mod weighted_query;
 
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-
 use self::language::Languages;
 use self::rescore::Rescored;
 use self::scorer::ScoredPage;
@@ -50,12 +48,9 @@ pub(super) use self::weighted_query::WeightedQuery;
 use super::corpus::Corpus;
 use super::{Hit, Results, SearchedQuery, bm25};
 use crate::Error;
+use crate::page::fragment;
 use crate::store::search::pages::listing;
 use crate::store::search::words::Vocabulary;
-
-/// The characters that must be percent-encoded when an anchor's name becomes a URL's fragment.
-const ESCAPED_IN_FRAGMENT: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'%').add(b'#');
 
 pub(super) fn search(
     corpus: &Corpus<'_>,
@@ -87,11 +82,10 @@ pub(super) fn search(
 }
 
 fn hit(corpus: &Corpus<'_>, page: ScoredPage) -> Result<Hit, Error> {
-    let escape = |anchor: String| utf8_percent_encode(&anchor, ESCAPED_IN_FRAGMENT).to_string();
     Ok(Hit {
         section: page.heading,
-        fragment: page.anchor.map(escape),
-        heading_index: page.heading_index,
+        fragment: page.anchor.as_deref().map(fragment::encode),
+        passage: page.extent,
         snippet: Some(page.snippet),
         ..Hit::new(page.id, corpus.read(page.id, listing)?, bm25::round_score(page.score))
     })

@@ -14,8 +14,9 @@ pub(super) struct Passage<'a> {
     pub(super) name: Option<Cow<'a, str>>,
     /// The position in [`Outline::headings`] of the heading that a hit leads to.
     pub(super) heading_index: Option<usize>,
-    /// Whether the name is a term below that heading, which no link can lead to.
-    pub(super) is_below_heading: bool,
+    /// If the name is a term below that heading, the byte of the page's text at which it begins. No
+    /// link can lead there.
+    pub(super) term_start: Option<usize>,
     /// The text begins with the name's own words.
     pub(super) text: String,
 }
@@ -28,7 +29,7 @@ impl Passage<'_> {
             Some(name) => {
                 // A term may have several lines, which its name joins with spaces.
                 let mut line_ends = self.text.match_indices('\n').map(|(end, _)| end);
-                let min_length = if self.is_below_heading { name.len() } else { 0 };
+                let min_length = if self.term_start.is_some() { name.len() } else { 0 };
                 line_ends.find(|&end| end >= min_length)? + 1
             }
         };
@@ -65,7 +66,7 @@ pub(super) fn split<'a>(
         Passage {
             name: Some(name),
             heading_index: Some(*heading_index),
-            is_below_heading: term.is_some(),
+            term_start: term.as_ref().map(|term| term.start),
             text,
         }
     };

@@ -11,6 +11,7 @@ use super::section_links::SectionLink;
 use super::weighted_query::WeightedQuery;
 use super::{excerpt, sections};
 use crate::search::corpus::PageId;
+use crate::search::results::PassageExtent;
 use crate::store::search::outline::Outline;
 use crate::store::search::terms::Terms;
 
@@ -27,8 +28,7 @@ pub(super) struct ScoredPage {
     pub(super) id: PageId,
     pub(super) score: f64,
     pub(super) heading: Option<String>,
-    /// The position of the heading in [`Outline::headings`].
-    pub(super) heading_index: Option<usize>,
+    pub(super) extent: PassageExtent,
     pub(super) anchor: Option<String>,
     pub(super) snippet: String,
 }
@@ -37,7 +37,14 @@ impl ScoredPage {
     /// Stands in for [`score`] when a page has no stored text.
     pub(super) fn from_estimate(candidate: &Candidate<'_>) -> Self {
         let (id, score) = (candidate.page.id, candidate.estimated_score);
-        Self { id, score, heading: None, heading_index: None, anchor: None, snippet: String::new() }
+        Self {
+            id,
+            score,
+            heading: None,
+            extent: PassageExtent::default(),
+            anchor: None,
+            snippet: String::new(),
+        }
     }
 }
 
@@ -75,7 +82,7 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
         (best, _) = best_passage(&weights)?;
     }
 
-    let Passage { name, heading_index, .. } = &passages[best];
+    let Passage { name, heading_index, term_start, text } = &passages[best];
     let telling = query.weights_within_page(&weights, &matches);
     Some(ScoredPage {
         id: candidate.page.id,
@@ -83,7 +90,11 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
             + candidate.fields.features.score()
             + passage_score,
         heading: name.as_deref().filter(|name| !name.is_empty()).map(str::to_owned),
-        heading_index: *heading_index,
+        extent: PassageExtent {
+            heading_index: *heading_index,
+            term_start: *term_start,
+            bytes: text.len(),
+        },
         anchor: heading_index.and_then(|index| page.outline.headings[index].anchor.clone()),
         // If the best passage is only a heading, the next one that has a body gives the snippet.
         snippet: (best..passages.len())
@@ -125,7 +136,7 @@ fn name_matches(
     let Page { summary, languages, .. } = page.candidate.page;
     // The title serves as the name of the text above the first heading.
     let name = passage.name.as_deref().or(summary.title.as_deref());
-    let own_heading = passage.heading_index.filter(|_| !passage.is_below_heading);
+    let own_heading = passage.heading_index.filter(|_| passage.term_start.is_none());
     let anchor = own_heading.and_then(|index| page.outline.headings[index].anchor.as_deref());
     [name, anchor].map(|text| query.find_in(text.unwrap_or_default(), *languages))
 }

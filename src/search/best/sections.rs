@@ -75,8 +75,8 @@ pub(super) fn starts(page: &Outline, marked: &Terms) -> Vec<Start> {
     starts
 }
 
-/// Finds the `dt` elements that are not among the page's headings. All that is stored of them is
-/// that they are bold, so a term is a run of wholly bold lines, as `-c` and `--clean` are.
+/// Finds the terms that are not among the page's headings. Not every manual makes a `dt` of them, so
+/// a term is a run of wholly bold lines, as `-c` and `--clean` are.
 fn terms_without_anchor(page: &Outline, bold: &[Range<usize>]) -> Vec<Range<usize>> {
     let mut terms: Vec<Range<usize>> = Vec::new();
     for line in bold.iter().filter_map(|range| whole_lines(&page.text, range)) {

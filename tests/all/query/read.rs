@@ -146,3 +146,17 @@ fn among_several_crawls_a_site_is_needed_only_for_a_page_that_several_have() {
             .contains("more than once")
     );
 }
+
+#[test]
+fn a_hit_on_a_term_without_an_anchor_is_read_as_that_definition() {
+    let scratch = Scratch::new();
+    let page = "<title>fire</title><h2 id=options>Options</h2><dl><dt>--cone<dd>How hot.\
+                <dt>-s<dt>--soak<dd>How long to hold.<dt>--vent<dd>Lets air in.</dl>";
+    scratch.crawl_folder(&[("fire.html", page)], &[]);
+    let run = scratch.run_with_input(&["search", "-f", "jsonl"], "fire soak\n:read 1\n");
+    assert!(
+        run.stdout.ends_with("}\n**-s**\n\n**--soak**\n\nHow long to hold.\n"),
+        "{}",
+        run.stdout
+    );
+}

@@ -21,7 +21,7 @@ const MIN_LISTED_SECTIONS: usize = 3;
 
 /// The address that opens a hit at the match in its snippet.
 pub(super) fn address_of_hit(hit: &Hit, snippet: &str, query: &str, rank: Rank) -> String {
-    let at = hit_fragment(&hit.section_fragment().unwrap_or_default(), snippet);
+    let at = hit_fragment(hit, snippet);
     let parameters = [("url", &*hit.url), ("q", query), ("rank", rank.name()), ("at", &at)];
     with_fragment(href("/read", &parameters), LANDING)
 }
@@ -87,7 +87,7 @@ fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
 }
 
 fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
-    let (query, (section, _)) = (visit.get("q"), fragment::split_text(visit.get("at")));
+    let (query, section) = (visit.get("q"), fragment::without_directives(visit.get("at")));
     // A route has its fragment already.
     let is_anchor =
         article.content.anchors.contains(&fragment::decode(section)) && !article.url.contains('#');
