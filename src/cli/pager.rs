@@ -36,8 +36,8 @@ fn start(first_line: usize) -> Option<Child> {
     if let Some(line) = line {
         command.args(["-c", Some(line.trim()).filter(|line| !line.is_empty())?]);
     }
-    // With -R, less shows styles instead of their escape sequences.
-    let jump = if first_line > 0 { format!(" +{first_line}g") } else { String::new() };
-    let options = format!("-R {}{jump}", std::env::var("LESS").unwrap_or_default());
+    // With -R, less shows styles instead of their escape sequences. A `$` ends a command.
+    let jump = if first_line > 0 { format!("+{first_line}g$ ") } else { String::new() };
+    let options = format!("-R {jump}{}", std::env::var("LESS").unwrap_or_default());
     command.env("LESS", options).stdin(Stdio::piped()).spawn().ok()
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::output::{has_colour, screen_width};
 use super::{Exit, Global, pager};
-use crate::reading::{Article, Excerpt, Matches};
+use crate::reading::{Article, Excerpt, Matches, Rendering};
 
 /// Read a stored page or one of its sections; in a pipe, as Markdown
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         global.open_all()?.only(args.site.as_deref())?.excerpt(&args.address, "--site")?;
     match args.outline {
         true => show_outline(&excerpt, global)?,
-        false => show(&excerpt, &|_| Vec::new(), global)?,
+        false => show(excerpt, &|_| Vec::new(), global)?,
     }
     Ok(Exit::Done)
 }
@@ -46,14 +46,13 @@ fn show_outline(Excerpt { article, selection, notes }: &Excerpt, global: &Global
 }
 
 /// `matches` gives the stretches of a line to mark on a terminal.
-pub(super) fn show(excerpt: &Excerpt, matches: Matches<'_>, global: &Global) -> Result<()> {
-    let Excerpt { article, selection, notes } = excerpt;
-    notes.iter().for_each(|note| global.note(note));
-    let (text, lines_before) = match is_styled() {
-        true => article.styled(selection, screen_width(), matches),
-        false => article.markdown_of(selection),
-    };
-    Ok(pager::print(&text, lines_before)?)
+pub(super) fn show(excerpt: Excerpt, matches: Matches<'_>, global: &Global) -> Result<()> {
+    excerpt.notes.iter().for_each(|note| global.note(note));
+    let Rendering { text, focus } = excerpt.render(|article, part| match is_styled() {
+        true => article.styled(part, screen_width(), matches),
+        false => article.markdown(part),
+    });
+    Ok(pager::print(&text, text[..focus].matches('\n').count())?)
 }
 
 /// Without styles, only Markdown's signs tell code and emphasis from other text.

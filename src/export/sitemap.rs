@@ -26,8 +26,16 @@ const PAGES: &str = "
     FROM _IndexablePages AS Page
     WHERE Url NOT IN _ErrorPages AND Url NOT IN _DisallowedAddresses";
 
-/// A page's published address, and what it shares with the pages that have the same text.
-type Listed = (Url, Option<String>);
+/// A page that may be listed.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    /// Where it is published.
+    url: Url,
+    /// What it shares with the pages that have the same text.
+    text: Option<String>,
+    /// Whether it names itself as its canonical.
+    is_canonical: bool,
+}
 
 impl Database {
     /// Writes a sitemap. Past the protocol's limits, `path` is an index of further files beside it.
@@ -59,10 +67,12 @@ impl Database {
             None => url,
         };
         let (addresses, base) = (addresses(self, &root, base)?, &published(base.clone()));
-        let (own, others): (Vec<Listed>, Vec<Listed>) = addresses
+        let (own, others): (Vec<Entry>, Vec<Entry>) = addresses
             .into_iter()
-            .map(|(url, text)| (published(url), text))
-            .partition(|(url, _)| url.host_str() == base.host_str() && url.port() == base.port());
+            .map(|entry| Entry { url: published(entry.url), ..entry })
+            .partition(|Entry { url, .. }| {
+                url.host_str() == base.host_str() && url.port() == base.port()
+            });
         if own.is_empty() {
             return refuse(
                 "no page is indexable: each says noindex, forwards, names another canonical address \
@@ -114,7 +124,7 @@ fn write_files(path: &Path, db: &Path, base: &Url, addresses: &[Url]) -> Result<
 }
 
 /// Where the indexable pages are published, in order.
-fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Listed>, Error> {
+fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Entry>, Error> {
     let pages: Vec<(String, Option<String>, Option<String>)> =
         database.read(|it| it.prepare(PAGES)?.query_map([], |row| row.try_into())?.collect())?;
     let published = |(name, canonical, text): (String, Option<String>, _)| {
@@ -126,20 +136,20 @@ fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Listed>
         };
         // A sitemap cannot hold a route's fragment.
         url.set_fragment(None);
-        Some((url, text))
+        Some(Entry { url, text, is_canonical: canonical.is_some() })
     };
-    let mut addresses: Vec<Listed> = pages.into_iter().filter_map(published).collect();
+    let mut addresses: Vec<Entry> = pages.into_iter().filter_map(published).collect();
     addresses.sort();
-    addresses.dedup_by(|(a, _), (b, _)| a == b);
+    addresses.dedup_by(|a, b| a.url == b.url);
     Ok(addresses)
 }
 
-/// Of the pages that have the same text, keeps the shortest address, as the audit `duplicates` does.
-fn without_copies(mut pages: Vec<Listed>) -> Vec<Url> {
-    pages.sort_by_key(|(url, _)| url.as_str().len());
+/// Of the pages that have the same text, keeps the canonical one, or else the shortest address.
+fn without_copies(mut pages: Vec<Entry>) -> Vec<Url> {
+    pages.sort_by_key(|page| (!page.is_canonical, page.url.as_str().len()));
     let mut seen = HashSet::new();
     let first_of_text =
-        |(url, text): Listed| text.is_none_or(|text| seen.insert(text)).then_some(url);
+        |Entry { url, text, .. }| text.is_none_or(|text| seen.insert(text)).then_some(url);
     let mut addresses: Vec<Url> = pages.into_iter().filter_map(first_of_text).collect();
     addresses.sort();
     addresses

@@ -5,19 +5,21 @@ use crate::Error;
 const MAX_CHARS: usize = 8000;
 /// Room for the lines that say where a piece begins and how to go on.
 const REMARK_CHARS: usize = 240;
+/// A piece begins with the line that was asked for, but no further back than this.
+const MAX_LEAD_IN_BYTES: usize = 1000;
 
 /// A tool's whole answer.
 pub(super) struct Answer {
     /// What the command line says on stderr. They come first, so that the first piece has them.
     pub(super) notes: Vec<String>,
     pub(super) text: String,
-    /// How many of the text's lines come before the place that was asked for.
-    pub(super) lines_before: usize,
+    /// The byte of the text that was asked for.
+    pub(super) focus: usize,
 }
 
 impl Answer {
     pub(super) fn new(notes: Vec<String>, text: String) -> Self {
-        Self { notes, text, lines_before: 0 }
+        Self { notes, text, focus: 0 }
     }
 
     /// The answer from its `offset`th character on, or else from where the place that was asked for is
@@ -25,13 +27,14 @@ impl Answer {
     pub(super) fn piece(self, offset: Option<usize>) -> Result<String, Error> {
         let notes = String::from_iter(self.notes.into_iter().map(|note| note + "\n"));
         let notes = if notes.is_empty() { notes } else { notes + "\n" };
-        // The last of those lines may be the one that the place is in.
-        let lead_in = self.text.split_inclusive('\n').take(self.lines_before.saturating_sub(1));
-        let place = lead_in.chain([notes.as_str()]).map(|line| line.chars().count()).sum();
+        let lead_in = &self.text[..self.focus];
+        let earliest = lead_in.floor_char_boundary(self.focus.saturating_sub(MAX_LEAD_IN_BYTES));
+        let start = lead_in.rfind('\n').map_or(0, |end| end + 1).max(earliest);
+        let place = notes.chars().count() + lead_in[..start].chars().count();
         let text = notes + &self.text;
         let total = text.chars().count();
         let skips =
-            offset.is_none() && total > MAX_CHARS && self.lines_before > 0 && place > MAX_CHARS / 2;
+            offset.is_none() && total > MAX_CHARS && self.focus > 0 && place > MAX_CHARS / 2;
         let offset = offset.unwrap_or(if skips { place } else { 0 });
         if offset > 0 && offset >= total {
             return Err(Error::option("offset", format!("the answer has only {total} characters")));

@@ -13,7 +13,7 @@ use crate::audit::{ALL, Audit, Plan};
 use crate::export::FindingsFormat;
 use crate::query::Crawls;
 use crate::query::sql::limits::{MEMORY_MB, cap_memory};
-use crate::reading::{Excerpt, hit_fragment, reading_address};
+use crate::reading::{Article, Rendering, hit_fragment, reading_address};
 use crate::table::strip_controls;
 use crate::{Error, Rank};
 
@@ -111,9 +111,10 @@ impl Tools {
 
     fn read(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
         let address = required("address", &arguments.address)?;
-        let Excerpt { article, selection, notes } = crawls.excerpt(address, "the argument site")?;
-        let (text, lines_before) = article.markdown_of(&selection);
-        Ok(Answer { notes, text, lines_before })
+        let excerpt = crawls.excerpt(address, "the argument site")?;
+        let notes = excerpt.notes.clone();
+        let Rendering { text, focus } = excerpt.render(Article::markdown);
+        Ok(Answer { notes, text, focus })
     }
 
     fn sql(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {

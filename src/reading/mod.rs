@@ -2,18 +2,19 @@
 //! MCP server all come here.
 //!
 //! 1. [`address`] finds the page that someone has named, and loads it as an [`Article`].
-//! 2. [`sections`] divides it, and [`parts`] says which [`Part`] a fragment or a search hit stands for.
+//! 2. [`parts`] says which [`Part`] a fragment or a search hit stands for.
 //! 3. [`Article::blocks`] gives that part as a tree of blocks. [`list`], [`table`] and [`runs`] decide
 //!    what those show.
 //! 4. [`layout`] writes the blocks as lines of text, in the notation of [`markdown`] or [`terminal`].
+//!    [`focus`] finds the place in those lines that was asked for.
 
 mod address;
+mod focus;
 mod layout;
 pub(crate) mod list;
 pub(crate) mod markdown;
 mod parts;
 pub(crate) mod runs;
-mod sections;
 pub(crate) mod table;
 mod terminal;
 
@@ -23,10 +24,12 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 pub(crate) use self::address::{Arrival, Excerpt, reading_address};
-pub(crate) use self::parts::{Selection, hit_fragment, is_letter};
-pub(crate) use self::sections::{Part, Section};
+pub(crate) use self::focus::Rendering;
+use self::parts::Selection;
+pub(crate) use self::parts::{hit_fragment, is_letter};
 use crate::page::content::{self, Block, Mark};
 use crate::store::content::{Content, LinkAddress};
+use crate::store::sections::{Nesting, Part, Section};
 use crate::{Database, Error, suggest};
 
 /// A short link can stand for a long address, and is written again for each line that it spans. Once
@@ -57,7 +60,10 @@ impl Database {
     pub(crate) fn article(&self, url: &str) -> Result<Article, Error> {
         let content = self.read(|connection| Content::read(connection, url))?;
         let content = content.ok_or_else(|| self.why_unreadable(url))?;
-        let (sections, address_room) = (sections::find(&content), Cell::new(0));
+        let (sections, address_room) = (
+            Nesting::new(&content.marks, content.text.len()).sections(&content.headings),
+            Cell::new(0),
+        );
         Ok(Article { url: url.to_owned(), content, sections, address_room })
     }
 

@@ -1,23 +1,21 @@
 //! The part of a page that a fragment or a search hit stands for.
 
-use super::sections::{self, Point};
 use super::{Article, Matches, Part, Section};
 use crate::page::content::Mark;
 use crate::page::fragment::{self, Anchors};
+use crate::store::sections::{Nesting, Point};
 use crate::{Error, Hit, suggest};
 
 /// This much of a snippet tells where it stands. Its end may run on into a menu.
 const SNIPPET_CHARS: usize = 64;
 /// No snippet is longer.
 const SNIPPET_BYTES: usize = 250;
-/// Less text than this before the focus fits on the first screen with it.
-const MIN_LEAD_IN_BYTES: usize = 1200;
 
 /// What a fragment asks for.
 pub(crate) struct Selection {
     pub(crate) part: Part,
     /// The byte of the page's text that it points at, which may lie deep inside the part.
-    focus: usize,
+    pub(super) focus: usize,
 }
 
 /// The fragment that selects a hit. It names its section, its term if that has no anchor, and the first
@@ -60,19 +58,15 @@ impl Article {
         if let Some(byte) =
             term.filter(|byte| (named.part.start.text..named.part.end.text).contains(byte))
         {
-            let part = sections::definition_at(&self.content, byte).unwrap_or(named.part);
+            let part = Nesting::new(&self.content.marks, self.content.text.len())
+                .definition_at(byte)
+                .unwrap_or(named.part);
             named = Selection { part, focus: byte };
         }
         let text = fragment::directive(fragment, "text").unwrap_or_default();
         let Some(focus) = self.find(&text, named.focus) else { return Ok(named) };
         let is_inside = !name.is_empty() && focus < named.part.end.text;
         Ok(Selection { part: if is_inside { named.part } else { self.part_around(focus) }, focus })
-    }
-
-    /// The part of a selection before its focus, if that is more than a reader takes in at once.
-    pub(crate) fn lead_in(&self, Selection { part, focus }: &Selection) -> Option<Part> {
-        let is_long = focus.saturating_sub(part.start.text) >= MIN_LEAD_IN_BYTES;
-        is_long.then(|| part.start..Point::at_byte(&self.content, *focus))
     }
 
     /// The byte at which to open a hit: the match in its snippet, or else the start of its section.
@@ -83,11 +77,12 @@ impl Article {
                 Some(range.start + matches(self.content.text.get(range.clone())?).first()?.start)
             })
         };
-        let Some(Selection { part, focus }) =
-            self.select(fragment).ok().filter(|found| found.focus > 0)
-        else {
-            return first_match(0..usize::MAX);
-        };
+        // A snippet from a menu selects nothing.
+        let selected = self
+            .select(fragment)
+            .ok()
+            .filter(|found| found.part != self.whole() || found.focus > 0);
+        let Some(Selection { part, focus }) = selected else { return first_match(0..usize::MAX) };
         let end = self.content.text.ceil_char_boundary(focus + SNIPPET_BYTES);
         Some(first_match(focus..end).unwrap_or(part.start.text))
     }

@@ -1,6 +1,6 @@
 //! Which part of a page a fragment stands for, and how a terminal shows it.
 
-use super::Article;
+use super::{Article, Rendering};
 use crate::{CrawlOptions, Database};
 
 /// Crawls the pages as `0.html`, `1.html` and so on.
@@ -132,12 +132,23 @@ fn an_anchor_counts_even_if_its_name_is_valid_on_every_page() {
 }
 
 #[test]
-fn a_focus_deep_in_a_section_says_how_many_lines_come_before_it() {
-    let (_folder, database) =
-        crawl(&[format!("<h2 id=a>A</h2>{}<p id=b>Here", "<p>filler text".repeat(200))]);
-    let article = article(&database, 0);
-    let lines_before = |fragment: &str| article.markdown_of(&article.select(fragment).unwrap()).1;
-    assert_eq!(["a", "b", "a:~:text=Here"].map(lines_before), [0, 401, 401]);
+fn a_focus_deep_in_a_section_is_found_in_the_rendering() {
+    let pages = [
+        format!("<h2 id=a>A</h2>{}<p>needle", "<p>*filler* <a href=x>text</a>".repeat(200)),
+        format!("<pre>{}<i id=line></i>   needle\n{0}</pre><p>After", "filler  text\n".repeat(200)),
+        format!(
+            "<table><tr><td><ul>{}<li>é needle</ul><td>b</table>",
+            "<li>filler text".repeat(200)
+        ),
+    ];
+    let (_folder, database) = crawl(&pages);
+    for number in 0..pages.len() {
+        let excerpt = || database.excerpt(&format!("{number}.html"), ":~:text=needle").unwrap();
+        let styled = excerpt().render(|article, part| article.styled(part, 80, &|_| Vec::new()));
+        for Rendering { text, focus } in [excerpt().render(Article::markdown), styled] {
+            assert!(text[focus..].starts_with("needle"), "{number}: {}", &text[focus..]);
+        }
+    }
 }
 
 #[test]
@@ -174,7 +185,7 @@ fn styled(html: &str, width: usize) -> String {
     let (_folder, database) = crawl(&[html]);
     let article = article(&database, 0);
     let matches = |text: &str| text.match_indices("tea").map(|(at, _)| at..at + 3).collect();
-    let (text, _) = article.styled(&article.select("").unwrap(), width, &matches);
+    let text = article.styled(&article.whole(), width, &matches);
     text.strip_prefix("\x1b[2m0.html\x1b[0m\n\n").unwrap().to_owned()
 }
 

@@ -40,7 +40,7 @@ pub(crate) struct PassageExtent {
     pub(crate) heading_index: Option<usize>,
     /// If it begins with a term that has no anchor, that term's byte in the page's text.
     pub(crate) term_start: Option<usize>,
-    /// Its length.
+    /// From its first byte to its last.
     pub(crate) bytes: usize,
 }
 

@@ -21,7 +21,7 @@ pub(super) fn pack(mut marks: Marks) -> Vec<u8> {
 }
 
 /// `None` if the page was stored in an older format.
-pub(super) fn read_marks(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<Marks>> {
+pub(crate) fn read_marks(connection: &Connection, page: UrlId) -> rusqlite::Result<Option<Marks>> {
     let query = "SELECT content FROM _documents WHERE page = ? AND content NOT NULL";
     let unpack = |row: &rusqlite::Row<'_>| {
         let mut marks = packing::unpack(row.get_ref(0)?)?;

@@ -31,6 +31,7 @@ mod references;
 mod resources;
 mod rules;
 pub(crate) mod search;
+pub(crate) mod sections;
 mod sitemaps;
 mod stylesheets;
 mod totals;

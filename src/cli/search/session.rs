@@ -135,7 +135,7 @@ impl Session<'_> {
         let View { crawls, global, .. } = self.view;
         let Ok(number) = wanted.parse::<usize>() else {
             return read::show(
-                &crawls.excerpt(wanted, "`crawlite read --site`")?,
+                crawls.excerpt(wanted, "`crawlite read --site`")?,
                 &|_| Vec::new(),
                 global,
             );
@@ -152,7 +152,7 @@ impl Session<'_> {
         };
         let fragment = hit_fragment(hit, &crawls.snippet(results, hit)?);
         let excerpt = crawls.all()[hit.crawl].database.excerpt(&hit.url, &fragment)?;
-        read::show(&excerpt, &|text| results.highlights(text), global)
+        read::show(excerpt, &|text| results.highlights(text), global)
     }
 
     /// A manual may well have a page on `quit` or `help`, so these are searched for like any word.

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 pub(crate) use self::inline::{anchor, escape, escape_address};
 use super::layout::{self, Notation};
 use super::table::Grid;
-use super::{AddressOf, Article, Part, Selection, reading_address, runs};
+use super::{AddressOf, Article, Part, reading_address, runs};
 use crate::page::content::{Block, Run};
 
 /// GitHub would draw a block in one of these, and not show its text.
@@ -22,16 +22,9 @@ pub(crate) struct Linking<'a> {
 
 impl Article {
     /// Its links are addresses that `read` takes.
-    pub(super) fn markdown(&self, part: &Part) -> String {
+    pub(crate) fn markdown(&self, part: &Part) -> String {
         let address = &|url: &str, fragment: &str| Some(reading_address(url, fragment));
         self.markdown_with(part, &Linking { address, ids: HashMap::new() })
-    }
-
-    /// The Markdown of a selection, and the number of its lines before the focus.
-    pub(crate) fn markdown_of(&self, selection: &Selection) -> (String, usize) {
-        let lines_before =
-            self.lead_in(selection).map_or(0, |part| self.markdown(&part).lines().count());
-        (self.markdown(&selection.part), lines_before)
     }
 
     pub(crate) fn markdown_with(&self, part: &Part, linking: &Linking<'_>) -> String {

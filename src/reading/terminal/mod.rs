@@ -11,7 +11,7 @@ use self::line::{BOLD, CODE, DIM, ITALIC, Line, MATCH, STRUCK, Styles, UNDERLINE
 use super::layout::{self, Notation};
 use super::runs::{by_link, list_marker};
 use super::table::Grid;
-use super::{Article, Matches, Part, Selection, reading_address};
+use super::{Article, Matches, Part, reading_address};
 use crate::page::content::{Inline, Look, Run, Style};
 
 /// Longer lines of prose are hard to read. Tables may use the whole screen.
@@ -29,26 +29,14 @@ const STYLES: [(Style, Styles); 4] = [
 const SIGNS: [(Style, &str); 2] = [(Style::Superscript, "^"), (Style::Subscript, "_")];
 
 impl Article {
-    /// The text for a screen of `width` columns, and the number of its lines before the focus.
-    pub(crate) fn styled(
-        &self,
-        selection: &Selection,
-        width: usize,
-        matches: Matches<'_>,
-    ) -> (String, usize) {
+    /// `width` is the screen's, in columns.
+    pub(crate) fn styled(&self, part: &Part, width: usize, matches: Matches<'_>) -> String {
         let terminal = Terminal { article: self, width, matches, links: RefCell::default() };
         // A section by itself may not say which page it is from.
         let title = self.content.title.as_ref().map(|title| format!(" · {title}"));
         let source = Line::new(&(reading_address(&self.url, "") + &title.unwrap_or_default()), DIM);
-        let write = |part: &Part| {
-            format!(
-                "{}\n\n{}",
-                source.unwrapped(),
-                layout::write(self, &self.blocks(part, |_| false), &terminal)
-            )
-        };
-        let lines_before = self.lead_in(selection).map_or(0, |part| write(&part).lines().count());
-        let mut text = write(&selection.part);
+        let mut text = source.unwrapped() + "\n\n";
+        text += &layout::write(self, &self.blocks(part, |_| false), &terminal);
         let mut links = Vec::from_iter(terminal.links.take());
         links.sort_unstable_by_key(|&(_, number)| number);
         text.extend((!links.is_empty()).then_some('\n'));
@@ -56,7 +44,7 @@ impl Article {
             // Left for the terminal to wrap, so that it can be copied whole.
             text += &(Line::new(&format!("[{number}] {address}"), DIM).unwrapped() + "\n");
         }
-        (text, lines_before)
+        text
     }
 
     /// Each section's heading, with the fragment that `read` takes for it.

@@ -37,7 +37,7 @@ pub(super) fn is_error_page(
         return Ok(false);
     }
     let url = corpus.read(page.id, pages::listing)?.url;
-    if corpus.read(page.id, |connection, _| pages::is_error_page(connection, &url))? {
+    if corpus.read(page.id, |connection, _| pages::is_hosts_404_page(connection, &url))? {
         return Ok(true);
     }
     if outline.main_parts().map(str::len).sum::<usize>() > MAX_TEXT {
@@ -45,13 +45,16 @@ pub(super) fn is_error_page(
     }
     let is_named_404 = url.contains("404");
     let first_heading = outline.headings.first().map(|heading| heading.text.as_str());
-    let labels = page.summary.title.as_deref().into_iter().chain(first_heading);
-    Ok(labels.map(|label| words::split(name_in(label))).any(|words| {
+    let mut labels = page.summary.title.as_deref().into_iter().chain(first_heading);
+    Ok(labels.any(|label| {
+        let words = words::split(name_in(label));
+        // "Error 404 - what to do" is an article, and "404 | Shop" without a heading is not.
+        let says_no_more = name_in(label) == label || first_heading.is_none();
         let wording: Vec<&str> =
             words.iter().map(String::as_str).filter(|word| !FILLERS.contains(word)).collect();
         match &*wording.join(" ") {
             // The status's own name is also the title of a page like `status/404.html`.
-            "" => words.iter().any(|word| word == "404") && !is_named_404,
+            "" => words.iter().any(|word| word == "404") && says_no_more && !is_named_404,
             "not found" => !is_named_404,
             wording => WORDINGS.contains(&wording),
         }

@@ -1,5 +1,6 @@
 //! Makes a hit's snippet from its best passage.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::fold::ZERO_WIDTH_SPACE;
@@ -51,7 +52,7 @@ pub(super) fn of(
     let (in_name, in_body) =
         terms.split_at(terms.partition_point(|(span, _)| span.start < body_start));
     let by_weight = |a: &TermIndex, b: &TermIndex| weights[*a].total_cmp(&weights[*b]);
-    let named: Vec<TermIndex> = in_name.iter().map(|&(_, term)| term).collect();
+    let named: BTreeSet<TermIndex> = in_name.iter().map(|&(_, term)| term).collect();
     let others = in_body.iter().map(|&(_, term)| term).filter(|term| !named.contains(term));
     let rival_weight = others.max_by(by_weight).map_or(0.0, |term| weights[term]);
     let topic = named.into_iter().max_by(by_weight);
@@ -62,7 +63,7 @@ pub(super) fn of(
     match in_body.iter().find(|&&(_, term)| term == topic) {
         Some(first) => line_from(body_start, std::slice::from_ref(first)),
         // No link leads to such a term, so the reader has to find it by the snippet.
-        None if passage.term_start.is_some() => line_from(0, &[]),
+        None if passage.extent.term.is_some() => line_from(0, &[]),
         None => line_from(body_start, &[]),
     }
 }

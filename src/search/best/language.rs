@@ -155,7 +155,15 @@ impl Stems {
 /// Stems a word both before and after folding it. A stemmer needs the accents to recognise some
 /// endings, but the query may have been typed without them.
 fn folded_stems(stemmer: &Stemmer, word: &str) -> [String; 2] {
-    let stem = stemmer.stem(word);
+    let stem = match (stemmer.stem(word), word.as_bytes()) {
+        // This version of Snowball makes `ad` of `adding`, and `er` of `erred`.
+        (stem, [b'a' | b'e' | b'o', second @ b'a'..=b'z', third, ..])
+            if stem.len() == 2 && second == third =>
+        {
+            word[..3].into()
+        }
+        (stem, _) => stem,
+    };
     let of_folded =
         if word.is_ascii() { stem.to_string() } else { stemmer.stem(&fold(word)).into_owned() };
     [fold(&stem).into_owned(), of_folded]

@@ -56,8 +56,8 @@ pub(super) fn average_length(pages: &[Page]) -> f64 {
     (pages.iter().map(|page| page.summary.words).sum::<f64>() / pages.len() as f64).max(1.0)
 }
 
-/// Keeps the pages that may be hits, and of those that have the same text only one: the indexable
-/// one that the site links to most. It gets the texts of the links to all of them.
+/// Keeps the pages that may be hits, and of those that have the same text only one: the
+/// canonical one, or else the indexable one that the site links to most. It gets the texts of the links to all of them.
 pub(super) fn possible_hits(corpus: &Corpus<'_>, mut pages: Vec<Page>) -> Result<Vec<Page>, Error> {
     pages.retain(|page| corpus.may_be_hit(page.id));
     let mut counts: HashMap<_, usize> = HashMap::with_capacity(pages.len());
@@ -68,10 +68,10 @@ pub(super) fn possible_hits(corpus: &Corpus<'_>, mut pages: Vec<Page>) -> Result
         let preference = corpus.read(page.id, |connection, id| {
             let Listing { url, pagerank, .. } = pages::listing(connection, id)?;
             // A single-page app often has a copy of its start page as `404.html`.
-            let is_error_page = pages::is_error_page(connection, &url)?;
-            let is_indexable = pages::is_indexable(connection, &url)?;
+            let is_error_page = pages::is_hosts_404_page(connection, &url)?;
+            let indexability = pages::indexability(connection, &url)?;
             // The bits of positive numbers have the same order as the numbers.
-            Ok((is_error_page, !is_indexable, Reverse(pagerank.to_bits()), url.len(), url))
+            Ok((is_error_page, Reverse((indexability, pagerank.to_bits())), url.len(), url))
         })?;
         copies.push(((page.text_id(), preference), page));
     }

@@ -4,19 +4,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fold::{ZERO_WIDTH_SPACE, is_chinese_or_japanese};
-use super::sections::Start;
+use super::sections::Extent;
 use crate::store::search::outline::Outline;
 
-/// The main text from one heading or term up to the next.
-#[derive(Default)]
+/// The main text of a section or a definition, without the passages inside it.
 pub(super) struct Passage<'a> {
-    /// The heading or term. This is `None` for the text above the first heading.
+    /// The heading or term. This is `None` for the text that is in no section.
     pub(super) name: Option<Cow<'a, str>>,
-    /// The position in [`Outline::headings`] of the heading that a hit leads to.
-    pub(super) heading_index: Option<usize>,
-    /// If the name is a term below that heading, the byte of the page's text at which it begins. No
-    /// link can lead there.
-    pub(super) term_start: Option<usize>,
+    pub(super) extent: Extent,
     /// The text begins with the name's own words.
     pub(super) text: String,
 }
@@ -29,7 +24,7 @@ impl Passage<'_> {
             Some(name) => {
                 // A term may have several lines, which its name joins with spaces.
                 let mut line_ends = self.text.match_indices('\n').map(|(end, _)| end);
-                let min_length = if self.term_start.is_some() { name.len() } else { 0 };
+                let min_length = if self.extent.term.is_some() { name.len() } else { 0 };
                 line_ends.find(|&end| end >= min_length)? + 1
             }
         };
@@ -37,40 +32,32 @@ impl Passage<'_> {
     }
 }
 
-/// Returns the text above the first heading, even if it is empty, and then a passage per start.
+/// Returns a passage for each extent, even if it is empty.
 pub(super) fn split<'a>(
     page: &'a Outline,
     title: Option<&str>,
-    starts: &[Start],
+    extents: Vec<Extent>,
 ) -> Vec<Passage<'a>> {
     // A database in format 1 does not record which text is the main text. Everything after the
     // title is used instead.
     let title_end = title.filter(|title| page.text.starts_with(title)).map_or(0, str::len);
     let after_title = title_end..page.text.len();
-    let mut main_ranges = page.main_text.as_deref().unwrap_or(std::slice::from_ref(&after_title));
+    let main_ranges = page.main_text.as_deref().unwrap_or(std::slice::from_ref(&after_title));
 
-    let ends = starts.iter().map(|start| start.offset).chain([page.text.len()]);
-    let passage = |(start, end): (Option<&Start>, usize)| {
-        let offset = start.map_or(0, |start| start.offset);
-        main_ranges = &main_ranges[main_ranges.partition_point(|range| range.end <= offset)..];
-        let overlapping = main_ranges.iter().take_while(|range| range.start < end);
-        let clipped = overlapping.map(|range| range.start.max(offset)..range.end.min(end));
-        let text = join_ranges(&page.text, clipped);
-        let Some(Start { heading_index, term, .. }) = start else {
-            return Passage { text, ..Passage::default() };
-        };
-        let name = match term {
-            Some(term) => page.text[term.clone()].replace('\n', " ").into(),
-            None => page.headings[*heading_index].text.as_str().into(),
-        };
-        Passage {
-            name: Some(name),
-            heading_index: Some(*heading_index),
-            term_start: term.as_ref().map(|term| term.start),
-            text,
-        }
+    let main_text_in = |bytes: Range<usize>| {
+        let later = &main_ranges[main_ranges.partition_point(|range| range.end <= bytes.start)..];
+        let overlapping = later.iter().take_while(move |range| range.start < bytes.end);
+        overlapping.map(move |range| range.start.max(bytes.start)..range.end.min(bytes.end))
     };
-    [None].into_iter().chain(starts.iter().map(Some)).zip(ends).map(passage).collect()
+    let passage = |extent: Extent| {
+        let name = match &extent.term {
+            Some(term) => Some(page.text[term.clone()].replace('\n', " ").into()),
+            None => extent.heading_index.map(|index| page.headings[index].text.as_str().into()),
+        };
+        let text = join_ranges(&page.text, extent.own.iter().cloned().flat_map(main_text_in));
+        Passage { name, extent, text }
+    };
+    extents.into_iter().map(passage).collect()
 }
 
 /// Concatenates ranges of a page's text, with one separator in place of each gap between them.

@@ -14,8 +14,8 @@ use super::section_links;
 use super::weighted_query::{TermIndex, WeightedQuery};
 use crate::Error;
 use crate::search::corpus::Corpus;
+use crate::store::content::read_marks;
 use crate::store::search::outline::Outline;
-use crate::store::search::terms::Terms;
 
 /// The budget of a search that has found enough hits, in words.
 const BUDGET: f64 = 300_000.0;
@@ -113,8 +113,8 @@ pub(super) fn rescore(
             })?,
             false => Vec::new(),
         };
-        let terms = corpus.read(id, Terms::read)?;
-        batch.push(LoadedPage { candidate, outline, terms, section_links });
+        let marks = corpus.read(id, read_marks)?.unwrap_or_default();
+        batch.push(LoadedPage { candidate, outline, marks, section_links });
     }
     scored.extend(score_batch(query, &mut batch));
     Ok(Rescored { scored, unread })

@@ -8,18 +8,19 @@ use super::matches::TextMatches;
 use super::pages::{Page, name_in};
 use super::passages::{self, Passage};
 use super::section_links::SectionLink;
+use super::sections::Extent;
 use super::weighted_query::WeightedQuery;
 use super::{excerpt, sections};
+use crate::page::content::Marks;
 use crate::search::corpus::PageId;
 use crate::search::results::PassageExtent;
 use crate::store::search::outline::Outline;
-use crate::store::search::terms::Terms;
 
 /// A candidate, with everything from the database that scoring it needs.
 pub(super) struct LoadedPage<'a> {
     pub(super) candidate: &'a Candidate<'a>,
     pub(super) outline: Outline,
-    pub(super) terms: Terms,
+    pub(super) marks: Marks,
     pub(super) section_links: Vec<SectionLink>,
 }
 
@@ -53,8 +54,8 @@ impl ScoredPage {
 pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<ScoredPage> {
     let candidate = page.candidate;
     let title = candidate.page.summary.title.as_deref();
-    let starts = sections::starts(&page.outline, &page.terms);
-    let passages = passages::split(&page.outline, title, &starts);
+    let extents = sections::extents(&page.outline, &page.marks);
+    let passages = passages::split(&page.outline, title, extents);
     let matches: Vec<TextMatches> = passages
         .iter()
         .map(|passage| query.find_in(&passage.text, candidate.page.languages))
@@ -82,7 +83,7 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
         (best, _) = best_passage(&weights)?;
     }
 
-    let Passage { name, heading_index, term_start, text } = &passages[best];
+    let Passage { name, extent: Extent { whole, own, heading_index, term }, .. } = &passages[best];
     let telling = query.weights_within_page(&weights, &matches);
     Some(ScoredPage {
         id: candidate.page.id,
@@ -92,12 +93,13 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
         heading: name.as_deref().filter(|name| !name.is_empty()).map(str::to_owned),
         extent: PassageExtent {
             heading_index: *heading_index,
-            term_start: *term_start,
-            bytes: text.len(),
+            term_start: term.as_ref().map(|term| term.start),
+            bytes: own.last().map_or(0, |last| last.end.saturating_sub(whole.start)),
         },
         anchor: heading_index.and_then(|index| page.outline.headings[index].anchor.clone()),
-        // If the best passage is only a heading, the next one that has a body gives the snippet.
+        // If the best passage is only a heading, the next one inside it that has a body gives the snippet.
         snippet: (best..passages.len())
+            .take_while(|&index| index == best || passages[index].extent.whole.start < whole.end)
             .find_map(|index| excerpt::of(query, &telling, &passages[index], &matches[index]))
             .unwrap_or_default(),
     })
@@ -136,7 +138,7 @@ fn name_matches(
     let Page { summary, languages, .. } = page.candidate.page;
     // The title serves as the name of the text above the first heading.
     let name = passage.name.as_deref().or(summary.title.as_deref());
-    let own_heading = passage.heading_index.filter(|_| passage.term_start.is_none());
+    let own_heading = passage.extent.heading_index.filter(|_| passage.extent.term.is_none());
     let anchor = own_heading.and_then(|index| page.outline.headings[index].anchor.as_deref());
     [name, anchor].map(|text| query.find_in(text.unwrap_or_default(), *languages))
 }
@@ -159,7 +161,11 @@ fn passage_features(
         let [name, anchor] = &names[index];
         PassageFeatures {
             heading_similarity: similarity(name, weights).max(similarity(anchor, weights)),
-            link_votes: passage.heading_index.map(|heading| votes[heading]).unwrap_or_default(),
+            link_votes: passage
+                .extent
+                .heading_index
+                .map(|heading| votes[heading])
+                .unwrap_or_default(),
             ..query.text_features(&passage.text, &matches[index], weights, &bm25_weights)
         }
     };

@@ -1,110 +1,110 @@
-//! Decides where a page's passages begin, and to which heading a hit in each of them leads.
+//! Decides which of a page's sections and definitions are passages, and which text is whose.
 //!
-//! Mostly that is the page's headings and its anchored terms, with two corrections:
+//! They are those that `read` shows, with two corrections:
 //!
-//! - The heading of a box such as "Note" begins nothing. The box belongs to the text round it.
-//! - A list of options or parameters often has no anchors. Each of its terms still begins a
-//!   passage, and a hit there leads to the heading above the list.
+//! - A heading such as "Note", or one that the page repeats, begins no passage unless it has an
+//!   anchor. Its text belongs to the section round it.
+//! - A list of options or parameters often has no anchors. Each of its definitions is still a
+//!   passage, and so is a table with a caption. A hit there links to the heading above.
 
 use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use crate::store::search::outline::{Heading, Outline};
-use crate::store::search::terms::Terms;
+use crate::page::content::Marks;
+use crate::store::search::outline::Outline;
+use crate::store::sections::{Entry, Nesting, Section};
 
 const BOX_HEADINGS: [&str; 8] =
     ["note", "tip", "hint", "important", "attention", "caution", "warning", "danger"];
-/// Fewer bold lines under one heading are more likely emphasis than a list of terms.
-const MIN_TERMS_IN_LIST: usize = 3;
-/// A longer bold line, in bytes, is a sentence.
+/// A page with fewer such definitions has no list to look things up in.
+const MIN_TERMS: usize = 3;
+/// A term that a page has more often than this is a label, such as "Example".
+const MAX_REPEATS: usize = 3;
+/// A longer term, in bytes, is a sentence.
 const MAX_TERM_LENGTH: usize = 200;
 
-/// Where a passage begins.
-pub(super) struct Start {
-    /// A byte of the page's text.
-    pub(super) offset: usize,
-    /// The position in [`Outline::headings`] of the heading that a hit leads to.
-    pub(super) heading_index: usize,
-    /// The bytes of the term that begins the passage, if it is not that heading.
+/// The bytes of the page's text that a passage is made of, and what it is called.
+#[derive(Default)]
+pub(super) struct Extent {
+    /// From its first byte to its last, with the passages that lie inside.
+    pub(super) whole: Range<usize>,
+    /// What is left without those.
+    pub(super) own: Vec<Range<usize>>,
+    /// The position in [`Outline::headings`] of the heading that a hit links to.
+    pub(super) heading_index: Option<usize>,
+    /// The bytes of the term or the caption that begins the passage, if it is not that heading.
     pub(super) term: Option<Range<usize>>,
 }
 
-/// Returns the starts in the order of the text.
-pub(super) fn starts(page: &Outline, marked: &Terms) -> Vec<Start> {
-    let without_anchor = page.headings.iter().filter(|heading| heading.anchor.is_none());
-    let repeats = count(without_anchor.map(|heading| heading.text.as_str()));
-    let is_box = |heading: &Heading| {
-        heading.anchor.is_none()
-            && (repeats[&*heading.text] > 1
-                || BOX_HEADINGS.iter().any(|name| name.eq_ignore_ascii_case(&heading.text)))
+/// Returns the page as a whole, and then its passages in the order of the text.
+pub(super) fn extents(page: &Outline, marks: &Marks) -> Vec<Extent> {
+    let nesting = Nesting::new(marks, page.text.len());
+    let sections = nesting.sections(&page.headings);
+    let without_anchor = sections.iter().filter(|section| section.anchor.is_none());
+    let repeats = count(without_anchor.map(|section| section.heading.as_str()));
+    let is_box = |Section { heading, anchor, depth, .. }: &Section| {
+        let is_named_so = || BOX_HEADINGS.iter().any(|name| name.eq_ignore_ascii_case(heading));
+        anchor.is_none() && *depth > 0 && (repeats[heading.as_str()] > 1 || is_named_so())
     };
-    let headings =
-        page.headings.iter().enumerate().filter(|(index, heading)| *index == 0 || !is_box(heading));
-    let headings: Vec<Start> = headings
-        .map(|(heading_index, heading)| Start { offset: heading.start, heading_index, term: None })
-        .collect();
-
-    let terms = terms_without_anchor(page, &marked.bold);
-    let is_anchored_term = |start: &Start| marked.anchored.binary_search(&start.offset).is_ok();
-    let (mut starts, mut seen) = (Vec::new(), 0);
-    // Each section is a heading and the anchored terms that follow it.
-    for section in headings.chunk_by(|_, next| is_anchored_term(next)) {
-        seen += section.len();
-        let end = headings.get(seen).map_or(page.text.len(), |next| next.offset);
-        let before = |offset: usize| terms.partition_point(|term| term.start < offset);
-        let terms = &terms[before(section[0].offset)..before(end)];
-        // The terms may instead be inside the anchored terms' definitions, as a setting's values
-        // are. They are not if one of them comes first, and hardly if they are far more.
-        let anchored = &section[1..];
-        let is_list = terms.len() >= MIN_TERMS_IN_LIST
-            && !is_anchored_term(&section[0])
-            && (terms.len() >= MIN_TERMS_IN_LIST * anchored.len()
-                || terms[0].start < anchored[0].offset);
-        if is_list {
-            let heading_index = section[0].heading_index;
-            starts.extend(terms.iter().map(|term| Start {
-                offset: term.start,
-                heading_index,
-                term: Some(term.clone()),
-            }));
-        }
-    }
-    starts.extend(headings);
-    starts.sort_by_key(|start| start.offset);
-    starts
+    let of_section = |Section { heading_index, part, .. }: &Section| Extent {
+        whole: page.headings[*heading_index].start..part.end.text,
+        heading_index: Some(*heading_index),
+        ..Extent::default()
+    };
+    let mut extents = vec![Extent { whole: 0..page.text.len(), ..Extent::default() }];
+    extents.extend(sections.iter().filter(|section| !is_box(section)).map(of_section));
+    extents.extend(entries_without_anchor(page, &nesting));
+    extents.sort_by_key(|extent| extent.whole.start);
+    share_out(&mut extents);
+    extents
 }
 
-/// Finds the terms that are not among the page's headings. Not every manual makes a `dt` of them, so
-/// a term is a run of wholly bold lines, as `-c` and `--clean` are.
-fn terms_without_anchor(page: &Outline, bold: &[Range<usize>]) -> Vec<Range<usize>> {
-    let mut terms: Vec<Range<usize>> = Vec::new();
-    for line in bold.iter().filter_map(|range| whole_lines(&page.text, range)) {
-        match terms.last_mut() {
-            Some(last) if last.end + 1 == line.start => last.end = line.end,
-            _ => terms.push(line),
-        }
-    }
-    let text = |term: &Range<usize>| &page.text[term.clone()];
-    let repeats = count(terms.iter().map(text));
-    terms.retain(|term| {
-        let next_heading = page.headings.partition_point(|heading| heading.start + 1 < term.start);
-        let is_heading =
-            page.headings.get(next_heading).is_some_and(|heading| heading.start < term.end);
-        // Labels such as "Returns:" and "Example" divide an entry, and do not begin one.
-        let is_label = repeats[text(term)] > 1 || text(term).ends_with(':');
-        !is_heading && !is_label && term.len() <= MAX_TERM_LENGTH
+fn entries_without_anchor(page: &Outline, nesting: &Nesting<'_>) -> Vec<Extent> {
+    let text = |entry: &Entry| page.text.get(entry.name.clone()).unwrap_or_default();
+    let mut entries = nesting.entries();
+    let repeats = count(entries.iter().map(text));
+    let headings = count(page.headings.iter().map(|heading| heading.text.as_str()));
+    entries.retain(|entry| {
+        let next = page.headings.partition_point(|heading| heading.start < entry.name.start);
+        let has_anchor = page.headings.get(next).is_some_and(|next| next.start < entry.name.end);
+        let is_line = text(entry).starts_with('\n') || entry.name.start == 0;
+        // Labels such as "Returns:" divide an entry, and a table of contents repeats the headings.
+        let name = text(entry).trim();
+        let is_label = repeats[text(entry)] > MAX_REPEATS
+            || name.ends_with(':')
+            || headings.contains_key(name);
+        is_line && !has_anchor && !is_label && (1..=MAX_TERM_LENGTH).contains(&name.len())
     });
-    terms
+    let has_list = entries.iter().filter(|entry| !entry.is_table).count() >= MIN_TERMS;
+    let extent = |entry: &Entry| {
+        let start = entry.name.end - text(entry).trim_start().len();
+        Extent { whole: start..entry.end, term: Some(start..entry.name.end), ..Extent::default() }
+    };
+    entries.iter().filter(|entry| entry.is_table || has_list).map(extent).collect()
 }
 
-/// Trims a range of a text. Returns `None` unless it then begins and ends with a line.
-fn whole_lines(text: &str, range: &Range<usize>) -> Option<Range<usize>> {
-    let inside = text.get(range.clone())?;
-    let start = range.end - inside.trim_start().len();
-    let end = start + inside.trim().len();
-    let is_whole = start < end && text[..start].ends_with('\n') && text[end..].starts_with('\n');
-    is_whole.then_some(start..end)
+/// Gives each byte to the innermost passage that has it, and each term the heading that it is under.
+fn share_out(extents: &mut [Extent]) {
+    let (mut open, mut reached) = (Vec::<usize>::new(), 0);
+    for next in 0..=extents.len() {
+        let start = extents.get(next).map_or(usize::MAX, |extent| extent.whole.start);
+        while let Some(&innermost) = open.last() {
+            let Extent { whole, own, .. } = &mut extents[innermost];
+            let end = whole.end.min(start);
+            own.extend((reached < end).then_some(reached..end));
+            reached = reached.max(end);
+            if whole.end > start {
+                break;
+            }
+            open.pop();
+        }
+        let above = open.last().and_then(|&outer| extents[outer].heading_index);
+        if let Some(extent) = extents.get_mut(next) {
+            extent.heading_index = extent.heading_index.or(above);
+            open.push(next);
+        }
+    }
 }
 
 fn count<'a>(texts: impl Iterator<Item = &'a str>) -> HashMap<&'a str, usize> {

@@ -3,5 +3,4 @@
 pub(crate) mod fragments;
 pub(crate) mod outline;
 pub(crate) mod pages;
-pub(crate) mod terms;
 pub(crate) mod words;

@@ -20,13 +20,15 @@ pub(crate) fn listing(connection: &Connection, page: UrlId) -> rusqlite::Result<
     Ok(Listing { url, title, pagerank })
 }
 
-/// Whether search engines may list a page, so that it names no other as its canonical.
-pub(crate) fn is_indexable(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
-    connection.prepare_cached("SELECT 1 FROM _IndexablePages WHERE Url = ?")?.exists([url])
+/// Whether search engines may list a page, and whether it names itself as its canonical.
+pub(crate) fn indexability(connection: &Connection, url: &str) -> rusqlite::Result<(bool, bool)> {
+    let query = "SELECT EXISTS (SELECT 1 FROM _IndexablePages WHERE Url = ?1),
+                        EXISTS (SELECT 1 FROM Pages WHERE Url = ?1 AND Canonical = Url)";
+    connection.prepare_cached(query)?.query_row([url], |row| row.try_into())
 }
 
 /// Whether a page is the one that its host shows for a missing address.
-pub(crate) fn is_error_page(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
+pub(crate) fn is_hosts_404_page(connection: &Connection, url: &str) -> rusqlite::Result<bool> {
     Ok(url.contains("404")
         && connection.prepare_cached("SELECT 1 FROM _ErrorPages WHERE Url = ?")?.exists([url])?)
 }

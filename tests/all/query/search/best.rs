@@ -356,6 +356,28 @@ fn a_hit_in_a_note_leads_to_the_section_that_the_note_stands_in() {
 }
 
 #[test]
+fn a_hits_section_is_the_one_that_read_shows_its_text_in() {
+    let page = "<h2 id=api>API</h2><dl><dt id=bare>bare<dd><dt id=close>close<dd>Shuts it.</dl>\
+                <p>Wear a helmet.<h2>Danger</h2><p>Mind the steam.\
+                <h2 id=data>Data</h2><p><b>Cones</b><table><tr><td>six<td>hot</table>";
+    let scratch = site(&[("a.html", page)]);
+    for (query, expected) in [
+        ("cones hot", "a.html#data|Cones|six hot"),
+        ("helmet", "a.html#api|API|Wear a helmet."),
+        ("steam", "a.html|Danger|Mind the steam."),
+        ("bare", "a.html#bare|bare|"),
+    ] {
+        assert_eq!(landing(&scratch, query), expected);
+    }
+}
+
+#[test]
+fn a_short_verb_finds_its_forms() {
+    let scratch = site(&[("a.html", "Adding tea"), ("b.html", "An ad")]);
+    finds(&scratch, &[("add", "a")]);
+}
+
+#[test]
 fn a_snippet_shows_the_topic_rather_than_the_pages_name() {
     let filler = "lorem ipsum ".repeat(30);
     let page = format!(
@@ -406,6 +428,8 @@ fn copies_of_a_page_are_one_hit_under_the_address_that_the_site_links_to() {
     ]);
     finds(&scratch, &[("tea", "linked")]);
     assert!(scratch.rows(&["search", "green tea", "--in", "old/"])[0].starts_with("old/a.html"));
+    let canonical = "<link rel=canonical href=green.html>Green tea";
+    finds(&site(&[("a.html", "Green tea"), ("green.html", canonical)]), &[("tea", "green")]);
     finds(&site(&[("404.html", "Green tea"), ("index.html", "Green tea")]), &[("tea", "index")]);
 }
 
@@ -420,9 +444,10 @@ fn an_error_page_is_no_hit_but_a_page_about_404_is() {
         ("linked.html", "<title>Not Found</title>It means that there is no tea."),
         ("index.html", "<a href=linked.html>404</a><a href=gone.html>Offers</a>"),
         ("long.html", &long),
+        ("proxy.html", "<title>Error 404 - what to do</title><h1>The proxy</h1>Have tea."),
     ]);
     let hits = open(&scratch).search("tea", Rank::Best).unwrap().hits;
     let mut urls = Vec::from_iter(hits.iter().map(|hit| hit.url.as_str()));
     urls.sort_unstable();
-    assert_eq!(urls, ["linked.html", "long.html", "status/404.html"]);
+    assert_eq!(urls, ["linked.html", "long.html", "proxy.html", "status/404.html"]);
 }
