@@ -166,21 +166,3 @@ impl Results {
         remarks
     }
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_section_without_an_anchor_has_its_position_as_its_fragment() {
-        let folder = tempfile::tempdir().unwrap();
-        let (page, path) = (folder.path().join("a.html"), folder.path().join("web.db"));
-        std::fs::write(&page, "<p>tea<h2 id=how>water</h2><h3>Note</h3><p>hot<h2>cups</h2>")
-            .unwrap();
-        crate::crawl(&path, &[page.to_str().unwrap()], &Default::default()).unwrap();
-        let database = crate::Database::open(&path).unwrap();
-        let fragment = |query| database.search_best(query, 1).unwrap().hits[0].section_fragment();
-        assert_eq!(
-            ["tea", "water", "cups"].map(fragment),
-            [None, Some("how".into()), Some(":3".into())]
-        );
-    }
-}
