@@ -129,10 +129,9 @@ fn a_hit_deep_in_a_long_section_is_read_from_there() {
     let hits = call(&scratch, "search", json!({"query": "oolong"})).unwrap();
     let address = hits.lines().find_map(|line| line.strip_prefix("   address: ")).unwrap();
     let piece = call(&scratch, "read", json!({"address": address})).unwrap();
-    assert!(
-        piece.starts_with("[This begins at offset 159") && piece[..200].contains("oolong"),
-        "{piece}"
-    );
+    let (header, text) = piece.split_once('\n').unwrap();
+    assert!(header.starts_with("[This begins at offset 16007,"), "{header}");
+    assert!(text.starts_with("Add the oolong."));
 }
 
 #[test]

@@ -362,7 +362,7 @@ fn a_hits_section_is_the_one_that_read_shows_its_text_in() {
                 <h2 id=data>Data</h2><p><b>Cones</b><table><tr><td>six<td>hot</table>";
     let scratch = site(&[("a.html", page)]);
     for (query, expected) in [
-        ("cones hot", "a.html#data|Cones|six hot"),
+        ("cones hot", "a.html#data|Cones|hot"),
         ("helmet", "a.html#api|API|Wear a helmet."),
         ("steam", "a.html|Danger|Mind the steam."),
         ("bare", "a.html#bare|bare|"),
