@@ -29,6 +29,8 @@ impl Terminal {
             ("CRAWLITE", env!("CARGO_BIN_EXE_crawlite")),
             ("TERM", "xterm"),
             ("SHELL", "/bin/sh"),
+            ("PAGER", "echo \"$LESS\"; sed 's/^/paged: /'"),
+            ("LESS", "-i"),
         ]);
         command
             .env("XDG_STATE_HOME", scratch.dir())
@@ -156,4 +158,25 @@ fn a_match_in_a_heading_is_marked_and_a_hit_of_several_crawls_names_its_site() {
     for shown in [listing, table] {
         assert!(shown.contains("Quick \x1b[1mbrewing"), "{shown:?}");
     }
+}
+
+#[test]
+fn a_section_is_styled_and_a_long_one_is_paged_from_the_hits_match() {
+    let scratch = Scratch::new();
+    let filler = "<p>Pour and wait.".repeat(100);
+    let page = format!(
+        "<h2 id=a>Short</h2><p>Use <code>sencha</code>.<h2>Long</h2>{filler}<p>Add oolong."
+    );
+    scratch.crawl_folder(&[("index.html", &page)], &[]);
+    let mut terminal = prompt(&scratch);
+    terminal.answer("sencha\r");
+    let short = terminal.answer(":read 1\r");
+    assert!(
+        short.contains("Use \x1b[36;7msencha\x1b[0m.") && !short.contains("paged"),
+        "{short:?}"
+    );
+    terminal.answer("oolong\r");
+    let long = terminal.answer(":read 1\r");
+    // The match is on line 205, and a third of the screen's 50 lines comes before it.
+    assert!(long.contains("-R +188g$ -i") && long.contains("paged: Add \x1b[7moolong"), "{long:?}");
 }
