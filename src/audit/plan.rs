@@ -52,6 +52,11 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The same, or the default plan if there is no settings file.
+    pub(crate) fn from_optional_settings(path: Option<&Path>) -> Result<Self, Error> {
+        path.map_or_else(|| Ok(Self::default()), Self::from_settings)
+    }
+
     /// This plan of a settings file, with what the user typed in place of its own values.
     pub(crate) fn overridden_by(mut self, typed: Self) -> Self {
         fn list(typed: Vec<String>, own: Vec<String>) -> Vec<String> {

@@ -98,7 +98,7 @@ impl Global {
     /// The settings file's plan, for a command that shows findings and has no section.
     fn read_plan(&self) -> Result<Plan, Error> {
         self.note_settings();
-        self.settings.file.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
+        Plan::from_optional_settings(self.settings.file.as_deref())
     }
 
     /// Says what a result leaves open, so that nobody takes it for more than it is.

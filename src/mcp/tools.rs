@@ -122,8 +122,7 @@ impl Tools {
     }
 
     fn findings(&self, crawls: Crawls, arguments: &Arguments) -> Result<Answer, Error> {
-        let own =
-            self.settings.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)?;
+        let own = Plan::from_optional_settings(self.settings.as_deref())?;
         let mut asked = Plan::default();
         if let Some(name) = arguments.audit.as_ref().filter(|name| !name.is_empty()) {
             // An audit can be a file, and only the settings may name one.

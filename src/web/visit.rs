@@ -104,7 +104,7 @@ impl<'a> Visit<'a> {
 
     /// The plan of the settings file as it is now.
     pub(super) fn plan(&self) -> Result<Plan, Error> {
-        self.shared.settings.as_ref().map_or_else(|| Ok(Plan::default()), Plan::from_settings)
+        Plan::from_optional_settings(self.shared.settings.as_deref())
     }
 
     pub(super) fn findings(&self) -> Result<Arc<Findings>, Error> {
