@@ -21,8 +21,7 @@ const MAX_BYTES: usize = 50_000_000;
 const PAGES: &str = "
     SELECT Url, (SELECT Href FROM LinkDetails
                  WHERE Url = Page.Url AND Link = Page.Url AND Kind = 'canonical'),
-           (SELECT TextHash || ' ' || coalesce(Lang, '') FROM _PageFacts AS Facts JOIN Pages USING (Url)
-            WHERE Url = Page.Url AND Facts.Words > 0 AND IsScriptShell IS NOT 1)
+           (SELECT Content FROM _PageContents WHERE Url = Page.Url)
     FROM _IndexablePages AS Page
     WHERE Url NOT IN _ErrorPages AND Url NOT IN _DisallowedAddresses";
 

@@ -152,6 +152,12 @@ CREATE TEMP VIEW _IndexablePages (Url) AS
 SELECT url FROM _pages JOIN _urls USING (id)
 WHERE coalesce(indexable, NOT (noindex OR forwards) AND coalesce(canonical, url) = url);
 
+-- Indexable pages with the same Content are copies, and a sitemap needs only one of them.
+CREATE TEMP VIEW _PageContents (Url, Content) AS
+SELECT Url, TextHash || ' ' || coalesce(Lang, '')
+FROM _IndexablePages JOIN Pages USING (Url) JOIN _PageFacts AS Facts USING (Url)
+WHERE Facts.Words > 0 AND TextHash IS NOT NULL AND IsScriptShell IS NOT 1;
+
 -- The page that a host shows for a missing address. Nothing is meant to link to it or to list it.
 CREATE TEMP VIEW _ErrorPages (Url) AS
 SELECT url FROM _pages JOIN _urls USING (id)

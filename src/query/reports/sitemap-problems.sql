@@ -29,6 +29,8 @@ FROM (
     FROM Pages
     WHERE NOT InSitemap AND NOT Noindex AND COALESCE(Canonical, Url) = Url AND Indexable IS NOT 0
       AND Url NOT IN (SELECT Url FROM _ErrorPages) AND Url NOT IN _DisallowedAddresses
+      AND Url NOT IN (SELECT Url FROM _PageContents WHERE Content IN (
+          SELECT Content FROM _PageContents JOIN Pages USING (Url) WHERE InSitemap))
       AND EXISTS (SELECT 1 FROM _SitemapEntries)
 )
 WHERE Problem IS NOT NULL

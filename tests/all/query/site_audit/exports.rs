@@ -65,6 +65,29 @@ fn copies_of_a_page_are_one_entry_of_the_sitemap() {
 }
 
 #[test]
+fn the_audit_does_not_ask_for_a_copy_of_a_listed_page() {
+    let home = format!("Home {}", links(["/index.html", "/us", "/uk", "/tea", "/hidden"]));
+    let server = Server::new(&[
+        ("/", &home),
+        ("/index.html", &home),
+        ("/us", "<html lang=en-US>Tea"),
+        ("/uk", "<html lang=en-GB>Tea"),
+        ("/tea", "Tea"),
+        ("/hidden", "<meta name=robots content=noindex>Tea"),
+    ]);
+    let listed = ["/", "/us", "/hidden"].map(|path| server.at(path)).join("\n");
+    server.set("/sitemap.xml", Reply::file("text/plain", listed));
+    let scratch = Scratch::new();
+    scratch.ok(&["crawl", &server.url]);
+    let expected = [
+        "/hidden|in a sitemap, but marked noindex",
+        "/tea|not listed in a sitemap",
+        "/uk|not listed in a sitemap",
+    ];
+    assert_eq!(server.local(scratch.rows(&["report", "sitemap-problems"])), expected);
+}
+
+#[test]
 fn past_50000_pages_the_sitemap_is_an_index() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", "Home")], &["--base-url", "https://example.org/"]);
