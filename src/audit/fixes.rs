@@ -1,11 +1,11 @@
 //! Guesses what a broken link was meant to say, in the way that the audit's `Guess` line names.
 
 use hashbrown::HashMap;
-use percent_encoding::percent_decode_str;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::header::Guess;
 use super::{Audit, Finding};
+use crate::page::fragment;
 use crate::site::paths;
 use crate::store;
 use crate::suggest::nearest;
@@ -46,7 +46,7 @@ fn guess_anchors(connection: &Connection, findings: &mut [Finding]) -> rusqlite:
         let names =
             lists.query_row([page], |row| Ok(store::unpack_lines(row.get_ref(0)?)?.into_owned()));
         let names = names.optional()?.unwrap_or_default();
-        let near = near_anchor(&percent_decode_str(fragment).decode_utf8_lossy(), &names);
+        let near = near_anchor(&fragment::decode(fragment), &names);
         *fix = near.map(|anchor| format!("{page}#{anchor}"));
     }
     Ok(())

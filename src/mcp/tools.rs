@@ -103,8 +103,7 @@ impl Tools {
             }
         }
         if results.hits.is_empty() {
-            let which = if results.unread > 0 { " that was read" } else { "" };
-            text = format!("No page{which} matches. Try other words.\n");
+            text = format!("{} matches. Try other words.\n", results.no_page(None));
         }
         Ok(Answer::new(results.remarks(), text))
     }

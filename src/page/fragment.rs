@@ -90,7 +90,7 @@ impl<'a> Anchors<'a> {
     /// Whether a fragment finds its anchor: as written, percent-decoded, or by the viewer's rules.
     pub(crate) fn has(&self, fragment: &str) -> bool {
         self.names.contains(fragment)
-            || self.names.contains(&*percent_decode_str(fragment).decode_utf8_lossy())
+            || self.names.contains(&*decode(fragment))
             || self.viewer.is_some_and(|viewer| viewer.finds(fragment, &self.names))
     }
 }

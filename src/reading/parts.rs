@@ -3,7 +3,7 @@
 use super::{Article, Matches, Part, Section};
 use crate::page::content::Mark;
 use crate::page::fragment::{self, Anchors};
-use crate::store::sections::{Nesting, Point};
+use crate::store::sections::{Nesting, Point, numbered_fragment};
 use crate::{Error, Hit, suggest};
 
 /// This much of a snippet tells where it stands. Its end may run on into a menu.
@@ -21,7 +21,7 @@ pub(crate) struct Selection {
 /// The fragment that selects a hit. It names its section, its term if that has no anchor, and the first
 /// words of the snippet, which may be empty.
 pub(crate) fn hit_fragment(hit: &Hit, snippet: &str) -> String {
-    let numbered = || hit.passage.heading_index.map(|index| format!(":{}", index + 1));
+    let numbered = || hit.passage.heading_index.map(numbered_fragment);
     let term = hit.passage.term_start.map(|byte| ("term", byte.to_string()));
     let words = String::from_iter(snippet.trim_matches(['…', ' ']).chars().take(SNIPPET_CHARS));
     let text = (!words.is_empty()).then_some(("text", words));

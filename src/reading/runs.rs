@@ -93,9 +93,17 @@ pub(crate) fn list_marker(number: Option<usize>) -> String {
     number.map_or("• ".to_owned(), |number| format!("{number}. "))
 }
 
-/// Code without what would steer a terminal. Its line ends and tabs stay. `None` if it is blank.
+/// A code block's text, unless it is blank.
 pub(crate) fn code(block: &CodeBlock) -> Option<String> {
-    let line = |line: &str| line.split('\t').map(strip_controls).collect::<Vec<_>>().join("\t");
-    let text = block.text.split('\n').map(line).collect::<Vec<_>>().join("\n");
-    Some(text).filter(|text| !text.trim().is_empty())
+    Some(without_controls(&block.text)).filter(|text| !text.trim().is_empty())
+}
+
+/// Text without what would steer a terminal. Its line ends and tabs stay.
+pub(crate) fn without_controls(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for part in text.split_inclusive(['\n', '\t']) {
+        let words = part.trim_end_matches(['\n', '\t']);
+        kept.extend([&strip_controls(words), &part[words.len()..]]);
+    }
+    kept
 }

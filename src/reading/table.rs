@@ -67,7 +67,11 @@ fn contains(blocks: &[Block<'_>], test: fn(&Block<'_>) -> bool) -> bool {
 
 /// What a table holds besides its rows.
 pub(crate) fn captions<'b, 't>(table: &'b [Block<'t>]) -> impl Iterator<Item = &'b Block<'t>> {
-    table.iter().filter(|block| !matches!(block, Block::Container(Container::Row { .. }, _)))
+    table.iter().filter(|block| !is_row(block))
+}
+
+pub(crate) fn is_row(block: &Block<'_>) -> bool {
+    matches!(block, Block::Container(Container::Row { .. }, _))
 }
 
 /// A table for a notation without spans. Where a cell spans, empty ones keep the columns in line.

@@ -57,6 +57,11 @@ impl Rank {
         }
     }
 
+    /// The rank of this name, in any letter case.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|rank| rank.name().eq_ignore_ascii_case(name))
+    }
+
     /// The heading of its score.
     pub(crate) fn column(self) -> &'static str {
         match self {

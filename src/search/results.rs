@@ -147,6 +147,13 @@ impl Results {
         merged
     }
 
+    /// How to begin saying that there is no hit. Only the pages that were read are known to have none.
+    pub(crate) fn no_page(&self, within: Option<&str>) -> String {
+        let part = within.map(|prefix| format!(" in {prefix}")).unwrap_or_default();
+        let which = if self.unread > 0 { " that was read" } else { "" };
+        format!("No page{part}{which}")
+    }
+
     /// Sentences that say how the query was understood, where a reader may not expect it.
     pub(crate) fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();

@@ -26,7 +26,7 @@ pub(crate) struct Point {
 }
 
 impl Point {
-    pub(crate) fn at_byte(marks: &[(u32, Mark)], text: usize) -> Self {
+    fn at_byte(marks: &[(u32, Mark)], text: usize) -> Self {
         Self { text, mark: marks.partition_point(|(byte, _)| (*byte as usize) < text) }
     }
 }
@@ -59,6 +59,11 @@ impl Section {
     pub(crate) fn first_byte(&self) -> usize {
         self.part.start.text
     }
+}
+
+/// crawlite's own fragment for a heading or a term: `:1` for the first of the page.
+pub(crate) fn numbered_fragment(heading_index: usize) -> String {
+    format!(":{}", heading_index + 1)
 }
 
 /// A definition, or a table with a caption.
@@ -160,7 +165,7 @@ impl<'a> Nesting<'a> {
                 heading_index,
                 heading: heading.text.clone(),
                 anchor: heading.anchor.clone(),
-                fragment: own_anchor.map_or(format!(":{}", heading_index + 1), fragment::encode),
+                fragment: own_anchor.map_or(numbered_fragment(heading_index), fragment::encode),
                 depth: open.len(),
                 part: start..term.map_or(box_end, |term| self.after(self.definition_ends[term])),
                 body: mark.map_or(start, |mark| self.after(self.ends[mark])),

@@ -108,9 +108,7 @@ impl Session<'_> {
                 tell(format_args!("Ranking by {name}. The ranks are {ranks}."));
             }
             ["rank", name] => {
-                let rank =
-                    Rank::ALL.into_iter().find(|rank| rank.name().eq_ignore_ascii_case(name));
-                let Some(rank) = rank else {
+                let Some(rank) = Rank::named(name) else {
                     bail!("there is no rank '{name}'; choose from {ranks}")
                 };
                 self.rank = Some(rank);

@@ -60,10 +60,8 @@ impl<'a> View<'a> {
             if let Some((end, _)) = echo.char_indices().nth(LONGEST_ECHO) {
                 echo.replace_range(end.., "…");
             }
-            let which = if results.unread > 0 { " that was read" } else { "" };
-            let part =
-                self.within.as_ref().map(|prefix| format!(" in {prefix}")).unwrap_or_default();
-            self.global.note(format_args!("No page{part}{which} matches {echo}.{hint}"));
+            let no_page = results.no_page(self.within.as_deref());
+            self.global.note(format_args!("{no_page} matches {echo}.{hint}"));
         }
         Ok(results)
     }

@@ -2,12 +2,12 @@
 //! of such a link resembles the query, that section probably has the answer.
 
 use hashbrown::HashMap;
-use percent_encoding::percent_decode_str;
 use rusqlite::Connection;
 
 use super::candidates::Candidate;
 use super::matches::TextMatches;
 use super::weighted_query::WeightedQuery;
+use crate::page::fragment;
 use crate::store::search::fragments;
 use crate::store::search::outline::Heading;
 
@@ -54,7 +54,7 @@ pub(super) fn find(
 
     let mut section_links = Vec::new();
     for link in links {
-        let decoded = percent_decode_str(&link.fragment).decode_utf8_lossy();
+        let decoded = fragment::decode(&link.fragment);
         let Some(target) = number_of(&link.fragment).or(number_of(&decoded)) else { continue };
         let to_section = |heading_index, certainty| SectionLink {
             heading_index,

@@ -37,7 +37,7 @@ const SYNTAX: [(&str, &str); 6] = [
 pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let query = visit.get("q").trim();
     let asked = visit.get("rank");
-    let rank = Rank::ALL.into_iter().find(|rank| rank.name().eq_ignore_ascii_case(asked));
+    let rank = Rank::named(asked);
     let (status, results) = or_inline(match rank {
         None if !asked.is_empty() => Err(Problem::bad_request(format!(
             "there is no rank named '{asked}'; use best, relevance, freq, links or pagerank"
@@ -140,8 +140,7 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Ma
             ", which needs only some of the words and corrects their spelling."
         }
     };
-    let which = if results.unread > 0 { " that was read" } else { "" };
-    empty(&format!("No page{which} matches “{}”", text(query)), advice)
+    empty(&format!("{} matches “{}”", results.no_page(None), text(query)), advice)
 }
 
 /// The query with a suggestion in place of the word that is spelt most like it.

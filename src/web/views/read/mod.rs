@@ -79,7 +79,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
 
 /// The search whose words are marked. A query that cannot be run marks nothing.
 fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
-    let rank = Rank::ALL.into_iter().find(|rank| rank.name() == visit.get("rank"));
+    let rank = Rank::named(visit.get("rank"));
     match visit.database.search(visit.get("q"), rank.unwrap_or(Rank::Best)) {
         Err(Error::Query(_)) => Ok(None),
         results => results.map(Some),

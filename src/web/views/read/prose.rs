@@ -86,9 +86,8 @@ impl<'a> Prose<'a> {
     fn table(&mut self, blocks: &[Block<'_>]) -> Markup {
         let span = |count: usize| Some(count).filter(|&count| count > 1);
         // The ids are placed by counting letters, so these stay on their side of the rows.
-        let is_row =
-            |block: &Block<'_>| matches!(block, Block::Container(Container::Row { .. }, _));
-        let (before, rest) = blocks.split_at(blocks.iter().position(is_row).unwrap_or_default());
+        let (before, rest) =
+            blocks.split_at(blocks.iter().position(table::is_row).unwrap_or_default());
         html! {
             (self.blocks(before))
             div.scroll tabindex="0" { table { @for row in table::rows(blocks) { tr { @for cell in row {
@@ -156,10 +155,7 @@ impl<'a> Prose<'a> {
         }
         pieces.push((&text[done..], None));
         html! { @for (piece, id) in pieces {
-            @for part in piece.split_inclusive(['\n', '\t']) {
-                @let words = part.trim_end_matches(['\n', '\t']);
-                (strip_controls(words)) (part[words.len()..])
-            }
+            (runs::without_controls(piece))
             @if let Some(id) = id { span.landing id=(id) {} }
         } }
     }
