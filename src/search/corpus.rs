@@ -43,6 +43,11 @@ impl<'a> Corpus<'a> {
         Ok(Self { part, ..self })
     }
 
+    /// No page may be a hit, so none is ranked.
+    pub(super) fn without_hits(self) -> Self {
+        Self { part: Some(HashSet::new()), ..self }
+    }
+
     pub(super) fn may_be_hit(&self, page: PageId) -> bool {
         self.part.as_ref().is_none_or(|part| part.contains(&page))
     }

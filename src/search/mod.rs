@@ -117,6 +117,11 @@ impl Database {
         Ok(snippet::best(&text, hit.title.as_deref(), terms))
     }
 
+    /// Results without hits, for their [`Results::highlights`] alone.
+    pub(crate) fn search_for_highlights(&self, query: &str, rank: Rank) -> Result<Results, Error> {
+        search(&Corpus::new([self])?.without_hits(), query, rank, 0)
+    }
+
     /// The site's other spellings of a word, which a search for it finds too.
     pub(crate) fn other_spellings(&self, word: &str) -> Result<Vec<String>, Error> {
         let forms = vocabulary::forms(&Corpus::new([self])?, word, false)?;

@@ -69,22 +69,24 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
     let names: Vec<_> = passages.iter().map(|passage| name_matches(query, page, passage)).collect();
 
     // A passage that has a phrase beats every passage that has none. Of equals, the first wins.
-    let best_passage = |weights: &[f64]| {
-        let features = passage_features(query, weights, page, &passages, &matches, &names);
+    let best_passage = |weights: &[f64], bm25_weights: &[f64]| {
+        let features =
+            passage_features(query, weights, bm25_weights, page, &passages, &matches, &names);
         let scores = features.iter().map(PassageFeatures::score).enumerate();
         let sort_key = |(index, score): (usize, f64)| (has_phrase[index], score);
         scores.reduce(|best, next| if sort_key(next) > sort_key(best) { next } else { best })
     };
     // Pages are compared under the same weights, but each chooses its passage by its own.
-    let (mut best, passage_score) = best_passage(&query.weights)?;
+    let mut bm25_weights = query.weights_within_page(&query.weights, &matches);
+    let (mut best, passage_score) = best_passage(&query.weights, &bm25_weights)?;
     let page_name = name_in(title.unwrap_or_default());
     let weights = query.topic_weights(&query.find_in(page_name, candidate.page.languages));
     if weights != query.weights {
-        (best, _) = best_passage(&weights)?;
+        bm25_weights = query.weights_within_page(&weights, &matches);
+        (best, _) = best_passage(&weights, &bm25_weights)?;
     }
 
     let Passage { name, extent: Extent { whole, own, heading_index, term }, .. } = &passages[best];
-    let telling = query.weights_within_page(&weights, &matches);
     Some(ScoredPage {
         id: candidate.page.id,
         score: main_text_bm25(query, candidate, &matches)
@@ -100,7 +102,7 @@ pub(super) fn score(query: &WeightedQuery, page: &LoadedPage<'_>) -> Option<Scor
         // If the best passage is only a heading, the next one inside it that has a body gives the snippet.
         snippet: (best..passages.len())
             .take_while(|&index| index == best || passages[index].extent.whole.start < whole.end)
-            .find_map(|index| excerpt::of(query, &telling, &passages[index], &matches[index]))
+            .find_map(|index| excerpt::of(query, &bm25_weights, &passages[index], &matches[index]))
             .unwrap_or_default(),
     })
 }
@@ -146,12 +148,12 @@ fn name_matches(
 fn passage_features(
     query: &WeightedQuery,
     weights: &[f64],
+    bm25_weights: &[f64],
     page: &LoadedPage<'_>,
     passages: &[Passage<'_>],
     matches: &[TextMatches],
     names: &[[TextMatches; 2]],
 ) -> Vec<PassageFeatures> {
-    let bm25_weights = query.weights_within_page(weights, matches);
     let mut votes = vec![LinkVotes::default(); page.outline.headings.len()];
     for link in &page.section_links {
         votes[link.heading_index]
@@ -166,7 +168,7 @@ fn passage_features(
                 .heading_index
                 .map(|heading| votes[heading])
                 .unwrap_or_default(),
-            ..query.text_features(&passage.text, &matches[index], weights, &bm25_weights)
+            ..query.text_features(&passage.text, &matches[index], weights, bm25_weights)
         }
     };
     passages.iter().enumerate().map(measure).collect()

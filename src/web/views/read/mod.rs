@@ -9,6 +9,7 @@ use self::prose::Prose;
 use crate::page::fragment;
 use crate::reading::{Article, hit_fragment};
 use crate::site::urls::with_fragment;
+use crate::store::sections::Section;
 use crate::web::html::{Links, href, readable, sentence, text};
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
@@ -50,11 +51,11 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let results = search(visit)?;
     let matches =
         |text: &str| results.as_ref().map(|results| results.highlights(text)).unwrap_or_default();
-    let sections =
-        article.outline(&article.whole()).map(|(_, section)| section).collect::<Vec<_>>();
+    let outline = Vec::from_iter(article.outline(&article.whole()));
+    let sections = outline.iter().map(|(_, section)| section);
     // These have no anchor of their own among the page's blocks.
     let unnamed =
-        sections.iter().filter(|section| section.is_numbered() || !article.content.has_structure);
+        sections.filter(|section| section.is_numbered() || !article.content.has_structure);
     let mut ids = Vec::from_iter(
         unnamed.map(|section| (section.first_byte(), fragment::decode(&section.fragment))),
     );
@@ -68,7 +69,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
             @if let Some(warning) = database.warning(&article) {
                 p.notice.warn role="status" { (sentence(&warning)) }
             }
-            @if sections.len() >= MIN_LISTED_SECTIONS { (contents(&article)) }
+            @if outline.len() >= MIN_LISTED_SECTIONS { (contents(&outline)) }
             article.card.prose dir="auto" lang=[&article.content.lang] {
                 (Prose::new(visit, &article, &matches, ids).all())
             }
@@ -80,7 +81,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
 /// The search whose words are marked. A query that cannot be run marks nothing.
 fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
     let rank = Rank::named(visit.get("rank"));
-    match visit.database.search(visit.get("q"), rank.unwrap_or(Rank::Best)) {
+    match visit.database.search_for_highlights(visit.get("q"), rank.unwrap_or(Rank::Best)) {
         Err(Error::Query(_)) => Ok(None),
         results => results.map(Some),
     }
@@ -110,11 +111,11 @@ fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
     }
 }
 
-fn contents(article: &Article) -> Markup {
+fn contents(outline: &[(usize, &Section)]) -> Markup {
     html! {
         details.card.contents {
             summary { "On this page" }
-            ol { @for (depth, section) in article.outline(&article.whole()) {
+            ol { @for &(depth, section) in outline {
                 li data-depth=(depth.min(4)) { a href={ "#" (section.fragment) } dir="auto" { (text(&section.heading)) } }
             } }
         }
