@@ -2,6 +2,7 @@
 
 mod best;
 mod crawls;
+mod landing;
 #[cfg(target_os = "linux")]
 mod terminal;
 
