@@ -11,8 +11,13 @@ pub(crate) fn grouped(count: impl fmt::Display) -> String {
     digits
 }
 
-/// `1 page`, `1,234 pages`.
+/// `1 page`, `1,234 pages`, `2 addresses`.
 pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = grouped(count);
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+    let ending = match count.as_str() {
+        "1" => "",
+        _ if noun.ends_with("ss") => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
 }

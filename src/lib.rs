@@ -3,6 +3,7 @@
 //! - [`crawl`] stores a folder, a URL or a WARC archive, and resumes or refreshes it later.
 //! - [`Database`] opens the file for SQL, [`Report`]s and search.
 //! - [`audit`] checks a site, [`diff`] compares two crawls, and [`export`] writes files for other programs.
+//! - [`moves`] says what has become of an older version's addresses, and [`fix`] puts links right.
 //! - [`table`] holds rows in memory, and [`join`] joins them with hand-written algorithms.
 //! - [`mapreduce`] runs a job sequentially or on all cores.
 //!
@@ -23,9 +24,11 @@ mod crawl;
 pub mod diff;
 mod error;
 pub mod export;
+pub mod fix;
 pub mod join;
 pub mod mapreduce;
 mod mcp;
+pub mod moves;
 mod options;
 mod page;
 mod parallel;

@@ -4,6 +4,13 @@
 /// The most redirects in a row that are followed.
 pub(crate) const MAX_REDIRECTS: u8 = 10;
 
+/// A status with its name, such as `404 Not Found`.
+pub(crate) fn status_text(status: u16) -> String {
+    let reason =
+        reqwest::StatusCode::from_u16(status).ok().and_then(|code| code.canonical_reason());
+    reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
+}
+
 /// Why an address has no usable answer. `as_str` is `Resources.ErrorKind`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ErrorKind {

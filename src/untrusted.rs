@@ -60,6 +60,15 @@ pub(crate) fn stays_inside(folder: &Path, path: &Path) -> bool {
     real.strip_prefix(real_folder).is_ok_and(|inside| inside.iter().all(is_allowed))
 }
 
+/// Whether the folder or file that a stored crawl names is in the current folder, or in that of the
+/// crawl's own file. A stored one is a path, and never a `file:` address.
+pub(crate) fn is_near_crawl(source: &str, db: &Path) -> bool {
+    let folders = [Path::new("."), db.parent().unwrap_or(Path::new("."))];
+    // A relative path starts from the current folder, whichever one it is judged against.
+    let is_inside = |path: PathBuf| folders.iter().any(|folder| stays_inside(folder, &path));
+    !source.contains("://") && std::path::absolute(source).is_ok_and(is_inside)
+}
+
 /// Whether a path names something in the current folder, but a symbolic link takes it elsewhere.
 pub(crate) fn is_diverted(path: &Path) -> bool {
     // An absolute path may name it too, unless it is the root, which holds everything.

@@ -74,10 +74,17 @@ impl Baseline {
         })
     }
 
-    /// To be called before the first finding of a crawl.
-    pub(super) fn begin(&mut self, database: &Database, site: &Site) -> Result<(), Error> {
+    /// To be called before the first finding of a crawl. `uncertain` are the targets that may fail
+    /// only for now, besides those that the crawl knows of.
+    pub(super) fn begin(
+        &mut self,
+        database: &Database,
+        site: &Site,
+        uncertain: impl Iterator<Item = String>,
+    ) -> Result<(), Error> {
         self.site = site.clone();
         self.failing_for_now = database.column("SELECT Url FROM _FailingForNow")?;
+        self.failing_for_now.extend(uncertain);
         Ok(())
     }
 

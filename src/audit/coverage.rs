@@ -120,6 +120,9 @@ impl<'a> Judge<'a> {
         {
             return Ok(false);
         }
+        if rests_on(Basis::OldSite) {
+            return Ok(audit.input.as_ref().is_some_and(|input| input.is_whole));
+        }
         if rests_on(Basis::Address) {
             return self.has_judged_address(fault.target);
         }

@@ -3,10 +3,14 @@
 
 use std::path::Path;
 
+use tempfile::TempDir;
+
 use super::changes::snapshot;
 use super::run::{Run, Use};
+use super::since::OldSite;
 use super::{Plan, Verdict};
 use crate::crawl::Mode;
+use crate::moves::{Moves, NewSite, Origin};
 use crate::store::Keep;
 use crate::{CrawlOptions, Database, Ending, Error, Observer, Summary, temporary};
 
@@ -57,28 +61,89 @@ pub fn check_with(
     plan: &Plan,
     observer: &mut dyn Observer,
 ) -> Result<Verdict, Error> {
+    Ok(crawl_and_check(db, sources, options, plan, observer)?.verdict)
+}
+
+/// A verdict, with the evidence that it was made of.
+pub(crate) struct Checked {
+    pub(crate) verdict: Verdict,
+    pub(crate) crawled: Crawled,
+    /// What the plan's `since` has found.
+    pub(crate) moves: Option<Moves>,
+}
+
+pub(crate) fn crawl_and_check(
+    db: Option<&Path>,
+    sources: &[impl AsRef<str>],
+    options: &CrawlOptions,
+    plan: &Plan,
+    observer: &mut dyn Observer,
+) -> Result<Checked, Error> {
     let run = Run::prepare(plan, Use::Gate)?;
-    let folder;
-    let (path, mode) = match db {
-        Some(db) => (db.to_owned(), Mode::Check),
+    let sources: Vec<String> = sources.iter().map(|source| source.as_ref().to_owned()).collect();
+    let open = |old: &String| OldSite::open(old, &sources, db, options, observer);
+    let old = plan.since.as_ref().map(open).transpose()?;
+    let (crawled, name) = match db {
+        Some(db) => (
+            Crawled::new(db, None, &sources, options, Mode::Check, observer)?,
+            db.display().to_string(),
+        ),
         None => {
-            folder = temporary::create_folder().map_err(|error| {
-                Error::Check(format!("cannot make a temporary folder; set TMPDIR: {error}"))
-            })?;
             // A list's audit and a probe's comparison read every page.
             let reads_text = options.list.is_some() || options.probe_404;
             let keep = if reads_text { run.keep().max(Keep::Text) } else { run.keep() };
-            (folder.path().join("check.db"), Mode::Temporary(keep))
+            let crawled = Crawled::temporary(&sources, options, keep, observer)?;
+            let name = crawled.database.last_crawl()?.map(|last| last.sources.join(", "));
+            (crawled, name.unwrap_or_default())
         }
     };
-    let summary = crate::crawl::crawl(&path, sources, options, mode, snapshot, observer)?;
-    if summary.ending == Ending::Interrupted || observer.should_stop() {
-        return Err(Error::Interrupted);
+    let origin = Ok(Origin { sources, options: options.clone() });
+    let new = NewSite { database: &crawled.database, origin };
+    let moves = old.map(|old| old.compare(&new, observer)).transpose()?;
+    let verdict = run.on(&crawled.database, &name, moves.as_ref())?;
+    Ok(Checked { verdict, crawled, moves })
+}
+
+/// A crawl that has ended, opened for reading.
+pub(crate) struct Crawled {
+    pub(crate) database: Database,
+    /// The folder of a temporary one, which is removed with it.
+    _folder: Option<TempDir>,
+}
+
+impl Crawled {
+    /// Opens a file that the user has named as a crawl to compare.
+    pub(super) fn stored(path: &Path) -> Result<Self, Error> {
+        let remedy =
+            "name a folder, a URL, or the file that `crawlite crawl SOURCE --db FILE` made";
+        Ok(Self { database: Database::open_crawl(path, remedy)?, _folder: None })
     }
-    let database = Database::open(&path)?;
-    let name = match db {
-        Some(db) => db.display().to_string(),
-        None => database.last_crawl()?.map(|last| last.sources.join(", ")).unwrap_or_default(),
-    };
-    run.on(&database, &name)
+
+    pub(super) fn temporary(
+        sources: &[String],
+        options: &CrawlOptions,
+        keep: Keep,
+        observer: &mut dyn Observer,
+    ) -> Result<Self, Error> {
+        let folder = temporary::create_folder().map_err(|error| {
+            Error::Check(format!("cannot make a temporary folder; set TMPDIR: {error}"))
+        })?;
+        let path = folder.path().join("check.db");
+        Self::new(&path, Some(folder), sources, options, Mode::Temporary(keep), observer)
+    }
+
+    fn new(
+        path: &Path,
+        folder: Option<TempDir>,
+        sources: &[String],
+        options: &CrawlOptions,
+        mode: Mode,
+        observer: &mut dyn Observer,
+    ) -> Result<Self, Error> {
+        let summary = crate::crawl::crawl(path, sources, options, mode, snapshot, observer)?;
+        if summary.ending == Ending::Interrupted || observer.should_stop() {
+            return Err(Error::Interrupted);
+        }
+        Ok(Self { database: Database::open(path)?, _folder: folder })
+    }
 }

@@ -1,12 +1,14 @@
-//! Guesses what a broken link was meant to say, in the way that the audit's `Guess` line names.
+//! Guesses what a broken link was meant to say, in the way that the audit's `Guess` line names. What
+//! is known to have moved beats any guess.
 
 use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::header::Guess;
-use super::{Audit, Finding};
+use super::source_dir::DOCUMENT_EXTENSIONS;
+use super::{Audit, Finding, split_target};
+use crate::moves::{Moves, Place};
 use crate::page::fragment;
-use crate::site::paths;
 use crate::store;
 use crate::suggest::nearest;
 
@@ -16,13 +18,22 @@ const MAX_ANCHOR_GUESSES: usize = 500;
 pub(super) fn guess(
     connection: &Connection,
     audit: &Audit,
+    moves: Option<&Moves>,
     findings: &mut [Finding],
 ) -> rusqlite::Result<()> {
     match audit.guess.filter(|_| !findings.is_empty()) {
-        Some(Guess::Address) => guess_addresses(connection, findings),
-        Some(Guess::Anchor) => guess_anchors(connection, findings),
-        None => Ok(()),
+        Some(Guess::Address) => guess_addresses(connection, findings)?,
+        Some(Guess::Anchor) => guess_anchors(connection, findings)?,
+        None => return Ok(()),
     }
+    let lost = moves.map(Moves::by_broken_target).unwrap_or_default();
+    for Finding { target, fix, .. } in findings.iter_mut().filter(|_| !lost.is_empty()) {
+        let Some((address, fragment)) = split_target(connection, target)? else { continue };
+        let anchor = Some(fragment::decode(fragment)).filter(|anchor| !anchor.is_empty());
+        let row = lost.get(&Place::of(address, anchor.as_deref()));
+        *fix = row.and_then(|row| row.sure_successor()).map(Place::to_string).or(fix.take());
+    }
+    Ok(())
 }
 
 fn guess_addresses(connection: &Connection, findings: &mut [Finding]) -> rusqlite::Result<()> {
@@ -40,28 +51,56 @@ fn guess_addresses(connection: &Connection, findings: &mut [Finding]) -> rusqlit
 }
 
 fn guess_anchors(connection: &Connection, findings: &mut [Finding]) -> rusqlite::Result<()> {
+    let wanted = |target: &str| Some(fragment::decode(target.split_once('#')?.1));
+    let pages_with = pages_with(connection, findings.iter().filter_map(|it| wanted(&it.target)))?;
     let mut lists = connection.prepare("SELECT Names FROM _AnchorLists WHERE Url = ?")?;
-    for Finding { target, fix, .. } in findings.iter_mut().take(MAX_ANCHOR_GUESSES) {
-        let Some((page, fragment)) = target.split_once('#') else { continue };
-        let names =
-            lists.query_row([page], |row| Ok(store::unpack_lines(row.get_ref(0)?)?.into_owned()));
-        let names = names.optional()?.unwrap_or_default();
-        let near = near_anchor(&fragment::decode(fragment), &names);
-        *fix = near.map(|anchor| format!("{page}#{anchor}"));
+    for (number, Finding { target, fix, .. }) in findings.iter_mut().enumerate() {
+        let Some(((page, _), anchor)) = target.split_once('#').zip(wanted(target)) else {
+            continue;
+        };
+        if let [other_page] = &pages_with[&anchor][..] {
+            *fix = Some(format!("{other_page}#{anchor}"));
+        } else if number < MAX_ANCHOR_GUESSES {
+            let names = lists
+                .query_row([page], |row| Ok(store::unpack_lines(row.get_ref(0)?)?.into_owned()));
+            let names = names.optional()?.unwrap_or_default();
+            *fix = near_anchor(&anchor, &names).map(|near| format!("{page}#{near}"));
+        }
     }
     Ok(())
 }
 
+/// Up to two of the indexable pages that have each anchor. A page for printing has them all, and is
+/// not indexable.
+fn pages_with(
+    connection: &Connection,
+    anchors: impl Iterator<Item = String>,
+) -> rusqlite::Result<HashMap<String, Vec<String>>> {
+    let mut found: HashMap<_, Vec<String>> = anchors.map(|anchor| (anchor, Vec::new())).collect();
+    let mut lists =
+        connection.prepare("SELECT Url, Names FROM _AnchorLists WHERE Url IN _IndexablePages")?;
+    let mut rows = lists.raw_query();
+    while let Some(row) = rows.next()? {
+        let page = row.get_ref(0)?.as_str()?;
+        for name in store::unpack_lines(row.get_ref(1)?)?.lines() {
+            let is_news = |pages: &&mut Vec<String>| {
+                pages.len() < 2 && pages.last().is_none_or(|last| last != page)
+            };
+            if let Some(pages) = found.get_mut(name).filter(is_news) {
+                pages.push(page.to_owned());
+            }
+        }
+    }
+    Ok(found)
+}
+
 /// An address without what links most often get wrong: letter case, a final slash, the extension.
-fn loosely(url: &str) -> String {
+pub(crate) fn loosely(url: &str) -> String {
     let url = url.to_lowercase();
-    // The root's index has no folder to be named after.
-    let stem = if url == paths::INDEX { "index" } else { paths::stem(&url, true) };
-    [".htm", ".md", ".rst"]
-        .iter()
-        .find_map(|ending| stem.strip_suffix(ending))
-        .unwrap_or(stem)
-        .to_owned()
+    let is_document = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
+    let stem = url.rsplit_once('.').filter(is_document).map_or(url.as_str(), |(stem, _)| stem);
+    let folder = stem.strip_suffix("index").filter(|rest| rest.is_empty() || rest.ends_with('/'));
+    folder.unwrap_or(stem).trim_end_matches('/').to_owned()
 }
 
 /// The anchor that a fragment misspells. One with other digits is another section, not a misspelling.

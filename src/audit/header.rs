@@ -13,6 +13,7 @@
 //! | `Uses` | The evidence without which it judges only in part, and says so | |
 //! | `Rests on` | What besides its page must be read again before a finding is gone: see [`Basis`] | |
 //! | `Reads` | `faulty links`, if a built-in one needs no more than [`Keep::Faults`] stores | |
+//! | `Input` | `lost addresses`, if the query reads those that `--since` finds | |
 //! | `Only if` | A template. A row for which it is empty is no finding. | Every row is one |
 //! | `Target` | A template. Rows with the same target are one finding. | The first column |
 //! | `From` | A template for the page that links to the target | The fault is in the target |
@@ -30,7 +31,7 @@
 //! narrow those down to the images `without alt`, or to what is `loaded` and not only shared.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::GapKind;
 use super::confined::Confinement;
@@ -75,9 +76,11 @@ pub(super) enum Basis {
     Depth,
     /// The error page that `--probe-404` gets.
     Probe,
+    /// Every address of the older version of the site.
+    OldSite,
 }
 
-const BASES: [(&str, Basis); 7] = [
+const BASES: [(&str, Basis); 8] = [
     ("target", Basis::Target),
     ("indexable page", Basis::IndexablePage),
     ("other pages", Basis::OtherPages),
@@ -85,6 +88,7 @@ const BASES: [(&str, Basis); 7] = [
     ("sitemap", Basis::Sitemap),
     ("depth", Basis::Depth),
     ("probe", Basis::Probe),
+    ("old site", Basis::OldSite),
 ];
 
 /// What a likely fix is looked for among.
@@ -105,6 +109,15 @@ pub(super) struct Templates {
     pub(super) error_if: Option<String>,
 }
 
+/// What crawlite has worked out for an audit whose header has an `Input` line.
+#[derive(Debug, Clone)]
+pub(super) struct Input {
+    /// The list that its query reads.
+    pub(super) json: Arc<str>,
+    /// Whether nothing was left unchecked in making that list.
+    pub(super) is_whole: bool,
+}
+
 /// A report whose rows are faults.
 #[derive(Debug, Clone)]
 pub struct Audit {
@@ -121,6 +134,7 @@ pub struct Audit {
     pub(super) guess: Option<Guess>,
     pub(super) details: Option<String>,
     pub(super) details_by: Vec<String>,
+    pub(super) input: Option<Input>,
     /// Set if a stranger may have written it, so that it runs within limits.
     pub(super) confinement: Option<Confinement>,
 }
@@ -205,6 +219,7 @@ impl Audit {
             guess: choices(&report, "Guess", &guesses)?.pop(),
             details: text("Details"),
             details_by: details_by.into_iter().flat_map(items).map(str::to_owned).collect(),
+            input: None,
             confinement: None,
             report,
         })

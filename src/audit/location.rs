@@ -58,8 +58,16 @@ impl Verdict {
     pub fn source_line(&self, occurrence: Occurrence<'_>) -> Option<Location> {
         match occurrence.link {
             Some(link) => link.edit.clone(),
-            None => self.files.source_dir.as_ref()?.document_of(occurrence.page()),
+            None => {
+                let path = self.source_dir()?.source_of(occurrence.page())?.to_owned();
+                Some(Location { path, position: None })
+            }
         }
+    }
+
+    /// `None` if the plan has none, or if there are no findings.
+    pub(crate) fn source_dir(&self) -> Option<&SourceDir> {
+        self.files.source_dir.as_ref()
     }
 
     /// Where the author wrote it, or else where it stands in the crawled folder.

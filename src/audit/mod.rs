@@ -33,6 +33,7 @@ mod report;
 mod rows;
 mod run;
 mod selection;
+mod since;
 mod source_dir;
 mod verdict;
 
@@ -42,9 +43,13 @@ pub use self::gaps::{Gap, GapKind};
 pub use self::header::{Audit, Severity};
 pub use self::location::Location;
 pub use self::plan::Plan;
+pub use self::since::moved;
 pub use self::verdict::{AuditResult, Verdict};
 
+pub(crate) use self::crawling::{Checked, crawl_and_check};
 #[doc(hidden)]
 pub use self::crawling::{crawl, crawl_with};
 pub(crate) use self::finding::split_target;
+pub(crate) use self::fixes::loosely;
 pub(crate) use self::selection::{ALL, DEFAULT_AUDITS, LISTED, is_audit_name, is_file_name};
+pub(crate) use self::source_dir::{INDEX_NAMES, links_in_markdown};

@@ -29,6 +29,8 @@ pub struct Plan {
     pub update_baseline: bool,
     /// The folder of Markdown or reStructuredText that the site is built from.
     pub source_dir: Option<PathBuf>,
+    /// An older version of the site, as a crawl's file, a folder or a URL. It adds `lost-addresses`.
+    pub since: Option<String>,
     /// The settings file's `[[check.ignore]]` tables.
     pub(super) ignore_rules: Vec<IgnoreRule>,
     /// The audits that the settings file names. A stranger may have written them.
@@ -74,6 +76,7 @@ impl Plan {
             baseline: typed.baseline.or(self.baseline),
             update_baseline: typed.update_baseline,
             source_dir: typed.source_dir.or(self.source_dir),
+            since: typed.since,
             skips_hints: typed.skips_hints,
             ..self
         }

@@ -7,6 +7,8 @@ use crate::{Database, Error, Report};
 
 /// The parameter by which a report gets the last refresh's new and fixed findings.
 const FINDING_CHANGES: &str = ":finding_changes";
+/// The one by which an audit gets what `--since` has found. Without that flag the list is empty.
+pub(super) const LOST_ADDRESSES: &str = ":lost_addresses";
 
 impl Report {
     /// Whether crawlite runs the audits for it, so that its SQL alone gives no answer.
@@ -49,8 +51,9 @@ impl Database {
     ) -> Result<Vec<String>, Error> {
         let (changes, open) =
             report.takes_findings().then(|| self.finding_changes(plan)).transpose()?.unzip();
-        let input = changes.as_deref().map(|changes| (FINDING_CHANGES, changes));
-        let mut remarks = self.run_report(report, arguments, input, rows)?;
+        let input =
+            changes.as_deref().map_or((LOST_ADDRESSES, "[]"), |changes| (FINDING_CHANGES, changes));
+        let mut remarks = self.run_report(report, arguments, Some(input), rows)?;
         if let Some(word) = &remarks.word {
             remarks.hints.extend(self.other_spellings(word)?.iter().map(|other| {
                 format!("'{other}' is counted as another word; `crawlite search` finds it too")

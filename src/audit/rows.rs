@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::details::Details;
 use super::finding::Fault;
+use super::report::LOST_ADDRESSES;
 use super::{Audit, Finding, Occurrence, cells, confined};
 use crate::table::{self, RowSink, Table, TableBuilder, Value};
 use crate::{Database, Error, parallel};
@@ -52,8 +53,14 @@ impl Database {
         mut take: impl FnMut(Row),
     ) -> Result<Table, Error> {
         let mut rows = BoundedRows { table: TableBuilder::default(), room: Some(max_bytes) };
-        self.run_report(&audit.report, audit.argument.as_deref().as_slice(), None, &mut rows)
-            .map_err(|error| self.place_error(audit, error))?;
+        let input = (LOST_ADDRESSES, audit.input.as_ref().map_or("[]", |input| &*input.json));
+        self.run_report(
+            &audit.report,
+            audit.argument.as_deref().as_slice(),
+            Some(input),
+            &mut rows,
+        )
+        .map_err(|error| self.place_error(audit, error))?;
         let (table, room) = (rows.table.finish(), rows.room);
         let mut room = room.ok_or_else(|| confined::too_many_rows(audit))?;
         let threads = rayon::current_num_threads().min(table.len() / MIN_ROWS_PER_THREAD);

@@ -13,8 +13,11 @@ use super::gaps::Gaps;
 use super::ignore::IgnoreRules;
 use super::location::Files;
 use super::selection::Selection;
-use super::{ALL, Audit, AuditResult, Finding, Gap, Plan, Severity, Verdict, fixes};
+use super::{
+    ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since,
+};
 use crate::counts::counted;
+use crate::moves::Moves;
 use crate::page::login::Login;
 use crate::site::{Site, SiteKind};
 use crate::store::Keep;
@@ -36,7 +39,11 @@ impl Database {
     /// Runs a plan on the stored crawl. It is an error if the crawl is unfinished, or if an audit
     /// that the plan names cannot judge it.
     pub fn check(&self, plan: &Plan) -> Result<Verdict, Error> {
-        Run::prepare(plan, Use::Gate)?.on(self, &self.path().to_string_lossy())
+        let run = Run::prepare(plan, Use::Gate)?;
+        require_finished(self)?;
+        let compare = |old: &String| since::compare_stored(old, self, None, &mut ());
+        let moves = plan.since.as_ref().map(compare).transpose()?;
+        run.on(self, &self.path().to_string_lossy(), moves.as_ref())
     }
 
     /// Runs every built-in audit and the plan's own, under the plan's rules and baseline. The
@@ -51,10 +58,11 @@ impl Database {
         plan: &Plan,
         earlier: Comparison,
     ) -> Result<Verdict, Error> {
-        let mut plan = Plan { update_baseline: false, source_dir: None, ..plan.clone() };
+        let mut plan =
+            Plan { update_baseline: false, source_dir: None, since: None, ..plan.clone() };
         plan.audits.insert(0, ALL.to_owned());
         let run = Run { comparison: Some(earlier), ..Run::prepare(&plan, Use::Overview)? };
-        let mut verdict = run.on(self, "")?;
+        let mut verdict = run.on(self, "", None)?;
         verdict.results.sort_by_key(AuditResult::level);
         Ok(verdict)
     }
@@ -102,20 +110,28 @@ impl<'a> Run<'a> {
         audits.iter().map(|audit| audit.keep).max().unwrap_or_default()
     }
 
-    /// `name` is what messages call the crawl.
-    pub(super) fn on(mut self, database: &Database, name: &str) -> Result<Verdict, Error> {
-        let last = database.last_crawl()?;
-        if self.used_as == Use::Gate {
-            require_finished(database, last.as_ref().map(|last| last.ending))?;
-        }
-        let site = last.map(|last| last.site).unwrap_or_default();
+    /// `name` is what messages call the crawl, and `moves` is what the plan's `since` has found.
+    pub(super) fn on(
+        mut self,
+        database: &Database,
+        name: &str,
+        moves: Option<&Moves>,
+    ) -> Result<Verdict, Error> {
+        let site = database.site()?;
         if self.used_as == Use::Gate {
             refuse_login(database, &site)?;
         }
-        let audits = self.selection.audits(site.kind);
+        let mut audits = self.selection.audits(site.kind);
+        if let Some(moves) = moves {
+            for audit in audits.iter_mut().filter(|audit| audit.needs.contains(&GapKind::NoOldSite))
+            {
+                audit.needs.retain(|&kind| kind != GapKind::NoOldSite);
+                audit.input = Some(since::input(moves));
+            }
+        }
         let gaps = Gaps::find(database, &audits)?;
         if let Some(baseline) = &mut self.baseline {
-            baseline.begin(database, &site)?;
+            baseline.begin(database, &site, moves.into_iter().flat_map(since::uncertain))?;
         }
         let mut coverage = Coverage::new(database, Found::BeforeRefresh);
 
@@ -131,7 +147,7 @@ impl<'a> Run<'a> {
                 }
                 Some(_) => {}
                 None => {
-                    let (mut result, targets) = match self.audit(database, audit) {
+                    let (mut result, targets) = match self.audit(database, audit, moves) {
                         Err(error)
                             if self.used_as == Use::Overview && !audit.report.is_built_in() =>
                         {
@@ -167,6 +183,8 @@ impl<'a> Run<'a> {
         for finding in results.iter_mut().flat_map(|result| &mut result.findings) {
             files.find_lines_to_edit(finding);
         }
+        let old_gaps = moves.iter().flat_map(|moves| &moves.unchecked);
+        failed.extend(old_gaps.map(|text| Gap::of_old_addresses(text)));
         Ok(Verdict {
             uncompared: self.comparison.and_then(Comparison::finish),
             results,
@@ -183,6 +201,7 @@ impl<'a> Run<'a> {
         &mut self,
         database: &Database,
         audit: &Audit,
+        moves: Option<&Moves>,
     ) -> Result<(AuditResult, HashSet<String>), Error> {
         let (mut findings, mut kept_rows) = (BTreeMap::<String, Finding>::new(), Vec::new());
         let (mut targets, mut severity) = (HashSet::new(), audit.severity);
@@ -203,7 +222,7 @@ impl<'a> Run<'a> {
         })?;
         let mut findings: Vec<Finding> = findings.into_values().collect();
         findings.iter_mut().for_each(Finding::sort_links);
-        database.read(|connection| fixes::guess(connection, audit, &mut findings))?;
+        database.read(|connection| fixes::guess(connection, audit, moves, &mut findings))?;
         let result = AuditResult {
             audit: audit.clone(),
             severity,
@@ -242,9 +261,9 @@ impl<'a> Run<'a> {
     }
 }
 
-fn require_finished(database: &Database, ending: Option<Ending>) -> Result<(), Error> {
+pub(super) fn require_finished(database: &Database) -> Result<(), Error> {
     let path = database.path();
-    match ending {
+    match database.last_crawl()?.map(|last| last.ending) {
         None => Err(Error::NoDatabase(path.to_owned())),
         Some(Ending::Interrupted) => Err(Error::Check(format!(
             "the crawl in {} is running or was interrupted, so a pass would prove nothing; finish it \

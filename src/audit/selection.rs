@@ -12,6 +12,8 @@ use crate::site::SiteKind;
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
 /// What it runs on a list, whose links are not followed.
 pub(crate) const LISTED: &str = "listed";
+/// What it adds if the plan names an older version of the site.
+pub(super) const LOST_ADDRESSES: &str = "lost-addresses";
 /// The name that stands for every built-in audit.
 pub(crate) const ALL: &str = "all";
 
@@ -42,7 +44,8 @@ pub(super) struct Selection {
 impl Selection {
     pub(super) fn new(plan: &Plan, used_as: Use) -> Result<Self, Error> {
         let mut selection = Self { is_plain: plan.audits.is_empty(), ..Self::default() };
-        for name in &plan.audits {
+        let added = plan.since.as_ref().map(|_| LOST_ADDRESSES);
+        for name in plan.audits.iter().map(String::as_str).chain(added) {
             let audits = selection.read(name, plan, used_as)?;
             selection.audits.extend(audits);
         }

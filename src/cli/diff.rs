@@ -1,14 +1,14 @@
 //! The `diff` command.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::output::{OutputArgs, is_closed_pipe};
+use super::output::{OutputArgs, unless_pipe_closed};
 use super::{Exit, Global};
+use crate::Database;
 use crate::diff::{Change, Difference};
 use crate::table::{RowSink, Value};
-use crate::{Database, Error};
 
 /// Compare the crawl with an older one, page by page; exit 1 if they differ
 #[derive(clap::Args)]
@@ -27,33 +27,20 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let old = open(&args.old, "name the file that `crawlite crawl SOURCE --db OLD.db` made")?;
-    let new = open(&global.db, "crawl the new site first, or name its file with --db")?;
+    let old = Database::open_crawl(
+        &args.old,
+        "name the file that `crawlite crawl SOURCE --db OLD.db` made",
+    )?;
+    let new =
+        Database::open_crawl(&global.db, "crawl the new site first, or name its file with --db")?;
     let diff = new.diff(&old)?;
-    // `diff | head` must not hide that they differ.
-    if let Err(error) = args.output.write(global, |rows| write(&diff.differences, rows))
-        && !is_closed_pipe(&error)
-    {
-        return Err(error);
-    }
+    unless_pipe_closed(args.output.write(global, |rows| write(&diff.differences, rows)))?;
     global.note(diff.summary());
     for (file, gaps) in [&args.old, &global.db].into_iter().zip(&diff.gaps) {
         gaps.iter()
             .for_each(|gap| global.note(format_args!("Not checked: in {}, {gap}", file.display())));
     }
     Ok(if diff.differences.is_empty() { Exit::Done } else { Exit::Findings })
-}
-
-fn open(path: &Path, remedy: &str) -> Result<Database> {
-    let problem = match Database::open(path) {
-        Ok(database) if database.last_crawl()?.is_some() => return Ok(database),
-        _ if !path.exists() => "does not exist",
-        _ if path.is_dir() => "is a folder",
-        Ok(_) | Err(Error::NoDatabase(_)) => "holds no crawl",
-        Err(Error::ForeignDatabase(_)) => "is not a crawlite database",
-        Err(error) => bail!(error),
-    };
-    bail!("{} {problem}; {remedy}", path.display())
 }
 
 fn write(differences: &[Difference], rows: &mut dyn RowSink) -> Result<()> {

@@ -5,12 +5,14 @@ mod completions;
 mod crawl;
 mod diff;
 mod export;
+mod fix;
 mod import;
 mod import_log;
 mod interrupt;
 mod join;
 mod mapreduce;
 mod mcp;
+mod moved;
 mod output;
 mod pager;
 mod progress;
@@ -141,6 +143,8 @@ enum Command {
     Read(read::Args),
     Report(report::Args),
     Check(Box<check::Args>),
+    Fix(Box<fix::Args>),
+    Moved(Box<moved::Args>),
     Diff(diff::Args),
     Sql(sql::Args),
     Join(join::Args),
@@ -176,6 +180,8 @@ pub fn main() -> ExitCode {
         Command::Read(args) => read::run(args, &global),
         Command::Report(args) => report::run(args, &global),
         Command::Check(args) => check::run(*args, &global),
+        Command::Fix(args) => fix::run(*args, &global),
+        Command::Moved(args) => moved::run(*args, &global),
         Command::Diff(args) => diff::run(args, &global),
         Command::Sql(args) => sql::run(args, &global),
         Command::Join(args) => join::run(args, &global),

@@ -230,6 +230,11 @@ pub(super) fn has_colour() -> bool {
         && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
+/// For a command whose exit code is a verdict, which `| head` must not turn into a pass.
+pub(super) fn unless_pipe_closed<T>(written: Result<T>) -> Result<()> {
+    written.map(drop).or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+}
+
 /// Whether the only thing wrong is that the reader, such as `head`, has had enough.
 pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());

@@ -1,12 +1,15 @@
 //! Shows a running crawl on the terminal.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Global, interrupt};
 use crate::counts::{counted, grouped};
-use crate::{Observer, Progress, Summary};
+use crate::{Ending, Observer, Progress, Summary};
+
+const TICK: Duration = Duration::from_millis(100);
 
 pub(super) struct Display<'a> {
     global: &'a Global,
@@ -21,7 +24,7 @@ impl<'a> Display<'a> {
     pub(super) fn new(global: &'a Global, finished: &'a dyn Fn(&Summary)) -> Self {
         let bar = if global.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
         bar.set_message("Finding the start page");
-        bar.enable_steady_tick(Duration::from_millis(100));
+        bar.enable_steady_tick(TICK);
         Self { global, bar, started: Instant::now(), finished }
     }
 
@@ -32,8 +35,31 @@ impl<'a> Display<'a> {
     }
 }
 
+/// Shows the crawls that `work` makes on its way to an answer, each with one line when it has ended.
+pub(super) fn with_short_report<T>(
+    global: &Global,
+    work: impl FnOnce(&mut dyn Observer) -> T,
+) -> T {
+    let since = Cell::new(Instant::now());
+    let finished = |summary: &Summary| {
+        interrupt::release();
+        if summary.ending != Ending::Interrupted {
+            let (pages, took) =
+                (counted(summary.totals.pages, "page"), since.replace(Instant::now()).elapsed());
+            global.note(format_args!("Read {pages} ({:.1} s)", took.as_secs_f64()));
+        }
+    };
+    interrupt::catch();
+    work(&mut Display::new(global, &finished))
+}
+
 impl Observer for Display<'_> {
     fn started(&mut self, scope: &str) {
+        // One display may show several crawls.
+        if self.bar.is_finished() {
+            self.bar.reset();
+            self.bar.enable_steady_tick(TICK);
+        }
         self.bar.suspend(|| self.global.note(format_args!("Crawling {scope}")));
         self.set_template("{spinner} [{bar:20}] {wide_msg}");
         self.started = Instant::now();

@@ -15,12 +15,16 @@ mod session;
 mod sitemap;
 mod source;
 mod sources;
+mod visitor;
 mod walk;
 mod warc;
 
 use crate::CrawlOptions;
 
 pub use observer::{Observer, Progress};
+pub(crate) use pipeline::file_hash;
+pub(crate) use probe::NO_SUCH_PAGE;
 pub use session::Summary;
 pub(crate) use session::{Mode, TakeSnapshot, crawl};
 pub(crate) use sources::are_documents;
+pub(crate) use visitor::{Redirect, Visit, Visitor};

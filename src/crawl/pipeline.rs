@@ -216,7 +216,7 @@ impl Stages {
         namer: Namer<'_>,
     ) -> Result<Content, Failure> {
         let headers = Headers::read(&body.headers, &self.selectors);
-        let mut seed = xxh3_64(body.content_type.as_bytes()) ^ headers.digest();
+        let mut seed = hash_seed(&body.content_type, &headers);
         if let Some(rendered) = &body.rendered {
             seed ^= Xxh3Builder::new().hash_one(&rendered.rendering);
         }
@@ -301,6 +301,16 @@ fn check_outages(
         }
         _ => Ok(()),
     }
+}
+
+/// The same bytes are another page if they come with other headers.
+fn hash_seed(content_type: &str, headers: &Headers) -> u64 {
+    xxh3_64(content_type.as_bytes()) ^ headers.digest()
+}
+
+/// The hash that a folder's crawl stores for a file with these bytes.
+pub(crate) fn file_hash(bytes: &[u8], format: Format) -> i64 {
+    xxh3_64_with_seed(bytes, hash_seed(format.media_type(), &Headers::default())) as i64
 }
 
 /// A hash of a `Content-Type` header, whatever its letter case and spacing.

@@ -9,7 +9,7 @@ use crate::store::Probe;
 
 /// One word, since the words of a page's own address are left out when texts are compared. It is
 /// the same in every run, so that a site that makes a page of any address gets one more at most.
-const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
+pub(crate) const NO_SUCH_PAGE: &str = "crawliteprobe7c1e9b40";
 
 /// Asks in the first start page's folder, and follows redirects and forwarding stubs on the site's own host.
 pub(super) async fn probe(
@@ -41,7 +41,12 @@ pub(super) async fn probe(
     Some(probe)
 }
 
-fn read(source: &dyn Source, name: &str, body: &Body, selectors: &Selectors) -> Option<Page> {
+pub(super) fn read(
+    source: &dyn Source,
+    name: &str,
+    body: &Body,
+    selectors: &Selectors,
+) -> Option<Page> {
     let document = Document {
         bytes: &body.bytes,
         url: &source.url(name)?,

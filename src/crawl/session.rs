@@ -53,11 +53,7 @@ pub(crate) fn crawl(
     take_snapshot: TakeSnapshot,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
-    let threads = super::pipeline::fetch_threads();
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
-    let runtime =
-        runtime.map_err(|error| Error::file(db, format!("cannot start a thread: {error}")))?;
+    let runtime = runtime()?;
     let sources = Sources::parse(sources, options)?;
     let result = session(&runtime, db, sources, options, mode, take_snapshot, observer);
     // A name lookup that hangs must not keep the caller waiting.
@@ -220,8 +216,16 @@ fn session(
     }
 }
 
+/// The threads that requests run on.
+pub(super) fn runtime() -> Result<Runtime, Error> {
+    let threads = super::pipeline::fetch_threads();
+    let built =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
+    built.map_err(|error| Error::source("the site", format!("cannot start a thread: {error}")))
+}
+
 /// Runs a future, unless the observer asks to stop first.
-fn until_stopped<T>(
+pub(super) fn until_stopped<T>(
     runtime: &Runtime,
     observer: &mut dyn Observer,
     work: impl Future<Output = Result<T, Error>>,

@@ -8,6 +8,7 @@ mod graph;
 mod inert;
 mod junit;
 mod markdown;
+mod redirects;
 mod sarif;
 mod sitemap;
 mod tables;
@@ -18,7 +19,9 @@ use std::io::{self, Write};
 
 pub(crate) use self::github::append_job_summary;
 pub(crate) use self::inert::{inert_line, without_ci_commands};
+pub use self::redirects::RulesFormat;
 pub use self::tables::{ExportedTable, TableFormat};
+pub(crate) use self::text::located;
 use crate::audit::{AuditResult, FaultyLink, Finding, Gap, Occurrence, Verdict};
 use crate::table::{self, RowSink, Value};
 

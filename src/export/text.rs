@@ -62,7 +62,7 @@ pub(super) fn file_and_line(Location { path, position }: &Location) -> String {
 }
 
 /// `page:line:col`, as editors and terminals know it.
-pub(super) fn located(file: &str, position: Option<Position>) -> String {
+pub(crate) fn located(file: &str, position: Option<Position>) -> String {
     match position {
         Some(Position { line, col: Some(col) }) => format!("{file}:{line}:{col}"),
         Some(Position { line, col: None }) => format!("{file}:{line}"),

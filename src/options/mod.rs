@@ -179,7 +179,27 @@ impl CrawlOptions {
         }
     }
 
-    /// The `--base-url`, unless it is `none`.
+    /// These options, and where they are silent those of a stored crawl that say which pages a site
+    /// has and how they read. None of those widens what a crawl may touch.
+    pub(crate) fn or_reading_of(mut self, stored: Self) -> Self {
+        for (own, stored) in [
+            (&mut self.include, stored.include),
+            (&mut self.exclude, stored.exclude),
+            (&mut self.content, stored.content),
+            (&mut self.ignore_text, stored.ignore_text),
+        ] {
+            if own.is_empty() {
+                *own = stored;
+            }
+        }
+        self.strip_param.extend(stored.strip_param);
+        self.read.extend(stored.read);
+        self.clean_urls |= stored.clean_urls;
+        self.untrusted.base_url |= self.base_url.is_none();
+        Self { base_url: self.base_url.or(stored.base_url), ..self }
+    }
+
+    /// The `--base-url`, unless it is `none`.    /// The `--base-url`, unless it is `none`.
     pub(crate) fn given_base_url(&self) -> Option<&str> {
         self.base_url.as_deref().filter(|text| !text.eq_ignore_ascii_case("none"))
     }

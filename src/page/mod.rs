@@ -56,7 +56,7 @@ pub(crate) use names::{NameCache, Namer};
 pub(crate) use origin::Rendering;
 pub(crate) use passwords::Logins;
 pub(crate) use pdf::PdfContents;
-pub(crate) use places::Place;
+pub(crate) use places::{Place, offsets_of};
 pub(crate) use reader::is_permalink_mark;
 pub(crate) use references::References;
 pub(crate) use selectors::Selectors;
@@ -122,6 +122,8 @@ pub(crate) struct Page {
     pub(crate) fields: Vec<(String, String)>,
     /// What its scripts threw while a browser loaded it.
     pub(crate) script_errors: Vec<String>,
+    /// What its HTML was decoded as.
+    pub(crate) encoding: Option<&'static Encoding>,
 }
 
 /// A heading or a defined term, where a part of the main text begins.
@@ -229,6 +231,22 @@ pub(crate) fn parse_stylesheet(
     Ok(Page { links, references, ..Page::default() })
 }
 
+/// The encoding in which a folder's crawl reads a file.
+pub(crate) fn encoding_of_file(bytes: &[u8], format: Format) -> &'static Encoding {
+    let content_type = format.media_type();
+    let declared = || {
+        let (url, cache) =
+            (Url::parse(crate::site::UNPUBLISHED).ok()?, NameCache::default().into());
+        let document = Document { bytes, url: &url, content_type, headers: &Headers::default() };
+        parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()?.encoding
+    };
+    match format {
+        Format::Css => encoding::of_stylesheet(bytes, content_type),
+        Format::Html | Format::Xhtml => declared().unwrap_or(encoding_rs::UTF_8),
+        _ => encoding::decode(bytes, encoding::certain(bytes, content_type, false)).1,
+    }
+}
+
 /// Where the reader's elements and text come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Feed {
@@ -319,6 +337,7 @@ fn assemble(
     page.is_script_shell &= !page.forwards;
     (page.noindex, page.meta) = (head.robots.noindex, head.meta);
     (page.title, page.description, page.lang) = (head.title, head.description, head.lang);
+    page.encoding = Some(encoding);
     error_page::drop_links_to_itself(&mut page, &own);
     Ok(page)
 }

@@ -1,9 +1,10 @@
 //! Turns byte offsets into the lines and columns that an editor shows.
 
+use hashbrown::HashMap;
 use memchr::{memchr, memchr_iter, memrchr2};
 
 /// A line and a column in characters, both from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Place {
     pub(crate) line: u32,
     pub(crate) col: u32,
@@ -55,4 +56,23 @@ pub(super) fn locate(
         }
     }
     places
+}
+
+/// The inverse of [`locate`]: the offset of each of these places that the source has.
+pub(crate) fn offsets_of(source: &str, mut places: Vec<Place>) -> HashMap<Place, usize> {
+    places.sort_unstable();
+    let (mut wanted, mut offsets) = (places.into_iter().peekable(), HashMap::new());
+    let mut place = Place::START;
+    for (offset, sign) in source.char_indices() {
+        while let Some(next) = wanted.next_if(|next| *next <= place) {
+            offsets.extend((next == place).then_some((place, offset)));
+        }
+        let ends_line = sign == '\n' || sign == '\r' && !source[offset + 1..].starts_with('\n');
+        place = if ends_line {
+            Place { line: place.line + 1, col: 1 }
+        } else {
+            Place { col: place.col + 1, ..place }
+        };
+    }
+    offsets
 }

@@ -56,6 +56,19 @@ impl Database {
         Ok(Self { connection, path: path.to_owned(), page_of })
     }
 
+    /// Opens a file that was named as one of two crawls to compare. The error ends in `remedy`.
+    pub(crate) fn open_crawl(path: &Path, remedy: &str) -> Result<Self, Error> {
+        let problem = match Self::open(path) {
+            Ok(database) if database.last_crawl()?.is_some() => return Ok(database),
+            _ if !path.exists() => "does not exist",
+            _ if path.is_dir() => "is a folder",
+            Ok(_) | Err(Error::NoDatabase(_)) => "holds no crawl",
+            Err(Error::ForeignDatabase(_)) => "is not a crawlite database",
+            Err(error) => return Err(error),
+        };
+        Err(Error::Check(format!("{} {problem}; {remedy}", path.display())))
+    }
+
     /// Runs one statement that only reads, binding each `?` to the next of `parameters`.
     pub fn query(
         &self,

@@ -3,7 +3,6 @@
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
-use reqwest::StatusCode;
 use rusqlite::Connection;
 use rusqlite::functions::{Context, FunctionFlags};
 use rusqlite::types::ValueRef;
@@ -55,9 +54,7 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     })?;
     connection.create_scalar_function("status_text", 1, flags, |call| {
         Ok(call.get_raw(0).as_i64().ok().map(|status| {
-            let code = u16::try_from(status).ok().and_then(|it| StatusCode::from_u16(it).ok());
-            let reason = code.and_then(|code| code.canonical_reason());
-            reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
+            u16::try_from(status).map_or(status.to_string(), crate::resource::status_text)
         }))
     })?;
     connection.create_scalar_function("normal_url", 1, flags, |call| {

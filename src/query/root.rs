@@ -1,9 +1,10 @@
 //! Where a crawled site begins: the folder that its pages' paths are counted from.
 
-use url::Url;
+use url::{Position, Url};
 
-use crate::site::scope::start_folder;
-use crate::site::{Address, SiteKind, urls};
+use crate::page::route;
+use crate::site::scope::{HostKey, Prefix, start_folder};
+use crate::site::{Address, SiteKind, paths, urls};
 use crate::{Database, Error};
 
 pub(crate) struct Root {
@@ -14,6 +15,31 @@ pub(crate) struct Root {
     pub(crate) is_folder: bool,
     /// Whether the folder's `about.html` is published as `about`.
     pub(crate) clean_urls: bool,
+}
+
+impl Root {
+    /// How a visitor asks for one of the crawl's addresses: `guide/?page=2` below the root, `/about`
+    /// elsewhere on its host, or in full if there is no one root. `None` on another host.
+    pub(crate) fn reference_to(&self, address: &str) -> Option<String> {
+        if let Address::File(name) = Address::of(address) {
+            let (file, route) = route::of_name(name);
+            let path = paths::encode(paths::visitor_path(file, self.clean_urls));
+            return Some(urls::with_fragment(path, route.unwrap_or_default()));
+        }
+        let Some(root) = &self.url else { return (!self.is_folder).then(|| address.to_owned()) };
+        let url = urls::web(address).filter(|url| HostKey::of(root).has(url))?;
+        let below = Prefix::new(root.clone()).rest_or_own(&url);
+        Some(below.unwrap_or(&url[Position::BeforePath..]).to_owned())
+    }
+
+    /// The address that such a reference means on this site, if it is known where that is published.
+    pub(crate) fn url_of(&self, reference: &str) -> Option<Url> {
+        // Without the dot, a colon in the first segment would end a scheme.
+        let dot = if reference.starts_with('/') { "/." } else { "./" };
+        urls::web(reference)
+            .filter(|_| Address::of(reference).is_web())
+            .or_else(|| self.url.as_ref()?.join(&[dot, reference].concat()).ok())
+    }
 }
 
 impl Database {

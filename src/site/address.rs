@@ -44,6 +44,11 @@ impl<'a> Address<'a> {
         }
     }
 
+    /// What follows the `?` of a web address.
+    pub(crate) fn query(self) -> Option<&'a str> {
+        if let Self::Web(url) = self { Some(url.split_once('?')?.1) } else { None }
+    }
+
     /// The path below the host or the folder, without a first slash.
     pub(crate) fn path(self) -> &'a str {
         let origin = self.origin().unwrap_or_default();

@@ -22,6 +22,9 @@ pub(crate) use self::preview::Preview;
 /// The query parameters that every crawl drops from addresses.
 pub(crate) const TRACKING_PARAMS: [&str; 3] = ["utm_*", "gclid", "fbclid"];
 
+/// Stands in for a folder's `--base-url` while addresses are resolved. No real host has this name.
+pub(crate) const UNPUBLISHED: &str = "https://folder.invalid/";
+
 /// Where a crawl's pages came from.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -66,6 +69,8 @@ pub(crate) struct SiteTraits {
     /// The folder's documents that are no pages.
     pub(crate) passed_over: DocumentCounts,
     pub(crate) preview: Option<Preview>,
+    /// Whether the folder has rules in `_redirects`. `None` if that is not known.
+    pub(crate) has_rules: Option<bool>,
 }
 
 /// The site of one crawl.

@@ -121,6 +121,14 @@ pub(crate) fn stem(path: &str, clean_urls: bool) -> &str {
     visitor_path(path, clean_urls).trim_end_matches('/')
 }
 
+/// The relative path from one file to another, or to a folder with its final slash. It is empty for
+/// the file's own folder.
+pub(crate) fn relative(from: &str, to: &str) -> String {
+    let folders = Vec::from_iter(from.split_inclusive('/').filter(|part| part.ends_with('/')));
+    let shared = folders.iter().zip(to.split_inclusive('/')).take_while(|(a, b)| *a == b).count();
+    "../".repeat(folders.len() - shared) + &to[folders[..shared].concat().len()..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,5 +154,11 @@ mod tests {
                 assert_eq!(find_file(&name, clean_urls, |found| found == file).unwrap(), file);
             }
         }
+    }
+
+    #[test]
+    fn a_relative_path_climbs_no_further_than_it_must() {
+        let paths = [("a/b/c", "a/d/e"), ("a", "a/b"), ("a/b", "a"), ("a/b", "a/c")];
+        assert_eq!(paths.map(|(from, to)| relative(from, to)), ["../d/e", "a/b", "../a", "c"]);
     }
 }

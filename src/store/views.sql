@@ -140,6 +140,12 @@ SELECT url, kind, value, line, col FROM _flaws JOIN _urls ON id = page;
 
 CREATE TEMP VIEW _ReadStylesheets (Url) AS SELECT url FROM _stylesheets JOIN _urls USING (id);
 
+-- The hash of each page's and stylesheet's bytes.
+CREATE TEMP VIEW _BodyHashes (Url, Hash) AS
+SELECT url, body_hash FROM _pages JOIN _urls USING (id)
+UNION ALL
+SELECT url, body_hash FROM _stylesheets JOIN _urls USING (id);
+
 CREATE TEMP VIEW _PageChanges (Url, Change) AS SELECT url, change FROM _changes;
 
 -- The SQL function MAIN_TEXT_OF makes a page's main text of these.
@@ -275,10 +281,16 @@ WHERE l.lacks_alt;
 -- Anchors.
 
 -- Names are one per line. A long list is a blob, which store::unpack_lines reads.
-CREATE TEMP VIEW _AnchorLists (Url, Names) AS
-SELECT url, names FROM _anchors JOIN _urls ON id = page
+CREATE TEMP VIEW _AnchorLists (Url, Names, Viewer) AS
+SELECT url, names, viewer FROM _anchors JOIN _urls ON id = page
 UNION ALL
-SELECT url, anchors FROM _resources JOIN _urls USING (id) WHERE anchors NOT NULL;
+SELECT url, anchors, viewer FROM _resources JOIN _urls USING (id) WHERE anchors NOT NULL;
+
+-- The anchors of the main text's headings and defined terms. Start is a byte of the page's text.
+CREATE TEMP VIEW _SectionAnchors (Url, Anchor, Start) AS
+SELECT url, anchor, start FROM _sections JOIN _urls ON id = page WHERE anchor NOT NULL
+UNION ALL
+SELECT url, anchor, start FROM _definitions JOIN _urls ON id = page;
 
 CREATE TEMP VIEW _BrokenAnchors (Url, Link, Fragment, Line, Col, Text, Href, MainText) AS
 SELECT page.url, target.url, b.fragment, b.line, b.col, b.text, b.href, iif(in_main_text, b.text, NULL)

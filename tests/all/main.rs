@@ -10,6 +10,7 @@ mod layout;
 mod logs;
 mod mapreduce;
 mod mcp;
+mod moves;
 mod output;
 mod query;
 mod render;

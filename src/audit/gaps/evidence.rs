@@ -126,3 +126,8 @@ pub(super) fn no_list(crawl: &Facts<'_>) -> Detected {
     let text = "it is no crawl of a list; make one with `crawlite crawl --list FILE --db OTHER.db`";
     Ok((crawl.site.kind != SiteKind::List).then(|| text.to_owned()))
 }
+
+/// No crawl has this evidence. An audit that is given it no longer needs it.
+pub(super) fn no_old_site(_: &Facts<'_>) -> Detected {
+    Ok(Some("it needs an older version of the site; run `crawlite check --since OLD`".to_owned()))
+}

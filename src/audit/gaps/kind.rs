@@ -83,6 +83,10 @@ pub enum GapKind {
     UnprobedRoutes,
     /// It is no crawl of a list.
     NoList,
+    /// No older version of the site was given.
+    NoOldSite,
+    /// Some addresses of the older version were not compared.
+    OldAddresses,
     /// An audit of the user's own could not be read or run.
     FailedAudit,
 }
@@ -146,6 +150,7 @@ pub(super) const KINDS: &[(GapKind, &str, Audience, Detect)] = &[
     (GapKind::NoProbe, "probe", Audience::NamingAudits, evidence::no_probe),
     (GapKind::UnprobedRoutes, "probed routes", Audience::NamingAudits, evidence::unprobed_routes),
     (GapKind::NoList, "list", Audience::OneAudit, evidence::no_list),
+    (GapKind::NoOldSite, "old site", Audience::OneAudit, evidence::no_old_site),
 ];
 
 impl GapKind {

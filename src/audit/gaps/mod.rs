@@ -33,6 +33,10 @@ pub struct Gap {
 }
 
 impl Gap {
+    pub(super) fn of_old_addresses(text: &str) -> Self {
+        Self { kind: GapKind::OldAddresses, text: text.to_owned(), unrun: Vec::new() }
+    }
+
     pub(super) fn of_failed_audit(name: &str, error: &Error) -> Self {
         Self { kind: GapKind::FailedAudit, text: error.to_string(), unrun: vec![name.to_owned()] }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use super::{comments, pattern};
@@ -38,18 +38,37 @@ impl Syntax {
     }
 }
 
-pub(super) struct WrittenLink {
-    pub(super) address: String,
+pub(crate) struct WrittenLink {
+    pub(crate) address: String,
     pub(super) text: String,
     /// Where to edit the address. For a reference link, that is its definition.
-    pub(super) position: Position,
+    pub(crate) position: Position,
+    /// The byte at which the link itself begins.
+    pub(crate) start: usize,
+    /// The bytes that spell the address, if they are plain to see.
+    pub(crate) span: Option<Range<usize>>,
+    /// False for an attribute of HTML, which generators leave as it is.
+    pub(crate) is_markdown: bool,
 }
 
-/// A link whose place is still a byte offset.
+/// A link whose position is still a byte offset.
 struct Found {
     offset: usize,
-    address: String,
-    text: String,
+    link: WrittenLink,
+}
+
+impl Found {
+    fn new(start: usize, address: String, span: Option<Range<usize>>, is_markdown: bool) -> Self {
+        let (text, position) = (String::new(), Position { line: 0, col: None });
+        Self {
+            offset: start,
+            link: WrittenLink { address, text, position, start, span, is_markdown },
+        }
+    }
+}
+
+pub(crate) fn links_in_markdown(document: &str) -> Vec<WrittenLink> {
+    find(document, Syntax::Markdown)
 }
 
 /// The links of a document, in its order, without those that are commented out.
@@ -62,12 +81,12 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     };
     found.sort_by_key(|link| link.offset);
     let (mut reached, mut line, mut col) = (0, 1, 1);
-    let placed = |Found { offset, address, text }| {
+    let placed = |Found { offset, link }| {
         for character in document[reached..offset].chars() {
             (line, col) = if character == '\n' { (line + 1, 1) } else { (line, col + 1) };
         }
         reached = offset;
-        WrittenLink { address, text, position: Position { line, col: Some(col) } }
+        WrittenLink { position: Position { line, col: Some(col) }, ..link }
     };
     found.into_iter().map(placed).collect()
 }
@@ -80,16 +99,38 @@ fn in_markdown(document: &str) -> Vec<Found> {
     let mut events = Parser::new_ext(document, options).into_offset_iter();
     let (mut found, mut open) = (Vec::new(), Vec::<Found>::new());
     let raw = |range: &Range<usize>| comments::without_html(&document[range.clone()]);
+    // Where the last event has ended, or begun if it is a start. At a link's end, its text ends there.
+    let mut reached = 0;
     while let Some((event, range)) = events.next() {
+        let text_end = reached;
+        reached = if matches!(event, Event::Start(_)) { range.start } else { range.end };
         match event {
-            Event::Start(Tag::Link { dest_url, id, .. } | Tag::Image { dest_url, id, .. }) => {
-                let definition = events.reference_definitions().get(&id);
-                let offset = definition.map_or(range.start, |it| it.span.start);
-                open.push(Found { offset, address: dest_url.into_string(), text: String::new() });
+            Event::Start(
+                Tag::Link { dest_url, id, link_type, .. }
+                | Tag::Image { dest_url, id, link_type, .. },
+            ) => {
+                let definition = events.reference_definitions().get(&id).map(|it| it.span.clone());
+                let span = match (&definition, link_type) {
+                    (Some(definition), _) => {
+                        destination(document, definition.clone(), "]:", &dest_url)
+                    }
+                    (None, LinkType::Autolink) => Some(range.start + 1..range.end - 1),
+                    (None, _) => None,
+                };
+                let link = Found::new(range.start, dest_url.into_string(), span, true);
+                open.push(Found { offset: definition.map_or(range.start, |it| it.start), ..link });
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => found.extend(open.pop()),
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                if let Some(Found { offset, link }) = open.last_mut()
+                    && *offset == link.start
+                    && link.span.is_none()
+                {
+                    link.span = destination(document, text_end..range.end, "](", &link.address);
+                }
+                found.extend(open.pop());
+            }
             Event::Text(text) | Event::Code(text) => {
-                open.iter_mut().take(2).for_each(|link| link.text.push_str(&text));
+                open.iter_mut().take(2).for_each(|open| open.link.text.push_str(&text));
             }
             Event::InlineHtml(_) => found.extend(matches(&HTML, &raw(&range), range.start)),
             // Generators read Markdown inside these, though CommonMark does not.
@@ -104,14 +145,37 @@ fn in_markdown(document: &str) -> Vec<Found> {
     found
 }
 
+/// The bytes of a link's destination, which follows the first `opening` within a stretch.
+fn destination(
+    document: &str,
+    within: Range<usize>,
+    opening: &str,
+    address: &str,
+) -> Option<Range<usize>> {
+    // It stands in angle brackets, or else has no space, and parentheses only in pairs.
+    static DESTINATION: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^\s*(?:<((?:[^<>\\\n]|\\.)*)>|((?:[^\s()\\]|\\\S|\([^\s()]*\))+))")
+    });
+    let start = within.start + document.get(within.clone())?.find(opening)? + opening.len();
+    let found =
+        DESTINATION.captures(&document[start..within.end])?.iter().skip(1).flatten().next()?;
+    let without_escapes = |text: &str| text.replace("&amp;", "&").replace('\\', "");
+    (without_escapes(found.as_str()) == without_escapes(address))
+        .then(|| start + found.start()..start + found.end())
+}
+
 /// The links in a piece of a document that begins at `start`.
 fn matches(patterns: &[Regex], piece: &str, start: usize) -> impl Iterator<Item = Found> {
-    patterns.iter().flat_map(move |pattern| pattern.captures_iter(piece)).map(move |link| {
-        let part = |name| link.name(name).map_or(String::new(), |it| it.as_str().to_owned());
-        Found {
-            offset: start + link.get_match().start(),
-            address: part("address"),
-            text: part("text"),
-        }
+    patterns.iter().flat_map(move |pattern| pattern.captures_iter(piece)).filter_map(move |link| {
+        let (address, text) = (link.name("address")?, link.name("text"));
+        let span = Some(start + address.start()..start + address.end());
+        let mut found = Found::new(
+            start + link.get_match().start(),
+            address.as_str().to_owned(),
+            span,
+            text.is_some(),
+        );
+        found.link.text = text.map_or("", |text| text.as_str()).to_owned();
+        Some(found)
     })
 }

@@ -14,7 +14,10 @@ use hashbrown::{HashMap, HashSet};
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
+pub(crate) use self::links::links_in_markdown;
 use self::links::{Syntax, WrittenLink};
+pub(super) use self::route::DOCUMENT_EXTENSIONS;
+pub(crate) use self::route::INDEX_NAMES;
 use self::route::Route;
 use super::{FaultyLink, Location};
 use crate::site::{Address, Site, paths};
@@ -25,7 +28,7 @@ const MAX_DOCUMENT_BYTES: u64 = 32_000_000;
 const MAX_LINKS_COMPARED: usize = 100;
 
 /// The documents of a folder, and their links.
-pub(super) struct SourceDir {
+pub(crate) struct SourceDir {
     folder: PathBuf,
     /// What the addresses of a live site's pages begin with. Empty for a crawled folder.
     root_url: String,
@@ -34,6 +37,7 @@ pub(super) struct SourceDir {
     documents_by_name: HashMap<String, Vec<usize>>,
     /// By the last segment and the fragment of their address, in the order of their documents.
     links: HashMap<(String, String), Vec<(usize, WrittenLink)>>,
+    has_links_to_markdown: bool,
 }
 
 struct Document {
@@ -41,6 +45,8 @@ struct Document {
     route: Route,
     /// Whether a page of the site is evidently made from it, so that it is no mere part.
     has_page: bool,
+    /// Whether that page has its very route, and not only one that ends alike.
+    has_exact_page: bool,
 }
 
 impl SourceDir {
@@ -50,7 +56,10 @@ impl SourceDir {
         let pages: Vec<String> = database.column("SELECT Url FROM Pages")?;
         for page in pages {
             if let Some(number) = only(source_dir.documents_of(source_dir.path_of(&page))) {
-                source_dir.documents[number].has_page = true;
+                let route = Route::of_file(Path::new(source_dir.path_of(&page)));
+                let document = &mut source_dir.documents[number];
+                document.has_page = true;
+                document.has_exact_page |= document.route == route;
             }
         }
         Ok(source_dir)
@@ -84,15 +93,28 @@ impl SourceDir {
             }
             let route = Route::of_file(path.strip_prefix(folder).unwrap_or(&path));
             documents_by_name.entry_ref(route.name()).or_default().push(documents.len());
-            documents.push(Document { path, route, has_page: false });
+            documents.push(Document { path, route, has_page: false, has_exact_page: false });
         }
-        Self { folder: folder.to_owned(), root_url, documents, documents_by_name, links: all_links }
+        let names_markdown = |(_, link): &(usize, WrittenLink)| {
+            let path = link.address.split('#').next().unwrap_or_default();
+            !Address::of(path).is_web() && Syntax::of(Path::new(path)).is_some()
+        };
+        let has_links_to_markdown = all_links.values().flatten().any(names_markdown);
+        let (folder, links) = (folder.to_owned(), all_links);
+        Self { folder, root_url, documents, documents_by_name, links, has_links_to_markdown }
     }
 
-    /// The document that a page is made from, if only one can be.
-    pub(super) fn document_of(&self, page: &str) -> Option<Location> {
-        let number = only(self.documents_of(self.path_of(page)))?;
-        Some(Location { path: self.documents[number].path.clone(), position: None })
+    /// The document that a page is made from, if only one can be, and it is no other page's.
+    pub(crate) fn source_of(&self, page: &str) -> Option<&Path> {
+        let page = self.path_of(page);
+        let document = &self.documents[only(self.documents_of(page))?];
+        let is_own = !document.has_exact_page || document.route == Route::of_file(Path::new(page));
+        is_own.then_some(&document.path)
+    }
+
+    /// Whether the site's links name its Markdown files, which not every generator understands.
+    pub(crate) fn has_links_to_markdown(&self) -> bool {
+        self.has_links_to_markdown
     }
 
     /// Fills in `edit` for one page's links to one target. `is_only_page` says that no other page

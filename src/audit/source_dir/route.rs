@@ -4,8 +4,10 @@ use std::path::Path;
 
 use crate::site::paths;
 
-const PAGE_EXTENSIONS: [&str; 6] = ["html", "htm", "md", "markdown", "mdx", "rst"];
-const INDEX_NAMES: [&str; 3] = ["index", "_index", "readme"];
+pub(in crate::audit) const DOCUMENT_EXTENSIONS: [&str; 6] =
+    ["html", "htm", "md", "markdown", "mdx", "rst"];
+/// The names of a source file that stands for its folder.
+pub(crate) const INDEX_NAMES: [&str; 3] = ["index", "_index", "readme"];
 
 /// The segments that `guide/02-Install.md` and `/guide/install/index.html` have in common.
 #[derive(Debug, PartialEq)]
@@ -22,7 +24,7 @@ impl Route {
 
     fn of_path(path: &str) -> Self {
         let path = path.to_lowercase().replace(' ', "-");
-        let is_page = |(_, extension): &(&str, &str)| PAGE_EXTENSIONS.contains(extension);
+        let is_page = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
         let path = path.rsplit_once('.').filter(is_page).map_or(path.as_str(), |(stem, _)| stem);
         let mut segments: Vec<&str> =
             path.split(['/', '\\']).filter(|it| !matches!(*it, "" | "." | "..")).collect();

@@ -24,7 +24,9 @@ pub(super) fn read(path: &Path, options: &CrawlOptions, global: &Global) -> Resu
     let not_a_base = || Error::option("--base-url", "give an address like https://example.org/");
     let base = base_url.map(|it| urls::web(it).ok_or_else(not_a_base)).transpose()?;
     let name = if path == "-" { "standard input".into() } else { path.to_string_lossy() };
-    let rows = rows(path, &name, global).with_context(|| format!("cannot read {name}"))?;
+    let mut rows = rows(path, &name, global).with_context(|| format!("cannot read {name}"))?;
+    let folder = base_url.and_then(urls::folder);
+    super::map::to_list(&mut rows, folder.as_ref().map_or("/", Url::path), options.clean_urls);
 
     let header = rows.first().filter(|row| is_header(row));
     let body = &rows[usize::from(header.is_some())..];

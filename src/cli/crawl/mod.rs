@@ -3,6 +3,7 @@
 mod columns;
 mod flags;
 pub(super) mod list;
+mod map;
 mod request;
 
 use std::time::{Duration, Instant};

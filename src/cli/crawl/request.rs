@@ -129,22 +129,12 @@ fn refuse_widening(sources: &[String], stored: &CrawlOptions, global: &Global) -
             id.replace('_', "-")
         );
     }
-    let is_nearby = |path: &Path| {
-        let beside_db = global.db.parent().unwrap_or(Path::new("."));
-        // A relative path starts from the current folder, whichever one it is judged against.
-        std::path::absolute(path).is_ok_and(|path| {
-            [Path::new("."), beside_db].iter().any(|folder| untrusted::stays_inside(folder, &path))
-        })
-    };
+    let is_far = |source: &&String| !untrusted::is_near_crawl(source, &global.db);
     let refused = match &stored.list {
         Some(list) if list::is_kept_in_crawl(list) => None,
-        Some(list) => Some(&list.file).filter(|file| {
-            !is_nearby(Path::new(file)) || list::may_hold_secrets(Path::new(file), Path::new("."))
-        }),
-        None => sources.iter().filter(|source| !Address::of(source).is_web()).find(|source| {
-            // A stored folder is a path, and never a `file:` address.
-            source.contains("://") || !is_nearby(Path::new(source))
-        }),
+        Some(list) => Some(&list.file)
+            .filter(|file| is_far(file) || list::may_hold_secrets(Path::new(file), Path::new("."))),
+        None => sources.iter().filter(|source| !Address::of(source).is_web()).find(is_far),
     };
     if let Some(path) = refused {
         bail!(

@@ -16,9 +16,17 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use self::file::{File, Setting};
 use crate::audit::Plan;
-use crate::settings::SECTIONS;
 
 const FILE_NAME: &str = "crawlite.toml";
+
+/// The commands that read the file, each with the sections that it obeys.
+const READERS: [(&str, &[&str]); 5] = [
+    ("crawl", &["crawl"]),
+    ("check", &["crawl", "check"]),
+    ("fix", &["crawl", "check"]),
+    ("moved", &["crawl"]),
+    ("search", &["search"]),
+];
 
 /// What the flags' final values do not tell. Flags are named by clap's ids, such as `base_url`.
 #[derive(Default)]
@@ -93,7 +101,7 @@ impl Settings {
 pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let parser =
-        SECTIONS.into_iter().fold(cli.clone(), |it, name| it.mut_subcommand(name, opposites));
+        READERS.into_iter().fold(cli.clone(), |it, (name, _)| it.mut_subcommand(name, opposites));
     let typed = match parser.clone().try_get_matches_from(&words) {
         // The file may give the flag that another one requires.
         Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => {
@@ -103,7 +111,8 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
     };
     let is_db_named = typed.value_source("db").is_some_and(|it| it != ValueSource::DefaultValue);
     let mut settings = Settings { is_db_named, file: file_to_read(&typed), ..Settings::default() };
-    if let Some((name, matches)) = typed.subcommand().filter(|it| SECTIONS.contains(&it.0))
+    if let Some((name, matches)) = typed.subcommand()
+        && let Some((_, sections)) = READERS.iter().find(|(reader, _)| *reader == name)
         && let Some(command) = cli.find_subcommand(name)
     {
         for arg in command.get_arguments() {
@@ -124,8 +133,7 @@ pub(super) fn parse(cli: &Command) -> Result<(ArgMatches, Settings)> {
             // A search has no use for a file that only sets up the crawl and the check.
             let was_read = name != "search" || flags.iter().any(|flag| flag.section == name);
             settings = Settings { sources, plan, was_read, places: plan_places, ..settings };
-            let applies =
-                |it: &Setting| it.section == name || (it.section, name) == ("crawl", "check");
+            let applies = |it: &Setting| sections.contains(&it.section);
             let added =
                 flags.into_iter().filter(applies).flat_map(|it| settings.words_for(it, command));
             let end = words.iter().position(|word| word == "--").unwrap_or(words.len());

@@ -34,11 +34,8 @@ use crate::Error;
 use crate::page::{DocumentKind, Format};
 use crate::resource::{ErrorKind, Failure, Resource};
 use crate::site::scope::Prefix;
-use crate::site::{Address, paths};
+use crate::site::{Address, UNPUBLISHED, paths};
 use crate::untrusted;
-
-/// Stands in for `--base-url` while links are resolved. No real host has this name.
-const UNPUBLISHED: &str = "https://folder.invalid/";
 
 pub(super) fn is_page_name(name: &str, read: &[DocumentKind]) -> bool {
     Format::of_file_name(name).is_some_and(|format| format.is_page(read))

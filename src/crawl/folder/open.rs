@@ -65,7 +65,8 @@ pub(in crate::crawl) async fn open(
     let rules_hash = query_rules.map(|it| xxh3_64_with_seed(pages.join("\0").as_bytes(), it));
     let naming_hash =
         survey.naming_hash ^ rules_hash.unwrap_or_default() ^ u64::from(is_repository);
-    let traits = SiteTraits { is_repository, passed_over, preview: None };
+    let has_rules = Some(!folder.redirects.is_empty());
+    let traits = SiteTraits { is_repository, passed_over, preview: None, has_rules };
     let opened = folder.into_open_source(root, start.into_iter().collect(), naming_hash);
     Ok(OpenSource { listed: pages, sitemaps, rules, traits, ..opened })
 }

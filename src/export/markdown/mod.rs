@@ -15,8 +15,8 @@ use crate::counts::{counted, grouped};
 use crate::page::fragment;
 use crate::reading::markdown::{Linking, anchor, escape, escape_address};
 use crate::reading::{Arrival, Article};
-use crate::site::Site;
 use crate::site::urls::with_fragment;
+use crate::site::{Site, paths};
 use crate::store::content::LinkAddress;
 use crate::{Database, Error, whole_file};
 
@@ -210,7 +210,7 @@ impl<'a> Book<'a> {
         };
         let to = &self.pages[position];
         let file = match self.files {
-            Files::OnePerPage => names::relative(&from.name, &to.file()),
+            Files::OnePerPage => paths::relative(&from.name, &to.file()),
             Files::One => String::new(),
         };
         Some(with_fragment(file, &fragment::encode(&self.id(to, name.as_deref()))))

@@ -68,13 +68,6 @@ fn safe(segment: &str) -> String {
     if name.ends_with('.') { name + "_" } else { name }
 }
 
-/// The path from one page's file to another's.
-pub(super) fn relative(from: &str, to: &str) -> String {
-    let folders = Vec::from_iter(from.split_inclusive('/').filter(|part| part.ends_with('/')));
-    let shared = folders.iter().zip(to.split_inclusive('/')).take_while(|(a, b)| *a == b).count();
-    "../".repeat(folders.len() - shared) + &to[folders[..shared].concat().len()..]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,11 +113,5 @@ mod tests {
             ("a.md", "a-3"),
             ("a.md/b.html", "a.md_/b"),
         ]);
-    }
-
-    #[test]
-    fn a_relative_path_climbs_no_further_than_it_must() {
-        let paths = [("a/b/c", "a/d/e"), ("a", "a/b"), ("a/b", "a"), ("a/b", "a/c")];
-        assert_eq!(paths.map(|(from, to)| relative(from, to)), ["../d/e", "a/b", "../a", "c"]);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::pages;
-use crate::store::UrlId;
+use crate::store::{UrlId, urls};
 
 /// A page's whole text, and its structure as byte offsets into that.
 pub(crate) struct Outline {
@@ -39,6 +39,16 @@ impl Outline {
         };
         let main_text = ranges.map(|ranges| ranges.split(' ').filter_map(range).collect());
         Ok(Some(Self { text, main_text, headings: Vec::new() }))
+    }
+
+    /// The same with its headings, for the page at an address.
+    pub(crate) fn with_headings(
+        connection: &Connection,
+        url: &str,
+    ) -> rusqlite::Result<Option<Self>> {
+        let Some(page) = urls::id_of(connection, url)? else { return Ok(None) };
+        let Some(mut outline) = Self::read(connection, page)? else { return Ok(None) };
+        outline.read_headings(connection, page).map(|()| Some(outline))
     }
 
     /// The stretches of the main text, or the whole text if those are not known.

@@ -149,7 +149,7 @@ fn source(report: &Report, argument: Option<&str>) -> Markup {
                 @let (statement, comment) = line.split_at(line.find("--").unwrap_or(line.len()));
                 (statement) @if !comment.is_empty() { span.muted { (comment) } }
             } } }
-            @if !report.takes_findings() && (argument.is_some() || report.argument().is_none()) {
+            @if report.tag("Input").is_none() && (argument.is_some() || report.argument().is_none()) {
                 a.button.quiet href=(edit) { "Edit in the SQL box" }
             }
         }

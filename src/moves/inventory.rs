@@ -1,0 +1,107 @@
+//! The addresses that the old site has published, and those of the new site that can succeed them.
+
+use hashbrown::HashSet;
+
+use super::arrivals::address_in;
+use super::responses::Responses;
+use crate::site::Address;
+use crate::{Database, Error};
+
+/// A page or a linked file of the old site.
+pub(super) struct OldAddress {
+    /// As the old crawl has it.
+    pub(super) stored: String,
+    /// As the new crawl has it, or would have it.
+    pub(super) address: String,
+    /// How a visitor asks for it, from the site's root.
+    pub(super) reference: String,
+    /// The name of a file has no room for a query. So if the new site is a folder, an address with
+    /// one stays whole, and this is the file and the query that it asks for.
+    pub(super) query: Option<(String, String)>,
+    pub(super) title: Option<String>,
+    /// `None` for a page.
+    pub(super) file: Option<LinkedFile>,
+}
+
+/// A file that is no page, and that a visitor can follow a link to.
+pub(super) struct LinkedFile {
+    pub(super) address: String,
+    pub(super) bytes: Option<i64>,
+    /// The text of a link to it.
+    pub(super) text: String,
+}
+
+/// The pages that are meant to be visited: not `noindex`, no forwarding stub and no error page.
+const PUBLISHED: &str = "FROM Pages JOIN _PageFacts USING (Url)
+                         WHERE NOT Noindex AND NOT Forwards AND Url NOT IN _ErrorPages";
+/// Whether a page is a copy of the one that it names as canonical.
+const IS_COPY: &str = "coalesce(Canonical <> Url AND Canonical IN (
+                           SELECT Url FROM _PageFacts WHERE NOT Forwards), 0)";
+
+/// The old site's pages and linked files, and how many pages lie where the new site cannot have them.
+pub(super) fn old_addresses(
+    old: &Database,
+    new: &Database,
+    responses: &Responses,
+) -> Result<(Vec<OldAddress>, usize), Error> {
+    // A copy with a query, such as `?replytocom=7`, is no address of its own.
+    let query = format!(
+        "SELECT Url, Title {PUBLISHED} AND NOT (Url GLOB 'http*://*[?]*' AND {IS_COPY}) ORDER BY Url"
+    );
+    let pages: Vec<(String, Option<String>)> =
+        old.read(|it| it.prepare(&query)?.query_map([], |row| row.try_into())?.collect())?;
+    let pages = pages.into_iter().map(|(page, title)| (page, title, None));
+    let files = linked_files(old)?.into_iter().map(|file| (file.address.clone(), None, Some(file)));
+
+    let (old_root, new_root) = (old.root()?, new.root()?);
+    let (mut found, mut seen, mut outside) = (Vec::new(), HashSet::new(), 0);
+    for (stored, title, file) in pages.chain(files) {
+        let reference = match new_root.url.is_none() && !new_root.is_folder {
+            // The new site has several hosts, and which stands for the old one cannot be known.
+            true => Some(stored.clone()),
+            false => old_root.reference_to(&stored),
+        };
+        let address = reference.as_ref().and_then(|it| address_in(&new_root, responses, it));
+        let Some((reference, mut address)) = reference.zip(address) else {
+            outside += usize::from(file.is_none());
+            continue;
+        };
+        let query = reference.split_once('?').filter(|_| new_root.is_folder);
+        let query = query
+            .map(|(_, query)| (std::mem::replace(&mut address, stored.clone()), query.to_owned()));
+        if seen.insert(address.clone()) {
+            found.push(OldAddress { stored, address, reference, query, title, file });
+        }
+    }
+    Ok((found, outside))
+}
+
+/// The pages that can succeed an old one.
+pub(super) fn new_pages(new: &Database) -> Result<Vec<String>, Error> {
+    new.column(&format!("SELECT Url {PUBLISHED} AND NOT {IS_COPY} ORDER BY Url"))
+}
+
+/// Those below the site's root. Images, scripts and styles are left out unless a link leads to
+/// them, since a build renames them at will.
+pub(super) fn linked_files(database: &Database) -> Result<Vec<LinkedFile>, Error> {
+    let query = "SELECT * FROM (
+                     SELECT Url, Bytes, (SELECT MAX(Text) FROM LinkDetails
+                                         WHERE Target = Resources.Url AND Kind = 'link') AS Text
+                     FROM Resources
+                     WHERE Status = 200 AND Url NOT IN (SELECT Url FROM Pages) AND Url NOT IN _CaughtAddresses
+                       AND coalesce(ContentType, '') NOT LIKE '%html%')
+                 WHERE Text NOT NULL ORDER BY Url";
+    let read = |row: &rusqlite::Row<'_>| {
+        row.try_into().map(|(address, bytes, text)| LinkedFile { address, bytes, text })
+    };
+    let mut files: Vec<LinkedFile> =
+        database.read(|connection| connection.prepare(query)?.query_map([], read)?.collect())?;
+    let root = database.root()?;
+    let is_below = |reference: String| {
+        !reference.starts_with('/')
+            && !reference.starts_with("../")
+            && !Address::of(&reference).is_web()
+    };
+    files.retain(|file| root.reference_to(&file.address).is_some_and(is_below));
+    Ok(files)
+}

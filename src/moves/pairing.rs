@@ -1,0 +1,241 @@
+//! Finds the successor of an old page or section among the new ones, and decides whether it is sure.
+//!
+//! The likeliest successor is the one with the most alike words. That alone would pair a deleted
+//! page with any new one from the same template. So a pair is sure only by the old text's *own*
+//! shingles: those that its most alike neighbours on the old site do not have. The share of them that
+//! a new text has gained is what it has *kept*.
+
+use hashbrown::HashMap;
+
+use super::index::{Index, Neighbour};
+use super::sketch::Sketch;
+use crate::parallel;
+
+/// A text that is less alike than this, and has kept less, is no successor at all.
+const MIN_SCORE: f32 = 0.3;
+/// How many of an old text's neighbours show what is template.
+const TEMPLATE_NEIGHBOURS: usize = 3;
+/// Every text counts as having this many more shingles, since a few can match by chance.
+const CHANCE_SHINGLES: f32 = 2.0;
+/// A text with more shingles than this for each of its own is little but template.
+const MAX_TEMPLATE_PER_OWN: usize = 20;
+
+/// What a sure successor has kept, if it has the old text's name or stands on its page.
+const MIN_KEPT: f32 = 0.3;
+/// What it has kept if nothing else speaks for it, or if it is mostly made from another text.
+const MIN_KEPT_ALONE: f32 = 0.7;
+/// A text that was written anew is sure only under its old heading, with this score and lead.
+const MIN_REWRITTEN_SCORE: f32 = 0.65;
+const MIN_LEAD: f32 = 0.14;
+/// Unless it stands on the same page, it must have kept a little too.
+const MIN_KEPT_IF_REWRITTEN: f32 = 0.05;
+
+/// A text was split if other new texts have this much of it, for each part that its successor has.
+const MIN_SPLIT: f32 = 0.3;
+/// Another new text is the successor's twin if it has this much of what the successor has kept.
+const MIN_TWIN: f32 = 0.7;
+/// A heading succeeds a section in place of one below it, if its other sections add this much.
+const MIN_KEPT_BY_SIBLINGS: f32 = 0.1;
+/// A heading with more sections below it is too far from any one of them.
+const MAX_FAMILY: usize = 60;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Successor {
+    /// Its position among the new texts.
+    pub(super) position: usize,
+    pub(super) is_sure: bool,
+    /// Whether most of the old text lives on, in this one or spread over several.
+    pub(super) lives_on: bool,
+}
+
+/// The texts of two sites.
+pub(super) struct Texts<'a> {
+    pub(super) old: Vec<&'a Sketch>,
+    pub(super) new: Vec<&'a Sketch>,
+    /// For each new text, the position of the old one that stood at its address.
+    pub(super) predecessors: Vec<Option<usize>>,
+    /// For each new text, the position of the section that it lies in.
+    pub(super) parents: Vec<Option<usize>>,
+    /// Whether they are the sections of one page, before and after.
+    pub(super) are_of_one_page: bool,
+}
+
+impl Texts<'_> {
+    /// The successor of each of these old texts.
+    pub(super) fn successors(&self, wanted: &[usize]) -> Vec<Option<Successor>> {
+        let copies = self.sole_copies();
+        if wanted.iter().all(|old| copies.contains_key(old)) {
+            return wanted.iter().map(|old| copies.get(old).copied()).collect();
+        }
+        let [old, new] = Index::of_both([&self.old, &self.new]);
+        let judge = Judge { old, new, texts: self };
+        let find = |old: &usize| copies.get(old).copied().or_else(|| judge.successor(*old));
+        parallel::map(wanted.chunks(256), |chunk| Vec::from_iter(chunk.iter().map(find))).concat()
+    }
+
+    /// The old texts that have moved word for word, and that neither site has twice.
+    fn sole_copies(&self) -> HashMap<usize, Successor> {
+        let mut by_words = HashMap::<_, [Vec<usize>; 2]>::new();
+        for (side, texts) in [&self.old, &self.new].into_iter().enumerate() {
+            for (position, text) in texts.iter().enumerate().filter(|(_, text)| text.text_hash != 0)
+            {
+                by_words.entry((text.heading_hash, text.text_hash)).or_default()[side]
+                    .push(position);
+            }
+        }
+        let sole = |[old, new]: [Vec<usize>; 2]| match (&old[..], &new[..]) {
+            (&[old], &[position]) => {
+                Some((old, Successor { position, is_sure: true, lives_on: true }))
+            }
+            _ => None,
+        };
+        by_words.into_values().filter_map(sole).collect()
+    }
+
+    /// A new text and the sections below it, which follow it directly.
+    fn family(&self, top: usize) -> Vec<usize> {
+        let is_below = |&later: &usize| self.parents[later].is_some_and(|parent| parent >= top);
+        [top]
+            .into_iter()
+            .chain((top + 1..self.new.len()).take_while(is_below).take(MAX_FAMILY))
+            .collect()
+    }
+}
+
+struct Judge<'a> {
+    old: Index<'a>,
+    new: Index<'a>,
+    texts: &'a Texts<'a>,
+}
+
+/// An old text, and the new ones that may succeed it.
+struct Case {
+    old: usize,
+    own_shingles: Vec<u32>,
+    /// The likeliest first.
+    candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    position: usize,
+    /// How alike their words and names are.
+    score: f32,
+    kept: f32,
+}
+
+impl Judge<'_> {
+    fn successor(&self, old: usize) -> Option<Successor> {
+        let own_shingles = self.own_shingles(old);
+        let weigh = |Neighbour { position, score }| {
+            // A text that was there before is alike by chance, except for what it has gained.
+            let handicap = if self.texts.predecessors[position].is_some() { MIN_LEAD } else { 0.0 };
+            Candidate {
+                position,
+                score: score - handicap,
+                kept: self.kept(&own_shingles, &[position]),
+            }
+        };
+        let mut candidates =
+            Vec::from_iter(self.new.nearest(&self.old, old).into_iter().map(weigh));
+        candidates.sort_by(|a, b| (b.score + b.kept).total_cmp(&(a.score + a.kept)));
+        candidates.first().filter(|best| best.score.max(best.kept) >= MIN_SCORE)?;
+        let case = Case { old, own_shingles, candidates };
+
+        let family = self.heirs(&case);
+        let everywhere =
+            Vec::from_iter(case.candidates.iter().map(|it| it.position).chain(family.clone()));
+        let [kept, kept_anywhere] =
+            [&family, &everywhere].map(|texts| self.kept(&case.own_shingles, texts));
+        let is_split = kept_anywhere - kept > MIN_SPLIT * kept.max(MIN_KEPT);
+        let is_sure =
+            !is_split && !self.is_lookalike(old, &family) && self.is_proven(&case, &family, kept);
+        let lives_on =
+            is_sure || is_split && kept_anywhere > 0.5 && !self.is_lookalike(old, &everywhere);
+        Some(Successor { position: family[0], is_sure, lives_on })
+    }
+
+    /// The likeliest candidate with the sections below it. If the old text is spread over that one's
+    /// siblings too, it is the heading above them.
+    fn heirs(&self, case: &Case) -> Vec<usize> {
+        let best = case.candidates[0].position;
+        let mut family = self.texts.family(best);
+        if self.old.sketches[case.old].has_heading_of(self.new.sketches[best]) {
+            return family;
+        }
+        let above =
+            std::iter::successors(self.texts.parents[best], |&below| self.texts.parents[below]);
+        for top in above.take_while(|&top| self.texts.predecessors[top].is_none()) {
+            let wider = self.texts.family(top);
+            let [kept, kept_by_wider] =
+                [&family, &wider].map(|texts| self.kept(&case.own_shingles, texts));
+            if wider.len() <= MAX_FAMILY && kept_by_wider - kept >= MIN_KEPT_BY_SIBLINGS {
+                family = wider;
+            }
+        }
+        family
+    }
+
+    /// Whether some new texts say the same as an old one, but of another thing: the first is its
+    /// sibling, or they hardly use the words that it is about.
+    fn is_lookalike(&self, old: usize, texts: &[usize]) -> bool {
+        let (before, after) = (self.old.sketches[old], self.new.sketches[texts[0]]);
+        let is_dropped = |&word: &u32| {
+            let count: u32 = texts.iter().map(|&text| self.new.sketches[text].count_of(word)).sum();
+            4 * count < before.count_in_body(word)
+        };
+        let dropped = Vec::from_iter(self.old.key_words(old).into_iter().filter(is_dropped));
+        let has_other_subject = dropped.iter().any(|&word| before.has_in_heading(word))
+            || dropped.len() > 1 && !self.texts.are_of_one_page && !before.has_heading_of(after);
+        before.text_hash != after.text_hash && (before.is_sibling_of(after) || has_other_subject)
+    }
+
+    /// Whether a family that has kept this much is made from the old text, and no rival is as likely.
+    fn is_proven(&self, case: &Case, family: &[usize], kept: f32) -> bool {
+        let (best, before) = (case.candidates[0], self.old.sketches[case.old]);
+        let is_close = |rival: &&Candidate| {
+            !family.contains(&rival.position) && best.score - rival.score < MIN_LEAD
+        };
+        let close_rivals = || case.candidates.iter().filter(is_close);
+        if close_rivals().any(|rival| rival.kept > MIN_TWIN * kept) {
+            return false;
+        }
+        let origins = self.old.nearest(&self.new, best.position);
+        let is_mutual = origins.first().is_some_and(|origin| origin.position == case.old);
+        let named = [family[0], best.position].map(|position| self.new.sketches[position]);
+        let is_named_alike = named.iter().any(|after| before.is_named_like(after));
+        let is_rewritten = (before.has_heading_of(named[0])
+            || self.texts.are_of_one_page && is_named_alike)
+            && (self.texts.are_of_one_page || kept >= MIN_KEPT_IF_REWRITTEN)
+            && self.texts.predecessors[best.position].is_none()
+            && best.score >= MIN_REWRITTEN_SCORE
+            && close_rivals().next().is_none()
+            && origins.get(1).is_none_or(|second| origins[0].score - second.score >= MIN_LEAD);
+        // The few shingles in which a copy of a template differs prove nothing.
+        let has_evidence = case.own_shingles.len() * MAX_TEMPLATE_PER_OWN >= before.shingles.len();
+        let kept = if has_evidence || is_rewritten { kept } else { 0.0 };
+        let is_enough = kept >= MIN_KEPT && (is_named_alike || self.texts.are_of_one_page);
+        kept >= MIN_KEPT_ALONE && best.score >= MIN_SCORE
+            || is_mutual && (is_enough || is_rewritten)
+    }
+
+    fn own_shingles(&self, old: usize) -> Vec<u32> {
+        let neighbours = self.old.nearest(&self.old, old).into_iter().map(|found| found.position);
+        let others: Vec<usize> =
+            neighbours.filter(|&at| at != old).take(TEMPLATE_NEIGHBOURS).collect();
+        let is_own =
+            |&shingle: &u32| !others.iter().any(|&at| self.old.sketches[at].has_shingle(shingle));
+        self.old.sketches[old].shingles.iter().copied().filter(is_own).collect()
+    }
+
+    /// The share of some shingles that one of these new texts has, and did not have before.
+    fn kept(&self, shingles: &[u32], texts: &[usize]) -> f32 {
+        let has_gained = |shingle: u32, new: usize| {
+            self.new.sketches[new].has_shingle(shingle)
+                && self.texts.predecessors[new]
+                    .is_none_or(|old| !self.old.sketches[old].has_shingle(shingle))
+        };
+        let is_gained = |&&shingle: &&u32| texts.iter().any(|&text| has_gained(shingle, text));
+        shingles.iter().filter(is_gained).count() as f32 / (shingles.len() as f32 + CHANCE_SHINGLES)
+    }
+}

@@ -1,0 +1,117 @@
+//! `fix` in Markdown: a repository's documents, and the sources of a built site.
+
+use super::{page, read, write_all};
+use crate::support::Scratch;
+use crate::support::server::{Reply, Server};
+
+#[test]
+fn inline_links_definitions_and_tags_are_fixed_and_code_is_not() {
+    let scratch = Scratch::new();
+    let text = |guide: &str, logo: &str, spaced: &str| {
+        format!(
+            "# Notes\n\n[a]({guide} \"Guide.md\"), [Guide.md][b], [b], [![`](`]({logo})]({guide}#use) and [c](<{spaced}>).\n\n\
+             > <a href=\"{guide}\">d</a> `[e](Guide.md)`\n\n    [f](Guide.md)\n\n[b]:\n  {guide}\n"
+        )
+    };
+    let files = [
+        ("guide.md", "# Use"),
+        ("logo.png", ""),
+        ("a b.md", ""),
+        ("README.md", &text("Guide.md", "Logo.png", "A b.md")),
+    ];
+    write_all(&scratch, "repo", &files);
+    scratch.ok(&["fix", "repo", "--read", "markdown", "--write"]);
+    assert_eq!(read(&scratch, "repo/README.md"), text("guide.md", "logo.png", "a b.md"));
+}
+
+/// As MkDocs builds it: each page in a folder, and a link to a missing file left as it is written.
+#[test]
+fn a_link_that_the_generator_could_not_resolve_is_meant_from_its_source_file() {
+    let scratch = Scratch::new();
+    let kiln = |id| page("Kilns", &[(id, "rest")]);
+    let link = |href: &str| format!("<a href=\"{href}\">{}</a>", href.len());
+    let home = ("index.html", "Home");
+    write_all(
+        &scratch,
+        "old",
+        &[home, ("notes/index.html", "Notes"), ("kiln/index.html", &kiln("cooling"))],
+    );
+    let notes = ["kiln.md#cooling", "Index.md", "../kiln/"].map(link).concat() + &link("theme.md");
+    let ovens = kiln("cool") + &["notes.md", "logo.png"].map(link).concat();
+    write_all(
+        &scratch,
+        "site",
+        &[home, ("notes/index.html", &notes), ("gear/ovens/index.html", &ovens), ("logo.png", "")],
+    );
+    let sources = [
+        ("index.md", "Home"),
+        ("logo.png", ""),
+        ("notes.md", "[15](kiln.md#cooling) [8](Index.md) <a href=\"../kiln/\">8</a>"),
+        ("gear/ovens.md", "[8][n] [8](logo.png)\n\n[n]: notes.md\n"),
+    ];
+    write_all(&scratch, "docs", &sources);
+    let said = scratch
+        .exits(1, &["fix", "site", "--since", "old", "--source-dir", "docs", "--write"])
+        .stderr;
+    assert!(said.contains("Left 1 link: no line under --source-dir"), "{said}");
+    assert_eq!(
+        read(&scratch, "docs/notes.md"),
+        "[15](gear/ovens.md#cool) [8](index.md) <a href=\"../gear/ovens/\">8</a>"
+    );
+    assert_eq!(
+        read(&scratch, "docs/gear/ovens.md"),
+        "[8][n] [8](../logo.png)\n\n[n]: ../notes.md\n"
+    );
+    assert_eq!(read(&scratch, "site/notes/index.html"), notes);
+    // The site has not been built again.
+    assert_eq!(
+        scratch.exits(1, &["fix", "site", "--since", "old", "--source-dir", "docs"]).stdout,
+        ""
+    );
+}
+
+#[test]
+fn a_second_run_on_the_same_build_moves_no_link_twice() {
+    let scratch = Scratch::new();
+    let (kiln, links) = (page("Kilns", &[]), "<a href=/kiln/>a</a><a href=kiln/>b</a>");
+    write_all(&scratch, "old", &[("index.html", links), ("kiln/index.html", &kiln)]);
+    write_all(&scratch, "site", &[("index.html", links), ("gear/kiln/index.html", &kiln)]);
+    scratch.write("docs/index.md", "[a](/kiln/) [b](kiln/)");
+    for code in [0, 1] {
+        scratch.exits(code, &["fix", "site", "--since", "old", "--source-dir", "docs", "--write"]);
+        assert_eq!(read(&scratch, "docs/index.md"), "[a](/gear/kiln/) [b](gear/kiln/)");
+    }
+}
+
+#[test]
+fn a_link_within_a_page_leads_to_the_file_that_has_its_section_now() {
+    let scratch = Scratch::new();
+    let links = "<a href=#gas>gas</a><a href=b.html>b</a>";
+    write_all(
+        &scratch,
+        "old",
+        &[("index.html", &(page("A", &[("gas", "one")]) + links)), ("b.html", &page("B", &[]))],
+    );
+    write_all(
+        &scratch,
+        "site",
+        &[("index.html", &(page("A", &[]) + links)), ("b.html", &page("B", &[("gas", "one")]))],
+    );
+    write_all(&scratch, "docs", &[("index.md", "[gas](#gas) [b](b.md)"), ("b.md", "")]);
+    scratch.ok(&["fix", "site", "--since", "old", "--source-dir", "docs", "--write"]);
+    assert_eq!(read(&scratch, "docs/index.md"), "[gas](b.md#gas) [b](b.md)");
+}
+
+#[test]
+fn a_live_sites_redirects_are_followed_in_its_markdown() {
+    let scratch = Scratch::new();
+    let home = "<a href=/docs/old/#part>a</a><a href=guide>b</a>";
+    let server =
+        Server::new(&[("/docs/", home), ("/docs/new/", "<p id=part>"), ("/docs/guide/", "guide")]);
+    server.set("/docs/old/", Reply::status(301).with("Location", "/docs/new/"));
+    server.set("/docs/guide", Reply::status(301).with("Location", "/docs/guide/"));
+    // The generator puts its own folder before an address from the root.
+    write_all(&scratch, "docs", &[("index.md", "[a](/old/#part) [b](guide.md)"), ("guide.md", "")]);
+    scratch.ok(&["fix", &server.at("/docs/"), "--source-dir", "docs", "--write"]);
+    assert_eq!(read(&scratch, "docs/index.md"), "[a](/new/#part) [b](guide.md)");
+}
