@@ -44,7 +44,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
-    let (sources, mut plan) = args.check.read(None, global)?;
+    let (sources, mut plan) = args.check.read(args.check.source_dir.as_ref(), global)?;
     // The settings file chooses the audits of a check, which are not the links to fix.
     if !args.check.names_audits() {
         plan.audits.clear();

@@ -15,7 +15,7 @@ pub(in crate::cli) struct CheckArgs {
     audits: Vec<String>,
     /// Also name the Markdown, MDX or reStructuredText line in this folder that a link came from
     #[arg(long, value_name = "DIR")]
-    source_dir: Option<PathBuf>,
+    pub(in crate::cli) source_dir: Option<PathBuf>,
     /// Also check that no address of this older version is lost: a crawl's file, a folder or a URL
     #[arg(long, value_name = "OLD")]
     since: Option<String>,
@@ -54,7 +54,7 @@ impl CheckArgs {
         self.audits.iter().any(|word| audit::is_audit_name(word))
     }
 
-    /// The typed sources, and the plan with the settings file's. `output` is the file to write.
+    /// The typed sources, and the plan with the settings file's. `output` is the file or folder to write.
     pub(in crate::cli) fn read(
         &self,
         output: Option<&PathBuf>,
@@ -109,7 +109,9 @@ fn refuse_diverted_files(
     let files = [&args.crawl.list, &args.baseline].into_iter().flatten().chain(output);
     // A list may be a folder of parts.
     let parts = args.crawl.list.iter().flat_map(WalkDir::new).flatten().map(DirEntry::into_path);
-    let mut paths = files.chain(db).cloned().chain(named.map(PathBuf::from)).chain(parts);
+    let old = args.since.iter().map(PathBuf::from);
+    let mut paths =
+        files.chain(db).cloned().chain(old).chain(named.map(PathBuf::from)).chain(parts);
     match paths.find(|path| untrusted::is_diverted(path)) {
         Some(path) if !args.crawl.follow_symlinks => bail!(
             "{} is behind a symbolic link that leaves this folder; if you trust it, give its real \
