@@ -30,6 +30,7 @@ use crate::audit::{
 };
 use crate::crawl::file_hash;
 use crate::moves::Responses;
+use crate::page::fragment;
 use crate::site::Address;
 use crate::{CrawlOptions, Database, Error, Observer};
 
@@ -41,6 +42,8 @@ struct Link<'a> {
     at: &'a FaultyLink,
     /// The address that it names, as the crawl has it.
     named: String,
+    /// The anchor that its fragment names.
+    anchor: Option<String>,
     /// False if it only redirects.
     is_broken: bool,
     file: Option<PathBuf>,
@@ -50,6 +53,35 @@ impl Link<'_> {
     /// Where it stands in its file.
     fn position(&self) -> Option<Position> {
         self.at.edit.as_ref().map_or(self.at.position, |edit| edit.position)
+    }
+}
+
+/// Why the work on one link has ended early.
+enum Stop {
+    Left(Reason),
+    Failed(Error),
+}
+
+impl From<Reason> for Stop {
+    fn from(reason: Reason) -> Self {
+        Self::Left(reason)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+impl Stop {
+    /// Tells a link that is left from a run that has failed.
+    fn separate<T>(result: Result<T, Self>) -> Result<Result<T, Reason>, Error> {
+        match result {
+            Ok(value) => Ok(Ok(value)),
+            Err(Self::Left(reason)) => Ok(Err(reason)),
+            Err(Self::Failed(error)) => Err(error),
+        }
     }
 }
 
@@ -143,6 +175,8 @@ fn links_at_fault<'a>(
             for at in &finding.links {
                 let named =
                     at.via.as_deref().unwrap_or(address.map_or(target, |(address, _)| address));
+                let fragment = at.href.split_once('#').and_then(|(_, it)| fragment::wanted(it));
+                let anchor = fragment.map(fragment::decode);
                 let occurrence = Occurrence { finding, link: Some(at) };
                 let location = if has_source_dir {
                     verdict.source_line(occurrence)
@@ -152,6 +186,7 @@ fn links_at_fault<'a>(
                 let link = Link {
                     at,
                     named: named.to_owned(),
+                    anchor,
                     is_broken,
                     file: location.map(|it| it.path),
                 };
@@ -183,17 +218,15 @@ fn fix_file(
     patch: &mut Patch,
 ) -> Result<(), Error> {
     let path = document.path.clone();
+    let mut fix_link = |link: &Link<'_>| -> Result<(), Stop> {
+        let addresses = document.addresses_of(link);
+        let first = addresses.first().ok_or(Reason::NotEditable)?;
+        let readings = style.readings(link, first, &path, &meanings.origins_of(&link.at.page));
+        let address = style.write(link, first, &path, &meanings.of(link, &readings)?)?;
+        Ok(addresses.iter().try_for_each(|written| document.replace(written, &address))?)
+    };
     for link in links {
-        let mut outcome = Err(Reason::NotEditable);
-        for written in document.addresses_of(link) {
-            let readings =
-                style.readings(link, &written, &path, meanings.old_address_of(&link.at.page));
-            outcome = meanings
-                .of(link, &readings)?
-                .and_then(|target| style.write(link, &written, &path, &target))
-                .and_then(|address| document.replace(&written, &address));
-        }
-        match outcome {
+        match Stop::separate(fix_link(link))? {
             Ok(()) => {}
             // The generator makes an address of it that redirects, and would do so again.
             Err(Reason::StaleBuild) if !link.is_broken => {}

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 
 use super::document::Written;
-use super::meaning::{Fragment, Target};
 use super::{Link, Reason};
 use crate::audit::{INDEX_NAMES, Verdict, loosely};
+use crate::moves::Place;
 use crate::page::{Format, fragment};
 use crate::site::{Address, Site, escapes, paths, urls};
 use crate::{Database, Error};
@@ -64,13 +64,13 @@ impl<'a> Style<'a> {
 
     /// The addresses that a broken link may be meant for. A generator leaves a link to a missing
     /// Markdown file as it is, so that it is meant from the source file and not from the page. And a
-    /// link on a page that has moved from `old_page` may be meant from there.
+    /// link may be meant from one of the `old_pages` that its text has come from.
     pub(super) fn readings(
         &self,
         link: &Link<'_>,
         written: &Written,
         file: &Path,
-        old_page: Option<&str>,
+        old_pages: &[&str],
     ) -> Vec<String> {
         let parts = Parts::of(&link.at.href);
         let is_as_written = written.address == link.at.href || parts.names_markdown();
@@ -79,12 +79,12 @@ impl<'a> Style<'a> {
         }
         let is_traced = link.at.edit.is_some() && written.is_markdown;
         let is_index = |name: &str| INDEX_NAMES.contains(&name.to_lowercase().as_str());
-        let mut bases = Vec::from_iter(old_page.map(str::to_owned));
+        let mut bases = Vec::from_iter(old_pages.iter().map(|&page| page.to_owned()));
         if is_traced {
             let is_in_own_folder =
                 file.file_stem().is_some_and(|name| is_index(&name.to_string_lossy()));
             bases.push(if is_in_own_folder { link.at.page.clone() } else { beside(&link.at.page) });
-            bases.extend(old_page.map(beside));
+            bases.extend(old_pages.iter().copied().map(beside));
         }
         let name = parts.path.rsplit('/').next().unwrap_or_default();
         let names_index =
@@ -101,14 +101,14 @@ impl<'a> Style<'a> {
         link: &Link<'_>,
         written: &Written,
         file: &Path,
-        target: &Target,
+        target: &Place,
     ) -> Result<String, Reason> {
         let old = Parts::of(&written.address);
         let escape = |new: &str| escaped_like(new, written);
-        let fragment = match &target.fragment {
-            Fragment::Kept => old.fragment.to_owned(),
-            Fragment::Replaced(None) => String::new(),
-            Fragment::Replaced(Some(anchor)) => format!("#{}", escape(&fragment::encode(anchor))),
+        let fragment = match &target.anchor {
+            anchor if *anchor == link.anchor => old.fragment.to_owned(),
+            Some(anchor) => format!("#{}", escape(&fragment::encode(anchor))),
+            None => String::new(),
         };
         // The crawl has dropped such a query, so it is the link's own business.
         let query = match [&link.named, &target.address].map(|address| Address::of(address).query())

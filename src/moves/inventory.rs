@@ -48,9 +48,7 @@ pub(super) fn old_addresses(
     let query = format!(
         "SELECT Url, Title {PUBLISHED} AND NOT (Url GLOB 'http*://*[?]*' AND {IS_COPY}) ORDER BY Url"
     );
-    let pages: Vec<(String, Option<String>)> =
-        old.read(|it| it.prepare(&query)?.query_map([], |row| row.try_into())?.collect())?;
-    let pages = pages.into_iter().map(|(page, title)| (page, title, None));
+    let pages = old.rows(&query)?.into_iter().map(|(page, title)| (page, title, None));
     let files = linked_files(old)?.into_iter().map(|file| (file.address.clone(), None, Some(file)));
 
     let (old_root, new_root) = (old.root()?, new.root()?);
@@ -91,11 +89,8 @@ pub(super) fn linked_files(database: &Database) -> Result<Vec<LinkedFile>, Error
                      WHERE Status = 200 AND Url NOT IN (SELECT Url FROM Pages) AND Url NOT IN _CaughtAddresses
                        AND coalesce(ContentType, '') NOT LIKE '%html%')
                  WHERE Text NOT NULL ORDER BY Url";
-    let read = |row: &rusqlite::Row<'_>| {
-        row.try_into().map(|(address, bytes, text)| LinkedFile { address, bytes, text })
-    };
-    let mut files: Vec<LinkedFile> =
-        database.read(|connection| connection.prepare(query)?.query_map([], read)?.collect())?;
+    let file = |(address, bytes, text)| LinkedFile { address, bytes, text };
+    let mut files = Vec::from_iter(database.rows(query)?.into_iter().map(file));
     let root = database.root()?;
     let is_below = |reference: String| {
         !reference.starts_with('/')

@@ -14,6 +14,7 @@ mod pages;
 mod pairing;
 mod published;
 mod responses;
+mod sections;
 mod sketch;
 mod texts;
 
@@ -23,7 +24,7 @@ use hashbrown::HashMap;
 
 use self::pages::Pages;
 use self::published::Published;
-pub(crate) use self::responses::{Outcome, Responses};
+pub(crate) use self::responses::{Landing, Outcome, Responses};
 use crate::counts::{counted, grouped};
 use crate::table::{self, RowSink, Value};
 use crate::{CrawlOptions, Database, Error, Observer};

@@ -106,9 +106,9 @@ impl Pages {
         })
     }
 
-    /// The position among the new pages of an old page's [home](Fate::home).
-    pub(super) fn position_of_home(&self, old: usize) -> Option<usize> {
-        let home = self.fates[old].home()?;
+    /// The position among the new pages of an old page's [home](Fate::home), if that is sure.
+    pub(super) fn position_of_sure_home(&self, old: usize) -> Option<usize> {
+        let home = self.fates[old].home().filter(|_| self.fates[old].has_sure_home())?;
         self.new.binary_search_by(|page| page.as_str().cmp(home)).ok()
     }
 
@@ -121,10 +121,8 @@ impl Pages {
         &self,
         sites: [&Database; 2],
     ) -> Result<BTreeSet<usize>, Error> {
-        let hashes = |database: &Database| -> Result<HashMap<String, i64>, Error> {
-            let query = "SELECT Url, TextHash FROM _PageFacts WHERE TextHash NOT NULL";
-            database.read(|it| it.prepare(query)?.query_map([], |row| row.try_into())?.collect())
-        };
+        let query = "SELECT Url, TextHash FROM _PageFacts WHERE TextHash NOT NULL";
+        let hashes = |site: &Database| site.rows(query).map(HashMap::<String, i64>::from_iter);
         let (old_hashes, new_hashes) = (hashes(sites[0])?, hashes(sites[1])?);
         let is_changed = |&page: &usize| {
             let before =

@@ -52,7 +52,7 @@ pub(super) fn of_sections(database: &Database, pages: &[&str]) -> Result<Vec<Vec
             let mut body =
                 Vec::from_iter(main_text(outline, heading.start + heading.text.len()..end));
             // One that only gathers others is known by their headings.
-            if body.iter().all(|piece| piece.trim().is_empty()) {
+            if !body.iter().any(|piece| piece.contains(char::is_alphanumeric)) {
                 body.clone_from(&subheadings[position]);
             }
             let id = heading.anchor.as_deref().unwrap_or_default();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 
 use super::page_of::PageOf;
 use super::{functions, sql};
@@ -138,6 +138,16 @@ impl Database {
     pub(crate) fn column<T: FromIterator<String>>(&self, query: &str) -> Result<T, Error> {
         self.read(|connection| {
             connection.prepare(query)?.query_map([], |row| row.get(0))?.collect()
+        })
+    }
+
+    /// The rows of a query of our own, as tuples.
+    pub(crate) fn rows<T>(&self, query: &str) -> Result<Vec<T>, Error>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
+    {
+        self.read(|connection| {
+            connection.prepare(query)?.query_map([], |row| row.try_into())?.collect()
         })
     }
 

@@ -72,8 +72,11 @@ fn every_example_prints_what_its_page_shows() {
             let (stdout, stderr) =
                 (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
             let printed: Vec<&str> = stdout.trim_end().lines().map(str::trim_end).collect();
-            let succeeded = output.status.success()
-                || (output.status.code() == Some(1) && command.contains("crawlite check"));
+            let has_verdict = ["check", "moved", "fix"]
+                .iter()
+                .any(|name| command.contains(&format!("crawlite {name}")));
+            let succeeded =
+                output.status.success() || (output.status.code() == Some(1) && has_verdict);
             assert!(
                 succeeded && fits(&shown, &printed),
                 "{}: $ {command}\n{stdout}{stderr}",

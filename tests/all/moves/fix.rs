@@ -1,6 +1,6 @@
 //! Which links `fix` rewrites, and how it writes them.
 
-use super::{page, pottery, read, write_all};
+use super::{page, pottery, prose, read, write_all};
 use crate::support::Scratch;
 use crate::support::server::{Reply, Server};
 
@@ -108,6 +108,31 @@ fn a_moved_pages_own_links_are_read_from_where_it_was() {
     assert_eq!(
         read(&scratch, "site/gear/ovens.html"),
         kiln("cool", "<a href=../glaze.html></a><a href=#cool></a>")
+    );
+}
+
+#[test]
+fn the_links_of_a_section_that_has_become_a_page_are_read_from_where_it_was() {
+    let scratch = Scratch::new();
+    let section = |[glaze, gas]: [&str; 2]| {
+        format!("Wood</h1>{} <a href={glaze}></a><a href={gas}></a>", prose("two"))
+    };
+    let (kilns, before) = (page("Kilns", &[("gas", "one")]), section(["glaze.html", "#gas"]));
+    let old = format!("{kilns}<h2 id=wood>{}", before.replace("h1", "h2"));
+    write_all(&scratch, "old", &[("index.html", &old), ("glaze.html", "Glaze")]);
+    write_all(
+        &scratch,
+        "site",
+        &[
+            ("index.html", &kilns),
+            ("glaze.html", "Glaze"),
+            ("a/wood.html", &format!("<h1>{before}")),
+        ],
+    );
+    scratch.ok(&["fix", "site", "--since", "old", "--write"]);
+    assert_eq!(
+        read(&scratch, "site/a/wood.html"),
+        format!("<h1>{}", section(["../glaze.html", "../index.html#gas"]))
     );
 }
 
