@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension};
 use super::header::Guess;
 use super::source_dir::DOCUMENT_EXTENSIONS;
 use super::{Audit, Finding, split_target};
-use crate::moves::{Moves, Place};
+use crate::moves::{Bookmark, Moves};
 use crate::page::fragment;
 use crate::store;
 use crate::suggest::nearest;
@@ -30,8 +30,8 @@ pub(super) fn guess(
     for Finding { target, fix, .. } in findings.iter_mut().filter(|_| !lost.is_empty()) {
         let Some((address, fragment)) = split_target(connection, target)? else { continue };
         let anchor = Some(fragment::decode(fragment)).filter(|anchor| !anchor.is_empty());
-        let row = lost.get(&Place::of(address, anchor.as_deref()));
-        *fix = row.and_then(|row| row.sure_successor()).map(Place::to_string).or(fix.take());
+        let row = lost.get(&Bookmark::of(address, anchor.as_deref()));
+        *fix = row.and_then(|row| row.sure_successor()).map(Bookmark::to_string).or(fix.take());
     }
     Ok(())
 }
@@ -96,11 +96,14 @@ fn pages_with(
 
 /// An address without what links most often get wrong: letter case, a final slash, the extension.
 pub(crate) fn loosely(url: &str) -> String {
+    fn without_extension(path: &str) -> &str {
+        let is_document = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
+        path.rsplit_once('.').filter(is_document).map_or(path, |(stem, _)| stem)
+    }
     let url = url.to_lowercase();
-    let is_document = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
-    let stem = url.rsplit_once('.').filter(is_document).map_or(url.as_str(), |(stem, _)| stem);
+    let stem = without_extension(&url);
     let folder = stem.strip_suffix("index").filter(|rest| rest.is_empty() || rest.ends_with('/'));
-    folder.unwrap_or(stem).trim_end_matches('/').to_owned()
+    without_extension(folder.unwrap_or(stem).trim_end_matches('/')).to_owned()
 }
 
 /// The anchor that a fragment misspells. One with other digits is another section, not a misspelling.

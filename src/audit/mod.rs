@@ -52,4 +52,4 @@ pub use self::crawling::{crawl, crawl_with};
 pub(crate) use self::finding::split_target;
 pub(crate) use self::fixes::loosely;
 pub(crate) use self::selection::{ALL, DEFAULT_AUDITS, LISTED, is_audit_name, is_file_name};
-pub(crate) use self::source_dir::{INDEX_NAMES, links_in_markdown};
+pub(crate) use self::source_dir::{links_in_markdown, route};

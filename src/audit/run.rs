@@ -174,8 +174,9 @@ impl<'a> Run<'a> {
         }
         let has_findings = results.iter().any(|result| !result.findings.is_empty());
         let wants_hints = self.used_as == Use::Gate && !self.plan.skips_hints;
-        let hints =
+        let mut hints =
             if wants_hints { self.hints(database, &results, has_findings)? } else { Vec::new() };
+        hints.extend(moves.iter().flat_map(|moves| &moves.hints).cloned());
         let files = match has_findings {
             true => Files::read(database, site, self.plan.source_dir.as_deref())?,
             false => Files::default(),

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::crawling::Crawled;
 use super::header::Input;
 use super::run::require_finished;
-use crate::moves::{self, Move, Moves, NewSite, Origin, Place};
+use crate::moves::{self, Bookmark, Move, Moves, NewSite, Origin};
 use crate::options::Untrusted;
 use crate::site::scope::HostKey;
 use crate::site::{Address, urls};
@@ -169,7 +169,7 @@ fn options_for_old(source: &str, new_sources: &[String], new: &CrawlOptions) -> 
 pub(super) fn input(moves: &Moves) -> Input {
     let row = |row: &Move| {
         let problem = row.problem.as_ref().map(|problem| &problem.text);
-        json!({ "old": row.old.to_string(), "problem": problem, "new": row.sure_successor().map(Place::to_string) })
+        json!({ "old": row.old.to_string(), "problem": problem, "new": row.sure_successor().map(Bookmark::to_string) })
     };
     let is_whole = moves.unchecked.is_empty() && uncertain(moves).next().is_none();
     Input {

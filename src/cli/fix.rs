@@ -66,10 +66,13 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
         true => format!("Fixed {}.", patch.summary()),
         false => format!("The patch fixes {}; add --write to apply it.", patch.summary()),
     });
+    if !args.write && !patch.is_within_current_folder() {
+        global.note("warning: `git apply` takes no file outside the current folder; run this from a folder above them");
+    }
     note_left(&patch, global);
     patch.notes.iter().for_each(|note| global.note(note));
     global.note_gaps(patch.gaps.iter());
-    let refused = errors.len() + patch.changed_files();
+    let refused = errors.len() + patch.refused_files();
     if refused > 0 {
         bail!("{} could not be fixed", counted(refused, "file"));
     }

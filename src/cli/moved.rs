@@ -72,6 +72,7 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
             "note: a server never sees an anchor, so give those headings their old ids as well",
         );
     }
+    moves.hints.iter().for_each(|hint| global.note(hint));
     moves.unchecked.iter().for_each(|gap| global.note(format_args!("Not checked: {gap}")));
     Ok(if moves.lost().next().is_none() { Exit::Done } else { Exit::Findings })
 }

@@ -27,4 +27,4 @@ pub(crate) use probe::NO_SUCH_PAGE;
 pub use session::Summary;
 pub(crate) use session::{Mode, TakeSnapshot, crawl};
 pub(crate) use sources::are_documents;
-pub(crate) use visitor::{Redirect, Visit, Visitor};
+pub(crate) use visitor::{Look, Redirect, Visit, Visitor};

@@ -165,6 +165,12 @@ pub(super) trait Source: Send + Sync {
         false
     }
 
+    /// False if the name of an address's redirect does not say it all: the rule adds a query, or some
+    /// visitors are sent elsewhere.
+    fn redirects_plainly(&self, _name: &str) -> bool {
+        true
+    }
+
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a>;
 }
 

@@ -16,7 +16,7 @@ use crate::Error;
 use crate::page::fragment::Viewer;
 use crate::page::{Kind, Page, Selectors};
 use crate::resource::{Resource, Validators};
-use crate::site::Address;
+use crate::site::{Address, Site};
 
 /// An open source.
 pub(crate) struct Visitor {
@@ -35,10 +35,18 @@ pub(crate) struct Visit {
 
 /// The little that is kept of a page.
 pub(crate) struct VisitedPage {
-    pub(crate) title: Option<String>,
+    pub(crate) look: Look,
     /// One on each line. `None` if only scripts make them.
     pub(crate) anchors: Option<(String, Option<Viewer>)>,
     pub(crate) forward: Option<Redirect>,
+}
+
+/// What shows that two addresses give one page. An error page may repeat the address in its text.
+#[derive(Default, Clone, PartialEq)]
+pub(crate) struct Look {
+    pub(crate) title: Option<String>,
+    /// As `_PageFacts` has it.
+    pub(crate) text_hash: Option<i64>,
 }
 
 /// One step of a visitor's browser, by a redirect or by a page that only forwards.
@@ -51,15 +59,21 @@ pub(crate) struct Redirect {
 }
 
 impl Visitor {
-    /// `None` for an archive or a list, which can say no more than their crawl has stored.
+    /// `site` is what their crawl has stored. `None` for an archive or a list, which can say no more than their crawl has stored.
     pub(crate) fn open(
-        sources: &[String],
+        sources: &[impl AsRef<str>],
         options: &CrawlOptions,
+        site: &Site,
         observer: &mut dyn Observer,
     ) -> Result<Option<Self>, Error> {
         let sources = Sources::parse(sources, options)?;
-        let options =
-            &CrawlOptions { no_sitemaps: true, render: false, ..sources.implied(options) };
+        let base_url = if site.is_of_files() { &site.base_url } else { &options.base_url }.clone();
+        let options = &CrawlOptions {
+            base_url,
+            no_sitemaps: true,
+            render: false,
+            ..sources.implied(options)
+        };
         let (runtime, filter) = (runtime()?, Filter::new(options)?);
         let opened = match &sources {
             Sources::Web(urls) => {
@@ -81,6 +95,11 @@ impl Visitor {
         let mut url = self.source.url(file)?;
         url.set_query(Some(query));
         Some(self.source.name(url))
+    }
+
+    /// See [`Source::redirects_plainly`].
+    pub(crate) fn redirects_plainly(&self, address: &str) -> bool {
+        self.source.redirects_plainly(address)
     }
 
     /// Requests each address. One on another host, which the crawl would leave alone, has no visit.
@@ -143,6 +162,7 @@ async fn request(source: Arc<dyn Source>, address: String) -> (String, Visit) {
 
 impl From<Page> for VisitedPage {
     fn from(page: Page) -> Self {
+        let look = Look { text_hash: Some(page.text_hash() as i64), title: page.title };
         let refresh = page.links.into_iter().find(|link| link.kind == Kind::Refresh);
         let forward = refresh.filter(|_| page.forwards).map(|link| Redirect {
             target: link.address,
@@ -150,6 +170,6 @@ impl From<Page> for VisitedPage {
             is_temporary: page.forwards_late,
         });
         let anchors = (!page.is_script_shell).then_some((page.anchors, page.viewer));
-        Self { title: page.title, anchors, forward }
+        Self { look, anchors, forward }
     }
 }

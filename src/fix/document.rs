@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use hashbrown::HashMap;
 
+use super::written::{FileTraits, Written};
 use super::{Link, Reason, markup};
 use crate::audit::{Position, links_in_markdown};
 use crate::page::{self, Format, Place};
@@ -27,33 +28,9 @@ pub(super) struct Document {
     /// Markdown's addresses, by the byte at which their link begins, and by where to edit them.
     by_start: HashMap<usize, Written>,
     by_position: HashMap<Position, Written>,
-    takes_any_character: bool,
+    traits: FileTraits,
     /// What is to replace each address, by the byte of the text at which that begins.
     edits: BTreeMap<usize, (Range<usize>, String)>,
-}
-
-/// An address in a file.
-#[derive(Clone)]
-pub(super) struct Written {
-    /// Its bytes in the text, and those bytes.
-    span: Range<usize>,
-    raw: String,
-    /// With character references and backslash escapes undone.
-    pub(super) address: String,
-    /// Whether it is in Markdown's own syntax, and not in HTML or CSS.
-    pub(super) is_markdown: bool,
-    /// Whether its file is known to be read as UTF-8.
-    pub(super) takes_any_character: bool,
-}
-
-impl Written {
-    /// Whether it has a sign without any escape, so that its syntax allows that. Markdown allows
-    /// parentheses only in pairs.
-    pub(super) fn has_bare(&self, sign: char) -> bool {
-        self.raw.contains(sign)
-            && !self.raw.contains('\\')
-            && !(self.is_markdown && "()".contains(sign))
-    }
 }
 
 impl Document {
@@ -69,17 +46,24 @@ impl Document {
         let format =
             Format::of_file_name(&path.to_string_lossy()).filter(|&format| format != Format::Pdf);
         let format = format.ok_or(Reason::NotEditable)?;
-        let bytes = untrusted::read_file(path, MAX_BYTES).map_err(|_| Reason::Changed)?;
+        let bytes = untrusted::read_file(path, MAX_BYTES).map_err(|_| Reason::Unreadable)?;
         let encoding = page::encoding_of_file(&bytes, format);
         let text = encoding.decode_with_bom_removal(&bytes).0.into_owned();
-        let takes_any_character =
-            encoding == UTF_8 && (format == Format::Markdown || !text.is_ascii());
+        let traits = FileTraits {
+            is_html: format.is_html(),
+            takes_any_character: encoding == UTF_8
+                && (format == Format::Markdown || !text.is_ascii()),
+            has_base: format.is_html() && markup::has_base(&text),
+        };
         let (mut by_start, mut by_position) = (HashMap::new(), HashMap::new());
         for link in if format == Format::Markdown { links_in_markdown(&text) } else { Vec::new() } {
             let Some(span) = link.span else { continue };
-            let (raw, is_markdown) = (text[span.clone()].to_owned(), link.is_markdown);
-            let address = if is_markdown { link.address } else { raw.replace("&amp;", "&") };
-            let written = Written { span, raw, address, is_markdown, takes_any_character };
+            let address = if link.is_markdown {
+                link.address
+            } else {
+                markup::without_references(&link.address)
+            };
+            let written = written(&text, span, address, link.is_markdown, traits);
             by_start.insert(link.start, written.clone());
             by_position.insert(link.position, written);
         }
@@ -97,11 +81,11 @@ impl Document {
             offsets,
             by_start,
             by_position,
-            takes_any_character,
+            traits,
             edits,
         };
         // Bytes that are not valid in the encoding would not survive.
-        (document.edited_bytes() == document.bytes).then_some(document).ok_or(Reason::NotEditable)
+        (document.edited_bytes() == document.bytes).then_some(document).ok_or(Reason::BadEncoding)
     }
 
     /// Where the file has a link's address. One tag may have it several times.
@@ -116,32 +100,28 @@ impl Document {
         if let Some(written) = self.by_start.get(&start) {
             return Vec::from_iter((written.address == *href).then(|| written.clone()));
         }
-        let written = |span: Range<usize>| Written {
-            raw: self.text[span.clone()].to_owned(),
-            span,
-            address: href.clone(),
-            is_markdown: false,
-            takes_any_character: self.takes_any_character,
-        };
         let spans =
             if href.is_empty() { Vec::new() } else { markup::spans(&self.text, start, href) };
-        spans.into_iter().map(written).collect()
+        spans
+            .into_iter()
+            .map(|span| written(&self.text, span, href.clone(), false, self.traits))
+            .collect()
     }
 
-    /// `address` must have no sign that ends an address, unless the old one has it too.
-    pub(super) fn replace(&mut self, written: &Written, address: &str) -> Result<(), Reason> {
-        if address == written.address {
-            return Err(Reason::StaleBuild);
-        }
-        let new = match written.raw.contains("&amp;")
-            || self.format.is_html() && !written.raw.contains('&')
-        {
-            true => address.replace('&', "&amp;"),
-            false => address.to_owned(),
-        };
-        match self.edits.entry(written.span.start).or_insert((written.span.clone(), new.clone())) {
-            (_, earlier) if *earlier == new => Ok(()),
-            _ => Err(Reason::SeveralFixes),
+    /// Several links may share an address, as those to one reference definition do.
+    pub(super) fn replace(&mut self, written: &Written, new: String) -> Result<(), Reason> {
+        let span = &written.span;
+        match self.edits.range(..span.end).next_back().map(|(_, edit)| edit) {
+            _ if new == written.raw => Err(Reason::StaleBuild),
+            Some((earlier, text))
+                if earlier.end > span.start && (earlier, text) != (span, &new) =>
+            {
+                Err(Reason::SeveralFixes)
+            }
+            _ => {
+                self.edits.insert(span.start, (span.clone(), new));
+                Ok(())
+            }
         }
     }
 
@@ -152,10 +132,8 @@ impl Document {
     pub(super) fn edited_bytes(&self) -> Vec<u8> {
         let (mut text, mut reached) = (String::with_capacity(self.text.len()), 0);
         for (span, new) in self.edits.values() {
-            if let Some(between) = self.text.get(reached..span.start) {
-                text.extend([between, new]);
-                reached = span.end;
-            }
+            text.extend([&self.text[reached..span.start], new]);
+            reached = span.end;
         }
         text.push_str(&self.text[reached..]);
         let mark_length = Encoding::for_bom(&self.bytes).map_or(0, |(_, length)| length);
@@ -171,6 +149,17 @@ impl Document {
         };
         [&self.bytes[..mark_length], &body].concat()
     }
+}
+
+fn written(
+    text: &str,
+    span: Range<usize>,
+    address: String,
+    is_markdown: bool,
+    file: FileTraits,
+) -> Written {
+    let is_quoted = text[..span.start].ends_with(['"', '\'', '<']);
+    Written { raw: text[span.clone()].to_owned(), span, address, is_markdown, is_quoted, file }
 }
 
 fn place(position: Position) -> Option<Place> {

@@ -32,6 +32,13 @@ pub(super) fn spans(text: &str, start: usize, href: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether a page may have a `<base>` with an address.
+pub(super) fn has_base(html: &str) -> bool {
+    static BASE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i-u)<base\s(?u:[^>])*href").expect("a constant pattern"));
+    BASE.is_match(html)
+}
+
 /// The name of each attribute of the tag at `start`, and the bytes of its value.
 fn attributes(text: &str, start: usize) -> impl Iterator<Item = (&str, Range<usize>)> {
     static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,7 +73,7 @@ fn occurrences(text: &str, within: Range<usize>, href: &str) -> Vec<Range<usize>
 }
 
 /// An attribute's value as a browser reads it.
-fn without_references(raw: &str) -> String {
+pub(super) fn without_references(raw: &str) -> String {
     if !raw.contains('&') {
         return raw.to_owned();
     }

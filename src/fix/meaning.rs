@@ -3,31 +3,39 @@
 //! The answer is final: its address is spelt right and does not redirect, and its anchor is put
 //! right in the same step. So a second run finds nothing more to fix.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::anchors::{Lookup, PageAnchors};
+use super::disk::Disk;
 use super::{Link, Reason, Stop};
 use crate::audit::loosely;
-use crate::moves::{Landing, Move, Moves, Outcome, Place, Responses};
-use crate::page::fragment;
-use crate::site::{Address, Site, paths};
+use crate::crawl::Visitor;
+use crate::moves::{Bookmark, Landing, Move, Moves, Outcome, Responses};
+use crate::page::{Format, fragment};
+use crate::site::{Address, paths};
 use crate::{Database, Error};
+
+/// How many redirects to a misspelt address one link may pass.
+const MAX_REPAIRS: u8 = 3;
 
 pub(super) struct Meanings<'a> {
     database: &'a Database,
     responses: &'a Responses,
-    site: Site,
-    lost: HashMap<Place, &'a Move>,
+    /// A folder that has rules in `_redirects`.
+    rules: Option<Visitor>,
+    lost: HashMap<Bookmark, &'a Move>,
     /// For each new page, the old ones that it has surely taken text from.
     origins: HashMap<&'a str, BTreeSet<&'a str>>,
     /// The addresses that work or are lost, by what is left of them without case and extension.
     lookalikes: HashMap<String, BTreeSet<String>>,
+    disk: Disk,
     /// The addresses that redirect to a login form, or only by a rule for every path.
     stand_ins: HashSet<String>,
-    /// The anchors of each page that has been looked at, by their names in lower case.
-    anchors: RefCell<HashMap<String, HashMap<String, BTreeSet<String>>>>,
+    /// A folder's forwarding pages that add a query, for which the names of files have no room.
+    stubs_with_query: HashSet<String>,
+    anchors: PageAnchors<'a>,
 }
 
 impl<'a> Meanings<'a> {
@@ -35,9 +43,9 @@ impl<'a> Meanings<'a> {
         database: &'a Database,
         responses: &'a Responses,
         moves: Option<&'a Moves>,
+        rules: Option<Visitor>,
     ) -> Result<Self, Error> {
-        let (site, lost) =
-            (database.site()?, moves.map(Moves::by_broken_target).unwrap_or_default());
+        let lost = moves.map(Moves::by_broken_target).unwrap_or_default();
         let mut origins = HashMap::<_, BTreeSet<_>>::new();
         for row in moves.into_iter().flat_map(|moves| moves.rows.iter().chain(&moves.kept_anchors))
         {
@@ -51,24 +59,20 @@ impl<'a> Meanings<'a> {
         for address in responses.working().chain(lost_pages) {
             lookalikes.entry(loosely(address)).or_default().insert(address.to_owned());
         }
-        // The crawl has not met a file that only broken links name, but it has seen it in the folder.
-        let query = "SELECT Url, OtherCase FROM _MissingFiles WHERE OtherCase NOT NULL";
-        for (missing, file) in database.rows::<(String, String)>(query)? {
-            if site.path_of(&file).is_some_and(|path| path.is_file()) {
-                lookalikes.entry(loosely(&missing)).or_default().insert(file);
-            }
-        }
-        let stand_ins = database
-            .column("SELECT Url FROM _BehindLogin UNION SELECT Url FROM _CaughtAddresses")?;
+        let stand_ins = "SELECT Url FROM _BehindLogin UNION SELECT Url FROM _CaughtAddresses";
+        let stubs_with_query = "SELECT Url FROM _Forwards CROSS JOIN LinkDetails USING (Url, Link)
+                                WHERE Kind = 'refresh' AND instr(Href, '?') AND NOT instr(Link, '?')";
         Ok(Self {
             database,
             responses,
-            site,
+            rules,
             lost,
             origins,
             lookalikes,
-            stand_ins,
-            anchors: RefCell::default(),
+            disk: Disk::new(database.site()?.folder.map(Into::into)),
+            stand_ins: database.column(stand_ins)?,
+            stubs_with_query: database.column(stubs_with_query)?,
+            anchors: PageAnchors::new(database, responses),
         })
     }
 
@@ -78,59 +82,87 @@ impl<'a> Meanings<'a> {
     }
 
     /// `readings` are the addresses that the link may be meant for, if the one that it names is missing.
-    pub(super) fn of(&self, link: &Link<'_>, readings: &[String]) -> Result<Place, Stop> {
-        let (own, anchor) =
-            (Place::of(&link.named, link.anchor.as_deref()), link.anchor.as_deref());
-        let mut answers = Vec::new();
-        for address in self.meant_addresses(&link.named, readings) {
-            answers.push(Stop::separate(self.follow(address, anchor))?);
+    pub(super) fn of(&self, link: &Link<'_>, readings: &[String]) -> Result<Bookmark, Stop> {
+        let anchor = link.anchor.as_deref();
+        let unchanged = Ok(Bookmark::of(&link.named, anchor));
+        let mut addresses = match self.is_missing(&link.named) {
+            true => readings.iter().flat_map(|reading| self.spelt_like(reading, link)).collect(),
+            false => BTreeSet::from([link.named.clone()]),
+        };
+        if addresses.iter().any(|address| is_page_name(address)) && self.is_asset(link)? {
+            addresses.retain(|address| *address == link.named || !is_page_name(address));
         }
-        if link.at.href.starts_with('#') && answers == [Ok(own.clone())] {
+        let mut answers = Vec::new();
+        for address in &addresses {
+            answers.push(Stop::separate(self.follow(address, link, MAX_REPAIRS))?);
+        }
+        if link.at.href.starts_with('#') && answers == [unchanged.clone()] {
             answers.clear();
             for origin in self.origins_of(&link.at.page) {
-                let Ok(place) = Stop::separate(self.follow(origin, anchor))? else { continue };
-                let is_there = place
-                    .anchor
-                    .as_deref()
-                    .map_or(Ok(true), |it| self.has_anchor(&place.address, it))?;
-                answers.extend(is_there.then_some(Ok(place)));
+                let Ok(target) = Stop::separate(self.follow(origin, link, 0))? else { continue };
+                answers.extend((!self.lacks_anchor(&target)?).then_some(Ok(target)));
             }
         }
         answers.dedup_by(|a, b| a.as_ref().ok() == b.as_ref().ok());
         match answers.pop() {
             _ if !answers.is_empty() => Err(Reason::SeveralFixes.into()),
-            Some(answer) if answer != Ok(own) => Ok(answer?),
+            Some(answer) if answer != unchanged => Ok(answer?),
             _ => Err(Reason::NoSureFix.into()),
         }
     }
 
-    /// The address that a link names, if the site has or had that. Otherwise those that differ from
-    /// one of its readings only in letter case, extension or a final slash.
-    fn meant_addresses<'b>(&'b self, named: &'b str, readings: &'b [String]) -> Vec<&'b str> {
-        let Landing { outcome, passed, .. } = self.responses.landing(named);
-        let is_missing =
-            matches!(outcome, Outcome::Broken { may_recover: false, .. }) && passed.is_empty();
-        if !is_missing || self.lost.contains_key(&Place::of(named, None)) {
-            return vec![named];
+    /// Whether a link to this would still be broken.
+    pub(super) fn lacks_anchor(&self, target: &Bookmark) -> Result<bool, Error> {
+        let Some(anchor) = &target.anchor else { return Ok(false) };
+        Ok(!matches!(
+            self.anchors.look_up(&target.address, anchor)?,
+            Lookup::Found | Lookup::Unknown
+        ))
+    }
+
+    /// Whether the site has no such address, and never had.
+    fn is_missing(&self, address: &str) -> bool {
+        let Landing { outcome, passed, .. } = self.responses.landing(address);
+        matches!(outcome, Outcome::Broken { may_recover: false, .. })
+            && passed.is_empty()
+            && !self.lost.contains_key(&Bookmark::of(address, None))
+    }
+
+    /// The address itself if the folder has it. Otherwise those that differ from it only in letter
+    /// case, extension or a final slash.
+    fn spelt_like(&self, address: &str, link: &Link<'_>) -> BTreeSet<String> {
+        let (folders, files): (Vec<_>, Vec<_>) =
+            self.disk.spellings(address).into_iter().partition(|(_, is_folder)| *is_folder);
+        let mut found = BTreeSet::from_iter(files.into_iter().map(|(file, _)| file));
+        if found.contains(address) {
+            return [address.to_owned()].into();
         }
-        let mut found = Vec::new();
-        for reading in readings {
-            // Such as an image that no link reaches any more, since its page has moved.
-            if reading != named && self.site.file_to_show(reading).is_some() {
-                found.push(reading.as_str());
-                continue;
-            }
-            let (alike, query) =
-                (self.lookalikes.get(&loosely(reading)), Address::of(reading).query());
-            let alike = alike.into_iter().flatten().map(String::as_str);
-            found.extend(alike.filter(|address| Address::of(address).query() == query));
+        let (alike, query) = (self.lookalikes.get(&loosely(address)), Address::of(address).query());
+        found.extend(
+            alike
+                .into_iter()
+                .flatten()
+                .filter(|other| Address::of(other).query() == query)
+                .cloned(),
+        );
+        // In a repository, a link may lead to a folder.
+        if found.is_empty() && Format::of_file_name(&link.at.page) == Some(Format::Markdown) {
+            found.extend(folders.into_iter().map(|(folder, _)| folder));
         }
         found
     }
 
-    /// Takes an address to its successor or to the end of its redirects.
-    fn follow(&self, address: &str, anchor: Option<&str>) -> Result<Place, Stop> {
-        let landing = match self.lost.get(&Place::of(address, None)) {
+    /// Whether it loads an image, a script or the like, for which a page will not do.
+    fn is_asset(&self, link: &Link<'_>) -> Result<bool, Error> {
+        let query = "SELECT 1 FROM LinkDetails WHERE Url = ? AND Link = ?
+                     AND Kind IN ('image', 'script', 'style', 'media', 'asset')";
+        self.database.read(|it| it.prepare_cached(query)?.exists([&link.at.page, &link.named]))
+    }
+
+    /// Takes an address to its successor or to the end of its redirects, with the link's anchor.
+    fn follow(&self, address: &str, link: &Link<'_>, repairs: u8) -> Result<Bookmark, Stop> {
+        let anchor = link.anchor.as_deref();
+        let landing = match self.lost.get(&Bookmark::of(address, None)) {
             None => self.responses.landing(address),
             Some(page) => {
                 // A section may have a sure place though its page has none.
@@ -141,75 +173,76 @@ impl<'a> Meanings<'a> {
                     .landing(&page.sure_successor().ok_or(Reason::NoSureSuccessor)?.address)
             }
         };
-        self.refuse_doubtful(&landing)?;
+        self.refuse_doubtful_redirects(&landing)?;
+        if !matches!(landing.outcome, Outcome::Works | Outcome::Unasked) {
+            // This run may fix the forwarding page too, and the next one would then follow it.
+            let may_repair =
+                repairs > 0 && landing.fragment.is_none() && self.is_missing(&landing.address);
+            let alike = may_repair.then(|| self.spelt_like(&landing.address, link));
+            return match &Vec::from_iter(alike.into_iter().flatten())[..] {
+                [only] => self.follow(only, link, repairs - 1),
+                _ => Err(Reason::NoSureFix.into()),
+            };
+        }
         // A browser replaces the link's fragment with a redirect's own.
         let replacement = landing.fragment.as_deref().map(fragment::decode);
-        let Some(anchor) = replacement.as_deref().or(anchor) else {
-            return Ok(Place::of(&landing.address, None));
-        };
-        if self.has_anchor(&landing.address, anchor)? {
-            return Ok(Place::of(&landing.address, Some(anchor)));
+        match replacement.as_deref().or(anchor) {
+            Some(anchor) => Ok(self.find_anchor(&landing, anchor)?),
+            None => Ok(Bookmark::of(&landing.address, None)),
         }
-        if let Some(section) = self.sure_successor(&landing.address, Some(anchor)) {
-            return Ok(section);
-        }
-        for stub in &landing.passed {
-            if self.has_anchor(stub, anchor)? {
+    }
+
+    fn find_anchor(&self, landing: &Landing, anchor: &str) -> Result<Bookmark, Error> {
+        let (page, lookup) = (&landing.address, self.anchors.look_up(&landing.address, anchor)?);
+        if lookup != Lookup::Found {
+            if let Some(section) = self.sure_successor(page, Some(anchor)) {
+                return Ok(section);
+            }
+            for stub in &landing.passed {
                 // Only the stub's script knows where it leads, so the link has to go on through it.
-                return Ok(Place::of(stub, Some(anchor)));
+                if self.anchors.look_up(stub, anchor)? == Lookup::Found {
+                    return Ok(Bookmark::of(stub, Some(anchor)));
+                }
             }
         }
-        Ok(match &self.spellings(&landing.address, anchor)?[..] {
-            [other_case] => Place::of(&landing.address, Some(other_case)),
-            _ => Place::of(&landing.address, Some(anchor)),
-        })
+        Ok(Bookmark::of(
+            page,
+            Some(if let Lookup::OtherCase(name) = &lookup { name } else { anchor }),
+        ))
     }
 
-    fn sure_successor(&self, address: &str, anchor: Option<&str>) -> Option<Place> {
-        self.lost.get(&Place::of(address, anchor))?.sure_successor().cloned()
+    fn sure_successor(&self, address: &str, anchor: Option<&str>) -> Option<Bookmark> {
+        self.lost.get(&Bookmark::of(address, anchor))?.sure_successor().cloned()
     }
 
-    /// Fails unless a landing works, and every redirect on the way says that the page has moved there.
-    fn refuse_doubtful(&self, landing: &Landing) -> Result<(), Reason> {
+    /// Fails unless each redirect on the way says to every visitor that the page has moved there.
+    fn refuse_doubtful_redirects(&self, landing: &Landing) -> Result<(), Reason> {
+        let Some(first) = landing.passed.first() else { return Ok(()) };
         let end = Address::of(&landing.address);
         let is_front_page =
             self.responses.is_start(&landing.address) || end.is_web() && end.path().is_empty();
         // `http://example.org/index.html` is only another way to write the start page.
-        let is_other_page = |first: &String| {
-            paths::stem(Address::of(first).path(), true) != paths::stem(end.path(), true)
+        let is_other_page =
+            paths::stem(Address::of(first).path(), true) != paths::stem(end.path(), true);
+        let is_intricate = |address: &String| {
+            self.stubs_with_query.contains(address)
+                || self.rules.as_ref().is_some_and(|rules| !rules.redirects_plainly(address))
         };
-        let stands_in = landing.passed.iter().any(|address| self.stand_ins.contains(address));
-        match landing.outcome {
-            _ if landing.is_temporary => Err(Reason::TemporaryRedirect),
-            _ if stands_in
-                || is_front_page && landing.passed.first().is_some_and(is_other_page) =>
-            {
-                Err(Reason::RedirectToStart)
-            }
-            Outcome::Works | Outcome::Unasked => Ok(()),
-            _ => Err(Reason::NoSureFix),
+        if landing.is_temporary {
+            Err(Reason::TemporaryRedirect)
+        } else if is_front_page && is_other_page
+            || landing.passed.iter().any(|it| self.stand_ins.contains(it))
+        {
+            Err(Reason::RedirectToStart)
+        } else if landing.passed.iter().any(is_intricate) {
+            Err(Reason::ConditionalRedirect)
+        } else {
+            Ok(())
         }
     }
+}
 
-    fn has_anchor(&self, page: &str, anchor: &str) -> Result<bool, Error> {
-        Ok(self.spellings(page, anchor)?.iter().any(|name| name == anchor))
-    }
-
-    /// The anchors of a page that differ from one at most in letter case.
-    fn spellings(&self, page: &str, anchor: &str) -> Result<Vec<String>, Error> {
-        let mut anchors = self.anchors.borrow_mut();
-        if !anchors.contains_key(page) {
-            let mut by_lower_case = HashMap::<_, BTreeSet<_>>::new();
-            for name in self
-                .responses
-                .own_anchors(self.database, page)?
-                .iter()
-                .flat_map(|list| list.names.lines())
-            {
-                by_lower_case.entry(name.to_lowercase()).or_default().insert(name.to_owned());
-            }
-            anchors.insert(page.to_owned(), by_lower_case);
-        }
-        Ok(anchors[page].get(&anchor.to_lowercase()).into_iter().flatten().cloned().collect())
-    }
+fn is_page_name(address: &str) -> bool {
+    Format::of_file_name(address)
+        .is_some_and(|format| format.is_html() || format == Format::Markdown)
 }

@@ -3,16 +3,20 @@
 //! [`prepare`] checks a site and works out the edits. Its [`Patch`] can be printed or applied.
 //! Each link goes through three steps, and any of them may leave it as it is:
 //!
-//! 1. `meaning` finds the place that the link should lead to.
-//! 2. `style` writes that place as the link's author would have.
-//! 3. `document` finds the address in its file, and replaces just that.
+//! 1. `document` finds the bytes of its address in its file.
+//! 2. `meaning` finds the place that it should lead to.
+//! 3. `style` writes that place as the link's author would have.
 
+mod anchors;
+mod disk;
 mod document;
 mod markup;
 mod meaning;
 mod patch;
+mod readings;
 mod style;
 mod unified;
+mod written;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -25,10 +29,9 @@ use self::meaning::Meanings;
 pub use self::patch::{Left, Patch, Reason};
 use self::style::Style;
 use crate::audit::{
-    self, Checked, DEFAULT_AUDITS, FaultyLink, Finding, Occurrence, Plan, Position, Verdict,
-    split_target,
+    self, Checked, FaultyLink, Finding, Occurrence, Plan, Position, Verdict, split_target,
 };
-use crate::crawl::file_hash;
+use crate::crawl::{Visitor, file_hash};
 use crate::moves::Responses;
 use crate::page::fragment;
 use crate::site::Address;
@@ -118,7 +121,11 @@ pub fn prepare(
             &own_responses
         }
     };
-    let meanings = Meanings::new(database, responses, moves.as_ref())?;
+    let (site, mut rules) = (database.site()?, None);
+    if site.is_of_files() && site.traits.has_rules != Some(false) {
+        rules = Visitor::open(sources, options, &site, observer)?;
+    }
+    let meanings = Meanings::new(database, responses, moves.as_ref(), rules)?;
     let style = Style::new(database, verdict, plan.source_dir.as_deref())?;
 
     let (mut patch, mut by_file) = (Patch::new(verdict), BTreeMap::<PathBuf, Vec<Link<'_>>>::new());
@@ -146,7 +153,7 @@ pub fn prepare(
 }
 
 fn plan_of_links(plan: &Plan) -> Result<Plan, Error> {
-    let fixable = [DEFAULT_AUDITS[0], DEFAULT_AUDITS[1], REDIRECTS];
+    let fixable = ["broken-links", "broken-anchors", REDIRECTS];
     let mut own = plan.clone();
     (own.baseline, own.update_baseline, own.warn) = (None, false, Vec::new());
     if own.audits.is_empty() || own.audits.iter().any(|name| name == audit::ALL) {
@@ -221,9 +228,13 @@ fn fix_file(
     let mut fix_link = |link: &Link<'_>| -> Result<(), Stop> {
         let addresses = document.addresses_of(link);
         let first = addresses.first().ok_or(Reason::NotEditable)?;
-        let readings = style.readings(link, first, &path, &meanings.origins_of(&link.at.page));
-        let address = style.write(link, first, &path, &meanings.of(link, &readings)?)?;
-        Ok(addresses.iter().try_for_each(|written| document.replace(written, &address))?)
+        let readings = readings::of(link, first, &path, &meanings.origins_of(&link.at.page));
+        let target = meanings.of(link, &readings)?;
+        for written in &addresses {
+            document.replace(written, style.write(link, written, &path, &target)?)?;
+        }
+        // Its page is right now, and its anchor is still missing.
+        if meanings.lacks_anchor(&target)? { Err(Reason::NoSureFix.into()) } else { Ok(()) }
     };
     for link in links {
         match Stop::separate(fix_link(link))? {

@@ -62,6 +62,8 @@ pub enum Reason {
     TemporaryRedirect,
     /// It redirects to a page that stands in for any other.
     RedirectToStart,
+    /// A redirect on its way depends on the visitor, or adds a query.
+    ConditionalRedirect,
     /// No line of the source folder is known to have made it.
     NotInSources,
     /// It names a source file, and its new target has none.
@@ -70,6 +72,10 @@ pub enum Reason {
     StaleBuild,
     /// It is not written as a plain address in HTML, CSS or Markdown.
     NotEditable,
+    /// Its file has bytes that are not valid in its encoding.
+    BadEncoding,
+    /// Its file cannot be read.
+    Unreadable,
     /// Its file is outside the source, or behind a symbolic link.
     Outside,
 }
@@ -90,6 +96,11 @@ impl Reason {
             Self::RedirectToStart => {
                 "the redirect leads to a start page, a login form or a catch-all"
             }
+            Self::ConditionalRedirect => "the redirect depends on the visitor, or adds a query",
+            Self::BadEncoding => {
+                "the file has bytes that are not valid in its encoding; save it as UTF-8"
+            }
+            Self::Unreadable => "the file cannot be read; check its permissions",
             Self::NotInSources => {
                 "no line under --source-dir has it; look in the theme and the site's settings"
             }
@@ -139,7 +150,7 @@ impl Patch {
     }
 
     /// How many files it leaves alone because they have changed since the crawl read them.
-    pub fn changed_files(&self) -> usize {
+    pub fn refused_files(&self) -> usize {
         let changed = self.left.iter().filter(|left| left.reason == Reason::Changed);
         BTreeSet::from_iter(changed.map(|left| &left.file)).len()
     }
@@ -149,6 +160,11 @@ impl Patch {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         self.left.iter().for_each(|left| groups.entry(left.reason).or_default().push(left));
         groups
+    }
+
+    /// Whether all its files are in the current folder, without which `git apply` refuses it.
+    pub fn is_within_current_folder(&self) -> bool {
+        self.files.iter().all(|file| shown(&file.path).is_relative())
     }
 
     /// Prints it as a unified diff, which `git apply` takes in the current folder.
@@ -170,6 +186,9 @@ impl Patch {
 impl EditedFile {
     fn apply(&self) -> Result<(), Error> {
         let path = &*shown(&self.path);
+        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            return Err(Error::write(path, "it is read-only"));
+        }
         whole_file::write(path, Path::new(""), |file| {
             file.write_all(&self.after).map_err(|error| Error::write(path, error))?;
             // As late as can be, since the new file takes its place next.

@@ -3,12 +3,10 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{percent_decode_str, utf8_percent_encode};
-
-use super::document::Written;
+use super::written::{Parts, Written};
 use super::{Link, Reason};
-use crate::audit::{INDEX_NAMES, Verdict, loosely};
-use crate::moves::Place;
+use crate::audit::{Verdict, loosely, route};
+use crate::moves::Bookmark;
 use crate::page::{Format, fragment};
 use crate::site::{Address, Site, escapes, paths, urls};
 use crate::{Database, Error};
@@ -19,36 +17,6 @@ pub(super) struct Style<'a> {
     verdict: &'a Verdict,
     /// The folder whose files may be edited.
     pub(super) folder: PathBuf,
-}
-
-/// An address in its parts. The query and the fragment have their `?` and `#`.
-#[derive(Clone, Copy)]
-struct Parts<'a> {
-    /// Up to the end of the host, or empty.
-    host: &'a str,
-    path: &'a str,
-    query: &'a str,
-    fragment: &'a str,
-}
-
-impl<'a> Parts<'a> {
-    fn of(address: &'a str) -> Self {
-        let split = |text: &'a str, sign| text.split_at(text.find(sign).unwrap_or(text.len()));
-        let (rest, fragment) = split(address, '#');
-        let (rest, query) = split(rest, '?');
-        let host_start =
-            rest.find("//").filter(|&at| at == 0 || rest[..at].ends_with(':')).map(|at| at + 2);
-        let host_end = host_start.map_or(0, |start| start + split(&rest[start..], '/').0.len());
-        Self { host: &rest[..host_end], path: &rest[host_end..], query, fragment }
-    }
-
-    fn is_relative(self) -> bool {
-        self.host.is_empty() && !self.path.starts_with('/')
-    }
-
-    fn names_markdown(self) -> bool {
-        self.host.is_empty() && Format::of_file_name(self.path) == Some(Format::Markdown)
-    }
 }
 
 impl<'a> Style<'a> {
@@ -62,70 +30,44 @@ impl<'a> Style<'a> {
         Ok(Self { site, verdict, folder: folder.unwrap_or_default() })
     }
 
-    /// The addresses that a broken link may be meant for. A generator leaves a link to a missing
-    /// Markdown file as it is, so that it is meant from the source file and not from the page. And a
-    /// link may be meant from one of the `old_pages` that its text has come from.
-    pub(super) fn readings(
-        &self,
-        link: &Link<'_>,
-        written: &Written,
-        file: &Path,
-        old_pages: &[&str],
-    ) -> Vec<String> {
-        let parts = Parts::of(&link.at.href);
-        let is_as_written = written.address == link.at.href || parts.names_markdown();
-        if !parts.is_relative() || parts.path.is_empty() || !is_as_written {
-            return vec![link.named.clone()];
-        }
-        let is_traced = link.at.edit.is_some() && written.is_markdown;
-        let is_index = |name: &str| INDEX_NAMES.contains(&name.to_lowercase().as_str());
-        let mut bases = Vec::from_iter(old_pages.iter().map(|&page| page.to_owned()));
-        if is_traced {
-            let is_in_own_folder =
-                file.file_stem().is_some_and(|name| is_index(&name.to_string_lossy()));
-            bases.push(if is_in_own_folder { link.at.page.clone() } else { beside(&link.at.page) });
-            bases.extend(old_pages.iter().copied().map(beside));
-        }
-        let name = parts.path.rsplit('/').next().unwrap_or_default();
-        let names_index =
-            is_traced && name.rsplit_once('.').is_some_and(|(stem, _)| is_index(stem));
-        let path =
-            if names_index { &parts.path[..parts.path.len() - name.len()] } else { parts.path };
-        let own = (!(is_traced && parts.names_markdown())).then(|| link.named.clone());
-        bases.iter().filter_map(|base| resolve(base, path)).chain(own).collect()
-    }
-
-    /// The address to write in `file`.
+    /// The text to put in place of an address in `file`. The parts that stay keep their very bytes.
     pub(super) fn write(
         &self,
         link: &Link<'_>,
         written: &Written,
         file: &Path,
-        target: &Place,
+        target: &Bookmark,
     ) -> Result<String, Reason> {
-        let old = Parts::of(&written.address);
-        let escape = |new: &str| escaped_like(new, written);
+        if link.at.edit.is_some()
+            && !route::is_made_into(&written.address, file, link.at, &link.named)
+        {
+            return Err(Reason::StaleBuild);
+        }
+        let (old, raw) =
+            (Parts::of(&written.address), written.raw_parts().ok_or(Reason::NotEditable)?);
+        let directives = &raw.fragment[fragment::without_directives(raw.fragment).len()..];
         let fragment = match &target.anchor {
-            anchor if *anchor == link.anchor => old.fragment.to_owned(),
-            Some(anchor) => format!("#{}", escape(&fragment::encode(anchor))),
-            None => String::new(),
+            anchor if *anchor == link.anchor => raw.fragment.to_owned(),
+            None if directives.is_empty() => String::new(),
+            anchor => format!(
+                "#{}{directives}",
+                written.escape(&fragment::encode(anchor.as_deref().unwrap_or_default()))
+            ),
         };
-        // The crawl has dropped such a query, so it is the link's own business.
+        // A folder's addresses have no query, and a server's have none of the tracking parameters.
         let query = match [&link.named, &target.address].map(|address| Address::of(address).query())
         {
-            [named, new] if named == new => old.query.to_owned(),
-            [_, new] => new.map(|query| format!("?{}", escape(query))).unwrap_or_default(),
+            [named, new] if named == new => raw.query.to_owned(),
+            [_, new] => new.map(|query| format!("?{}", written.escape(query))).unwrap_or_default(),
         };
-        let address = if target.address == link.named {
-            [old.host, old.path].concat()
-        } else if let Some(path) = self.source_path(link, written, file, &target.address)? {
-            with_dot_like(old, escape(&path))
-        } else if !leads_to_named(link, old) {
-            return Err(Reason::StaleBuild);
-        } else {
-            self.address_on_site(link, old, &target.address, &escape)?
+        if target.address == link.named {
+            return Ok([raw.host, raw.path, &query, &fragment].concat());
+        }
+        let (host, path) = match self.source_path(link, written, file, &target.address)? {
+            Some(path) => (String::new(), with_dot_like(old, path)),
+            None => self.address_on_site(link, written, &target.address)?,
         };
-        Ok([address, query, fragment].concat())
+        Ok([host, written.escape(&path), query, fragment].concat())
     }
 
     /// The path to the target's own file, if the link is one that a generator resolves among the
@@ -174,15 +116,17 @@ impl<'a> Style<'a> {
         }))
     }
 
-    /// The old address, with the step from where it led to the target. So it keeps whatever a
-    /// `<base>`, a generator or `--base-url` makes of its beginning.
+    /// The host and the path of the old address, with the step from where it led to the target. If
+    /// `/v2/kiln/` led to `kiln/`, and the target is `gear/ovens/`, the step is `../gear/ovens/` and
+    /// the result `/v2/gear/ovens/`. So it keeps whatever a `<base>`, a generator or `--base-url`
+    /// makes of its beginning.
     fn address_on_site(
         &self,
         link: &Link<'_>,
-        old: Parts<'_>,
+        written: &Written,
         target: &str,
-        escape: &dyn Fn(&str) -> String,
-    ) -> Result<String, Reason> {
+    ) -> Result<(String, String), Reason> {
+        let old = Parts::of(&written.address);
         let (named, new) = (Address::of(&link.named), Address::of(target));
         if named.origin() != new.origin() {
             let url = self
@@ -193,7 +137,7 @@ impl<'a> Style<'a> {
             let url =
                 self.site.traits.preview.iter().fold(url, |url, preview| preview.as_published(url));
             let Parts { host, path, .. } = Parts::of(url.as_str());
-            return Ok(format!("{host}{}", escape(path)));
+            return Ok((host.to_owned(), path.to_owned()));
         }
         let old_path = old.path.replace('\\', "/");
         let encoded = |address: Address<'_>| {
@@ -216,16 +160,17 @@ impl<'a> Style<'a> {
         };
         let folder = |path: &str| escapes::normalise(path.rsplit_once('/').unwrap_or_default().0);
         let old_path = if old_path.ends_with("..") { old_path + "/" } else { old_path };
-        if old.is_relative()
-            && (old_path.is_empty() || folder(&join(&page, &old_path)) == folder(&from))
-        {
-            return Ok(with_dot_like(old, escape(&paths::relative(&page, &to))));
-        }
-        let path = join(old_path.trim_start_matches('/'), &escape(&paths::relative(&from, &to)));
+        let starts_at_page =
+            old_path.is_empty() || folder(&paths::join(&page, &old_path)) == folder(&from);
+        let path = match old.is_relative() && !written.file.has_base && starts_at_page {
+            // The shortest way, which the step may not be.
+            true => paths::relative(&page, &to),
+            false => paths::join(old_path.trim_start_matches('/'), &paths::relative(&from, &to)),
+        };
         match old.is_relative() {
-            true => Ok(with_dot_like(old, path)),
+            true => Ok((String::new(), with_dot_like(old, path))),
             false if path.starts_with("../") => Err(Reason::NotEditable),
-            false => Ok(format!("{}/{path}", old.host)),
+            false => Ok((old.host.to_owned(), format!("/{path}"))),
         }
     }
 
@@ -242,89 +187,10 @@ impl<'a> Style<'a> {
     }
 }
 
-/// Whether a source's address is the one that the built link was made of, and has not been edited
-/// since. A generator may resolve it from the source file, or put a folder before it.
-fn leads_to_named(link: &Link<'_>, written: Parts<'_>) -> bool {
-    let (built, page) = (Parts::of(&link.at.href), &link.at.page);
-    let named = loosely(Address::of(&link.named).without_query());
-    let is_named =
-        |base: &str| resolve(base, written.path).is_some_and(|address| loosely(&address) == named);
-    match written.is_relative() {
-        true => written.path == built.path || is_named(page) || is_named(&beside(page)),
-        false => loosely(built.path).ends_with(&loosely(written.path)),
-    }
-}
-
-/// Where the source file of a page would be published: `guide/install/` may be made from
-/// `guide/install.md`.
-fn beside(page: &str) -> String {
-    paths::stem(Address::of(page).without_query(), false).to_owned()
-}
-
-/// The address of the crawl that a relative path means on a page.
-fn resolve(page: &str, path: &str) -> Option<String> {
-    match Address::of(page) {
-        Address::Web(page) => urls::web(page)?.join(&format!("./{path}")).ok().map(String::from),
-        Address::File(page) => Some(join(page, &paths::decode(path))),
-    }
-}
-
-/// A relative path from the folder of `base`, without dot segments but those that leave its top.
-fn join(base: &str, path: &str) -> String {
-    let mut segments = Vec::new();
-    let folder = base.rsplit_once('/').map_or("", |(folder, _)| folder);
-    for segment in folder.split('/').chain(path.split('/')) {
-        match segment {
-            "" | "." => {}
-            ".." if segments.last().is_some_and(|last| *last != "..") => drop(segments.pop()),
-            _ => segments.push(segment),
-        }
-    }
-    if matches!(path.rsplit('/').next(), Some("" | "." | "..")) {
-        segments.push("");
-    }
-    segments.join("/")
-}
-
 /// With `./` before a relative path if the old one had that, or if it would be misread without.
 fn with_dot_like(old: Parts<'_>, path: String) -> String {
     let needs_dot =
         path.is_empty() || path.split('/').next().is_some_and(|first| first.contains(':'));
     let wants_dot = old.path.starts_with("./") && !path.starts_with("../");
     if needs_dot || wants_dot { format!("./{path}") } else { path }
-}
-
-/// A percent-encoded text, in which a character is bare only if that is safe wherever an address can
-/// stand, or if the old address has it bare too.
-fn escaped_like(encoded: &str, old: &Written) -> String {
-    let escapes_letters =
-        percent_decode_str(&old.address).any(|byte| !byte.is_ascii()) && old.address.is_ascii();
-    let may_be_bare = |sign: char| match sign.is_ascii() {
-        true => " ()'[]".contains(sign) && old.has_bare(sign),
-        false => sign.is_alphanumeric() && old.takes_any_character && !escapes_letters,
-    };
-    let mut text = String::new();
-    let mut rest = encoded;
-    while let Some(first) = rest.chars().next() {
-        // An escaped character is one to four escapes.
-        let decoded = (1..=4).filter(|_| first == '%').find_map(|count| {
-            let sign =
-                percent_decode_str(rest.get(..3 * count)?).decode_utf8().ok()?.parse().ok()?;
-            Some((sign, 3 * count))
-        });
-        let (sign, length) = decoded.unwrap_or((first, first.len_utf8()));
-        match &rest[..length] {
-            _ if may_be_bare(sign) => text.push(sign),
-            piece
-                if decoded.is_some()
-                    || sign.is_ascii_alphanumeric()
-                    || "-._~/%?=&+,;:@!$*".contains(sign) =>
-            {
-                text.push_str(piece)
-            }
-            piece => text.extend(utf8_percent_encode(piece, percent_encoding::NON_ALPHANUMERIC)),
-        }
-        rest = &rest[length..];
-    }
-    text
 }

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::pages::{Fate, Pages};
 use super::sections::{self, OldAnchor};
-use super::{Move, Place, Problem};
+use super::{AnchorList, Bookmark, Move, Problem};
 use crate::{Database, Error};
 
 /// The moves of each old page's anchors, by the page's position. Also returns how many pages'
@@ -17,28 +17,34 @@ pub(super) fn find(
     pages: &Pages,
 ) -> Result<(HashMap<usize, Vec<Move>>, usize), Error> {
     let (mut wanted, mut problems, mut unjudged) = (Vec::new(), Vec::new(), 0);
-    for (page, fate) in
-        pages.fates.iter().enumerate().filter(|(_, fate)| has_anchors_to_judge(fate))
-    {
-        let names = anchors_of(old, &pages.old[page].stored)?;
-        if names.is_empty() {
-            continue;
-        }
-        let (present, problem) = match fate.home().filter(|_| fate.problem.is_some()) {
-            Some(successor) => {
-                (pages.responses.own_anchors(new, successor)?, "no such page or anchor")
+    let mut judged = Vec::from_iter(
+        pages.fates.iter().enumerate().filter(|(_, fate)| has_anchors_to_judge(fate)),
+    );
+    // Many pages may lead to one, whose anchors are then read once.
+    judged.sort_by_key(|(_, fate)| fate.home());
+    for group in judged.chunk_by(|a, b| a.1.home() == b.1.home()) {
+        let list = pages.responses.anchors_of(new, group[0].1.home().unwrap_or_default())?;
+        let present = list.as_ref().map(AnchorList::anchors);
+        for &(page, fate) in group {
+            let names = anchors_of(old, &pages.old[page].stored)?;
+            let Some(present) = &present else {
+                unjudged += usize::from(!names.is_empty());
+                continue;
+            };
+            // A forwarding page's script may forward each of its own anchors.
+            let mut stubs = Vec::new();
+            for address in fate.landing.passed.iter().filter(|_| fate.problem.is_none()) {
+                stubs.extend(pages.responses.anchors_of(new, address)?);
             }
-            None => (pages.responses.anchors_at(new, &fate.landing)?, "no such anchor"),
-        };
-        let Some(present) = present.as_ref().map(|list| list.anchors()) else {
-            unjudged += 1;
-            continue;
-        };
-        for name in names {
-            let is_lacking = !present.has(&name);
-            if is_lacking || !fate.has_sure_home() {
-                problems.push(is_lacking.then(|| Problem::certain(problem)));
-                wanted.push(OldAnchor { page, name });
+            let stubs = Vec::from_iter(stubs.iter().map(AnchorList::anchors));
+            let problem =
+                if fate.problem.is_some() { "no such page or anchor" } else { "no such anchor" };
+            for name in names {
+                let is_lacking = !present.has(&name) && !stubs.iter().any(|stub| stub.has(&name));
+                if is_lacking || !fate.has_sure_home() {
+                    problems.push(is_lacking.then(|| Problem::certain(problem)));
+                    wanted.push(OldAnchor { page, name });
+                }
             }
         }
     }
@@ -50,7 +56,7 @@ pub(super) fn find(
     {
         let (new, is_sure) = found.map_or((None, false), |(place, is_sure)| (Some(place), is_sure));
         if is_sure || pages.fates[page].has_sure_home() {
-            let old = Place::of(&pages.old[page].address, Some(&name));
+            let old = Bookmark::of(&pages.old[page].address, Some(&name));
             moves.entry(page).or_default().push(Move { old, problem, lands: None, new, is_sure });
         }
     }
@@ -61,8 +67,13 @@ pub(super) fn find(
 /// was deleted says it all.
 fn has_anchors_to_judge(fate: &Fate) -> bool {
     match &fate.problem {
-        None => fate.is_page && fate.home().is_some() && fate.landing.fragment.is_none(),
-        Some(problem) => fate.lives_on && !problem.is_uncertain,
+        None => {
+            fate.is_page
+                && !fate.is_given_up
+                && fate.home().is_some()
+                && fate.landing.fragment.is_none()
+        }
+        Some(problem) => fate.text_survives && !problem.is_uncertain,
     }
 }
 

@@ -48,15 +48,13 @@ pub(super) fn find(
     let mut asker = Asker { responses, origin: &new.origin, last, visitor: None, observer };
     for OldAddress { address, query, .. } in old {
         if let Some((file, query)) = query {
-            asker.lead_past_query(address, file, query)?;
+            asker.resolve_query(address, file, query)?;
         }
     }
-    let asked =
-        asker.follow(old.iter().map(|old| (old.address.as_str(), old.file.is_none())).collect())?;
+    asker.follow(old.iter().map(|old| (old.address.as_str(), old.file.is_none())).collect())?;
 
     let mut catch_all = None;
-    let works = |address: &&str| asker.responses.landing(address).outcome == Outcome::Works;
-    if asked.iter().map(String::as_str).any(|address| works(&address))
+    if asker.last.site.traits.has_rules != Some(false)
         && let Some(probe) = address_in(&new.database.root()?, &asker.responses, NO_SUCH_PAGE)
     {
         asker.follow(vec![(&probe, true)])?;
@@ -77,9 +75,9 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     /// Requests what is needed to know where these addresses lead, and for those that are marked as
-    /// pages, what is there. Returns the addresses that had to be requested first.
-    fn follow(&mut self, addresses: Vec<(&str, bool)>) -> Result<Vec<String>, Error> {
-        let (mut tried, mut first_round) = (HashSet::new(), Vec::new());
+    /// pages, what is there.
+    fn follow(&mut self, addresses: Vec<(&str, bool)>) -> Result<(), Error> {
+        let mut tried = HashSet::new();
         for round in 0..=MAX_REDIRECTS {
             let unknown = addresses.iter().filter_map(|&(address, is_page)| {
                 let end = self.responses.landing(address);
@@ -91,12 +89,9 @@ impl Asker<'_> {
             if unknown.is_empty() {
                 break;
             }
-            if round == 0 {
-                first_round.clone_from(&unknown);
-            }
             self.request(unknown, round == 0)?;
         }
-        Ok(first_round)
+        Ok(())
     }
 
     fn request(&mut self, addresses: Vec<String>, is_first_round: bool) -> Result<(), Error> {
@@ -158,7 +153,7 @@ impl Asker<'_> {
     }
 
     /// A folder's host ignores a query, unless a rule looks at it.
-    fn lead_past_query(&mut self, address: &str, file: &str, query: &str) -> Result<(), Error> {
+    fn resolve_query(&mut self, address: &str, file: &str, query: &str) -> Result<(), Error> {
         if self.last.site.traits.has_rules != Some(false) {
             self.open()?;
         }
@@ -178,11 +173,7 @@ impl Asker<'_> {
         self.visitor = Some(match self.origin {
             Err(cause) => Err(format!("{cause}; {remedy}")),
             Ok(Origin { sources, options }) => {
-                let mut options = options.clone();
-                if self.last.site.is_of_files() {
-                    options.base_url.clone_from(&self.last.site.base_url);
-                }
-                match Visitor::open(sources, &options, self.observer) {
+                match Visitor::open(sources, options, &self.last.site, self.observer) {
                     Ok(Some(visitor)) => Ok(visitor),
                     Ok(None) => Err(format!("the crawl has not met it; {remedy}")),
                     Err(Error::Interrupted) => return Err(Error::Interrupted),

@@ -7,6 +7,9 @@ use super::inventory::LinkedFile;
 use super::pairing::Successor;
 use crate::site::{Address, paths};
 
+/// Smaller files often have one size, as checksums and signatures do.
+const MIN_TELLING_BYTES: i64 = 4096;
+
 /// What two files may have in common.
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness<'a> {
@@ -35,11 +38,21 @@ pub(super) fn successors(old: &[&LinkedFile], added: &[LinkedFile]) -> Vec<Optio
     for (position, file) in added.iter().enumerate() {
         likenesses(file).for_each(|likeness| alike.entry(likeness).or_default().1.push(position));
     }
-    let by = |likeness: Likeness<'_>| {
+    let by = |file: &LinkedFile, likeness: Likeness<'_>| {
         let (old_count, positions) = &alike[&likeness];
-        let is_sure =
-            !matches!(likeness, Likeness::Name(_)) && (*old_count, positions.len()) == (1, 1);
-        Some(Successor { position: *positions.first()?, is_sure, lives_on: is_sure })
+        let position = *positions.first()?;
+        let without_digits =
+            |file: &LinkedFile| Address::of(&file.address).path().replace(char::is_numeric, "");
+        let is_telling = match likeness {
+            Likeness::NameAndSize(_, size) => {
+                size >= MIN_TELLING_BYTES
+                    || without_digits(file) != without_digits(&added[position])
+            }
+            Likeness::LinkTextAndSize(_, size) => size >= MIN_TELLING_BYTES,
+            Likeness::Name(_) => false,
+        };
+        let is_sure = is_telling && (*old_count, positions.len()) == (1, 1);
+        Some(Successor { position, is_sure, text_survives: is_sure })
     };
-    old.iter().map(|file| likenesses(file).find_map(by)).collect()
+    old.iter().map(|file| likenesses(file).find_map(|likeness| by(file, likeness))).collect()
 }

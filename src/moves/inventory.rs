@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::arrivals::address_in;
 use super::responses::Responses;
+use crate::crawl::Look;
 use crate::site::Address;
 use crate::{Database, Error};
 
@@ -18,7 +19,7 @@ pub(super) struct OldAddress {
     /// The name of a file has no room for a query. So if the new site is a folder, an address with
     /// one stays whole, and this is the file and the query that it asks for.
     pub(super) query: Option<(String, String)>,
-    pub(super) title: Option<String>,
+    pub(super) look: Look,
     /// `None` for a page.
     pub(super) file: Option<LinkedFile>,
 }
@@ -31,9 +32,14 @@ pub(super) struct LinkedFile {
     pub(super) text: String,
 }
 
-/// The pages that are meant to be visited: not `noindex`, no forwarding stub and no error page.
+/// The pages that are meant to be visited: not `noindex`, no forwarding stub and no error page. On a
+/// staging site every page says `noindex`, which then tells nothing.
 const PUBLISHED: &str = "FROM Pages JOIN _PageFacts USING (Url)
-                         WHERE NOT Noindex AND NOT Forwards AND Url NOT IN _ErrorPages";
+    WHERE NOT Forwards AND Url NOT IN _ErrorPages
+      AND (NOT Noindex OR NOT EXISTS (SELECT 1 FROM Pages JOIN _PageFacts USING (Url)
+                                      WHERE NOT Noindex AND NOT Forwards AND Url NOT IN _ErrorPages))";
+/// The pages that a site links to, and that failed when it was crawled. Their text is not known.
+pub(super) const FAILED_PAGES: &str = "SELECT Url FROM _WithheldPages WHERE Url IN _FailingForNow AND Url NOT IN (SELECT Url FROM Pages)";
 /// Whether a page is a copy of the one that it names as canonical.
 const IS_COPY: &str = "coalesce(Canonical <> Url AND Canonical IN (
                            SELECT Url FROM _PageFacts WHERE NOT Forwards), 0)";
@@ -46,14 +52,18 @@ pub(super) fn old_addresses(
 ) -> Result<(Vec<OldAddress>, usize), Error> {
     // A copy with a query, such as `?replytocom=7`, is no address of its own.
     let query = format!(
-        "SELECT Url, Title {PUBLISHED} AND NOT (Url GLOB 'http*://*[?]*' AND {IS_COPY}) ORDER BY Url"
+        "SELECT Url, Title, TextHash {PUBLISHED} AND NOT (Url GLOB 'http*://*[?]*' AND {IS_COPY})
+         UNION ALL SELECT Url, NULL, NULL FROM ({FAILED_PAGES}) ORDER BY 1"
     );
-    let pages = old.rows(&query)?.into_iter().map(|(page, title)| (page, title, None));
-    let files = linked_files(old)?.into_iter().map(|file| (file.address.clone(), None, Some(file)));
+    let page = |(page, title, text_hash)| (page, Look { title, text_hash }, None);
+    let pages = old.rows(&query)?.into_iter().map(page);
+    let files = linked_files(old)?
+        .into_iter()
+        .map(|file| (file.address.clone(), Look::default(), Some(file)));
 
     let (old_root, new_root) = (old.root()?, new.root()?);
     let (mut found, mut seen, mut outside) = (Vec::new(), HashSet::new(), 0);
-    for (stored, title, file) in pages.chain(files) {
+    for (stored, look, file) in pages.chain(files) {
         let reference = match new_root.url.is_none() && !new_root.is_folder {
             // The new site has several hosts, and which stands for the old one cannot be known.
             true => Some(stored.clone()),
@@ -68,7 +78,7 @@ pub(super) fn old_addresses(
         let query = query
             .map(|(_, query)| (std::mem::replace(&mut address, stored.clone()), query.to_owned()));
         if seen.insert(address.clone()) {
-            found.push(OldAddress { stored, address, reference, query, title, file });
+            found.push(OldAddress { stored, address, reference, query, look, file });
         }
     }
     Ok((found, outside))

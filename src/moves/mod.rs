@@ -13,6 +13,7 @@ mod mismatch;
 mod pages;
 mod pairing;
 mod published;
+mod remarks;
 mod responses;
 mod sections;
 mod sketch;
@@ -24,7 +25,7 @@ use hashbrown::HashMap;
 
 use self::pages::Pages;
 use self::published::Published;
-pub(crate) use self::responses::{Landing, Outcome, Responses};
+pub(crate) use self::responses::{AnchorList, Landing, Outcome, Responses};
 use crate::counts::{counted, grouped};
 use crate::table::{self, RowSink, Value};
 use crate::{CrawlOptions, Database, Error, Observer};
@@ -36,6 +37,8 @@ pub struct Moves {
     pub rows: Vec<Move>,
     /// What was not compared, each as a sentence without capital or full stop.
     pub unchecked: Vec<String>,
+    /// Advice, such as a flag that would save many addresses.
+    pub hints: Vec<String>,
     /// The anchors that a split page's likeliest successor has. They are not lost, but each has a
     /// sure place though its page has none.
     pub(crate) kept_anchors: Vec<Move>,
@@ -50,13 +53,13 @@ pub struct Moves {
 #[non_exhaustive]
 pub struct Move {
     /// The old address, on the new site.
-    pub old: Place,
+    pub old: Bookmark,
     /// Why a visitor no longer arrives. `None` if a redirect serves it, or if it answers 410.
     pub problem: Option<Problem>,
     /// Where its redirects end, if it has any.
-    pub lands: Option<Place>,
+    pub lands: Option<Bookmark>,
     /// Its likeliest successor.
-    pub new: Option<Place>,
+    pub new: Option<Bookmark>,
     /// Whether the evidence for that is strong enough to rewrite a link.
     pub is_sure: bool,
 }
@@ -64,7 +67,7 @@ pub struct Move {
 /// A page or a file, or an anchor on a page.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub struct Place {
+pub struct Bookmark {
     /// As the new site's crawl has it.
     pub address: String,
     /// The name of the anchor.
@@ -87,13 +90,13 @@ impl Problem {
     }
 }
 
-impl Place {
+impl Bookmark {
     pub(crate) fn of(address: &str, anchor: Option<&str>) -> Self {
         Self { address: address.to_owned(), anchor: anchor.map(str::to_owned) }
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Bookmark {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.address)?;
         self.anchor.iter().try_for_each(|anchor| write!(formatter, "#{anchor}"))
@@ -107,7 +110,7 @@ impl Move {
     }
 
     /// Its successor, if that is sure.
-    pub fn sure_successor(&self) -> Option<&Place> {
+    pub fn sure_successor(&self) -> Option<&Bookmark> {
         self.new.as_ref().filter(|_| self.is_sure)
     }
 }
@@ -150,23 +153,10 @@ pub(crate) fn compare(
             (if anchor.problem.is_some() { &mut rows } else { &mut kept_anchors }).push(anchor);
         }
     }
-    let count = |outcome| pages.fates.iter().filter(|fate| fate.landing.outcome == outcome).count();
-    let unchecked = [
-        (outside, "old page", "outside the folder of the new site; check the published site"),
-        (count(Outcome::Excluded), "old address", "that --include or --exclude leaves out"),
-        (count(Outcome::Unasked), "redirect", "to other hosts; add --check-external"),
-        (
-            unjudged,
-            "old page",
-            "with anchors that lead to a page which was not read, or needs --render",
-        ),
-    ];
-    let unchecked = unchecked.into_iter().filter(|&(count, ..)| count > 0);
     Ok(Moves {
         rows,
-        unchecked: unchecked
-            .map(|(count, noun, why)| format!("{} {why}", counted(count, noun)))
-            .collect(),
+        unchecked: remarks::unchecked(&pages, sites, outside, unjudged)?,
+        hints: remarks::hints(&pages),
         kept_anchors,
         compared: pages.old.len(),
         published: Published::new(new.database, pages.old)?,
@@ -182,15 +172,15 @@ impl Moves {
 
     /// What a broken link may name: each address that is lost for certain, and each of its anchors,
     /// both there and on the page that it has moved to.
-    pub(crate) fn by_broken_target(&self) -> HashMap<Place, &Move> {
+    pub(crate) fn by_broken_target(&self) -> HashMap<Bookmark, &Move> {
         let (mut found, mut new_page) = (HashMap::new(), HashMap::new());
         for row in self.rows.iter().chain(&self.kept_anchors) {
-            let Place { address, anchor } = &row.old;
+            let Bookmark { address, anchor } = &row.old;
             if anchor.is_none() {
                 let lands = row.lands.as_ref().filter(|_| row.problem.is_none());
                 new_page.extend(lands.or(row.sure_successor()).map(|new| (address, &new.address)));
             } else if let Some(page) = new_page.get(address) {
-                found.entry(Place::of(page, anchor.as_deref())).or_insert(row);
+                found.entry(Bookmark::of(page, anchor.as_deref())).or_insert(row);
             }
             if anchor.is_some() || row.is_lost_for_certain() {
                 found.insert(row.old.clone(), row);
@@ -202,12 +192,18 @@ impl Moves {
     /// One line that sums up the rows.
     pub fn summary(&self) -> String {
         let all = counted(self.compared, "old address");
+        let (lost, uncertain): (Vec<&Move>, Vec<&Move>) =
+            self.lost().partition(|row| row.is_lost_for_certain());
         let (anchors, pages): (Vec<&Move>, Vec<&Move>) =
-            self.lost().partition(|row| row.old.anchor.is_some());
-        let served = match self.rows.len() - anchors.len() - pages.len() {
+            lost.iter().partition(|row| row.old.anchor.is_some());
+        let mut served = match self.rows.len() - lost.len() - uncertain.len() {
             0 => String::new(),
             count => format!(" A redirect or a 410 serves {}.", grouped(count)),
         };
+        if !uncertain.is_empty() {
+            served +=
+                &format!(" {} failed for now or could not be checked.", grouped(uncertain.len()));
+        }
         let tally = |rows: &[&Move], what: String| {
             let sure = grouped(rows.iter().filter(|row| row.is_sure).count());
             (!rows.is_empty()).then(|| format!("{what} ({sure} with a sure successor)"))
@@ -217,6 +213,7 @@ impl Moves {
             tally(&anchors, counted(anchors.len(), "anchor")),
         ];
         match Vec::from_iter(lost.into_iter().flatten()).join(" and ").as_str() {
+            "" if !uncertain.is_empty() => format!("Nothing is lost for certain of {all}.{served}"),
             "" => format!("Nothing is lost of {all} and their anchors.{served}"),
             lost => format!("Lost: {lost}.{served}"),
         }
@@ -227,7 +224,7 @@ impl Moves {
         rows.start(&["Old", "Problem", "Lands", "New", "Sure"])?;
         for Move { old, problem, lands, new, is_sure } in &self.rows {
             let [old, lands, new] =
-                [Some(old), lands.as_ref(), new.as_ref()].map(|it| it.map(Place::to_string));
+                [Some(old), lands.as_ref(), new.as_ref()].map(|it| it.map(Bookmark::to_string));
             let problem = problem.as_ref().map(|problem| problem.text.as_str());
             let [old, problem, lands, new] =
                 [old.as_deref(), problem, lands.as_deref(), new.as_deref()].map(Value::from);

@@ -6,10 +6,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::arrivals::Arrivals;
 use super::inventory::{self, OldAddress};
-use super::pairing::Texts;
+use super::pairing::Versions;
 use super::responses::{Landing, Outcome, Responses};
-use super::{Move, Place, Problem, files, texts};
-use crate::site::Address;
+use super::{Bookmark, Move, Problem, files, texts};
+use crate::site::{Address, paths};
 use crate::{Database, Error};
 
 /// The two sites' pages, and how they pair.
@@ -30,11 +30,13 @@ pub(super) struct Fate {
     pub(super) landing: Landing,
     /// Whether the new site has the address as it stands.
     pub(super) stands: bool,
+    /// Whether it has no sure successor, and leads to the start page or a catch-all instead.
+    pub(super) is_given_up: bool,
     pub(super) problem: Option<Problem>,
     /// Its likeliest successor, and whether that is sure.
     pub(super) successor: Option<(String, bool)>,
     /// Whether most of its text is found on the new site, though perhaps split over several pages.
-    pub(super) lives_on: bool,
+    pub(super) text_survives: bool,
 }
 
 impl Fate {
@@ -84,8 +86,7 @@ impl Pages {
                 Some((_, true)) => {
                     fate.problem = Some(Problem::certain(format!("leads to {place}")))
                 }
-                // It was given up, and so were its anchors.
-                _ => fate.is_page = false,
+                _ => fate.is_given_up = true,
             }
         }
         Ok(pages)
@@ -94,8 +95,8 @@ impl Pages {
     /// The row of an old address, unless the new site has it as it stands.
     pub(super) fn row(&self, position: usize) -> Option<Move> {
         let Fate { landing, stands, problem, successor, .. } = &self.fates[position];
-        let place = |address: &String| Place::of(address, None);
-        let lands = Place { address: landing.address.clone(), anchor: landing.fragment.clone() };
+        let place = |address: &String| Bookmark::of(address, None);
+        let lands = Bookmark { address: landing.address.clone(), anchor: landing.fragment.clone() };
         (!stands && landing.outcome != Outcome::Excluded).then(|| Move {
             old: place(&self.old[position].address),
             problem: problem.clone(),
@@ -168,7 +169,7 @@ impl Pages {
             texts::of_pages(old_site, &Vec::from_iter(old_pages.map(|old| old.stored.as_str())))?;
         let new = texts::of_pages(new_site, &Vec::from_iter(self.new.iter().map(String::as_str)))?;
         let predecessors = self.predecessors.clone();
-        let texts = Texts {
+        let texts = Versions {
             old: old.iter().collect(),
             new: new.iter().collect(),
             predecessors,
@@ -176,7 +177,7 @@ impl Pages {
             are_of_one_page: false,
         };
         for (&position, found) in wanted.iter().zip(texts.successors(&wanted)) {
-            self.fates[position].lives_on = found.is_some_and(|it| it.lives_on);
+            self.fates[position].text_survives = found.is_some_and(|it| it.text_survives);
             self.fates[position].successor =
                 found.map(|it| (self.new[it.position].clone(), it.is_sure));
         }
@@ -205,12 +206,22 @@ impl Pages {
 fn first_look(old: &OldAddress, arrivals: &Arrivals, error_pages: &HashSet<String>) -> Fate {
     let Arrivals { responses, catch_all } = arrivals;
     let mut landing = responses.landing(&old.address);
-    let title = responses.title(&landing.address);
     let looks_like = |page: &str| {
-        page != landing.address && title == responses.title(page) && title != old.title.as_deref()
+        let (Some(own), Some(other)) = (responses.look(&landing.address), responses.look(page))
+        else {
+            return false;
+        };
+        let has_its_title = own.title == other.title && own.title != old.look.title;
+        let has_its_text = own.text_hash == other.text_hash && own.text_hash != old.look.text_hash;
+        old.file.is_none()
+            && page != landing.address
+            && own.text_hash.is_some()
+            && (has_its_title || has_its_text)
     };
-    let is_soft_error =
-        catch_all.as_deref().is_some_and(looks_like) && !responses.is_start(&landing.address);
+    let is_start = responses
+        .starts()
+        .any(|start| paths::stem(start, false) == paths::stem(&landing.address, false));
+    let is_soft_error = catch_all.as_deref().is_some_and(looks_like) && !is_start;
     // A server that ignores a query shows its start page for `/?p=7`.
     let without_query = Address::of(&landing.address).without_query();
     if let Some(start) =
@@ -240,5 +251,13 @@ fn first_look(old: &OldAddress, arrivals: &Arrivals, error_pages: &HashSet<Strin
     };
     let stands =
         landing.passed.is_empty() && landing.outcome == Outcome::Works && problem.is_none();
-    Fate { is_page: old.file.is_none(), landing, stands, problem, successor: None, lives_on: false }
+    Fate {
+        is_page: old.file.is_none(),
+        landing,
+        stands,
+        is_given_up: false,
+        problem,
+        successor: None,
+        text_survives: false,
+    }
 }

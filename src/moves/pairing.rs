@@ -24,6 +24,10 @@ const MAX_TEMPLATE_PER_OWN: usize = 20;
 const MIN_KEPT: f32 = 0.3;
 /// What it has kept if nothing else speaks for it, or if it is mostly made from another text.
 const MIN_KEPT_ALONE: f32 = 0.7;
+/// That counts only for a text with this many own shingles: two pages may well share a sentence.
+const MIN_SHINGLES_ALONE: usize = 12;
+/// A text with fewer shingles, such as "Coming soon", is known only by a name of its own.
+const MIN_SHINGLES: usize = 4;
 /// A text that was written anew is sure only under its old heading, with this score and lead.
 const MIN_REWRITTEN_SCORE: f32 = 0.65;
 const MIN_LEAD: f32 = 0.14;
@@ -45,11 +49,11 @@ pub(super) struct Successor {
     pub(super) position: usize,
     pub(super) is_sure: bool,
     /// Whether most of the old text lives on, in this one or spread over several.
-    pub(super) lives_on: bool,
+    pub(super) text_survives: bool,
 }
 
 /// The texts of two sites.
-pub(super) struct Texts<'a> {
+pub(super) struct Versions<'a> {
     pub(super) old: Vec<&'a Sketch>,
     pub(super) new: Vec<&'a Sketch>,
     /// For each new text, the position of the old one that stood at its address.
@@ -60,16 +64,29 @@ pub(super) struct Texts<'a> {
     pub(super) are_of_one_page: bool,
 }
 
-impl Texts<'_> {
+impl Versions<'_> {
     /// The successor of each of these old texts.
     pub(super) fn successors(&self, wanted: &[usize]) -> Vec<Option<Successor>> {
+        let mut found = self.likeliest(wanted);
+        let mut with_heading = HashMap::<u64, usize>::new();
+        self.old.iter().for_each(|text| *with_heading.entry(text.heading_hash).or_default() += 1);
+        for (&old, successor) in wanted.iter().zip(&mut found).filter(|_| !self.are_of_one_page) {
+            let (text, Some(successor)) = (self.old[old], successor) else { continue };
+            let has_own_name = text.has_id_of(self.new[successor.position])
+                || text.heading_hash != 0 && with_heading[&text.heading_hash] == 1;
+            successor.is_sure &= text.shingles.len() >= MIN_SHINGLES || has_own_name;
+        }
+        found
+    }
+
+    fn likeliest(&self, wanted: &[usize]) -> Vec<Option<Successor>> {
         let copies = self.sole_copies();
         if wanted.iter().all(|old| copies.contains_key(old)) {
             return wanted.iter().map(|old| copies.get(old).copied()).collect();
         }
         let [old, new] = Index::of_both([&self.old, &self.new]);
-        let judge = Judge { old, new, texts: self };
-        let find = |old: &usize| copies.get(old).copied().or_else(|| judge.successor(*old));
+        let matcher = Matcher { old, new, texts: self };
+        let find = |old: &usize| copies.get(old).copied().or_else(|| matcher.successor(*old));
         parallel::map(wanted.chunks(256), |chunk| Vec::from_iter(chunk.iter().map(find))).concat()
     }
 
@@ -85,7 +102,7 @@ impl Texts<'_> {
         }
         let sole = |[old, new]: [Vec<usize>; 2]| match (&old[..], &new[..]) {
             (&[old], &[position]) => {
-                Some((old, Successor { position, is_sure: true, lives_on: true }))
+                Some((old, Successor { position, is_sure: true, text_survives: true }))
             }
             _ => None,
         };
@@ -102,14 +119,14 @@ impl Texts<'_> {
     }
 }
 
-struct Judge<'a> {
+struct Matcher<'a> {
     old: Index<'a>,
     new: Index<'a>,
-    texts: &'a Texts<'a>,
+    texts: &'a Versions<'a>,
 }
 
 /// An old text, and the new ones that may succeed it.
-struct Case {
+struct Search {
     old: usize,
     own_shingles: Vec<u32>,
     /// The likeliest first.
@@ -124,43 +141,42 @@ struct Candidate {
     kept: f32,
 }
 
-impl Judge<'_> {
+impl Matcher<'_> {
     fn successor(&self, old: usize) -> Option<Successor> {
         let own_shingles = self.own_shingles(old);
         let weigh = |Neighbour { position, score }| {
-            // A text that was there before is alike by chance, except for what it has gained.
-            let handicap = if self.texts.predecessors[position].is_some() { MIN_LEAD } else { 0.0 };
-            Candidate {
-                position,
-                score: score - handicap,
-                kept: self.kept(&own_shingles, &[position]),
-            }
+            // A text that was there before, or a translation, is alike for another reason than a move.
+            let has_stayed = self.texts.predecessors[position].is_some();
+            let is_translation =
+                self.old.sketches[old].is_in_other_language(self.new.sketches[position]);
+            let score = if has_stayed || is_translation { score - MIN_LEAD } else { score };
+            Candidate { position, score, kept: self.kept(&own_shingles, &[position]) }
         };
         let mut candidates =
             Vec::from_iter(self.new.nearest(&self.old, old).into_iter().map(weigh));
         candidates.sort_by(|a, b| (b.score + b.kept).total_cmp(&(a.score + a.kept)));
         candidates.first().filter(|best| best.score.max(best.kept) >= MIN_SCORE)?;
-        let case = Case { old, own_shingles, candidates };
+        let search = Search { old, own_shingles, candidates };
 
-        let family = self.heirs(&case);
+        let family = self.successor_with_subsections(&search);
         let everywhere =
-            Vec::from_iter(case.candidates.iter().map(|it| it.position).chain(family.clone()));
+            Vec::from_iter(search.candidates.iter().map(|it| it.position).chain(family.clone()));
         let [kept, kept_anywhere] =
-            [&family, &everywhere].map(|texts| self.kept(&case.own_shingles, texts));
+            [&family, &everywhere].map(|texts| self.kept(&search.own_shingles, texts));
         let is_split = kept_anywhere - kept > MIN_SPLIT * kept.max(MIN_KEPT);
         let is_sure =
-            !is_split && !self.is_lookalike(old, &family) && self.is_proven(&case, &family, kept);
-        let lives_on =
+            !is_split && !self.is_lookalike(old, &family) && self.is_proven(&search, &family, kept);
+        let text_survives =
             is_sure || is_split && kept_anywhere > 0.5 && !self.is_lookalike(old, &everywhere);
-        Some(Successor { position: family[0], is_sure, lives_on })
+        Some(Successor { position: family[0], is_sure, text_survives })
     }
 
     /// The likeliest candidate with the sections below it. If the old text is spread over that one's
     /// siblings too, it is the heading above them.
-    fn heirs(&self, case: &Case) -> Vec<usize> {
-        let best = case.candidates[0].position;
+    fn successor_with_subsections(&self, search: &Search) -> Vec<usize> {
+        let best = search.candidates[0].position;
         let mut family = self.texts.family(best);
-        if self.old.sketches[case.old].has_heading_of(self.new.sketches[best]) {
+        if self.old.sketches[search.old].has_heading_of(self.new.sketches[best]) {
             return family;
         }
         let above =
@@ -168,7 +184,7 @@ impl Judge<'_> {
         for top in above.take_while(|&top| self.texts.predecessors[top].is_none()) {
             let wider = self.texts.family(top);
             let [kept, kept_by_wider] =
-                [&family, &wider].map(|texts| self.kept(&case.own_shingles, texts));
+                [&family, &wider].map(|texts| self.kept(&search.own_shingles, texts));
             if wider.len() <= MAX_FAMILY && kept_by_wider - kept >= MIN_KEPT_BY_SIBLINGS {
                 family = wider;
             }
@@ -177,7 +193,7 @@ impl Judge<'_> {
     }
 
     /// Whether some new texts say the same as an old one, but of another thing: the first is its
-    /// sibling, or they hardly use the words that it is about.
+    /// sibling or its translation, or they hardly use the words that it is about.
     fn is_lookalike(&self, old: usize, texts: &[usize]) -> bool {
         let (before, after) = (self.old.sketches[old], self.new.sketches[texts[0]]);
         let is_dropped = |&word: &u32| {
@@ -187,21 +203,30 @@ impl Judge<'_> {
         let dropped = Vec::from_iter(self.old.key_words(old).into_iter().filter(is_dropped));
         let has_other_subject = dropped.iter().any(|&word| before.has_in_heading(word))
             || dropped.len() > 1 && !self.texts.are_of_one_page && !before.has_heading_of(after);
-        before.text_hash != after.text_hash && (before.is_sibling_of(after) || has_other_subject)
+        before.text_hash != after.text_hash
+            && (before.is_sibling_of(after)
+                || before.is_in_other_language(after)
+                || has_other_subject)
     }
 
-    /// Whether a family that has kept this much is made from the old text, and no rival is as likely.
-    fn is_proven(&self, case: &Case, family: &[usize], kept: f32) -> bool {
-        let (best, before) = (case.candidates[0], self.old.sketches[case.old]);
+    /// Whether a family that has kept this much is made from the old text. No rival may be as likely,
+    /// and one of three things must hold:
+    ///
+    /// - It has kept most of a text that is not short.
+    /// - It has kept a good part, has the old name or stands on the old page, and is more like this
+    ///   old text than like any other.
+    /// - It was written anew under the old heading, and the two are each other's best match by far.
+    fn is_proven(&self, search: &Search, family: &[usize], kept: f32) -> bool {
+        let (best, before) = (search.candidates[0], self.old.sketches[search.old]);
         let is_close = |rival: &&Candidate| {
             !family.contains(&rival.position) && best.score - rival.score < MIN_LEAD
         };
-        let close_rivals = || case.candidates.iter().filter(is_close);
+        let close_rivals = || search.candidates.iter().filter(is_close);
         if close_rivals().any(|rival| rival.kept > MIN_TWIN * kept) {
             return false;
         }
         let origins = self.old.nearest(&self.new, best.position);
-        let is_mutual = origins.first().is_some_and(|origin| origin.position == case.old);
+        let is_mutual = origins.first().is_some_and(|origin| origin.position == search.old);
         let named = [family[0], best.position].map(|position| self.new.sketches[position]);
         let is_named_alike = named.iter().any(|after| before.is_named_like(after));
         let is_rewritten = (before.has_heading_of(named[0])
@@ -212,11 +237,15 @@ impl Judge<'_> {
             && close_rivals().next().is_none()
             && origins.get(1).is_none_or(|second| origins[0].score - second.score >= MIN_LEAD);
         // The few shingles in which a copy of a template differs prove nothing.
-        let has_evidence = case.own_shingles.len() * MAX_TEMPLATE_PER_OWN >= before.shingles.len();
+        let has_evidence =
+            search.own_shingles.len() * MAX_TEMPLATE_PER_OWN >= before.shingles.len();
         let kept = if has_evidence || is_rewritten { kept } else { 0.0 };
         let is_enough = kept >= MIN_KEPT && (is_named_alike || self.texts.are_of_one_page);
-        kept >= MIN_KEPT_ALONE && best.score >= MIN_SCORE
-            || is_mutual && (is_enough || is_rewritten)
+        let is_long = self.texts.are_of_one_page
+            || is_named_alike
+            || search.own_shingles.len() >= MIN_SHINGLES_ALONE;
+        let is_mostly_kept = kept >= MIN_KEPT_ALONE && best.score >= MIN_SCORE && is_long;
+        is_mostly_kept || is_mutual && (is_enough || is_rewritten)
     }
 
     fn own_shingles(&self, old: usize) -> Vec<u32> {

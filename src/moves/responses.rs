@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use crate::crawl::{Redirect, Visit};
+use crate::crawl::{Look, Redirect, Visit};
 use crate::page::fragment::{Anchors, Viewer};
 use crate::resource::{ErrorKind, MAX_REDIRECTS, status_text};
 use crate::store::unpack_lines;
@@ -32,7 +32,7 @@ struct Response {
     redirect: Option<Redirect>,
     /// Whether a page was read there, or a request for one has been made.
     is_read: bool,
-    title: Option<String>,
+    look: Look,
     /// Those of a page that was requested after the crawl. A crawled page's are in the database.
     anchors: Option<(String, Option<Viewer>)>,
 }
@@ -59,7 +59,7 @@ pub(crate) struct Responses {
 pub(crate) struct AnchorList {
     /// One on each line.
     pub(crate) names: String,
-    viewer: Option<Viewer>,
+    pub(crate) viewer: Option<Viewer>,
 }
 
 impl AnchorList {
@@ -89,12 +89,12 @@ impl Responses {
             Some(200..400) if !resource.fails_for_now() => Outcome::Works,
             status => Outcome::Unchecked(cause.or(status.map(status_text)).unwrap_or_default()),
         };
-        let (title, anchors, forward) =
-            page.map_or((None, None, None), |page| (page.title, page.anchors, page.forward));
+        let (look, anchors, forward) = page
+            .map_or((Look::default(), None, None), |page| (page.look, page.anchors, page.forward));
         let redirect =
             http_redirect(resource.status, resource.redirect, resource.redirect_fragment);
         let response =
-            Response { outcome, redirect: redirect.or(forward), is_read: true, title, anchors };
+            Response { outcome, redirect: redirect.or(forward), is_read: true, look, anchors };
         self.by_address.insert(address, response);
     }
 
@@ -102,7 +102,7 @@ impl Responses {
     pub(super) fn assume(&mut self, address: String, outcome: Outcome, redirect: Option<Redirect>) {
         self.by_address.insert(
             address,
-            Response { outcome, redirect, is_read: true, title: None, anchors: None },
+            Response { outcome, redirect, is_read: true, look: Look::default(), anchors: None },
         );
     }
 
@@ -122,8 +122,8 @@ impl Responses {
             && self.works(address)
     }
 
-    pub(super) fn title(&self, address: &str) -> Option<&str> {
-        self.by_address.get(address)?.title.as_deref()
+    pub(super) fn look(&self, address: &str) -> Option<&Look> {
+        Some(&self.by_address.get(address)?.look)
     }
 
     /// Whether it is the page where a visitor of one of the crawl's starts ends up.
@@ -162,24 +162,8 @@ impl Responses {
         landing
     }
 
-    /// The anchors of the page where a visitor ends up, and of each forwarding page on the way, whose
-    /// script may forward those. `None` if that page was not read.
-    pub(crate) fn anchors_at(
-        &self,
-        database: &Database,
-        landing: &Landing,
-    ) -> Result<Option<AnchorList>, Error> {
-        let Some(mut list) = self.own_anchors(database, &landing.address)? else { return Ok(None) };
-        for address in &landing.passed {
-            if let Some(passed) = self.own_anchors(database, address)? {
-                list.names.extend(["\n", &passed.names]);
-            }
-        }
-        Ok(Some(list))
-    }
-
-    /// Those of one page alone.
-    pub(crate) fn own_anchors(
+    /// `None` if no page was read there.
+    pub(crate) fn anchors_of(
         &self,
         database: &Database,
         address: &str,
@@ -216,16 +200,18 @@ fn http_redirect(
 fn stored_responses(connection: &Connection) -> rusqlite::Result<HashMap<String, Response>> {
     let mut all = HashMap::new();
     // An imported page has no response.
-    let mut pages = connection.prepare("SELECT Url, Title FROM Pages")?;
+    let mut pages =
+        connection.prepare("SELECT Url, Title, TextHash FROM Pages JOIN _PageFacts USING (Url)")?;
     for row in pages.query_map([], |row| row.try_into())? {
-        let (address, title) = row?;
+        let (address, title, text_hash) = row?;
+        let look = Look { title, text_hash };
         all.insert(
             address,
             Response {
                 outcome: Outcome::Works,
                 redirect: None,
                 is_read: true,
-                title,
+                look,
                 anchors: None,
             },
         );
@@ -243,13 +229,13 @@ fn stored_responses(connection: &Connection) -> rusqlite::Result<HashMap<String,
             _,
             _,
         ) = row?;
-        let (is_read, title) =
-            all.remove(&address).map_or((false, None), |page| (true, page.title));
+        let (is_read, look) =
+            all.remove(&address).map_or((false, Look::default()), |page| (true, page.look));
         let (outcome, redirect) = match is_broken {
             true => (Outcome::of_broken(status, error, may_recover), None),
             false => (Outcome::Works, http_redirect(status, target, fragment)),
         };
-        all.insert(address, Response { outcome, redirect, is_read, title, anchors: None });
+        all.insert(address, Response { outcome, redirect, is_read, look, anchors: None });
     }
     let mut stubs = connection.prepare("SELECT Url, Link, Fragment, IsTemporary FROM _Forwards")?;
     for row in stubs.query_map([], |row| row.try_into())? {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::Place;
+use super::Bookmark;
 use super::pages::Pages;
-use super::pairing::{Successor, Texts};
-use super::texts::{self, Section};
+use super::pairing::{Successor, Versions};
+use super::texts::{self, SectionSketch};
 use crate::{Database, Error, parallel};
 
 /// An old anchor whose successor is wanted.
@@ -18,19 +18,22 @@ pub(super) struct OldAnchor {
 }
 
 /// The sections of some pages, by the page's position in [`Pages`].
-type Sections = HashMap<usize, Vec<Section>>;
+type Sections = HashMap<usize, Vec<SectionSketch>>;
 /// A page's position in [`Pages`], and a section's on that page.
 type SectionId = (usize, usize);
 
 /// The successor of each anchor, and whether that is sure. It looks on the page's own successor
-/// first, since many pages may have a section with the same words.
+/// first, since many pages may have a section with the same words. Anchors whose pages have one
+/// successor must stand together.
 pub(super) fn successors(
     [old, new]: [&Database; 2],
     pages: &Pages,
     anchors: &[OldAnchor],
-) -> Result<Vec<Option<(Place, bool)>>, Error> {
-    let old_pages: BTreeSet<usize> = anchors.iter().map(|anchor| anchor.page).collect();
-    let homes = old_pages.iter().filter_map(|&page| pages.position_of_sure_home(page)).collect();
+) -> Result<Vec<Option<(Bookmark, bool)>>, Error> {
+    let homes: BTreeSet<usize> =
+        anchors.iter().filter_map(|it| pages.position_of_sure_home(it.page)).collect();
+    let predecessors = homes.iter().filter_map(|&home| pages.predecessor_of(home));
+    let old_pages = anchors.iter().map(|anchor| anchor.page).chain(predecessors).collect();
     let mut finder = Finder { pages, old: Sections::new(), new: Sections::new() };
     finder.read([old, new], old_pages, homes)?;
     let mut ids = HashMap::new();
@@ -42,15 +45,16 @@ pub(super) fn successors(
     let id_of = |anchor: &OldAnchor| ids.get(&(anchor.page, anchor.name.clone())).copied();
     let wanted: Vec<SectionId> = anchors.iter().filter_map(id_of).collect();
 
+    let home_of = |id: &SectionId| pages.position_of_sure_home(id.0);
     let on_own_page = |wanted: &[SectionId]| {
-        let page = wanted[0].0;
-        finder.pair(&[page], pages.position_of_sure_home(page).as_slice(), wanted, true)
+        let Some(home) = home_of(&wanted[0]) else { return Vec::new() };
+        let old_pages =
+            BTreeSet::from_iter(wanted.iter().map(|id| id.0).chain(pages.predecessor_of(home)));
+        finder.pair(&Vec::from_iter(old_pages), &[home], wanted)
     };
+    let groups = wanted.chunk_by(|a, b| home_of(a) == home_of(b));
     let mut found: HashMap<SectionId, (SectionId, bool)> =
-        parallel::map(wanted.chunk_by(|a, b| a.0 == b.0), on_own_page)
-            .into_iter()
-            .flatten()
-            .collect();
+        parallel::map(groups, on_own_page).into_iter().flatten().collect();
 
     let is_open = |id: &&SectionId| !found.get(*id).is_some_and(|&(_, is_sure)| is_sure);
     let open: Vec<SectionId> = wanted.iter().filter(is_open).copied().collect();
@@ -60,7 +64,7 @@ pub(super) fn successors(
         finder.read([old, new], predecessors.collect(), changed_pages)?;
         let sorted =
             |sections: &Sections| Vec::from_iter(BTreeSet::from_iter(sections.keys().copied()));
-        found.extend(finder.pair(&sorted(&finder.old), &sorted(&finder.new), &open, false));
+        found.extend(finder.pair(&sorted(&finder.old), &sorted(&finder.new), &open));
     }
     let place = |anchor: &OldAnchor| {
         let id = id_of(anchor)?;
@@ -72,7 +76,7 @@ pub(super) fn successors(
         // A section that has become a page is that page, whatever its heading's id.
         let is_page = section.is_title && !is_title;
         let anchor = section.anchor.clone().filter(|_| !is_page);
-        Some((Place { address: pages.new[page].clone(), anchor }, is_sure))
+        Some((Bookmark { address: pages.new[page].clone(), anchor }, is_sure))
     };
     Ok(anchors.iter().map(place).collect())
 }
@@ -113,7 +117,6 @@ impl Finder<'_> {
         old_pages: &[usize],
         new_pages: &[usize],
         wanted: &[SectionId],
-        are_of_one_page: bool,
     ) -> Vec<(SectionId, (SectionId, bool))> {
         let ids = |pages: &[usize], sections: &Sections| -> Vec<SectionId> {
             pages
@@ -123,7 +126,7 @@ impl Finder<'_> {
         };
         let (old_ids, new_ids) = (ids(old_pages, &self.old), ids(new_pages, &self.new));
         // A section has stayed if its page's successor has its anchor, or its heading if it has none.
-        let key = |page: usize, section: &'_ Section| {
+        let key = |page: usize, section: &'_ SectionSketch| {
             let heading = if section.anchor.is_none() { section.sketch.heading_hash } else { 0 };
             (page, section.anchor.clone(), heading)
         };
@@ -137,11 +140,11 @@ impl Finder<'_> {
         let parent = |(number, &(page, at)): (usize, &SectionId)| {
             self.new[&page][at].parent.map(|above| number - at + above)
         };
-        let texts = Texts {
+        let texts = Versions {
             old: old_ids.iter().map(|&(page, at)| &self.old[&page][at].sketch).collect(),
             new: new_ids.iter().map(|&(page, at)| &self.new[&page][at].sketch).collect(),
             predecessors: new_ids.iter().map(predecessor).collect(),
-            are_of_one_page,
+            are_of_one_page: matches!((old_pages, new_pages), (&[old], &[new]) if self.pages.position_of_sure_home(old) == Some(new)),
             parents: new_ids.iter().enumerate().map(parent).collect(),
         };
         let numbers = Vec::from_iter(wanted.iter().filter_map(|id| old_ids.binary_search(id).ok()));

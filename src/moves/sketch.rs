@@ -23,11 +23,18 @@ pub(super) struct Sketch {
     pub(super) unnumbered_heading_hash: u64,
     /// Of the words of its file's name or of its anchor. 0 if it has none.
     pub(super) id_hash: u64,
+    /// Of the language that its page states, without any region. 0 if it states none.
+    pub(super) language_hash: u64,
 }
 
 impl Sketch {
     /// `id` is a file's name or an anchor. `body` are the pieces of the text below the heading.
-    pub(super) fn new<'a>(id: &str, heading: &str, body: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn new<'a>(
+        id: &str,
+        heading: &str,
+        language: &str,
+        body: impl Iterator<Item = &'a str>,
+    ) -> Self {
         let mut text = Vec::new();
         for piece in body {
             words::for_each(piece, |word, _| text.push(hash(word)));
@@ -54,6 +61,10 @@ impl Sketch {
             word_counts: counts.collect(),
             shingles,
             text_hash,
+            language_hash: combine(&hashes(
+                language.split(['-', '_']).next().unwrap_or_default(),
+                |_| true,
+            )),
             heading_hash: combine(&heading_words),
             heading_words,
             unnumbered_heading_hash: combine(&hashes(heading, |word| {
@@ -71,9 +82,22 @@ impl Sketch {
         self.id_hash != 0 && self.id_hash == other.id_hash
     }
 
-    /// Whether they have one id, or one heading only adds words to the other.
+    /// Whether they have one id, or one heading only adds words to the other. `ALTER VIEW` is not
+    /// named like `ALTER MATERIALIZED VIEW`, whose text is about the word that it adds.
     pub(super) fn is_named_like(&self, other: &Self) -> bool {
-        self.has_id_of(other) || self.is_heading_within(other) || other.is_heading_within(self)
+        let is_extended_by = |short: &Self, long: &Self| {
+            let is_new_subject = |&word: &u32| {
+                4 * short.count_of(word) < long.count_in_body(word) && long.count_in_body(word) > 1
+            };
+            short.is_heading_within(long) && !long.heading_words.iter().any(is_new_subject)
+        };
+        self.has_id_of(other) || is_extended_by(self, other) || is_extended_by(other, self)
+    }
+
+    /// Whether both state their language, and not the same. A translation shares its code samples.
+    pub(super) fn is_in_other_language(&self, other: &Self) -> bool {
+        let (own, others) = (self.language_hash, other.language_hash);
+        own != others && own != 0 && others != 0
     }
 
     /// Whether they are about two things of one kind: their headings differ only in a number, or

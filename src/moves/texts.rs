@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rusqlite::Connection;
-
 use super::sketch::Sketch;
 use crate::site::{Address, paths};
 use crate::store::search::outline::{Heading, Outline};
@@ -13,7 +11,7 @@ use crate::{Database, Error, parallel};
 const MIN_PAGES_PER_THREAD: usize = 100;
 
 /// A heading or a defined term, with the text up to the next one.
-pub(super) struct Section {
+pub(super) struct SectionSketch {
     pub(super) anchor: Option<String>,
     /// The position of the section that it lies in.
     pub(super) parent: Option<usize>,
@@ -22,8 +20,14 @@ pub(super) struct Section {
     pub(super) sketch: Sketch,
 }
 
+/// Each is empty if the page has none.
+struct PageLabels {
+    title: String,
+    language: String,
+}
+
 pub(super) fn of_pages(database: &Database, pages: &[&str]) -> Result<Vec<Sketch>, Error> {
-    read_each(database, pages, |connection, page, outline| {
+    read_each(database, pages, |page, PageLabels { title, language }, outline| {
         let path = paths::decode(Address::of(page).path());
         let name = paths::stem(&path, true).rsplit('/').next().unwrap_or_default();
         let id = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
@@ -31,17 +35,17 @@ pub(super) fn of_pages(database: &Database, pages: &[&str]) -> Result<Vec<Sketch
         if let Some(h1) = outline.headings.first().filter(|heading| heading.level == 1) {
             let after = (h1.start + h1.text.len()).min(outline.text.len());
             let body = main_text(outline, 0..h1.start).chain(main_text(outline, after..usize::MAX));
-            return Ok(Sketch::new(id, &h1.text, body));
+            return Sketch::new(id, &h1.text, language, body);
         }
-        let mut title =
-            connection.prepare_cached("SELECT coalesce(Title, '') FROM Pages WHERE Url = ?")?;
-        let title: String = title.query_row([page], |row| row.get(0))?;
-        Ok(Sketch::new(id, &title, outline.main_parts()))
+        Sketch::new(id, title, language, outline.main_parts())
     })
 }
 
-pub(super) fn of_sections(database: &Database, pages: &[&str]) -> Result<Vec<Vec<Section>>, Error> {
-    read_each(database, pages, |_, _, outline| {
+pub(super) fn of_sections(
+    database: &Database,
+    pages: &[&str],
+) -> Result<Vec<Vec<SectionSketch>>, Error> {
+    read_each(database, pages, |_, PageLabels { language, .. }, outline| {
         let (headings, parents) = (&outline.headings, parents(&outline.headings));
         let mut subheadings = vec![Vec::new(); headings.len()];
         for (heading, parent) in headings.iter().zip(&parents) {
@@ -56,14 +60,14 @@ pub(super) fn of_sections(database: &Database, pages: &[&str]) -> Result<Vec<Vec
                 body.clone_from(&subheadings[position]);
             }
             let id = heading.anchor.as_deref().unwrap_or_default();
-            Section {
+            SectionSketch {
                 anchor: heading.anchor.clone(),
                 parent: parents[position],
                 is_title: position == 0 && heading.level == 1,
-                sketch: Sketch::new(id, &heading.text, body.into_iter()),
+                sketch: Sketch::new(id, &heading.text, language, body.into_iter()),
             }
         };
-        Ok(headings.iter().enumerate().map(section).collect())
+        headings.iter().enumerate().map(section).collect()
     })
 }
 
@@ -95,14 +99,21 @@ fn main_text(outline: &Outline, within: Range<usize>) -> impl Iterator<Item = &s
 fn read_each<T: Default + Send>(
     database: &Database,
     pages: &[&str],
-    read: impl Fn(&Connection, &str, &Outline) -> rusqlite::Result<T> + Sync,
+    read: impl Fn(&str, &PageLabels, &Outline) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
     let share = pages.len().div_ceil(4 * rayon::current_num_threads()).max(MIN_PAGES_PER_THREAD);
     let path = database.path();
     let parts = parallel::map(pages.chunks(share), |pages| {
         Database::open(path)?.read(|connection| {
             let one = |page: &&str| match Outline::with_headings(connection, page)? {
-                Some(outline) => read(connection, page, &outline),
+                Some(outline) => {
+                    let query =
+                        "SELECT coalesce(Title, ''), coalesce(Lang, '') FROM Pages WHERE Url = ?";
+                    let (title, language) = connection
+                        .prepare_cached(query)?
+                        .query_row([page], |row| row.try_into())?;
+                    Ok(read(page, &PageLabels { title, language }, &outline))
+                }
                 None => Ok(T::default()),
             };
             pages.iter().map(one).collect::<Result<Vec<T>, _>>()

@@ -144,6 +144,10 @@ impl Page {
         self.text.len() > limits::MAX_DISTINCT_WORDS
     }
 
+    pub(crate) fn text_hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(self.text.as_bytes())
+    }
+
     /// The pieces of its main text.
     pub(crate) fn main_texts(&self) -> impl Iterator<Item = &str> {
         self.main_text.iter().filter_map(|range| self.text.get(range.clone()))

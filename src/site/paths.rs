@@ -121,6 +121,23 @@ pub(crate) fn stem(path: &str, clean_urls: bool) -> &str {
     visitor_path(path, clean_urls).trim_end_matches('/')
 }
 
+/// A relative path from the folder of a file, without dot segments but those that leave its top.
+pub(crate) fn join(file: &str, path: &str) -> String {
+    let mut segments = Vec::new();
+    let folder = file.rsplit_once('/').map_or("", |(folder, _)| folder);
+    for segment in folder.split('/').chain(path.split('/')) {
+        match segment {
+            "" | "." => {}
+            ".." if segments.last().is_some_and(|last| *last != "..") => drop(segments.pop()),
+            _ => segments.push(segment),
+        }
+    }
+    if matches!(path.rsplit('/').next(), Some("" | "." | "..")) {
+        segments.push("");
+    }
+    segments.join("/")
+}
+
 /// The relative path from one file to another, or to a folder with its final slash. It is empty for
 /// the file's own folder.
 pub(crate) fn relative(from: &str, to: &str) -> String {

@@ -5,7 +5,6 @@ use std::mem::take;
 use std::sync::Arc;
 
 use rusqlite::types::Value;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::links::ShortHref;
 use super::packing::{Effort, pack_lines};
@@ -71,7 +70,7 @@ impl Packer {
             (take(&mut page.anchors), take(&mut page.marks), take(&mut page.references));
         Ok(PackedPage {
             login: Login::of(&page, url),
-            text_hash: xxh3_64(page.text.as_bytes()),
+            text_hash: page.text_hash(),
             words: words.unwrap_or_default(),
             anchors: pack_lines(&anchors, effort),
             links,

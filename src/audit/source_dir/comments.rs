@@ -1,4 +1,4 @@
-//! Blanks a source's comments, whose links reach no page. Each byte becomes a space, so that
+//! Blanks a source's comments and code, whose links reach no page. Each byte becomes a space, so that
 //! offsets stay as they are.
 
 use std::borrow::Cow;
@@ -12,6 +12,22 @@ use super::pattern;
 pub(super) fn without_html(html: &str) -> Cow<'_, str> {
     static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)"));
     blank(&COMMENT, html)
+}
+
+/// For a block that CommonMark does not look into. A code span is blanked only if it has a link's
+/// middle, since it may be a link's text.
+pub(super) fn without_code(block: &str) -> Cow<'_, str> {
+    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?sm)^[ \t]*```.*?(?:```|\z)|^[ \t]*~~~.*?(?:~~~|\z)|<pre\b.*?(?:</pre>|\z)|`[^`\n]*`",
+        )
+    });
+    CODE.replace_all(block, |found: &Captures<'_>| {
+        let is_link_text = found[0].matches('`').count() == 2
+            && !found[0].contains("](")
+            && !found[0].contains('=');
+        if is_link_text { found[0].to_owned() } else { " ".repeat(found[0].len()) }
+    })
 }
 
 /// A `{/*` that is not closed before the next `{/` is no comment. Shell patterns begin like that.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
 use super::{comments, pattern};
@@ -49,6 +49,8 @@ pub(crate) struct WrittenLink {
     pub(crate) span: Option<Range<usize>>,
     /// False for an attribute of HTML, which generators leave as it is.
     pub(crate) is_markdown: bool,
+    /// Whether it is indented so far that only some generators take it for a link.
+    pub(super) may_be_code: bool,
 }
 
 /// A link whose position is still a byte offset.
@@ -62,7 +64,15 @@ impl Found {
         let (text, position) = (String::new(), Position { line: 0, col: None });
         Self {
             offset: start,
-            link: WrittenLink { address, text, position, start, span, is_markdown },
+            link: WrittenLink {
+                address,
+                text,
+                position,
+                start,
+                span,
+                is_markdown,
+                may_be_code: false,
+            },
         }
     }
 }
@@ -134,10 +144,12 @@ fn in_markdown(document: &str) -> Vec<Found> {
             }
             Event::InlineHtml(_) => found.extend(matches(&HTML, &raw(&range), range.start)),
             // Generators read Markdown inside these, though CommonMark does not.
-            Event::Start(
-                Tag::HtmlBlock | Tag::CodeBlock(pulldown_cmark::CodeBlockKind::Indented),
-            ) => {
-                found.extend(matches(&INDENTED, &raw(&range), range.start));
+            Event::Start(tag @ (Tag::HtmlBlock | Tag::CodeBlock(CodeBlockKind::Indented))) => {
+                let block = raw(&range);
+                let (block, may_be_code) = (comments::without_code(&block), tag != Tag::HtmlBlock);
+                let marked =
+                    |it: Found| Found { link: WrittenLink { may_be_code, ..it.link }, ..it };
+                found.extend(matches(&INDENTED, &block, range.start).map(marked));
             }
             _ => {}
         }

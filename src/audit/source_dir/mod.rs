@@ -5,7 +5,7 @@
 
 mod comments;
 mod links;
-mod route;
+pub(crate) mod route;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,6 @@ use walkdir::{DirEntry, WalkDir};
 pub(crate) use self::links::links_in_markdown;
 use self::links::{Syntax, WrittenLink};
 pub(super) use self::route::DOCUMENT_EXTENSIONS;
-pub(crate) use self::route::INDEX_NAMES;
 use self::route::Route;
 use super::{FaultyLink, Location};
 use crate::site::{Address, Site, paths};
@@ -156,24 +155,34 @@ impl SourceDir {
         }
     }
 
-    /// Pairs a page's links with those of its document in order, each once: first those that have
-    /// the same text, and the main text's before the menus'. So a theme's link gets a line only
-    /// if the document has one to spare.
+    /// Pairs a page's links with those of its document in order, each once, and the main text's before
+    /// the menus'. So a theme's link gets a line only if the document has one to spare.
+    ///
+    /// The first round asks for the same text and an address that leads to the same place. A link that
+    /// may be sample code comes last in each round.
     fn pair(&self, written: &[(usize, WrittenLink)], built: &mut [&mut FaultyLink]) {
-        let mut unpaired: VecDeque<_> = written.iter().collect();
-        for (in_main_text, needs_same_text) in
-            [(true, true), (true, false), (false, true), (false, false)]
-        {
-            for link in built
-                .iter_mut()
-                .filter(|it| it.is_in_main_text == in_main_text && it.edit.is_none())
-            {
-                let found = unpaired.iter().take(MAX_LINKS_COMPARED).position(|(_, written)| {
-                    (!needs_same_text || has_same_text(written, link))
-                        && is_same_link(written, link)
-                });
-                link.edit =
-                    found.and_then(|at| unpaired.remove(at)).map(|found| self.location(found));
+        let mut unpaired = Vec::from_iter(written);
+        unpaired.sort_by_key(|(_, link)| link.may_be_code);
+        let mut unpaired = VecDeque::from(unpaired);
+        let rounds = [(true, true), (true, false), (false, true), (false, false)];
+        for in_main_text in [true, false] {
+            for (needs_same_place, needs_same_text) in rounds {
+                for link in built
+                    .iter_mut()
+                    .filter(|it| it.is_in_main_text == in_main_text && it.edit.is_none())
+                {
+                    let target = route::resolve(&link.page, &link.href).unwrap_or_default();
+                    let found =
+                        unpaired.iter().take(MAX_LINKS_COMPARED).position(|(number, written)| {
+                            let file = &self.documents[*number].path;
+                            (!needs_same_text || has_same_text(written, link))
+                                && is_same_link(written, link)
+                                && (!needs_same_place
+                                    || route::is_made_into(&written.address, file, link, &target))
+                        });
+                    link.edit =
+                        found.and_then(|at| unpaired.remove(at)).map(|found| self.location(found));
+                }
             }
         }
     }

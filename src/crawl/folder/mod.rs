@@ -245,6 +245,17 @@ impl Source for Folder {
         self.is_file(name) || self.landing(name).is_some()
     }
 
+    fn redirects_plainly(&self, name: &str) -> bool {
+        let spellings = [paths::visitor_path(name, self.options.clean_urls), name];
+        let first = self.redirects.verdicts(&spellings, "", self.is_file(name)).next();
+        first.is_none_or(|verdict| {
+            let is_in_folder = |url: &Url| self.base.rest_or_own(url).is_some();
+            let drops_query =
+                verdict.target.is_some_and(|url| url.query().is_some() && is_in_folder(&url));
+            !verdict.is_conditional && !drops_query
+        })
+    }
+
     fn fetch<'a>(&'a self, name: &'a str, want: Want) -> Fetch<'a> {
         Box::pin(async move {
             let (name, is_catch_all) = match self.route(name) {

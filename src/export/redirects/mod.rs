@@ -41,18 +41,18 @@ pub enum RulesFormat {
 }
 
 /// An address from the host's root.
-struct Request {
+struct RootedPath {
     /// Percent-encoded, as the site writes it.
     path: String,
     query: Option<String>,
 }
 
 /// A permanent redirect.
-struct Rule {
-    from: Request,
+struct RedirectRule {
+    from: RootedPath,
     /// The other paths that served the same page, such as `/guide` and `/guide/index.html`.
     aliases: Vec<String>,
-    to: Request,
+    to: RootedPath,
 }
 
 /// The lines of a rule, or why the server has no way to say it.
@@ -66,20 +66,22 @@ impl Moves {
             RulesFormat::Nginx => nginx::write,
             RulesFormat::Apache => apache::write,
         };
-        // nginx refuses a second rule for one path.
-        let own_paths = self.lost_pages().filter_map(|row| self.request_for(&row.old.address));
+        // An alias must not take over a page that is there, and nginx refuses two rules for one path.
+        let lost = self.lost_pages().map(|row| row.old.address.as_str());
+        let own_paths =
+            lost.chain(self.responses.working()).filter_map(|address| self.rooted_path(address));
         let mut taken: HashSet<String> =
             own_paths.filter(|it| it.query.is_none()).map(|it| paths::decode(&it.path)).collect();
         let mut doubtful = Vec::new();
         for row in self.lost_pages() {
-            let Some(from) = self.request_for(&row.old.address) else { continue };
-            let Some(to) = row.new.as_ref().and_then(|new| self.request_for(&new.address)) else {
+            let Some(from) = self.rooted_path(&row.old.address) else { continue };
+            let Some(to) = row.new.as_ref().and_then(|new| self.rooted_path(&new.address)) else {
                 doubtful.push(format!("# No successor found for {}", from.escaped()));
                 continue;
             };
             let mut aliases = self.aliases(&row.old.address, &from);
-            aliases.retain(|alias| *alias != to.path && taken.insert(paths::decode(alias)));
-            let rule = Rule { from, aliases, to };
+            aliases.retain(|alias| taken.insert(paths::decode(alias)));
+            let rule = RedirectRule { from, aliases, to };
             match write(&rule) {
                 Ok(lines) if row.is_sure => {
                     lines.iter().try_for_each(|line| writeln!(out, "{line}"))?
@@ -104,13 +106,13 @@ impl Moves {
 
     /// How a visitor of the published site asks for an old or a new address. A script's route has no
     /// request of its own.
-    fn request_for(&self, address: &str) -> Option<Request> {
+    fn rooted_path(&self, address: &str) -> Option<RootedPath> {
         let url = self.published.url_of(address).filter(|url| url.fragment().is_none())?;
-        Some(Request { path: url.path().to_owned(), query: url.query().map(str::to_owned) })
+        Some(RootedPath { path: url.path().to_owned(), query: url.query().map(str::to_owned) })
     }
 
-    fn aliases(&self, address: &str, from: &Request) -> Vec<String> {
-        let Request { path, query: None } = from else { return Vec::new() };
+    fn aliases(&self, address: &str, from: &RootedPath) -> Vec<String> {
+        let RootedPath { path, query: None } = from else { return Vec::new() };
         let without_index = paths::visitor_path(path, false);
         match path.strip_suffix('/') {
             Some("") => Vec::new(),
@@ -130,7 +132,7 @@ impl Moves {
     }
 }
 
-impl Request {
+impl RootedPath {
     /// With every sign escaped that a rule's syntax might take for its own.
     fn escaped(&self) -> String {
         let escape = |text| utf8_percent_encode(text, ESCAPED);
@@ -141,7 +143,7 @@ impl Request {
     }
 }
 
-impl Rule {
+impl RedirectRule {
     fn paths(&self) -> impl Iterator<Item = &String> {
         [&self.from.path].into_iter().chain(&self.aliases)
     }

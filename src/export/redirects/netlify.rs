@@ -1,22 +1,25 @@
 //! A redirect as a line of `_redirects`.
 
-use super::{Request, Rule, Written};
+use super::{RedirectRule, RootedPath, Written};
 use crate::site::paths;
 
 /// One line serves a path with or without its final slash or its index file.
-pub(super) fn write(rule: &Rule) -> Written {
-    let Rule { from, to, .. } = rule;
+pub(super) fn write(rule: &RedirectRule) -> Written {
+    let RedirectRule { from, to, .. } = rule;
     // These hosts decode a rule before they look for its wildcards.
     let path = paths::decode(&from.path);
     let begins_name = |(at, _): (usize, _)| !path[..at].ends_with(char::is_alphanumeric);
     if path.contains('*') || path.match_indices(':').any(begins_name) {
         return Err("its * or : would be a wildcard");
     }
+    if from.query.is_none() && from.path.trim_end_matches('/') == to.path.trim_end_matches('/') {
+        return Err("these hosts ignore a final slash, so the rule would loop");
+    }
     let to = to.escaped();
     if from.query.is_none() {
         let clean =
             rule.aliases.iter().filter(|alias| alias.strip_suffix(".html") == Some(&from.path));
-        let escaped = |path: &String| Request { path: path.clone(), query: None }.escaped();
+        let escaped = |path: &String| RootedPath { path: path.clone(), query: None }.escaped();
         let all = [&from.path].into_iter().chain(clean);
         return Ok(all.map(|path| format!("{} {to} 301", escaped(path))).collect());
     }

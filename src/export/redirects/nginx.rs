@@ -2,11 +2,11 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Rule, Written, decoded_text, literal_pattern};
+use super::{RedirectRule, Written, decoded_text, literal_pattern};
 
 /// A location is compared with the decoded path, and `$request_uri` is as the visitor sent it.
-pub(super) fn write(rule: &Rule) -> Written {
-    let Rule { from, to, .. } = rule;
+pub(super) fn write(rule: &RedirectRule) -> Written {
+    let RedirectRule { from, to, .. } = rule;
     let target = to.escaped();
     if let Some(query) = &from.query {
         let pattern = literal_pattern(format!("{}?{query}", from.path).bytes());

@@ -7,11 +7,11 @@ use std::path::{Component, Path};
 use hashbrown::HashMap;
 use maud::{DOCTYPE, PreEscaped, html};
 
-use super::Request;
+use super::RootedPath;
 use crate::Error;
 use crate::counts::counted;
 use crate::export::Exported;
-use crate::moves::{Move, Moves, Place};
+use crate::moves::{Bookmark, Move, Moves};
 use crate::page::{Format, fragment};
 use crate::site::{paths, urls};
 
@@ -81,11 +81,11 @@ impl Moves {
     }
 
     /// Its links are relative, so that it works wherever the site is published.
-    fn stub(&self, file: &str, new: &Place, anchors: &[&Move]) -> Option<String> {
+    fn stub(&self, file: &str, new: &Bookmark, anchors: &[&Move]) -> Option<String> {
         let own = self.published.url_of_reference(&paths::encode(file))?;
-        let own = Request { path: own.path().to_owned(), query: None }.escaped();
-        let href = |place: &Place| {
-            let path = paths::relative(&own, &self.request_for(&place.address)?.escaped());
+        let own = RootedPath { path: own.path().to_owned(), query: None }.escaped();
+        let href = |place: &Bookmark| {
+            let path = paths::relative(&own, &self.rooted_path(&place.address)?.escaped());
             let path =
                 if path.is_empty() || path.starts_with('?') { format!("./{path}") } else { path };
             let fragment = place.anchor.as_deref().map(fragment::encode).unwrap_or_default();

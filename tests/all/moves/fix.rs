@@ -37,6 +37,11 @@ fn case_and_extension_are_put_right_in_the_links_own_style() {
         ("../Guide/index.html", "../guide/index.html"),
         ("../Caf%C3%A9%20%281%29.html", "../caf%C3%A9%20%281%29.html"),
         ("../Café (1).html", "../café (1).html"),
+        ("ovens.html/", "ovens.html"),
+        (
+            "Ovens.html?q=&quot;it&#39;s&quot;#COOL:~:text=a",
+            "ovens.html?q=&quot;it&#39;s&quot;#cool:~:text=a",
+        ),
     ];
     fixes(&scratch, "gear/notes.html", &cases, &["--base-url", "https://example.org/docs/"]);
 }
@@ -53,6 +58,44 @@ fn a_guess_is_no_fix() {
         said.contains("Left 4 links: there is no sure fix")
             && said.contains("Left 1 link: more than one"),
         "{said}"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_image_is_not_fixed_to_one_of_two_files_or_to_a_page() {
+    let scratch = pottery();
+    write_all(
+        &scratch,
+        "site",
+        &[("Logo.png", ""), ("LOGO.png", ""), ("notes.html", "<img src=logo.png><img src=glaze>")],
+    );
+    assert_eq!(scratch.exits(1, &["fix", "site"]).stdout, "");
+}
+
+#[test]
+fn a_link_whose_anchor_is_still_missing_counts_as_left() {
+    let scratch = pottery();
+    scratch.write("site/notes.html", "<a href=Glaze.html#none></a>");
+    assert!(scratch.exits(1, &["fix", "site", "--write"]).stderr.contains("Left 1 link"));
+    assert_eq!(read(&scratch, "site/notes.html"), "<a href=glaze.html#none></a>");
+}
+
+#[test]
+fn a_redirect_that_adds_a_query_or_depends_on_the_visitor_is_not_followed() {
+    let scratch = pottery();
+    let rules = "/q /glaze.html?v=2\n/geo /glaze.html 301 Country=de\n/lang /gear/ovens.html 301 Language=fr\n/lang /glaze.html";
+    let stub = |target| format!("<meta http-equiv=refresh content='0;url={target}'>");
+    let files = [
+        ("_redirects", rules),
+        ("q.html", &stub("glaze.html?v=2")),
+        ("typo.html", &stub("Glaze.html")),
+    ];
+    write_all(&scratch, "site", &files);
+    let mut cases = Vec::from(["q", "geo", "lang", "q.html"].map(|same| (same, same)));
+    cases.push(("typo.html", "glaze.html"));
+    assert!(
+        fixes(&scratch, "notes.html", &cases, &[]).contains("Left 4 links: the redirect depends")
     );
 }
 
@@ -149,7 +192,9 @@ fn clean_urls_and_a_base_element_are_kept() {
         "site/a/b/notes.html",
         "<base href=/gear/><a href=../kiln.html></a><a href=Ovens.html></a>",
     );
+    scratch.write("site/c/x.html", "<base href=/gear/><a href=../C/x.html></a>");
     scratch.run_with_input(&["fix", "site", "--since", "old", "--write"], "");
+    assert_eq!(read(&scratch, "site/c/x.html"), "<base href=/gear/><a href=../c/x.html></a>");
     assert_eq!(
         read(&scratch, "site/a/b/notes.html"),
         "<base href=/gear/><a href=../gear/ovens.html></a><a href=ovens.html></a>"

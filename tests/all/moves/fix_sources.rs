@@ -71,6 +71,40 @@ fn a_link_that_the_generator_could_not_resolve_is_meant_from_its_source_file() {
 }
 
 #[test]
+fn a_working_link_or_a_code_sample_is_not_taken_for_the_broken_one() {
+    let scratch = Scratch::new();
+    let built = "<a href=../../setup/>setup</a><a href=Setup.md>setup</a><img src=Logo.png alt=''>";
+    write_all(
+        &scratch,
+        "site",
+        &[
+            ("a/p/index.html", built),
+            ("a/setup/index.html", "a"),
+            ("setup/index.html", "b"),
+            ("a/logo.png", ""),
+        ],
+    );
+    let text = |setup: &str, logo: &str| {
+        format!(
+            "Sample:\n\n    [setup](Setup.md)\n\n!!! note\n\n    ```\n    ![](Logo.png)\n    ```\n\n    ![]({logo})\n\n\
+             [setup](../setup.md) and [setup]({setup})"
+        )
+    };
+    write_all(
+        &scratch,
+        "docs",
+        &[
+            ("a/p.md", &text("Setup.md", "Logo.png")),
+            ("a/setup.md", ""),
+            ("setup.md", ""),
+            ("a/logo.png", ""),
+        ],
+    );
+    scratch.ok(&["fix", "site", "--source-dir", "docs", "--write"]);
+    assert_eq!(read(&scratch, "docs/a/p.md"), text("setup.md", "logo.png"));
+}
+
+#[test]
 fn a_second_run_on_the_same_build_moves_no_link_twice() {
     let scratch = Scratch::new();
     let (kiln, links) = (page("Kilns", &[]), "<a href=/kiln/>a</a><a href=kiln/>b</a>");

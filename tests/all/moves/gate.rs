@@ -69,6 +69,28 @@ fn a_noindex_or_forwarding_page_is_neither_lost_nor_a_successor() {
 }
 
 #[test]
+fn on_a_staging_site_where_every_page_is_noindex_pages_are_successors_all_the_same() {
+    let scratch = pottery();
+    for name in ["site/index.html", "site/glaze.html", "site/gear/ovens.html"] {
+        scratch.write(name, format!("<meta name=robots content=noindex>{}", read(&scratch, name)));
+    }
+    assert_eq!(map(&scratch, 1, &["old", "site"])[0], "kiln.html|404 Not Found||gear/ovens.html|1");
+}
+
+#[test]
+fn a_root_that_has_moved_on_its_host_is_said_to_be_unchecked() {
+    let scratch = Scratch::new();
+    for (folder, root) in [("old", "docs"), ("site", "manual")] {
+        scratch.write(
+            &format!("{folder}/index.html"),
+            format!("<link rel=canonical href=https://example.org/{root}/>Home"),
+        );
+    }
+    let said = scratch.ok(&["check", "site", "--since", "old"]).stderr;
+    assert!(said.contains("Not checked: whether https://example.org/docs/ leads to"), "{said}");
+}
+
+#[test]
 fn a_linked_file_and_a_defined_term_are_addresses_and_an_image_is_none() {
     let scratch = Scratch::new();
     let home = |folder, id| {

@@ -50,6 +50,53 @@ fn a_server_that_answers_200_for_anything_hides_no_loss() {
 }
 
 #[test]
+fn a_soft_404_is_lost_even_if_it_is_still_linked_and_all_titles_are_the_same() {
+    let titled = |text: &str| format!("<title>Acme</title>{text}");
+    let home = titled(&links(["a"]));
+    let old = Server::new(&[("/", &home), ("/a", &titled("Our prices"))]);
+    let new = Server::new(&[("/", &home), ("*", &titled("Try the menu"))]);
+    assert_eq!(
+        new.local(columns(&Scratch::new(), 1, &["moved", &old.url, &new.url], &[0])),
+        ["/a"]
+    );
+}
+
+#[test]
+fn a_page_that_the_old_site_fails_to_send_is_an_address_all_the_same() {
+    let (old, new) = (Server::new(&[("/", &links(["a"]))]), Server::new(&[("/", "Home")]));
+    old.set("/a", Reply::status(503));
+    let run = Scratch::new().exits(1, &["check", &new.url, "--since", &old.url, "--retries", "0"]);
+    assert!(
+        run.stdout.contains("/a: 404") && run.stderr.contains("failed to send"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn no_rule_takes_over_a_page_that_is_there_or_loops() {
+    let (guide, faq) = (page("Guide", &[]), page("Faq", &[]));
+    let old =
+        Server::new(&[("/", &links(["guide/", "faq/"])), ("/guide/", &guide), ("/faq/", &faq)]);
+    let new = Server::new(&[
+        ("/", &links(["guide", "intro", "faq"])),
+        ("/guide", "Other"),
+        ("/intro", &guide),
+        ("/faq", &faq),
+    ]);
+    let rules =
+        |server| Scratch::new().exits(1, &["moved", &old.url, &new.url, "--rules", server]).stdout;
+    let nginx = rules("nginx");
+    assert!(
+        nginx.contains("= \"/guide/\"")
+            && !nginx.contains("= \"/guide\"")
+            && !nginx.contains("= \"/faq\""),
+        "{nginx}"
+    );
+    assert!(rules("netlify").contains("# No rule for /faq/ to /faq"));
+}
+
+#[test]
 fn a_failure_for_now_is_a_finding_that_enters_no_baseline_and_gets_no_rule() {
     let scratch = pottery();
     let server = new_site(&scratch);

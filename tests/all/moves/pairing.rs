@@ -74,6 +74,35 @@ fn a_new_page_with_only_the_same_name_is_not_sure() {
 }
 
 #[test]
+fn a_placeholder_a_shared_sentence_or_a_translation_makes_no_sure_pair() {
+    let (soon, acme) = ("<title>Acme</title>Coming soon", "<title>Acme</title>Who we are");
+    let rows = pairs(
+        &[("pricing.html", soon), ("team.html", acme)],
+        &[("jobs.html", soon), ("team.html", acme)],
+    );
+    assert!(is_unsure(&rows[0]), "{rows:?}");
+    let system = |name| format!("<h1>{name}</h1>Download the installer and run it as usual.");
+    assert!(is_unsure(
+        &pairs(&[("win.html", &system("Windows"))], &[("mac.html", &system("macOS"))])[0]
+    ));
+    let install = |lang| {
+        format!("<html lang={lang}><h1>Install</h1>{}<pre>{}</pre>", prose(lang), prose("code"))
+    };
+    assert!(is_unsure(
+        &pairs(&[("en/install.html", &install("en"))], &[("de/install.html", &install("de"))])[0]
+    ));
+}
+
+#[test]
+fn the_checksum_of_another_release_is_not_sure() {
+    let links =
+        |version| format!("<a href=tool-{version}.sha>checksum</a><a href={version}/SUMS>all</a>");
+    let old = [("d.html", &*links(1)), ("tool-1.sha", "aaaa"), ("1/SUMS", "aaaaa")];
+    let rows = pairs(&old, &[("d.html", &links(2)), ("tool-2.sha", "bbbb"), ("2/SUMS", "bbbbb")]);
+    assert_eq!(rows, ["1/SUMS|2/SUMS|0", "tool-1.sha|tool-2.sha|0"]);
+}
+
+#[test]
 fn of_two_equal_new_pages_neither_is_sure_unless_one_has_the_old_name() {
     let kilns = page("Kilns", &[]);
     assert!(is_unsure(&pairs(&[("k.html", &kilns)], &[("a.html", &kilns), ("b.html", &kilns)])[0]));
