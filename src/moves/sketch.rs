@@ -43,7 +43,7 @@ impl Sketch {
             0 => Vec::new(),
             length => text.windows(length.min(3)).map(|words| combine(words) as u32).collect(),
         };
-        shingles.sort_unstable();
+        sort(&mut shingles);
         shingles.dedup();
         shingles.shrink_to_fit();
         let text_hash = combine(&text);
@@ -55,7 +55,7 @@ impl Sketch {
         heading_words
             .extend(numbers.map(|it| it.trim_matches('.')).filter(|it| it.contains('.')).map(hash));
         text.extend(heading_words.repeat(HEADING_WEIGHT));
-        text.sort_unstable();
+        sort(&mut text);
         let counts = text.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32));
         Self {
             word_counts: counts.collect(),
@@ -152,6 +152,12 @@ fn hashes(text: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<u32> {
     let mut found = Vec::new();
     words::for_each(text, |word, _| found.extend(is_wanted(word).then(|| hash(word))));
     found
+}
+
+/// With a closure of its own, since the plain `sort_unstable` for `u32` is shared with a dependency
+/// that is compiled without optimisation, and takes several times as long.
+fn sort(hashes: &mut [u32]) {
+    hashes.sort_unstable_by_key(|&hash| hash);
 }
 
 fn hash(word: &str) -> u32 {
