@@ -56,8 +56,13 @@ pub(super) fn compare_stored(
 ) -> Result<Moves, Error> {
     let (sources, stored) =
         database.last_crawl()?.map(|last| (last.sources, last.options)).unwrap_or_default();
-    let own = typed.cloned().unwrap_or_default();
-    let options = own.clone().or_reading_of(stored.clone().unwrap_or_default());
+    let mut own = typed.cloned().unwrap_or_default();
+    let mut options = own.clone().or_reading_of(stored.clone().unwrap_or_default());
+    // The user has typed the old site's address, and not the stored one.
+    options.untrusted.sources = true;
+    if Address::of(old).is_web() && is_on_other_host(old, &sources) {
+        (own.headers, own.insecure) = (Vec::new(), false);
+    }
     let old = OldSite::open(old, &sources, Some(database.path()), &options, observer)?;
 
     let is_allowed = |source: &String| {
@@ -154,15 +159,24 @@ fn options_for_old(source: &str, new_sources: &[String], new: &CrawlOptions) -> 
         untrusted: Untrusted { sources: false, ..new.untrusted },
         ..new.clone()
     };
-    // A preview's credentials are not for the published site.
-    let is_on_same_host =
-        |new: &url::Url| urls::web(source).is_some_and(|old| HostKey::of(new).has(&old));
-    let new_urls: Vec<_> = new_sources.iter().filter_map(|source| urls::web(source)).collect();
-    if !new_urls.is_empty() && !new_urls.iter().any(is_on_same_host) {
-        (options.headers, options.insecure) = (Vec::new(), false);
+    if is_on_other_host(source, new_sources) {
         options.scope.retain(|prefix| !Address::of(prefix).is_web());
+        // Credentials are for one host: the new site's, if the user has typed that.
+        if !new.untrusted.sources {
+            (options.headers, options.insecure) = (Vec::new(), false);
+        }
     }
     options
+}
+
+/// Whether the new site is on a server, and the old one is not on that.
+fn is_on_other_host(old: &str, new_sources: &[String]) -> bool {
+    let mut hosts = new_sources
+        .iter()
+        .filter_map(|source| urls::web(source))
+        .map(|url| HostKey::of(&url))
+        .peekable();
+    hosts.peek().is_some() && !hosts.any(|host| urls::web(old).is_some_and(|old| host.has(&old)))
 }
 
 /// The lost addresses as the audit's query takes them.

@@ -86,7 +86,7 @@ impl Visitor {
             Sources::Files(paths) => folder::open_files(paths, options)?,
             Sources::Archives(_) | Sources::List(_) => return Ok(None),
         };
-        let concurrency = options.concurrency.into();
+        let concurrency = options.concurrency.max(1).into();
         Ok(Some(Self { runtime: Some(runtime), source: opened.source, filter, concurrency }))
     }
 

@@ -10,8 +10,8 @@ use crate::{Database, Error};
 /// The moves of each old page's anchors, by the page's position. Also returns how many pages'
 /// anchors could not be judged.
 ///
-/// A page that was split has a move for each anchor with a sure successor, so that links to it can be
-/// fixed. One that its likeliest successor has is not lost, and has no problem.
+/// Two kinds are not lost, and have a move without a problem so that links to them can be fixed: one
+/// that a forwarding page serves, and one that a split page's likeliest successor has.
 pub(super) fn find(
     [old, new]: [&Database; 2],
     pages: &Pages,
@@ -40,9 +40,10 @@ pub(super) fn find(
             let problem =
                 if fate.problem.is_some() { "no such page or anchor" } else { "no such anchor" };
             for name in names {
-                let is_lacking = !present.has(&name) && !stubs.iter().any(|stub| stub.has(&name));
+                let is_lacking = !present.has(&name);
                 if is_lacking || !fate.has_sure_home() {
-                    problems.push(is_lacking.then(|| Problem::certain(problem)));
+                    let is_lost = is_lacking && !stubs.iter().any(|stub| stub.has(&name));
+                    problems.push(is_lost.then(|| Problem::certain(problem)));
                     wanted.push(OldAnchor { page, name });
                 }
             }

@@ -116,13 +116,13 @@ impl Asker<'_> {
                     self.responses.add_visit(address, visit);
                 }
             }
-            Some(Err(cause)) if is_first_round => {
+            Some(Err(cause)) => {
                 unknown.retain(|address| !self.responses.works(address));
                 for address in unknown {
                     self.responses.assume(address, Outcome::Unchecked(cause.clone()), None);
                 }
             }
-            _ => {}
+            None => {}
         }
         Ok(())
     }

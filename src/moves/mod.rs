@@ -39,8 +39,7 @@ pub struct Moves {
     pub unchecked: Vec<String>,
     /// Advice, such as a flag that would save many addresses.
     pub hints: Vec<String>,
-    /// The anchors that a split page's likeliest successor has. They are not lost, but each has a
-    /// sure place though its page has none.
+    /// The anchors that are not lost, and yet have a better place for links to name.
     pub(crate) kept_anchors: Vec<Move>,
     /// How many pages and linked files the old site has.
     pub(crate) compared: usize,

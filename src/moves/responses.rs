@@ -55,7 +55,7 @@ pub(crate) struct Responses {
     starts: HashSet<String>,
 }
 
-/// The names that a fragment can point at where a visitor ends up.
+/// The names that a fragment can point at on one page.
 pub(crate) struct AnchorList {
     /// One on each line.
     pub(crate) names: String,
@@ -71,7 +71,7 @@ impl AnchorList {
 impl Responses {
     /// An address that the crawl refused or could not judge is left out, so that it is asked again.
     pub(crate) fn read(database: &Database) -> Result<Self, Error> {
-        let by_address = database.read(stored_responses)?;
+        let by_address = stored_responses(database)?;
         let site = database.site()?;
         let starts = site.starts.into_iter().map(|start| start.page);
         let mut responses = Self { by_address, starts: HashSet::new() };
@@ -100,10 +100,7 @@ impl Responses {
 
     /// Records a response that is known without a request.
     pub(super) fn assume(&mut self, address: String, outcome: Outcome, redirect: Option<Redirect>) {
-        self.by_address.insert(
-            address,
-            Response { outcome, redirect, is_read: true, look: Look::default(), anchors: None },
-        );
+        self.by_address.insert(address, Response::new(outcome, redirect, Some(Look::default())));
     }
 
     /// The addresses that work or redirect, in no order.
@@ -181,6 +178,19 @@ impl Responses {
     }
 }
 
+impl Response {
+    /// `look` is that of the page that was read there.
+    fn new(outcome: Outcome, redirect: Option<Redirect>, look: Option<Look>) -> Self {
+        Self {
+            outcome,
+            redirect,
+            is_read: look.is_some(),
+            look: look.unwrap_or_default(),
+            anchors: None,
+        }
+    }
+}
+
 impl Outcome {
     fn of_broken(status: Option<u16>, error: Option<String>, may_recover: bool) -> Self {
         let cause = error.or(status.map(status_text)).unwrap_or_default();
@@ -197,50 +207,29 @@ fn http_redirect(
     Some(Redirect { target: target?, fragment, is_temporary })
 }
 
-fn stored_responses(connection: &Connection) -> rusqlite::Result<HashMap<String, Response>> {
-    let mut all = HashMap::new();
-    // An imported page has no response.
-    let mut pages =
-        connection.prepare("SELECT Url, Title, TextHash FROM Pages JOIN _PageFacts USING (Url)")?;
-    for row in pages.query_map([], |row| row.try_into())? {
-        let (address, title, text_hash) = row?;
-        let look = Look { title, text_hash };
-        all.insert(
-            address,
-            Response {
-                outcome: Outcome::Works,
-                redirect: None,
-                is_read: true,
-                look,
-                anchors: None,
-            },
-        );
+fn stored_responses(database: &Database) -> Result<HashMap<String, Response>, Error> {
+    let mut all = HashMap::<String, Response>::new();
+    // An imported page has no row in `Resources`.
+    let pages = "SELECT Url, Title, TextHash FROM Pages JOIN _PageFacts USING (Url)";
+    for (address, title, text_hash) in database.rows(pages)? {
+        all.insert(address, Response::new(Outcome::Works, None, Some(Look { title, text_hash })));
     }
-    let query = "SELECT Url, Status, Error, Broken, Url IN _FailingForNow, Redirect,
-                        (SELECT Fragment FROM _RedirectEnds WHERE Link = Url)
-                 FROM Resources WHERE Broken OR (Status < 400 AND Url NOT IN _FailingForNow)";
-    for row in connection.prepare(query)?.query_map([], |row| row.try_into())? {
-        let (address, status, error, is_broken, may_recover, target, fragment): (
-            String,
-            _,
-            _,
-            bool,
-            _,
-            _,
-            _,
-        ) = row?;
-        let (is_read, look) =
-            all.remove(&address).map_or((false, Look::default()), |page| (true, page.look));
-        let (outcome, redirect) = match is_broken {
-            true => (Outcome::of_broken(status, error, may_recover), None),
-            false => (Outcome::Works, http_redirect(status, target, fragment)),
+    let resources = "SELECT Url, Status, Error, Broken, Url IN _FailingForNow, Redirect,
+                            (SELECT Fragment FROM _RedirectEnds WHERE Link = Url)
+                     FROM Resources WHERE Broken OR (Status < 400 AND Url NOT IN _FailingForNow)";
+    for (address, status, error, is_broken, may_recover, target, fragment) in
+        database.rows(resources)?
+    {
+        let look = all.remove::<String>(&address).map(|page| page.look);
+        let response = match is_broken {
+            true => Response::new(Outcome::of_broken(status, error, may_recover), None, look),
+            false => Response::new(Outcome::Works, http_redirect(status, target, fragment), look),
         };
-        all.insert(address, Response { outcome, redirect, is_read, look, anchors: None });
+        all.insert(address, response);
     }
-    let mut stubs = connection.prepare("SELECT Url, Link, Fragment, IsTemporary FROM _Forwards")?;
-    for row in stubs.query_map([], |row| row.try_into())? {
-        let (address, target, fragment, is_temporary): (String, _, _, _) = row?;
-        if let Some(response) = all.get_mut(&address) {
+    let stubs = "SELECT Url, Link, Fragment, IsTemporary FROM _Forwards";
+    for (address, target, fragment, is_temporary) in database.rows(stubs)? {
+        if let Some(response) = all.get_mut::<String>(&address) {
             response.redirect = Some(Redirect { target, fragment, is_temporary });
         }
     }

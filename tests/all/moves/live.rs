@@ -144,12 +144,17 @@ fn an_address_with_a_query_is_lost_if_the_new_site_ignores_that() {
 }
 
 #[test]
-fn a_header_for_the_new_site_is_not_sent_to_the_old_one() {
+fn a_header_goes_to_only_one_of_the_two_sites() {
     let scratch = pottery();
     let (old, new) = (Server::new(&[("/", &links(["a"])), ("/a", "gone")]), new_site(&scratch));
     scratch.exits(1, &["check", &new.url, "--since", &old.url, "-H", "Authorization: Bearer x"]);
     assert!(old.log().iter().all(|request| request.header("authorization").is_none()));
     assert_eq!(new.asked("/a")[0].header("authorization"), Some("Bearer x"));
+    // A stored crawl's address was not typed, so the header is for the old site.
+    scratch.ok(&["crawl", &new.url]);
+    scratch.exits(1, &["moved", &old.url, "-H", "Authorization: Bearer y"]);
+    assert_eq!(new.asked("/a")[1].header("authorization"), None);
+    assert_eq!(old.asked("/a")[1].header("authorization"), Some("Bearer y"));
 }
 
 #[test]

@@ -106,6 +106,9 @@ fn a_forwarding_page_takes_moved_anchors_along_and_replaces_no_file() {
             .contains(r#"<a id="cooling" href="gear/ovens.html#cool">"#)
     );
     assert_eq!(lost(&scratch, 1, &[]), ["sale.html"]);
+    scratch.write("site/notes.html", "<a href=kiln.html#cooling></a>");
+    scratch.ok(&["fix", "site", "--since", "old", "--write"]);
+    assert_eq!(read(&scratch, "site/notes.html"), "<a href=gear/ovens.html#cool></a>");
 }
 
 #[cfg(unix)]
