@@ -106,7 +106,8 @@ def main() -> None:
     for title, before, after, truth in cases:
         with tempfile.TemporaryDirectory() as folder:
             old, new = write(Path(folder, "old"), before), write(Path(folder, "new"), after)
-            print(f"| {title} | {compare(args.crawlite, old, new, truth, args.rounds)} |", flush=True)
+            row = compare(args.crawlite, old, new, truth, args.rounds)
+            print(f"| {title} | {row} |", flush=True)
 
 
 if __name__ == "__main__":
