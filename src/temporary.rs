@@ -1,4 +1,4 @@
-//! The process's temporary file and folder, which a signal handler can remove before it exits.
+//! The process's temporary file and folders, which a signal handler can remove before it exits.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -6,37 +6,39 @@ use std::{fs, io};
 
 use tempfile::TempDir;
 
-static LATEST: Mutex<Temporary> = Mutex::new(Temporary { file: None, folder: None });
+static IN_USE: Mutex<Temporary> = Mutex::new(Temporary { file: None, folders: Vec::new() });
 
-/// The latest of each. A command has no more than one at a time.
 pub(crate) struct Temporary {
+    /// The latest. A command writes no more than one at a time.
     file: Option<PathBuf>,
-    folder: Option<PathBuf>,
+    /// A comparison of two sites has one for each.
+    folders: Vec<PathBuf>,
 }
 
 pub(crate) fn create_folder() -> io::Result<TempDir> {
-    let mut latest = latest();
+    let mut in_use = in_use();
+    in_use.folders.retain(|folder| folder.exists());
     TempDir::with_prefix("crawlite-")
-        .inspect(|folder| latest.folder = Some(folder.path().to_owned()))
+        .inspect(|folder| in_use.folders.push(folder.path().to_owned()))
 }
 
 /// Creates a file that [`remove`] removes, unless it has been renamed by then.
 pub(crate) fn create_file(path: &Path) -> io::Result<fs::File> {
-    let mut latest = latest();
-    fs::File::create_new(path).inspect(|_| latest.file = Some(path.to_owned()))
+    let mut in_use = in_use();
+    fs::File::create_new(path).inspect(|_| in_use.file = Some(path.to_owned()))
 }
 
 /// The result is to be held until the process ends, so that no other file is begun.
 pub(crate) fn remove() -> MutexGuard<'static, Temporary> {
-    let latest = latest();
-    let _ = latest.file.as_ref().map(fs::remove_file);
-    if let Some(folder) = &latest.folder {
+    let in_use = in_use();
+    let _ = in_use.file.as_ref().map(fs::remove_file);
+    for folder in &in_use.folders {
         // The crawl is still running, and may make a file there while the others are removed.
         let _ = (0..3).find(|_| fs::remove_dir_all(folder).is_ok());
     }
-    latest
+    in_use
 }
 
-fn latest() -> MutexGuard<'static, Temporary> {
-    LATEST.lock().unwrap_or_else(PoisonError::into_inner)
+fn in_use() -> MutexGuard<'static, Temporary> {
+    IN_USE.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -57,6 +57,7 @@ impl Observer for Display<'_> {
     fn started(&mut self, scope: &str) {
         // One display may show several crawls.
         if self.bar.is_finished() {
+            interrupt::catch();
             self.bar.reset();
             self.bar.enable_steady_tick(TICK);
         }

@@ -370,10 +370,14 @@ fn sigterm_leaves_no_temporary_folder() {
         sender.lock().unwrap().send(()).ok();
         Reply::html("").hanging()
     });
-    let mut command = scratch.command(&["check", &server.url]);
-    let mut child = command.env("TMPDIR", temporary.dir()).stderr(Stdio::null()).spawn().unwrap();
-    is_asked.recv().unwrap();
-    assert_eq!(temporary.files().len(), 1);
-    crate::support::signal(&child, "TERM");
-    assert!(!child.wait().unwrap().success() && temporary.files().is_empty());
+    scratch.write("old/index.html", "Home");
+    for (flags, crawls) in [(&[][..], 1), (&["--since", "old"], 2)] {
+        let mut command = scratch.command(&[&["check", &server.url], flags].concat());
+        let mut child =
+            command.env("TMPDIR", temporary.dir()).stderr(Stdio::null()).spawn().unwrap();
+        is_asked.recv().unwrap();
+        assert_eq!(temporary.files().len(), crawls);
+        crate::support::signal(&child, "TERM");
+        assert!(!child.wait().unwrap().success() && temporary.files().is_empty(), "{flags:?}");
+    }
 }
