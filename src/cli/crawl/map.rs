@@ -10,19 +10,11 @@ const HEADER: [&str; 5] = ["Old", "Problem", "Lands", "New", "Sure"];
 /// Turns a map into rows of an old address and what is expected of it. Any other list stays as it is.
 /// `folder` is the path at which a folder's files are published.
 pub(super) fn to_list(rows: &mut [LooseRow], folder: &str, clean_urls: bool) {
-    let has_header =
-        rows.first().is_some_and(|first| first.cells.starts_with(&HEADER.map(String::from)));
-    // JSON and Parquet come without their columns' names.
-    let is_of_map = |row: &LooseRow| {
-        row.cells.len() == HEADER.len()
-            && !is_address(cell(row, 1))
-            && matches!(cell(row, 4), "0" | "1")
-    };
-    if !has_header && !rows.iter().all(is_of_map) {
+    let [header, body @ ..] = rows else { return };
+    if !header.cells.starts_with(&HEADER.map(String::from)) {
         return;
     }
-    let (header, body) = rows.split_at_mut(has_header.into());
-    header.iter_mut().for_each(|header| header.cells = vec!["Old".to_owned(), "New".to_owned()]);
+    header.cells = vec!["Old".to_owned(), "New".to_owned()];
     let address = |name: &str| {
         // A spreadsheet would run a name such as `-a.html` as a formula, so CSV has a ' before it.
         let name = name

@@ -47,7 +47,7 @@ pub(crate) fn loose_rows(
         _ => file::read_stream(&bounded_bytes(path)?[..], &file::extension(path), &options, notes)?,
     };
     let is_text = matches!(raw.origin, Origin::Delimited(_));
-    let mut rows: Vec<_> = rows(&raw).collect();
+    let mut rows: Vec<_> = names(&raw).into_iter().chain(rows(&raw)).collect();
     rows.retain(|row| row.cells.iter().any(|cell| !cell.is_empty()));
     if is_text {
         let is_excels_hint = |line: &str| line.len() == 5 && line.starts_with("sep=");
@@ -95,6 +95,12 @@ pub(super) fn is_list_of(raw: &RawTable, is_item: fn(&str) -> bool) -> bool {
         pieces.any(|piece| is_item(piece.trim()))
     };
     2 * rows(raw).filter(has_item).count() >= raw.lines.len()
+}
+
+/// The header of a file that keeps its columns' names apart from its rows. One column needs none.
+fn names(raw: &RawTable) -> Option<LooseRow> {
+    let has_names = matches!(raw.origin, Origin::Json | Origin::Declared) && raw.names.len() > 1;
+    has_names.then(|| LooseRow { place: "the header".to_owned(), cells: raw.names.clone() })
 }
 
 fn rows(raw: &RawTable) -> impl Iterator<Item = LooseRow> {

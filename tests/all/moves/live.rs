@@ -168,7 +168,7 @@ fn the_map_is_a_list_that_expects_only_what_is_sure() {
     server.set("/docs/-a%20b%23c/", Reply::status(301).with("Location", "/docs/%C3%A9/"));
     server.set("/docs/kiln.html", Reply::status(301).with("Location", "/docs/%C3%A9/"));
     server.set("/docs/sale.html", Reply::status(410));
-    for file in ["map.csv", "map.tsv", "map.xlsx", "map.json"] {
+    for file in ["map.csv", "map.tsv", "map.xlsx", "map.json", "map.parquet"] {
         scratch.exits(1, &["moved", "old", "site", "-o", file]);
         let check = ["check", "--list", file, "--base-url", &server.at("/docs/")];
         let findings = server.local(columns(&scratch, 1, &check, &[1, 2]));
@@ -177,5 +177,16 @@ fn the_map_is_a_list_that_expects_only_what_is_sure() {
             ["/docs/kiln.html|wrong target: lands on /docs/%C3%A9/, not on /docs/gear/ovens.html"],
             "{file}"
         );
+    }
+}
+
+#[test]
+fn only_the_names_of_its_columns_make_a_list_a_map() {
+    let (scratch, server) = (Scratch::new(), Server::new(&[("/new", "new")]));
+    server.set("/old", Reply::status(301).with("Location", "/new"));
+    scratch.write("rules.csv", "/old,301,/new,renamed,1\n");
+    scratch.write("rules.json", r#"[{"to": "/new", "from": "/old"}]"#);
+    for file in ["rules.csv", "rules.json"] {
+        scratch.ok(&["check", "--list", file, "--base-url", &server.url]);
     }
 }
