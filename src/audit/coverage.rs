@@ -199,16 +199,12 @@ impl<'a> Judge<'a> {
     /// Whether a page that nothing names is known to be deleted. On a server it may only be out of
     /// reach, but a crawl of a folder reads every file.
     fn is_deleted(&self, page: &str) -> bool {
-        let (address, options) = (Address::of(page), &self.facts.options);
+        let address = Address::of(page);
         match Format::of_file_name(address.without_query()) {
             // A stylesheet that no page loads is no part of the site.
             Some(Format::Css) => !self.has_lost_pages && !self.facts.site.traits.is_repository,
             Some(format) if address.file().is_some_and(|file| !file.starts_with('/')) => {
-                self.facts.site.kind == SiteKind::Folder
-                    && self.facts.ending() == Some(Ending::Complete)
-                    && options.depth.is_none()
-                    && format.is_page(&options.read)
-                    && !(format.is_html() && self.facts.site.traits.is_repository)
+                self.facts.last.as_ref().is_some_and(|last| last.has_listed_every(format))
                     && !self.unlisted_folders.iter().any(|folder| page.starts_with(folder))
             }
             _ => false,

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::header::Guess;
-use super::source_dir::DOCUMENT_EXTENSIONS;
+use super::source_dir::route::without_extension;
 use super::{Audit, Finding, split_target};
 use crate::moves::{Bookmark, Moves};
 use crate::page::fragment;
@@ -96,10 +96,6 @@ fn pages_with(
 
 /// An address without what links most often get wrong: letter case, a final slash, the extension.
 pub(crate) fn loosely(url: &str) -> String {
-    fn without_extension(path: &str) -> &str {
-        let is_document = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
-        path.rsplit_once('.').filter(is_document).map_or(path, |(stem, _)| stem)
-    }
     let url = url.to_lowercase();
     let stem = without_extension(&url);
     let folder = stem.strip_suffix("index").filter(|rest| rest.is_empty() || rest.ends_with('/'));

@@ -6,9 +6,9 @@ use crate::table::RowSink;
 use crate::{Database, Error, Report};
 
 /// The parameter by which a report gets the last refresh's new and fixed findings.
-const FINDING_CHANGES: &str = ":finding_changes";
+const FINDING_CHANGES_PARAMETER: &str = ":finding_changes";
 /// The one by which an audit gets what `--since` has found. Without that flag the list is empty.
-pub(super) const LOST_ADDRESSES: &str = ":lost_addresses";
+pub(super) const LOST_ADDRESSES_PARAMETER: &str = ":lost_addresses";
 
 impl Report {
     /// Whether crawlite runs the audits for it, so that its SQL alone gives no answer.
@@ -51,8 +51,9 @@ impl Database {
     ) -> Result<Vec<String>, Error> {
         let (changes, open) =
             report.takes_findings().then(|| self.finding_changes(plan)).transpose()?.unzip();
-        let input =
-            changes.as_deref().map_or((LOST_ADDRESSES, "[]"), |changes| (FINDING_CHANGES, changes));
+        let input = changes.as_deref().map_or((LOST_ADDRESSES_PARAMETER, "[]"), |changes| {
+            (FINDING_CHANGES_PARAMETER, changes)
+        });
         let mut remarks = self.run_report(report, arguments, Some(input), rows)?;
         if let Some(word) = &remarks.word {
             remarks.hints.extend(self.other_spellings(word)?.iter().map(|other| {

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::details::Details;
 use super::finding::Fault;
-use super::report::LOST_ADDRESSES;
+use super::report::LOST_ADDRESSES_PARAMETER;
 use super::{Audit, Finding, Occurrence, cells, confined};
 use crate::table::{self, RowSink, Table, TableBuilder, Value};
 use crate::{Database, Error, parallel};
@@ -53,7 +53,8 @@ impl Database {
         mut take: impl FnMut(Row),
     ) -> Result<Table, Error> {
         let mut rows = BoundedRows { table: TableBuilder::default(), room: Some(max_bytes) };
-        let input = (LOST_ADDRESSES, audit.input.as_ref().map_or("[]", |input| &*input.json));
+        let input =
+            (LOST_ADDRESSES_PARAMETER, audit.input.as_ref().map_or("[]", |input| &*input.json));
         self.run_report(
             &audit.report,
             audit.argument.as_deref().as_slice(),

@@ -2,7 +2,7 @@
 
 use super::filter::Filter;
 use super::source::{Body, OpenSource, Source, Want};
-use crate::page::{self, Document, Headers, Kind, Logins, NameCache, Namer, Page, Selectors};
+use crate::page::{self, Document, Headers, Logins, NameCache, Namer, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
 use crate::site::scope::start_folder;
 use crate::store::Probe;
@@ -34,9 +34,8 @@ pub(super) async fn probe(
         let mut page = reply.body.and_then(|body| read(&*opened.source, &name, &body, selectors));
         page.iter_mut().for_each(|page| logins.mask_page(page));
         probe.label_and_text = page.as_ref().and_then(label_and_text);
-        let stub_links = page.filter(|page| page.forwards).map(|page| page.links);
-        let forward = stub_links.into_iter().flatten().find(|link| link.kind == Kind::Refresh);
-        next = reply.resource.redirect.or(forward.map(|link| link.address));
+        let forward = page.as_ref().and_then(Page::forward_link);
+        next = reply.resource.redirect.or(forward.map(|link| link.address.clone()));
     }
     Some(probe)
 }

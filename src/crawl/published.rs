@@ -3,19 +3,12 @@
 use url::{Host, Position, Url};
 
 use super::http::is_private;
-use crate::page::{self, Document, Headers, NameCache, Namer, Page, Selectors};
+use crate::page::Page;
 use crate::site::scope::{HostKey, Prefix};
 use crate::site::{Preview, paths, urls};
 
 /// How many of the pages that a home page links to are read for a second opinion.
 const MAX_PAGES_ASKED: usize = 5;
-
-/// An HTML page whose links are whole addresses.
-pub(super) fn read_page(url: &Url, bytes: &[u8], content_type: &str) -> Option<Page> {
-    let document = Document { bytes, url, content_type, headers: &Headers::default() };
-    let cache = NameCache::default().into();
-    page::parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()
-}
 
 /// Where a folder is published, by the canonical of its index page. `page_at` reads the page for a
 /// decoded path below the folder.

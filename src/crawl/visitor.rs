@@ -14,7 +14,7 @@ use super::sources::Sources;
 use super::{CrawlOptions, Observer, Progress, folder, http, probe};
 use crate::Error;
 use crate::page::fragment::Viewer;
-use crate::page::{Kind, Page, Selectors};
+use crate::page::{Page, Selectors};
 use crate::resource::{Resource, Validators};
 use crate::site::{Address, Site};
 
@@ -59,7 +59,8 @@ pub(crate) struct Redirect {
 }
 
 impl Visitor {
-    /// `site` is what their crawl has stored. `None` for an archive or a list, which can say no more than their crawl has stored.
+    /// Opens the sources from which `site` was crawled. Returns `None` for an archive or a list, since
+    /// these know no address that their crawl does not.
     pub(crate) fn open(
         sources: &[impl AsRef<str>],
         options: &CrawlOptions,
@@ -162,13 +163,12 @@ async fn request(source: Arc<dyn Source>, address: String) -> (String, Visit) {
 
 impl From<Page> for VisitedPage {
     fn from(page: Page) -> Self {
-        let look = Look { text_hash: Some(page.text_hash() as i64), title: page.title };
-        let refresh = page.links.into_iter().find(|link| link.kind == Kind::Refresh);
-        let forward = refresh.filter(|_| page.forwards).map(|link| Redirect {
-            target: link.address,
+        let forward = page.forward_link().map(|link| Redirect {
+            target: link.address.clone(),
             fragment: link.href.split_once('#').map(|(_, fragment)| fragment.to_owned()),
             is_temporary: page.forwards_late,
         });
+        let look = Look { text_hash: Some(page.text_hash() as i64), title: page.title };
         let anchors = (!page.is_script_shell).then_some((page.anchors, page.viewer));
         Self { look, anchors, forward }
     }

@@ -14,7 +14,7 @@ use crate::audit::loosely;
 use crate::crawl::Visitor;
 use crate::moves::{Bookmark, Landing, Move, Moves, Outcome, Responses};
 use crate::page::{Format, fragment};
-use crate::site::{Address, paths};
+use crate::site::{Address, Site, paths};
 use crate::{Database, Error};
 
 /// How many redirects to a misspelt address one link may pass.
@@ -41,6 +41,7 @@ pub(super) struct Meanings<'a> {
 impl<'a> Meanings<'a> {
     pub(super) fn new(
         database: &'a Database,
+        site: &Site,
         responses: &'a Responses,
         moves: Option<&'a Moves>,
         rules: Option<Visitor>,
@@ -69,7 +70,7 @@ impl<'a> Meanings<'a> {
             lost,
             origins,
             lookalikes,
-            disk: Disk::new(database.site()?.folder.map(Into::into)),
+            disk: Disk::new(site.folder.as_ref().map(Into::into)),
             stand_ins: database.column(stand_ins)?,
             stubs_with_query: database.column(stubs_with_query)?,
             anchors: PageAnchors::new(database, responses),

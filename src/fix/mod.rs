@@ -125,8 +125,8 @@ pub fn prepare(
     if site.is_of_files() && site.traits.has_rules != Some(false) {
         rules = Visitor::open(sources, options, &site, observer)?;
     }
-    let meanings = Meanings::new(database, responses, moves.as_ref(), rules)?;
-    let style = Style::new(database, verdict, plan.source_dir.as_deref())?;
+    let meanings = Meanings::new(database, &site, responses, moves.as_ref(), rules)?;
+    let style = Style::new(site, verdict, plan.source_dir.as_deref());
 
     let (mut patch, mut by_file) = (Patch::new(verdict), BTreeMap::<PathBuf, Vec<Link<'_>>>::new());
     for link in links_at_fault(database, verdict, plan.source_dir.is_some())? {

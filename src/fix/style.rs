@@ -9,7 +9,6 @@ use crate::audit::{Verdict, loosely, route};
 use crate::moves::Bookmark;
 use crate::page::{Format, fragment};
 use crate::site::{Address, Site, escapes, paths, urls};
-use crate::{Database, Error};
 
 /// What decides how a site's links are written.
 pub(super) struct Style<'a> {
@@ -20,14 +19,9 @@ pub(super) struct Style<'a> {
 }
 
 impl<'a> Style<'a> {
-    pub(super) fn new(
-        database: &Database,
-        verdict: &'a Verdict,
-        source_dir: Option<&Path>,
-    ) -> Result<Self, Error> {
-        let site = database.site()?;
+    pub(super) fn new(site: Site, verdict: &'a Verdict, source_dir: Option<&Path>) -> Self {
         let folder = source_dir.or(site.folder.as_deref().map(Path::new)).map(Path::to_owned);
-        Ok(Self { site, verdict, folder: folder.unwrap_or_default() })
+        Self { site, verdict, folder: folder.unwrap_or_default() }
     }
 
     /// The text to put in place of an address in `file`. The parts that stay keep their very bytes.

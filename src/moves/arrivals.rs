@@ -15,7 +15,7 @@ use crate::query::root::Root;
 use crate::resource::{MAX_REDIRECTS, status_text};
 use crate::site::{Address, SiteKind, paths};
 use crate::store::LastCrawl;
-use crate::{Ending, Error, Observer};
+use crate::{Error, Observer};
 
 /// The new site's responses, with those to all old addresses.
 pub(super) struct Arrivals {
@@ -134,21 +134,16 @@ impl Asker<'_> {
                 "it is a script's route, and no page links to it".into(),
             ));
         }
-        let LastCrawl { site, options, ending, .. } = &self.last;
-        let options = options.as_ref()?;
-        let is_missing = site.kind == SiteKind::Folder
-            && *ending == Ending::Complete
-            && site.traits.has_rules == Some(false)
+        let options = self.last.options.as_ref()?;
+        let is_missing = self.last.site.traits.has_rules == Some(false)
             && !self.responses.works(address)
-            && options.depth.is_none()
             && [&options.include, &options.exclude, &options.scope]
                 .iter()
                 .all(|list| list.is_empty())
             && !Address::of(address).is_web()
             && !address.split('/').any(|name| name.starts_with('.'))
-            && Format::of_file_name(address).is_some_and(|format| {
-                format.is_page(&options.read) && !(format.is_html() && site.traits.is_repository)
-            });
+            && Format::of_file_name(address)
+                .is_some_and(|format| self.last.has_listed_every(format));
         is_missing.then(|| Outcome::Broken { cause: status_text(404), may_recover: false })
     }
 

@@ -16,7 +16,7 @@ const MIN_PAGES_WITHOUT_START: usize = 6;
 
 /// The likely cause, if the old site has next to nothing in common with the new.
 pub(super) fn cause(pages: &Pages, [old, new]: [&Database; 2]) -> Result<Option<String>, Error> {
-    let all: Vec<&Fate> = pages.fates.iter().collect();
+    let all = &pages.fates;
     if all.is_empty() {
         return Ok(Some(
             "it has no page to compare: each is noindex, only forwards, or lies outside the part \

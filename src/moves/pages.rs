@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::arrivals::Arrivals;
 use super::inventory::{self, OldAddress};
@@ -118,19 +118,13 @@ impl Pages {
     }
 
     /// The positions of the new pages that may have gained a section.
-    pub(super) fn changed_new_pages(
-        &self,
-        sites: [&Database; 2],
-    ) -> Result<BTreeSet<usize>, Error> {
-        let query = "SELECT Url, TextHash FROM _PageFacts WHERE TextHash NOT NULL";
-        let hashes = |site: &Database| site.rows(query).map(HashMap::<String, i64>::from_iter);
-        let (old_hashes, new_hashes) = (hashes(sites[0])?, hashes(sites[1])?);
+    pub(super) fn changed_new_pages(&self) -> BTreeSet<usize> {
         let is_changed = |&page: &usize| {
-            let before =
-                self.predecessors[page].and_then(|old| old_hashes.get(&self.old[old].stored));
-            before.is_none() || before != new_hashes.get(&self.new[page])
+            let before = self.predecessors[page].and_then(|old| self.old[old].look.text_hash);
+            let now = self.responses.look(&self.new[page]).and_then(|look| look.text_hash);
+            before.is_none() || before != now
         };
-        Ok((0..self.new.len()).filter(is_changed).collect())
+        (0..self.new.len()).filter(is_changed).collect()
     }
 
     /// A page that has kept its address comes before one that has moved there.

@@ -59,7 +59,7 @@ pub(super) fn successors(
     let is_open = |id: &&SectionId| !found.get(*id).is_some_and(|&(_, is_sure)| is_sure);
     let open: Vec<SectionId> = wanted.iter().filter(is_open).copied().collect();
     if !open.is_empty() {
-        let changed_pages = pages.changed_new_pages([old, new])?;
+        let changed_pages = pages.changed_new_pages();
         let predecessors = changed_pages.iter().filter_map(|&page| pages.predecessor_of(page));
         finder.read([old, new], predecessors.collect(), changed_pages)?;
         let sorted =

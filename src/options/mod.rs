@@ -199,7 +199,7 @@ impl CrawlOptions {
         Self { base_url: self.base_url.or(stored.base_url), ..self }
     }
 
-    /// The `--base-url`, unless it is `none`.    /// The `--base-url`, unless it is `none`.
+    /// The `--base-url`, unless it is `none`.
     pub(crate) fn given_base_url(&self) -> Option<&str> {
         self.base_url.as_deref().filter(|text| !text.eq_ignore_ascii_case("none"))
     }

@@ -148,6 +148,11 @@ impl Page {
         xxhash_rust::xxh3::xxh3_64(self.text.as_bytes())
     }
 
+    /// Where it sends the reader, if it only [forwards](Self::forwards).
+    pub(crate) fn forward_link(&self) -> Option<&Link> {
+        self.links.iter().find(|link| self.forwards && link.kind == Kind::Refresh)
+    }
+
     /// The pieces of its main text.
     pub(crate) fn main_texts(&self) -> impl Iterator<Item = &str> {
         self.main_text.iter().filter_map(|range| self.text.get(range.clone()))
@@ -175,6 +180,13 @@ pub(crate) fn parse(
     let source = if source.contains('\n') { source } else { source.replace('\r', "\n").into() };
     let converted = markdown::convert(&source, is_mdx(document.url.path()));
     parse_converted(Origin::Markdown(&converted), &converted.html, document, selectors, namer)
+}
+
+/// Reads a document apart from any crawl. Its links are whole addresses.
+pub(crate) fn parse_alone(url: &Url, bytes: &[u8], content_type: &str) -> Option<Page> {
+    let document = Document { bytes, url, content_type, headers: &Headers::default() };
+    let cache = NameCache::default().into();
+    parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()
 }
 
 /// Reads a PDF, given what Poppler says is in it.
@@ -238,12 +250,8 @@ pub(crate) fn parse_stylesheet(
 /// The encoding in which a folder's crawl reads a file.
 pub(crate) fn encoding_of_file(bytes: &[u8], format: Format) -> &'static Encoding {
     let content_type = format.media_type();
-    let declared = || {
-        let (url, cache) =
-            (Url::parse(crate::site::UNPUBLISHED).ok()?, NameCache::default().into());
-        let document = Document { bytes, url: &url, content_type, headers: &Headers::default() };
-        parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()?.encoding
-    };
+    let declared =
+        || parse_alone(&Url::parse(crate::site::UNPUBLISHED).ok()?, bytes, content_type)?.encoding;
     match format {
         Format::Css => encoding::of_stylesheet(bytes, content_type),
         Format::Html | Format::Xhtml => declared().unwrap_or(encoding_rs::UTF_8),

@@ -8,7 +8,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::older_formats;
 use crate::CrawlOptions;
-use crate::site::{Site, Start};
+use crate::page::Format;
+use crate::site::{Site, SiteKind, Start};
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
@@ -44,6 +45,18 @@ pub(crate) struct LastCrawl {
     pub(crate) options: Option<CrawlOptions>,
     pub(crate) site: Site,
     pub(crate) ending: Ending,
+}
+
+impl LastCrawl {
+    /// Whether it went through a whole folder, and took each file of this format for a page.
+    pub(crate) fn has_listed_every(&self, format: Format) -> bool {
+        let takes_all =
+            |options: &CrawlOptions| options.depth.is_none() && format.is_page(&options.read);
+        self.site.kind == SiteKind::Folder
+            && self.ending == Ending::Complete
+            && self.options.as_ref().is_some_and(takes_all)
+            && !(format.is_html() && self.site.traits.is_repository)
+    }
 }
 
 /// This is also asked of a file that is about to be migrated.

@@ -16,7 +16,6 @@ use walkdir::{DirEntry, WalkDir};
 
 pub(crate) use self::links::links_in_markdown;
 use self::links::{Syntax, WrittenLink};
-pub(super) use self::route::DOCUMENT_EXTENSIONS;
 use self::route::Route;
 use super::{FaultyLink, Location};
 use crate::site::{Address, Site, paths};

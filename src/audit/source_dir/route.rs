@@ -6,8 +6,7 @@ use super::links::Syntax;
 use crate::audit::FaultyLink;
 use crate::site::{Address, paths, urls};
 
-pub(in crate::audit) const DOCUMENT_EXTENSIONS: [&str; 6] =
-    ["html", "htm", "md", "markdown", "mdx", "rst"];
+const DOCUMENT_EXTENSIONS: [&str; 6] = ["html", "htm", "md", "markdown", "mdx", "rst"];
 /// The names of a source file that stands for its folder.
 const INDEX_NAMES: [&str; 3] = ["index", "_index", "readme"];
 
@@ -26,8 +25,7 @@ impl Route {
 
     fn of_path(path: &str) -> Self {
         let path = path.to_lowercase().replace(' ', "-");
-        let is_page = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
-        let path = path.rsplit_once('.').filter(is_page).map_or(path.as_str(), |(stem, _)| stem);
+        let path = without_extension(&path);
         let mut segments: Vec<&str> =
             path.split(['/', '\\']).filter(|it| !matches!(*it, "" | "." | "..")).collect();
         segments.pop_if(|last| INDEX_NAMES.contains(last));
@@ -44,6 +42,12 @@ impl Route {
         let is_root = self.0.is_empty() || other.0.is_empty();
         !is_root && (self.0.ends_with(&other.0) || other.0.ends_with(&self.0))
     }
+}
+
+/// A path without the extension of a page or of its source. Any other extension stays.
+pub(in crate::audit) fn without_extension(path: &str) -> &str {
+    let is_document = |(_, extension): &(&str, &str)| DOCUMENT_EXTENSIONS.contains(extension);
+    path.rsplit_once('.').filter(is_document).map_or(path, |(stem, _)| stem)
 }
 
 /// Whether a source file stands for its folder.

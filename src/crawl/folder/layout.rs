@@ -8,7 +8,7 @@ use super::files::{Files, Lookup};
 use super::repository::{README_NAMES, git_top};
 use super::{UNPUBLISHED, redirects};
 use crate::crawl::{CrawlOptions, published};
-use crate::page::Format;
+use crate::page::{self, Format};
 use crate::site::paths;
 use crate::untrusted;
 
@@ -48,7 +48,7 @@ pub(in crate::crawl) fn published_address(root: &Path, options: &CrawlOptions) -
         let name = paths::find_file(path, true, |name| files.is_file(name))?;
         let Lookup::Found(path) = files.file(&name).ok()? else { return None };
         let bytes = untrusted::read_file(&path, options.max_body).ok()?;
-        published::read_page(&paths::below(&unpublished, &name), &bytes, Format::Html.media_type())
+        page::parse_alone(&paths::below(&unpublished, &name), &bytes, Format::Html.media_type())
     };
     published::of_folder(page_at).filter(|url| url.host() != unpublished.host())
 }

@@ -13,6 +13,7 @@ use crate::crawl::sitemap::{self, Location};
 use crate::crawl::source::{Fetch, Handling, OpenSource, Reply, Source, Want, start_lost};
 use crate::crawl::{CrawlOptions, published};
 use crate::page::address::{self, Resolved};
+use crate::page::parse_alone;
 use crate::resource::{ErrorKind, MAX_REDIRECTS, Resource, Validators};
 use crate::site::scope::{HostKey, Prefix, start_folder};
 use crate::site::{Preview, SiteTraits, Sitemaps, Start, urls};
@@ -101,8 +102,8 @@ fn preview(base: &Url, start: &Start, responses: &[(String, Reply)]) -> Option<P
     let body = responses
         .iter()
         .find_map(|(name, reply)| reply.body.as_ref().filter(|_| *name == start.page));
-    let canonical = body
-        .and_then(|body| published::read_page(&page, &body.bytes, &body.content_type)?.canonical);
+    let canonical =
+        body.and_then(|body| parse_alone(&page, &body.bytes, &body.content_type)?.canonical);
     let start_page = (&page, canonical.as_deref().and_then(urls::web));
     published::preview(base, &start_folder(start)?, start_page)
 }
