@@ -68,10 +68,6 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
-}
-
 #[test]
 fn omitted_end_tags_need_no_tree_and_misnested_formatting_does() {
     let tidy =
