@@ -5,6 +5,7 @@
 
 mod comments;
 mod links;
+mod markdown;
 pub(crate) mod route;
 
 use std::collections::VecDeque;

@@ -105,6 +105,27 @@ fn a_working_link_or_a_code_sample_is_not_taken_for_the_broken_one() {
 }
 
 #[test]
+fn every_form_of_link_is_fixed_inside_an_admonition_or_an_html_block() {
+    let cases = [
+        "!!! note\n\n    See [the\n    setup].\n\n[the setup]: @\n",
+        "!!! note\r\n\r\n    See [the\r\n    setup][s].\r\n\r\n    [s]: @ 'Title'\r\n",
+        "[the setup][]\n\n=== \"Tab\"\n\n    [The Setup]: @\n",
+        "<div markdown>\n  <p>é</p>\n  [the setup]\n</div>\n\n[the setup]: @\n",
+        "> !!! note\n>\n>     Read\n>     [the *setup*](<@>)\n",
+        "!!! note\n\n    - a\n\n        [![the setup](../index.md)](@)\n",
+        "Sample:\n\n    [the setup]\n\n    [the setup]: Setup.md\n\nSee [the setup].\n\n[the setup]: @\n",
+    ];
+    for case in cases {
+        let scratch = Scratch::new();
+        let built = [("p/index.html", "<a href=Setup.md>the setup</a>"), ("setup/index.html", "a")];
+        write_all(&scratch, "site", &built);
+        write_all(&scratch, "docs", &[("p.md", &case.replace('@', "Setup.md")), ("setup.md", "")]);
+        scratch.ok(&["fix", "site", "--source-dir", "docs", "--write"]);
+        assert_eq!(read(&scratch, "docs/p.md"), case.replace('@', "setup.md"));
+    }
+}
+
+#[test]
 fn a_second_run_on_the_same_build_moves_no_link_twice() {
     let scratch = Scratch::new();
     let (kiln, links) = (page("Kilns", &[]), "<a href=/kiln/>a</a><a href=kiln/>b</a>");
