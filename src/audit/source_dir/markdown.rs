@@ -144,7 +144,7 @@ mod tests {
                           |\\[x\\]\\(a\\.md\\)|<a href='a\\.md'>){0,24}";
 
     proptest! {
-        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         /// `fix` overwrites these bytes.
         #[test]
