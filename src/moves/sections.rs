@@ -69,9 +69,13 @@ pub(super) fn successors(
     let place = |anchor: &OldAnchor| {
         let id = id_of(anchor)?;
         let is_title = finder.old[&id.0][id.1].is_title;
-        let title =
-            finder.title_of_home(anchor.page).filter(|_| is_title).map(|title| (title, true));
-        let ((page, position), is_sure) = title.or(found.get(&id).copied())?;
+        // A page's heading goes with its address, unless another page has taken over the heading.
+        let heads_other_page = found.get(&id).is_some_and(|&((page, at), is_sure)| {
+            let section = &finder.new[&page][at];
+            is_sure && section.is_title && section.anchor.as_ref() == Some(&anchor.name)
+        });
+        let title = finder.title_of_home(anchor.page).filter(|_| is_title && !heads_other_page);
+        let ((page, position), is_sure) = title.map(|it| (it, true)).or(found.get(&id).copied())?;
         let section = &finder.new[&page][position];
         // A section that has become a page is that page, whatever its heading's id.
         let is_page = section.is_title && !is_title;

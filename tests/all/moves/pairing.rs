@@ -1,6 +1,6 @@
 //! Which successors are sure.
 
-use super::{columns, page, prose, write_all};
+use super::{columns, map, page, prose, write_all};
 use crate::support::Scratch;
 
 /// Each row's `Old`, `New` and `Sure`, for two sites that have the same start page too.
@@ -127,4 +127,14 @@ fn a_section_that_went_to_another_page_is_found_and_a_deleted_one_is_not() {
     let old = [("a.html", &*page("A", &[("x", "one"), ("y", "two")])), ("b.html", &page("B", &[]))];
     let new = [("a.html", &*page("A", &[("z", "three")])), ("b.html", &page("B", &[("x", "one")]))];
     assert_eq!(pairs(&old, &new), ["a.html#x|b.html#x|1", "a.html#y||0"]);
+}
+
+#[test]
+fn a_heading_follows_its_page_when_another_page_takes_the_address() {
+    let scratch = Scratch::new();
+    let titled = |title: &str| page(title, &[]).replace("<h1>", &format!("<h1 id={title}>"));
+    let (home, kilns, shop) = (page("Home", &[]), titled("kilns"), titled("shop"));
+    write_all(&scratch, "old", &[("index.html", &home), ("a.html", &kilns)]);
+    write_all(&scratch, "site", &[("index.html", &home), ("a.html", &shop), ("b.html", &kilns)]);
+    assert_eq!(map(&scratch, 1, &["old", "site"]), ["a.html#kilns|no such anchor||b.html#kilns|1"]);
 }
