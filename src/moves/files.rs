@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::inventory::LinkedFile;
 use super::pairing::Successor;
-use crate::site::{Address, paths};
+use crate::site::Address;
 
 /// Smaller files often have one size, as checksums and signatures do.
 const MIN_TELLING_BYTES: i64 = 4096;
@@ -20,8 +20,7 @@ enum Likeness<'a> {
 
 /// The strongest first. A name alone is not sure: `2024/report.pdf` is not `2025/report.pdf`.
 fn likenesses(file: &LinkedFile) -> impl Iterator<Item = Likeness<'_>> {
-    let path = paths::decode(Address::of(&file.address).path());
-    let name = path.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let name = file.name();
     let size = file.bytes.filter(|&bytes| bytes > 0);
     let text = Some(file.text.as_str()).filter(|text| !text.is_empty());
     let by_name = size.map(|size| Likeness::NameAndSize(name.clone(), size));

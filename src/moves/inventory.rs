@@ -1,11 +1,12 @@
 //! The addresses that the old site has published, and those of the new site that can succeed them.
 
 use hashbrown::HashSet;
+use walkdir::{DirEntry, WalkDir};
 
 use super::arrivals::address_in;
 use super::responses::Responses;
 use crate::crawl::Look;
-use crate::site::Address;
+use crate::site::{Address, paths};
 use crate::{Database, Error};
 
 /// A page or a linked file of the old site.
@@ -30,6 +31,14 @@ pub(super) struct LinkedFile {
     pub(super) bytes: Option<i64>,
     /// The text of a link to it.
     pub(super) text: String,
+}
+
+impl LinkedFile {
+    /// In lower case.
+    pub(super) fn name(&self) -> String {
+        let path = paths::decode(Address::of(&self.address).path());
+        path.rsplit('/').next().unwrap_or_default().to_lowercase()
+    }
 }
 
 /// The pages that are meant to be visited: not `noindex`, no forwarding stub and no error page. On a
@@ -109,4 +118,21 @@ pub(super) fn linked_files(database: &Database) -> Result<Vec<LinkedFile>, Error
     };
     files.retain(|file| root.reference_to(&file.address).is_some_and(is_below));
     Ok(files)
+}
+
+/// The files of a built site's folder that have one of these names in lower case. Until the links to a
+/// file that has moved are fixed, no crawl meets it.
+pub(super) fn files_named(folder: &str, names: &HashSet<String>) -> Vec<LinkedFile> {
+    let is_published = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let file = |entry: DirEntry| {
+        names.get(&entry.file_name().to_str()?.to_lowercase())?;
+        let bytes = entry.metadata().ok().filter(|it| it.is_file())?.len().try_into().ok();
+        let path = entry.path().strip_prefix(folder).ok()?.to_str()?;
+        let address = path.replace(std::path::MAIN_SEPARATOR, "/");
+        Some(LinkedFile { address, bytes, text: String::new() })
+    };
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter();
+    entries.filter_entry(is_published).flatten().filter_map(file).collect()
 }

@@ -137,7 +137,7 @@ pub(crate) fn compare(
     let (sites, responses) = ([old, new.database], Responses::read(new.database)?);
     let (addresses, outside) = inventory::old_addresses(old, new.database, &responses)?;
     let arrivals = arrivals::find(&addresses, new, responses, observer)?;
-    let pages = Pages::pair(sites, addresses, arrivals)?;
+    let pages = Pages::pair(old, addresses, new, arrivals)?;
     if let Some(cause) = mismatch::cause(&pages, sites)? {
         return Err(Error::Check(format!("cannot compare with {old_name}: {cause}")));
     }

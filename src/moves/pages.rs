@@ -8,8 +8,8 @@ use super::arrivals::Arrivals;
 use super::inventory::{self, OldAddress};
 use super::pairing::Versions;
 use super::responses::{Landing, Outcome, Responses};
-use super::{Bookmark, Move, Problem, files, texts};
-use crate::site::{Address, paths};
+use super::{Bookmark, Move, NewSite, Problem, files, texts};
+use crate::site::{Address, SiteKind, paths};
 use crate::{Database, Error};
 
 /// The two sites' pages, and how they pair.
@@ -59,10 +59,12 @@ impl Fate {
 
 impl Pages {
     pub(super) fn pair(
-        [old_site, new_site]: [&Database; 2],
+        old_site: &Database,
         old: Vec<OldAddress>,
+        new_version: &NewSite<'_>,
         arrivals: Arrivals,
     ) -> Result<Self, Error> {
+        let new_site = new_version.database;
         let error_pages: HashSet<String> = new_site.column("SELECT Url FROM _ErrorPages")?;
         let fates = old.iter().map(|old| first_look(old, &arrivals, &error_pages)).collect();
         let Arrivals { responses, catch_all } = arrivals;
@@ -70,7 +72,7 @@ impl Pages {
         let mut pages = Self { old, fates, predecessors: vec![None; new.len()], new, responses };
         pages.find_predecessors();
         pages.pair_pages([old_site, new_site])?;
-        pages.pair_files(new_site)?;
+        pages.pair_files(new_version)?;
         pages.find_predecessors();
         for fate in pages.fates.iter_mut().filter(|fate| !fate.stands && fate.problem.is_none()) {
             let lands = &fate.landing.address;
@@ -178,16 +180,22 @@ impl Pages {
         Ok(())
     }
 
-    fn pair_files(&mut self, new_site: &Database) -> Result<(), Error> {
+    fn pair_files(&mut self, new: &NewSite<'_>) -> Result<(), Error> {
         let wanted = self.wanting(false);
         if wanted.is_empty() {
             return Ok(());
         }
-        let had: HashSet<&String> = self.old.iter().map(|old| &old.address).collect();
-        let mut added = inventory::linked_files(new_site)?;
-        added.retain(|file| !had.contains(&file.address));
         let old =
             Vec::from_iter(wanted.iter().filter_map(|&position| self.old[position].file.as_ref()));
+        let (mut added, site) = (inventory::linked_files(new.database)?, new.database.site()?);
+        // A repository's folder also holds what is never published, such as an earlier build.
+        let is_built = site.kind == SiteKind::Folder && !site.traits.is_repository;
+        if let Some(folder) = site.folder.filter(|_| is_built && new.origin.is_ok()) {
+            added
+                .extend(inventory::files_named(&folder, &old.iter().map(|it| it.name()).collect()));
+        }
+        let mut known: HashSet<String> = self.old.iter().map(|old| old.address.clone()).collect();
+        added.retain(|file| known.insert(file.address.clone()));
         for (&position, found) in wanted.iter().zip(files::successors(&old, &added)) {
             self.fates[position].successor =
                 found.map(|it| (added[it.position].address.clone(), it.is_sure));
