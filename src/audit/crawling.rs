@@ -61,7 +61,7 @@ pub fn check_with(
     plan: &Plan,
     observer: &mut dyn Observer,
 ) -> Result<Verdict, Error> {
-    Ok(crawl_and_check(db, sources, options, plan, observer)?.verdict)
+    Ok(crawl_and_check(db, sources, options, plan, Keep::Faults, observer)?.verdict)
 }
 
 /// A verdict, with the evidence that it was made of.
@@ -72,11 +72,13 @@ pub(crate) struct Checked {
     pub(crate) moves: Option<Moves>,
 }
 
+/// The crawl stores what the audits need, and `keep` at least.
 pub(crate) fn crawl_and_check(
     db: Option<&Path>,
     sources: &[impl AsRef<str>],
     options: &CrawlOptions,
     plan: &Plan,
+    keep: Keep,
     observer: &mut dyn Observer,
 ) -> Result<Checked, Error> {
     let run = Run::prepare(plan, Use::Gate)?;
@@ -91,7 +93,7 @@ pub(crate) fn crawl_and_check(
         None => {
             // A list's audit and a probe's comparison read every page.
             let reads_text = options.list.is_some() || options.probe_404;
-            let keep = if reads_text { run.keep().max(Keep::Text) } else { run.keep() };
+            let keep = run.keep().max(if reads_text { Keep::Text } else { keep });
             let crawled = Crawled::temporary(&sources, options, keep, observer)?;
             let name = crawled.database.last_crawl()?.map(|last| last.sources.join(", "));
             (crawled, name.unwrap_or_default())

@@ -63,7 +63,8 @@ impl Document {
             } else {
                 markup::without_references(&link.address)
             };
-            let written = written(&text, span, address, link.is_markdown, traits);
+            let mut written = written(&text, span, address, link.is_markdown, traits);
+            written.may_be_code = link.may_be_code;
             by_start.insert(link.start, written.clone());
             by_position.insert(link.position, written);
         }
@@ -159,7 +160,8 @@ fn written(
     file: FileTraits,
 ) -> Written {
     let is_quoted = text[..span.start].ends_with(['"', '\'', '<']);
-    Written { raw: text[span.clone()].to_owned(), span, address, is_markdown, is_quoted, file }
+    let raw = text[span.clone()].to_owned();
+    Written { raw, span, address, is_markdown, is_quoted, may_be_code: false, file }
 }
 
 fn place(position: Position) -> Option<Place> {

@@ -14,6 +14,7 @@ mod markup;
 mod meaning;
 mod patch;
 mod readings;
+mod samples;
 mod style;
 mod unified;
 mod written;
@@ -27,6 +28,7 @@ use rusqlite::OptionalExtension;
 use self::document::Document;
 use self::meaning::Meanings;
 pub use self::patch::{Left, Patch, Reason};
+use self::samples::Samples;
 use self::style::Style;
 use crate::audit::{
     self, Checked, FaultyLink, Finding, Occurrence, Plan, Position, Verdict, split_target,
@@ -35,6 +37,7 @@ use crate::crawl::{Visitor, file_hash};
 use crate::moves::Responses;
 use crate::page::fragment;
 use crate::site::Address;
+use crate::store::Keep;
 use crate::{CrawlOptions, Database, Error, Observer};
 
 /// The audit whose links work, and so may stay as they are.
@@ -110,7 +113,10 @@ pub fn prepare(
                 .to_owned(),
         ));
     }
-    let checked = audit::crawl_and_check(db, sources, options, &plan_of_links(plan)?, observer)?;
+    // A page's text shows which links of its source are samples.
+    let keep = if plan.source_dir.is_some() { Keep::Text } else { Keep::Faults };
+    let checked =
+        audit::crawl_and_check(db, sources, options, &plan_of_links(plan)?, keep, observer)?;
     let Checked { verdict, crawled, moves } = &checked;
     let database = &crawled.database;
     let own_responses;
@@ -145,7 +151,7 @@ pub fn prepare(
             document = Err(Reason::Changed);
         }
         match document {
-            Ok(document) => fix_file(document, &links, &meanings, &style, &mut patch)?,
+            Ok(document) => fix_file(document, &links, database, &meanings, &style, &mut patch)?,
             Err(reason) => links.iter().for_each(|link| patch.leave(link, Some(&path), reason)),
         }
     }
@@ -220,16 +226,21 @@ fn has_changed(database: &Database, page: &str, document: &Document) -> Result<b
 fn fix_file(
     mut document: Document,
     links: &[Link<'_>],
+    database: &Database,
     meanings: &Meanings<'_>,
     style: &Style<'_>,
     patch: &mut Patch,
 ) -> Result<(), Error> {
-    let path = document.path.clone();
+    let (path, mut samples) = (document.path.clone(), Samples::default());
     let mut fix_link = |link: &Link<'_>| -> Result<(), Stop> {
         let addresses = document.addresses_of(link);
         let first = addresses.first().ok_or(Reason::NotEditable)?;
         let readings = readings::of(link, first, &path, &meanings.origins_of(&link.at.page));
         let target = meanings.of(link, &readings)?;
+        let is_guessed = first.may_be_code && link.at.edit.is_some();
+        if is_guessed && samples.shows(database, &link.at.page, &first.raw)? {
+            return Err(Reason::MayBeSample.into());
+        }
         for written in &addresses {
             document.replace(written, style.write(link, written, &path, &target)?)?;
         }

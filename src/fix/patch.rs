@@ -66,6 +66,8 @@ pub enum Reason {
     ConditionalRedirect,
     /// No line of the source folder is known to have made it.
     NotInSources,
+    /// The source has it in a code sample too, and either line may have made it.
+    MayBeSample,
     /// It names a source file, and its new target has none.
     NoSourceFile,
     /// The source no longer says what the built page does.
@@ -102,7 +104,10 @@ impl Reason {
             }
             Self::Unreadable => "the file cannot be read; check its permissions",
             Self::NotInSources => {
-                "no line under --source-dir has it; look in the theme and the site's settings"
+                "no line under --source-dir was found for it; look in the theme, the site's settings and included files"
+            }
+            Self::MayBeSample => {
+                "a code sample on the page has the same address; edit the link by hand"
             }
             Self::NoSourceFile => "its new target has no file under --source-dir",
             Self::StaleBuild => "the source says something else already; build the site again",

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::Link;
 use super::written::{Parts, Written};
-use crate::audit::route;
+use crate::audit::{loosely, route};
 
 /// `file` has the link, and its text may have come from one of the `old_pages`.
 pub(super) fn of(
@@ -37,5 +37,11 @@ pub(super) fn of(
         }
     }
     let own = (!(is_from_source && parts.names_markdown())).then(|| link.named.clone());
-    bases.iter().filter_map(|base| route::resolve(base, path)).chain(own).collect()
+    let mut readings = Vec::from_iter(bases.iter().filter_map(|base| route::resolve(base, path)));
+    if is_from_source && path.is_empty() && parts.fragment.is_empty() {
+        // A bare `index.md` is not meant for the page that has it.
+        readings.retain(|reading| old_pages.iter().all(|page| loosely(page) != loosely(reading)));
+    }
+    readings.extend(own);
+    readings
 }

@@ -18,6 +18,8 @@ pub(super) struct Written {
     pub(super) is_markdown: bool,
     /// Whether a parenthesis cannot end it.
     pub(super) is_quoted: bool,
+    /// Whether it stands where Markdown may have a code sample.
+    pub(super) may_be_code: bool,
     pub(super) file: FileTraits,
 }
 

@@ -8,26 +8,56 @@ use regex::{Captures, Regex};
 
 use super::pattern;
 
-/// For a piece of raw HTML. In a whole document, `<!--` may be text or code.
+/// A code span, which may wrap but ends with its paragraph.
+const CODE_SPAN: &str = r"``.*?``|`(?:[^`\n]|\n[ \t>]*[^\s`])*`";
+
+/// For a piece of raw HTML: its comments, and the elements in which no generator reads links. In a
+/// whole document, `<!--` may be text.
 pub(super) fn without_html(html: &str) -> Cow<'_, str> {
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)"));
-    blank(&COMMENT, html)
+    static SKIPPED: LazyLock<Regex> = LazyLock::new(|| {
+        let elements = r"<pre\b.*?(?:</pre>|\z)|(<script\b[^>]*>).*?(?:</script>|\z)";
+        pattern(&format!(r"{CODE_SPAN}|(?s:<!--.*?(?:-->|\z)|{elements})"))
+    });
+    SKIPPED.replace_all(html, |found: &Captures<'_>| {
+        // A code span may be a link's text, and a script's tag may have a `src`.
+        let tag = found.get(1).map_or("", |tag| tag.as_str());
+        let kept = if found[0].starts_with('`') { &found[0] } else { tag };
+        kept.to_owned() + &" ".repeat(found[0].len() - kept.len())
+    })
 }
 
-/// For a block that CommonMark does not look into. A code span is blanked only if it has a link's
-/// middle, since it may be a link's text.
-pub(super) fn without_code(block: &str) -> Cow<'_, str> {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?sm)^[ \t]*```.*?(?:```|\z)|^[ \t]*~~~.*?(?:~~~|\z)|<pre\b.*?(?:</pre>|\z)|`[^`\n]*`",
-        )
+pub(super) fn without_code_spans(block: &str) -> Cow<'_, str> {
+    static SPAN: LazyLock<Regex> = LazyLock::new(|| pattern(CODE_SPAN));
+    blank(&SPAN, block)
+}
+
+/// Fenced code at any depth. CommonMark sees none in an admonition or an HTML block, and may then
+/// take a closing fence for an opening one.
+pub(super) fn without_fences(document: &str) -> String {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^(?:[ \t>]|[-+*:][ \t]|[0-9]+[.)][ \t])*(?:(`{3,})[^`]*|(~{3,}).*\s*)$")
     });
-    CODE.replace_all(block, |found: &Captures<'_>| {
-        let is_link_text = found[0].matches('`').count() == 2
-            && !found[0].contains("](")
-            && !found[0].contains('=');
-        if is_link_text { found[0].to_owned() } else { " ".repeat(found[0].len()) }
-    })
+    let width = |prefix: &str| prefix.len() + 3 * prefix.matches('\t').count();
+    let (mut kept, mut open) = (String::with_capacity(document.len()), None::<(usize, &str)>);
+    for line in document.split_inclusive('\n') {
+        let text = line.trim_start_matches([' ', '\t', '>']);
+        let (indent, text) = (width(&line[..line.len() - text.len()]), text.trim_end());
+        // A fence that is never closed ends with the block that it stands in.
+        open.take_if(|(depth, _)| !text.is_empty() && indent + 3 < *depth);
+        let mut code_start = 0;
+        if let Some((depth, fence)) = open {
+            let is_fence = text.starts_with(fence) && text.trim_matches(['`', '~']).is_empty();
+            open.take_if(|_| is_fence && indent < depth + 4);
+        } else if let Some(fence) = OPENING.captures(line).and_then(|it| it.get(1).or(it.get(2))) {
+            code_start = fence.start();
+            open = Some((width(&line[..code_start]), fence.as_str()));
+        } else {
+            code_start = line.len();
+        }
+        kept.push_str(&line[..code_start]);
+        kept.extend(blank_line(&line[code_start..]));
+    }
+    kept
 }
 
 /// A `{/*` that is not closed before the next `{/` is no comment. Shell patterns begin like that.
@@ -52,7 +82,7 @@ pub(super) fn without_rst(document: &str) -> String {
             comment_indent.get_or_insert(indent);
         }
         match comment_indent {
-            Some(_) => kept.extend(line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
+            Some(_) => kept.extend(blank_line(line)),
             None => kept.push_str(line),
         }
         previous = text;
@@ -62,4 +92,8 @@ pub(super) fn without_rst(document: &str) -> String {
 
 fn blank<'a>(comment: &Regex, text: &'a str) -> Cow<'a, str> {
     comment.replace_all(text, |found: &Captures<'_>| " ".repeat(found[0].len()))
+}
+
+fn blank_line(line: &str) -> impl Iterator<Item = char> {
+    line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' })
 }

@@ -9,8 +9,11 @@ use regex::Regex;
 use super::{comments, markdown, pattern};
 use crate::audit::Position;
 
-/// An `href` or a `src` in HTML or JSX.
-pub(super) const ATTRIBUTE: &str = r#"\b(?:href|src|to)\s*=\s*["'](?<address>[^"'\n]+)["']"#;
+/// An `href` or a `src` in HTML or JSX, with quotes and without.
+pub(super) const ATTRIBUTES: [&str; 2] = [
+    r#"\b(?:href|src|to)\s*=\s*["'](?<address>[^"'\n]+)["']"#,
+    r#"\b(?:href|src)=(?<address>[^\s"'`<>{}]+)[\s>]"#,
+];
 /// An inline link or role, a target, an image, and a bare address.
 const RST_LINKS: [&str; 4] = [
     r"`(?<text>[^`<>]*)<(?<address>[^`<>\s]+)>`",
@@ -46,8 +49,8 @@ pub(crate) struct WrittenLink {
     pub(crate) span: Option<Range<usize>>,
     /// False for an attribute of HTML, which generators leave as it is.
     pub(crate) is_markdown: bool,
-    /// Whether it is indented so far that only some generators take it for a link.
-    pub(super) may_be_code: bool,
+    /// Whether its address stands where only some generators read links, such as in an indented block.
+    pub(crate) may_be_code: bool,
 }
 
 /// A link whose position is still a byte offset.
@@ -86,7 +89,7 @@ pub(crate) fn links_in_markdown(document: &str) -> Vec<WrittenLink> {
 /// The links of a document, in its order, without those that are commented out.
 pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     static RST: LazyLock<Vec<Regex>> =
-        LazyLock::new(|| RST_LINKS.into_iter().chain([ATTRIBUTE]).map(pattern).collect());
+        LazyLock::new(|| RST_LINKS.into_iter().chain(ATTRIBUTES).map(pattern).collect());
     let mut found = match syntax {
         Syntax::Markdown => markdown::links(&comments::without_mdx(document)),
         Syntax::ReStructuredText => matches(&RST, &comments::without_rst(document), 0).collect(),

@@ -1,8 +1,8 @@
 //! Finds the links of a Markdown source.
 //!
 //! CommonMark does not look into HTML blocks or indented ones. Many generators do, since the body of
-//! an admonition or a tab is written so. Those blocks are therefore parsed too, as layers of the
-//! document that share its reference definitions.
+//! an admonition or a tab is written so. Those blocks are therefore parsed too, as a second layer
+//! of the document. The two layers share their reference definitions.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -10,71 +10,88 @@ use std::sync::LazyLock;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::{Captures, Regex};
 
-use super::links::{ATTRIBUTE, Found, matches};
+use super::links::{ATTRIBUTES, Found, matches};
 use super::{comments, pattern};
 
-const OPTIONS: Options = Options::ENABLE_TABLES.union(Options::ENABLE_FOOTNOTES);
+/// Tables are read as paragraphs, since generators differ on a `|` in code.
+const OPTIONS: Options = Options::ENABLE_FOOTNOTES;
 
 /// A document, or some of its blocks with blank lines for the rest. Links keep their offsets.
-struct Layer {
-    text: String,
+struct Layer<'a> {
+    text: &'a str,
     may_be_code: bool,
-}
-
-impl Layer {
-    /// Adds a block in a form in which the parser looks into it.
-    fn push(&mut self, start: usize, block: &str) {
-        static INDENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\A|\r?\n)[ \t>]+"));
-        static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^<(/?[\w-]+[\s/>]|[!?])"));
-        // A line's indentation goes to the end of the line before.
-        let flush =
-            INDENT.replace_all(block, |it: &Captures<'_>| " ".repeat(it[0].len() - 1) + "\n");
-        self.text.push_str(&"\n".repeat(start - self.text.len()));
-        self.text.push_str(&TAG.replace_all(&flush, ".$1"));
-    }
+    /// It knows the layer's reference definitions.
+    parser: Parser<'a>,
 }
 
 pub(super) fn links(document: &str) -> Vec<Found> {
-    static ATTRIBUTES: LazyLock<[Regex; 1]> = LazyLock::new(|| [pattern(ATTRIBUTE)]);
-    let mut layers = [(document, false), ("", false), ("", true)]
-        .map(|(text, may_be_code)| Layer { text: text.to_owned(), may_be_code });
-    let [_, html_blocks, indented_blocks] = &mut layers;
-    let mut found = Vec::new();
-    for (event, range) in Parser::new_ext(document, OPTIONS).into_offset_iter() {
-        let raw = || comments::without_html(&document[range.clone()]);
-        let layer = match event {
-            Event::Start(Tag::HtmlBlock) => &mut *html_blocks,
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => &mut *indented_blocks,
-            Event::InlineHtml(_) => {
-                found.extend(matches(&*ATTRIBUTES, &raw(), range.start));
-                continue;
-            }
-            _ => continue,
-        };
-        let block = comments::without_code(&raw()).into_owned();
-        layer.push(range.start, &block);
-        for mut attribute in matches(&*ATTRIBUTES, &block, range.start) {
-            attribute.link.may_be_code = layer.may_be_code;
-            found.push(attribute);
-        }
-    }
-    let parsed = layers.each_ref().map(|layer| (layer, Parser::new_ext(&layer.text, OPTIONS)));
-    found.extend(parsed.iter().flat_map(|own| links_of_layer(own, &parsed)));
+    let document = comments::without_fences(document);
+    let (blocks, mut found) = blocks_and_attributes(&document);
+    let layers = [(&document, false), (&blocks, true)].map(|(text, may_be_code)| Layer {
+        text,
+        may_be_code,
+        parser: Parser::new_ext(text, OPTIONS),
+    });
+    found.extend(layers.iter().flat_map(|layer| links_of(layer, &layers)));
     found
 }
 
-type Parsed<'a> = (&'a Layer, Parser<'a>);
+/// The text of the second layer, and the links in HTML attributes.
+fn blocks_and_attributes(document: &str) -> (String, Vec<Found>) {
+    static IN_TAG: LazyLock<[Regex; 2]> = LazyLock::new(|| ATTRIBUTES.map(pattern));
+    // Python-Markdown needs no blank line between a paragraph and the definitions below it.
+    static DEFINITIONS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:\n\[[^\[\]\n]+\]:.*)+\s*\z"));
+    let (mut blocks, mut attributes) = (String::new(), Vec::new());
+    let mut add_block = |start: usize, block: &str| {
+        blocks.push_str(&"\n".repeat(start - blocks.len()));
+        blocks.push_str(&as_paragraphs(block));
+    };
+    for (event, range) in Parser::new_ext(document, OPTIONS).into_offset_iter() {
+        let (start, source) = (range.start, &document[range]);
+        match event {
+            Event::InlineHtml(_) => {
+                attributes.extend(matches(&*IN_TAG, &comments::without_html(source), start));
+            }
+            Event::Start(tag @ (Tag::HtmlBlock | Tag::CodeBlock(CodeBlockKind::Indented))) => {
+                let block = comments::without_html(source);
+                add_block(start, &block);
+                for mut found in matches(&*IN_TAG, &comments::without_code_spans(&block), start) {
+                    found.link.may_be_code = tag != Tag::HtmlBlock;
+                    attributes.push(found);
+                }
+            }
+            Event::Start(Tag::Paragraph) => {
+                if let Some(definitions) = DEFINITIONS.find(source) {
+                    add_block(start + definitions.start(), definitions.as_str());
+                }
+            }
+            _ => {}
+        }
+    }
+    (blocks, attributes)
+}
 
-fn links_of_layer<'a>(own: &'a Parsed<'a>, all: &'a [Parsed<'a>]) -> Vec<Found> {
-    let definition_of = |label: &str| {
-        std::iter::once(own).chain(all).find_map(|(layer, parser)| {
-            let definition = parser.reference_definitions().get(label)?;
-            Some((definition.dest.to_string(), definition.span.clone(), *layer))
+/// A block in a form in which the parser looks into it: no line is indented or begins with a tag.
+fn as_paragraphs(block: &str) -> String {
+    static INDENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\A|\r?\n)[ \t>]+"));
+    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^<(/?[\w-]+[\s/>]|[!?])"));
+    // A line's indentation goes to the end of the line before.
+    let flush = INDENT.replace_all(block, |it: &Captures<'_>| " ".repeat(it[0].len() - 1) + "\n");
+    TAG.replace_all(&flush, ".$1").into_owned()
+}
+
+fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a>]) -> Vec<Found> {
+    // The first definition of a label, or else the first that gives it this address.
+    let definition_of = |label: &str, address: Option<&str>| {
+        all.iter().find_map(|layer| {
+            let found = layer.parser.reference_definitions().get(label)?;
+            let is_meant = address.is_none_or(|address| address == &*found.dest);
+            is_meant.then(|| (found.dest.to_string(), found.span.clone(), layer))
         })
     };
     let defined_elsewhere =
-        |link: BrokenLink<'_>| Some((definition_of(&link.reference)?.0.into(), "".into()));
-    let Layer { text, may_be_code } = own.0;
+        |link: BrokenLink<'_>| Some((definition_of(&link.reference, None)?.0.into(), "".into()));
     let events = Parser::new_with_broken_link_callback(text, OPTIONS, Some(defined_elsewhere));
     let (mut found, mut open) = (Vec::new(), Vec::<Found>::new());
     // Where the last event has ended, or begun if it is a start. At a link's end, its text ends there.
@@ -88,11 +105,11 @@ fn links_of_layer<'a>(own: &'a Parsed<'a>, all: &'a [Parsed<'a>]) -> Vec<Found> 
                 | Tag::Image { dest_url, id, link_type, .. },
             ) => {
                 let mut new = Found::new(range.start, dest_url.into_string(), None, true);
-                new.link.may_be_code = *may_be_code;
-                if let Some((address, span, layer)) = definition_of(&id) {
+                new.link.may_be_code = may_be_code;
+                if let Some((address, span, layer)) = definition_of(&id, Some(&new.link.address)) {
                     new.offset = span.start;
-                    new.link.span = destination(&layer.text, span, "]:", &address);
-                    new.link.may_be_code |= layer.may_be_code;
+                    new.link.span = destination(layer.text, span, "]:", &address);
+                    new.link.may_be_code = layer.may_be_code;
                 } else if link_type == LinkType::Autolink {
                     new.link.span = Some(range.start + 1..range.end - 1);
                 }

@@ -113,6 +113,14 @@ fn every_form_of_link_is_fixed_inside_an_admonition_or_an_html_block() {
         "<div markdown>\n  <p>é</p>\n  [the setup]\n</div>\n\n[the setup]: @\n",
         "> !!! note\n>\n>     Read\n>     [the *setup*](<@>)\n",
         "!!! note\n\n    - a\n\n        [![the setup](../index.md)](@)\n",
+        "!!! note\n    ```\n    a\n\n    [b](Setup.md)\n    ```\n\n    [the setup](@)\n",
+        "<div markdown>\n```\na\n\nb\n```\n</div>\n\n[the setup](@)\n",
+        "!!! note\n\n    1. ````\n       ```\n       [the setup](Setup.md)\n       ````\n\n    [the setup](@)\n",
+        "    ```\n\n!!! note\n\n    `<!--` and `a\n    b` [the setup](@) `c`\n",
+        "<script type=module>\n'[the setup](Setup.md)'\n</script>\n\n    [the setup](@)\n",
+        "| a | b |\n|---|---|\n| `x|y` | [the setup](@) |\n",
+        "See [the setup].\n[the setup]: @\n",
+        "!!! note\n\n    [the setup]\n\n[the setup]: @\n\nSample:\n\n    [the setup]: Setup.md\n",
         "Sample:\n\n    [the setup]\n\n    [the setup]: Setup.md\n\nSee [the setup].\n\n[the setup]: @\n",
     ];
     for case in cases {
@@ -123,6 +131,40 @@ fn every_form_of_link_is_fixed_inside_an_admonition_or_an_html_block() {
         scratch.ok(&["fix", "site", "--source-dir", "docs", "--write"]);
         assert_eq!(read(&scratch, "docs/p.md"), case.replace('@', "setup.md"));
     }
+}
+
+#[test]
+fn an_indented_link_that_the_page_shows_as_a_sample_stays() {
+    let scratch = Scratch::new();
+    let built = page("P", &[("a", "long"), ("b", "text")])
+        + "<pre>[setup](<b>Setup.md</b>)</pre><a href=Setup.md>setup</a>";
+    write_all(&scratch, "site", &[("p/index.html", &built), ("setup/index.html", "a")]);
+    let text = |link: &str| format!("Sample:\n\n    [setup](Setup.md)\n\n{link}\n");
+    let indented = "!!! note\n\n    [setup](Setup.md)";
+    // In the second case the site has not been built since the link was fixed.
+    for link in [indented, "[setup](other.md)"] {
+        write_all(&scratch, "docs", &[("p.md", &text(link)), ("setup.md", "")]);
+        let said = scratch.exits(1, &["fix", "site", "--source-dir", "docs", "--write"]).stderr;
+        assert!(said.contains("Left 1 link: a code sample on the page"), "{said}");
+        assert_eq!(read(&scratch, "docs/p.md"), text(link));
+    }
+}
+
+#[test]
+fn a_moved_pages_link_to_the_index_and_a_link_to_a_moved_download_are_fixed() {
+    let scratch = Scratch::new();
+    let kiln = |home: &str| page("Kilns", &[]) + &format!("<a href={home}>Home</a>");
+    let (home, pdf) = ("<a href=files/a.pdf>Plan</a>", "%PDF".repeat(1500));
+    let old = [("index.html", home), ("kiln/index.html", &kiln("../")), ("files/a.pdf", &pdf)];
+    write_all(&scratch, "old", &old);
+    let new = [old[0], ("gear/kiln/index.html", &kiln("index.md")), ("dl/a.pdf", &pdf)];
+    write_all(&scratch, "site", &new);
+    let sources =
+        [("index.md", "<a href=files/a.pdf>Plan</a>"), ("gear/kiln.md", "[Home](index.md)")];
+    write_all(&scratch, "docs", &[sources[0], sources[1], new[2]]);
+    scratch.ok(&["fix", "site", "--since", "old", "--source-dir", "docs", "--write"]);
+    assert_eq!(read(&scratch, "docs/index.md"), "<a href=dl/a.pdf>Plan</a>");
+    assert_eq!(read(&scratch, "docs/gear/kiln.md"), "[Home](../index.md)");
 }
 
 #[test]
