@@ -21,6 +21,8 @@ pub(super) struct Sketch {
     pub(super) heading_hash: u64,
     /// The same, without any numbers.
     pub(super) unnumbered_heading_hash: u64,
+    /// Of the heading's numbers that have a dot, such as `1.20`. 0 if it has none.
+    pub(super) version_hash: u64,
     /// Of the words of its file's name or of its anchor. 0 if it has none.
     pub(super) id_hash: u64,
     /// Of the language that its page states, without any region. 0 if it states none.
@@ -52,8 +54,10 @@ impl Sketch {
         let mut heading_words = hashes(heading, |_| true);
         // The parts of `1.20.3` say little by themselves.
         let numbers = heading.split(|sign: char| !sign.is_ascii_digit() && sign != '.');
-        heading_words
-            .extend(numbers.map(|it| it.trim_matches('.')).filter(|it| it.contains('.')).map(hash));
+        let versions = Vec::from_iter(
+            numbers.map(|it| it.trim_matches('.')).filter(|it| it.contains('.')).map(hash),
+        );
+        heading_words.extend(&versions);
         text.extend(heading_words.repeat(HEADING_WEIGHT));
         sort(&mut text);
         let counts = text.chunk_by(u32::eq).map(|run| (run[0], run.len() as u32));
@@ -70,6 +74,7 @@ impl Sketch {
             unnumbered_heading_hash: combine(&hashes(heading, |word| {
                 !word.contains(|sign: char| sign.is_ascii_digit())
             })),
+            version_hash: combine(&versions),
             id_hash: combine(&hashes(&id.replace('_', " "), |_| true)),
         }
     }

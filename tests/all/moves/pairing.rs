@@ -138,3 +138,18 @@ fn a_heading_follows_its_page_when_another_page_takes_the_address() {
     write_all(&scratch, "site", &[("index.html", &home), ("a.html", &shop), ("b.html", &kilns)]);
     assert_eq!(map(&scratch, 1, &["old", "site"]), ["a.html#kilns|no such anchor||b.html#kilns|1"]);
 }
+
+#[test]
+fn the_same_words_are_sure_for_a_renumbered_chapter_and_not_for_the_next_release() {
+    for (before, after, sure) in [("Chapter 3", "Chapter 4", 1), ("Release 1.0", "Release 2.0", 0)]
+    {
+        let scratch = Scratch::new();
+        let (home, text) = (page("Home", &[]), |title| format!("<h1>{title}</h1>{}", prose("bug")));
+        write_all(&scratch, "old", &[("index.html", &home), ("a.html", &text(before))]);
+        write_all(&scratch, "site", &[("index.html", &home), ("b.html", &text(after))]);
+        assert_eq!(
+            map(&scratch, 1, &["old", "site"]),
+            [format!("a.html|404 Not Found||b.html|{sure}")]
+        );
+    }
+}
