@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use hashbrown::{HashMap, HashSet};
 use regex::Regex;
+use rusqlite::OptionalExtension;
 
-use crate::store::search::outline::Outline;
 use crate::{Database, Error};
 
 const ADDRESS_ENDS: [char; 7] = [' ', '(', ')', '<', '>', '"', '\''];
@@ -29,8 +29,11 @@ impl Samples {
             Regex::new(pattern).expect("a constant pattern")
         });
         if !self.0.contains_key(page) {
-            let outline = database.read(|connection| Outline::with_headings(connection, page))?;
-            let text = outline.map(|outline| outline.text).unwrap_or_default();
+            let query = "SELECT Text FROM PageText WHERE Url = ?";
+            let text: Option<String> = database.read(|it| {
+                it.prepare_cached(query)?.query_row([page], |row| row.get(0)).optional()
+            })?;
+            let text = text.unwrap_or_default();
             let shown = IN_SOURCE.captures_iter(&text).map(|found| found[1].to_owned());
             self.0.insert(page.to_owned(), shown.collect());
         }
