@@ -203,7 +203,7 @@ impl Matcher<'_> {
         let dropped = Vec::from_iter(self.old.key_words(old).into_iter().filter(is_dropped));
         let has_other_subject = dropped.iter().any(|&word| before.has_in_heading(word))
             || dropped.len() > 1 && !self.texts.are_of_one_page && !before.has_heading_of(after);
-        // The same words under another number are a renumbered chapter, or the next release's notes.
+        // An unchanged text has only moved, unless its version differs: releases often have the same notes.
         (before.text_hash != after.text_hash || before.version_hash != after.version_hash)
             && (before.is_sibling_of(after)
                 || before.is_in_other_language(after)

@@ -82,7 +82,7 @@ fn as_paragraphs(block: &str) -> String {
 }
 
 fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a>]) -> Vec<Found> {
-    // The first definition of a label, or else the first that gives it this address.
+    // The first definition of a label. If an address is given, the definition must have it.
     let definition_of = |label: &str, address: Option<&str>| {
         all.iter().find_map(|layer| {
             let found = layer.parser.reference_definitions().get(label)?;
