@@ -9,7 +9,7 @@ CREATE TABLE _crawls (
     state       TEXT NOT NULL CHECK (state IN ('running', 'limited', 'complete')),
     started_at  TEXT NOT NULL,
     finished_at TEXT
-, site TEXT);
+, site TEXT, is_in_history INTEGER);
 CREATE TABLE _urls (
     id  INTEGER PRIMARY KEY,
     url TEXT NOT NULL UNIQUE
@@ -36,7 +36,7 @@ CREATE TABLE _pages (
     canonical   TEXT,
     etag        TEXT,
     modified    TEXT
-, indexable INTEGER, is_script_shell INTEGER, has_h1 INTEGER, main_text TEXT, fingerprint BLOB, login INTEGER, forwards_late INTEGER, main_words INTEGER);
+, indexable INTEGER, is_script_shell INTEGER, has_h1 INTEGER, main_text TEXT, fingerprint BLOB, login INTEGER, forwards_late INTEGER, main_words INTEGER, h1 TEXT);
 CREATE TABLE _texts (page INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE _anchors (page INTEGER PRIMARY KEY, names TEXT NOT NULL, viewer TEXT);
 CREATE TABLE _keywords (
@@ -132,7 +132,7 @@ CREATE TABLE _probes (
 CREATE TABLE _comparison (
     crawl  INTEGER NOT NULL,             -- the refresh
     audits TEXT                          -- a JSON list of those that ran; NULL while nothing differs
-);
+, pages INTEGER, indexable INTEGER, counted_audits TEXT);
 CREATE TABLE _listed (
     position INTEGER PRIMARY KEY,
     url      TEXT NOT NULL,
@@ -184,12 +184,6 @@ CREATE TABLE _sitemap_translations (
     PRIMARY KEY (url, translation)
 ) WITHOUT ROWID;
 CREATE TABLE _disallowed (url TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE _earlier_findings (
-    audit  TEXT NOT NULL,
-    target TEXT NOT NULL,
-    links  TEXT NOT NULL DEFAULT '[]',   -- a JSON list of [page, redirecting address]; a blob if it is long
-    PRIMARY KEY (audit, target)
-) WITHOUT ROWID;
 CREATE TABLE _documents (
     page     INTEGER PRIMARY KEY,
     link_ids BLOB NOT NULL,              -- the addresses that the next column numbers
@@ -220,10 +214,6 @@ CREATE TABLE _noted_links (
     kind         INTEGER,                -- as in _links
     PRIMARY KEY (page, href, position)
 ) WITHOUT ROWID;
-CREATE TABLE _history_runs (
-    crawl       INTEGER PRIMARY KEY,
-    finished_at TEXT NOT NULL
-);
 CREATE TABLE _history_changes (
     crawl     INTEGER NOT NULL,
     url       TEXT NOT NULL,
@@ -232,12 +222,29 @@ CREATE TABLE _history_changes (
     old_value TEXT,
     new_value TEXT
 );
-CREATE TABLE _history_measures (
-    crawl   INTEGER NOT NULL,
-    measure TEXT NOT NULL,
-    value   INTEGER,                     -- NULL if it was not checked
-    PRIMARY KEY (crawl, measure)
+CREATE TABLE _earlier_findings (
+    id          INTEGER PRIMARY KEY,
+    audit       TEXT NOT NULL,
+    target      TEXT NOT NULL,
+    links       TEXT NOT NULL DEFAULT '[]', -- a JSON list of [page, redirecting address]; a blob if it is long
+    since       INTEGER NOT NULL DEFAULT 0, -- the first snapshot that has it
+    until       INTEGER,                    -- the first that no longer does
+    is_unjudged INTEGER NOT NULL DEFAULT 0  -- it went without having been checked again
+);
+CREATE TABLE _earlier_addresses (
+    url              TEXT PRIMARY KEY,
+    role             TEXT NOT NULL,
+    status           TEXT,
+    bytes            INTEGER,
+    hops             TEXT,
+    landing          TEXT,
+    landing_fragment TEXT,
+    landing_status   TEXT
 ) WITHOUT ROWID;
+CREATE TABLE _earlier_pages (
+    url   TEXT PRIMARY KEY,
+    state BLOB NOT NULL                  -- see src/change/state.rs
+);
 CREATE TABLE _log_samples (
     log  INTEGER NOT NULL,               -- as in _log_marks
     hash INTEGER NOT NULL,               -- of one request
@@ -346,6 +353,11 @@ CREATE VIEW Hits (Url, Status, Hits) AS
 SELECT url, status, CAST(SUM(hits) AS INTEGER) FROM _hits GROUP BY url, status;
 CREATE INDEX _rules_by_url ON _rules (url);
 CREATE INDEX _asset_links ON _links (page, kind, target) WHERE kind >= 3;
+CREATE INDEX _history_changes_by_crawl ON _history_changes (crawl);
+CREATE INDEX _history_changes_by_url ON _history_changes (url);
+CREATE VIEW _PageHistory (Crawl, Url, Change, Field, Before, After) AS
+SELECT crawl, url, change, field, old_value, new_value FROM _history_changes;
+CREATE INDEX _comparison_by_crawl ON _comparison (crawl);
 CREATE TRIGGER _hits_delete INSTEAD OF DELETE ON Hits BEGIN
     DELETE FROM _hits WHERE url = OLD.Url AND status = OLD.Status;
     DELETE FROM _log_marks WHERE log IN (

@@ -17,6 +17,7 @@
 //! ```
 
 pub mod audit;
+mod change;
 mod cli;
 mod cloud;
 mod counts;

@@ -138,8 +138,6 @@ pub(crate) struct Fingerprint {
     pub(crate) headers_hash: u64,
     /// Of its whole `Content-Type` header.
     pub(crate) type_hash: u32,
-    /// Of what it says and links to.
-    pub(crate) content_hash: u64,
     pub(crate) likeness: Likeness,
 }
 

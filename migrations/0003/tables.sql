@@ -1,4 +1,4 @@
--- Format 3: what was crawled, facts that shared a column, every link, a page's content, and history.
+-- Format 3: what was crawled, facts that shared a column, every link, and a page's content.
 
 -- A JSON object that describes the site; see src/site. NULL for a crawl of an older format.
 ALTER TABLE _crawls ADD COLUMN site TEXT;
@@ -97,23 +97,10 @@ ALTER TABLE _listed ADD COLUMN expected_fragment TEXT;
 ALTER TABLE _listed ADD COLUMN expected_status INTEGER;
 ALTER TABLE _listed ADD COLUMN missing_anchor TEXT;
 
--- A finding names the links that it rests on.
-CREATE TABLE _old_findings AS SELECT * FROM _earlier_findings;
-DROP TABLE _earlier_findings;
-
-CREATE TABLE _earlier_findings (
-    audit  TEXT NOT NULL,
-    target TEXT NOT NULL,
-    links  TEXT NOT NULL DEFAULT '[]',   -- a JSON list of [page, redirecting address]; a blob if it is long
-    PRIMARY KEY (audit, target)
-) WITHOUT ROWID;
-
-INSERT INTO _earlier_findings (audit, target) SELECT audit, target FROM _old_findings;
-DROP TABLE _old_findings;
-
 -- Every link of a page, and its content.
 
 ALTER TABLE _pages ADD COLUMN main_words INTEGER;
+ALTER TABLE _pages ADD COLUMN h1 TEXT;                 -- the first, be it in the main text or not
 ALTER TABLE _links ADD COLUMN count INTEGER;           -- how many such links the page has
 ALTER TABLE _links ADD COLUMN main_text TEXT;          -- of the first in its main text; a tab if that is texts
 
@@ -176,26 +163,3 @@ CREATE TABLE _noted_links (
 
 INSERT INTO _noted_links SELECT page, href, 0, line, col, text, NULL, NULL FROM _old_links;
 DROP TABLE _old_links;
-
--- Room for history, which no crawl fills yet. It outlives the crawls, so it holds no ids of theirs.
-
-CREATE TABLE _history_runs (
-    crawl       INTEGER PRIMARY KEY,
-    finished_at TEXT NOT NULL
-);
-
-CREATE TABLE _history_changes (
-    crawl     INTEGER NOT NULL,
-    url       TEXT NOT NULL,
-    change    TEXT NOT NULL,
-    field     TEXT,
-    old_value TEXT,
-    new_value TEXT
-);
-
-CREATE TABLE _history_measures (
-    crawl   INTEGER NOT NULL,
-    measure TEXT NOT NULL,
-    value   INTEGER,                     -- NULL if it was not checked
-    PRIMARY KEY (crawl, measure)
-) WITHOUT ROWID;

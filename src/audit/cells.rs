@@ -2,6 +2,7 @@
 
 use super::details::{DetailRow, Details, position};
 use super::rows::Row;
+use super::triage::Triage;
 use super::{Audit, FaultyLink, Finding, Position};
 use crate::page::{Mention, Place};
 use crate::table::Table;
@@ -57,6 +58,11 @@ impl<'a> Cells<'a> {
         self.get(column).filter(|cell| !cell.is_empty()).map(str::to_owned)
     }
 
+    /// A cell that only `Details` can give, since a report's own column may mean anything.
+    fn detail(&self, column: &str) -> Option<String> {
+        position(self.detail_columns, column).and_then(|_| self.filled(column))
+    }
+
     /// The template with a cell in place of each `{Column}`. Braces in a cell stay as they are.
     fn fill(&self, template: &str) -> String {
         let mut pieces = template.split('{');
@@ -97,6 +103,12 @@ impl<'a> Cells<'a> {
             fix: self.filled_in(&templates.fix),
             position: self.position(),
             links: Vec::new(),
+            explanations: Vec::from_iter(self.detail("Explanation")),
+            triage: Triage::new(
+                &self.detail("Priority").unwrap_or_default(),
+                &self.filled_in(&templates.same_cause_as).unwrap_or_default(),
+                self.detail("Shared"),
+            ),
         })
     }
 

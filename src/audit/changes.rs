@@ -1,43 +1,15 @@
 //! Which findings the last refresh brought, and which it fixed.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 use hashbrown::HashSet;
-use rayon::prelude::*;
 
 use super::coverage::Coverage;
 use super::finding::Fault;
-use super::gaps::Gaps;
 use super::ignore::IgnoreRules;
-use super::{Audit, AuditResult, GapKind, Plan};
+use super::snapshot::is_compared;
+use super::{AuditResult, Plan};
 use crate::counts::counted;
-use crate::store::{self, Earlier, FindingLink, Snapshot};
+use crate::store::history::findings::{self, Earlier, FindingsByAudit};
 use crate::{Database, Ending, Error};
-
-/// Whether an audit's findings are compared between crawls. Timings differ in every run.
-fn is_compared(audit: &Audit) -> bool {
-    audit.report.is_built_in() && !audit.uses.contains(&GapKind::NoTimings)
-}
-
-/// What the audits find in the committed state of a file. One that fails is left out, and so is
-/// reported as not compared: a refresh must not fail over it.
-pub(super) fn snapshot(path: &Path) -> Snapshot {
-    let gaps = Database::open(path).and_then(|database| Gaps::find_needed(&database, Audit::all()));
-    let Ok(gaps) = gaps else { return Snapshot::new() };
-    let run = |database: &mut Option<Database>, audit: &Audit| {
-        let mut findings = BTreeMap::<String, Vec<FindingLink>>::new();
-        let ran = database.as_ref()?.for_each_row(audit, |row| {
-            let links = row.finding.links.into_iter().take(1).map(|link| (link.page, link.via));
-            findings.entry(row.finding.target).or_default().extend(links);
-        });
-        ran.ok().map(|_| (audit.name().to_owned(), findings))
-    };
-    let audits = Audit::all()
-        .par_iter()
-        .filter(|audit| is_compared(audit) && gaps.blocking(audit).is_none());
-    audits.map_init(|| Database::open(path).ok(), run).flatten().collect()
-}
 
 /// The findings from before the last refresh, which each audit's present ones are held against.
 pub(super) enum Comparison {
@@ -47,7 +19,7 @@ pub(super) enum Comparison {
     Same,
     Differs {
         /// The audits that have not been compared yet.
-        earlier: Snapshot,
+        earlier: FindingsByAudit,
         /// Whether the refresh's options let it see less than the crawl before it.
         is_narrower: bool,
         /// The audits that could not judge the earlier crawl.
@@ -61,7 +33,7 @@ impl Comparison {
     pub(super) fn read(database: &Database) -> Result<Self, Error> {
         let is_running =
             database.last_crawl()?.is_some_and(|last| last.ending == Ending::Interrupted);
-        Ok(match database.read(store::earlier_findings)? {
+        Ok(match database.read(findings::before_last_refresh)? {
             Earlier::NoRefresh => {
                 Self::Impossible("there is no earlier crawl to compare with; crawl again")
             }
@@ -73,9 +45,7 @@ impl Comparison {
             }
             Earlier::Same => Self::Same,
             Earlier::Found(earlier) => {
-                let options = database.read(store::last_two_options)?;
-                let is_narrower =
-                    matches!(&options[..], [new, old] if new.may_check_less_than(old));
+                let is_narrower = database.read(findings::was_narrowed)?;
                 Self::Differs { earlier, is_narrower, only_now: Vec::new(), unjudged: 0 }
             }
         })
@@ -98,31 +68,34 @@ impl Comparison {
             only_now.extend(is_compared(audit).then(|| audit.name().to_owned()));
             return Ok(());
         };
-        let mut new: HashSet<String> =
-            result.findings.iter().map(|finding| finding.target.clone()).collect();
-        for (target, links) in &earlier {
-            let own = links.is_empty().then_some((None, None));
-            let places =
-                links.iter().map(|(page, via)| (Some(page.as_str()), via.as_deref())).chain(own);
-            let faults = places.map(|(linking_page, via)| Fault { target, via, linking_page });
-            let mut faults = faults.filter(|&fault| !rules.matches(audit, fault)).peekable();
-            if faults.peek().is_none() {
+        let faults =
+            |target, links| Fault::all(target, links).filter(|&fault| !rules.matches(audit, fault));
+        for finding in &result.findings {
+            let old = earlier.get_key_value(&finding.target).into_iter();
+            let old: HashSet<Option<&str>> = old
+                .flat_map(|(target, links)| faults(target, links))
+                .map(|fault| fault.linking_page)
+                .collect();
+            if old.is_empty() {
+                result.new.insert(finding.target.clone());
+            } else if !old.contains(&None) {
+                let pages = finding.links.iter().map(|link| link.page.as_str());
+                let added = pages.filter(|&page| !old.contains(&Some(page)));
+                result
+                    .new_links
+                    .extend(added.map(|page| (finding.target.clone(), page.to_owned())));
+            }
+        }
+        for (target, links) in earlier.iter().filter(|(target, _)| !targets.contains(*target)) {
+            let faults: Vec<_> = faults(target, links).collect();
+            if faults.is_empty() {
                 continue;
             }
-            new.remove(target);
-            if targets.contains(target) {
-                continue;
-            }
-            let mut is_fixed = !*is_narrower;
-            for fault in faults {
-                is_fixed = is_fixed && coverage.has_judged(audit, fault)?;
-            }
-            match is_fixed {
+            match !*is_narrower && coverage.has_judged_all(audit, &faults)? {
                 true => result.fixed.push(target.clone()),
                 false => *unjudged += 1,
             }
         }
-        result.new = new;
         Ok(())
     }
 
@@ -155,7 +128,7 @@ impl Comparison {
 impl Database {
     /// The last refresh's new and fixed findings as a JSON list, and what that leaves open.
     pub(super) fn finding_changes(&self, plan: &Plan) -> Result<(String, Vec<String>), Error> {
-        let (results, hints) = match Comparison::read(self)? {
+        let (results, mut hints) = match Comparison::read(self)? {
             Comparison::Impossible(why) => (Vec::new(), vec![format!("not checked: {why}")]),
             Comparison::Same => Default::default(),
             earlier => {
@@ -178,6 +151,11 @@ impl Database {
                 serde_json::json!({ "audit": audit.name(), "target": target, "change": change })
             }));
         }
+        let new_links: usize = results.iter().map(|result| result.new_links.len()).sum();
+        hints.extend((new_links > 0).then(|| {
+            let links = counted(new_links, "new link");
+            format!("findings that were there before have {links}, which `serve` and the exported page show")
+        }));
         Ok((serde_json::Value::from(changes).to_string(), hints))
     }
 }

@@ -1,7 +1,7 @@
 //! The one rule for when a finding is gone: only if everything that it rested on was read again.
 //!
-//! A fault that an audit no longer reports may be mended, or merely out of sight. Baselines and the
-//! comparison with the crawl before both ask here which it is.
+//! A fault that an audit no longer reports may be mended, or merely out of sight. Baselines, trends
+//! and the comparison with the crawl before all ask here which it is.
 
 use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
@@ -13,6 +13,7 @@ use super::header::Basis;
 use super::{Audit, GapKind, split_target};
 use crate::page::Format;
 use crate::site::{Address, REDIRECTS_FILE, SiteKind, paths};
+use crate::store::last_ended_before;
 use crate::{Database, Ending, Error};
 
 /// What a crawl has learnt of an address.
@@ -35,7 +36,7 @@ enum State {
 /// When the faults that are asked about were found.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Found {
-    /// By the crawl before this one, whose pages and options are known.
+    /// By the crawl before the latest refresh that met a difference, whose pages and options are known.
     BeforeRefresh,
     /// At any time and with any options, as a baseline's were.
     AnyTime,
@@ -55,12 +56,48 @@ impl<'a> Coverage<'a> {
 
     /// Whether the audit would have reported this fault if it were still there.
     pub(super) fn has_judged(&mut self, audit: &Audit, fault: Fault<'_>) -> Result<bool, Error> {
+        self.ask(|judge| judge.has_judged(audit, fault))
+    }
+
+    /// The same for all the faults of one finding.
+    pub(super) fn has_judged_all(
+        &mut self,
+        audit: &Audit,
+        faults: &[Fault<'_>],
+    ) -> Result<bool, Error> {
+        for &fault in faults {
+            if !self.has_judged(audit, fault)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the server has withheld the fault's page or its target, as in an outage or with a
+    /// login form. Both are then still part of the site, and so is the fault for all one knows.
+    pub(super) fn is_withheld(&mut self, fault: Fault<'_>) -> Result<bool, Error> {
+        self.ask(|judge| {
+            let query = "SELECT 1 FROM _WithheldPages WHERE Url = ?1
+                         UNION ALL SELECT 1 FROM _FailingForNow WHERE Url = ?1";
+            let mut withheld = judge.facts.connection.prepare_cached(query)?;
+            for address in fault.linking_page.into_iter().chain([fault.target]) {
+                if judge.stand_ins.contains(address) || withheld.exists([address])? {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        })
+    }
+
+    fn ask(
+        &mut self,
+        question: impl FnOnce(&mut Judge<'a>) -> rusqlite::Result<bool>,
+    ) -> Result<bool, Error> {
         self.database.read(|_| {
-            let judge = match &mut self.judge {
+            question(match &mut self.judge {
                 Some(judge) => judge,
                 none => none.insert(Judge::load(self.database.connection(), self.found)?),
-            };
-            judge.has_judged(audit, fault)
+            })
         })
     }
 }
@@ -84,7 +121,11 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn load(connection: &'a Connection, found: Found) -> rusqlite::Result<Self> {
-        let facts = Facts::load(connection)?;
+        let facts = match found {
+            // A refresh that has changed nothing so far may be under way.
+            Found::BeforeRefresh => Facts::of(connection, last_ended_before(connection, i64::MAX)?),
+            Found::AnyTime => Facts::load(connection)?,
+        };
         let unlisted = facts.column(
             "SELECT Url FROM Resources WHERE ErrorKind IN ('unreadable', 'symlink', 'trap')",
         )?;
@@ -103,7 +144,7 @@ impl<'a> Judge<'a> {
         // A refresh knows which pages it has lost. Otherwise any page that is withheld may be one.
         let candidates = match found {
             Found::BeforeRefresh => {
-                "SELECT Url FROM _PageChanges WHERE Change IN ('removed', 'changed')"
+                "SELECT Url FROM _LatestPageChanges WHERE Change IN ('removed', 'changed')"
             }
             Found::AnyTime => "SELECT Url FROM _WithheldPages UNION SELECT Url FROM _BehindLogin",
         };

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::changes::snapshot;
 use super::run::{Run, Use};
 use super::since::OldSite;
+use super::snapshot::take as snapshot;
 use super::{Plan, Verdict};
 use crate::crawl::Mode;
 use crate::moves::{Moves, NewSite, Origin};

@@ -3,9 +3,12 @@
 use rusqlite::Connection;
 
 use super::Location;
+use super::triage::Triage;
+use crate::store::history::findings::FindingLink;
 
 /// Once the problem of a linked target is this long, no more are added to it.
 const MAX_PROBLEM_BYTES: usize = 200;
+const MAX_EXPLANATIONS: usize = 3;
 
 /// All that an audit has against one target.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,12 +18,15 @@ pub struct Finding {
     pub target: String,
     /// What is wrong with it.
     pub problem: String,
+    /// What else is needed to act on it, such as which pages have the same title.
+    pub explanations: Vec<String>,
     /// What the links probably should say.
     pub fix: Option<String>,
     /// Every link at fault, by page and line. Empty if the fault is in the target itself.
     pub links: Vec<FaultyLink>,
     /// Where in the target itself the fault stands, if that is known.
     pub position: Option<Position>,
+    pub(crate) triage: Triage,
 }
 
 /// A link to a finding's target.
@@ -94,6 +100,15 @@ pub(super) struct Fault<'a> {
     pub(super) linking_page: Option<&'a str>,
 }
 
+impl<'a> Fault<'a> {
+    /// Those of a stored finding: one for each of its links, or else one in the target itself.
+    pub(super) fn all(target: &'a str, links: &'a [FindingLink]) -> impl Iterator<Item = Self> {
+        let own = links.is_empty().then_some((None, None));
+        let places = links.iter().map(|(page, via)| (Some(page.as_str()), via.as_deref()));
+        places.chain(own).map(move |(linking_page, via)| Self { target, via, linking_page })
+    }
+}
+
 impl Finding {
     /// Where it stands: at each of its links, or else in the target itself.
     pub fn occurrences(&self) -> impl Iterator<Item = Occurrence<'_>> {
@@ -119,6 +134,8 @@ impl Finding {
         };
         let texts =
             self.target.len() + self.problem.len() + self.fix.as_ref().map_or(0, String::len);
+        let notes = self.explanations.iter().chain(&self.triage.causes).chain(&self.triage.shared);
+        let texts = texts + notes.map(|note| size_of::<String>() + note.len()).sum::<usize>();
         size_of::<Self>() + texts + self.links.iter().map(of_link).sum::<usize>()
     }
 
@@ -133,6 +150,11 @@ impl Finding {
         if has_room && !is_said() {
             self.problem.extend(["; ", &other.problem]);
         }
+        let is_new = |text: &String| !self.explanations.contains(text);
+        let explanation = other.explanations.into_iter().find(is_new);
+        self.explanations
+            .extend(explanation.filter(|_| self.explanations.len() < MAX_EXPLANATIONS));
+        self.triage.absorb(other.triage);
         // One link may have two problems.
         if !self.links.ends_with(&other.links) {
             self.links.extend(other.links);

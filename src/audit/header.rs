@@ -18,6 +18,7 @@
 //! | `Target` | A template. Rows with the same target are one finding. | The first column |
 //! | `From` | A template for the page that links to the target | The fault is in the target |
 //! | `Fix` | A template for the likely fix | |
+//! | `Same cause as` | A template for audits, with commas. Beside one that faults the same page, people are not shown this finding. | |
 //! | `Guess` | `address` or `anchor`: look for a fix that is spelt nearly like the target | |
 //! | `Details` | A query for more columns than the report shows. It runs for each row, with `:Column` for a cell, and its first row counts. | |
 //! | `Details by` | Columns that a built-in `Details` query begins with. It then runs once, and is joined on them. That is for a lookup that no index serves. | |
@@ -25,6 +26,9 @@
 //! Columns named `Line` and `Col` say where the fault stands. With `From`, `Text` is the link's
 //! text, `Href` its address as written, and `Via` the address that redirects to the target.
 //! `MainText` is NULL unless the link stands in the page's main text.
+//!
+//! `Details` may also give an `Explanation` for people, a `Priority` of `high` or `low`, and a value
+//! that is `Shared` with other pages, which the finding then names. `triage.rs` reads those.
 //!
 //! If `Details` has a column `Count`, each of its rows is a link at fault. A row whose count is over 1
 //! stands for all references behind the row of `LinkDetails` with that `Link` and `Kind`. `Only` may
@@ -107,6 +111,7 @@ pub(super) struct Templates {
     pub(super) fix: Option<String>,
     pub(super) only_if: Option<String>,
     pub(super) error_if: Option<String>,
+    pub(super) same_cause_as: Option<String>,
 }
 
 /// What crawlite has worked out for an audit whose header has an `Input` line.
@@ -215,6 +220,7 @@ impl Audit {
                 fix: text("Fix"),
                 only_if: text("Only if"),
                 error_if: text("Error if"),
+                same_cause_as: text("Same cause as"),
             },
             guess: choices(&report, "Guess", &guesses)?.pop(),
             details: text("Details"),

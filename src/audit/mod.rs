@@ -34,7 +34,11 @@ mod rows;
 mod run;
 mod selection;
 mod since;
+mod snapshot;
 mod source_dir;
+mod surplus;
+mod trends;
+mod triage;
 mod verdict;
 
 pub use self::crawling::{check, check_with};
@@ -53,3 +57,5 @@ pub(crate) use self::finding::split_target;
 pub(crate) use self::fixes::loosely;
 pub(crate) use self::selection::{ALL, DEFAULT_AUDITS, LISTED, is_audit_name, is_file_name};
 pub(crate) use self::source_dir::{links_in_markdown, route};
+pub(crate) use self::trends::TrendPoint;
+pub(crate) use self::triage::Omission;

@@ -7,13 +7,15 @@ use crate::{Database, Error, Report};
 
 /// The parameter by which a report gets the last refresh's new and fixed findings.
 const FINDING_CHANGES_PARAMETER: &str = ":finding_changes";
+/// The one by which it gets each crawl's measures.
+const TRENDS_PARAMETER: &str = ":trends";
 /// The one by which an audit gets what `--since` has found. Without that flag the list is empty.
 pub(super) const LOST_ADDRESSES_PARAMETER: &str = ":lost_addresses";
 
 impl Report {
     /// Whether crawlite runs the audits for it, so that its SQL alone gives no answer.
     pub(crate) fn takes_findings(&self) -> bool {
-        self.tag("Input") == Some("finding changes")
+        matches!(self.tag("Input"), Some("finding changes" | "trends"))
     }
 
     /// Whether its rows pass judgement on the crawl, and so have to come with what was not checked.
@@ -49,18 +51,18 @@ impl Database {
         arguments: &[&str],
         rows: &mut dyn RowSink,
     ) -> Result<Vec<String>, Error> {
-        let (changes, open) =
-            report.takes_findings().then(|| self.finding_changes(plan)).transpose()?.unzip();
-        let input = changes.as_deref().map_or((LOST_ADDRESSES_PARAMETER, "[]"), |changes| {
-            (FINDING_CHANGES_PARAMETER, changes)
-        });
-        let mut remarks = self.run_report(report, arguments, Some(input), rows)?;
+        let (parameter, (json, open)) = match report.tag("Input") {
+            Some("finding changes") => (FINDING_CHANGES_PARAMETER, self.finding_changes(plan)?),
+            Some("trends") => (TRENDS_PARAMETER, (self.trend_rows(plan)?, plan.notes_on_trends())),
+            _ => (LOST_ADDRESSES_PARAMETER, ("[]".to_owned(), Vec::new())),
+        };
+        let mut remarks = self.run_report(report, arguments, Some((parameter, &json)), rows)?;
         if let Some(word) = &remarks.word {
             remarks.hints.extend(self.other_spellings(word)?.iter().map(|other| {
                 format!("'{other}' is counted as another word; `crawlite search` finds it too")
             }));
         }
-        remarks.hints.extend(open.into_iter().flatten());
+        remarks.hints.extend(open);
         Ok(remarks.hints)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use rusqlite::OptionalExtension;
 
 use super::baseline::Baseline;
@@ -14,7 +14,7 @@ use super::ignore::IgnoreRules;
 use super::location::Files;
 use super::selection::Selection;
 use super::{
-    ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since,
+    ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since, triage,
 };
 use crate::counts::counted;
 use crate::moves::Moves;
@@ -165,6 +165,8 @@ impl<'a> Run<'a> {
             }
         }
 
+        database.read(|connection| triage::rank(connection, &mut results))?;
+
         let mut exceptions: Vec<String> = self.rules.tally().collect();
         let has_baseline = self.baseline.is_some();
         if let Some(baseline) = self.baseline.take() {
@@ -206,7 +208,11 @@ impl<'a> Run<'a> {
     ) -> Result<(AuditResult, HashSet<String>), Error> {
         let (mut findings, mut kept_rows) = (BTreeMap::<String, Finding>::new(), Vec::new());
         let (mut targets, mut severity) = (HashSet::new(), audit.severity);
+        let mut sharers = HashMap::<String, Vec<String>>::new();
         let table = database.for_each_row(audit, |row| {
+            if let Some(value) = &row.finding.triage.shared {
+                sharers.entry_ref(value).or_default().push(row.finding.target.clone());
+            }
             if self.rules.drops(audit, row.fault()) {
                 return;
             }
@@ -223,6 +229,7 @@ impl<'a> Run<'a> {
         })?;
         let mut findings: Vec<Finding> = findings.into_values().collect();
         findings.iter_mut().for_each(Finding::sort_links);
+        triage::name_sharers(&mut findings, sharers);
         database.read(|connection| fixes::guess(connection, audit, moves, &mut findings))?;
         let result = AuditResult {
             audit: audit.clone(),
@@ -232,6 +239,7 @@ impl<'a> Run<'a> {
             rows: table.take(kept_rows.into_iter()),
             gaps: Vec::new(),
             new: HashSet::new(),
+            new_links: HashSet::new(),
             fixed: Vec::new(),
         };
         Ok((result, targets))

@@ -44,11 +44,21 @@ pub struct AuditResult {
     pub(crate) gaps: Vec<Gap>,
     /// The targets of the findings that the crawl before did not have.
     pub(crate) new: HashSet<String>,
+    /// The target and the page of each link that an older finding has gained since then.
+    pub(crate) new_links: HashSet<(String, String)>,
     /// The targets of that crawl's findings that were checked again, and are gone.
     pub(crate) fixed: Vec<String>,
 }
 
 impl AuditResult {
+    /// The findings that a person should read, the most important first.
+    pub(crate) fn worth_reading(&self) -> Vec<&Finding> {
+        let mut findings: Vec<_> =
+            self.findings.iter().filter(|finding| finding.triage.omission.is_none()).collect();
+        findings.sort_unstable_by_key(|finding| finding.triage.rank);
+        findings
+    }
+
     /// How its findings are marked. Those that do not fail the check are no errors.
     pub(crate) fn level(&self) -> Severity {
         if self.is_warning { self.severity.max(Severity::Warning) } else { self.severity }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::output::{OutputArgs, unless_pipe_closed};
 use super::{Exit, Global};
 use crate::Database;
-use crate::diff::{Change, Difference};
+use crate::diff::Difference;
 use crate::table::{RowSink, Value};
 
 /// Compare the crawl with an older one, page by page; exit 1 if they differ
@@ -45,14 +45,8 @@ pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
 
 fn write(differences: &[Difference], rows: &mut dyn RowSink) -> Result<()> {
     rows.start(&["Url", "Change", "Field", "Before", "After"])?;
-    for Difference { url, change } in differences {
-        let (field, values) = match change {
-            Change::Changed(field, values) => (Some(*field), values),
-            _ => (None, &[None, None]),
-        };
-        let [before, after] = values.each_ref().map(Option::as_deref);
-        let row = [Some(url.as_str()), Some(change.as_str()), field, before, after];
-        if rows.row(&row.map(Value::from))?.is_break() {
+    for difference in differences {
+        if rows.row(&difference.cells().map(Value::from))?.is_break() {
             break;
         }
     }

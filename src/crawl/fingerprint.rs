@@ -1,63 +1,13 @@
 //! Sums a document up in a few hashes that a CSRF token or a request id does not change.
 
-use std::hash::{Hash, Hasher};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
-
-use crate::page::{Link, Page};
+use crate::page::Link;
 use crate::resource::Likeness;
 use crate::site::Address;
 
 /// A word with a digit in it is taken for a token from this length on.
 const MIN_TOKEN_BYTES: usize = 8;
-/// The same for a whole `<meta>` value, where dates and versions must not be mistaken for one.
-const MIN_META_TOKEN_BYTES: usize = 16;
-/// Parts of the names of `<meta>` elements that differ with every request.
-const PER_REQUEST_META: [&str; 7] =
-    ["csrf", "xsrf", "token", "nonce", "request-id", "trace", "baggage"];
-
-/// A hash of what a page says and links to, which decides whether a refresh calls it changed. It
-/// leaves out where the links stand, times in assets' addresses, tokens in `<meta>`, and the last
-/// `header_fields` fields.
-pub(super) fn content_hash(page: &Page, header_fields: usize) -> u64 {
-    let mut hasher = Xxh3::new();
-    let state = &mut hasher;
-    (&page.title, &page.description, &page.lang, &page.canonical, &page.text).hash(state);
-    (page.noindex, page.indexable, page.forwards, &page.main_text, &page.anchors).hash(state);
-    for it in page.sections.iter().chain(&page.definitions) {
-        (it.level, &it.anchor, &it.heading).hash(state);
-    }
-    for it in &page.links {
-        let address = if it.kind.is_hyperlink() { &it.address } else { without_time(&it.address) };
-        (address, it.kind, it.nofollow, it.lacks_alt).hash(state);
-    }
-    for (it, href, text) in page.references.iter().filter(|(it, ..)| it.link.is_some()) {
-        (text, it.anchor_in(href)).hash(state);
-    }
-    page.noted_links.iter().for_each(|it| (&it.href, &it.text).hash(state));
-    page.meta
-        .iter()
-        .filter(|(name, value)| !is_per_request(name, value))
-        .for_each(|it| it.hash(state));
-    page.fields.iter().rev().skip(header_fields).for_each(|it| it.hash(state));
-    page.script_errors.iter().for_each(|it| it.hash(state));
-    hasher.finish()
-}
-
-/// An asset's address without a Unix time at the end of its query, which only defeats caches.
-fn without_time(address: &str) -> &str {
-    let rest = address.trim_end_matches(|each: char| each.is_ascii_digit());
-    let is_time = matches!(address.len() - rest.len(), 10 | 13) && rest.ends_with(['?', '&', '=']);
-    if is_time && rest.contains('?') { rest } else { address }
-}
-
-fn is_per_request(name: &str, value: &str) -> bool {
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte);
-    let is_random = value.len() >= MIN_META_TOKEN_BYTES
-        && value.bytes().all(is_base64)
-        && value.bytes().any(|byte| byte.is_ascii_digit());
-    is_random || PER_REQUEST_META.iter().any(|part| name.contains(part))
-}
 
 /// What the document at `url` has in common with its copies at other addresses.
 pub(super) fn likeness<'a>(

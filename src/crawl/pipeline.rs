@@ -233,9 +233,9 @@ impl Stages {
             content_type: &body.content_type,
             headers: &headers,
         };
-        let version = |content_hash, likeness| {
+        let version = |likeness| {
             let (headers_hash, type_hash) = (headers.digest(), type_hash(&body.content_type));
-            version(Fingerprint { headers_hash, type_hash, content_hash, likeness })
+            version(Fingerprint { headers_hash, type_hash, likeness })
         };
         let is_pdf = document.format() == Some(Format::Pdf);
         let pdf = is_pdf.then(|| poppler::read(&body.bytes, &self.options)).transpose();
@@ -245,7 +245,7 @@ impl Stages {
                 let mut sheet = page::parse_stylesheet(&document, namer)?;
                 self.logins.mask_page(&mut sheet);
                 let imports = sheet.links.iter().filter(|link| link.kind.is_stylesheet());
-                let version = version(0, fingerprint::likeness(name, "", imports));
+                let version = version(fingerprint::likeness(name, "", imports));
                 return Ok(Content::Stylesheet(Box::new(self.packer.pack(sheet, name)?), version));
             }
             if purpose == Purpose::Anchors {
@@ -262,11 +262,7 @@ impl Stages {
             self.logins.mask_page(&mut page);
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());
             let likeness = fingerprint::likeness(name, &page.text, hyperlinks);
-            // Only a later refresh would look at it.
-            let content_hash = (!self.packer.is_temporary)
-                .then(|| fingerprint::content_hash(&page, headers.field_count()));
-            let version = version(content_hash.unwrap_or_default(), likeness);
-            Ok(Content::Page(Box::new(self.packer.pack(page, name)?), version))
+            Ok(Content::Page(Box::new(self.packer.pack(page, name)?), version(likeness)))
         };
         let parsed = catch_unwind(AssertUnwindSafe(parse));
         let parsed = parsed.map_err(|_| too_complex("the parser failed on it"))?;

@@ -19,7 +19,8 @@ use crate::counts::{counted, grouped};
 use crate::page::{DocumentKind, Selectors};
 use crate::resource::Purpose;
 use crate::site::{Address, SiteKind, Start};
-use crate::store::{self, Ending, Keep, LastCrawl, Snapshot, Store, Totals, Writer};
+use crate::store::history::findings::Snapshot;
+use crate::store::{self, Beginning, Ending, Keep, LastCrawl, Store, Totals, Writer};
 
 /// What a run of the crawler left in the database.
 #[derive(Debug, Clone)]
@@ -73,7 +74,7 @@ fn session(
     let sqlite = |error| Error::sqlite(db, error);
     let mut options = sources.implied(options);
     // Stored without the folder's own address, so that a refresh asks the folder again.
-    let json = options.to_json()?;
+    let mut stored_options = options.clone();
     let published =
         options.base_url.is_none().then(|| sources.published_address(&options)).flatten();
     options.base_url =
@@ -87,14 +88,28 @@ fn session(
     let renderer = until_stopped(runtime, observer, Renderer::start(options))?;
 
     let mut store = Store::open(db)?;
-    let is_fresh = store.is_new() || options.replace;
-    let last =
-        if is_fresh { None } else { store::last_crawl(store.connection()).map_err(sqlite)? };
-    let sources = sources.spelt_as(last.as_ref().map_or(&[], |last| &last.sources));
+    let stored = if store.is_new() {
+        None
+    } else {
+        store::last_crawl(store.connection()).map_err(sqlite)?
+    };
+    let sources = sources.spelt_as(stored.as_ref().map_or(&[], |stored| &stored.sources));
     let names = sources.names();
-    if let Some(last) = last.as_ref().filter(|last| last.sources != names) {
-        return Err(Error::OtherSources { db: db.to_owned(), stored: last.sources.join(", ") });
+    if let Some(other) = stored.as_ref().filter(|it| it.sources != names && !options.replace) {
+        return Err(Error::OtherSources { db: db.to_owned(), stored: other.sources.join(", ") });
     }
+    let stored = stored.filter(|stored| stored.sources == names);
+    let beginning = match &stored {
+        None => Beginning::First,
+        Some(_) if options.replace => Beginning::Replace,
+        Some(last) if mode == Mode::Crawl && can_resume(last, options) => Beginning::Resume,
+        Some(_) => Beginning::Refresh,
+    };
+    // A run that forgets the flag must not delete history.
+    let kept = stored.as_ref().and_then(|stored| stored.options.as_ref()?.keep_history);
+    stored_options.keep_history = options.keep_history.or(kept);
+    let json = stored_options.to_json()?;
+    let last = stored.filter(|_| !options.replace);
     let old_starts = last.as_ref().map_or(&[][..], |last| &last.site.starts);
     let mut opened = match &sources {
         Sources::Web(urls) => {
@@ -132,7 +147,8 @@ fn session(
         .map(CrawlOptions::to_json)
         .transpose()?;
     let had_others = old_json.is_some_and(|old| old != json);
-    if had_others && json == CrawlOptions::default().to_json()? {
+    let plain = CrawlOptions { keep_history: kept, ..CrawlOptions::default() };
+    if had_others && json == plain.to_json()? {
         observer.warning(
             "the last run's options are dropped; `crawlite crawl` repeats them only if neither it \
              nor a settings file names a source",
@@ -147,11 +163,9 @@ fn session(
     for warning in store::taken_name_warnings(store.connection()).map_err(sqlite)? {
         observer.warning(&warning);
     }
-    if last.is_none() {
-        store.clear().map_err(sqlite)?;
-    }
-    let resume = mode == Mode::Crawl && last.as_ref().is_some_and(|last| can_resume(last, options));
-    let earlier = store::earlier_options(store.connection()).map_err(sqlite)?;
+    let resume = beginning == Beginning::Resume;
+    let earlier = last.as_ref().map(|_| store::earlier_options(store.connection()));
+    let earlier = earlier.transpose().map_err(sqlite)?.unwrap_or_default();
     if let Some(renderer) = &renderer {
         let loaded = if resume { store.loaded_addresses().map_err(sqlite)? } else { Vec::new() };
         let wrapping = async { Ok(renderer.wrap(opened, options, &filter, loaded).await) };
@@ -172,7 +186,8 @@ fn session(
     let refuses_login = site.kind == SiteKind::Web && !options.replace;
     let guarded_starts = if refuses_login { site.starts.clone() } else { Vec::new() };
     let options_hash = options.parsing_hash(opened.naming_hash);
-    let writer = Writer::new(store, resume, &names, &json, site, options_hash).map_err(sqlite)?;
+    let writer =
+        Writer::new(store, beginning, &names, &json, site, options_hash).map_err(sqlite)?;
     let old_starts = old_starts.iter().filter_map(|start| writer.find(&start.page)).collect();
     let pipeline = Pipeline::new(
         runtime.handle().clone(),

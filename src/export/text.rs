@@ -3,24 +3,35 @@
 use std::io::{self, Write};
 
 use super::{Shown, inert_line};
-use crate::audit::{FaultyLink, Finding, Location, Position, Verdict};
+use crate::audit::{FaultyLink, Finding, Location, Omission, Position, Verdict};
 use crate::counts::counted;
 
 /// A link in a footer is on every page, and some of those tell where to look.
 const SHOWN_LINKS: usize = 10;
 
 pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -> io::Result<()> {
-    for &(result, findings) in shown.iter().filter(|it| !it.1.is_empty()) {
-        let audit = &result.audit;
+    // The limit is spent on the findings that matter most, and not on the first by target.
+    let mut room: usize = shown.iter().map(|(_, findings)| findings.len()).sum();
+    for result in verdict.results.iter().filter(|result| !result.findings.is_empty()) {
+        if room == 0 {
+            break;
+        }
+        let (audit, name) = (&result.audit, inert_line(result.audit.name()));
         let mark = if result.is_warning { ", not failing" } else { "" };
-        writeln!(out, "{} ({}{mark})", inert_line(audit.name()), result.severity.as_str())?;
-        for finding in findings {
+        writeln!(out, "{name} ({}{mark})", result.severity.as_str())?;
+        let findings = result.worth_reading();
+        for finding in findings.iter().take(room) {
             writeln!(out, "  {}", headline(finding))?;
             for line in details(finding, verdict, SHOWN_LINKS) {
                 writeln!(out, "      {line}")?;
             }
         }
-        for (heading, text) in audit.advice() {
+        room = room.saturating_sub(findings.len());
+        let omissions = result.findings.iter().filter_map(|it| it.triage.omission.as_ref());
+        for line in Omission::tally(omissions) {
+            writeln!(out, "  Not shown: {}; checking {name} alone lists them", inert_line(&line))?;
+        }
+        for (heading, text) in audit.advice().filter(|_| !findings.is_empty()) {
             writeln!(out, "  {heading}: {}", inert_line(text))?;
         }
         writeln!(out)?;
@@ -32,9 +43,10 @@ pub(super) fn headline(finding: &Finding) -> String {
     inert_line(&format!("{}: {}", located(&finding.target, finding.position), finding.problem))
 }
 
-/// The likely fix, and up to `most` of the links to the target.
+/// The explanations, the likely fix, and up to `most` of the links to the target.
 pub(super) fn details(finding: &Finding, verdict: &Verdict, most: usize) -> Vec<String> {
-    let mut lines = Vec::from_iter(finding.fix.iter().map(|fix| format!("likely fix: {fix}")));
+    let mut lines = finding.explanations.clone();
+    lines.extend(finding.fix.iter().map(|fix| format!("likely fix: {fix}")));
     for occurrence in finding.ranked_occurrences().into_iter().take(most) {
         lines.extend(occurrence.link.map(|link| format!("from {}", describe(link))));
         if let Some(written) = verdict.source_line(occurrence) {

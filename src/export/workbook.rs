@@ -1,4 +1,4 @@
-//! A workbook of the findings: a summary, and a sheet for each audit that has any.
+//! A workbook of the findings: a summary, a sheet for each audit that has any, and the pages.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::Exported;
 use crate::audit::{Audit, Plan, Verdict};
 use crate::counts::counted;
 use crate::table::{RowSink, RowWriter, Table, TableBuilder, Value, WorkbookWriter};
-use crate::{Database, Error, Report, whole_file};
+use crate::{Database, Error, whole_file};
 
 /// Excel allows 31 characters, and a long sheet's further parts get a number.
 const MAX_SHEET_NAME: usize = 26;
@@ -17,6 +17,7 @@ impl Database {
         let (path, _snapshot) = (path.as_ref(), self.snapshot()?);
         let verdict = self.overview(plan)?;
         let summary = summary(self, &verdict)?;
+        let pages = self.report_table("pages", &[])?;
         let found = verdict.results.iter().filter(|result| !result.findings.is_empty());
         let sheets: Vec<_> =
             found.map(|result| (sheet_name(&result.audit), &result.rows)).collect();
@@ -24,13 +25,18 @@ impl Database {
             let mut book = WorkbookWriter::new(file);
             let mut all = [("Summary", &summary)]
                 .into_iter()
-                .chain(sheets.iter().map(|(name, rows)| (name.as_str(), *rows)));
+                .chain(sheets.iter().map(|(name, rows)| (name.as_str(), *rows)))
+                .chain([("Pages", &pages)]);
             all.try_for_each(|(name, rows)| rows.write_to(book.sheet(name)))
                 .and_then(|()| book.finish())
                 .map_err(|error| Error::write(path, error))?;
             Ok::<_, Error>(book.notes().to_vec())
         })?;
-        let contents = format!("a summary and the findings of {}", counted(sheets.len(), "audit"));
+        let contents = format!(
+            "a summary, the findings of {} and {}",
+            counted(sheets.len(), "audit"),
+            counted(pages.len(), "page")
+        );
         Ok(Exported::new(contents, [notes, verdict.exceptions].concat()))
     }
 }
@@ -45,10 +51,7 @@ fn sheet_name(audit: &Audit) -> String {
 /// A row for each audit, for each thing that was not checked or let pass, and for each of the
 /// crawl's figures.
 fn summary(database: &Database, verdict: &Verdict) -> Result<Table, Error> {
-    let mut crawl = TableBuilder::default();
-    database.report(&Report::named("summary")?, &[], &mut crawl)?;
-    let crawl = crawl.finish();
-
+    let crawl = database.report_table("summary", &[])?;
     let mut rows = TableBuilder::default();
     rows.start(&["Item", "Findings", "Severity", "Note", "Rows"])?;
     let mut add =

@@ -103,6 +103,8 @@ pub struct CrawlOptions {
     /// Discard the stored crawl once the new one has its first page.
     #[serde(skip)]
     pub replace: bool,
+    /// How long history is kept. Without it: as long as the stored crawl says, or else a year.
+    pub keep_history: Option<Duration>,
     /// What to request in place of sources.
     pub(crate) list: Option<AddressList>,
     #[serde(skip)]
@@ -158,6 +160,7 @@ impl Default for CrawlOptions {
             no_sitemaps: false,
             allow_private: false,
             replace: false,
+            keep_history: None,
             list: None,
             untrusted: Untrusted::default(),
             turns_render_off: false,

@@ -44,11 +44,6 @@ impl Headers {
         headers
     }
 
-    /// How many of a page's fields, at their end, come from the headers.
-    pub(crate) fn field_count(&self) -> usize {
-        self.fields.len()
-    }
-
     /// A hash that is 0 if the headers say nothing, as for a file.
     pub(crate) fn digest(&self) -> u64 {
         if *self == Self::default() { 0 } else { xxh3_64(format!("{self:?}").as_bytes()) }

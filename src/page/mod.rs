@@ -92,8 +92,8 @@ pub(crate) struct Page {
     pub(crate) forwards_late: bool,
     /// Whether it has scripts, and next to no content without them.
     pub(crate) is_script_shell: bool,
-    /// Whether it has an `h1` anywhere. A home page often has its only one in the site's header.
-    pub(crate) has_h1: bool,
+    /// Its first `h1`, wherever that stands. A home page often has its only one in the site's header.
+    pub(crate) h1: Option<String>,
     pub(crate) login_signs: login::Signs,
     /// The title and the body, one line per block.
     pub(crate) text: String,

@@ -93,7 +93,7 @@ impl Logins {
             Mark::CodeBlock(code) => Some(&mut code.text),
             _ => None,
         });
-        [&mut page.title, &mut page.description, &mut page.canonical]
+        [&mut page.title, &mut page.h1, &mut page.description, &mut page.canonical]
             .into_iter()
             .flatten()
             .chain([&mut page.text, page.references.strings_mut()])

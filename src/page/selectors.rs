@@ -82,6 +82,11 @@ impl Selectors {
         Ok(())
     }
 
+    /// The names of the `--extract` rules that look at elements, and not at headers.
+    pub(crate) fn element_fields(self) -> Vec<String> {
+        self.fields.into_iter().map(|field| field.name).collect()
+    }
+
     pub(super) fn need_tree(&self) -> bool {
         self.count() > 0
     }

@@ -5,6 +5,7 @@
 //! -- Argument: WORD            (optional; `NAME = 3` gives it a default)
 //! -- Not on Spark: why not     (optional; otherwise it has to run there too)
 //! -- Counts: robots            (optional; it says how many hits have no user agent)
+//! -- Looks up: history         (optional; its page may be gone, and it says when each crawl was)
 //! -- Sums up: the crawl        (optional; it says what the crawl left unchecked)
 //! ```
 //!

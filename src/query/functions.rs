@@ -10,7 +10,7 @@ use url::Url;
 
 use super::page_of::PageOf;
 use crate::page::login;
-use crate::site::escapes;
+use crate::site::{archive, escapes};
 
 type Math = fn(f64) -> f64;
 
@@ -62,6 +62,9 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     })?;
     connection.create_scalar_function("is_login_address", 1, flags, |call| {
         Ok(call.get_raw(0).as_str().is_ok_and(login::is_login_address))
+    })?;
+    connection.create_scalar_function("is_archive_address", 1, flags, |call| {
+        Ok(call.get_raw(0).as_str().is_ok_and(archive::is_archive_address))
     })?;
     super::similar::register(connection)?;
     PageOf::register(connection)

@@ -4,6 +4,7 @@ mod catalogue;
 mod crawls;
 mod database;
 mod functions;
+mod history;
 pub(crate) mod page_name;
 mod page_of;
 pub(crate) mod report;

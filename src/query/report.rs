@@ -3,13 +3,18 @@
 use super::{Database, Report, sql};
 use crate::counts::{counted, grouped};
 use crate::page::words;
-use crate::table::{RowSink, Value};
+use crate::table::{RowSink, Table, TableBuilder, Value};
 use crate::{Error, store};
 
 impl Report {
     /// Whether its answer leaves out the hits whose user agent is not known.
     pub(super) fn counts_robots(&self) -> bool {
         self.tag("Counts") == Some("robots")
+    }
+
+    /// Whether its rows are about earlier crawls, whose pages may be gone.
+    fn reads_history(&self) -> bool {
+        self.tag("Looks up") == Some("history")
     }
 
     /// The arguments to run with: those given, or else the default.
@@ -120,6 +125,13 @@ pub(crate) struct Remarks {
 }
 
 impl Database {
+    /// All rows of a built-in report.
+    pub(crate) fn report_table(&self, name: &str, arguments: &[&str]) -> Result<Table, Error> {
+        let mut rows = TableBuilder::default();
+        self.run_report(&Report::named(name)?, arguments, None, &mut rows)?;
+        Ok(rows.finish())
+    }
+
     /// Runs a report. `input` is the name of a parameter that the user does not give, and its value.
     pub(crate) fn run_report(
         &self,
@@ -138,7 +150,13 @@ impl Database {
         let (mut remarks, mut bound) = (Remarks::default(), Vec::new());
         for name in names {
             let typed = input_for(name).or_else(|| arguments.next()).unwrap_or_default();
-            let page = |it: &str| Ok(self.find_page(it)?.ok_or_else(|| self.unknown_page(it)));
+            let page = |typed: &str| {
+                let past =
+                    report.reads_history().then(|| self.find_in_history(typed)).transpose()?;
+                let found =
+                    past.flatten().map_or_else(|| self.find_page(typed), |url| Ok(Some(url)));
+                Ok(found?.ok_or_else(|| self.unknown_page(typed)))
+            };
             let argument = Argument::new(name, typed, page, &mut remarks.hints)?;
             if let (":word", Argument::LookedUp(word)) = (name, &argument) {
                 remarks.word.clone_from(word);
@@ -147,6 +165,10 @@ impl Database {
         }
         statement.bind_all(&bound.iter().map(Argument::value).collect::<Vec<_>>())?;
         statement.pour(rows)?;
+        if report.reads_history() {
+            let page = bound.first().map_or(Value::Null, Argument::value);
+            remarks.hints.extend(self.dates_of_changes(page)?);
+        }
         if report.counts_robots() {
             remarks.hints.extend(unjudged_robots(self.read(store::hits::all_and_without_agent)?));
         }

@@ -10,7 +10,7 @@ const ALLOWED: [(&str, &str); 3] = [
         "sources list depth max-pages scope include exclude max-variants strip-param \
          check-external check-external-anchors recheck-after probe-404 max-body read wait-for \
          content ignore-text extract base-url clean-urls concurrency rate timeout retries \
-         user-agent ignore-robots no-sitemaps",
+         user-agent ignore-robots no-sitemaps keep-history",
     ),
     ("check", "audits ignore source-dir baseline warn ignore-target ignore-page format limit raw"),
     ("search", "rank in snippets format limit raw"),

@@ -2,6 +2,7 @@
 //! that no later answer has to guess it back or look at today's disk.
 
 mod address;
+pub(crate) mod archive;
 mod declared;
 pub(crate) mod escapes;
 pub(crate) mod paths;

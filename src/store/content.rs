@@ -132,14 +132,16 @@ fn link_address(
         }
         Some((_, link)) if !link.is_parsable => LinkAddress::Unparsable,
         Some((id, _)) => {
-            let (address, fragment) = (addresses[&id].clone(), reference.fragment);
-            // A rendered page's address has its route already.
-            let route = fragment.get(1..).and_then(route::split);
-            let fragment = match route.filter(|_| route::of_name(&address).1.is_some()) {
-                Some((_, anchor)) => anchor,
-                None => fragment.get(1..).unwrap_or_default(),
-            };
-            LinkAddress::Crawled(address, fragment.to_owned())
+            let address = addresses[&id].clone();
+            let fragment = fragment_of(&address, reference.fragment).to_owned();
+            LinkAddress::Crawled(address, fragment)
         }
     }
+}
+
+/// What a fragment as written adds to its link's address. A rendered page's has its route already.
+pub(super) fn fragment_of<'a>(address: &str, written: &'a str) -> &'a str {
+    let fragment = written.get(1..).unwrap_or_default();
+    let route = route::split(fragment).filter(|_| route::of_name(address).1.is_some());
+    route.map_or(fragment, |(_, anchor)| anchor)
 }

@@ -1,10 +1,9 @@
 //! The stored crawl as a whole, before a run begins to write: what it has, and how to empty it.
 
-use super::{Store, Stored, pages, resources, urls};
+use super::{Store, Stored, history, pages, resources, urls};
 
 /// What `--replace` empties. Imported logs and the user's own tables stay.
 const CRAWL_TABLES: &[&str] = &[
-    "_crawls",
     "_urls",
     "_words",
     "_resources",
@@ -21,7 +20,6 @@ const CRAWL_TABLES: &[&str] = &[
     "_rules",
     "_flaws",
     "_start_errors",
-    "_changes",
     "_landings",
     "_link_texts",
     "_fragment_texts",
@@ -34,15 +32,14 @@ const CRAWL_TABLES: &[&str] = &[
     "_meta",
     "_probes",
     "_listed",
-    "_comparison",
-    "_earlier_findings",
 ];
 
 impl Store {
     /// Empties the crawl, inside the open transaction.
-    pub(crate) fn clear(&self) -> rusqlite::Result<()> {
+    pub(super) fn clear(&self, keeps_history: bool) -> rusqlite::Result<()> {
         let clear = |table| self.connection().execute_batch(&format!("DELETE FROM {table}"));
-        CRAWL_TABLES.iter().try_for_each(clear)
+        let history = history::TABLES.iter().filter(|_| !keeps_history);
+        CRAWL_TABLES.iter().chain(history).try_for_each(clear)
     }
 
     /// What is stored for an address, before any writing has begun.

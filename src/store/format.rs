@@ -19,6 +19,7 @@ const MIGRATIONS: [&str; 3] = [
     ),
     concat!(
         include_str!("../../migrations/0003/tables.sql"),
+        include_str!("../../migrations/0003/history.sql"),
         include_str!("../../migrations/0003/logs.sql"),
         include_str!("../../migrations/0003/views.sql"),
     ),
@@ -46,6 +47,7 @@ pub(crate) const PUBLIC_TABLES: &[&str] = &[
     "PageSections",
     "PageMeta",
     "DailyHits",
+    "PageHistory",
 ];
 
 /// The public views that format 1 lacked, whose names a user's table may therefore have. Each is

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::history::{self, Ending};
+use super::crawls::{self, Ending};
 use super::{Store, file, graph};
 use crate::Error;
 use crate::site::Site;
@@ -45,7 +45,7 @@ pub(crate) fn plain_crawl(path: &Path, source: &Path, replace: bool) -> Result<u
         return Err(Error::file(path, remedy));
     }
     let create = "CREATE TEMP TABLE links (url, link); CREATE TEMP TABLE words (url, word, freq)";
-    store.clear().and_then(|()| connection.execute_batch(create)).map_err(sqlite)?;
+    store.clear(false).and_then(|()| connection.execute_batch(create)).map_err(sqlite)?;
 
     let copy = |table, columns, into| copy_rows(source, table, columns, &store, into);
     copy("Hyperlinks", &["Url", "Link"], "temp.links VALUES (?, ?)")?;
@@ -120,8 +120,8 @@ fn build_crawl(connection: &Connection, source: &Path) -> rusqlite::Result<usize
         update.execute((score.pagerank, score.page))?;
     }
     let source = source.canonicalize().unwrap_or_else(|_| source.to_owned()).display().to_string();
-    let crawl = history::record(connection, None, &[source], None, &Site::default())?;
-    history::end(connection, crawl, Ending::Complete)?;
+    let crawl = crawls::record(connection, None, &[source], None, &Site::default())?;
+    crawls::end(connection, crawl, Ending::Complete)?;
     super::hits::match_to_crawl(connection)?;
     Ok(scores.len())
 }

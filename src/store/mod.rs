@@ -5,12 +5,12 @@ mod anchors;
 mod column_origin;
 pub(crate) mod content;
 mod contents;
+mod crawls;
 mod derive;
-mod earlier_findings;
 mod file;
 mod format;
 mod graph;
-mod history;
+pub(crate) mod history;
 pub(crate) mod hits;
 pub(crate) mod import;
 mod incoming;
@@ -33,6 +33,7 @@ mod rules;
 pub(crate) mod search;
 pub(crate) mod sections;
 mod sitemaps;
+pub(crate) mod states;
 mod stylesheets;
 mod totals;
 mod urls;
@@ -41,15 +42,12 @@ mod valid_links;
 mod writer;
 
 pub(crate) use column_origin::ColumnOrigin;
-pub(crate) use earlier_findings::{
-    DifferenceWatch, Earlier, FindingLink, Snapshot, earlier_findings,
+pub use crawls::Ending;
+pub(crate) use crawls::{
+    LIST_SOURCE, LastCrawl, earlier_options, last_crawl, last_ended_before, part_name,
 };
 pub(crate) use file::{Store, open_read_only, prepare_for_reading};
 pub(crate) use format::{PUBLIC_TABLES, own_name, taken_name_warnings};
-pub use history::Ending;
-pub(crate) use history::{
-    LIST_SOURCE, LastCrawl, earlier_options, last_crawl, last_two_options, part_name,
-};
 pub(crate) use journal::is_left_in_wal_mode;
 pub(crate) use keep::Keep;
 pub(crate) use links::Edge;
@@ -62,4 +60,4 @@ pub(crate) use probe::Probe;
 pub(crate) use resources::Stored;
 pub use totals::Totals;
 pub(crate) use urls::UrlId;
-pub(crate) use writer::Writer;
+pub(crate) use writer::{Beginning, Writer};

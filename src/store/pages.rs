@@ -99,8 +99,8 @@ pub(super) fn insert(
     let page = &packed.page;
     let statement = "INSERT INTO _pages (id, words, main_words, noindex, forwards, body_hash, text_hash, shape,
                          title, description, lang, canonical, etag, modified,
-                         indexable, is_script_shell, has_h1, main_text, fingerprint, login, forwards_late)
-                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                         indexable, is_script_shell, has_h1, main_text, fingerprint, login, forwards_late, h1)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     connection.prepare_cached(statement)?.execute(params![
         id,
         packed.words.total,
@@ -118,7 +118,7 @@ pub(super) fn insert(
         version.validators.modified,
         page.indexable,
         page.is_script_shell,
-        page.has_h1,
+        page.h1.is_some(),
         page.main_text
             .iter()
             .map(|it| format!("{}-{}", it.start, it.end))
@@ -127,6 +127,7 @@ pub(super) fn insert(
         version.fingerprint,
         packed.login as u8,
         page.forwards_late,
+        page.h1,
     ])?;
     connection.prepare_cached("INSERT INTO _anchors VALUES (?, ?, ?)")?.execute((
         id,

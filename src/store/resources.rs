@@ -185,13 +185,13 @@ impl FromSql for Purpose {
     }
 }
 
-/// A fingerprint is stored as four little-endian 64-bit numbers.
+/// A fingerprint is stored as four little-endian 64-bit numbers. The second is not used.
 impl ToSql for Fingerprint {
     fn to_sql(&self, assign: Assign<'_>) -> rusqlite::Result<()> {
         let Likeness { relative_links, links_hash, text_hash } = self.likeness;
         let hashes = u64::from(links_hash) << 32 | u64::from(text_hash);
         let type_and_links = u64::from(self.type_hash) << 32 | u64::from(relative_links);
-        let numbers = [self.headers_hash, self.content_hash, type_and_links, hashes];
+        let numbers = [self.headers_hash, 0, type_and_links, hashes];
         numbers.map(u64::to_le_bytes).as_flattened().to_sql(assign)
     }
 }
@@ -200,12 +200,12 @@ impl FromSql for Fingerprint {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let (numbers, _) = value.as_blob_or_null()?.unwrap_or_default().as_chunks();
         let numbers = <[_; 4]>::try_from(numbers).unwrap_or_default();
-        let [headers_hash, content_hash, type_and_links, hashes] = numbers.map(u64::from_le_bytes);
+        let [headers_hash, _, type_and_links, hashes] = numbers.map(u64::from_le_bytes);
         let likeness = Likeness {
             relative_links: type_and_links as u32,
             links_hash: (hashes >> 32) as u32,
             text_hash: hashes as u32,
         };
-        Ok(Self { headers_hash, type_hash: (type_and_links >> 32) as u32, content_hash, likeness })
+        Ok(Self { headers_hash, type_hash: (type_and_links >> 32) as u32, likeness })
     }
 }

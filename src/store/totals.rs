@@ -32,7 +32,7 @@ pub(super) fn totals(connection: &Connection, is_refresh: bool) -> rusqlite::Res
             |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get::<_, i64>(1)?.cast_unsigned()));
         connection.prepare(query)?.query_map([], read)?.collect()
     };
-    let changes = tally("SELECT change, COUNT(*) FROM _changes GROUP BY 1")?;
+    let changes = tally("SELECT change, COUNT(*) FROM _PageChanges GROUP BY 1")?;
     Ok(Totals {
         pages: count("_pages")?,
         hyperlinks: count("_links WHERE counted")?,

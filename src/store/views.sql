@@ -106,6 +106,37 @@ SELECT url FROM _resources JOIN _pages USING (id) JOIN _urls USING (id) WHERE is
 -- What `--probe-404` got for an address that cannot exist.
 CREATE TEMP VIEW _Probes404 (Url, Status, Label, Text) AS SELECT url, status, label, text FROM _probes;
 
+-- What is compared of each address; src/change/state.rs explains the columns. A page that is kept
+-- though a firewall or the like refused it has no status.
+CREATE TEMP VIEW _AddressStates (Url, Role, Status, Bytes, Hops, Landing, LandingFragment, LandingStatus) AS
+SELECT url, 'page',
+       (SELECT coalesce(CAST(status AS TEXT), error) FROM _resources
+        WHERE id = _pages.id AND (broken OR error_kind IS NULL)),
+       NULL, NULL, NULL, NULL, NULL
+FROM _pages JOIN _urls USING (id)
+UNION ALL
+SELECT u.url,
+       CASE WHEN u.url IN (SELECT url FROM _listed) THEN 'listed'
+            WHEN status = 200 AND coalesce(content_type, '') NOT LIKE '%html%'
+             AND (u.url NOT GLOB 'http*://*' OR EXISTS (
+                 SELECT 1 FROM _StartPages AS Start
+                 WHERE instr(u.url, substr(Start.Url, 1, instr(substr(Start.Url, 9), '/') + 8)) = 1))
+             AND r.id IN (SELECT target FROM _links WHERE counted) THEN 'file'
+            ELSE 'other' END,
+       iif(broken AND error NOT NULL, error, CAST(status AS TEXT)),
+       iif(status = 200 AND NOT (content_type GLOB 'text/*' OR content_type GLOB '*[/+]xml' OR content_type GLOB '*json'),
+           bytes, NULL),
+       (WITH RECURSIVE Steps (Code, Next) AS (
+            SELECT NULL, landing.link
+            UNION SELECT status, redirect FROM Steps JOIN _resources ON id = Next WHERE redirect NOT NULL)
+        SELECT group_concat(Code, ' then ') FROM Steps),
+       (SELECT url FROM _urls WHERE id = landing.target), landing.fragment,
+       (SELECT iif(broken AND error NOT NULL, error, CAST(status AS TEXT)) FROM _resources WHERE id = landing.target)
+FROM _resources AS r
+JOIN _urls AS u ON u.id = r.id
+LEFT JOIN _landings AS landing ON landing.link = r.id AND u.url IN (SELECT url FROM _listed)
+WHERE r.id NOT IN (SELECT id FROM _pages);
+
 -- Pages.
 
 CREATE TEMP VIEW _PageFacts (Url, Words, TextHash, Forwards, IsScriptShell, Login) AS
@@ -146,7 +177,12 @@ SELECT url, body_hash FROM _pages JOIN _urls USING (id)
 UNION ALL
 SELECT url, body_hash FROM _stylesheets JOIN _urls USING (id);
 
-CREATE TEMP VIEW _PageChanges (Url, Change) AS SELECT url, change FROM _changes;
+-- What the latest refresh that met a difference has changed.
+CREATE TEMP VIEW _LatestPageChanges (Url, Change) AS SELECT url, change FROM _changes;
+
+-- What the last refresh has changed, which is nothing if it met no difference.
+CREATE TEMP VIEW _PageChanges (Url, Change) AS
+SELECT url, change FROM _changes WHERE NOT EXISTS (SELECT 1 FROM _comparison WHERE audits IS NULL);
 
 -- The SQL function MAIN_TEXT_OF makes a page's main text of these.
 CREATE TEMP VIEW _MainTextRanges (Url, Text, Ranges) AS
@@ -185,12 +221,22 @@ SELECT url, iif(says_noindex, 'noindex', 'names another canonical'), nullif(cano
 FROM Judged
 WHERE NOT indexable;
 
+-- The first h1 of the main text, or else of the whole page.
+CREATE TEMP VIEW _FirstHeadings (Url, H1) AS
+SELECT url, coalesce((SELECT heading FROM _sections WHERE page = id AND level = 1 ORDER BY position), h1)
+FROM _pages JOIN _urls USING (id);
+
 CREATE TEMP VIEW _PagesWithoutH1 (Url) AS SELECT url FROM _pages JOIN _urls USING (id) WHERE NOT has_h1;
 
 CREATE TEMP VIEW _ScriptErrors (Url, Message) AS
 SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.page;
 
 -- Links.
+
+-- How many pages link to each address in their main text.
+CREATE TEMP VIEW _MainRanks (Url, Rank) AS
+SELECT url, (SELECT COUNT(DISTINCT page) FROM _links WHERE target = id AND kind <= 2 AND page <> id AND main_text NOT NULL)
+FROM _urls;
 
 CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text, MainText, IsAsset) AS
 SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL), coalesce(kind, 0) NOT IN (0, 2, 7, 8)

@@ -5,6 +5,7 @@ mod crawl;
 mod docs;
 mod documents;
 mod formats;
+mod history;
 mod joins;
 mod layout;
 mod logs;

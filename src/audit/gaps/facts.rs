@@ -22,10 +22,13 @@ pub(in crate::audit) struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub(in crate::audit) fn load(connection: &'a Connection) -> rusqlite::Result<Self> {
-        let last = store::last_crawl(connection)?;
+        Ok(Self::of(connection, store::last_crawl(connection)?))
+    }
+
+    pub(in crate::audit) fn of(connection: &'a Connection, last: Option<LastCrawl>) -> Self {
         let options = last.as_ref().and_then(|last| last.options.clone()).unwrap_or_default();
         let site = last.as_ref().map(|last| last.site.clone()).unwrap_or_default();
-        Ok(Self { connection, last, options, site })
+        Self { connection, last, options, site }
     }
 
     pub(in crate::audit) fn has_gap(&self, wanted: GapKind) -> rusqlite::Result<bool> {
@@ -39,7 +42,7 @@ impl<'a> Facts<'a> {
     }
 
     /// How many rows `SELECT * FROM {rows}` gives.
-    pub(super) fn count(&self, rows: &str) -> rusqlite::Result<i64> {
+    pub(in crate::audit) fn count(&self, rows: &str) -> rusqlite::Result<i64> {
         self.connection.query_row(&format!("SELECT COUNT(*) FROM {rows}"), [], |row| row.get(0))
     }
 

@@ -131,7 +131,7 @@ pub(super) const KINDS: &[(GapKind, &str, Audience, Detect)] = &[
     (GapKind::ForeignCanonicals, "published address", Audience::EveryAudit, evidence::foreign_canonicals),
     (GapKind::UnreadSitemap, "readable sitemap", Audience::EveryAudit, pages::unread_sitemap),
     (GapKind::NotIndexable, "indexable pages", Audience::EveryVerdict, evidence::not_indexable),
-    (GapKind::NoStartPage, "start page", Audience::Summary, evidence::no_start_page),
+    (GapKind::NoStartPage, "start page", Audience::NamingAudits, evidence::no_start_page),
     (GapKind::OtherHosts, "other hosts", Audience::Summary, links::unasked_hosts),
     (GapKind::RefusedByHosts, "answers of other hosts", Audience::Summary, links::refusing_hosts),
     (GapKind::CatchAllRule, "own files", Audience::Summary, links::caught_addresses),

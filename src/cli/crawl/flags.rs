@@ -13,6 +13,9 @@ pub(in crate::cli) struct Flags {
     /// Start over, even if that loses most pages; the old crawl is kept until the new one has its first page
     #[arg(long)]
     replace: bool,
+    /// Forget what refreshes found longer ago than this, such as 90d or 5y; later runs keep to it [default: 1y]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    keep_history: Option<Duration>,
 
     /// Request just the addresses in this text file, table or -, and follow their redirects; a
     /// second column is where each should land
@@ -185,6 +188,7 @@ impl Flags {
             no_sitemaps: self.no_sitemaps || base.no_sitemaps,
             allow_private: self.allow_private,
             replace: self.replace,
+            keep_history: self.keep_history.or(base.keep_history),
             ..CrawlOptions::default()
         }
     }

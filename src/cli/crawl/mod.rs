@@ -98,7 +98,9 @@ fn report(
                 "List: {all}, {faulty} with a problem; see `{crawlite} report {LISTED}`"
             ));
         }
-        database.missing_flag()?.inspect(|hint| global.note(format_args!("Hint: {hint}")));
+        for hint in [database.missing_flag()?, database.surplus_hint()?].into_iter().flatten() {
+            global.note(format_args!("Hint: {hint}"));
+        }
         global.note_gaps(database.gaps()?.iter().filter(|gap| !is_said(gap)));
     }
     let again = if options.replace { "again, without --replace," } else { "again" };

@@ -46,7 +46,8 @@ use super::source::OpenSource;
 use super::{CrawlOptions, Progress, TakeSnapshot};
 use crate::resource::{ErrorKind, Purpose, Resource};
 use crate::site::Address;
-use crate::store::{DifferenceWatch, Edge, Ending, Stored, Totals, UrlId, Writer};
+use crate::store::history::DifferenceWatch;
+use crate::store::{Edge, Ending, Stored, Totals, UrlId, Writer};
 
 /// Connects the scheduler to the pipeline and the database, for the length of one run.
 pub(super) struct Walk {

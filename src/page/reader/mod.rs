@@ -240,6 +240,7 @@ impl<'a> Reader<'a> {
         let (end, is_empty) = (self.cursor(), self.main_text.is_empty());
         let spans = self.main_text.finish(end, self.text.as_str());
         let text = self.text.finish();
+        let h1 = self.outline.first_h1();
         let sections = within(&spans, |at| at.sections, self.outline.sections);
         let (sections, definitions) = sections.into_iter().partition(|section| section.level > 0);
         let page = Page {
@@ -249,7 +250,7 @@ impl<'a> Reader<'a> {
             sections,
             definitions,
             anchors: self.anchors,
-            has_h1: self.outline.has_h1,
+            h1,
             login_signs: self.login_signs,
             is_script_shell: self.has_script && is_empty,
             ..Page::default()

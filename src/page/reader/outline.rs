@@ -39,7 +39,10 @@ struct OpenHeading {
 
 #[derive(Default)]
 pub(super) struct Outline {
-    pub(super) has_h1: bool,
+    /// The text of the first `h1`, wherever it stands.
+    first_h1: Option<Line<MAX_HEADING_BYTES>>,
+    /// Its depth, while it is open.
+    first_h1_depth: Option<usize>,
     has_main: bool,
     unread: Vec<Unread>,
     /// The anchor of an empty element, if no text has come since.
@@ -67,7 +70,9 @@ impl Outline {
             self.has_main = true;
             self.unread.clear();
         }
-        self.has_h1 |= level_of(element) == Some(1);
+        if self.first_h1.is_none() && level_of(element) == Some(1) {
+            (self.first_h1, self.first_h1_depth) = (Some(Line::default()), Some(depth));
+        }
         if let Some(level) = level_of(element).filter(|_| context.may_be_main_text()) {
             self.close_heading();
             let section = self.unread.iter().rfind(|it| it.is_section && level > 0);
@@ -107,6 +112,7 @@ impl Outline {
             self.unread.clear();
             self.empty_anchor = None;
         }
+        self.open_h1().into_iter().for_each(|h1| h1.push(piece));
         if let (Some(added), Some(heading)) = (added, &mut self.heading) {
             self.heading_text.push(piece);
             if !added.is_empty() && !heading.has_text {
@@ -123,9 +129,19 @@ impl Outline {
 
     pub(super) fn gap(&mut self, gap: Gap) {
         self.heading_text.gap(gap);
+        self.open_h1().into_iter().for_each(|h1| h1.gap(gap));
+    }
+
+    pub(super) fn first_h1(&self) -> Option<String> {
+        self.first_h1.as_ref().map(trimmed)
+    }
+
+    fn open_h1(&mut self) -> Option<&mut Line<MAX_HEADING_BYTES>> {
+        self.first_h1_depth.and(self.first_h1.as_mut())
     }
 
     pub(super) fn close(&mut self, depth: usize) {
+        self.first_h1_depth.take_if(|open| *open == depth);
         if let Some(empty) = self.unread.pop_if(|it| it.depth == depth) {
             self.empty_anchor = Some(empty.anchor);
         }
@@ -148,11 +164,14 @@ impl Outline {
         let Some(open) = self.heading.take() else { return };
         let anchor = open.anchor.or(open.nearby_anchor);
         if open.level > 0 || anchor.is_some() {
-            let heading =
-                self.heading_text.as_str().trim_matches([' ', '¶', '\u{200b}']).to_owned();
+            let heading = trimmed(&self.heading_text);
             self.sections.push(Section { level: open.level, start: open.start, anchor, heading });
         }
     }
+}
+
+fn trimmed(heading: &Line<MAX_HEADING_BYTES>) -> String {
+    heading.as_str().trim_matches([' ', '¶', '\u{200b}']).to_owned()
 }
 
 fn level_of(element: &Element<'_>) -> Option<u8> {

@@ -22,6 +22,12 @@ impl Database {
         self.read(|connection| choose(candidates, |url| addresses::destination(connection, url)))
     }
 
+    /// What typed text could stand for, the likeliest first.
+    pub(super) fn addresses_meant_by(&self, typed: &str) -> Result<Vec<String>, Error> {
+        let candidates = Matcher::new(&self.site()?).of_typed(typed);
+        Ok([candidates.same, candidates.guesses].concat())
+    }
+
     /// A hint for a page that [`Self::find_page`] did not find.
     pub(crate) fn unknown_page(&self, typed: &str) -> String {
         unknown_page(typed, [self])

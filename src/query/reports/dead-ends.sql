@@ -4,6 +4,7 @@
 -- Why: A visitor who arrives here has no way on.
 -- Mend: Link to the start page or to related pages.
 -- Needs: followed links
+-- Same cause as: soft-404s
 SELECT Url
 FROM Pages
 WHERE NOT EXISTS (

@@ -6,6 +6,7 @@
 -- Mend: Link to the page from a menu or an index.
 -- Needs: requests, start page, followed links
 -- Rests on: depth
+-- Details: SELECT IIF(IS_ARCHIVE_ADDRESS(:Url), 'low', NULL) AS Priority
 -- Not on Spark: Depth is per crawl
 SELECT Url, Depth
 FROM Pages

@@ -5,6 +5,10 @@
 -- Mend: Give each page its own <meta name="description"> of a sentence or two.
 -- Needs: requests, current format
 -- Rests on: indexable page, other pages
+-- Same cause as: soft-404s, {Copies}
+-- Details: SELECT IIF(:Problem = 'too long', LENGTH(:Value) || ' characters', NULL) AS Explanation,
+--   IIF(:Problem = 'repeated', :Value, NULL) AS Shared, IIF(:Problem = 'repeated', 'duplicates', NULL) AS Copies,
+--   IIF(IS_ARCHIVE_ADDRESS(:Url), 'low', NULL) AS Priority
 WITH Listed AS (
     SELECT Url, Description
     FROM Pages JOIN Resources USING (Url)

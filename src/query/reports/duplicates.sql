@@ -5,6 +5,7 @@
 -- Mend: Keep one and redirect the others, or name it as their canonical.
 -- Needs: requests
 -- Rests on: indexable page, other pages
+-- Same cause as: soft-404s
 -- Not on Spark: text hashes are not exported
 --
 -- Each is paired with the shortest address among its equals. Pages without words are left out,

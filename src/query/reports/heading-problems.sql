@@ -5,6 +5,7 @@
 -- Mend: Give the page one h1, and go down one level at a time. Set a heading's size with CSS.
 -- Needs: requests, current format
 -- Rests on: indexable page
+-- Same cause as: soft-404s
 -- Details: SELECT CONCAT_WS(': ', :Problem, :Value) AS Fault
 -- Not on Spark: headings outside the main text are not exported
 --

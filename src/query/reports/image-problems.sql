@@ -9,6 +9,7 @@
 -- Target: {Value}
 -- From: {Url}
 -- Details: SELECT Link, Kind, Count, IIF(:Problem = 'no alt', 'without alt', NULL) AS Only,
+--   (SELECT Bytes / 1000 || ' kB' FROM Resources WHERE Url = Target AND :Problem <> 'no alt') AS Explanation,
 --   Text, MainText, Line, Col, Href FROM LinkDetails
 --   WHERE Url = :Url AND Link = :Value AND Kind IN ('image', IIF(:Problem = 'no alt', NULL, 'asset'))
 -- Not on Spark: alt attributes are not exported

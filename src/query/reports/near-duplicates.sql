@@ -5,6 +5,9 @@
 -- Mend: Merge the pages, make them differ, or give the copy a canonical link to the original.
 -- Needs: requests, current format
 -- Rests on: indexable page, other pages
+-- Same cause as: soft-404s, duplicates
+-- Details: SELECT FORMAT('%d%% of their main texts is the same', :Similarity * 100) AS Explanation,
+--   IIF(IS_ARCHIVE_ADDRESS(:Url) OR IS_ARCHIVE_ADDRESS(:SameAs), 'low', NULL) AS Priority
 -- Not on Spark: main texts are not exported
 --
 -- Similarity is the share of five-word runs that both have. SIMILAR_PAIRS picks a shorter address

@@ -5,6 +5,7 @@
 -- Why: Search engines do not list such a page. A setting left over from staging can hide a whole site.
 -- Mend: If the page should be found, remove its noindex, or have its canonical link name itself.
 -- Needs: requests, current format
+-- Same cause as: sitemap-problems, canonical-problems
 -- Details by: Url
 -- Details: SELECT Url, IIF(IsGrave, 1, NULL) AS IsGrave,
 --   IIF(Problem = 'noindex', 'says noindex', Problem || ': ' || Value) AS Fault FROM _NotIndexable

@@ -6,6 +6,10 @@
 -- Needs: requests, followed links
 -- Uses: sitemap
 -- Rests on: address, sitemap
+-- Same cause as: {Causes}
+-- Details: SELECT IIF(IsUnlisted, 'soft-404s, duplicates', NULL) AS Causes,
+--   CASE WHEN NOT IsUnlisted THEN 'high' WHEN IS_ARCHIVE_ADDRESS(:Url) THEN 'low' END AS Priority
+--   FROM (SELECT :Problem = 'not listed in a sitemap' AS IsUnlisted)
 -- Not on Spark: sitemaps are not exported
 SELECT Url, Problem
 FROM (

@@ -5,6 +5,7 @@
 -- Mend: Raise the limit or loosen the filter that is named.
 -- Needs: requests
 -- Rests on: address
+-- Same cause as: broken-links
 -- Not on Spark: sitemaps are not exported
 SELECT Url, ErrorKind, Error
 FROM Resources

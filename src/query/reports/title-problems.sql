@@ -5,6 +5,10 @@
 -- Mend: Give each page a title of its own, of at most 60 characters.
 -- Needs: requests
 -- Rests on: indexable page, other pages
+-- Same cause as: soft-404s, {Copies}
+-- Details: SELECT IIF(:Problem = 'too long', LENGTH(:Title) || ' characters: "' || :Title || '"', NULL) AS Explanation,
+--   IIF(:Problem = 'repeated', :Title, NULL) AS Shared, IIF(:Problem = 'repeated', 'duplicates', NULL) AS Copies,
+--   IIF(:Problem = 'too long', NULL, 'high') AS Priority
 --
 -- Search engines cut a title off at about 60 characters. An older crawl has no Indexable.
 WITH Listed AS (SELECT Url, Title FROM Pages WHERE COALESCE(Indexable, 1) = 1)

@@ -4,6 +4,7 @@
 -- Why: Visitors cannot get here by clicking from the start page.
 -- Mend: Link to the page from one that can be reached, or delete it.
 -- Needs: requests, start page, followed links
+-- Same cause as: orphans
 -- Not on Spark: Depth is per crawl
 --
 -- Besides the orphans, these are the pages that only other unreachable pages link to.

@@ -124,6 +124,8 @@ LEFT JOIN _Landings USING (Link);
 
 CREATE TEMP VIEW Crawls AS SELECT * EXCEPT (Part) FROM _ExportedCrawls;
 
+CREATE TEMP VIEW PageHistory AS SELECT * EXCEPT (Part) FROM _ExportedPageHistory;
+
 -- The names by which reports read these three in SQLite, where a user's table may have the plain one.
 CREATE TEMP VIEW _PageSections AS SELECT * FROM PageSections;
 CREATE TEMP VIEW _PageMeta AS SELECT * FROM PageMeta;

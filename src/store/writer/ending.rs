@@ -1,9 +1,9 @@
 //! How a run ends: it sweeps away what it did not meet, and works out what follows from the pages.
 
 use super::Writer;
-use crate::store::history::{self, Ending};
+use crate::store::crawls::{self, Ending};
 use crate::store::totals::{Totals, totals};
-use crate::store::{UrlId, derive, hits, links, list, resources};
+use crate::store::{UrlId, derive, history, hits, links, list, resources};
 
 impl Writer {
     /// Deletes what earlier runs stored and this one, having walked the whole site, did not meet.
@@ -52,7 +52,9 @@ impl Writer {
         };
         let starts: Vec<_> =
             self.site.starts.iter().filter_map(|it| self.urls.find(&it.page)).collect();
-        let Self { mut store, landings, crawl, stale, urls, keywords, unstored_links, .. } = self;
+        let Self {
+            mut store, landings, crawl, stale, urls, keywords, unstored_links, changes, ..
+        } = self;
         // Freed before the sorts claim their memory.
         drop((urls, keywords));
 
@@ -67,9 +69,15 @@ impl Writer {
             derive::derive(&mut store, &starts)?;
         }
         list::judge_fragments(store.connection())?;
-        history::end(store.connection(), crawl, ending)?;
+        crawls::end(store.connection(), crawl, ending)?;
+        if let Some(changes) = &changes {
+            changes.finish(store.connection(), ending)?;
+        }
+        if ending != Ending::Interrupted {
+            history::prune(store.connection())?;
+        }
         hits::match_to_crawl(store.connection())?;
-        let totals = totals(store.connection(), crawl > 1)?;
+        let totals = totals(store.connection(), changes.is_some())?;
         store.close()?;
         Ok(totals)
     }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use rusqlite::Connection;
 
-use super::history::{self, Ending};
+use super::crawls::{self, Ending};
+use super::history::changes::{self, ChangeRecorder};
 use super::keep::Keep;
 use super::keywords::Keywords;
 use super::landings::Landings;
@@ -18,12 +19,25 @@ use super::urls::Urls;
 use super::valid_links::{GoodFile, UnstoredValidLinks};
 use super::{
     Edge, PackedPage, Packer, Store, Stored, UrlId, Version, indexes, links, pages, references,
-    resources,
+    resources, states,
 };
 use crate::page::Page;
 use crate::page::fragment::Viewer;
 use crate::resource::{Failure, Purpose, Resource};
 use crate::site::Site;
+
+/// What a run makes of the stored crawl.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Beginning {
+    /// It goes on with that crawl.
+    Resume,
+    /// It is a new crawl, which overwrites what has changed.
+    Refresh,
+    /// It starts afresh on the same sources, and keeps their history.
+    Replace,
+    /// It keeps nothing, if there was anything.
+    First,
+}
 
 /// Writes one run of the crawler.
 pub(crate) struct Writer {
@@ -36,7 +50,9 @@ pub(crate) struct Writer {
     crawl: i64,
     /// The hash of the options that pages are parsed with.
     options_hash: i64,
-    is_resumed: bool,
+    beginning: Beginning,
+    /// `None` unless there is an earlier crawl to compare with.
+    changes: Option<ChangeRecorder>,
     sources: Vec<String>,
     /// As JSON.
     options: String,
@@ -51,21 +67,29 @@ impl Writer {
     /// Starts or resumes a crawl in a store whose transaction is open.
     pub(crate) fn new(
         store: Store,
-        resume: bool,
+        beginning: Beginning,
         sources: &[String],
         options: &str,
         site: Site,
         options_hash: i64,
     ) -> rusqlite::Result<Self> {
         let connection = store.connection();
-        let last = history::last_crawl(connection)?;
-        let resumed = last.as_ref().filter(|_| resume).map(|last| last.id);
-        let crawl = history::record(connection, resumed, sources, Some(options), &site)?;
-        if crawl == 1 {
-            indexes::drop(connection)?;
+        let last = crawls::last_crawl(connection)?;
+        let resumed = last.as_ref().filter(|_| beginning == Beginning::Resume).map(|last| last.id);
+        if resumed.is_none() && last.as_ref().is_some_and(|last| last.ending != Ending::Interrupted)
+        {
+            changes::forget_saved(connection)?;
         }
-        if resumed.is_none() {
-            connection.execute("DELETE FROM _changes", [])?;
+        if beginning == Beginning::Replace {
+            changes::save_every_page(connection)?;
+        }
+        let is_fresh = matches!(beginning, Beginning::Replace | Beginning::First);
+        if is_fresh {
+            store.clear(beginning == Beginning::Replace)?;
+        }
+        let crawl = crawls::record(connection, resumed, sources, Some(options), &site)?;
+        if is_fresh || crawl == 1 {
+            indexes::drop(connection)?;
         }
         let urls = Urls::load(connection)?;
         Ok(Self {
@@ -75,13 +99,14 @@ impl Writer {
             landings: Landings::load(connection)?,
             stylesheets: Stylesheets::load(connection)?,
             unstored_links: UnstoredValidLinks::default(),
-            stale: last.is_none_or(|last| {
+            changes: ChangeRecorder::new(connection, crawl)?,
+            stale: last.filter(|_| !is_fresh).is_none_or(|last| {
                 last.ending != Ending::Complete || last.site.starts != site.starts
             }) || !resources::with_anchors(connection)?.is_empty(),
             store,
             crawl,
             options_hash,
-            is_resumed: resume,
+            beginning,
             sources: sources.to_vec(),
             options: options.to_owned(),
             site,
@@ -90,9 +115,9 @@ impl Writer {
 
     /// Undoes all of a run that has not committed yet, and begins it again.
     pub(crate) fn start_over(self) -> rusqlite::Result<Self> {
-        let Self { store, is_resumed, sources, options, site, options_hash, .. } = self;
+        let Self { store, beginning, sources, options, site, options_hash, .. } = self;
         store.roll_back()?;
-        Self::new(store, is_resumed, &sources, &options, site, options_hash)
+        Self::new(store, beginning, &sources, &options, site, options_hash)
     }
 
     pub(super) fn connection(&self) -> &Connection {
@@ -248,20 +273,16 @@ impl Writer {
         let connection = self.store.connection();
         self.stylesheets.remove(connection, id)?;
         let words = std::mem::take(&mut packed.words.by_id);
-        if let Some(old) = old {
+        // The same bytes are no change, though other options make another page of them.
+        let may_change =
+            self.changes.is_some() && old.is_some_and(|old| old.body_hash != version.body_hash);
+        let url = self.url(id);
+        let before = may_change.then(|| states::page(connection, &url, false)).transpose()?;
+        if old.is_some() {
             pages::delete(connection, id)?;
             self.keywords.replace(connection, id, words)?;
-            // Other options change the content of the same bytes, and a token changes only bytes.
-            if old.body_hash != version.body_hash
-                && old.fingerprint.content_hash != version.fingerprint.content_hash
-            {
-                self.note_change(id, "changed")?;
-            }
-        } else {
-            if self.store.keep() == Keep::Everything {
-                self.keywords.add(connection, id, words)?;
-            }
-            self.note_change(id, "added")?;
+        } else if self.store.keep() == Keep::Everything {
+            self.keywords.add(connection, id, words)?;
         }
         self.stale = true;
         let page = &packed.page;
@@ -273,7 +294,11 @@ impl Writer {
             let file = GoodFile::page(std::mem::take(&mut packed.anchor_hashes));
             links::insert(connection, &self.unstored_links.add_file(id, file))?;
         }
-        self.put_links(id, packed)
+        let edges = self.put_links(id, packed)?;
+        if let Some((changes, before)) = self.changes.as_ref().zip(before) {
+            changes.save_if_changed(self.connection(), &url, before)?;
+        }
+        Ok(edges)
     }
 
     fn leaves_out_valid_links(&self) -> bool {
@@ -315,24 +340,11 @@ impl Writer {
         let connection = self.store.connection();
         if pages::get(connection, id)?.is_some() {
             self.stale = true;
+            if self.changes.is_some() {
+                changes::save_page(connection, self.urls.name(id))?;
+            }
             pages::delete(connection, id)?;
             self.keywords.replace(connection, id, Vec::new())?;
-            self.note_change(id, "removed")?;
-        }
-        Ok(())
-    }
-
-    /// A resumed refresh can meet a page twice. What counts is the difference from the last crawl.
-    fn note_change(&self, id: UrlId, change: &str) -> rusqlite::Result<()> {
-        if self.crawl == 1 {
-            return Ok(());
-        }
-        let (connection, values) = (self.connection(), (&**self.urls.name(id), change));
-        let undo = "DELETE FROM _changes WHERE url = ? AND change = 'added' AND ? = 'removed'";
-        if connection.prepare_cached(undo)?.execute(values)? == 0 {
-            let statement = "INSERT INTO _changes VALUES (?1, ?2) ON CONFLICT
-                             DO UPDATE SET change = iif(change = 'removed', 'changed', ?2) WHERE change <> 'added'";
-            connection.prepare_cached(statement)?.execute(values)?;
         }
         Ok(())
     }

@@ -5,27 +5,27 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 use maud::{Markup, html};
 
-use super::{Findings, SEVERITIES, tone};
+use super::{AuditView, Findings, SEVERITIES, SeverityCounts, count_cells};
 use crate::counts::grouped;
 use crate::site::Address;
-use crate::table::{TableBuilder, Value};
-use crate::web::html::{Links, readable};
-use crate::{Database, Error, Report};
+use crate::table::Value;
+use crate::web::html::{Links, href, left_to_right, readable};
+use crate::{Database, Error};
 
 /// How the report `folders` names the top of a crawled folder.
 const TOP: &str = "/";
 /// Stands for the folder of an address that is in none with pages. A real one ends in a slash.
 const ELSEWHERE: &str = "Elsewhere";
-const FOLDERS_SHOWN: usize = 8;
+const FOLDERS_IN_OVERVIEW: usize = 8;
+/// An audit's view offers to narrow it to this many.
+const FOLDERS_OFFERED: usize = 12;
 
 /// Each `Folder` of the report `folders`, with its number of pages.
 pub(super) struct Folders(HashMap<String, i64>);
 
 impl Folders {
     pub(super) fn of(database: &Database) -> Result<Self, Error> {
-        let mut rows = TableBuilder::default();
-        database.report(&Report::named("folders")?, &[], &mut rows)?;
-        let rows = rows.finish();
+        let rows = database.report_table("folders", &[])?;
         let folder = |row| match (rows.value(row, 0), rows.value(row, 1)) {
             (Value::Text(name), Value::Integer(pages)) => Some((name.to_owned(), pages)),
             _ => None,
@@ -61,13 +61,15 @@ impl Findings {
         name == ELSEWHERE || self.folders.0.contains_key(name)
     }
 
-    /// A table of the folders that have the gravest findings. Nothing for a site of one folder.
-    pub(in crate::web) fn folders_card(&self, links: Links<'_>) -> Markup {
-        let mut counts: HashMap<&str, [usize; SEVERITIES.len()]> = HashMap::new();
-        for (audited, finding) in self.all() {
-            let folders = finding.places().map(|url| self.folders.holding(url));
-            for folder in folders.collect::<HashSet<_>>() {
-                counts.entry(folder).or_default()[audited.severity as usize] += 1;
+    /// Each folder with its pages and the findings of some audits, the gravest first.
+    fn by_folder(&self, audits: &[AuditView]) -> Vec<(&str, i64, SeverityCounts)> {
+        let mut counts = HashMap::<&str, SeverityCounts>::new();
+        for audited in audits {
+            for finding in &audited.findings {
+                let folders = finding.places().map(|url| self.folders.holding(url));
+                for folder in folders.collect::<HashSet<_>>() {
+                    counts.entry(folder).or_default()[audited.severity as usize] += 1;
+                }
             }
         }
         let rows = self.folders.0.iter().map(|(name, &pages)| {
@@ -76,37 +78,67 @@ impl Findings {
         let elsewhere = counts.get(ELSEWHERE).map(|&counts| (ELSEWHERE, 0, counts));
         let mut rows: Vec<_> = rows.chain(elsewhere).collect();
         rows.sort_unstable_by_key(|&(name, pages, counts)| (Reverse((counts, pages)), name));
-        let shared = self.folders.shared_length();
-        let short = |name: &str| readable(if name == ELSEWHERE { name } else { &name[shared..] });
+        rows
+    }
+
+    /// The folders that have the gravest findings, for the overview.
+    pub(in crate::web) fn folders_card(&self, links: Links<'_>) -> Markup {
+        self.folders_table(FOLDERS_IN_OVERVIEW, links)
+    }
+
+    /// At most `room` of the folders. Nothing for a site of one folder.
+    pub(in crate::web) fn folders_table(&self, room: usize, links: Links<'_>) -> Markup {
+        let (rows, shared) = (self.by_folder(&self.audits), self.folders.shared_length());
+        let all = links
+            .view("/findings#folders", &[])
+            .filter(|_| room == FOLDERS_IN_OVERVIEW && rows.len() > room);
         html! { @if self.folders.0.len() > 1 {
             section.card #folders {
-                header {
-                    h2 { "Folders" }
-                    @if let Some(report) = links.view("/reports/folders", &[]) { a href=(report) { "Compare all" } }
-                }
-                table.folders {
+                header { h2 { "Folders" } @if let Some(all) = all { a href=(all) { "Compare all" } } }
+                table.tally.folders {
                     thead { tr {
                         th scope="col" { "Folder" } th.number scope="col" { "Pages" }
                         @for (_, heading) in SEVERITIES { th.number scope="col" { (heading) } }
                     } }
-                    tbody { @for (name, pages, counts) in rows.iter().take(FOLDERS_SHOWN) { tr {
-                        td { a.address href=[links.view("/findings", &[("folder", name)])] { (short(name)) } }
+                    tbody { @for (name, pages, counts) in rows.iter().take(room) { tr {
+                        td { a.address href=[links.view("/findings", &[("folder", name)])] { (short(name, shared)) } }
                         td.number { (grouped(pages)) }
-                        @for (&count, (severity, _)) in counts.iter().zip(SEVERITIES) {
-                            td.number { @match count {
-                                0 => span.muted { "–" },
-                                _ => span.count.(tone(severity)) { (grouped(count)) },
-                            } }
-                        }
+                        (count_cells(counts))
                     } } }
                 }
                 p.caption {
-                    @if rows.len() > FOLDERS_SHOWN {
-                        "The " (FOLDERS_SHOWN) " of " (grouped(rows.len())) " folders with the gravest findings. "
+                    @if rows.len() > room {
+                        "The " (grouped(room)) " of " (grouped(rows.len())) " folders with the gravest findings. "
                     }
                     "A faulty link counts in each folder that has it."
                 }
             }
         } }
     }
+
+    /// Links that narrow one audit's findings to a folder, and widen them again.
+    pub(in crate::web) fn folder_choices(&self, audited: &AuditView, chosen: &str) -> Markup {
+        let (rows, shared) =
+            (self.by_folder(std::slice::from_ref(audited)), self.folders.shared_length());
+        let counts = rows.iter().map(|(name, _, counts)| (*name, counts.iter().sum::<usize>()));
+        let offered = counts.filter(|&(_, count)| count > 0).enumerate();
+        let offered = offered.filter(|&(at, (name, _))| at < FOLDERS_OFFERED || name == chosen);
+        let choice = |folder: &str, name: Markup, count: usize| {
+            html! { li {
+                a href=(href("/findings", &[("audit", audited.audit.name()), ("folder", folder)]))
+                    aria-current=[(folder == chosen).then_some("true")] { span.address { (name) } " " b { (grouped(count)) } }
+            } }
+        };
+        html! { @if self.folders.0.len() > 1 && audited.len() > 0 {
+            ul.chips.choices aria-label="Folders" {
+                (choice("", html! { "Whole site" }, audited.len()))
+                @for (_, (name, count)) in offered { (choice(name, short(name, shared), count)) }
+            }
+        } }
+    }
+}
+
+/// A folder's name without the bytes that all begin with.
+fn short(name: &str, shared: usize) -> Markup {
+    left_to_right(&readable(if name == ELSEWHERE { name } else { &name[shared..] }))
 }

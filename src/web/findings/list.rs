@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 
 use super::{
-    AuditView, FINDINGS_EXPORTED, FINDINGS_SHOWN, FindingView, Findings, SEVERITIES, linking_pages,
+    AuditView, FINDINGS_EXPORTED, FINDINGS_SHOWN, FindingView, Findings, SEVERITIES, in_words,
 };
-use crate::audit::{Audit, FaultyLink};
+use crate::audit::{Audit, FaultyLink, Omission};
 use crate::counts::{counted, grouped};
 use crate::web::html::paging::Paging;
 use crate::web::html::{Links, capitalised, sentence};
@@ -87,8 +87,11 @@ impl<'a> Selection<'a> {
     fn audit(self, audited: &AuditView, found: &[&FindingView]) -> Markup {
         let name = audited.audit.name();
         let new = found.iter().filter(|it| it.is_new).count();
+        let new_links: usize = found.iter().map(|it| it.newly_linking_pages().count()).sum();
         let room = if self.links.is_served() { FINDINGS_SHOWN } else { FINDINGS_SHOWN_IN_EXPORT };
-        let (shown, rest) = found.split_at(room.min(found.len()));
+        let kept = Vec::from_iter(found.iter().copied().filter(|it| it.omission.is_none()));
+        let (shown, rest) = kept.split_at(room.min(kept.len()));
+        let omitted = Omission::tally(found.iter().filter_map(|it| it.omission.as_ref()));
         let all = self.links.view("/findings", &[("audit", name), ("folder", self.folder)]);
         html! {
             details.audit id=(name) open[audited.is_error()] {
@@ -97,18 +100,33 @@ impl<'a> Selection<'a> {
                     span.muted { (sentence(audited.audit.report.question())) } " "
                     @if audited.is_warning { span.muted { "(not failing)" } " " }
                     @if new > 0 { span.count.new { (grouped(new)) " new" } " " }
+                    @else if new_links > 0 { span.count.new { (counted(new_links, "new link")) } " " }
                     span.count.(audited.tone()) { (grouped(found.len())) }
                 }
                 (advice(&audited.audit))
                 (self.list(audited, shown.iter().copied()))
-                @match (rest.len(), all) {
-                    (0, _) => {},
-                    (_, Some(all)) => p.caption { a href=(all) { "All " (grouped(found.len())) } },
-                    (count, None) => details.rest {
-                        summary { "and " (grouped(count)) " more" }
+                @if all.is_none() && !rest.is_empty() {
+                    details.rest {
+                        summary { "and " (grouped(rest.len())) " more" }
                         (self.list(audited, rest.iter().copied().take(FINDINGS_EXPORTED - room)))
-                        (cut_off(found.len(), &format!("check {name}")))
-                    },
+                        (cut_off(kept.len(), &format!("check {name}")))
+                    }
+                }
+                @if !omitted.is_empty() {
+                    @let line = format!("Not shown: {}.", in_words(&omitted.join("; ")));
+                    @if all.is_some() {
+                        p.caption.omitted { (line) }
+                    } @else {
+                        @let others = found.iter().copied().filter(|it| it.omission.is_some());
+                        details.rest.omitted {
+                            summary { (line) }
+                            (self.list(audited, others.take(FINDINGS_EXPORTED.saturating_sub(kept.len()))))
+                            (cut_off(found.len(), &format!("check {name}")))
+                        }
+                    }
+                }
+                @if let Some(all) = all.filter(|_| shown.len() < found.len()) {
+                    p.caption { a href=(all) { "All " (grouped(found.len())) } }
                 }
             }
         }
@@ -120,16 +138,22 @@ impl<'a> Selection<'a> {
         } } }
     }
 
-    /// The pages that link to a finding's target, those in the chosen folder first, and those
-    /// that have the link only in a menu last.
+    /// The pages that link to a finding's target, those in the chosen folder first, then those
+    /// whose link is new, and those that have it only in a menu last.
     fn sources(self, audited: &AuditView, finding: &FindingView) -> Markup {
         let mut pages: Vec<&[FaultyLink]> = finding.by_page().collect();
         pages.sort_by_cached_key(|links| {
-            (!self.holds(&links[0].page), !links.iter().any(|link| link.is_in_main_text))
+            let page = &links[0].page;
+            (
+                !self.holds(page),
+                !finding.is_new_on(page),
+                !links.iter().any(|link| link.is_in_main_text),
+            )
         });
         let room = if self.links.is_served() { PAGES_SHOWN } else { PAGES_SHOWN_IN_EXPORT };
         let (shown, rest) = pages.split_at(room.min(pages.len()));
-        let lines = |pages: &[&[FaultyLink]]| linking_pages(pages.iter().copied(), self.links);
+        let lines =
+            |pages: &[&[FaultyLink]]| finding.linking_pages(pages.iter().copied(), self.links);
         let more = format!("and {}", counted(rest.len(), "more page"));
         let view = self.links.to(&finding.target.address, &finding.target.fragment);
         html! {

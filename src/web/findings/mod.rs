@@ -5,18 +5,23 @@ mod changes;
 mod finding;
 mod folders;
 mod list;
+mod pages;
+mod trend;
 mod unchecked;
 
 use std::cmp::Reverse;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
+use maud::{Markup, html};
 use rusqlite::Connection;
 
-pub(super) use self::finding::{FindingView, Target, how_linked, linking_pages};
+pub(super) use self::finding::{FindingView, Target, how_linked};
 use self::folders::Folders;
 pub(super) use self::list::{Selection, advice, cut_off};
+use self::trend::Trend;
 pub(super) use self::unchecked::Unchecked;
 use crate::audit::{Audit, AuditResult, GapKind, Plan, Severity, Verdict};
+use crate::counts::grouped;
 use crate::{Database, Error};
 
 /// How many of a list's findings are in plain view.
@@ -27,6 +32,9 @@ pub(super) const FINDINGS_EXPORTED: usize = 1000;
 /// Each severity with the heading of its findings, the gravest first.
 const SEVERITIES: [(Severity, &str); 3] =
     [(Severity::Error, "Errors"), (Severity::Warning, "Warnings"), (Severity::Notice, "Notices")];
+
+/// A number of findings for each of [`SEVERITIES`].
+type SeverityCounts = [usize; SEVERITIES.len()];
 
 /// The results of auditing a crawl.
 pub(super) struct Findings {
@@ -40,6 +48,9 @@ pub(super) struct Findings {
     pub(super) exceptions: Vec<String>,
     /// What the comparison with the crawl before leaves open. `None` if there was no comparison.
     uncompared: Option<Vec<String>>,
+    /// How many pages the last refresh found added, changed or removed.
+    page_changes: Vec<(String, i64)>,
+    trend: Trend,
     /// Whether nothing was requested, so that nobody knows if a link is broken.
     pub(super) is_imported: bool,
 }
@@ -50,7 +61,7 @@ pub(super) struct AuditView {
     /// Whether the settings only warn of its findings.
     is_warning: bool,
     pub(super) severity: Severity,
-    /// The new ones first, and then the most linked.
+    /// The new ones and those with new links first, and then by rank.
     findings: Vec<FindingView>,
     /// What it found in the crawl before this one, and no longer finds.
     fixed: Vec<Target>,
@@ -72,6 +83,11 @@ impl Findings {
             folders: Folders::of(database)?,
             exceptions,
             uncompared,
+            page_changes: database.rows("SELECT Change, COUNT(*) FROM _PageChanges GROUP BY 1")?,
+            trend: match database.has_trend()? {
+                true => Trend { points: database.trends(plan)?, notes: plan.notes_on_trends() },
+                false => Trend::default(),
+            },
         })
     }
 
@@ -99,13 +115,27 @@ impl Findings {
 impl AuditView {
     fn new(connection: &Connection, result: AuditResult) -> rusqlite::Result<Self> {
         let severity = result.level();
-        let AuditResult { audit, is_warning, findings: found, gaps, new, fixed, .. } = result;
+        let AuditResult { audit, is_warning, findings: found, gaps, new, new_links, fixed, .. } =
+            result;
+        let mut new_pages = HashMap::<String, HashSet<String>>::new();
+        for (target, page) in new_links {
+            new_pages.entry(target).or_default().insert(page);
+        }
         let mut findings = Vec::new();
         for finding in found {
-            let is_new = new.contains(&finding.target);
-            findings.push(FindingView::new(connection, finding, is_new)?);
+            let (is_new, pages) =
+                (new.contains(&finding.target), new_pages.remove(&finding.target));
+            findings.push(FindingView::new(
+                connection,
+                finding,
+                is_new,
+                pages.unwrap_or_default(),
+            )?);
         }
-        findings.sort_by_cached_key(|finding| Reverse((finding.is_new, finding.by_page().count())));
+        findings.sort_by_cached_key(|finding| {
+            let has_news = finding.is_new || finding.newly_linking_pages().next().is_some();
+            (Reverse(has_news), finding.rank)
+        });
         let fixed =
             fixed.iter().map(|target| Target::new(connection, target)).collect::<Result<_, _>>()?;
         Ok(Self { audit, is_warning, severity, findings, fixed, unchecked: Unchecked(gaps) })
@@ -114,6 +144,10 @@ impl AuditView {
     /// Its name in words.
     pub(super) fn name(&self) -> String {
         in_words(self.audit.name())
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.findings.len()
     }
 
     pub(super) fn is_partial(&self) -> bool {
@@ -133,6 +167,16 @@ impl AuditView {
 /// An audit's name, as a reader would say it.
 pub(super) fn in_words(name: &str) -> String {
     name.replace('-', " ")
+}
+
+/// A table's cell for each severity.
+fn count_cells(counts: &SeverityCounts) -> Markup {
+    html! { @for (&count, (severity, _)) in counts.iter().zip(SEVERITIES) {
+        td.number { @match count {
+            0 => span.muted { "–" },
+            _ => span.count.(tone(severity)) { (grouped(count)) },
+        } }
+    } }
 }
 
 fn tone(severity: Severity) -> &'static str {

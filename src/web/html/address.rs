@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
+use maud::{Markup, html};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use regex::{Captures, Regex};
 
-use super::text::text;
+use super::direction::left_to_right;
+use super::text::{shortened, text};
 use crate::site::Address;
+use crate::table::strip_controls;
 
 /// A run of escapes. Those of `# % & + / = ? \` are left out: decoded, they would show another address.
 static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,10 +36,38 @@ pub(in crate::web) fn readable(url: &str) -> String {
     text(&UNSEEN.replace_all(&decoded, encode))
 }
 
+/// The same as markup.
+pub(in crate::web) fn address(url: &str) -> Markup {
+    html! { span.address { (left_to_right(&readable(url))) } }
+}
+
+/// What a page is called.
+pub(in crate::web) fn title_or_address(title: Option<&str>, url: &str) -> Markup {
+    title.map_or_else(|| address(url), |title| html! { (text(title)) })
+}
+
 /// A message for one line, with each address in it [`readable`].
-pub(in crate::web) fn with_readable_addresses(message: &str) -> String {
+pub(super) fn with_readable_addresses(message: &str) -> String {
     let word = |word| if Address::of(word).is_web() { readable(word) } else { word.to_owned() };
     text(&message.split(' ').map(word).collect::<Vec<_>>().join(" "))
+}
+
+/// The same as markup.
+pub(in crate::web) fn message(message: &str) -> Markup {
+    left_to_right(&with_readable_addresses(message))
+}
+
+/// A value that may be prose or a list of addresses, in at most `width` columns.
+pub(in crate::web) fn cell_text(value: &str, width: usize) -> Markup {
+    let shown = shortened(value, width);
+    let shown = strip_controls(&shown);
+    let is_address =
+        |item: &str| !item.contains(' ') && item.trim_end_matches('.').contains(['/', '.']);
+    match shown.split(", ").all(is_address) {
+        _ if shown.is_ascii() => html! { (shown) },
+        true => html! { span.address { (left_to_right(&shown)) } },
+        false => html! { bdi { (shown) } },
+    }
 }
 
 #[cfg(test)]

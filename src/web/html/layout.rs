@@ -17,8 +17,13 @@ pub(in crate::web) const STYLE: &str = concat!(
 );
 pub(in crate::web) const ICON: &str = include_str!("../assets/icon.svg");
 
-const MENU: [(&str, &str); 4] =
-    [("/", "Overview"), ("/search", "Search"), ("/reports", "Reports"), ("/sql", "SQL")];
+const MENU: [(&str, &str); 5] = [
+    ("/", "Overview"),
+    ("/findings", "Findings"),
+    ("/search", "Search"),
+    ("/reports", "Reports"),
+    ("/sql", "SQL"),
+];
 const STANDALONE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'";
 
@@ -44,7 +49,7 @@ impl<'a> Frame<'a> {
             link rel="stylesheet" href="/assets/style.css";
             link rel="icon" href="/assets/icon.svg";
         };
-        let is_here = |path: &str| self.path.split('/').nth(1) == path.strip_prefix('/');
+        let is_here = |path: &str| self.path.split(['/', '.']).nth(1) == path.strip_prefix('/');
         let header = html! {
             a.brand href="/" { (PreEscaped(ICON)) "crawlite" }
             nav aria-label="Main" {

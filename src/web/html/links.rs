@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::address::readable;
+use super::direction::left_to_right;
 use super::location::href;
 use crate::site::Site;
 use crate::site::urls::with_fragment;
@@ -35,7 +36,7 @@ impl Links<'_> {
     /// Likewise, with a fragment unless that is empty.
     pub(in crate::web) fn anchor(self, url: &str, fragment: &str) -> Markup {
         let shown = readable(&with_fragment(url.to_owned(), fragment));
-        html! { a.address href=[self.to(url, fragment)] { (shown) } }
+        html! { a.address href=[self.to(url, fragment)] { (left_to_right(&shown)) } }
     }
 
     pub(in crate::web) fn to(self, url: &str, fragment: &str) -> Option<String> {

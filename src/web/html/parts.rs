@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::direction::left_to_right;
 use super::links::Links;
 
 /// `2030-01-31T12:00:59Z` as `2030-01-31 12:00 UTC`.
@@ -9,9 +10,14 @@ pub(in crate::web) fn moment(iso: &str) -> Markup {
     html! { time datetime=(iso) { (iso.get(..16).unwrap_or(iso).replace('T', " ")) " UTC" } }
 }
 
+/// The same as `2030-01-31`.
+pub(in crate::web) fn day(iso: &str) -> &str {
+    iso.get(..10).unwrap_or(iso)
+}
+
 /// What stands where there is nothing to show.
 pub(in crate::web) fn empty(title: &str, advice: Markup) -> Markup {
-    html! { div.empty { p.lead { (title) } p { (advice) } } }
+    html! { div.empty { p.lead { (left_to_right(title)) } p { (advice) } } }
 }
 
 /// For a file that has only imported tables, or a crawl that has just begun.

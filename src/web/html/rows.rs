@@ -4,7 +4,8 @@ use std::ops::{ControlFlow, Range};
 
 use maud::{Markup, html};
 
-use super::address::{readable, with_readable_addresses};
+use super::address::{cell_text, readable, with_readable_addresses};
+use super::direction::left_to_right;
 use super::links::Links;
 use super::location::href;
 use super::text::shortened;
@@ -17,6 +18,7 @@ const ROW_WIDTH: usize = 4000;
 const CELL_WIDTH: Range<usize> = 20..400;
 /// A cell of more bytes than this may wrap.
 const ONE_LINE: usize = 36;
+const ONE_LINE_ON_A_PHONE: usize = 12;
 const ADDRESS_COLUMNS: [&str; 6] = ["url", "link", "target", "sameas", "redirect", "canonical"];
 /// A cell may hold anything, and text of more bytes than this is not taken for an address.
 const MAX_ADDRESS: usize = 8192;
@@ -95,11 +97,15 @@ impl Column {
             Value::Real(number) => html! { td.number { (in_full(number)) } },
             Value::Blob(bytes) => html! { td.muted { "blob of " (grouped(bytes.len())) " bytes" } },
             Value::Text(text) => {
-                let decoded = self.decoded(text).filter(|it| it != text);
-                let shown = shortened(decoded.as_deref().unwrap_or(text), width);
-                let shown = strip_controls(&shown);
+                let decoded = self.decoded(text);
+                let plain = shortened(decoded.as_deref().unwrap_or(text), width);
+                let shown = match decoded {
+                    Some(_) => left_to_right(&strip_controls(&plain)),
+                    None => cell_text(text, width),
+                };
+                let exact = decoded.as_ref().is_some_and(|it| it != text).then_some(text);
                 html! {
-                    td.long[shown.len() > ONE_LINE] dir="auto" title=[decoded.is_some().then_some(text)] {
+                    td.long[plain.len() > ONE_LINE].wraps[plain.len() > ONE_LINE_ON_A_PHONE] title=[exact] {
                         @if let Some(to) = self.link(text, linked) { a href=(to) { (shown) } } @else { (shown) }
                     }
                 }

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 use regex::Regex;
 use unicode_width::UnicodeWidthChar;
 
+use super::direction::left_to_right;
 use crate::table::strip_controls;
 
 /// Of a title or an address. Longer ones are junk, and would push everything else off the screen.
@@ -44,7 +45,7 @@ pub(in crate::web) fn sentence(message: &str) -> Markup {
     let ends =
         CODE.find_iter(&message).map(|code| Some(code.as_str().trim_matches('`'))).chain([None]);
     html! { @for (prose, code) in CODE.split(&message).zip(ends) {
-        (prose) @if let Some(code) = code { code { (code) } }
+        (left_to_right(prose)) @if let Some(code) = code { code { (left_to_right(code)) } }
     } }
 }
 

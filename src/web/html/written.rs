@@ -3,6 +3,7 @@
 use maud::{Markup, Render, html};
 use rusqlite::Row;
 
+use super::direction::left_to_right;
 use super::text::text;
 use crate::audit::Position;
 
@@ -29,7 +30,7 @@ impl Written {
 impl Render for Written {
     fn render(&self) -> Markup {
         html! {
-            @if !self.href.is_empty() { " " code.href { (text(&self.href)) } }
+            @if !self.href.is_empty() { " " code.href { (left_to_right(&text(&self.href))) } }
             @if let Some(Position { line, col }) = self.place {
                 " " span.place { "line " (line) @if let Some(col) = col { ":" (col) } }
             }

@@ -1,8 +1,9 @@
-//! The overview's word cloud, in which each word leads to its search.
+//! The overview's word cloud, in which each word leads to all the pages that have it.
 
 use maud::{Markup, html};
 use rusqlite::Connection;
 
+use crate::Rank;
 use crate::counts::counted;
 use crate::web::html::Links;
 
@@ -22,7 +23,7 @@ impl Cloud {
                 @if words.is_empty() { p.muted { "The pages have no words but stop words." } }
                 ul.cloud { @for (word, size) in words {
                     li class={ "s" (size) } {
-                        a href=[links.view("/search", &[("q", &word.text)])] title={
+                        a href=[links.view("/search", &[("q", &word.text), ("rank", Rank::Freq.name())])] title={
                             (counted(word.freq, "time")) " on " (counted(word.pages, "page"))
                         } { (word.text) }
                     }

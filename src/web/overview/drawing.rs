@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::graph::{Graph, Node};
 use crate::counts::grouped;
-use crate::web::html::{Links, shortened};
+use crate::web::html::{Links, left_to_right_label, shortened};
 
 /// The style sheet shows one of the two, by the width of the screen.
 #[derive(Clone, Copy, PartialEq)]
@@ -176,16 +176,16 @@ impl<'a> Drawing<'a> {
             edges.map(|&(from, to)| self.curve(from, to)).collect()
         };
         html! {
-            title { (format!("{}\n{}", node.title, node.path).trim_start()) }
+            title { (format!("{}\n{}", node.title, left_to_right_label(&node.path)).trim_start()) }
             path.out d=(curves(&|from, _| from == at)) {}
             path.in d=(curves(&|_, to| to == at)) {}
             circle cx=(x.round()) cy=(y.round()) r=(format!("{radius:.1}")) {}
             text.left[is_left] {
                 @if node.title.is_empty() {
-                    tspan x=(label_x) y=((y + 4.0).round()) { (tail(&node.path, TITLE_WIDTH)) }
+                    tspan x=(label_x) y=((y + 4.0).round()) { (left_to_right_label(&tail(&node.path, TITLE_WIDTH))) }
                 } @else {
                     tspan x=(label_x) y=((y - 2.0).round()) { (shortened(&node.title, TITLE_WIDTH)) }
-                    tspan.path x=(label_x) dy="14" { (tail(&node.path, PATH_WIDTH)) }
+                    tspan.path x=(label_x) dy="14" { (left_to_right_label(&tail(&node.path, PATH_WIDTH))) }
                 }
             }
         }

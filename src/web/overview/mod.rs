@@ -14,7 +14,7 @@ use self::charts::Chart;
 use self::cloud::Cloud;
 use self::graph::Graph;
 use super::findings::{Findings, Selection};
-use super::html::{Links, layout, moment, no_pages, readable, text, tile};
+use super::html::{Links, layout, left_to_right, moment, no_pages, readable, text, tile};
 use crate::audit::Plan;
 use crate::counts::{counted, grouped};
 use crate::export::Exported;
@@ -81,7 +81,7 @@ impl Overview {
         html! {
             h1 dir="auto" { (text(&self.name)) }
             p.subtitle {
-                span.address { (text(&self.sources.iter().map(|it| readable(it)).collect::<Vec<_>>().join(", "))) }
+                span.address { (left_to_right(&text(&self.sources.iter().map(|it| readable(it)).collect::<Vec<_>>().join(", ")))) }
                 @if let Some(time) = &self.crawled_at {
                     @if findings.is_imported { " · imported " } @else { " · crawled " } (moment(time))
                 }
@@ -92,11 +92,13 @@ impl Overview {
                 (self.totals.render(findings, links))
                 div.columns {
                     div {
+                        (findings.trend_card(links))
                         (Selection::whole_site(findings, links).card())
                         (drawing::card(&self.graph, self.totals.pages, links))
                     }
                     div {
                         (findings.changes_card(links))
+                        (findings.pages_card(links))
                         (findings.folders_card(links))
                         (self.statuses.render(links))
                         (self.depths.render(links))
@@ -139,7 +141,7 @@ impl Totals {
         let distinct = format!("{} different", grouped(self.distinct_words));
         html! {
             div.tiles {
-                (tile("Pages", &grouped(self.pages), &addresses, report("pagerank")))
+                (tile("Pages", &grouped(self.pages), &addresses, report("pages")))
                 (tile("Links", &grouped(self.links), &per_page, report("incoming")))
                 (tile("Words", &grouped(self.words), &distinct, report("top-words")))
                 (errors(findings))

@@ -21,7 +21,7 @@ fn group(report: &Report) -> &'static str {
     match report.argument() {
         _ if is_audit(report) => GROUPS[1],
         Some("WORD") => GROUPS[2],
-        Some("PAGE") => GROUPS[3],
+        Some("PAGE") if report.default_argument().is_none() => GROUPS[3],
         _ => GROUPS[0],
     }
 }
@@ -114,7 +114,7 @@ fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result
         @for hint in &hints { p.notice.warn role="status" { (sentence(hint)) } }
         @if rows.total > 0 {
             div.toolbar {
-                p role="status" { (counted(rows.total, "row")) }
+                p role="status" { (counted(rows.total, "row")) (as_findings(visit, report, argument, rows.total)?) }
                 a.button.quiet href=(href(&csv, &[("arg", argument.unwrap_or_default())])) {
                     "Download CSV"
                 }
@@ -128,10 +128,37 @@ fn results(visit: &Visit<'_>, report: &Report, argument: Option<&str>) -> Result
     })
 }
 
+/// How many findings an audit's rows make, where that is another number.
+fn as_findings(
+    visit: &Visit<'_>,
+    report: &Report,
+    argument: Option<&str>,
+    rows: usize,
+) -> Result<Markup, Error> {
+    let is_as_audited =
+        |audit: &Audit| argument == audit.argument.as_deref().or(report.default_argument());
+    if !Audit::named(report.name()).is_ok_and(is_as_audited) {
+        return Ok(html! {});
+    }
+    let findings = visit.findings()?;
+    let Some(audited) = findings.audit(report.name()).filter(|audited| audited.len() != rows)
+    else {
+        return Ok(html! {});
+    };
+    Ok(html! {
+        ", which make "
+        a href=(href("/findings", &[("audit", report.name())])) { (counted(audited.len(), "finding")) }
+        ": one for each address at fault"
+        @if !findings.exceptions.is_empty() { ", less what the settings let pass" }
+    })
+}
+
 fn why_empty(report: &Report, unchecked: &Unchecked) -> Markup {
     sentence(match report.name() {
         "missing-hits" => "no imported access log has a 404; `crawlite import access.log` adds one",
-        "changes" => "run `crawlite crawl` again, and what it finds changed is listed here",
+        "changes" | "history" => {
+            "run `crawlite crawl` again, and what it finds changed is listed here"
+        }
         "script-errors" => "no error was seen; scripts run only in a crawl with `--render`",
         _ if !unchecked.is_empty() => "nothing was found in what was checked",
         _ if is_audit(report) => "this audit found nothing to mend",

@@ -6,7 +6,7 @@ use super::form::{self, or_inline};
 use super::read;
 use crate::counts::{counted, grouped};
 use crate::page::words;
-use crate::web::html::{Links, empty, href, no_pages, readable, text};
+use crate::web::html::{Links, empty, href, left_to_right, no_pages, readable, text};
 use crate::web::limits::FIELD_CHARACTERS;
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
@@ -86,7 +86,7 @@ fn results(visit: &Visit<'_>, query: &str, rank: Rank) -> Result<Markup, Problem
 fn toolbar(query: &str, results: &Results, rank: Rank) -> Markup {
     let count = results.hits.len();
     html! {
-        @for remark in results.remarks() { p.caption.remark { (text(&remark)) } }
+        @for remark in results.remarks() { p.caption.remark { (left_to_right(&text(&remark))) } }
         div.toolbar {
             p role="status" { @if results.unread > 0 && count > 0 { "The best " } (counted(count, "page")) }
             nav.segments aria-label="Rank by" {
@@ -103,13 +103,15 @@ fn toolbar(query: &str, results: &Results, rank: Rank) -> Markup {
 fn item(visit: &Visit<'_>, results: &Results, hit: &Hit, rank: Rank) -> Result<Markup, Error> {
     let snippet = visit.database.snippet(results, hit)?;
     let to = read::address_of_hit(hit, &snippet, visit.get("q").trim(), rank);
-    let title = hit.title.clone().unwrap_or_else(|| readable(&hit.url));
     Ok(html! {
         li {
-            h2 dir="auto" {
+            h2 {
                 a href=(to) {
-                    (marked(results, &title))
-                    @if let Some(section) = hit.other_section() { " › " (marked(results, section)) }
+                    @match &hit.title {
+                        Some(title) => bdi { (marked(results, title)) },
+                        None => (left_to_right(&readable(&hit.url))),
+                    }
+                    @if let Some(section) = hit.other_section() { " › " bdi { (marked(results, section)) } }
                 }
             }
             p.where { (Links::Served.address(&hit.url)) span { (score(hit, rank)) } }
@@ -131,7 +133,7 @@ fn no_match(visit: &Visit<'_>, query: &str, results: &Results, rank: Rank) -> Ma
             "Did you mean "
             @for (position, word) in results.suggestions.iter().enumerate() {
                 @if position > 0 { ", " }
-                a href=(visit.location.with("q", &corrected(query, word))) { (word) }
+                a href=(visit.location.with("q", &corrected(query, word))) { bdi { (word) } }
             }
             "?"
         }

@@ -1,5 +1,6 @@
 //! `/sql`: the user's own query, read-only and within limits.
 
+use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 
@@ -48,7 +49,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
 pub(in crate::web) fn submit(visit: &mut Visit<'_>) -> Answer {
     let address = href("/sql", &[("q", visit.get("q")), ("arg", visit.get("arg"))]);
     if address.len() <= ADDRESS_KB * 1000 {
-        return Ok(Redirect::to(&address).into_response());
+        return Ok(([form::FORGET_KEPT_PAGES], Redirect::to(&address)).into_response());
     }
     let problem = Problem::bad_request(format!(
         "the query is too long for the SQL box: as an address it has {} kB, and the limit is \
@@ -65,6 +66,9 @@ fn page(
     results: Result<Markup, Problem>,
 ) -> Response {
     let (query, (status, results)) = (visit.get("q").trim(), or_inline(results));
+    // Back has to bring a query that was not run, as after a look at a table. Only Run makes the
+    // browser forget it, and only where it would stand above the rows of another query.
+    let has_rows = status.is_success() && !query.is_empty();
     let content = html! {
         h1 { "SQL" }
         p.subtitle {
@@ -73,7 +77,7 @@ fn page(
         }
         div.columns.workbench {
             div {
-                form.editor action="/sql" method="post" autocomplete="off" {
+                form.editor action="/sql" method="post" autocomplete=[has_rows.then_some("off")] {
                     textarea name="q" rows=(query.lines().count().clamp(5, 20) + 1) required
                         autofocus[query.is_empty()] spellcheck="false" autocapitalize="none"
                         aria-label="SQL" placeholder="SELECT Url, Title FROM Pages" { (query) }
@@ -90,7 +94,7 @@ fn page(
             aside.card { h2 { "Tables" } (tables) }
         }
     };
-    form::respond(status, visit.frame("SQL").around(content))
+    (status, [(CACHE_CONTROL, "no-store")], visit.frame("SQL").around(content)).into_response()
 }
 
 pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
@@ -99,8 +103,12 @@ pub(in crate::web) fn download(visit: &mut Visit<'_>) -> Answer {
             "Run the query in the SQL box, and download it from there.",
         ));
     }
+    let tables = tables(&visit.database)?;
     visit.confine()?;
-    Ok(download::csv("query", |rows| run(visit, rows).map(drop)).map_err(explained)?)
+    let has_argument = wants_argument(visit);
+    let file = download::csv("query", |rows| run(visit, rows).map(drop));
+    Ok(file
+        .unwrap_or_else(|error| page(visit, &tables, has_argument, Err(explained(error).into()))))
 }
 
 /// Another site's SQL is not even compiled, which can itself take long.

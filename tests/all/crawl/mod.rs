@@ -13,6 +13,7 @@ mod politeness;
 mod rerun;
 mod secrets;
 mod shared_file;
+mod surplus;
 mod whole_page;
 
 use std::io::Write;

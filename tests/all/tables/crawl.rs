@@ -120,7 +120,7 @@ fn crawls_export_side_by_side_with_one_schema() {
     scratch.ok(&["crawl", "site", "--db", "other.db"]);
     for db in ["web.db", "other.db", "web.db"] {
         scratch.ok(&["crawl", "--db", db]);
-        assert_eq!(scratch.ok(&["export", "out", "--db", db]).stdout.lines().count(), 2 + 14);
+        assert_eq!(scratch.ok(&["export", "out", "--db", db]).stdout.lines().count(), 2 + 15);
     }
     let parts = |table| {
         fs::read_dir(scratch.dir().join("out").join(table)).unwrap().map(|it| it.unwrap().path())

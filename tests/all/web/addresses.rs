@@ -154,8 +154,10 @@ fn every_link_opens_the_address_that_it_names_with_its_findings() {
         {
             let list = format!(".changes.{change}");
             let audits = views["/"].texts(&format!("{list} small"));
-            for (href, audit) in views["/"].hrefs(&format!("{list} a")).iter().zip(audits) {
-                assert!(views[href].text(selector).contains(&audit), "{change} {audit}: {href}");
+            for (href, audits) in views["/"].hrefs(&format!("{list} a")).iter().zip(audits) {
+                for audit in audits.split(", ") {
+                    assert!(views[href].text(selector).contains(audit), "{change} {audit}: {href}");
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::webdriver::{Browser, ENTER, TAB};
-use super::{HOSTILE_TITLE, Served, hostile_site, hostile_views};
+use super::{HOSTILE_TITLE, Served, hostile_site, hostile_views, with_query};
 use crate::support::Scratch;
 use crate::support::server::Server;
 
@@ -171,4 +171,88 @@ fn a_hit_lands_on_its_marked_match_even_deep_in_a_section_or_a_long_line_of_code
         assert_eq!(browser.evaluate("document.querySelector('.prose img').naturalWidth"), 7);
     }
     assert_eq!(browser.console(), "[]");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn half_a_query_is_still_there_after_a_look_at_a_table() {
+    let scratch = Scratch::sample();
+    let (served, browser) = (Served::new(&scratch), Browser::new());
+    for (path, before) in
+        [("/sql", ""), ("/sql?q=SELECT+x", "SELECT x"), ("/sql?q=SELECT+1", "SELECT 1")]
+    {
+        browser.open(&format!("{}{path}", served.url));
+        browser.click("textarea");
+        browser.press(", Url FR");
+        browser.click(".tables a[href$=Ranks]");
+        browser.text("td a");
+        browser.back();
+        let text = browser.evaluate("document.querySelector('textarea').value");
+        assert_eq!(text, format!("{before}, Url FR"));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn on_a_phone_what_has_changed_is_on_the_first_screen() {
+    let scratch = Scratch::new();
+    let name = "a-page-with-a-long-name-as-a-blog-gives-it.html";
+    scratch.crawl_folder(&[("index.html", "Home")], &[]);
+    scratch.crawl_folder(&[(name, "Post")], &[]);
+    let (served, browser) = (Served::new(&scratch), Browser::new());
+    let phone = json!({ "width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": true });
+    browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    for (path, selector) in [
+        ("/", "#changes h2"),
+        ("/reports/changes", "td:nth-child(2)"),
+        ("/reports/finding-changes", "td:nth-child(3)"),
+        ("/reports/history", "td:nth-child(3)"),
+    ] {
+        browser.open(&format!("{}{path}", served.url));
+        let is_on_screen = format!(
+            "(box => box.top < innerHeight && box.right <= innerWidth)
+             (document.querySelector('{selector}').getBoundingClientRect())"
+        );
+        assert_eq!(browser.evaluate(&is_on_screen), true, "{path}");
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_folders_of_a_hebrew_address_run_from_left_to_right_in_every_view() {
+    let scratch = Scratch::new();
+    let url = "אאא/בבב/גגג.html";
+    scratch.crawl_folder(&[("index.html", "Home")], &[]);
+    scratch.crawl_folder(&[(url, "oolong"), ("z.html", "oolong")], &[]);
+    let (served, browser) = (Served::new(&scratch), Browser::new());
+    // For each shown address: whether its three letters stand from left to right, on one line.
+    let orders = "(() => {
+        const walker = document.createTreeWalker(document.querySelector('main'), NodeFilter.SHOW_TEXT);
+        const found = { 'א': [], 'ב': [], 'ג': [] };
+        for (let node; node = walker.nextNode();) for (const letter in found) {
+            const at = node.data.indexOf(letter), range = document.createRange();
+            if (at < 0 || !node.parentElement.closest(':has(> bdi), td, h1, .address')?.textContent.includes('.html')) continue;
+            range.setStart(node, at); range.setEnd(node, at + 1);
+            found[letter].push(range.getBoundingClientRect());
+        }
+        return found['א'].map((box, at) => [box, found['ב'][at], found['ג'][at]])
+            .filter(([a, , c]) => a.width > 0 && a.top == c.top).map(([a, b, c]) => a.left < b.left && b.left < c.left);
+    })()";
+    let pages = ["/page", "/read"].map(|path| with_query(path, "url", url));
+    let others = [
+        "/",
+        "/reports/orphans",
+        "/reports/history",
+        "/search?q=oolong&rank=freq",
+        "/findings?audit=duplicates",
+    ];
+    for path in pages.iter().map(String::as_str).chain(others) {
+        browser.open(&format!("{}{path}", served.url));
+        let orders = browser.evaluate(orders);
+        let orders = orders.as_array().unwrap();
+        assert!(
+            !orders.is_empty() && orders.iter().all(|order| order == true),
+            "{path}: {orders:?}"
+        );
+    }
 }

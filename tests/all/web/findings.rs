@@ -44,14 +44,18 @@ fn every_view_that_finds_nothing_says_what_was_not_checked_and_how_to_check_it()
     let views = views.map(|path| served.get(path).body);
     for html in views.iter().chain([&exported(&scratch, "site.html")]) {
         let gaps = texts(html, "div.unchecked").concat();
-        for remedy in ["--base-url", "--check-external", "index.html"] {
+        for remedy in ["--base-url", "--check-external"] {
             assert!(gaps.contains(remedy), "{remedy}: {gaps}");
         }
         assert_eq!(texts(html, ".passed:not(.partly)"), [""; 0]);
     }
     let overview = served.get("/");
     assert_eq!(overview.texts(".tile")[3], "Errors 0 in what was checked");
-    assert!(overview.text(".unchecked").contains("Not run: unreachable, deep pages."));
+    assert!(
+        overview
+            .text(".unchecked")
+            .contains("index.html that no filter drops. Not run: unreachable, deep pages.")
+    );
     assert_eq!(served.get("/page?url=b.html").texts(".tile")[1], "Clicks – not checked");
 
     for path in ["/reports/unreachable", "/findings?audit=unreachable"] {

@@ -7,6 +7,8 @@ mod exports;
 mod findings;
 mod firefox;
 mod guards;
+mod history;
+mod navigation;
 mod overview;
 mod read;
 mod sql_box;
@@ -164,6 +166,7 @@ fn hostile_views() -> Vec<String> {
         "/reports",
         "/reports/broken-links",
         "/reports/title-problems",
+        "/reports/history",
         "/sql",
         "/sql?q=SELECT+*+FROM+Pages,LinkDetails",
     ];

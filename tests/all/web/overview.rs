@@ -158,11 +158,11 @@ fn right_to_left_text_sets_its_own_direction() {
     scratch.crawl_folder(&[("index.html", &home)], &[]);
     let served = Served::new(&scratch);
     for (path, element) in [
-        ("/", "q"),
-        ("/page?url=index.html", ".links q"),
-        ("/search?q=tea", ".hits h2"),
-        ("/reports/broken-links", "td:last-child"),
+        ("/", "q[dir=auto]"),
+        ("/page?url=index.html", ".links q[dir=auto]"),
+        ("/search?q=tea", ".hits h2 bdi"),
+        ("/reports/broken-links", "td:last-child bdi"),
     ] {
-        assert_eq!(served.get(path).texts(&format!("{element}[dir=auto]")), [hello], "{path}");
+        assert_eq!(served.get(path).texts(element), [hello], "{path}");
     }
 }

@@ -146,7 +146,7 @@ fn every_report_shows_its_sql_and_the_rows_of_the_command_line() {
         match &page.hrefs(".source a")[..] {
             [sql_box] => assert_eq!(served.get(sql_box).texts("td"), page.texts("td"), "{path}"),
             // Its SQL needs the findings that only a report is given.
-            _ => assert!(["finding-changes", "lost-addresses"].contains(&report.name())),
+            _ => assert!(["finding-changes", "lost-addresses", "trends"].contains(&report.name())),
         }
     }
 }

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::links::LINKS_PER_PAGE;
 use super::problems::Problems;
 use crate::counts::grouped;
-use crate::web::findings::{Findings, Target, how_linked};
-use crate::web::html::{Links, readable};
+use crate::web::findings::{FindingView, Findings, Target, how_linked};
+use crate::web::html::{Links, address};
 use crate::web::visit::Visit;
 
 /// `None` unless `asked` is a page and a fragment that an audit finds fault with, or did in the
@@ -20,7 +20,7 @@ pub(super) fn view(visit: &Visit<'_>, findings: &Findings, asked: &str) -> Optio
     Some(html! {
         header.heading {
             div {
-                h1 dir="auto" { (readable(asked)) }
+                h1 { (address(asked)) }
                 p.subtitle { "A fragment of " (Links::Served.address(page)) }
             }
             @if let Some(original) = visit.original(page) {
@@ -29,12 +29,15 @@ pub(super) fn view(visit: &Visit<'_>, findings: &Findings, asked: &str) -> Optio
         }
         div.stack {
             (Problems::of(findings, asked).card(visit, false))
-            @if let Some(sources) = finding.map(|it| &it.sources) {
+            @if let Some(finding @ FindingView { sources, .. }) = finding {
                 section.card #in {
                     h2 { "Links that use it " span.count { (grouped(sources.len())) } }
                     ul.links { @for source in paging.shown(sources) {
                         li {
-                            span { (Links::Served.address(&source.page)) }
+                            span {
+                                (Links::Served.address(&source.page))
+                                @if finding.is_new_on(&source.page) { " " span.count.new { "new" } }
+                            }
                             span.muted { (how_linked(source, Links::Served)) }
                         }
                     } }

@@ -5,7 +5,9 @@ use maud::{Markup, html};
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use crate::counts::{counted, grouped};
-use crate::web::html::{Links, capitalised, moment, readable, status_name, text, tile};
+use crate::web::html::{
+    Links, capitalised, left_to_right, moment, readable, status_name, text, tile,
+};
 use crate::{Database, Error};
 
 /// More addresses than this that redirect to one are left to the `redirects` report.
@@ -53,7 +55,9 @@ impl Facts {
     /// Of exactly this address. They may all be empty.
     pub(super) fn of(database: &Database, url: &str) -> Result<Self, Error> {
         let change = "SELECT Change FROM _PageChanges WHERE Url = ?";
-        let hits = "SELECT Status, Hits FROM Hits WHERE Url = ? ORDER BY Hits DESC, Status";
+        let hits =
+            "SELECT Status, SUM(Hits) FROM _DailyHits WHERE Url = ? AND Robot IS NOT 'crawlite'
+                    GROUP BY Status ORDER BY 2 DESC, Status";
         let redirects = "SELECT Url FROM Resources WHERE Redirect = ? ORDER BY Url";
         database.read(|connection| {
             Ok(Self {
@@ -149,7 +153,7 @@ impl Facts {
                 (plain("Last refresh", self.change.as_deref()))
                 (line("In the logs", (!self.hits.is_empty()).then(|| self.visits())))
                 @if readable(&self.url) != text(&self.url) {
-                    dt { "Url" } dd { code { (text(&self.url)) } }
+                    dt { "Url" } dd { code { (left_to_right(&text(&self.url))) } }
                 }
             }
             @if self.resource.is_none() && self.change.is_none() { p.caption { "This address was not requested." } }

@@ -2,6 +2,7 @@
 
 mod anchor;
 mod facts;
+mod history;
 mod links;
 mod problems;
 
@@ -9,15 +10,16 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 
 use self::facts::{Facts, Page};
+use self::history::History;
 use self::links::List;
 use self::problems::Problems;
 use crate::counts::grouped;
-use crate::table::{TableBuilder, Value};
+use crate::table::Value;
 use crate::web::findings::Findings;
-use crate::web::html::{href, readable, text};
+use crate::web::html::{address, href, readable, text, title_or_address};
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
-use crate::{Database, Error, Report};
+use crate::{Database, Error};
 
 const KEY_TERMS: usize = 24;
 /// About as many items as fit on a screen.
@@ -28,6 +30,7 @@ const CHARACTERS_PER_PAGE: usize = 100_000;
 struct AddressView<'a> {
     facts: Facts,
     problems: Problems<'a>,
+    history: History,
     incoming: List,
     outgoing: List,
     /// Whether the crawl has counted clicks, for which it needs a start page.
@@ -62,6 +65,7 @@ impl<'a> AddressView<'a> {
         let facts = Facts::of(database, url)?;
         Ok(Self {
             problems: Problems::of(findings, url),
+            history: History::of(database, url)?,
             incoming: List::incoming(database, url, facts.page.is_some())?,
             outgoing: List::outgoing(database, url, facts.page.is_some())?,
             has_depths: findings.audit("unreachable").is_some(),
@@ -70,18 +74,21 @@ impl<'a> AddressView<'a> {
     }
 
     fn is_known(&self) -> bool {
-        !self.facts.are_empty() || self.problems.are_known() || self.incoming.len() > 0
+        !self.facts.are_empty()
+            || self.problems.are_known()
+            || self.incoming.len() + self.history.len() > 0
     }
 
     fn respond(&self, visit: &Visit<'_>) -> Answer {
         let (url, page) = (&self.facts.url, self.facts.page.as_ref());
         let title = page.and_then(|it| it.title.as_deref()).map_or_else(|| readable(url), text);
         let content = html! {
-            (self.heading(visit, &title))
+            (self.heading(visit))
             @if let Some(page) = page { (self.facts.tiles(page, self.has_depths)) (self.shortcuts()) }
             div.columns {
                 div {
                     (self.problems.card(visit, page.is_some() || self.facts.resource.is_some()))
+                    (self.history.card(url))
                     (self.incoming.card(visit)?)
                     @if page.is_some() || self.outgoing.len() > 0 { (self.outgoing.card(visit)?) }
                 }
@@ -95,19 +102,19 @@ impl<'a> AddressView<'a> {
         Ok(visit.frame(&title).around(content).into_response())
     }
 
-    fn heading(&self, visit: &Visit<'_>, title: &str) -> Markup {
+    fn heading(&self, visit: &Visit<'_>) -> Markup {
         let (url, page, asked) = (&self.facts.url, self.facts.page.as_ref(), visit.get("url"));
         html! {
             header.heading {
                 div {
-                    h1 dir="auto" { (title) }
+                    h1 dir="auto" { (title_or_address(page.and_then(|it| it.title.as_deref()), url)) }
                     p.subtitle {
                         @match page {
-                            Some(Page { title: Some(_), .. }) => span.address { (readable(url)) },
+                            Some(Page { title: Some(_), .. }) => (address(url)),
                             Some(_) => {},
                             None => (self.facts.summary()),
                         }
-                        @if url != asked { " · reached as " span.address { (readable(asked)) } }
+                        @if url != asked { " · reached as " (address(asked)) }
                     }
                     @if let Some(it) = page.and_then(|it| it.description.as_ref()) { p dir="auto" { (text(it)) } }
                 }
@@ -155,9 +162,7 @@ fn indexed_text(visit: &Visit<'_>, page: &Page) -> Markup {
 }
 
 fn key_terms(database: &Database, url: &str) -> Result<Markup, Error> {
-    let mut rows = TableBuilder::default();
-    database.report(&Report::named("key-terms")?, &[url], &mut rows)?;
-    let rows = rows.finish();
+    let rows = database.report_table("key-terms", &[url])?;
     let terms: Vec<String> = (0..rows.len())
         .filter(|&row| matches!(rows.value(row, 1), Value::Real(score) if score > 0.0))
         .map(|row| rows.value(row, 0).to_string())

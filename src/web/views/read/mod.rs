@@ -10,7 +10,7 @@ use crate::page::fragment;
 use crate::reading::{Article, hit_fragment};
 use crate::site::urls::with_fragment;
 use crate::store::sections::Section;
-use crate::web::html::{Links, href, readable, sentence, text};
+use crate::web::html::{Links, href, readable, sentence, text, title_or_address};
 use crate::web::problem::{Answer, Problem};
 use crate::web::visit::Visit;
 use crate::{Error, Hit, Rank, Results};
@@ -65,7 +65,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
     let title = article.content.title.as_deref().map_or_else(|| readable(&article.url), text);
     let content = html! {
         div.reader {
-            (heading(visit, &article, &title))
+            (heading(visit, &article))
             @if let Some(warning) = database.warning(&article) {
                 p.notice.warn role="status" { (sentence(&warning)) }
             }
@@ -87,7 +87,7 @@ fn search(visit: &Visit<'_>) -> Result<Option<Results>, Error> {
     }
 }
 
-fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
+fn heading(visit: &Visit<'_>, article: &Article) -> Markup {
     let (query, section) = (visit.get("q"), fragment::without_directives(visit.get("at")));
     // A route has its fragment already.
     let is_anchor =
@@ -96,7 +96,7 @@ fn heading(visit: &Visit<'_>, article: &Article, title: &str) -> Markup {
     html! {
         header.heading {
             div {
-                p.name dir="auto" { (title) }
+                p.name dir="auto" { (title_or_address(article.content.title.as_deref(), &article.url)) }
                 p.where { (Links::Served.address(&article.url)) }
             }
             nav.actions aria-label="This page" {

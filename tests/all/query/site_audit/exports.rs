@@ -109,7 +109,7 @@ fn the_workbook_has_a_summary_and_a_sheet_for_each_audit_with_findings() {
     scratch.crawl_folder(&[("tea.html", page)], &[]);
     scratch.ok(&["export", "site.xlsx"]);
     let mut book: Xlsx<_> = open_workbook(scratch.dir().join("site.xlsx")).unwrap();
-    assert_eq!(book.sheet_names(), ["Summary", "broken-links", "orphans", "dead-ends"]);
+    assert_eq!(book.sheet_names(), ["Summary", "broken-links", "orphans", "dead-ends", "Pages"]);
     assert!(book.worksheet_formula("broken-links").unwrap().is_empty());
 
     let sheet = |name| scratch.rows(&["table", "site.xlsx", "--sheet", name]);

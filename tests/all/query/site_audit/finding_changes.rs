@@ -26,10 +26,17 @@ fn each_refresh_is_compared_with_the_crawl_just_before_it() {
 
     crawl(&["new.html", "stays.html"], &[]);
     assert_eq!((changes(&scratch, "broken-links"), hint()), (vec![], String::new()));
-    assert_eq!(scratch.sql("SELECT audits IS NULL FROM _comparison"), ["1"], "no audit ran");
+    assert_eq!(
+        scratch.sql("SELECT crawl FROM _comparison WHERE audits NOT NULL"),
+        ["2"],
+        "no audit ran"
+    );
 
     crawl(&["other.html"], &["--replace"]);
-    assert!(hint().contains("no earlier crawl") && changes(&scratch, "broken-links").is_empty());
+    assert_eq!(
+        changes(&scratch, "broken-links"),
+        ["new.html|fixed", "other.html|new", "stays.html|fixed"]
+    );
     crawl(&[], &[]);
     assert_eq!(changes(&scratch, "broken-links"), ["other.html|fixed"]);
 }

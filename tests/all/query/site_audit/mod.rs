@@ -7,3 +7,4 @@ mod list;
 mod pages;
 mod search_engines;
 mod texts;
+mod triage;

@@ -2,7 +2,7 @@
 
 /// The equal words shown on each side of the difference.
 const CONTEXT_WORDS: usize = 3;
-const MAX_CHARACTERS: usize = 200;
+pub(super) const MAX_CHARACTERS: usize = 200;
 
 /// Each text from its first to its last differing word. `None` if only white space differs.
 pub(super) fn excerpts(texts: [&str; 2]) -> Option<[String; 2]> {

@@ -1,12 +1,12 @@
 //! Gives the addresses of two crawls keys that are equal if they mean the same place in the site.
 
-use url::Position;
+use url::{Position, Url};
 
-use crate::query::root::Root;
 use crate::site::{Address, escapes, paths};
 
-/// Makes the keys of one crawl.
-pub(super) struct Keys {
+/// Makes the keys of one crawl. By default an address is its own key.
+#[derive(Default)]
+pub(crate) struct Keys {
     /// The root's host and port, and its normalised path.
     root: Option<(String, String)>,
     /// Whether a folder is compared with a server, which has several addresses for one file.
@@ -15,19 +15,19 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub(super) fn for_both(roots: [&Root; 2]) -> [Self; 2] {
-        let [old, new] = roots;
-        // Which of several hosts stands for which cannot be known, so whole addresses are compared.
-        let has_many_hosts = roots.iter().any(|it| it.url.is_none() && !it.is_folder);
-        let is_by_file = old.is_folder != new.is_folder;
-        roots.map(|root| Self {
-            root: root.url.as_ref().filter(|_| !has_many_hosts).map(|url| {
-                let host = &url[Position::BeforeHost..Position::AfterPort];
-                (host.to_owned(), escapes::normalise(url.path()))
-            }),
-            is_by_file,
-            clean_urls: old.clean_urls || new.clean_urls,
-        })
+    pub(crate) fn new(root: Option<&Url>, is_by_file: bool, clean_urls: bool) -> Self {
+        let root = root.map(|url| {
+            let host = &url[Position::BeforeHost..Position::AfterPort];
+            (host.to_owned(), escapes::normalise(url.path()))
+        });
+        Self { root, is_by_file, clean_urls }
+    }
+
+    /// A text, such as JSON-LD, in which the addresses below the root have become relative.
+    pub(super) fn without_root(&self, text: &str) -> String {
+        let Some((host, folder)) = &self.root else { return text.to_owned() };
+        let root = |scheme| format!("{scheme}://{host}{folder}");
+        text.replace("\\/", "/").replace(&root("https"), "").replace(&root("http"), "")
     }
 
     /// The path below the root; elsewhere on its host, the path from `/`; or else the whole address.
@@ -61,14 +61,13 @@ impl Keys {
 mod tests {
     use super::*;
 
-    fn root(url: &str, is_folder: bool) -> Root {
-        Root { url: url.parse().ok(), is_folder, clean_urls: is_folder }
+    fn keys(root: &str, is_by_file: bool) -> Keys {
+        Keys::new(root.parse().ok().as_ref(), is_by_file, is_by_file)
     }
 
     #[test]
     fn two_servers_pair_by_the_path_below_each_root() {
-        let roots = [&root("https://h/docs/", false), &root("http://s:81/v2/", false)];
-        let [old, new] = Keys::for_both(roots);
+        let [old, new] = [keys("https://h/docs/", false), keys("http://s:81/v2/", false)];
         assert_eq!(old.of("https://h/docs/caf%c3%a9?x=1"), new.of("http://s:81/v2/caf%C3%A9?x=1"));
         assert_eq!(old.of("https://h/about"), new.of("http://s:81/about"));
         assert_ne!(old.of("https://h/about"), new.of("http://s:81/v2/about"));
@@ -78,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_file_pairs_with_each_address_that_serves_it() {
-        let [live, folder] = Keys::for_both([&root("https://h/docs/", false), &root("", true)]);
+        let [live, folder] = [keys("https://h/docs/", true), keys("", true)];
         for (path, file) in [
             ("", "index.html"),
             ("/", "index.html"),

@@ -1,60 +1,15 @@
-//! Keeps what the audits found before a refresh, so that new and fixed findings can be told.
+//! Watches a refresh for its first difference from the stored crawl.
 //!
 //! Running every audit takes seconds on a large site, so a refresh does it only once it has met a
 //! difference. Until that difference is committed, other connections still see the old crawl.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rusqlite::types::FromSqlError;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::OpenFlags;
 
-use super::Writer;
-use super::history::{from_json, to_json};
-use super::packing::{Effort, pack_lines, unpack_lines};
-
-/// The findings of each audit that ran: by the audit's name, each target with its faulty links.
-pub(crate) type Snapshot = BTreeMap<String, BTreeMap<String, Vec<FindingLink>>>;
-
-/// The page that has a link, and the link's address if that only redirects to the target.
-pub(crate) type FindingLink = (String, Option<String>);
-
-/// What is known of the findings before the last refresh.
-pub(crate) enum Earlier {
-    /// The file holds a first crawl.
-    NoRefresh,
-    /// An older crawlite began the refresh, or it replaced an unfinished crawl.
-    Unknown,
-    /// The refresh has met no difference.
-    Same,
-    Found(Snapshot),
-}
-
-pub(crate) fn earlier_findings(connection: &Connection) -> rusqlite::Result<Earlier> {
-    let query = "SELECT coalesce(audits, 'null') FROM _comparison
-                 WHERE crawl = (SELECT max(id) FROM _crawls)";
-    let audits: Vec<String> =
-        match connection.query_row(query, [], |row| from_json(row, 0)).optional()? {
-            Some(Some(audits)) => audits,
-            Some(None) => return Ok(Earlier::Same),
-            None if connection.prepare("SELECT 1 FROM _crawls WHERE id > 1")?.exists([])? => {
-                return Ok(Earlier::Unknown);
-            }
-            None => return Ok(Earlier::NoRefresh),
-        };
-    let mut select =
-        connection.prepare("SELECT target, links FROM _earlier_findings WHERE audit = ?")?;
-    let finding = |row: &rusqlite::Row<'_>| {
-        let links =
-            serde_json::from_str(&unpack_lines(row.get_ref(1)?)?).map_err(FromSqlError::other)?;
-        Ok((row.get(0)?, links))
-    };
-    let with_targets = |audit: String| {
-        let targets = select.query_map([&audit], finding)?.collect::<Result<_, _>>()?;
-        Ok((audit, targets))
-    };
-    audits.into_iter().map(with_targets).collect::<Result<_, _>>().map(Earlier::Found)
-}
+use super::changes;
+use super::findings::{self, Snapshot};
+use crate::store::{Writer, crawls, file};
 
 /// The writes that can change a finding. Triggers see them wherever they are made.
 const DIFFERENCES: [&str; 7] = [
@@ -80,7 +35,7 @@ const REFILLED: &str = "SELECT json_array(
     (SELECT json_group_array(json_array(url, error)) FROM _start_errors),
     (SELECT json_group_array(json_array(status, label, text)) FROM _probes))";
 
-/// Watches a refresh for its first difference from the stored crawl.
+/// Holds the triggers that do the watching.
 pub(crate) struct DifferenceWatch {
     database: PathBuf,
     /// [`REFILLED`] as the run found it, until the first commit.
@@ -91,25 +46,28 @@ impl DifferenceWatch {
     /// To be called before a run stores anything. `None` if there is nothing to watch for.
     pub(crate) fn start(writer: &Writer) -> rusqlite::Result<Option<Self>> {
         let (connection, crawl) = (writer.connection(), writer.crawl());
-        if crawl == 1 {
+        let Some(ended) = crawls::last_ended_before(connection, crawl)?.map(|before| before.id)
+        else {
             return Ok(None);
-        }
-        if connection.execute("DELETE FROM _comparison WHERE crawl <> ?", [crawl])? > 0 {
-            connection.execute("DELETE FROM _earlier_findings", [])?;
-        }
-        connection.execute(
-            "INSERT INTO _comparison SELECT ?1, NULL FROM _crawls
-             WHERE id = ?1 - 1 AND state <> 'running' AND NOT EXISTS (SELECT 1 FROM _comparison)
-               AND NOT EXISTS (SELECT 1 FROM _resources WHERE crawl = ?1)",
-            [crawl],
-        )?;
+        };
+        // If a refresh was given up, this one takes over its row.
+        connection.execute_batch(&format!(
+            "DELETE FROM _comparison WHERE audits IS NULL AND crawl <= {ended};
+             INSERT INTO _comparison (crawl) SELECT {crawl}
+             WHERE {crawl} = {ended} + 1 AND NOT EXISTS (SELECT 1 FROM _comparison WHERE crawl > {ended})
+               AND NOT EXISTS (SELECT 1 FROM _resources WHERE crawl = {crawl})"
+        ))?;
         if !connection.prepare("SELECT 1 FROM _comparison WHERE audits IS NULL")?.exists([])? {
+            // An older release began this refresh, so its changes are known only from here on.
+            if !changes::has_saved_addresses(connection)? {
+                changes::save_addresses(connection, connection)?;
+            }
             return Ok(None);
         }
         // Other options or start pages are a difference from the outset.
         connection.execute_batch(&format!(
             "CREATE TEMP TABLE _watch AS SELECT COUNT(*) > 1 AS differs
-             FROM (SELECT DISTINCT options, starts FROM _crawls WHERE id >= {crawl} - 1)"
+             FROM (SELECT DISTINCT options, starts FROM _crawls WHERE id >= {ended})"
         ))?;
         for (number, write) in DIFFERENCES.iter().enumerate() {
             connection.execute_batch(&format!(
@@ -137,15 +95,11 @@ impl DifferenceWatch {
         if !differs {
             return Ok(Some(self));
         }
-        let found = audit(&self.database);
-        let mut insert = connection.prepare("INSERT INTO _earlier_findings VALUES (?, ?, ?)")?;
-        for (audit, targets) in &found {
-            for (target, links) in targets {
-                insert.execute((audit, target, pack_lines(&to_json(links)?, Effort::Normal)))?;
-            }
-        }
-        let audits = to_json(&Vec::from_iter(found.keys()))?;
-        connection.execute("UPDATE _comparison SET audits = ?", [audits])?;
+        findings::save(connection, audit(&self.database))?;
+        let stored = file::connect(&self.database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+        file::prepare_for_reading(&stored)?;
+        changes::save_addresses(connection, &stored)?;
+        connection.execute("DELETE FROM _changes", [])?;
         self.end(writer).map(|()| None)
     }
 

@@ -61,6 +61,18 @@ impl LastCrawl {
 
 /// This is also asked of a file that is about to be migrated.
 pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<LastCrawl>> {
+    last_where(connection, "true")
+}
+
+/// The last crawl before this one that was not left unfinished.
+pub(crate) fn last_ended_before(
+    connection: &Connection,
+    crawl: i64,
+) -> rusqlite::Result<Option<LastCrawl>> {
+    last_where(connection, &format!("id < {crawl} AND state <> 'running'"))
+}
+
+fn last_where(connection: &Connection, condition: &str) -> rusqlite::Result<Option<LastCrawl>> {
     let read = |row: &Row<'_>| {
         let state: String = row.get("state")?;
         let ended = [Ending::Complete, Ending::Limited].into_iter().find(|it| it.as_str() == state);
@@ -77,25 +89,16 @@ pub(crate) fn last_crawl(connection: &Connection) -> rusqlite::Result<Option<Las
             ending: ended.unwrap_or(Ending::Interrupted),
         })
     };
-    connection.query_row("SELECT * FROM _crawls ORDER BY id DESC LIMIT 1", [], read).optional()
+    let query = format!("SELECT * FROM _crawls WHERE {condition} ORDER BY id DESC LIMIT 1");
+    connection.query_row(&query, [], read).optional()
 }
 
 /// The options of the last crawl that ended, and of any that began after it.
 pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<CrawlOptions>> {
-    options_where(
-        connection,
-        "id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')",
-    )
-}
-
-/// The options of the last crawl, and then of the one before it.
-pub(crate) fn last_two_options(connection: &Connection) -> rusqlite::Result<Vec<CrawlOptions>> {
-    options_where(connection, "options NOT NULL ORDER BY id DESC LIMIT 2")
-}
-
-fn options_where(connection: &Connection, condition: &str) -> rusqlite::Result<Vec<CrawlOptions>> {
-    let mut statement =
-        connection.prepare(&format!("SELECT options FROM _crawls WHERE {condition}"))?;
+    let mut statement = connection.prepare(
+        "SELECT options FROM _crawls
+         WHERE id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')",
+    )?;
     let rows = statement.query_map([], |row| Ok(optional_json(row, "options")))?;
     rows.filter_map(Result::transpose).collect()
 }
@@ -123,7 +126,7 @@ pub(super) fn record(
     site: &Site,
 ) -> rusqlite::Result<i64> {
     let statement = format!(
-        "INSERT INTO _crawls VALUES (?, ?, ?, ?, 'running', {NOW}, NULL, ?)
+        "INSERT INTO _crawls VALUES (?, ?, ?, ?, 'running', {NOW}, NULL, ?, NULL)
          ON CONFLICT DO UPDATE
          SET options = excluded.options, starts = excluded.starts, site = excluded.site, state = 'running'
          RETURNING id"
@@ -135,7 +138,9 @@ pub(super) fn record(
 
 pub(super) fn end(connection: &Connection, id: i64, ending: Ending) -> rusqlite::Result<()> {
     let statement = format!(
-        "UPDATE _crawls SET state = ?2, finished_at = iif(?2 = 'complete', {NOW}, NULL) WHERE id = ?1"
+        "UPDATE _crawls SET state = ?2, finished_at = iif(?2 = 'complete', {NOW}, NULL),
+                            is_in_history = nullif(?2 <> 'running', 0)
+         WHERE id = ?1"
     );
     connection.execute(&statement, params![id, ending.as_str()]).map(drop)
 }

@@ -1,0 +1,140 @@
+//! Sets the old version of the site aside during a refresh, and compares it with the new at the end.
+
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::change::{Comparer, PageState};
+use crate::store::format::rows;
+use crate::store::packing::{self, Effort};
+use crate::store::{Ending, crawls, states};
+
+/// The addresses whose status or role differs, and the pages that were set aside.
+const CANDIDATES: &str = "
+    CREATE TEMP TABLE present AS SELECT * FROM _AddressStates;
+    CREATE TEMP TABLE candidates AS
+    SELECT url FROM (SELECT * FROM _earlier_addresses EXCEPT SELECT * FROM temp.present)
+    UNION SELECT Url FROM (SELECT * FROM temp.present EXCEPT SELECT * FROM _earlier_addresses)
+    UNION SELECT url FROM _earlier_pages";
+
+/// `report changes` has only pages, and calls one removed whatever now answers at its address.
+const PAGE_CHANGES: &str = "
+    INSERT OR IGNORE INTO _changes
+    SELECT url, CASE WHEN NOT was_page THEN 'added' WHEN NOT is_page THEN 'removed' ELSE 'changed' END
+    FROM (SELECT url, url IN (SELECT url FROM _earlier_addresses WHERE role = 'page') AS was_page,
+                 url IN (SELECT Url FROM temp.present WHERE Role = 'page') AS is_page
+          FROM _history_changes WHERE crawl = ?)
+    WHERE was_page OR is_page";
+
+/// Copies each address's state from `source`, which is a connection to the crawl before the refresh.
+pub(super) fn save_addresses(writer: &Connection, source: &Connection) -> rusqlite::Result<()> {
+    let mut insert = writer
+        .prepare("INSERT OR IGNORE INTO _earlier_addresses VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+    let mut select = source.prepare("SELECT * FROM _AddressStates")?;
+    let mut addresses = select.raw_query();
+    while let Some(row) = addresses.next()? {
+        for column in 0..insert.parameter_count() {
+            let value: rusqlite::types::Value = row.get(column)?;
+            insert.raw_bind_parameter(column + 1, value)?;
+        }
+        insert.raw_execute()?;
+    }
+    Ok(())
+}
+
+pub(super) fn has_saved_addresses(connection: &Connection) -> rusqlite::Result<bool> {
+    connection.prepare("SELECT 1 FROM _earlier_addresses")?.exists([])
+}
+
+/// Follows one refresh.
+pub(in crate::store) struct ChangeRecorder {
+    crawl: i64,
+    comparer: Comparer,
+}
+
+impl ChangeRecorder {
+    /// `None` if no crawl has ended before this one.
+    pub(in crate::store) fn new(
+        connection: &Connection,
+        crawl: i64,
+    ) -> rusqlite::Result<Option<Self>> {
+        let Some(before) = crawls::last_ended_before(connection, crawl)? else { return Ok(None) };
+        let options = crawls::last_crawl(connection)?.and_then(|last| last.options);
+        let comparer =
+            Comparer::new(Default::default(), [before.options.as_ref(), options.as_ref()]);
+        Ok(Some(Self { crawl, comparer }))
+    }
+
+    /// Saves the old version of a page that has just been overwritten, if the new one differs.
+    /// Saving every one would have a new footer grow the file by a copy of the site.
+    pub(in crate::store) fn save_if_changed(
+        &self,
+        connection: &Connection,
+        url: &str,
+        old: PageState,
+    ) -> rusqlite::Result<()> {
+        let new = states::page(connection, url, old.whole.is_some())?;
+        let pages = [old, new];
+        let is_same = self.comparer.pages([url; 2], &pages).is_empty();
+        if is_same { Ok(()) } else { save(connection, url, &pages[0]) }
+    }
+
+    /// Writes the refresh's rows of `PageHistory` and `report changes`. One that stopped at its page
+    /// limit may be resumed, and then they are written anew.
+    pub(in crate::store) fn finish(
+        &self,
+        connection: &Connection,
+        ending: Ending,
+    ) -> rusqlite::Result<()> {
+        if ending == Ending::Interrupted || !has_saved_addresses(connection)? {
+            return Ok(());
+        }
+        connection.execute_batch(&format!(
+            "DELETE FROM _changes WHERE url IN (SELECT url FROM _history_changes WHERE crawl = {crawl});
+             DELETE FROM _history_changes WHERE crawl = {crawl};
+             {CANDIDATES}",
+            crawl = self.crawl
+        ))?;
+        let candidates =
+            |table| states::addresses_in(connection, &format!("{table} WHERE url IN candidates"));
+        let addresses = [candidates("_earlier_addresses")?, candidates("temp.present")?];
+        let mut insert =
+            connection.prepare("INSERT INTO _history_changes VALUES (?, ?, ?, ?, ?, ?)")?;
+        for difference in self.comparer.differences(addresses, |[url, _]| both(connection, url))? {
+            let [url, change, field, before, after] = difference.cells();
+            insert.execute((self.crawl, url, change, field, before, after))?;
+        }
+        connection.execute(PAGE_CHANGES, [self.crawl])?;
+        connection.execute_batch("DROP TABLE temp.candidates; DROP TABLE temp.present")?;
+        if ending == Ending::Complete { forget_saved(connection) } else { Ok(()) }
+    }
+}
+
+/// Saves a page that is about to be deleted. It may be back before the refresh has ended.
+pub(in crate::store) fn save_page(connection: &Connection, url: &str) -> rusqlite::Result<()> {
+    save(connection, url, &states::page(connection, url, false)?)
+}
+
+pub(in crate::store) fn save_every_page(connection: &Connection) -> rusqlite::Result<()> {
+    let urls = rows::<(String,)>(connection, "SELECT url FROM _pages JOIN _urls USING (id)")?;
+    urls.iter().try_for_each(|(url,)| save_page(connection, url))
+}
+
+pub(in crate::store) fn forget_saved(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("DELETE FROM _earlier_addresses; DELETE FROM _earlier_pages")
+}
+
+/// A resumed refresh can meet a page twice. The version that it found first is the one that stays.
+fn save(connection: &Connection, url: &str, page: &PageState) -> rusqlite::Result<()> {
+    let statement = "INSERT OR IGNORE INTO _earlier_pages VALUES (?, ?)";
+    let values = (url, packing::pack(page, Effort::Normal));
+    connection.prepare_cached(statement)?.execute(values).map(drop)
+}
+
+/// The saved version of a page and the present one. `None` if they were read from the same bytes,
+/// since other options or a newer release may make another page of those.
+fn both(connection: &Connection, url: &str) -> rusqlite::Result<Option<[PageState; 2]>> {
+    let mut select = connection.prepare_cached("SELECT state FROM _earlier_pages WHERE url = ?")?;
+    let old = select.query_row([url], |row| Ok(packing::unpack::<PageState>(row.get_ref(0)?)?));
+    let Some(old) = old.optional()? else { return Ok(None) };
+    let new = states::page(connection, url, old.whole.is_some())?;
+    Ok((old.body_hash != new.body_hash).then_some([old, new]))
+}

@@ -1,0 +1,121 @@
+//! The history through refreshes that are cut short, replaced or old.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use super::{history, page, trend};
+use crate::support::Scratch;
+use crate::support::server::{Reply, Server, links};
+
+#[test]
+fn a_killed_refresh_adds_nothing_until_it_ends_and_then_what_an_unbroken_one_does() {
+    for finish in
+        [&["crawl"][..], &["check", "--db", "web.db", "--warn", "broken-links", "--retries", "0"]]
+    {
+        let server =
+            Server::new(&[("/", &links(["/a", "/b", "/gone"])), ("/a", "old"), ("/b", "b")]);
+        let scratch = Scratch::new();
+        for db in ["web.db", "whole.db"] {
+            scratch.ok(&["crawl", &server.url, "--db", db]);
+        }
+        server.set("/", Reply::html(links(["/a", "/b"])));
+        server.set("/a", Reply::html("new"));
+        server.set("/b", Reply::html("b").hanging());
+        let mut child = scratch.command(&["crawl"]).stderr(Stdio::null()).spawn().unwrap();
+        while !scratch.run_with_input(&["report", "pages-with", "new"], "").stdout.contains("/a") {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!((history(&scratch), trend(&scratch, "broken-links")), (vec![], "1".to_owned()));
+
+        server.set("/b", Reply::html("b"));
+        // `check` does not resume, and takes a source in a stored crawl for a stranger's.
+        let source = Some(server.url.as_str()).filter(|_| finish[0] == "check");
+        scratch.ok(&finish.iter().copied().chain(source).collect::<Vec<_>>());
+        scratch.ok(&["crawl", "--db", "whole.db"]);
+        let query = "SELECT Url, Change, Field, Before, After FROM PageHistory";
+        assert!(scratch.sql(query).iter().any(|row| row.ends_with("/a|changed|Text|old|new")));
+        assert_eq!(scratch.sql(query), scratch.sql_in("whole.db", query));
+        assert_eq!(trend(&scratch, "broken-links"), "1 0");
+    }
+}
+
+#[test]
+fn a_refused_refresh_adds_nothing_and_replace_keeps_the_history_of_the_same_source() {
+    let scratch = Scratch::new();
+    let names = Vec::from_iter((0..12).map(|number| format!("many/{number}.html")));
+    let files = names.iter().map(|name| (name.as_str(), name.as_str()));
+    scratch.crawl_folder(&files.chain([("index.html", "One")]).collect::<Vec<_>>(), &[]);
+    scratch.crawl_folder(&[("index.html", "Two")], &[]);
+    let before = history(&scratch);
+    std::fs::remove_dir_all(scratch.dir().join("site/many")).unwrap();
+    scratch.write("site/index.html", "Three");
+    assert!(scratch.error(&["crawl"]).contains("--replace"));
+    assert_eq!((history(&scratch), trend(&scratch, "pages")), (before.clone(), "13 13".to_owned()));
+
+    scratch.ok(&["crawl", "--replace"]);
+    let after = history(&scratch);
+    assert_eq!((after.len(), &after[13..]), (14, &before[..]));
+    assert_eq!(after[..2], ["3|index.html|changed|Text|Two|Three", "3|many/0.html|removed|||"]);
+    assert_eq!(
+        (trend(&scratch, "pages"), trend(&scratch, "orphans")),
+        ("13 13 1".into(), "12 12 0".into())
+    );
+
+    scratch.write("other/index.html", "Another site");
+    scratch.ok(&["crawl", "other", "--replace"]);
+    assert_eq!((history(&scratch), trend(&scratch, "pages")), (vec![], "1".to_owned()));
+}
+
+#[test]
+fn a_refresh_that_goes_on_past_its_page_limit_is_one_refresh() {
+    let scratch = Scratch::new();
+    let index = links(["a.html", "b.html"]);
+    scratch.crawl_folder(&[("index.html", &index), ("a.html", "A"), ("b.html", "B")], &[]);
+    scratch.crawl_folder(&[("b.html", "Bee")], &["--max-pages", "2"]);
+    assert_eq!(trend(&scratch, "broken-links"), "0 -");
+    scratch.crawl_folder(&[], &[]);
+    assert_eq!(history(&scratch), ["2|b.html|changed|Text|B|Bee"]);
+    assert_eq!(scratch.rows(&["report", "changes"]), ["b.html|changed"]);
+}
+
+#[test]
+fn history_is_kept_for_a_year_or_as_long_as_was_last_asked() {
+    let scratch = Scratch::new();
+    let crawl = |text: &str, flags| scratch.crawl_folder(&[("index.html", text)], flags);
+    let age = |id, days| {
+        scratch.sql(&format!(
+            "UPDATE _crawls SET finished_at = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', '-{days} days') WHERE id <= {id}"
+        ))
+    };
+    let crawls = || scratch.sql("SELECT DISTINCT Crawl FROM PageHistory ORDER BY 1").join(" ");
+    crawl(&links(["x.html", "y.html"]), &[]);
+    crawl(&links(["x.html"]), &[]);
+    age(2, 400);
+    crawl("three", &["--keep-history", "2y"]);
+    crawl("four", &[]);
+    assert_eq!((crawls(), trend(&scratch, "broken-links")), ("2 3 4".into(), "2 1 0 0".into()));
+    crawl("five", &["--keep-history", "1y"]);
+    assert_eq!((crawls(), trend(&scratch, "broken-links")), ("3 4 5".into(), "0 0 0".into()));
+    assert_eq!(scratch.sql("SELECT since FROM _earlier_findings WHERE target = 'y.html'"), [""; 0]);
+}
+
+#[test]
+fn a_new_menu_or_none_adds_next_to_nothing_to_the_file() {
+    let scratch = Scratch::new();
+    let crawl = |menu: &str| {
+        for number in 0..100 {
+            let words: String =
+                (0..300).map(|word| format!("w{} ", word * 7919 % (number + 503))).collect();
+            scratch.write(&format!("site/{number}.html"), page(&number.to_string(), &words, menu));
+        }
+        scratch.crawl_folder(&[("index.html", "Home")], &[]);
+        std::fs::metadata(scratch.dir().join("web.db")).unwrap().len()
+    };
+    let first = crawl("one");
+    assert_eq!(crawl("one"), first);
+    let with_snapshot = crawl("two");
+    assert!(crawl("six") <= with_snapshot + first / 50);
+    assert_eq!(history(&scratch), [""; 0]);
+}
