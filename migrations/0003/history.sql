@@ -49,6 +49,7 @@ CREATE TABLE _earlier_addresses (
     url              TEXT PRIMARY KEY,
     role             TEXT NOT NULL,
     status           TEXT,
+    is_answered      INTEGER NOT NULL,
     bytes            INTEGER,
     hops             TEXT,
     landing          TEXT,

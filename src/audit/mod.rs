@@ -57,5 +57,5 @@ pub(crate) use self::finding::split_target;
 pub(crate) use self::fixes::loosely;
 pub(crate) use self::selection::{ALL, DEFAULT_AUDITS, LISTED, is_audit_name, is_file_name};
 pub(crate) use self::source_dir::{links_in_markdown, route};
-pub(crate) use self::trends::TrendPoint;
+pub(crate) use self::trends::{Trend, TrendPoint};
 pub(crate) use self::triage::Omission;

@@ -53,7 +53,7 @@ impl Database {
     ) -> Result<Vec<String>, Error> {
         let (parameter, (json, open)) = match report.tag("Input") {
             Some("finding changes") => (FINDING_CHANGES_PARAMETER, self.finding_changes(plan)?),
-            Some("trends") => (TRENDS_PARAMETER, (self.trend_rows(plan)?, plan.notes_on_trends())),
+            Some("trends") => (TRENDS_PARAMETER, self.trend_rows(plan)?),
             _ => (LOST_ADDRESSES_PARAMETER, ("[]".to_owned(), Vec::new())),
         };
         let mut remarks = self.run_report(report, arguments, Some((parameter, &json)), rows)?;

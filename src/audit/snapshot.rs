@@ -32,7 +32,7 @@ impl Database {
 
         let is_narrower = self.read(findings::was_narrowed)?;
         let mut coverage = Coverage::new(self, Found::BeforeRefresh);
-        let mut unjudged = FindingsByAudit::new();
+        let (mut withheld, mut unjudged) = (FindingsByAudit::new(), FindingsByAudit::new());
         for (name, earlier) in self.read(findings::of_last_snapshot)? {
             let (Ok(audit), Some(present)) = (Audit::named(&name), found.get_mut(&name)) else {
                 continue;
@@ -49,15 +49,14 @@ impl Database {
                     is_withheld = is_withheld || coverage.is_withheld(fault)?;
                 }
                 // A withheld finding stays until it can be checked again. Any other has left the crawl.
-                let list = if is_withheld {
-                    &mut *present
-                } else {
-                    unjudged.entry(name.clone()).or_default()
-                };
-                list.insert(target, links);
+                if is_withheld {
+                    present.insert(target.clone(), links.clone());
+                }
+                let list = if is_withheld { &mut withheld } else { &mut unjudged };
+                list.entry(name.clone()).or_default().insert(target, links);
             }
         }
-        Ok(Snapshot { counts, findings: found, unjudged })
+        Ok(Snapshot { counts, findings: found, withheld, unjudged })
     }
 
     /// The findings of each audit that can judge the crawl. One that fails is left out.

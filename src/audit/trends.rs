@@ -7,11 +7,21 @@ use hashbrown::{HashMap, HashSet};
 use super::finding::Fault;
 use super::ignore::IgnoreRules;
 use super::{Audit, Plan};
+use crate::counts::counted;
 use crate::store::history::findings::{self, Counts, FindingLink, PastCrawl, Snapshot};
 use crate::{Database, Error};
 
 /// The number of the snapshot that has yet to be taken, of the crawl as it is now.
 const PRESENT: i64 = i64::MAX;
+
+/// The crawls of the history.
+#[derive(Default)]
+pub(crate) struct Trend {
+    /// Oldest first.
+    pub(crate) points: Vec<TrendPoint>,
+    /// Why the counts may differ from a check's, as sentences without capital or full stop.
+    pub(crate) notes: Vec<String>,
+}
 
 /// One crawl's measures.
 pub(crate) struct TrendPoint {
@@ -35,7 +45,7 @@ struct Step {
 
 impl Plan {
     /// Says how the plan bears on a trend, as sentences without capital or full stop.
-    pub(crate) fn notes_on_trends(&self) -> Vec<String> {
+    fn notes_on_trends(&self) -> Vec<String> {
         let has_rules =
             self.ignore_rules.len() + self.ignore_target.len() + self.ignore_page.len() > 0;
         let notes = [
@@ -52,8 +62,8 @@ impl Database {
         Ok(self.read(findings::past_crawls)?.len() > 1)
     }
 
-    /// Oldest first. The plan's ignore rules apply to every crawl, and its baseline to none.
-    pub(crate) fn trends(&self, plan: &Plan) -> Result<Vec<TrendPoint>, Error> {
+    /// The plan's ignore rules apply to every crawl, and its baseline to none.
+    pub(crate) fn trends(&self, plan: &Plan) -> Result<Trend, Error> {
         let (crawls, stored) =
             self.read(|it| Ok((findings::past_crawls(it)?, findings::all(it)?)))?;
         let needs_present = crawls.iter().any(|crawl| crawl.snapshot.is_none());
@@ -85,13 +95,21 @@ impl Database {
             let has_any = targets.iter().any(|(target, links)| counts(audit, target, links));
             last.unjudged.extend(has_any.then(|| audit.clone()));
         }
-        Ok(points(crawls, steps, &present.counts))
+        let withheld = present.withheld.iter().flat_map(|(audit, targets)| {
+            targets.iter().filter(|(target, links)| counts(audit, target, links))
+        });
+        let mut notes = plan.notes_on_trends();
+        if let count @ 1.. = withheld.count() {
+            let findings = counted(count, "earlier finding");
+            notes.push(format!("the last crawl's counts include {findings} that the server kept it from checking again"));
+        }
+        Ok(Trend { points: points(crawls, steps, &present.counts), notes })
     }
 
-    /// The same as a JSON list of `[crawl, time, measure, value]`.
-    pub(super) fn trend_rows(&self, plan: &Plan) -> Result<String, Error> {
-        let mut rows = Vec::new();
-        for TrendPoint { crawl, time, pages, indexable, findings } in self.trends(plan)? {
+    /// The same as a JSON list of `[crawl, time, measure, value]`, and the notes.
+    pub(super) fn trend_rows(&self, plan: &Plan) -> Result<(String, Vec<String>), Error> {
+        let (Trend { points, notes }, mut rows) = (self.trends(plan)?, Vec::new());
+        for TrendPoint { crawl, time, pages, indexable, findings } in points {
             let of_audits = Audit::all().iter().map(Audit::name).zip(findings);
             let measures =
                 [("pages", pages), ("indexable", indexable)].into_iter().chain(of_audits);
@@ -99,7 +117,7 @@ impl Database {
                 measures.map(|(name, value)| serde_json::json!([crawl, time, name, value])),
             );
         }
-        Ok(serde_json::Value::from(rows).to_string())
+        Ok((serde_json::Value::from(rows).to_string(), notes))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::tokens::masked_address;
 use super::{AddressState, Change, Difference, Keys, Landing, PageState, Role};
 use crate::CrawlOptions;
 use crate::page::Selectors;
@@ -12,6 +13,8 @@ pub(crate) struct Comparer {
     pub(super) keys: [Keys; 2],
     /// The names of the extracted fields that are compared.
     pub(super) fields: Vec<String>,
+    /// Whether the main text is compared, with its links and anchors.
+    pub(super) compares_main_text: bool,
 }
 
 impl Comparer {
@@ -21,7 +24,15 @@ impl Comparer {
             let rules = options.map_or(&[][..], |options| &options.extract);
             Selectors::new(&[], &[], rules).map(|it| it.element_fields()).unwrap_or_default()
         });
-        Self { keys, fields: old.into_iter().filter(|name| new.contains(name)).collect() }
+        let fields = old.into_iter().filter(|name| new.contains(name)).collect();
+        Self { keys, fields, compares_main_text: true }
+    }
+
+    /// For two crawls of one source. If other options choose the main text, it is not compared, since
+    /// every page would seem to have been edited.
+    pub(crate) fn of_refresh(options: [Option<&CrawlOptions>; 2]) -> Self {
+        let [old, new] = options.map(|it| it.map(|it| (&it.content, &it.ignore_text, it.render)));
+        Self { compares_main_text: old == new, ..Self::new(Default::default(), options) }
     }
 
     /// The differences, in the order of the addresses' paths. Of one version's addresses with the same
@@ -34,7 +45,8 @@ impl Comparer {
         let mut pairs = BTreeMap::<String, [Option<AddressState>; 2]>::new();
         for (side, addresses) in addresses.into_iter().enumerate() {
             for address in addresses {
-                let pair = pairs.entry(self.keys[side].of(&address.url)).or_default();
+                let pair =
+                    pairs.entry(masked_address(&self.keys[side].of(&address.url))).or_default();
                 pair[side] = Some(address);
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashSet;
 
 use super::excerpt::{MAX_CHARACTERS, excerpts};
-use super::tokens::{is_per_request_meta, masked_address, masked_anchor};
+use super::tokens::{is_per_request_name, is_random, masked_address, masked_anchor};
 use super::{Change, Comparer, Link, PageState};
 use crate::site::Address;
 use crate::site::urls::with_fragment;
@@ -19,8 +19,8 @@ type Values = [Option<String>; 2];
 
 impl Comparer {
     pub(crate) fn pages(&self, urls: [&str; 2], pages: &[PageState; 2]) -> Vec<Change> {
-        let pages @ [before, after] = pages.each_ref();
-        let is_older = before.whole.is_some();
+        let pages = pages.each_ref();
+        let is_older = pages[0].whole.is_some();
         let mut changes = Vec::new();
         let mut add = |field: &str, values| changes.extend(Change::of(field, values));
 
@@ -34,26 +34,38 @@ impl Comparer {
         let indexable = [0, 1].map(|side| self.is_indexable(side, urls, pages[side]));
         add("Indexable", indexable.map(|flag| Some(u8::from(flag).to_string())));
 
-        let is_compared = |name: &str, value: &str| {
+        let is_compared = |name: &str| {
             let has_own_row = ROBOTS_META.contains(&name) && indexable[0] != indexable[1];
-            let is_noise = IGNORED_META.contains(&name) || is_per_request_meta(name, value);
+            let is_noise = IGNORED_META.contains(&name) || is_per_request_name(name);
             !(is_older || has_own_row || is_noise)
         };
-        let meta = by_name(pages.map(|page| &page.meta), is_compared);
-        let is_extracted = |name: &str, _: &str| self.fields.iter().any(|field| field == name);
+        let meta = by_name(pages.map(|page| &page.meta), is_compared).filter(|(_, values)| {
+            !values.iter().all(|value| value.as_deref().is_some_and(is_random))
+        });
+        let is_extracted = |name: &str| self.fields.iter().any(|field| field == name);
         for (name, values) in meta.chain(by_name(pages.map(|page| &page.fields), is_extracted)) {
             if !self.are_same(&values) {
                 add(name, shortened(values));
             }
         }
 
+        if self.compares_main_text {
+            changes.extend(self.main_texts(urls, pages));
+        }
+        changes
+    }
+
+    /// How the main texts differ, and their links and anchors.
+    fn main_texts(&self, urls: [&str; 2], pages: [&PageState; 2]) -> Vec<Change> {
+        let ([before, after], mut changes) = (pages, Vec::new());
+        let mut add = |field: &str, values| changes.extend(Change::of(field, values));
         let whole = before.whole.as_ref().zip(after.whole.as_ref());
         if whole.is_none_or(|(old, new)| excerpts([&old.text, &new.text]).is_some())
             && let Some(texts) = excerpts([&before.main_text, &after.main_text])
         {
             add("Text", texts.map(Some));
         }
-        let anchors = if is_older { Default::default() } else { unshared_anchors(pages) };
+        let anchors = if whole.is_some() { Default::default() } else { unshared_anchors(pages) };
         let links = [0, 1].map(|side| {
             // A heading's permalink changes with its anchor.
             let is_permalink = |(address, fragment): &&Link| {
@@ -129,11 +141,11 @@ fn unshared_anchors(pages: [&PageState; 2]) -> [BTreeSet<&str>; 2] {
 /// Each name that is compared, with all its values on each side.
 fn by_name(
     lists: [&Vec<(String, String)>; 2],
-    is_compared: impl Fn(&str, &str) -> bool,
+    is_compared: impl Fn(&str) -> bool,
 ) -> impl Iterator<Item = (&str, Values)> {
     let mut named = BTreeMap::<&str, [Vec<String>; 2]>::new();
     for (side, list) in lists.into_iter().enumerate() {
-        for (name, value) in list.iter().filter(|(name, value)| is_compared(name, value)) {
+        for (name, value) in list.iter().filter(|(name, _)| is_compared(name)) {
             named.entry(name).or_default()[side].push(value.clone());
         }
     }

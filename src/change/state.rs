@@ -18,8 +18,10 @@ pub(crate) enum Role {
 pub(crate) struct AddressState {
     pub(crate) url: String,
     pub(crate) role: Role,
-    /// Or the cause, if it is broken for another. `None` if no response tells.
+    /// The HTTP status, or the network error. `None` if it was not requested.
     pub(crate) status: Option<String>,
+    /// False if a limit, a filter, a firewall or the like kept the crawl from seeing what is there.
+    pub(crate) is_answered: bool,
     /// The size of a file, unless a server may compress or generate files of its type.
     pub(crate) bytes: Option<i64>,
     /// Where a listed address redirects.

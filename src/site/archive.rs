@@ -6,9 +6,11 @@ use regex::Regex;
 
 static ARCHIVE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix)
-          (^|/) ( (tags? | categor(y|ies) | authors?) (/[^/?]+)?
-                | archives? | page/\d+ | (19|20)\d\d (/\d\d){0,2} ) (/ | /index[.]html)? $
-        | [?&] (cat | tag | author | m | paged | replytocom) =";
+          ^ (https?://[^/]+)? /? ((blog | news | posts? | archives? | [a-z]{2}) /){0,2}
+            ( (tags? | categor(y|ies) | authors?) (/[^/?]+)? | archives? | (19|20)\d\d (/\d\d){0,2} )
+            (/ | /index[.]html)? $
+        | (^|/) page/\d+ (/ | /index[.]html)? $
+        | [?&] ((cat | tag | author | paged | replytocom) = | m=\d{4})";
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -23,14 +25,26 @@ mod tests {
 
     #[test]
     fn an_archive_is_told_from_the_posts_in_it() {
-        for url in
-            ["/tag/tea/", "tags/tea/index.html", "/2025/03/", "/author/ann/page/2", "/?cat=4"]
-        {
+        for url in [
+            "/tag/tea/",
+            "tags/tea/index.html",
+            "/2025/03/",
+            "/author/ann/page/2",
+            "/?cat=4",
+            "https://a.example/de/blog/2025/",
+        ] {
             assert!(is_archive_address(url), "{url}");
         }
-        for url in
-            ["/2025/03/tea/", "/category/tea/brewing/", "/archives/123", "/?p=4", "git-tag.html"]
-        {
+        for url in [
+            "/2025/03/tea/",
+            "/category/tea/brewing/",
+            "/archives/123",
+            "/?p=4",
+            "git-tag.html",
+            "/api/tags/create",
+            "/rfc/2045/",
+            "/post?m=1",
+        ] {
             assert!(!is_archive_address(url), "{url}");
         }
     }

@@ -24,7 +24,8 @@ pub(super) fn addresses_in(
     rows: &str,
 ) -> rusqlite::Result<Vec<AddressState>> {
     let read = |row: &Row<'_>| {
-        let (url, role, status, bytes, hops, landing, fragment, landing_status) = row.try_into()?;
+        let (url, role, status, is_answered, bytes, hops, landing, fragment, landing_status) =
+            row.try_into()?;
         let role = match String::as_str(&role) {
             "page" => Role::Page,
             "listed" => Role::Listed,
@@ -37,7 +38,7 @@ pub(super) fn addresses_in(
             fragment,
             status: landing_status,
         });
-        Ok(AddressState { url, role, status, bytes, landing })
+        Ok(AddressState { url, role, status, is_answered, bytes, landing })
     };
     connection.prepare(&format!("SELECT * FROM {rows}"))?.query_map([], read)?.collect()
 }

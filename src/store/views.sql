@@ -106,14 +106,15 @@ SELECT url FROM _resources JOIN _pages USING (id) JOIN _urls USING (id) WHERE is
 -- What `--probe-404` got for an address that cannot exist.
 CREATE TEMP VIEW _Probes404 (Url, Status, Label, Text) AS SELECT url, status, label, text FROM _probes;
 
--- What is compared of each address; src/change/state.rs explains the columns. A page that is kept
--- though a firewall or the like refused it has no status.
-CREATE TEMP VIEW _AddressStates (Url, Role, Status, Bytes, Hops, Landing, LandingFragment, LandingStatus) AS
-SELECT url, 'page',
-       (SELECT coalesce(CAST(status AS TEXT), error) FROM _resources
-        WHERE id = _pages.id AND (broken OR error_kind IS NULL)),
-       NULL, NULL, NULL, NULL, NULL
-FROM _pages JOIN _urls USING (id)
+-- Each address's status, or the cause if it is broken otherwise, and whether a response tells of it.
+CREATE TEMP VIEW _Statuses (Id, Status, IsAnswered) AS
+SELECT id, iif(broken AND error NOT NULL, error, CAST(status AS TEXT)), broken OR error_kind IS NULL FROM _resources;
+
+-- What is compared of each address; src/change/state.rs explains the columns.
+CREATE TEMP VIEW _AddressStates (Url, Role, Status, IsAnswered, Bytes, Hops, Landing, LandingFragment, LandingStatus) AS
+SELECT url, 'page', (SELECT Status FROM _Statuses WHERE Id = p.id),
+       coalesce((SELECT IsAnswered FROM _Statuses WHERE Id = p.id), 1), NULL, NULL, NULL, NULL, NULL
+FROM _pages AS p JOIN _urls USING (id)
 UNION ALL
 SELECT u.url,
        CASE WHEN u.url IN (SELECT url FROM _listed) THEN 'listed'
@@ -123,7 +124,8 @@ SELECT u.url,
                  WHERE instr(u.url, substr(Start.Url, 1, instr(substr(Start.Url, 9), '/') + 8)) = 1))
              AND r.id IN (SELECT target FROM _links WHERE counted) THEN 'file'
             ELSE 'other' END,
-       iif(broken AND error NOT NULL, error, CAST(status AS TEXT)),
+       (SELECT Status FROM _Statuses WHERE Id = r.id),
+       (SELECT min(IsAnswered) FROM _Statuses WHERE Id IN (r.id, landing.target)),
        iif(status = 200 AND NOT (content_type GLOB 'text/*' OR content_type GLOB '*[/+]xml' OR content_type GLOB '*json'),
            bytes, NULL),
        (WITH RECURSIVE Steps (Code, Next) AS (
@@ -131,7 +133,7 @@ SELECT u.url,
             UNION SELECT status, redirect FROM Steps JOIN _resources ON id = Next WHERE redirect NOT NULL)
         SELECT group_concat(Code, ' then ') FROM Steps),
        (SELECT url FROM _urls WHERE id = landing.target), landing.fragment,
-       (SELECT iif(broken AND error NOT NULL, error, CAST(status AS TEXT)) FROM _resources WHERE id = landing.target)
+       (SELECT Status FROM _Statuses WHERE Id = landing.target)
 FROM _resources AS r
 JOIN _urls AS u ON u.id = r.id
 LEFT JOIN _landings AS landing ON landing.link = r.id AND u.url IN (SELECT url FROM _listed)

@@ -13,8 +13,8 @@ pub(in crate::cli) struct Flags {
     /// Start over, even if that loses most pages; the old crawl is kept until the new one has its first page
     #[arg(long)]
     replace: bool,
-    /// Forget what refreshes found longer ago than this, such as 90d or 5y; later runs keep to it [default: 1y]
-    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    /// Forget what refreshes found longer ago than this, such as 90d, 6months or 5y; later runs keep to it [default: 1y]
+    #[arg(long, value_name = "DURATION", value_parser = long_duration)]
     keep_history: Option<Duration>,
 
     /// Request just the addresses in this text file, table or -, and follow their redirects; a
@@ -210,6 +210,14 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
     humantime::parse_duration(text).map_err(|_| "write a number and a unit, like 30m, 12h or 7d")
+}
+
+/// `6m` is six minutes, which would delete the history of someone who meant months.
+fn long_duration(text: &str) -> Result<Duration, &'static str> {
+    if text.split(|sign: char| !sign.is_alphabetic()).any(|unit| unit == "m") {
+        return Err("m could be minutes or months; write 6months or 6min");
+    }
+    duration(text).map_err(|_| "write a number and a unit, like 90d, 6months or 5y")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -6,7 +6,7 @@
 -- Needs: requests, current format
 -- Rests on: indexable page, other pages
 -- Same cause as: soft-404s, duplicates
--- Details: SELECT FORMAT('%d%% of their main texts is the same', :Similarity * 100) AS Explanation,
+-- Details: SELECT FORMAT('the two share %d%% of their main text', :Similarity * 100) AS Explanation,
 --   IIF(IS_ARCHIVE_ADDRESS(:Url) OR IS_ARCHIVE_ADDRESS(:SameAs), 'low', NULL) AS Priority
 -- Not on Spark: main texts are not exported
 --

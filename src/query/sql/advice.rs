@@ -54,7 +54,8 @@ pub(super) fn explain(connection: &Connection, path: &Path, error: rusqlite::Err
     let is_forbidden = matches!(code, Some(ReadOnly | AuthorizationForStatementDenied))
         || message == "not authorized"
         || message.starts_with("too many attached")
-        || REFUSED_WRITES.iter().any(|part| message.contains(part));
+        || (!message.starts_with("no such")
+            && REFUSED_WRITES.iter().any(|part| message.contains(part)));
     let remedy = if is_forbidden && connection.is_readonly("main").unwrap_or_default() {
         return Error::Query(
             "this statement does more than read, and here SQL only reads; run it with `crawlite sql --write`"
@@ -154,9 +155,12 @@ fn for_ambiguity(connection: &Connection, name: &str, sql: &str) -> String {
 }
 
 /// The tables that a query reads, each with what the query calls it. It is empty if the query has
-/// subqueries, whose names this cannot follow.
+/// subqueries or table-valued functions, whose names this cannot follow.
 fn sources(connection: &Connection, sql: &str) -> Vec<(String, String)> {
-    if sql.to_lowercase().matches("select").count() > 1 {
+    let lower = sql.to_lowercase();
+    if lower.matches("select").count() > 1
+        || ["json_each", "json_tree", "pragma_"].iter().any(|it| lower.contains(it))
+    {
         return Vec::new();
     }
     let tables = tables(connection);

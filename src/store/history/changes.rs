@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
+use super::evidence::Evidence;
 use crate::change::{Comparer, PageState};
 use crate::store::format::rows;
 use crate::store::packing::{self, Effort};
@@ -15,19 +16,10 @@ const CANDIDATES: &str = "
     UNION SELECT Url FROM (SELECT * FROM temp.present EXCEPT SELECT * FROM _earlier_addresses)
     UNION SELECT url FROM _earlier_pages";
 
-/// `report changes` has only pages, and calls one removed whatever now answers at its address.
-const PAGE_CHANGES: &str = "
-    INSERT OR IGNORE INTO _changes
-    SELECT url, CASE WHEN NOT was_page THEN 'added' WHEN NOT is_page THEN 'removed' ELSE 'changed' END
-    FROM (SELECT url, url IN (SELECT url FROM _earlier_addresses WHERE role = 'page') AS was_page,
-                 url IN (SELECT Url FROM temp.present WHERE Role = 'page') AS is_page
-          FROM _history_changes WHERE crawl = ?)
-    WHERE was_page OR is_page";
-
 /// Copies each address's state from `source`, which is a connection to the crawl before the refresh.
 pub(super) fn save_addresses(writer: &Connection, source: &Connection) -> rusqlite::Result<()> {
     let mut insert = writer
-        .prepare("INSERT OR IGNORE INTO _earlier_addresses VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+        .prepare("INSERT OR IGNORE INTO _earlier_addresses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     let mut select = source.prepare("SELECT * FROM _AddressStates")?;
     let mut addresses = select.raw_query();
     while let Some(row) = addresses.next()? {
@@ -48,6 +40,8 @@ pub(super) fn has_saved_addresses(connection: &Connection) -> rusqlite::Result<b
 pub(in crate::store) struct ChangeRecorder {
     crawl: i64,
     comparer: Comparer,
+    /// Whether the options of the crawl before, and of this one, may leave out pages of the other.
+    selects_less: [bool; 2],
 }
 
 impl ChangeRecorder {
@@ -58,9 +52,13 @@ impl ChangeRecorder {
     ) -> rusqlite::Result<Option<Self>> {
         let Some(before) = crawls::last_ended_before(connection, crawl)? else { return Ok(None) };
         let options = crawls::last_crawl(connection)?.and_then(|last| last.options);
-        let comparer =
-            Comparer::new(Default::default(), [before.options.as_ref(), options.as_ref()]);
-        Ok(Some(Self { crawl, comparer }))
+        let options = [before.options.as_ref(), options.as_ref()];
+        let selects_less = [0, 1].map(|side| {
+            options[side]
+                .zip(options[1 - side])
+                .is_some_and(|(own, other)| own.may_select_less_than(other))
+        });
+        Ok(Some(Self { crawl, comparer: Comparer::of_refresh(options), selects_less }))
     }
 
     /// Saves the old version of a page that has just been overwritten, if the new one differs.
@@ -87,22 +85,32 @@ impl ChangeRecorder {
         if ending == Ending::Interrupted || !has_saved_addresses(connection)? {
             return Ok(());
         }
-        connection.execute_batch(&format!(
-            "DELETE FROM _changes WHERE url IN (SELECT url FROM _history_changes WHERE crawl = {crawl});
-             DELETE FROM _history_changes WHERE crawl = {crawl};
-             {CANDIDATES}",
-            crawl = self.crawl
-        ))?;
+        connection.execute("DELETE FROM _history_changes WHERE crawl = ?", [self.crawl])?;
+        connection.execute_batch(CANDIDATES)?;
         let candidates =
             |table| states::addresses_in(connection, &format!("{table} WHERE url IN candidates"));
         let addresses = [candidates("_earlier_addresses")?, candidates("temp.present")?];
-        let mut insert =
+        let evidence = Evidence::new(&addresses, self.selects_less);
+
+        let mut add_to_history =
             connection.prepare("INSERT INTO _history_changes VALUES (?, ?, ?, ?, ?, ?)")?;
-        for difference in self.comparer.differences(addresses, |[url, _]| both(connection, url))? {
-            let [url, change, field, before, after] = difference.cells();
-            insert.execute((self.crawl, url, change, field, before, after))?;
+        let mut add_to_changes =
+            connection.prepare("INSERT OR IGNORE INTO _changes VALUES (?, ?)")?;
+        for difference in self.comparer.differences(addresses, |urls| both(connection, urls))? {
+            let is_proven = evidence.proves(&difference);
+            if is_proven {
+                let [url, change, field, before, after] = difference.cells();
+                add_to_history.execute((self.crawl, url, change, field, before, after))?;
+            }
+            // `report changes` says which pages the crawl has gained and lost, whatever the reason.
+            let change = match [0, 1].map(|side| evidence.is_page(side, &difference.url)) {
+                [false, true] => "added",
+                [true, false] => "removed",
+                [true, true] if is_proven => "changed",
+                _ => continue,
+            };
+            add_to_changes.execute((&difference.url, change))?;
         }
-        connection.execute(PAGE_CHANGES, [self.crawl])?;
         connection.execute_batch("DROP TABLE temp.candidates; DROP TABLE temp.present")?;
         if ending == Ending::Complete { forget_saved(connection) } else { Ok(()) }
     }
@@ -118,6 +126,11 @@ pub(in crate::store) fn save_every_page(connection: &Connection) -> rusqlite::Re
     urls.iter().try_for_each(|(url,)| save_page(connection, url))
 }
 
+/// A refresh that goes on past its page limit works its changes out anew.
+pub(in crate::store) fn reopen(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("DELETE FROM _changes WHERE EXISTS (SELECT 1 FROM _earlier_addresses)")
+}
+
 pub(in crate::store) fn forget_saved(connection: &Connection) -> rusqlite::Result<()> {
     connection.execute_batch("DELETE FROM _earlier_addresses; DELETE FROM _earlier_pages")
 }
@@ -131,9 +144,12 @@ fn save(connection: &Connection, url: &str, page: &PageState) -> rusqlite::Resul
 
 /// The saved version of a page and the present one. `None` if they were read from the same bytes,
 /// since other options or a newer release may make another page of those.
-fn both(connection: &Connection, url: &str) -> rusqlite::Result<Option<[PageState; 2]>> {
+fn both(
+    connection: &Connection,
+    [old_url, url]: [&str; 2],
+) -> rusqlite::Result<Option<[PageState; 2]>> {
     let mut select = connection.prepare_cached("SELECT state FROM _earlier_pages WHERE url = ?")?;
-    let old = select.query_row([url], |row| Ok(packing::unpack::<PageState>(row.get_ref(0)?)?));
+    let old = select.query_row([old_url], |row| Ok(packing::unpack::<PageState>(row.get_ref(0)?)?));
     let Some(old) = old.optional()? else { return Ok(None) };
     let new = states::page(connection, url, old.whole.is_some())?;
     Ok((old.body_hash != new.body_hash).then_some([old, new]))

@@ -24,6 +24,8 @@ pub(crate) type FindingLink = (String, Option<String>);
 pub(crate) struct Snapshot {
     pub(crate) counts: Counts,
     pub(crate) findings: FindingsByAudit,
+    /// Those of `findings` that are only carried over, since the server has withheld what they rest on.
+    pub(crate) withheld: FindingsByAudit,
     /// The last snapshot's findings that are gone without having been checked again.
     pub(crate) unjudged: FindingsByAudit,
 }
@@ -126,7 +128,7 @@ fn read(connection: &Connection, condition: &str) -> rusqlite::Result<Vec<Stored
 
 /// Stores the snapshot of the refresh that is under way.
 pub(super) fn save(connection: &Connection, snapshot: Snapshot) -> rusqlite::Result<()> {
-    let Snapshot { counts, mut findings, unjudged } = snapshot;
+    let Snapshot { counts, mut findings, unjudged, .. } = snapshot;
     let number: i64 = connection.query_row(
         "UPDATE _comparison SET audits = ?, pages = ?, indexable = ?, counted_audits = ?
          WHERE audits IS NULL RETURNING crawl",

@@ -7,10 +7,14 @@
 //! 2. Each page that is about to be overwritten with other content is saved too.
 //! 3. When the refresh ends, [`changes`] compares the two, in the transaction that marks it as ended.
 //!
+//! The table `_comparison` has a row for each snapshot. The last refresh has a row too, whose `audits`
+//! stay NULL for as long as it has met no difference.
+//!
 //! What is set aside is committed with the pages, so a resumed refresh ends as an unbroken one does.
 //! A refresh that meets no difference does none of this work.
 
 pub(super) mod changes;
+mod evidence;
 pub(crate) mod findings;
 mod watch;
 

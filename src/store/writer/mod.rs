@@ -76,9 +76,11 @@ impl Writer {
         let connection = store.connection();
         let last = crawls::last_crawl(connection)?;
         let resumed = last.as_ref().filter(|_| beginning == Beginning::Resume).map(|last| last.id);
-        if resumed.is_none() && last.as_ref().is_some_and(|last| last.ending != Ending::Interrupted)
-        {
-            changes::forget_saved(connection)?;
+        if last.as_ref().is_some_and(|last| last.ending != Ending::Interrupted) {
+            match resumed {
+                Some(_) => changes::reopen(connection)?,
+                None => changes::forget_saved(connection)?,
+            }
         }
         if beginning == Beginning::Replace {
             changes::save_every_page(connection)?;

@@ -46,7 +46,7 @@ impl Findings {
         match Vec::from_iter(counts).join(", ") {
             counts if counts.is_empty() => html! { "No page has changed." },
             counts => {
-                html! { "Pages: " a href=[links.view("/reports/history", &[])] { (counts) } "." }
+                html! { "Pages: " a href=[links.view("/reports/changes", &[])] { (counts) } "." }
             }
         }
     }

@@ -44,6 +44,13 @@ impl Folders {
         above.or_else(top).unwrap_or(ELSEWHERE)
     }
 
+    /// An address without what all folders begin with, if it is in one.
+    pub(super) fn short(&self, url: &str) -> Markup {
+        let shared = self.shared_length();
+        let is_inside = self.holding(url) != ELSEWHERE && url.len() > shared;
+        short(url, if is_inside { shared } else { 0 })
+    }
+
     /// How much of their addresses all folders share, up to a slash.
     fn shared_length(&self) -> usize {
         let Some(any) = self.0.keys().next().filter(|it| Address::of(it).is_web()) else {

@@ -18,9 +18,8 @@ use rusqlite::Connection;
 pub(super) use self::finding::{FindingView, Target, how_linked};
 use self::folders::Folders;
 pub(super) use self::list::{Selection, advice, cut_off};
-use self::trend::Trend;
 pub(super) use self::unchecked::Unchecked;
-use crate::audit::{Audit, AuditResult, GapKind, Plan, Severity, Verdict};
+use crate::audit::{Audit, AuditResult, GapKind, Plan, Severity, Trend, Verdict};
 use crate::counts::grouped;
 use crate::{Database, Error};
 
@@ -50,6 +49,7 @@ pub(super) struct Findings {
     uncompared: Option<Vec<String>>,
     /// How many pages the last refresh found added, changed or removed.
     page_changes: Vec<(String, i64)>,
+    /// Empty unless the history has several crawls.
     trend: Trend,
     /// Whether nothing was requested, so that nobody knows if a link is broken.
     pub(super) is_imported: bool,
@@ -84,10 +84,7 @@ impl Findings {
             exceptions,
             uncompared,
             page_changes: database.rows("SELECT Change, COUNT(*) FROM _PageChanges GROUP BY 1")?,
-            trend: match database.has_trend()? {
-                true => Trend { points: database.trends(plan)?, notes: plan.notes_on_trends() },
-                false => Trend::default(),
-            },
+            trend: if database.has_trend()? { database.trends(plan)? } else { Trend::default() },
         })
     }
 

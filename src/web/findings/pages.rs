@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::{Findings, SEVERITIES, SeverityCounts, count_cells};
 use crate::counts::{counted, grouped};
-use crate::web::html::Links;
+use crate::web::html::{Links, text};
 
 const PAGES_SHOWN: usize = 5;
 
@@ -35,7 +35,7 @@ impl Findings {
                         @for (_, heading) in SEVERITIES { th.number scope="col" { (heading) } }
                     } }
                     tbody { @for (url, counts) in rows.iter().take(PAGES_SHOWN) {
-                        tr { td { (links.address(url)) } (count_cells(counts)) }
+                        tr { td { a.address href=[links.page(url)] title=(text(url)) { (self.folders.short(url)) } } (count_cells(counts)) }
                     } }
                 }
                 @if most > 1 && 2 * most > errors {

@@ -12,14 +12,6 @@ const MAX_BARS: usize = 60;
 /// With fewer crawls than this the bars are no wider.
 const MIN_SLOTS: usize = 12;
 
-/// The crawls of the history, if there are several.
-#[derive(Default)]
-pub(super) struct Trend {
-    pub(super) points: Vec<TrendPoint>,
-    /// How the settings bear on the counts.
-    pub(super) notes: Vec<String>,
-}
-
 /// One crawl's count.
 #[derive(Clone, Copy)]
 struct Bar {

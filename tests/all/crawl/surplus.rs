@@ -9,7 +9,7 @@ fn follow_hint(page: fn(&str) -> String) -> Option<(String, Vec<String>)> {
     let server = Server::new(&[]);
     server.on("*", move |request| match request.path.as_str() {
         "/robots.txt" | "/sitemap.xml" => Reply::status(404),
-        path => Reply::html(format!("{path} {}", page(path))),
+        path => Reply::html(page(path) + path),
     });
     let scratch = Scratch::new();
     let summary = scratch.ok(&["crawl", &server.url]).stderr;
@@ -51,6 +51,35 @@ fn pages_behind_nofollow_go() {
 
 #[test]
 fn a_site_whose_pages_all_have_queries_gets_no_hint() {
-    assert_eq!(follow_hint(|_| numbered("/?p=N")), None);
+    let posts =
+        |path: &str| format!("<title>{path}</title>") + &links(["/about"]) + &numbered("/?p=N");
+    assert_eq!(follow_hint(posts), None);
+    assert_eq!(
+        follow_hint(|_| "<meta name=robots content=nofollow>".to_owned() + &numbered("/docs/N")),
+        None
+    );
     assert_eq!(follow_hint(|_| numbered("/post/N")), None);
+}
+
+#[test]
+fn the_only_way_to_a_page_stays_open() {
+    let found = follow_hint(|path| match path {
+        "/" => links(["/list"]),
+        "/list" => numbered("/list?view=index&amp;sort=N") + &links(["/list?view=index"]),
+        "/list?view=index" => links(["/post"]),
+        _ => String::new(),
+    });
+    assert_eq!(found.unwrap().1, ["/", "/list", "/list?view=index", "/post"]);
+    let found = follow_hint(|path| match path {
+        "/" => {
+            numbered("/go?to=N").replace("<a ", "<a rel=nofollow ") + &links(["/index?a=1&amp;b=2"])
+        }
+        "/index?a=1&b=2" => {
+            "<meta name=robots content=noindex>".to_owned()
+                + &links(["/post", "/index?a=1&amp;b=3"])
+        }
+        "/index?a=1&b=3" => "<meta name=robots content=noindex>".to_owned(),
+        _ => String::new(),
+    });
+    assert!(found.unwrap().1.contains(&"/post".to_owned()));
 }

@@ -67,11 +67,13 @@ fn metadata_and_extracted_fields_go_by_their_names() {
 }
 
 #[test]
-fn other_options_make_no_change_of_the_same_bytes() {
+fn what_other_options_make_of_a_page_is_no_change() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", &page("Tea", "Green <b>3</b>", ""))], &[]);
     scratch.crawl_folder(&[], &["--extract", "price=b", "--ignore-text", "b"]);
     scratch.crawl_folder(&[], &["--replace"]);
+    let with_footer = page("Tea", "Green <b>3</b>", "Today");
+    scratch.crawl_folder(&[("index.html", &with_footer)], &["--ignore-text", "b"]);
     assert_eq!(history(&scratch), [""; 0]);
 }
 
@@ -161,4 +163,15 @@ fn a_crawl_is_no_visitor() {
     scratch.ok(&["import", "access.log"]);
     assert_eq!(scratch.rows(&["report", "hits"]), ["index.html|1|0"]);
     assert_eq!(scratch.rows(&["report", "missing-hits"]), ["x|1"]);
+}
+
+#[test]
+fn an_address_with_a_new_nonce_is_the_same_address() {
+    let server = Server::new(&[("*", "Done")]);
+    let scratch = Scratch::new();
+    for nonce in ["a1", "b2"] {
+        server.set("/", Reply::html(links([format!("/act?x=1&amp;_wpnonce={nonce}")])));
+        scratch.ok(&["crawl", &server.url]);
+    }
+    assert_eq!((history(&scratch), scratch.rows(&["report", "changes"])), (vec![], vec![]));
 }

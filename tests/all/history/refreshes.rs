@@ -119,3 +119,48 @@ fn a_new_menu_or_none_adds_next_to_nothing_to_the_file() {
     assert!(crawl("six") <= with_snapshot + first / 50);
     assert_eq!(history(&scratch), [""; 0]);
 }
+
+#[test]
+fn a_page_that_was_not_looked_at_is_neither_removed_nor_added() {
+    let server = Server::new(&[
+        ("/", &links(["/hub", "/z", "/f.pdf"])),
+        ("/hub", &links(["/deep"])),
+        ("*", "Tea"),
+    ]);
+    server.set("/f.pdf", Reply::file("application/pdf", "x"));
+    let scratch = Scratch::new();
+    let crawl =
+        |flags: &[&str]| scratch.ok(&[&["crawl", &server.url, "--retries", "0"], flags].concat());
+    for narrower in [&[][..], &["--exclude", "hub"], &["--depth", "0"], &["--max-pages", "1"]] {
+        crawl(narrower);
+        crawl(narrower);
+        crawl(&[]);
+    }
+    for path in ["/z", "/f.pdf"] {
+        server.set(path, Reply::status(403).with("cf-mitigated", "challenge"));
+    }
+    crawl(&[]);
+    crawl(&["--replace"]);
+    server.set("/z", Reply::html("Tea"));
+    server.set("/f.pdf", Reply::file("application/pdf", "x"));
+    crawl(&[]);
+    assert_eq!(history(&scratch), [""; 0]);
+
+    server.set("/hub", Reply::status(403));
+    crawl(&[]);
+    assert_eq!(
+        server.local(scratch.rows(&["report", "changes"])),
+        ["/deep|removed", "/hub|removed"]
+    );
+    server.set("/hub", Reply::html(links(["/deep"])));
+    crawl(&[]);
+    let rows = server.local(scratch.sql("SELECT Url, Before, After FROM PageHistory"));
+    assert_eq!(rows, ["/hub|200|403", "/hub|403|200"]);
+}
+
+#[test]
+fn a_time_that_could_be_minutes_or_months_is_refused() {
+    let scratch = Scratch::sample();
+    assert!(scratch.error(&["crawl", "--keep-history", "6m"]).contains("6months"));
+    scratch.ok(&["crawl", "--keep-history", "6months"]);
+}

@@ -41,6 +41,7 @@ fn a_finding_behind_an_outage_stays_until_it_is_checked_again() {
         server.set("/", Reply::html(links(["/a"]) + text));
         scratch.ok(&["crawl"]);
     }
+    assert!(scratch.ok(&["report", "trends"]).stderr.contains("from checking again"));
     server.set("/a", Reply::html(links(["/gone"])));
     scratch.ok(&["crawl"]);
     assert!(!scratch.rows(&["report", "finding-changes"]).iter().any(|row| row.contains("/gone")));

@@ -122,7 +122,8 @@ fn every_link_opens_the_address_that_it_names_with_its_findings() {
         let mut named = BTreeSet::new();
         for (path, answer) in &views {
             assert!(!answer.body.contains("reached as"), "{path}");
-            let selector = "a.address[href^='/page'], td a[href^='/page']";
+            // The narrow list of pages to fix leaves out what all addresses begin with.
+            let selector = ":is(a.address, td a)[href^='/page']:not(#pages a)";
             named.extend(answer.hrefs(selector).into_iter().zip(answer.texts(selector)));
         }
         assert!(named.len() > 12, "{named:?}");

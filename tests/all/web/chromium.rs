@@ -202,6 +202,10 @@ fn on_a_phone_what_has_changed_is_on_the_first_screen() {
     let (served, browser) = (Served::new(&scratch), Browser::new());
     let phone = json!({ "width": 360, "height": 640, "deviceScaleFactor": 1, "mobile": true });
     browser.devtools("Emulation.setDeviceMetricsOverride", phone);
+    browser.open(&served.url);
+    let heights =
+        "new Set([...document.querySelectorAll('.top nav a')].map(it => it.scrollHeight < 50))";
+    assert_eq!(browser.evaluate(&format!("[...{heights}]")), json!([true]), "no tab wraps");
     for (path, selector) in [
         ("/", "#changes h2"),
         ("/reports/changes", "td:nth-child(2)"),

@@ -79,8 +79,8 @@ impl Facts {
             && self.change.is_none()
     }
 
-    /// What an address is, if it is no page.
-    pub(super) fn summary(&self) -> Markup {
+    /// What an address is, if it is no page. `removed_at` is when the history says that it went.
+    pub(super) fn summary(&self, removed_at: Option<&str>) -> Markup {
         let missed = self.hits.iter().find(|&&(status, _)| status == 404);
         html! {
             @if let Some(resource) = &self.resource {
@@ -94,6 +94,8 @@ impl Facts {
                 } @else if !resource.is_broken {
                     "Not among the indexed pages. "
                 }
+            } @else if let Some(time) = removed_at.filter(|_| self.change.is_none()) {
+                "This was removed: the refresh of " (moment(time)) " no longer found it. "
             } @else if self.change.is_none() {
                 "The crawl did not request this address. "
             }

@@ -38,6 +38,11 @@ impl History {
         self.by_crawl().count()
     }
 
+    /// When it was found removed, if that is the last that is known of it.
+    pub(super) fn removed_at(&self) -> Option<&str> {
+        self.0.first().filter(|row| row.change == "removed").map(|row| row.time.as_str())
+    }
+
     fn by_crawl(&self) -> impl Iterator<Item = &[Row]> {
         self.0.chunk_by(|a, b| a.crawl == b.crawl)
     }

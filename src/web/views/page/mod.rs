@@ -112,7 +112,7 @@ impl<'a> AddressView<'a> {
                         @match page {
                             Some(Page { title: Some(_), .. }) => (address(url)),
                             Some(_) => {},
-                            None => (self.facts.summary()),
+                            None => (self.facts.summary(self.history.removed_at())),
                         }
                         @if url != asked { " · reached as " (address(asked)) }
                     }

@@ -1,0 +1,60 @@
+//! Tells the differences that are changes of the site from those that come of not having looked.
+//! A page that a new `--exclude` leaves out has left the crawl, but the history must not call it removed.
+
+use hashbrown::HashMap;
+
+use crate::change::{AddressState, Change, Difference, Role};
+
+/// What the crawl before a refresh and the refresh itself know of the addresses that differ.
+pub(super) struct Evidence {
+    /// By address: whether it is a page, and whether a response told what it is.
+    known: [HashMap<String, (bool, bool)>; 2],
+    /// Whether a crawl has missed a page of the other, and so perhaps all that only this page links to.
+    is_partial: [bool; 2],
+    /// Whether its options may leave out pages of the other.
+    selects_less: [bool; 2],
+}
+
+impl Evidence {
+    pub(super) fn new(addresses: &[Vec<AddressState>; 2], selects_less: [bool; 2]) -> Self {
+        let known = addresses.each_ref().map(|addresses| {
+            let facts =
+                |it: &AddressState| (it.url.clone(), (it.role == Role::Page, it.is_answered));
+            addresses.iter().map(facts).collect()
+        });
+        let mut evidence = Self { known, is_partial: selects_less, selects_less };
+        for side in [0, 1] {
+            let is_missed = |address: &AddressState| {
+                let is_gone =
+                    matches!(address.status.as_deref(), Some("404" | "410" | "301" | "308"));
+                address.role != Role::Page && !is_gone && evidence.is_page(1 - side, &address.url)
+            };
+            evidence.is_partial[side] |= addresses[side].iter().any(is_missed);
+        }
+        evidence
+    }
+
+    /// Whether an address is a page in the old crawl (0) or the new (1).
+    pub(super) fn is_page(&self, side: usize, url: &str) -> bool {
+        self.known[side].get(url).is_some_and(|&(is_page, _)| is_page)
+    }
+
+    /// Whether responses bear a difference out.
+    pub(super) fn proves(&self, Difference { url, change }: &Difference) -> bool {
+        let is_answered = |side: usize| self.known[side].get(url).map(|&(_, answered)| answered);
+        let was_absent = |side: usize| match is_answered(side) {
+            Some(is_answered) => is_answered && !self.selects_less[side],
+            None => !self.is_partial[side],
+        };
+        match change {
+            Change::Added => was_absent(0),
+            Change::Removed => was_absent(1),
+            Change::Changed(field, [_, after]) if field == "Status" => {
+                // What fails after a firewall's challenge is news, but what works is not.
+                let works = after.as_ref().is_some_and(|it| it == "200" || it.ends_with("(200)"));
+                is_answered(1) != Some(false) && (is_answered(0) != Some(false) || !works)
+            }
+            Change::Changed(..) => true,
+        }
+    }
+}
