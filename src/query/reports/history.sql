@@ -7,4 +7,4 @@
 SELECT Crawl, Url, Change, Field, Before, After
 FROM _PageHistory
 WHERE :page IN ('*', Url)
-ORDER BY Crawl DESC, Url
+ORDER BY Crawl DESC, Url, Field

@@ -10,7 +10,7 @@ use crate::web::html::{Links, day, sentence};
 /// Of a longer history, this many crawls are shown at even steps.
 const MAX_BARS: usize = 60;
 /// With fewer crawls than this the bars are no wider.
-const MIN_SLOTS: usize = 12;
+const MIN_SLOTS: usize = 8;
 
 /// One crawl's count.
 #[derive(Clone, Copy)]
@@ -43,7 +43,11 @@ impl Findings {
                 }
                 ul.trend { @for (name, tone, bars) in &rows { (row(name, tone, bars, &points)) } }
                 p.caption {
-                    (counted(all.len(), "crawl")) " from " (day(&points[0].time)) " to " (day(&points[count - 1].time))
+                    (counted(all.len(), "crawl"))
+                    @match [points[0], points[count - 1]].map(|point| day(&point.time)) {
+                        [first, last] if first == last => { " on " (first) },
+                        [first, last] => { " from " (first) " to " (last) },
+                    }
                     @if count < all.len() { ", of which " (count) " are shown" } ". "
                     @if rows.iter().any(|(.., bars)| bars.iter().any(|bar| bar.is_partial)) {
                         "A hollow bar was not checked in full. "

@@ -12,8 +12,9 @@ fn changes(before: &str, after: &str, flags: &[&str]) -> Vec<String> {
     scratch.crawl_folder(&[("index.html", after)], flags);
     let rows = history(&scratch);
     let diff = scratch.run_with_input(&["diff", "old.db", "-f", "tsv", "--raw"], "").stdout;
-    let diff: Vec<_> =
+    let mut diff: Vec<_> =
         diff.lines().skip(1).map(|row| format!("2|{}", row.replace('\t', "|"))).collect();
+    diff.sort();
     assert_eq!(rows, diff);
     let summary = scratch.rows(&["report", "changes"]);
     assert_eq!(summary, Vec::from_iter(rows.first().map(|_| "index.html|changed")));

@@ -25,7 +25,7 @@ pub(super) struct History(Vec<Row>);
 impl History {
     pub(super) fn of(database: &Database, url: &str) -> Result<Self, Error> {
         let query = "SELECT Crawl, coalesce(FinishedAt, StartedAt), Change, Field, Before, After
-                     FROM _PageHistory CROSS JOIN Crawls ON Id = Crawl WHERE Url = ? ORDER BY Crawl DESC";
+                     FROM _PageHistory CROSS JOIN Crawls ON Id = Crawl WHERE Url = ? ORDER BY Crawl DESC, Field";
         let read = |row: &rusqlite::Row<'_>| {
             let (crawl, time, change, field, before, after) = row.try_into()?;
             Ok(Row { crawl, time, change, field, before, after })
