@@ -20,7 +20,7 @@ CREATE INDEX _history_changes_by_url ON _history_changes (url);
 CREATE VIEW _PageHistory (Crawl, Url, Change, Field, Before, After) AS
 SELECT crawl, url, change, field, old_value, new_value FROM _history_changes;
 
--- A row of _comparison now stays as a snapshot, once its audits are filled in.
+-- A row of _comparison stays as a snapshot, once its audits are filled in.
 ALTER TABLE _comparison ADD COLUMN pages INTEGER;
 ALTER TABLE _comparison ADD COLUMN indexable INTEGER;
 ALTER TABLE _comparison ADD COLUMN counted_audits TEXT; -- a JSON list of those that had anything to judge

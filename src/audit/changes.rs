@@ -80,10 +80,9 @@ impl Comparison {
                 result.new.insert(finding.target.clone());
             } else if !old.contains(&None) {
                 let pages = finding.links.iter().map(|link| link.page.as_str());
-                let added = pages.filter(|&page| !old.contains(&Some(page)));
-                result
-                    .new_links
-                    .extend(added.map(|page| (finding.target.clone(), page.to_owned())));
+                for page in pages.filter(|&page| !old.contains(&Some(page))) {
+                    result.new_links.entry_ref(&finding.target).or_default().insert(page.into());
+                }
             }
         }
         for (target, links) in earlier.iter().filter(|(target, _)| !targets.contains(*target)) {
@@ -151,7 +150,8 @@ impl Database {
                 serde_json::json!({ "audit": audit.name(), "target": target, "change": change })
             }));
         }
-        let new_links: usize = results.iter().map(|result| result.new_links.len()).sum();
+        let new_links: usize =
+            results.iter().flat_map(|result| result.new_links.values()).map(HashSet::len).sum();
         hints.extend((new_links > 0).then(|| {
             let links = counted(new_links, "new link");
             format!("findings that were there before have {links}, which `serve` and the exported page show")

@@ -7,8 +7,7 @@ use tempfile::TempDir;
 
 use super::run::{Run, Use};
 use super::since::OldSite;
-use super::snapshot::take as snapshot;
-use super::{Plan, Verdict};
+use super::{Plan, Verdict, snapshot};
 use crate::crawl::Mode;
 use crate::moves::{Moves, NewSite, Origin};
 use crate::store::Keep;
@@ -41,7 +40,7 @@ pub fn crawl_with(
     options: &CrawlOptions,
     observer: &mut dyn Observer,
 ) -> Result<Summary, Error> {
-    crate::crawl::crawl(db.as_ref(), sources, options, Mode::Crawl, snapshot, observer)
+    crate::crawl::crawl(db.as_ref(), sources, options, Mode::Crawl, snapshot::take, observer)
 }
 
 /// Crawls a site and runs a plan on it, as `crawlite check SOURCE` does. It leaves no file.
@@ -142,7 +141,7 @@ impl Crawled {
         mode: Mode,
         observer: &mut dyn Observer,
     ) -> Result<Self, Error> {
-        let summary = crate::crawl::crawl(path, sources, options, mode, snapshot, observer)?;
+        let summary = crate::crawl::crawl(path, sources, options, mode, snapshot::take, observer)?;
         if summary.ending == Ending::Interrupted || observer.should_stop() {
             return Err(Error::Interrupted);
         }

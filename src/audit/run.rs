@@ -239,7 +239,7 @@ impl<'a> Run<'a> {
             rows: table.take(kept_rows.into_iter()),
             gaps: Vec::new(),
             new: HashSet::new(),
-            new_links: HashSet::new(),
+            new_links: HashMap::new(),
             fixed: Vec::new(),
         };
         Ok((result, targets))

@@ -1,6 +1,6 @@
 //! What a plan has found on a crawl. Every front end shows this, and adds nothing of its own.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::location::Files;
 use super::{Audit, Finding, Gap, Severity};
@@ -44,8 +44,8 @@ pub struct AuditResult {
     pub(crate) gaps: Vec<Gap>,
     /// The targets of the findings that the crawl before did not have.
     pub(crate) new: HashSet<String>,
-    /// The target and the page of each link that an older finding has gained since then.
-    pub(crate) new_links: HashSet<(String, String)>,
+    /// By the target of an older finding: the pages that have begun to link to it since then.
+    pub(crate) new_links: HashMap<String, HashSet<String>>,
     /// The targets of that crawl's findings that were checked again, and are gone.
     pub(crate) fixed: Vec<String>,
 }

@@ -83,14 +83,15 @@ pub(crate) fn page(
         Some(outline) => outline.main_parts().collect::<Vec<_>>().join("\n"),
         None => body.to_owned(),
     };
-    let all_links = || {
-        let query = "SELECT url, '' FROM _hyperlink_rows JOIN _urls ON id = link WHERE page = ?";
-        pairs(connection, query, id).map(distinct)
-    };
-    page.links = if marks.is_some() { main_links(connection, id)? } else { all_links()? };
     if marks.is_none() || is_beside_older {
-        page.whole = Some(WholePage { text: body.to_owned(), links: all_links()? });
+        let query = "SELECT url, '' FROM _hyperlink_rows JOIN _urls ON id = link WHERE page = ?";
+        let links = distinct(pairs(connection, query, id)?);
+        page.whole = Some(WholePage { text: body.to_owned(), links });
     }
+    page.links = match &page.whole {
+        Some(whole) if marks.is_none() => whole.links.clone(),
+        _ => main_links(connection, id)?,
+    };
     Ok(page)
 }
 

@@ -21,6 +21,12 @@ pub(super) struct Candidates {
     pub(super) guesses: Vec<String>,
 }
 
+impl Candidates {
+    pub(super) fn all(self) -> Vec<String> {
+        [self.same, self.guesses].concat()
+    }
+}
+
 /// Knows the form of one crawl's addresses.
 pub(super) struct Matcher {
     /// What a path may be relative to: a start page on each host, or a folder's `--base-url`.

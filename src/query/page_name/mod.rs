@@ -24,8 +24,7 @@ impl Database {
 
     /// What typed text could stand for, the likeliest first.
     pub(super) fn addresses_meant_by(&self, typed: &str) -> Result<Vec<String>, Error> {
-        let candidates = Matcher::new(&self.site()?).of_typed(typed);
-        Ok([candidates.same, candidates.guesses].concat())
+        Ok(Matcher::new(&self.site()?).of_typed(typed).all())
     }
 
     /// A hint for a page that [`Self::find_page`] did not find.
@@ -117,6 +116,5 @@ fn choose<E>(
 pub(super) fn candidates(typed: &str, starts: &[String]) -> Vec<String> {
     let start = |page: &String| Start { source: page.clone(), page: page.clone() };
     let site = Site { starts: starts.iter().map(start).collect(), ..Site::default() };
-    let candidates = Matcher::new(&site).of_typed(typed);
-    [candidates.same, candidates.guesses].concat()
+    Matcher::new(&site).of_typed(typed).all()
 }

@@ -11,7 +11,7 @@ mod unchecked;
 
 use std::cmp::Reverse;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 use maud::{Markup, html};
 use rusqlite::Connection;
 
@@ -112,22 +112,14 @@ impl Findings {
 impl AuditView {
     fn new(connection: &Connection, result: AuditResult) -> rusqlite::Result<Self> {
         let severity = result.level();
-        let AuditResult { audit, is_warning, findings: found, gaps, new, new_links, fixed, .. } =
-            result;
-        let mut new_pages = HashMap::<String, HashSet<String>>::new();
-        for (target, page) in new_links {
-            new_pages.entry(target).or_default().insert(page);
-        }
+        let AuditResult {
+            audit, is_warning, findings: found, gaps, new, mut new_links, fixed, ..
+        } = result;
         let mut findings = Vec::new();
         for finding in found {
-            let (is_new, pages) =
-                (new.contains(&finding.target), new_pages.remove(&finding.target));
-            findings.push(FindingView::new(
-                connection,
-                finding,
-                is_new,
-                pages.unwrap_or_default(),
-            )?);
+            let is_new = new.contains(&finding.target);
+            let new_pages = new_links.remove(&finding.target).unwrap_or_default();
+            findings.push(FindingView::new(connection, finding, is_new, new_pages)?);
         }
         findings.sort_by_cached_key(|finding| {
             let has_news = finding.is_new || finding.newly_linking_pages().next().is_some();

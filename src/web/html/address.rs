@@ -36,7 +36,7 @@ pub(in crate::web) fn readable(url: &str) -> String {
     text(&UNSEEN.replace_all(&decoded, encode))
 }
 
-/// The same as markup.
+/// A [`readable`] address as markup.
 pub(in crate::web) fn address(url: &str) -> Markup {
     html! { span.address { (left_to_right(&readable(url))) } }
 }
@@ -52,7 +52,7 @@ pub(super) fn with_readable_addresses(message: &str) -> String {
     text(&message.split(' ').map(word).collect::<Vec<_>>().join(" "))
 }
 
-/// The same as markup.
+/// A message as markup, with each address in it [`readable`].
 pub(in crate::web) fn message(message: &str) -> Markup {
     left_to_right(&with_readable_addresses(message))
 }
