@@ -1,4 +1,4 @@
-"""Scores crawlite's search and SQLite's FTS5 by other people's answers, as docs/search.md reports.
+"""Scores crawlite's search and SQLite's FTS5 by other people's answers, as docs/performance.md reports.
 
 Usage: judge.py CRAWLITE [CRANFIELD]
 
