@@ -15,13 +15,32 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Look for crawlite
+      id: cache
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/.github/action/cache-key.sh"
+    - name: Restore an earlier build
+      if: steps.cache.outputs.key != ''
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/crawlite/bin
+        key: ${{ steps.cache.outputs.key }}
     - name: Install crawlite
+      id: install
+      if: steps.cache.outputs.key != ''
       shell: bash
       env:
         GH_TOKEN: ${{ github.token }}
         REPOSITORY: ${{ github.action_repository }}
         TAG: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/.github/action/install.sh"
+    # Saved before the check, since a job that fails saves nothing at its end.
+    - name: Save the build
+      if: steps.install.outputs.built == 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/crawlite/bin
+        key: ${{ steps.cache.outputs.key }}
     - name: Check
       shell: bash
       working-directory: ${{ inputs.working-directory }}
