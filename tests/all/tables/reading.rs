@@ -1,6 +1,6 @@
 //! Text tables as people save them.
 
-use crawlite::table::{ReadOptions, Table};
+use crawlite::table::{Error, ReadOptions, Table};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -205,17 +205,26 @@ proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn what_the_csv_crate_writes_reads_back(
+    fn what_the_csv_crate_writes_reads_back_unless_a_guessed_delimiter_ties(
         rows in prop::collection::vec(["[é\",]([a,;|\t\r\n\" ]{0,5}z)?"; 2], 0..6),
         tabs: bool,
     ) {
-        let mut writer = csv::WriterBuilder::new().delimiter(if tabs { b'\t' } else { b',' }).from_writer(Vec::new());
+        let delimiter = if tabs { b'\t' } else { b',' };
+        let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
         writer.write_record(["a", "b"]).unwrap();
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
         let bytes = writer.into_inner().unwrap();
-        let table = Table::from_csv(&bytes[..], &ReadOptions::default()).unwrap();
-        let row = |row| [0, 1].map(|column| table.value(row, column).to_string());
-        prop_assert_eq!((0..table.len()).map(row).collect::<Vec<_>>(), rows);
+        for named in [Some(delimiter), None] {
+            let mut options = ReadOptions::default();
+            options.delimiter = named;
+            let table = match Table::from_csv(&bytes[..], &options) {
+                Err(Error::AmbiguousDelimiter(..)) if named.is_none() => continue,
+                result => result?,
+            };
+            prop_assert_eq!(table.columns(), ["a", "b"]);
+            let row = |row| [0, 1].map(|column| table.value(row, column).to_string());
+            prop_assert_eq!(&(0..table.len()).map(row).collect::<Vec<_>>(), &rows);
+        }
     }
 
     #[test]
