@@ -1,9 +1,11 @@
 //! Compares two crawls page by page: staging with production, or a folder with its live site.
 
+use hashbrown::HashSet;
+
 use crate::audit::Gap;
 pub use crate::change::{Change, Difference};
-use crate::change::{Comparer, Keys};
-use crate::counts::counted;
+use crate::change::{Comparer, Keys, Role};
+use crate::counts::{counted, grouped};
 use crate::query::root::Root;
 use crate::store::states;
 use crate::{Database, Error};
@@ -16,6 +18,8 @@ pub struct Diff {
     pub differences: Vec<Difference>,
     /// What the old crawl did not see, and what the new one did not.
     pub gaps: [Vec<Gap>; 2],
+    /// The addresses that are a page in either crawl.
+    pages: HashSet<String>,
 }
 
 impl Diff {
@@ -24,13 +28,24 @@ impl Diff {
         if self.differences.is_empty() {
             return "No page differs.".to_owned();
         }
-        let tally = |wanted: &str| {
-            let pages = self.differences.chunk_by(|a, b| a.url == b.url);
-            let count = pages.filter(|page| page[0].change.as_str() == wanted).count();
-            format!("{} {wanted}", counted(count, "page"))
-        };
-        ["added", "removed", "changed"].map(tally).join(", ")
+        let addresses = self.differences.chunk_by(|a, b| a.url == b.url).map(|same| &same[0]);
+        let (pages, others): (Vec<_>, Vec<_>) =
+            addresses.partition(|first| self.pages.contains(&first.url));
+        let mut summary = tally(&pages, |count| counted(count, "page"));
+        if !others.is_empty() {
+            summary += &format!("; linked files and listed addresses: {}", tally(&others, grouped));
+        }
+        summary
     }
+}
+
+/// Counts addresses by the kind of their first difference. `word` puts a count into words.
+fn tally(firsts: &[&Difference], word: fn(usize) -> String) -> String {
+    let of_kind = |kind: &str| {
+        let count = firsts.iter().filter(|first| first.change.as_str() == kind).count();
+        format!("{} {kind}", word(count))
+    };
+    ["added", "removed", "changed"].map(of_kind).join(", ")
 }
 
 impl Database {
@@ -43,6 +58,8 @@ impl Database {
         let comparer = Comparer::new(keys, options.each_ref().map(Option::as_ref));
 
         let addresses = [old.read(states::addresses)?, self.read(states::addresses)?];
+        let pages = addresses.iter().flatten().filter(|address| address.role == Role::Page);
+        let pages = pages.map(|page| page.url.clone()).collect();
         let differences = comparer.differences(addresses, |[old_url, new_url]| {
             let read = |crawl: &Self, url, is_beside_older| {
                 crawl.read(|connection| states::page(connection, url, is_beside_older))
@@ -54,7 +71,7 @@ impl Database {
             }
             Ok::<_, Error>(Some([before, after]))
         })?;
-        Ok(Diff { differences, gaps: [old.gaps_in_pages()?, self.gaps_in_pages()?] })
+        Ok(Diff { differences, gaps: [old.gaps_in_pages()?, self.gaps_in_pages()?], pages })
     }
 }
 

@@ -77,6 +77,23 @@ fn a_folder_equals_a_preview_whose_canonicals_name_the_published_site() {
 }
 
 #[test]
+fn the_summary_counts_linked_files_apart_from_pages() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", links(["a.pdf"]));
+    scratch.write("site/a.pdf", "1");
+    scratch.ok(&["crawl", "site", "--db", "old.db"]);
+    scratch.write("site/index.html", links(["a.pdf", "b.pdf"]));
+    scratch.write("site/a.pdf", "12");
+    scratch.write("site/b.pdf", "1");
+    scratch.ok(&["crawl", "site"]);
+    assert_eq!(
+        scratch.exits(1, &["diff", "old.db"]).stderr,
+        "0 pages added, 0 pages removed, 1 page changed; \
+         linked files and listed addresses: 1 added, 0 removed, 1 changed\n"
+    );
+}
+
+#[test]
 fn a_partial_crawl_is_named() {
     let scratch = Scratch::sample();
     scratch.ok(&["crawl", crate::support::SAMPLE_SITE, "--max-pages", "2", "--db", "old.db"]);
