@@ -1,14 +1,16 @@
 //! Guesses what a broken link was meant to say, in the way that the audit's `Guess` line names. What
 //! is known to have moved beats any guess.
 
+use std::path::Path;
+
 use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::header::Guess;
-use super::source_dir::route::without_extension;
-use super::{Audit, Finding, split_target};
+use super::source_dir::route::{is_index, without_extension};
+use super::{Audit, FaultyLink, Finding, split_target};
 use crate::moves::{Bookmark, Moves};
-use crate::page::fragment;
+use crate::page::{Format, fragment};
 use crate::store;
 use crate::suggest::nearest;
 
@@ -43,11 +45,21 @@ fn guess_addresses(connection: &Connection, findings: &mut [Finding]) -> rusqlit
         .collect::<Result<_, _>>()?;
     let mut on_disk = connection
         .prepare("SELECT OtherCase FROM _MissingFiles WHERE Url = ? AND OtherCase NOT NULL")?;
-    for Finding { target, fix, .. } in findings {
+    for Finding { target, fix, links, .. } in findings {
         let file = on_disk.query_row([&*target], |row| row.get(0)).optional()?;
-        *fix = file.or_else(|| working.get(&loosely(target)).filter(|it| *it != target).cloned());
+        let is_plausible =
+            |guess: &&String| *guess != target && !is_unresolved_index(target, links, guess);
+        *fix = file.or_else(|| working.get(&loosely(target)).filter(is_plausible).cloned());
     }
     Ok(())
+}
+
+/// Whether the links are a bare `index.md` on the guessed page itself. MkDocs leaves a link to a
+/// missing file as it is, so on `kiln/` it names `kiln/index.md`, but it is meant for another page.
+fn is_unresolved_index(target: &str, links: &[FaultyLink], guess: &str) -> bool {
+    Format::of_file_name(target) == Some(Format::Markdown)
+        && is_index(Path::new(target))
+        && links.iter().all(|link| link.page == guess && !link.href.contains('#'))
 }
 
 fn guess_anchors(connection: &Connection, findings: &mut [Finding]) -> rusqlite::Result<()> {

@@ -108,6 +108,18 @@ fn a_named_database_keeps_the_crawl_and_the_usual_one_is_left_alone() {
 }
 
 #[test]
+fn the_likely_fix_of_an_unresolved_index_md_is_not_the_page_that_links_to_it() {
+    let scratch = site(&[
+        ("index.html", &links(["kiln/", "oven/index.md"])),
+        ("kiln/index.html", &links(["index.md"])),
+        ("oven/index.html", "Oven"),
+    ]);
+    let shown = scratch.exits(1, &["check", "site"]).stdout;
+    assert!(shown.contains("kiln/index.md") && !shown.contains("likely fix: kiln"), "{shown}");
+    assert!(shown.contains("likely fix: oven/index.html"), "{shown}");
+}
+
+#[test]
 fn exclude_keeps_addresses_from_being_requested_as_in_a_crawl() {
     let scratch = faulty_site();
     let unread = scratch.ok(&["check", "site", "--exclude", "old|guide"]).stderr;
