@@ -14,13 +14,15 @@ use super::ignore::IgnoreRules;
 use super::location::Files;
 use super::selection::Selection;
 use super::{
-    ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since, triage,
+    ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since,
+    snapshot, triage,
 };
 use crate::counts::counted;
 use crate::moves::Moves;
 use crate::page::login::Login;
 use crate::site::{Site, SiteKind};
 use crate::store::Keep;
+use crate::store::history::findings::FindingsByAudit;
 use crate::{Database, Ending, Error, suggest};
 
 /// A plain check only counts this audit's findings, since some are meant that way.
@@ -76,6 +78,7 @@ pub(super) struct Run<'a> {
     rules: IgnoreRules,
     baseline: Option<Baseline>,
     comparison: Option<Comparison>,
+    unfiltered: FindingsByAudit,
 }
 
 impl<'a> Run<'a> {
@@ -101,7 +104,8 @@ impl<'a> Run<'a> {
                 format!("{} is no folder; {remedy}", folder.display()),
             ));
         }
-        Ok(Self { plan, used_as, selection, rules, baseline, comparison: None })
+        let (comparison, unfiltered) = Default::default();
+        Ok(Self { plan, used_as, selection, rules, baseline, comparison, unfiltered })
     }
 
     /// How much of each page the audits of a crawl that follows links have to find stored.
@@ -190,6 +194,7 @@ impl<'a> Run<'a> {
         failed.extend(old_gaps.map(|text| Gap::of_old_addresses(text)));
         Ok(Verdict {
             uncompared: self.comparison.and_then(Comparison::finish),
+            unfiltered: self.unfiltered,
             results,
             gaps: [gaps.into_reported(), failed, self.selection.unread].concat(),
             exceptions,
@@ -209,7 +214,12 @@ impl<'a> Run<'a> {
         let (mut findings, mut kept_rows) = (BTreeMap::<String, Finding>::new(), Vec::new());
         let (mut targets, mut severity) = (HashSet::new(), audit.severity);
         let mut sharers = HashMap::<String, Vec<String>>::new();
+        let mut unfiltered = (self.used_as == Use::Overview && snapshot::is_compared(audit))
+            .then(|| self.unfiltered.entry(audit.name().to_owned()).or_default());
         let table = database.for_each_row(audit, |row| {
+            if let Some(unfiltered) = &mut unfiltered {
+                snapshot::record(unfiltered, &row);
+            }
             if let Some(value) = &row.finding.triage.shared {
                 sharers.entry_ref(value).or_default().push(row.finding.target.clone());
             }

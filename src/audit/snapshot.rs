@@ -10,6 +10,7 @@ use super::coverage::{Coverage, Found};
 use super::finding::Fault;
 use super::gaps::{Facts, Gaps};
 use super::header::Basis;
+use super::rows::Row;
 use super::{Audit, GapKind};
 use crate::store::history::findings::{self, Counts, FindingLink, FindingsByAudit, Snapshot};
 use crate::{Database, Error};
@@ -22,12 +23,22 @@ pub(super) fn is_compared(audit: &Audit) -> bool {
 /// What the audits find in the committed state of a file. A refresh must not fail over them, so an
 /// error leaves the snapshot without audits, and they are reported as not checked.
 pub(super) fn take(path: &Path) -> Snapshot {
-    Database::open(path).and_then(|database| database.take_snapshot()).unwrap_or_default()
+    let take = |database: Database| database.take_snapshot(FindingsByAudit::new());
+    Database::open(path).and_then(take).unwrap_or_default()
+}
+
+/// Adds what the history keeps of a row to the findings of its audit.
+pub(super) fn record(findings: &mut BTreeMap<String, Vec<FindingLink>>, row: &Row) {
+    let Fault { target, via, linking_page } = row.fault();
+    let link = linking_page.map(|page| (page.to_owned(), via.map(str::to_owned)));
+    findings.entry(target.to_owned()).or_default().extend(link);
 }
 
 impl Database {
-    pub(super) fn take_snapshot(&self) -> Result<Snapshot, Error> {
-        let mut found = self.find_all()?;
+    /// `found` has the findings of any audits that the caller has already run.
+    pub(super) fn take_snapshot(&self, mut found: FindingsByAudit) -> Result<Snapshot, Error> {
+        let others = self.find_others(&found)?;
+        found.extend(others);
         let counts = self.read(|connection| counts(&Facts::load(connection)?, &found))?;
 
         let is_narrower = self.read(findings::was_narrowed)?;
@@ -59,20 +70,19 @@ impl Database {
         Ok(Snapshot { counts, findings: found, withheld, unjudged })
     }
 
-    /// The findings of each audit that can judge the crawl. One that fails is left out.
-    fn find_all(&self) -> Result<FindingsByAudit, Error> {
+    /// The findings of each other audit that can judge the crawl. One that fails is left out.
+    fn find_others(&self, found: &FindingsByAudit) -> Result<FindingsByAudit, Error> {
         let (gaps, path) = (Gaps::find_needed(self, Audit::all())?, self.path());
         let run = |database: &mut Option<Database>, audit: &Audit| {
-            let mut findings = BTreeMap::<String, Vec<FindingLink>>::new();
-            let ran = database.as_ref()?.for_each_row(audit, |row| {
-                let links = row.finding.links.into_iter().take(1).map(|link| (link.page, link.via));
-                findings.entry(row.finding.target).or_default().extend(links);
-            });
+            let mut findings = BTreeMap::new();
+            let ran = database.as_ref()?.for_each_row(audit, |row| record(&mut findings, &row));
             ran.ok().map(|_| (audit.name().to_owned(), findings))
         };
-        let audits = Audit::all()
-            .par_iter()
-            .filter(|audit| is_compared(audit) && gaps.blocking(audit).is_none());
+        let audits = Audit::all().par_iter().filter(|audit| {
+            is_compared(audit)
+                && !found.contains_key(audit.name())
+                && gaps.blocking(audit).is_none()
+        });
         Ok(audits.map_init(|| Database::open(path).ok(), run).flatten().collect())
     }
 }

@@ -8,7 +8,9 @@ use super::finding::Fault;
 use super::ignore::IgnoreRules;
 use super::{Audit, Plan};
 use crate::counts::counted;
-use crate::store::history::findings::{self, Counts, FindingLink, PastCrawl, Snapshot};
+use crate::store::history::findings::{
+    self, Counts, FindingLink, FindingsByAudit, PastCrawl, Snapshot,
+};
 use crate::{Database, Error};
 
 /// The number of the snapshot that has yet to be taken, of the crawl as it is now.
@@ -62,12 +64,13 @@ impl Database {
         Ok(self.read(findings::past_crawls)?.len() > 1)
     }
 
-    /// The plan's ignore rules apply to every crawl, and its baseline to none.
-    pub(crate) fn trends(&self, plan: &Plan) -> Result<Trend, Error> {
+    /// The plan's ignore rules apply to every crawl, and its baseline to none. `found` has the
+    /// present findings of any audits that the caller has already run, so that they do not run again.
+    pub(crate) fn trends(&self, plan: &Plan, found: FindingsByAudit) -> Result<Trend, Error> {
         let (crawls, stored) =
             self.read(|it| Ok((findings::past_crawls(it)?, findings::all(it)?)))?;
         let needs_present = crawls.iter().any(|crawl| crawl.snapshot.is_none());
-        let present = if needs_present { self.take_snapshot()? } else { Snapshot::default() };
+        let present = if needs_present { self.take_snapshot(found)? } else { Snapshot::default() };
 
         let rules = IgnoreRules::new(plan)?;
         let counts = |audit: &str, target: &str, links: &[FindingLink]| {
@@ -108,7 +111,8 @@ impl Database {
 
     /// The same as a JSON list of `[crawl, time, measure, value]`, and the notes.
     pub(super) fn trend_rows(&self, plan: &Plan) -> Result<(String, Vec<String>), Error> {
-        let (Trend { points, notes }, mut rows) = (self.trends(plan)?, Vec::new());
+        let (Trend { points, notes }, mut rows) =
+            (self.trends(plan, FindingsByAudit::new())?, Vec::new());
         for TrendPoint { crawl, time, pages, indexable, findings } in points {
             let of_audits = Audit::all().iter().map(Audit::name).zip(findings);
             let measures =

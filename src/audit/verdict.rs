@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::location::Files;
 use super::{Audit, Finding, Gap, Severity};
 use crate::counts::{counted, grouped};
+use crate::store::history::findings::FindingsByAudit;
 use crate::table::Table;
 
 /// More audits without findings than this would bury the others in the summary.
@@ -23,6 +24,8 @@ pub struct Verdict {
     pub hints: Vec<String>,
     /// What the comparison with the crawl before leaves open. `None` if there was no comparison.
     pub(crate) uncompared: Option<Vec<String>>,
+    /// In an overview, the findings before the rules and the baseline, as the history keeps them.
+    pub(crate) unfiltered: FindingsByAudit,
     pub(super) has_baseline: bool,
     pub(super) files: Files,
 }

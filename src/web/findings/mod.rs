@@ -71,7 +71,8 @@ pub(super) struct AuditView {
 
 impl Findings {
     pub(super) fn of(database: &Database, plan: &Plan) -> Result<Self, Error> {
-        let Verdict { results, gaps, exceptions, uncompared, .. } = database.overview(plan)?;
+        let Verdict { results, gaps, exceptions, uncompared, unfiltered, .. } =
+            database.overview(plan)?;
         let views = |connection: &Connection| {
             results.into_iter().map(|result| AuditView::new(connection, result)).collect()
         };
@@ -84,7 +85,11 @@ impl Findings {
             exceptions,
             uncompared,
             page_changes: database.rows("SELECT Change, COUNT(*) FROM _PageChanges GROUP BY 1")?,
-            trend: if database.has_trend()? { database.trends(plan)? } else { Trend::default() },
+            trend: if database.has_trend()? {
+                database.trends(plan, unfiltered)?
+            } else {
+                Trend::default()
+            },
         })
     }
 
