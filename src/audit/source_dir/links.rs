@@ -1,19 +1,14 @@
 //! Finds the links that an author wrote in Markdown, MDX or reStructuredText.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::written::{ATTRIBUTES, UnplacedLink, WrittenLink, matches};
 use super::{comments, markdown, pattern};
 use crate::audit::Position;
 
-/// An `href` or a `src` in HTML or JSX, with quotes and without.
-pub(super) const ATTRIBUTES: [&str; 2] = [
-    r#"\b(?:href|src|to)\s*=\s*["'](?<address>[^"'\n]+)["']"#,
-    r#"\b(?:href|src)=(?<address>[^\s"'`<>{}]+)[\s>]"#,
-];
 /// An inline link or role, a target, an image, and a bare address.
 const RST_LINKS: [&str; 4] = [
     r"`(?<text>[^`<>]*)<(?<address>[^`<>\s]+)>`",
@@ -38,50 +33,6 @@ impl Syntax {
     }
 }
 
-pub(crate) struct WrittenLink {
-    pub(crate) address: String,
-    pub(super) text: String,
-    /// Where to edit the address. For a reference link, that is its definition.
-    pub(crate) position: Position,
-    /// The byte at which the link itself begins.
-    pub(crate) start: usize,
-    /// The bytes that spell the address, if they are plain to see.
-    pub(crate) span: Option<Range<usize>>,
-    /// False for an attribute of HTML, which generators leave as it is.
-    pub(crate) is_markdown: bool,
-    /// Whether its address stands where only some generators read links, such as in an indented block.
-    pub(crate) may_be_code: bool,
-}
-
-/// A link whose position is still a byte offset.
-pub(super) struct Found {
-    pub(super) offset: usize,
-    pub(super) link: WrittenLink,
-}
-
-impl Found {
-    pub(super) fn new(
-        start: usize,
-        address: String,
-        span: Option<Range<usize>>,
-        is_markdown: bool,
-    ) -> Self {
-        let (text, position) = (String::new(), Position { line: 0, col: None });
-        Self {
-            offset: start,
-            link: WrittenLink {
-                address,
-                text,
-                position,
-                start,
-                span,
-                is_markdown,
-                may_be_code: false,
-            },
-        }
-    }
-}
-
 pub(crate) fn links_in_markdown(document: &str) -> Vec<WrittenLink> {
     find(document, Syntax::Markdown)
 }
@@ -96,7 +47,7 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
     };
     found.sort_by_key(|link| link.offset);
     let (mut reached, mut line, mut col) = (0, 1, 1);
-    let placed = |Found { offset, link }| {
+    let placed = |UnplacedLink { offset, link }| {
         for character in document[reached..offset].chars() {
             (line, col) = if character == '\n' { (line + 1, 1) } else { (line, col + 1) };
         }
@@ -104,24 +55,4 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
         WrittenLink { position: Position { line, col: Some(col) }, ..link }
     };
     found.into_iter().map(placed).collect()
-}
-
-/// The links in a piece of a document that begins at `start`.
-pub(super) fn matches(
-    patterns: &[Regex],
-    piece: &str,
-    start: usize,
-) -> impl Iterator<Item = Found> {
-    patterns.iter().flat_map(move |pattern| pattern.captures_iter(piece)).filter_map(move |link| {
-        let (address, text) = (link.name("address")?, link.name("text"));
-        let span = Some(start + address.start()..start + address.end());
-        let mut found = Found::new(
-            start + link.get_match().start(),
-            address.as_str().to_owned(),
-            span,
-            text.is_some(),
-        );
-        found.link.text = text.map_or("", |text| text.as_str()).to_owned();
-        Some(found)
-    })
 }

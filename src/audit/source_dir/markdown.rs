@@ -7,10 +7,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{
+    BrokenLink, CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd,
+};
 use regex::{Captures, Regex};
 
-use super::links::{ATTRIBUTES, Found, matches};
+use super::written::{ATTRIBUTES, UnplacedLink, matches};
 use super::{comments, pattern};
 
 /// Tables are read as paragraphs, since generators differ on a `|` in code.
@@ -21,23 +23,26 @@ struct Layer<'a> {
     text: &'a str,
     may_be_code: bool,
     /// It knows the layer's reference definitions.
-    parser: Parser<'a>,
+    parser: OffsetIter<'a>,
 }
 
-pub(super) fn links(document: &str) -> Vec<Found> {
+impl<'a> Layer<'a> {
+    fn new(text: &'a str, may_be_code: bool) -> Self {
+        Self { text, may_be_code, parser: Parser::new_ext(text, OPTIONS).into_offset_iter() }
+    }
+}
+
+pub(super) fn links(document: &str) -> Vec<UnplacedLink> {
     let document = comments::without_fences(document);
-    let (blocks, mut found) = blocks_and_attributes(&document);
-    let layers = [(&document, false), (&blocks, true)].map(|(text, may_be_code)| Layer {
-        text,
-        may_be_code,
-        parser: Parser::new_ext(text, OPTIONS),
-    });
+    let mut whole = Layer::new(&document, false);
+    let (blocks, mut found) = blocks_and_attributes(&mut whole);
+    let layers = [whole, Layer::new(&blocks, true)];
     found.extend(layers.iter().flat_map(|layer| links_of(layer, &layers)));
     found
 }
 
 /// The text of the second layer, and the links in HTML attributes.
-fn blocks_and_attributes(document: &str) -> (String, Vec<Found>) {
+fn blocks_and_attributes(whole: &mut Layer<'_>) -> (String, Vec<UnplacedLink>) {
     static IN_TAG: LazyLock<[Regex; 2]> = LazyLock::new(|| ATTRIBUTES.map(pattern));
     // Python-Markdown needs no blank line between a paragraph and the definitions below it.
     static DEFINITIONS: LazyLock<Regex> =
@@ -47,8 +52,8 @@ fn blocks_and_attributes(document: &str) -> (String, Vec<Found>) {
         blocks.push_str(&"\n".repeat(start - blocks.len()));
         blocks.push_str(&as_paragraphs(block));
     };
-    for (event, range) in Parser::new_ext(document, OPTIONS).into_offset_iter() {
-        let (start, source) = (range.start, &document[range]);
+    for (event, range) in &mut whole.parser {
+        let (start, source) = (range.start, &whole.text[range]);
         match event {
             Event::InlineHtml(_) => {
                 attributes.extend(matches(&*IN_TAG, &comments::without_html(source), start));
@@ -81,7 +86,10 @@ fn as_paragraphs(block: &str) -> String {
     TAG.replace_all(&flush, ".$1").into_owned()
 }
 
-fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a>]) -> Vec<Found> {
+fn links_of<'a>(
+    &Layer { text, may_be_code, .. }: &Layer<'_>,
+    all: &'a [Layer<'a>],
+) -> Vec<UnplacedLink> {
     // The first definition of a label. If an address is given, the definition must have it.
     let definition_of = |label: &str, address: Option<&str>| {
         all.iter().find_map(|layer| {
@@ -93,7 +101,7 @@ fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a
     let defined_elsewhere =
         |link: BrokenLink<'_>| Some((definition_of(&link.reference, None)?.0.into(), "".into()));
     let events = Parser::new_with_broken_link_callback(text, OPTIONS, Some(defined_elsewhere));
-    let (mut found, mut open) = (Vec::new(), Vec::<Found>::new());
+    let (mut found, mut open) = (Vec::new(), Vec::<UnplacedLink>::new());
     // Where the last event has ended, or begun if it is a start. At a link's end, its text ends there.
     let mut reached = 0;
     for (event, range) in events.into_offset_iter() {
@@ -104,7 +112,7 @@ fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a
                 Tag::Link { dest_url, id, link_type, .. }
                 | Tag::Image { dest_url, id, link_type, .. },
             ) => {
-                let mut new = Found::new(range.start, dest_url.into_string(), None, true);
+                let mut new = UnplacedLink::new(range.start, dest_url.into_string(), None, true);
                 new.link.may_be_code = may_be_code;
                 if let Some((address, span, layer)) = definition_of(&id, Some(&new.link.address)) {
                     new.offset = span.start;
@@ -116,7 +124,7 @@ fn links_of<'a>(&Layer { text, may_be_code, .. }: &Layer<'_>, all: &'a [Layer<'a
                 open.push(new);
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {
-                if let Some(Found { offset, link }) = open.last_mut()
+                if let Some(UnplacedLink { offset, link }) = open.last_mut()
                     && *offset == link.start
                     && link.span.is_none()
                 {
