@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
 
+use super::cells::Row;
 use super::coverage::Coverage;
 use super::finding::Fault;
-use super::rows::Row;
 use super::{Audit, AuditResult, is_file_name};
 use crate::counts::counted;
 use crate::site::Site;

@@ -1,14 +1,32 @@
 //! Reads one row of an audit as a finding, by filling the header's templates with its cells.
 
 use super::details::{DetailRow, Details, position};
-use super::rows::Row;
+use super::finding::Fault;
 use super::triage::Triage;
-use super::{Audit, FaultyLink, Finding, Position};
+use super::{Audit, FaultyLink, Finding, Occurrence, Position};
 use crate::page::{Mention, Place};
 use crate::table::Table;
 
 /// No finding needs a longer text, and a template can repeat a long cell many times.
 const MAX_FILLED_BYTES: usize = 1_000_000;
+
+/// A row of an audit that is a finding.
+pub(super) struct Row {
+    /// Its position in the report.
+    pub(super) number: usize,
+    /// Its links are all on one page.
+    pub(super) finding: Finding,
+    /// Whether the header's `Error if` holds for it.
+    pub(super) is_error: bool,
+    /// The report's own cells.
+    pub(super) cells: Vec<String>,
+}
+
+impl Row {
+    pub(super) fn fault(&self) -> Fault<'_> {
+        Occurrence { finding: &self.finding, link: self.finding.links.first() }.fault()
+    }
+}
 
 /// A row of the report, if it is a finding.
 pub(super) fn read_row(

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::Audit;
-use super::rows::Row;
+use super::cells::Row;
 use crate::query::sql::limits;
 use crate::table::Table;
 use crate::{Database, Error};

@@ -132,9 +132,9 @@ impl<'a> Judge<'a> {
         let unlisted = unlisted.iter().filter_map(|url| url.strip_suffix(paths::INDEX));
         let mut judge = Self {
             has_lost_pages: facts.ending() != Some(Ending::Complete),
-            has_read_sitemap: !facts.has_gap(GapKind::UnreadSitemap)?
-                && !facts.has_gap(GapKind::NoSitemap)?,
-            lacks_probe: found == Found::AnyTime && facts.has_gap(GapKind::NoProbe)?,
+            has_read_sitemap: !GapKind::UnreadSitemap.is_in(&facts)?
+                && !GapKind::NoSitemap.is_in(&facts)?,
+            lacks_probe: found == Found::AnyTime && GapKind::NoProbe.is_in(&facts)?,
             stand_ins: facts.stand_ins()?,
             is_hidden_from_search: facts.has("_NotIndexable WHERE IsGrave")?,
             unlisted_folders: unlisted.map(str::to_owned).collect(),

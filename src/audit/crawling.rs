@@ -3,15 +3,15 @@
 
 use std::path::Path;
 
-use tempfile::TempDir;
-
-use super::run::{Run, Use};
+use super::crawled::Crawled;
+use super::plan::Use;
+use super::run::Run;
 use super::since::OldSite;
 use super::{Plan, Verdict, snapshot};
 use crate::crawl::Mode;
 use crate::moves::{Moves, NewSite, Origin};
 use crate::store::Keep;
-use crate::{CrawlOptions, Database, Ending, Error, Observer, Summary, temporary};
+use crate::{CrawlOptions, Error, Observer, Summary};
 
 /// Crawls folders, HTML files, URLs or WARC archives into the database at `db`. Called again with
 /// the same sources, it resumes an unfinished crawl or refreshes a finished one.
@@ -103,48 +103,4 @@ pub(crate) fn crawl_and_check(
     let moves = old.map(|old| old.compare(&new, observer)).transpose()?;
     let verdict = run.on(&crawled.database, &name, moves.as_ref())?;
     Ok(Checked { verdict, crawled, moves })
-}
-
-/// A crawl that has ended, opened for reading.
-pub(crate) struct Crawled {
-    pub(crate) database: Database,
-    /// The folder of a temporary one, which is removed with it.
-    _folder: Option<TempDir>,
-}
-
-impl Crawled {
-    /// Opens a file that the user has named as a crawl to compare.
-    pub(super) fn stored(path: &Path) -> Result<Self, Error> {
-        let remedy =
-            "name a folder, a URL, or the file that `crawlite crawl SOURCE --db FILE` made";
-        Ok(Self { database: Database::open_crawl(path, remedy)?, _folder: None })
-    }
-
-    pub(super) fn temporary(
-        sources: &[String],
-        options: &CrawlOptions,
-        keep: Keep,
-        observer: &mut dyn Observer,
-    ) -> Result<Self, Error> {
-        let folder = temporary::create_folder().map_err(|error| {
-            Error::Check(format!("cannot make a temporary folder; set TMPDIR: {error}"))
-        })?;
-        let path = folder.path().join("check.db");
-        Self::new(&path, Some(folder), sources, options, Mode::Temporary(keep), observer)
-    }
-
-    fn new(
-        path: &Path,
-        folder: Option<TempDir>,
-        sources: &[String],
-        options: &CrawlOptions,
-        mode: Mode,
-        observer: &mut dyn Observer,
-    ) -> Result<Self, Error> {
-        let summary = crate::crawl::crawl(path, sources, options, mode, snapshot::take, observer)?;
-        if summary.ending == Ending::Interrupted || observer.should_stop() {
-            return Err(Error::Interrupted);
-        }
-        Ok(Self { database: Database::open(path)?, _folder: folder })
-    }
 }

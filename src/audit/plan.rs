@@ -44,6 +44,15 @@ pub struct Plan {
     pub(crate) skips_hints: bool,
 }
 
+/// What a verdict is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    /// To pass or fail a site. It is an error if a pass would prove nothing.
+    Gate,
+    /// To be read. It has whatever can be said of the crawl, and what is new since the one before.
+    Overview,
+}
+
 impl Plan {
     /// The plan of a settings file, such as `crawlite.toml`.
     pub fn from_settings(path: impl AsRef<Path>) -> Result<Self, Error> {

@@ -2,33 +2,15 @@
 
 use std::ops::{ControlFlow, Range};
 
+use super::cells::{self, Row};
 use super::details::Details;
-use super::finding::Fault;
 use super::report::LOST_ADDRESSES_PARAMETER;
-use super::{Audit, Finding, Occurrence, cells, confined};
+use super::{Audit, confined};
 use crate::table::{self, RowSink, Table, TableBuilder, Value};
 use crate::{Database, Error, parallel};
 
 /// Opening another connection takes about as long as the details of this many rows.
 const MIN_ROWS_PER_THREAD: usize = 1000;
-
-/// A row of an audit that is a finding.
-pub(super) struct Row {
-    /// Its position in the report.
-    pub(super) number: usize,
-    /// Its links are all on one page.
-    pub(super) finding: Finding,
-    /// Whether the header's `Error if` holds for it.
-    pub(super) is_error: bool,
-    /// The report's own cells.
-    pub(super) cells: Vec<String>,
-}
-
-impl Row {
-    pub(super) fn fault(&self) -> Fault<'_> {
-        Occurrence { finding: &self.finding, link: self.finding.links.first() }.fault()
-    }
-}
 
 impl Database {
     /// Runs an audit, gives `take` each row that is a finding, and returns the report's rows.

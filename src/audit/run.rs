@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use hashbrown::{HashMap, HashSet};
-use rusqlite::OptionalExtension;
 
 use super::baseline::Baseline;
 use super::changes::Comparison;
 use super::coverage::{Coverage, Found};
 use super::gaps::Gaps;
+use super::gate::{refuse_login, require_finished};
 use super::ignore::IgnoreRules;
 use super::location::Files;
+use super::plan::Use;
 use super::selection::Selection;
 use super::{
     ALL, Audit, AuditResult, Finding, Gap, GapKind, Plan, Severity, Verdict, fixes, since,
@@ -19,23 +20,13 @@ use super::{
 };
 use crate::counts::counted;
 use crate::moves::Moves;
-use crate::page::login::Login;
-use crate::site::{Site, SiteKind};
+use crate::site::SiteKind;
 use crate::store::Keep;
 use crate::store::history::findings::FindingsByAudit;
-use crate::{Database, Ending, Error, suggest};
+use crate::{Database, Error};
 
 /// A plain check only counts this audit's findings, since some are meant that way.
 const SUSPECT_LINKS: &str = "suspect-links";
-
-/// What a verdict is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Use {
-    /// To pass or fail a site. It is an error if a pass would prove nothing.
-    Gate,
-    /// To be read. It has whatever can be said of the crawl, and what is new since the one before.
-    Overview,
-}
 
 impl Database {
     /// Runs a plan on the stored crawl. It is an error if the crawl is unfinished, or if an audit
@@ -278,42 +269,4 @@ impl<'a> Run<'a> {
         }
         Ok(hints)
     }
-}
-
-pub(super) fn require_finished(database: &Database) -> Result<(), Error> {
-    let path = database.path();
-    match database.last_crawl()?.map(|last| last.ending) {
-        None => Err(Error::NoDatabase(path.to_owned())),
-        Some(Ending::Interrupted) => Err(Error::Check(format!(
-            "the crawl in {} is running or was interrupted, so a pass would prove nothing; finish it \
-             with `{} crawl`",
-            path.display(),
-            suggest::command_for(path)
-        ))),
-        Some(_) => Ok(()),
-    }
-}
-
-/// A crawl refuses such a start, unless `--replace` was given or the start only forwards to the form.
-fn refuse_login(database: &Database, site: &Site) -> Result<(), Error> {
-    let query = "SELECT coalesce(Login, 0), (SELECT Form FROM _BehindLogin WHERE Url = ?1)
-                 FROM _PageFacts WHERE Url = ?1";
-    for start in site.starts.iter().filter(|_| site.kind == SiteKind::Web) {
-        let stored: Option<(u8, Option<String>)> = database.read(|connection| {
-            connection
-                .prepare_cached(query)?
-                .query_row([&start.page], |row| row.try_into())
-                .optional()
-        })?;
-        let (login, form) = stored.unwrap_or_default();
-        if let Some(form) =
-            form.or(Login::from_stored(login).hides(start).then(|| start.page.clone()))
-        {
-            return Err(Error::Check(format!(
-                "the crawl starts at a login form, {form}, so a pass would prove nothing; crawl with \
-                 a logged-in browser's cookie: -H 'Cookie: ...'"
-            )));
-        }
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::confined::Confinement;
-use super::run::Use;
+use super::plan::Use;
 use super::{Audit, Gap, Plan};
 use crate::Error;
 use crate::site::SiteKind;

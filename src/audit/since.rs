@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::crawling::Crawled;
+use super::crawled::Crawled;
 use super::header::Input;
-use super::run::require_finished;
 use crate::moves::{self, Bookmark, Move, Moves, NewSite, Origin};
 use crate::options::Untrusted;
 use crate::site::scope::HostKey;
@@ -29,7 +28,6 @@ pub fn moved(
     let (mut moves, new) = match crawl_file(new) {
         Some(path) => {
             let new = Crawled::stored(path)?;
-            require_finished(&new.database)?;
             (compare_stored(old, &new.database, Some(options), observer)?, new)
         }
         None => {
@@ -123,9 +121,7 @@ impl OldSite {
                 "{source} would be compared with itself; keep the old crawl in a file of its own"
             )));
         }
-        let crawled = Crawled::stored(path)?;
-        require_finished(&crawled.database)?;
-        Ok(Self { crawled, name: source.to_owned() })
+        Ok(Self { crawled: Crawled::stored(path)?, name: source.to_owned() })
     }
 
     pub(super) fn compare(

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::cells::Row;
 use super::coverage::{Coverage, Found};
 use super::finding::Fault;
 use super::gaps::{Facts, Gaps};
 use super::header::Basis;
-use super::rows::Row;
 use super::{Audit, GapKind};
 use crate::store::history::findings::{self, Counts, FindingLink, FindingsByAudit, Snapshot};
 use crate::{Database, Error};

@@ -2,8 +2,6 @@
 
 use rusqlite::Connection;
 
-use super::GapKind;
-use super::kind::KINDS;
 use crate::counts::counted;
 use crate::site::Site;
 use crate::store::{self, LastCrawl};
@@ -29,11 +27,6 @@ impl<'a> Facts<'a> {
         let options = last.as_ref().and_then(|last| last.options.clone()).unwrap_or_default();
         let site = last.as_ref().map(|last| last.site.clone()).unwrap_or_default();
         Self { connection, last, options, site }
-    }
-
-    pub(in crate::audit) fn has_gap(&self, wanted: GapKind) -> rusqlite::Result<bool> {
-        let kind = KINDS.iter().find(|(kind, ..)| *kind == wanted);
-        kind.map_or(Ok(false), |(.., detect)| Ok(detect(self)?.is_some()))
     }
 
     /// The first column of a query.

@@ -154,6 +154,12 @@ pub(super) const KINDS: &[(GapKind, &str, Audience, Detect)] = &[
 ];
 
 impl GapKind {
+    /// Whether a crawl has a gap of this kind.
+    pub(in crate::audit) fn is_in(self, facts: &Facts<'_>) -> rusqlite::Result<bool> {
+        let kind = KINDS.iter().find(|(kind, ..)| *kind == self);
+        kind.map_or(Ok(false), |(.., detect)| Ok(detect(facts)?.is_some()))
+    }
+
     pub(in crate::audit) fn evidence_names() -> impl Iterator<Item = (&'static str, Self)> {
         KINDS.iter().map(|&(kind, name, ..)| (name, kind))
     }
