@@ -4,13 +4,15 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::tools::{DEFAULT_HITS, MAX_HITS};
 use crate::Error;
 use crate::audit::{ALL, Audit, DEFAULT_AUDITS};
 use crate::counts::{counted, grouped};
 use crate::query::sql::limits::{SQL_ROWS, SQL_SECONDS};
 use crate::query::{Crawl, Crawls, sql};
 use crate::table::strip_controls;
+
+pub(super) const DEFAULT_HITS: usize = 10;
+pub(super) const MAX_HITS: usize = 100;
 
 pub(super) fn tools() -> Vec<Value> {
     let text = |description: &str| json!({"type": "string", "description": description});

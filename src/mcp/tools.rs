@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::catalogue::{self, DEFAULT_HITS, MAX_HITS};
 use super::paging::Answer;
-use super::{catalogue, sql};
+use super::sql;
 use crate::audit::{ALL, Audit, Plan};
 use crate::export::FindingsFormat;
 use crate::query::Crawls;
@@ -17,8 +18,6 @@ use crate::reading::{Article, Rendering, hit_fragment, reading_address};
 use crate::table::strip_controls;
 use crate::{Error, Rank};
 
-pub(super) const DEFAULT_HITS: usize = 10;
-pub(super) const MAX_HITS: usize = 100;
 const SHORT_SECTION_BYTES: usize = 2000;
 
 pub(crate) struct Tools {

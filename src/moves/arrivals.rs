@@ -5,15 +5,14 @@
 
 use hashbrown::HashSet;
 
-use super::inventory::OldAddress;
+use super::inventory::{OldAddress, address_in};
 use super::responses::{Outcome, Responses};
 use super::{NewSite, Origin};
 use crate::counts::counted;
 use crate::crawl::{NO_SUCH_PAGE, Redirect, Visitor};
 use crate::page::{Format, route};
-use crate::query::root::Root;
 use crate::resource::{MAX_REDIRECTS, status_text};
-use crate::site::{Address, SiteKind, paths};
+use crate::site::{Address, SiteKind};
 use crate::store::LastCrawl;
 use crate::{Error, Observer};
 
@@ -22,19 +21,6 @@ pub(super) struct Arrivals {
     pub(super) responses: Responses,
     /// The page that a visitor gets for an address that cannot exist, if that is no error.
     pub(super) catch_all: Option<String>,
-}
-
-/// The address of the new site that a visitor reaches with a reference from its root. For a folder,
-/// that leaves out the query. `None` if the folder cannot have it.
-pub(super) fn address_in(root: &Root, responses: &Responses, reference: &str) -> Option<String> {
-    if !root.is_folder {
-        return root.url_of(reference).map(String::from);
-    }
-    let (reference, route) = reference.split_at(reference.find('#').unwrap_or(reference.len()));
-    let is_inside = !reference.starts_with('/') && !Address::of(reference).is_web();
-    let name = paths::requested_name(reference.split('?').next().filter(|_| is_inside)?);
-    let file = paths::find_file(&name, root.clean_urls, |file| responses.works(file));
-    Some(file.unwrap_or_else(|| paths::missing_file(&name)) + route)
 }
 
 pub(super) fn find(

@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 use walkdir::{DirEntry, WalkDir};
 
-use super::arrivals::address_in;
 use super::responses::Responses;
 use crate::crawl::Look;
+use crate::query::root::Root;
 use crate::site::{Address, paths};
 use crate::{Database, Error};
 
@@ -91,6 +91,19 @@ pub(super) fn old_addresses(
         }
     }
     Ok((found, outside))
+}
+
+/// The address of the new site that a visitor reaches with a reference from its root. For a folder,
+/// that leaves out the query. `None` if the folder cannot have it.
+pub(super) fn address_in(root: &Root, responses: &Responses, reference: &str) -> Option<String> {
+    if !root.is_folder {
+        return root.url_of(reference).map(String::from);
+    }
+    let (reference, route) = reference.split_at(reference.find('#').unwrap_or(reference.len()));
+    let is_inside = !reference.starts_with('/') && !Address::of(reference).is_web();
+    let name = paths::requested_name(reference.split('?').next().filter(|_| is_inside)?);
+    let file = paths::find_file(&name, root.clean_urls, |file| responses.works(file));
+    Some(file.unwrap_or_else(|| paths::missing_file(&name)) + route)
 }
 
 /// The pages that can succeed an old one.

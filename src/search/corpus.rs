@@ -4,7 +4,6 @@
 use hashbrown::{HashMap, HashSet};
 use rusqlite::{Connection, Transaction};
 
-use super::prefix;
 use crate::store::UrlId;
 use crate::store::search::words::{self, Vocabulary};
 use crate::{Database, Error};
@@ -37,15 +36,18 @@ impl<'a> Corpus<'a> {
         Ok(Self { _snapshots: snapshots.collect::<Result<_, _>>()?, databases, part: None })
     }
 
-    /// Limits the hits to the pages whose address begins with `prefix`. Their scores stay the same.
-    pub(super) fn within(self, prefix: Option<&str>) -> Result<Self, Error> {
-        let part = prefix.map(|prefix| prefix::pages_under(&self.databases, prefix)).transpose()?;
-        Ok(Self { part, ..self })
+    pub(super) fn databases(&self) -> &[&'a Database] {
+        &self.databases
+    }
+
+    /// Limits the hits to these pages. Their scores stay the same.
+    pub(super) fn limited_to(self, part: HashSet<PageId>) -> Self {
+        Self { part: Some(part), ..self }
     }
 
     /// No page may be a hit, so none is ranked.
     pub(super) fn without_hits(self) -> Self {
-        Self { part: Some(HashSet::new()), ..self }
+        self.limited_to(HashSet::new())
     }
 
     pub(super) fn may_be_hit(&self, page: PageId) -> bool {

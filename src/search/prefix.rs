@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
 
-use super::corpus::PageId;
+use super::corpus::{Corpus, PageId};
 use crate::site::{Address, paths};
 use crate::store::search::pages;
 use crate::{Database, Error, suggest};
@@ -15,8 +15,17 @@ use crate::{Database, Error, suggest};
 /// How many examples the message for a wrong prefix gives.
 const EXAMPLES: usize = 5;
 
+impl Corpus<'_> {
+    /// Limits the hits to the pages whose address begins with `prefix`, if there is one.
+    pub(super) fn within(self, prefix: Option<&str>) -> Result<Self, Error> {
+        let Some(prefix) = prefix else { return Ok(self) };
+        let pages = pages_under(self.databases(), prefix)?;
+        Ok(self.limited_to(pages))
+    }
+}
+
 /// It is an error if no page of any crawl is under the prefix.
-pub(super) fn pages_under(databases: &[&Database], typed: &str) -> Result<HashSet<PageId>, Error> {
+fn pages_under(databases: &[&Database], typed: &str) -> Result<HashSet<PageId>, Error> {
     let prefix = paths::decode(typed);
     let (mut under, mut other_paths) = (HashSet::new(), Vec::new());
     for (crawl, database) in databases.iter().enumerate() {

@@ -4,11 +4,11 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::expansion::{Expansion, Pieces};
 use super::features::{coverage, similarity};
 use super::formula::{self, FieldFeatures};
 use super::pages::Page;
-use super::weighted_query::{TermIndex, WeightedQuery, WeightedTerm};
+use super::term::{Expansion, Pieces, TermIndex, WeightedTerm};
+use super::weighted_query::WeightedQuery;
 use crate::Error;
 use crate::search::bm25::saturate;
 use crate::search::corpus::{Corpus, PageId};

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::fold::ZERO_WIDTH_SPACE;
 use super::matches::TextMatches;
 use super::passages::Passage;
-use super::weighted_query::{TermIndex, WeightedQuery};
+use super::term::TermIndex;
+use super::weighted_query::WeightedQuery;
 use crate::search::snippet;
 
 /// A passage's name says what the query is about if it has a term that is this many times as heavy

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::fold::{fold, is_chinese_or_japanese, is_hangul, is_katakana};
 use super::formula::MatchKind;
 use super::language::{Languages, Stems};
-use super::weighted_query::{TermIndex, WeightedTerm};
+use super::term::{Expansion, MatchRule, TermIndex, WeightedTerm};
 use crate::store::search::words::Vocabulary;
 
 /// Up to this many query words in a row may match one identifier, as `read all lines` matches
@@ -17,40 +17,6 @@ const MAX_JOINED_WORDS: usize = 4;
 const MIN_DISTINCTIVE_KATAKANA: usize = 4;
 /// A piece of a word must be at least one Chinese character or three ASCII letters long.
 const MIN_PIECE_BYTES: usize = 3;
-
-/// A word of the vocabulary that matches a term.
-#[derive(Debug)]
-pub(super) struct Expansion {
-    pub(super) text: String,
-    /// The number of pages that have the word.
-    pub(super) document_frequency: u32,
-    pub(super) rule: MatchRule,
-}
-
-/// Says which term a word matches, and how closely.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct MatchRule {
-    pub(super) term: TermIndex,
-    pub(super) kind: MatchKind,
-    /// The rule applies only on pages in these languages, because stems differ by language.
-    pub(super) languages: Languages,
-}
-
-/// The vocabulary's words with which a term begins or ends.
-///
-/// A ruby annotation, a zero-width space or the word segmenter can cut a word in a page's text.
-/// The index then has the pieces and not the word, so the pieces are needed to find the page.
-#[derive(Debug, Default)]
-pub(super) struct Pieces {
-    pub(super) prefixes: Vec<String>,
-    pub(super) suffixes: Vec<String>,
-}
-
-impl Pieces {
-    pub(super) fn has_both_ends(&self) -> bool {
-        !self.prefixes.is_empty() && !self.suffixes.is_empty()
-    }
-}
 
 /// Fills in the expansions and the pieces of every term, in one pass over the vocabulary.
 pub(super) fn expand(
@@ -228,7 +194,7 @@ impl TermPattern {
         length >= MIN_DISTINCTIVE_KATAKANA || is_empty_or_word(before) && is_empty_or_word(after)
     }
 
-    /// Whether the term is looked for in [`Pieces`], and this word has the length of one.
+    /// Whether the term is looked for in [`Pieces`](super::term::Pieces), and this word has the length of one.
     fn may_have_piece(&self, folded: &str) -> bool {
         self.stems.is_some() && (MIN_PIECE_BYTES..self.folded.len()).contains(&folded.len())
     }

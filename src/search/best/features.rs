@@ -2,7 +2,8 @@
 
 use super::formula::{self, PassageFeatures};
 use super::matches::{TermOccurrence, TextMatches};
-use super::weighted_query::{TermIndex, WeightedQuery};
+use super::term::TermIndex;
+use super::weighted_query::WeightedQuery;
 use crate::search::bm25::saturate;
 
 /// BM25 takes this as the average length of a passage.

@@ -4,24 +4,18 @@
 //! only say that a page has a word that contains `timeout`, or has both `e` and `mail`. The page's
 //! text has to tell `setSocketTimeout` from `concatenate`, which contains `cat` by chance.
 
-use std::cmp::Reverse;
-
 use hashbrown::HashSet;
 
-use super::language::Languages;
-use super::weighted_query::{TermIndex, WeightedQuery, WeightedTerm};
+use super::term::WeightedTerm;
 use crate::Error;
 use crate::search::corpus::{Corpus, Postings};
 use crate::search::vocabulary;
-use crate::store::search::pages;
 use crate::store::search::words::Vocabulary;
 
 /// Shorter terms are inside too many words.
 const MIN_LETTERS: usize = 3;
 /// For one term, the words that contain it are looked up until they have this many postings.
 const MAX_NAME_POSTINGS: u32 = 3000;
-/// [`is_on_site`] reads this many pages at most.
-const PAGES_TO_CONFIRM: usize = 5;
 
 /// Returns the pages, each with how often it may have the term.
 pub(super) fn postings(
@@ -63,23 +57,4 @@ fn possible_names<'a>(vocabulary: &'a Vocabulary, term: &WeightedTerm) -> Vec<&'
         has_room
     });
     affordable.map(|name| name.text).collect()
-}
-
-/// Whether one of the likeliest pages really has a term that the index lacks. Then it is no typo.
-pub(super) fn is_on_site(
-    corpus: &Corpus<'_>,
-    vocabulary: &Vocabulary,
-    query: &WeightedQuery,
-    term: TermIndex,
-) -> Result<bool, Error> {
-    let mut likeliest = Vec::from_iter(postings(corpus, vocabulary, &query.terms[term])?);
-    likeliest.sort_unstable_by_key(|&(page, count)| (Reverse(count), page));
-    for (page, _) in likeliest.into_iter().take(PAGES_TO_CONFIRM) {
-        let text = corpus.read(page, pages::text)?.unwrap_or_default();
-        let occurrences = query.find_in(&text, Languages::ALL).occurrences;
-        if occurrences.iter().any(|occurrence| occurrence.term == term) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::camel_case;
-use super::expansion::MatchRule;
 use super::fold::is_invisible;
 use super::formula::MatchKind;
 use super::language::Languages;
-use super::weighted_query::{TermIndex, WeightedQuery};
+use super::term::{MatchRule, TermIndex};
+use super::weighted_query::WeightedQuery;
 use crate::page::words;
 
 /// A word is still found if the text has it cut into this many pieces.

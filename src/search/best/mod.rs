@@ -5,7 +5,7 @@
 //! The query `how to add a colunm` goes through these steps:
 //!
 //! 1. [`parse`](mod@parse) splits it into words, and notes any quoted phrases.
-//! 2. [`weighted_query`] makes a term of each distinct word. [`expansion`] finds the site's words
+//! 2. [`weighted_query`] makes a [`term`] of each distinct word. [`expansion`] finds the site's words
 //!    that match each term, such as `adding` and `add_user` for `add`. Nothing matches `colunm`,
 //!    so [`spelling`] corrects it to `column`. Rare terms get high weights, and the stop words
 //!    `how`, `to` and `a` get low ones. [`hidden`] finds the pages that may have a term where the
@@ -39,6 +39,7 @@ mod scorer;
 mod section_links;
 mod sections;
 mod spelling;
+mod term;
 mod weighted_query;
 
 use self::language::Languages;

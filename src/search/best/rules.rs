@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use super::expansion::MatchRule;
+use super::term::MatchRule;
 
 const FILTER_BYTES: usize = 1 << 14;
 

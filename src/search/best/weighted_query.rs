@@ -1,16 +1,19 @@
 //! Prepares a query for one site: makes terms of its words, corrects their spelling and weights
 //! them. Every later step works from the result.
 
-use super::expansion::{self, Expansion, MatchRule, Pieces};
+use std::cmp::Reverse;
+
 use super::formula::{self, MatchKind};
-use super::hidden;
 use super::language::Languages;
 use super::parse::QueryWord;
 use super::rules::Rules;
 use super::spelling::SpellChecker;
+use super::term::{MatchRule, Pieces, TermIndex, WeightedTerm};
+use super::{expansion, hidden};
 use crate::Error;
 use crate::search::Mended;
 use crate::search::corpus::{Corpus, Postings};
+use crate::store::search::pages;
 use crate::store::search::words::Vocabulary;
 
 /// Each spelling correction costs a pass over the vocabulary. A query with more unknown words than
@@ -18,36 +21,8 @@ use crate::store::search::words::Vocabulary;
 const MAX_CORRECTIONS: usize = 8;
 /// Looking for [`hidden`] occurrences is costly, so it is done for this many terms only.
 const MAX_HIDDEN_TERMS: usize = 4;
-
-/// A position in [`WeightedQuery::terms`].
-pub(super) type TermIndex = usize;
-
-/// One distinct word of a query.
-#[derive(Debug)]
-pub(super) struct WeightedTerm {
-    pub(super) text: String,
-    pub(super) suffix: &'static str,
-    /// The term without its ending, or else as it is. It is looked for inside names.
-    pub(super) root: String,
-    /// Outside a phrase, a stop word adds to a page's score but cannot make the page a hit. If a
-    /// query has nothing but stop words, they are treated as ordinary words and this is false.
-    pub(super) is_stop_word: bool,
-    pub(super) expansions: Vec<Expansion>,
-    pub(super) pieces: Pieces,
-    /// The pages that may have the term [`hidden`] from the index.
-    pub(super) hidden: Postings,
-}
-
-impl WeightedTerm {
-    /// The commonest expansion decides how common a term is. A loose match counts less.
-    fn document_frequency(&self) -> f64 {
-        let discounted = |expansion: &Expansion| {
-            f64::from(expansion.document_frequency) * expansion.rule.kind.boost()
-        };
-        let in_index = self.expansions.iter().map(discounted).reduce(f64::max);
-        in_index.unwrap_or(self.hidden.len() as f64 * MatchKind::Part.boost())
-    }
-}
+/// At most this many pages are read to confirm that a term is hidden, and not misspelt.
+const PAGES_TO_CONFIRM: usize = 5;
 
 #[derive(Debug)]
 pub(in crate::search) struct WeightedQuery {
@@ -107,7 +82,7 @@ impl WeightedQuery {
         let unknown = terms.filter(|(_, term)| term.expansions.is_empty() && !term.is_stop_word);
         for (count, (index, term)) in unknown.take(MAX_CORRECTIONS).enumerate() {
             if !term.suffix.is_empty()
-                || count < MAX_HIDDEN_TERMS && hidden::is_on_site(corpus, vocabulary, self, index)?
+                || count < MAX_HIDDEN_TERMS && self.is_hidden_on_site(corpus, vocabulary, index)?
             {
                 continue;
             }
@@ -117,6 +92,26 @@ impl WeightedQuery {
             }
         }
         Ok(corrections)
+    }
+
+    /// Whether one of the likeliest pages really has a term that the index lacks. Then it is no typo.
+    fn is_hidden_on_site(
+        &self,
+        corpus: &Corpus<'_>,
+        vocabulary: &Vocabulary,
+        term: TermIndex,
+    ) -> Result<bool, Error> {
+        let mut likeliest =
+            Vec::from_iter(hidden::postings(corpus, vocabulary, &self.terms[term])?);
+        likeliest.sort_unstable_by_key(|&(page, count)| (Reverse(count), page));
+        for (page, _) in likeliest.into_iter().take(PAGES_TO_CONFIRM) {
+            let text = corpus.read(page, pages::text)?.unwrap_or_default();
+            let occurrences = self.find_in(&text, Languages::ALL).occurrences;
+            if occurrences.iter().any(|occurrence| occurrence.term == term) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Looks for the rarest terms. A phrase matches whole words only, so its terms are left out.
