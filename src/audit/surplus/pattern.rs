@@ -1,7 +1,9 @@
 //! Finds a short regular expression that matches many addresses of one set, and none of another.
 
+use std::sync::LazyLock;
+
 use hashbrown::{HashMap, HashSet};
-use regex::escape;
+use regex::{Regex, escape};
 
 use crate::Error;
 use crate::site::Address;
@@ -90,19 +92,18 @@ fn features(url: &str) -> impl Iterator<Item = Feature> {
     let path = Address::of(Address::of(url).without_query()).path();
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let folders = folders.split('/').filter(is_plain).map(|name| format!("/{}/", escape(name)));
-    // Numbered pages, such as `print7.html`, share a pattern.
-    let numbered = |file: &str| {
-        let parts: Vec<String> = file.split(|it: char| it.is_ascii_digit()).map(escape).collect();
-        let mut pattern = parts.join(r"\d+");
-        while pattern.contains(r"\d+\d+") {
-            pattern = pattern.replace(r"\d+\d+", r"\d+");
-        }
-        format!(r"/{pattern}(\?|$)")
-    };
     let with_query =
         url.contains('?').then_some(file).filter(|file| file.is_empty() || is_plain(file));
     let paths = folders
         .chain(Some(file).filter(is_plain).map(numbered))
         .chain(with_query.map(|file| format!(r"/{}\?", escape(file))));
     names.map(|name| Feature::Parameter(escape(name))).chain(paths.map(Feature::Path))
+}
+
+/// The pattern of a file name with any numbers in place of its own, so that `print7.html` and
+/// `print12.html` share one.
+fn numbered(file: &str) -> String {
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[0-9]+").expect("a constant pattern"));
+    format!(r"/{}(\?|$)", NUMBER.replace_all(&escape(file), r"\d+"))
 }

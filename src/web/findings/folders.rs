@@ -90,15 +90,19 @@ impl Findings {
 
     /// The folders that have the gravest findings, for the overview.
     pub(in crate::web) fn folders_card(&self, links: Links<'_>) -> Markup {
-        self.folders_table(FOLDERS_IN_OVERVIEW, links)
+        self.folders_table(FOLDERS_IN_OVERVIEW, links.view("/findings#folders", &[]), links)
     }
 
-    /// At most `room` of the folders. Nothing for a site of one folder.
-    pub(in crate::web) fn folders_table(&self, room: usize, links: Links<'_>) -> Markup {
+    /// At most `room` of the folders. Nothing for a site of one folder. If some are left out, it
+    /// links to `all`.
+    pub(in crate::web) fn folders_table(
+        &self,
+        room: usize,
+        all: Option<String>,
+        links: Links<'_>,
+    ) -> Markup {
         let (rows, shared) = (self.by_folder(&self.audits), self.folders.shared_length());
-        let all = links
-            .view("/findings#folders", &[])
-            .filter(|_| room == FOLDERS_IN_OVERVIEW && rows.len() > room);
+        let all = all.filter(|_| rows.len() > room);
         html! { @if self.folders.0.len() > 1 {
             section.card #folders {
                 header { h2 { "Folders" } @if let Some(all) = all { a href=(all) { "Compare all" } } }

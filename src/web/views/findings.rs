@@ -28,7 +28,7 @@ pub(in crate::web) fn show(visit: &mut Visit<'_>) -> Answer {
             "Findings".to_owned(),
             html! { div.stack {
                 (selection.card())
-                @if folder.is_empty() { (findings.folders_table(MAX_FOLDERS, Links::Served)) }
+                @if folder.is_empty() { (findings.folders_table(MAX_FOLDERS, None, Links::Served)) }
             } },
         ),
         name => {
