@@ -1,6 +1,6 @@
 //! The one rule for when a finding is gone: only if everything that it rested on was read again.
 //!
-//! A fault that an audit no longer reports may be mended, or merely out of sight. Baselines, trends
+//! A fault that an audit no longer reports may be fixed, or merely out of sight. Baselines, trends
 //! and the comparison with the crawl before all ask here which it is.
 
 use hashbrown::hash_map::Entry;
@@ -35,7 +35,7 @@ enum State {
 
 /// When the faults that are asked about were found.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Found {
+pub(super) enum FoundWhen {
     /// By the crawl before the latest refresh that met a difference, whose pages and options are known.
     BeforeRefresh,
     /// At any time and with any options, as a baseline's were.
@@ -45,12 +45,12 @@ pub(super) enum Found {
 /// Says what one crawl has judged. It looks the crawl over only when it is first asked.
 pub(super) struct Coverage<'a> {
     database: &'a Database,
-    found: Found,
+    found: FoundWhen,
     judge: Option<Judge<'a>>,
 }
 
 impl<'a> Coverage<'a> {
-    pub(super) fn new(database: &'a Database, found: Found) -> Self {
+    pub(super) fn new(database: &'a Database, found: FoundWhen) -> Self {
         Self { database, found, judge: None }
     }
 
@@ -120,11 +120,13 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn load(connection: &'a Connection, found: Found) -> rusqlite::Result<Self> {
+    fn load(connection: &'a Connection, found: FoundWhen) -> rusqlite::Result<Self> {
         let facts = match found {
             // A refresh that has changed nothing so far may be under way.
-            Found::BeforeRefresh => Facts::of(connection, last_ended_before(connection, i64::MAX)?),
-            Found::AnyTime => Facts::load(connection)?,
+            FoundWhen::BeforeRefresh => {
+                Facts::of(connection, last_ended_before(connection, i64::MAX)?)
+            }
+            FoundWhen::AnyTime => Facts::load(connection)?,
         };
         let unlisted = facts.column(
             "SELECT Url FROM Resources WHERE ErrorKind IN ('unreadable', 'symlink', 'trap')",
@@ -134,7 +136,7 @@ impl<'a> Judge<'a> {
             has_lost_pages: facts.ending() != Some(Ending::Complete),
             has_read_sitemap: !GapKind::UnreadSitemap.is_in(&facts)?
                 && !GapKind::NoSitemap.is_in(&facts)?,
-            lacks_probe: found == Found::AnyTime && GapKind::NoProbe.is_in(&facts)?,
+            lacks_probe: found == FoundWhen::AnyTime && GapKind::NoProbe.is_in(&facts)?,
             stand_ins: facts.stand_ins()?,
             is_hidden_from_search: facts.has("_NotIndexable WHERE IsGrave")?,
             unlisted_folders: unlisted.map(str::to_owned).collect(),
@@ -143,10 +145,12 @@ impl<'a> Judge<'a> {
         };
         // A refresh knows which pages it has lost. Otherwise any page that is withheld may be one.
         let candidates = match found {
-            Found::BeforeRefresh => {
+            FoundWhen::BeforeRefresh => {
                 "SELECT Url FROM _LatestPageChanges WHERE Change IN ('removed', 'changed')"
             }
-            Found::AnyTime => "SELECT Url FROM _WithheldPages UNION SELECT Url FROM _BehindLogin",
+            FoundWhen::AnyTime => {
+                "SELECT Url FROM _WithheldPages UNION SELECT Url FROM _BehindLogin"
+            }
         };
         for page in judge.facts.column(candidates)? {
             judge.has_lost_pages |= matches!(judge.state(&page)?, State::Unread | State::Works);
@@ -252,7 +256,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A page that forwards, or names an indexable one as its canonical, was mended and not hidden.
+    /// A page that forwards, or names an indexable one as its canonical, was fixed and not hidden.
     fn is_indexable_or_a_copy(&self, page: &str) -> rusqlite::Result<bool> {
         let query = "SELECT 1 FROM Pages WHERE Url = ?1 AND IIF(EXISTS (SELECT 1 FROM _IndexablePages WHERE Url = ?1), 1,
                          NOT ?2 AND ((SELECT Forwards FROM _PageFacts WHERE Url = ?1)
@@ -267,7 +271,7 @@ impl<'a> Judge<'a> {
 
     fn has_judged_address(&self, target: &str) -> rusqlite::Result<bool> {
         let Some((address, _)) = split_target(self.facts.connection, target)? else {
-            // Taking an address off a list does not mend it.
+            // Taking an address off a list does not fix it.
             return Ok(!self.has_lost_pages && self.facts.site.kind != SiteKind::List);
         };
         Ok(match self.landing(address)? {
@@ -279,7 +283,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// A page that was read has mended a link if it no longer has it, or if its target now works.
+    /// A page that was read has fixed a link if it no longer has it, or if its target now works.
     fn has_judged_link(&mut self, page: &str, fault: Fault<'_>) -> rusqlite::Result<bool> {
         let connection = self.facts.connection;
         let Some((address, fragment)) =

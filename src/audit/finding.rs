@@ -68,7 +68,7 @@ pub struct Occurrence<'a> {
 }
 
 impl<'a> Occurrence<'a> {
-    /// The page on which it has to be mended.
+    /// The page on which it has to be fixed.
     pub fn page(self) -> &'a str {
         self.link.map_or(&self.finding.target, |link| &link.page)
     }

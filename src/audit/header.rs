@@ -129,7 +129,8 @@ pub struct Audit {
     pub(crate) report: Report,
     pub(crate) severity: Severity,
     pub(crate) why: Option<String>,
-    pub(crate) mend: Option<String>,
+    /// The header's `Mend` line.
+    pub(crate) remedy: Option<String>,
     pub(crate) argument: Option<String>,
     pub(super) needs: Vec<GapKind>,
     pub(super) uses: Vec<GapKind>,
@@ -169,9 +170,9 @@ impl Audit {
         self.report.name()
     }
 
-    /// Why its findings matter, and how to mend them, each with that heading.
+    /// Why its findings matter, and how to fix them, each with that heading.
     pub fn advice(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let parts = [("Why", &self.why), ("Mend", &self.mend)].into_iter();
+        let parts = [("Why", &self.why), ("Mend", &self.remedy)].into_iter();
         parts.filter_map(|(heading, text)| Some((heading, text.as_deref()?)))
     }
 
@@ -203,7 +204,7 @@ impl Audit {
         Ok(Self {
             severity: severity.first().copied().unwrap_or(Severity::Error),
             why: text("Why"),
-            mend: text("Mend"),
+            remedy: text("Mend"),
             argument: text("Audit argument"),
             needs: choices(&report, "Needs", &evidence)?,
             uses: choices(&report, "Uses", &evidence)?,
@@ -266,7 +267,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_built_in_audit_says_how_much_it_matters_why_and_how_to_mend_it() {
+    fn every_built_in_audit_says_how_much_it_matters_why_and_how_to_fix_it() {
         for audit in Audit::all() {
             assert!(audit.report.tag("Severity").is_some(), "{}", audit.name());
             assert_eq!(audit.advice().count(), 2, "{}", audit.name());

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::baseline::Baseline;
 use super::changes::Comparison;
-use super::coverage::{Coverage, Found};
+use super::coverage::{Coverage, FoundWhen};
 use super::gaps::Gaps;
 use super::gate::{refuse_login, require_finished};
 use super::ignore::IgnoreRules;
@@ -128,7 +128,7 @@ impl<'a> Run<'a> {
         if let Some(baseline) = &mut self.baseline {
             baseline.begin(database, &site, moves.into_iter().flat_map(since::uncertain))?;
         }
-        let mut coverage = Coverage::new(database, Found::BeforeRefresh);
+        let mut coverage = Coverage::new(database, FoundWhen::BeforeRefresh);
 
         let (mut results, mut failed) = (Vec::new(), Vec::new());
         for audit in &audits {
@@ -165,7 +165,7 @@ impl<'a> Run<'a> {
         let mut exceptions: Vec<String> = self.rules.tally().collect();
         let has_baseline = self.baseline.is_some();
         if let Some(baseline) = self.baseline.take() {
-            let mut coverage = Coverage::new(database, Found::AnyTime);
+            let mut coverage = Coverage::new(database, FoundWhen::AnyTime);
             let judged = if self.plan.has_others_baseline { &[][..] } else { &results };
             exceptions.push(baseline.finish(judged, &mut coverage, database.path())?);
         }

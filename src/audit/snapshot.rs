@@ -7,7 +7,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::cells::Row;
-use super::coverage::{Coverage, Found};
+use super::coverage::{Coverage, FoundWhen};
 use super::finding::Fault;
 use super::gaps::{Facts, Gaps};
 use super::header::Basis;
@@ -42,7 +42,7 @@ impl Database {
         let counts = self.read(|connection| counts(&Facts::load(connection)?, &found))?;
 
         let is_narrower = self.read(findings::was_narrowed)?;
-        let mut coverage = Coverage::new(self, Found::BeforeRefresh);
+        let mut coverage = Coverage::new(self, FoundWhen::BeforeRefresh);
         let (mut withheld, mut unjudged) = (FindingsByAudit::new(), FindingsByAudit::new());
         for (name, earlier) in self.read(findings::of_last_snapshot)? {
             let (Ok(audit), Some(present)) = (Audit::named(&name), found.get_mut(&name)) else {

@@ -20,7 +20,7 @@ pub struct Verdict {
     pub gaps: Vec<Gap>,
     /// A line for each ignore rule and for the baseline, which says what it dropped.
     pub exceptions: Vec<String>,
-    /// Advice, such as a flag that would mend many findings.
+    /// Advice, such as a flag that would fix many findings.
     pub hints: Vec<String>,
     /// What the comparison with the crawl before leaves open. `None` if there was no comparison.
     pub(crate) uncompared: Option<Vec<String>>,

@@ -40,12 +40,12 @@ fn rule(result: &AuditResult) -> Value {
     let audit = &result.audit;
     let question =
         Some(audit.report.question()).filter(|it| !it.is_empty()).unwrap_or(audit.name());
-    let [why, mend] = [&audit.why, &audit.mend].map(|text| text.as_deref().unwrap_or(question));
+    let [why, remedy] = [&audit.why, &audit.remedy].map(|text| text.as_deref().unwrap_or(question));
     json!({
         "id": audit.name(),
         "shortDescription": message(question),
         "fullDescription": message(why),
-        "help": message(mend),
+        "help": message(remedy),
         "defaultConfiguration": { "level": level(result) },
     })
 }

@@ -1,4 +1,4 @@
-//! Findings for people: each target once, with its likely fix and the pages to mend.
+//! Findings for people: each target once, with its likely fix and the pages to fix.
 
 use std::io::{self, Write};
 

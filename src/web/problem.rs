@@ -41,7 +41,7 @@ impl Problem {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", message)
     }
 
-    /// For a view that keeps its form on the page, so that the mistake can be mended.
+    /// For a view that keeps its form on the page, so that the mistake can be fixed.
     pub(super) fn inline(&self) -> Markup {
         html! { p.notice.bad role="alert" { (sentence(&self.message)) } }
     }

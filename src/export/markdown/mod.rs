@@ -31,7 +31,7 @@ impl Database {
     pub fn export_markdown_folder(&self, folder: impl AsRef<Path>) -> Result<Exported, Error> {
         let (folder, _snapshot) = (folder.as_ref(), self.snapshot()?);
         let book = Book::new(self, Files::OnePerPage)?;
-        book.pages.iter().try_for_each(|page| check_way(folder, &page.file()))?;
+        book.pages.iter().try_for_each(|page| check_path(folder, &page.file()))?;
         for page in &book.pages {
             let path = folder.join(page.file());
             let parent = path.parent().unwrap_or(folder);
@@ -62,8 +62,8 @@ impl Database {
     }
 }
 
-/// Refuses a file of a folder if the way to it is not free, or leads through a symbolic link.
-fn check_way(folder: &Path, file: &str) -> Result<(), Error> {
+/// Refuses a file of a folder if its path is blocked by another file, or leads through a symbolic link.
+fn check_path(folder: &Path, file: &str) -> Result<(), Error> {
     let path = folder.join(file);
     for part in path.ancestors().take(file.split('/').count()) {
         if part.is_symlink() || (part != path && part.is_file()) {
@@ -97,7 +97,7 @@ enum Files {
     One,
 }
 
-struct Page {
+struct ExportedPage {
     url: String,
     /// The path of its file without `.md`. In one file for all, its id.
     name: String,
@@ -105,7 +105,7 @@ struct Page {
     linked: BTreeSet<String>,
 }
 
-impl Page {
+impl ExportedPage {
     fn file(&self) -> String {
         format!("{}.md", self.name)
     }
@@ -116,7 +116,7 @@ struct Book<'a> {
     database: &'a Database,
     site: Site,
     files: Files,
-    pages: Vec<Page>,
+    pages: Vec<ExportedPage>,
     /// Where each address leads that ends at one of the pages: that page's position, and any
     /// fragment that a redirect names.
     targets: HashMap<String, (usize, String)>,
@@ -142,7 +142,7 @@ impl<'a> Book<'a> {
             Some((url, (*positions.get(&arrival.url)?, arrival.fragment)))
         };
         let targets = arrivals.into_iter().filter_map(target).collect();
-        let page = |(name, url)| Page { url, name, linked: BTreeSet::new() };
+        let page = |(name, url)| ExportedPage { url, name, linked: BTreeSet::new() };
         let pages = names::of_pages(&urls).into_iter().zip(urls.clone()).map(page).collect();
         let (site, unlinked) = (database.site()?, Cell::new(0));
         let mut book = Self { database, site, files, pages, targets, plain_pages: 0, unlinked };
@@ -193,7 +193,7 @@ impl<'a> Book<'a> {
     }
 
     /// The id of a page, or of a place in it. In a file of its own, a page needs none.
-    fn id(&self, page: &Page, name: Option<&str>) -> String {
+    fn id(&self, page: &ExportedPage, name: Option<&str>) -> String {
         match (self.files, name) {
             (Files::OnePerPage, name) => name.unwrap_or_default().to_owned(),
             (Files::One, None) => page.name.clone(),
@@ -202,7 +202,7 @@ impl<'a> Book<'a> {
     }
 
     /// What is not exported is linked where it is published, if that is known.
-    fn address(&self, from: &Page, url: &str, fragment: &str) -> Option<String> {
+    fn address(&self, from: &ExportedPage, url: &str, fragment: &str) -> Option<String> {
         let Some((position, name)) = self.target(url, fragment) else {
             let published = self.site.published(url);
             self.unlinked.update(|count| count + usize::from(published.is_none()));
@@ -216,7 +216,7 @@ impl<'a> Book<'a> {
         Some(with_fragment(file, &fragment::encode(&self.id(to, name.as_deref()))))
     }
 
-    fn markdown(&self, page: &Page) -> Result<String, Error> {
+    fn markdown(&self, page: &ExportedPage) -> Result<String, Error> {
         let article = self.database.article(&page.url)?;
         let (shown, mut ids) = (article.shown_anchors(), HashMap::<u32, Vec<String>>::new());
         let mut top_ids = Vec::from_iter(Some(self.id(page, None)).filter(|id| !id.is_empty()));

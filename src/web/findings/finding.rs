@@ -113,7 +113,7 @@ impl FindingView {
         self.sources.chunk_by(|a, b| a.page == b.page)
     }
 
-    /// The addresses at which it has to be mended: the pages that link to its target, or else that.
+    /// The addresses at which it has to be fixed: the pages that link to its target, or else that.
     pub(super) fn places(&self) -> impl Iterator<Item = &str> {
         let own = self.sources.is_empty().then_some(&self.target.address);
         self.by_page().map(|links| &links[0].page).chain(own).map(String::as_str)

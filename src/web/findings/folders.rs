@@ -1,4 +1,4 @@
-//! The site by its top folders, and how many findings have to be mended in each.
+//! The site by its top folders, and how many findings have to be fixed in each.
 
 use std::cmp::Reverse;
 

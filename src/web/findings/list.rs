@@ -179,7 +179,7 @@ pub(in crate::web) fn cut_off(count: usize, command: &str) -> Markup {
     } }
 }
 
-/// Why an audit's findings matter and how to mend them, as its header says.
+/// Why an audit's findings matter and how to fix them, as its header says.
 pub(in crate::web) fn advice(audit: &Audit) -> Markup {
     html! {
         dl.advice { @for (heading, text) in audit.advice() { dt { (heading) } dd { (text) } } }

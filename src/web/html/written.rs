@@ -1,4 +1,4 @@
-//! Where a link stands in its page, and its address as written: what is needed to mend it.
+//! Where a link stands in its page, and its address as written: what is needed to fix it.
 
 use maud::{Markup, Render, html};
 use rusqlite::Row;

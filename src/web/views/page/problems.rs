@@ -1,4 +1,4 @@
-//! The findings about an address, and those that have to be mended on it.
+//! The findings about an address, and those that have to be fixed on it.
 
 use maud::{Markup, html};
 
@@ -127,8 +127,8 @@ fn all_pages(audited: &AuditView, finding: &FindingView) -> Markup {
     } }
 }
 
-/// An audit's name, which leads to why it matters and how to mend what it finds.
+/// An audit's name, which leads to why it matters and how to fix what it finds.
 fn label(audited: &AuditView) -> Markup {
     let view = href("/findings", &[("audit", audited.audit.name())]);
-    html! { a.count.(audited.tone()) href=(view) title=[&audited.audit.mend] { (audited.name()) } }
+    html! { a.count.(audited.tone()) href=(view) title=[&audited.audit.remedy] { (audited.name()) } }
 }
