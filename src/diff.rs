@@ -77,7 +77,7 @@ impl Database {
 
 fn keys(roots @ [old, new]: [&Root; 2]) -> [Keys; 2] {
     // Which of several hosts stands for which cannot be known, so whole addresses are compared.
-    let has_many_hosts = roots.iter().any(|root| root.url.is_none() && !root.is_folder);
+    let has_many_hosts = roots.iter().any(|root| root.has_many_hosts());
     roots.map(|root| {
         let url = root.url.as_ref().filter(|_| !has_many_hosts);
         Keys::new(url, old.is_folder != new.is_folder, old.clean_urls || new.clean_urls)

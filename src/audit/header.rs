@@ -149,7 +149,7 @@ impl Audit {
     /// The built-in audits, by name.
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Audit>> = LazyLock::new(|| {
-            let audits = Report::all().filter(|report| report.tag("Audit").is_some());
+            let audits = Report::all().filter(Report::is_audit);
             audits.map(|report| Audit::parse(report).expect("a valid built-in header")).collect()
         });
         &ALL

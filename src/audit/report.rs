@@ -13,6 +13,11 @@ const TRENDS_PARAMETER: &str = ":trends";
 pub(super) const LOST_ADDRESSES_PARAMETER: &str = ":lost_addresses";
 
 impl Report {
+    /// Whether its rows are faults.
+    pub(crate) fn is_audit(&self) -> bool {
+        self.tag("Audit").is_some()
+    }
+
     /// Whether crawlite runs the audits for it, so that its SQL alone gives no answer.
     pub(crate) fn takes_findings(&self) -> bool {
         matches!(self.tag("Input"), Some("finding changes" | "trends"))

@@ -10,8 +10,8 @@ use quick_xml::escape::escape;
 use rusqlite::Connection;
 
 use super::Exported;
+use super::inert::valid_in_xml;
 use crate::counts::counted;
-use crate::table::strip_controls;
 use crate::{Database, Error, whole_file};
 
 /// Graphviz cannot read a string of more than 16 kB, which this many characters stay under.
@@ -152,10 +152,9 @@ fn nodes(connection: &Connection) -> rusqlite::Result<Vec<Node>> {
     Ok(nodes)
 }
 
-/// XML has no way at all to write control characters, or the last two code points of the BMP.
+/// As much of a text as both formats can hold.
 fn writable(text: &str) -> String {
-    let allowed = |c: &char| !matches!(c, '\u{fffe}' | '\u{ffff}');
-    strip_controls(text).chars().filter(allowed).take(MAX_CHARS).collect()
+    valid_in_xml(text).chars().take(MAX_CHARS).collect()
 }
 
 /// Gives `write` the escaped names of each edge's ends, in order, and returns how many there are.

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 
 use quick_xml::escape::escape;
 
+use super::inert::valid_in_xml;
 use super::{Shown, text};
 use crate::audit::Verdict;
-use crate::table::strip_controls;
 
 const SHOWN_LINKS: usize = 100;
 
@@ -61,7 +61,6 @@ pub(super) fn write(shown: &Shown<'_>, verdict: &Verdict, out: &mut dyn Write) -
     writeln!(out, "</testsuites>")
 }
 
-/// XML has no way at all to write control characters, or the last two code points of the BMP.
 fn xml(text: &str) -> String {
-    escape(strip_controls(text).replace(['\u{fffe}', '\u{ffff}'], "")).into_owned()
+    escape(valid_in_xml(text)).into_owned()
 }

@@ -124,8 +124,7 @@ fn write_files(path: &Path, db: &Path, base: &Url, addresses: &[Url]) -> Result<
 
 /// Where the indexable pages are published, in order.
 fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Entry>, Error> {
-    let pages: Vec<(String, Option<String>, Option<String>)> =
-        database.read(|it| it.prepare(PAGES)?.query_map([], |row| row.try_into())?.collect())?;
+    let pages: Vec<(String, Option<String>, Option<String>)> = database.rows(PAGES)?;
     let published = |(name, canonical, text): (String, Option<String>, _)| {
         let mut url = match root.is_folder {
             false => Url::parse(&name).ok()?,

@@ -73,7 +73,7 @@ pub(super) fn old_addresses(
     let (old_root, new_root) = (old.root()?, new.root()?);
     let (mut found, mut seen, mut outside) = (Vec::new(), HashSet::new(), 0);
     for (stored, look, file) in pages.chain(files) {
-        let reference = match new_root.url.is_none() && !new_root.is_folder {
+        let reference = match new_root.has_many_hosts() {
             // The new site has several hosts, and which stands for the old one cannot be known.
             true => Some(stored.clone()),
             false => old_root.reference_to(&stored),

@@ -18,6 +18,11 @@ pub(crate) struct Root {
 }
 
 impl Root {
+    /// Whether the crawl starts on several hosts, so that no one of them is the root.
+    pub(crate) fn has_many_hosts(&self) -> bool {
+        self.url.is_none() && !self.is_folder
+    }
+
     /// How a visitor asks for one of the crawl's addresses: `guide/?page=2` below the root, `/about`
     /// elsewhere on its host, or in full if there is no one root. `None` on another host.
     pub(crate) fn reference_to(&self, address: &str) -> Option<String> {

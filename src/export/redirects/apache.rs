@@ -2,11 +2,11 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{RedirectRule, Written, decoded_text, literal_pattern};
+use super::{RedirectRule, RuleLines, decoded_text, literal_pattern};
 
 /// `Redirect` would take every path below the old one along, so this is a `RedirectMatch`. That sees
 /// no query and escapes its target anew, so the other cases need mod_rewrite.
-pub(super) fn write(rule: &RedirectRule) -> Written {
+pub(super) fn write(rule: &RedirectRule) -> RuleLines {
     let RedirectRule { from, to, .. } = rule;
     let patterns =
         Vec::from_iter(rule.paths().map(|path| literal_pattern(percent_decode_str(path))));

@@ -56,7 +56,7 @@ struct RedirectRule {
 }
 
 /// The lines of a rule, or why the server has no way to say it.
-type Written = Result<Vec<String>, &'static str>;
+type RuleLines = Result<Vec<String>, &'static str>;
 
 impl Moves {
     /// Writes a rule for each lost page or file that has a sure successor, and a comment for each other.

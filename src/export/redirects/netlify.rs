@@ -1,10 +1,10 @@
 //! A redirect as a line of `_redirects`.
 
-use super::{RedirectRule, RootedPath, Written};
+use super::{RedirectRule, RootedPath, RuleLines};
 use crate::site::paths;
 
 /// One line serves a path with or without its final slash or its index file.
-pub(super) fn write(rule: &RedirectRule) -> Written {
+pub(super) fn write(rule: &RedirectRule) -> RuleLines {
     let RedirectRule { from, to, .. } = rule;
     // These hosts decode a rule before they look for its wildcards.
     let path = paths::decode(&from.path);

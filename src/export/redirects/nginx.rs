@@ -2,10 +2,10 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{RedirectRule, Written, decoded_text, literal_pattern};
+use super::{RedirectRule, RuleLines, decoded_text, literal_pattern};
 
 /// A location is compared with the decoded path, and `$request_uri` is as the visitor sent it.
-pub(super) fn write(rule: &RedirectRule) -> Written {
+pub(super) fn write(rule: &RedirectRule) -> RuleLines {
     let RedirectRule { from, to, .. } = rule;
     let target = to.escaped();
     if let Some(query) = &from.query {

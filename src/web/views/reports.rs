@@ -19,15 +19,11 @@ const GROUPS: [&str; 4] = ["The whole site", "Audits", "About a word", "About a 
 
 fn group(report: &Report) -> &'static str {
     match report.argument() {
-        _ if is_audit(report) => GROUPS[1],
+        _ if report.is_audit() => GROUPS[1],
         Some("WORD") => GROUPS[2],
         Some("PAGE") if report.default_argument().is_none() => GROUPS[3],
         _ => GROUPS[0],
     }
-}
-
-fn is_audit(report: &Report) -> bool {
-    report.tag("Audit").is_some()
 }
 
 pub(in crate::web) fn list(visit: &mut Visit<'_>) -> Answer {
@@ -161,7 +157,7 @@ fn why_empty(report: &Report, unchecked: &Unchecked) -> Markup {
         }
         "script-errors" => "no error was seen; scripts run only in a crawl with `--render`",
         _ if !unchecked.is_empty() => "nothing was found in what was checked",
-        _ if is_audit(report) => "this audit found nothing to mend",
+        _ if report.is_audit() => "this audit found nothing to mend",
         _ => "nothing in the crawl answers this question",
     })
 }
