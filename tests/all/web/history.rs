@@ -23,6 +23,17 @@ fn the_chart_has_a_bar_for_each_crawl_and_ends_at_the_overviews_count() {
 }
 
 #[test]
+fn the_last_bar_counts_what_the_baseline_knows_and_not_what_a_rule_drops() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", &links(["known"]))], &[]);
+    scratch.ok(&["check", "--baseline", "baseline.tsv", "--update-baseline"]);
+    scratch.crawl_folder(&[("index.html", &links(["known", "ignored", "new"]))], &[]);
+    scratch.write("crawlite.toml", "[check]\nbaseline = 'baseline.tsv'\nignore-target = 'ignored'");
+    let labels = attributes(&exported(&scratch, "site.html"), "#trend svg", "aria-label");
+    assert_eq!(labels[0], "Errors, oldest first: 1; 2");
+}
+
+#[test]
 fn a_page_shows_its_history_even_when_it_is_gone() {
     let scratch = Scratch::new();
     scratch.crawl_folder(&[("index.html", "Home"), ("a.html", "Costs 3 euros")], &[]);
