@@ -1,8 +1,6 @@
 //! Other hosts that never answer, always refuse or are slow.
 
 use std::sync::Arc;
-use std::thread::sleep;
-use std::time::Duration;
 
 use super::{broken, crawl};
 use crate::support::Scratch;
@@ -65,9 +63,7 @@ fn thousands_of_links_to_a_stalled_host_do_not_hold_up_the_next() {
     let watched = fast.clone();
     // It answers only after the other host was asked. Then it forbids everything, to end quickly.
     slow.on("/robots.txt", move |_| {
-        while watched.asked("/last").is_empty() {
-            sleep(Duration::from_millis(10));
-        }
+        watched.wait_for("/last", 1);
         Reply::file("text/plain", "User-agent: *\nDisallow: /")
     });
     let addresses = (0..5000).map(|n| slow.at(&format!("/{n}"))).chain([fast.at("/last")]);
@@ -83,8 +79,8 @@ fn the_pages_of_a_stalled_host_do_not_hold_up_those_of_another() {
     let watched = fast.clone();
     slow.on("*", move |request| {
         let is_page = request.path[1..].parse::<u32>().is_ok();
-        while is_page && watched.asked("/last").is_empty() {
-            sleep(Duration::from_millis(10));
+        if is_page {
+            watched.wait_for("/last", 1);
         }
         Reply::status(404)
     });

@@ -1,8 +1,6 @@
 //! Scope, redirects and the habits of real servers.
 
 use std::sync::Arc;
-use std::thread::sleep;
-use std::time::Duration;
 
 use super::{broken, crawl, gzip, skipped};
 use crate::support::port::ReservedPort;
@@ -123,17 +121,15 @@ fn depth_is_the_fewest_clicks_whatever_answers_first() {
         ("/", links(["/slow", "/a"])),
         ("/a", links(["/b"])),
         ("/b", links(["/c"])),
-        ("/c", links(["/d"])),
+        ("/c", links(["/d"]) + "<img src=/c.png>"),
         ("/d", links(["/e"])),
     ];
     let server =
         Arc::new(Server::new(&chain.each_ref().map(|(path, body)| (*path, body.as_str()))));
     let watched = server.clone();
     server.on("/slow", move |_| {
-        while watched.asked("/c").is_empty() {
-            sleep(Duration::from_millis(10));
-        }
-        sleep(Duration::from_millis(200));
+        // The request for its image shows that `/c` has been read at the end of the longer path.
+        watched.wait_for("/c.png", 1);
         Reply::html(links(["/c"]))
     });
     let scratch = crawl(&server, "/", &["--depth", "3"]);
@@ -147,13 +143,15 @@ fn depth_is_the_fewest_clicks_whatever_answers_first() {
 
 #[test]
 fn an_asset_is_checked_and_becomes_a_page_only_if_linked() {
-    let server = Server::new(&[
+    let server = Arc::new(Server::new(&[
         ("/", "<img src=/x><img src=/y><img src=/gone.png><a href=/a></a>"),
         ("/x", "x"),
         ("/y", "y"),
-    ]);
-    server.on("/a", |_| {
-        sleep(Duration::from_millis(200));
+    ]));
+    let watched = server.clone();
+    server.on("/a", move |_| {
+        // The link is found only after `/y` has been requested as an image.
+        watched.wait_for("/y", 1);
         Reply::html(links(["/y"]))
     });
     let scratch = crawl(&server, "/", &[]);

@@ -150,6 +150,7 @@ fn a_new_flag_excuses_only_the_pages_that_it_leaves_out() {
 struct StopWhenStalled {
     is_stalled: Arc<AtomicBool>,
     since: Option<Instant>,
+    has_waited: bool,
     has_one_left: bool,
     is_kill: bool,
 }
@@ -160,7 +161,9 @@ impl Observer for StopWhenStalled {
     }
 
     fn should_stop(&mut self) -> bool {
-        let is_due = self.has_one_left
+        // The crawl asks this just before it commits, so it is stopped only at the call after the wait.
+        let is_due = self.has_waited;
+        self.has_waited = self.has_one_left
             && self.is_stalled.load(SeqCst)
             && self.since.get_or_insert_with(Instant::now).elapsed() > Duration::from_millis(1200);
         if is_due && self.is_kill {
@@ -183,8 +186,13 @@ fn an_interrupted_refresh_overwrites_nothing_that_it_has_not_decided_on() {
             sleep(Duration::from_secs(600));
             Reply::status(500)
         });
-        let mut observer =
-            StopWhenStalled { is_stalled, since: None, has_one_left: false, is_kill };
+        let mut observer = StopWhenStalled {
+            is_stalled,
+            since: None,
+            has_waited: false,
+            has_one_left: false,
+            is_kill,
+        };
         let (db, options) = (scratch.dir().join("web.db"), CrawlOptions::default());
         let run =
             || crawlite::crawl_with(db, &[&server.url], &options, &mut observer).unwrap().ending;

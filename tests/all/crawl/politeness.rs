@@ -1,21 +1,18 @@
-//! robots.txt, sitemaps, pacing and retries. Times are only ever lower bounds.
+//! robots.txt, sitemaps, pacing and retries.
+//!
+//! Times are only ever lower bounds. Each counts from the arrival of a request whose response the
+//! crawler needs before it starts to wait, so a stall can only lengthen it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
 
 use super::{broken, crawl, gzip, sitemap, skipped};
-use crate::support::Scratch;
 use crate::support::server::{Reply, Server, links};
+use crate::support::{Scratch, wait_until};
 
 fn text(body: &str) -> Reply {
     Reply::file("text/plain", body)
-}
-
-/// The time from the first request to the last.
-fn span(server: &Server) -> Duration {
-    let log = server.log();
-    log[log.len() - 1].at - log[0].at
 }
 
 #[test]
@@ -88,22 +85,30 @@ fn the_rate_and_the_crawl_delay_space_requests() {
     crawl(&limited, "/", &["--rate", "10"]);
     delayed.set("/robots.txt", text("User-agent: *\nCrawl-delay: 0.1"));
     crawl(&delayed, "/", &[]);
-    // Eight requests each; the first gap may be shortened by the time it takes to connect.
-    assert!(span(&limited).min(span(&delayed)) >= Duration::from_millis(550));
+    for server in [limited, delayed] {
+        // Seven requests wait for robots.txt, and have six gaps between them.
+        let log = server.log();
+        assert_eq!((log[0].path.as_str(), log.len()), ("/robots.txt", 8));
+        let last = log.iter().map(|request| request.at).max().unwrap();
+        assert!(last - log[0].at >= Duration::from_millis(600));
+    }
 }
 
 #[test]
-fn no_more_requests_are_in_flight_than_allowed() {
+fn as_many_requests_are_in_flight_as_allowed_and_no_more() {
     let (now, most) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
     let (server, seen) = (Server::new(&[("/", &links(0..12))]), most.clone());
+    server.set("/robots.txt", text(""));
     server.on("*", move |_| {
         seen.fetch_max(now.fetch_add(1, SeqCst) + 1, SeqCst);
+        wait_until(|| seen.load(SeqCst) >= 3);
+        // This only gives a fourth request the time to show up.
         std::thread::sleep(Duration::from_millis(100));
         now.fetch_sub(1, SeqCst);
         Reply::html("a")
     });
-    crawl(&server, "/", &["-c", "3"]);
-    assert!((2..=3).contains(&most.load(SeqCst)));
+    let scratch = crawl(&server, "/", &["-c", "3", "--retries", "0", "--no-sitemaps"]);
+    assert_eq!((most.load(SeqCst), scratch.pages().len()), (3, 13));
 }
 
 #[test]
@@ -126,10 +131,17 @@ fn retry_after_is_honoured_as_seconds_and_as_a_date() {
 
 #[test]
 fn a_503_slows_the_whole_host_down() {
-    let server = Server::new(&[("/", &links(["/busy", "/a", "/b", "/c"])), ("*", "a")]);
-    server.set("/busy", Reply::status(503));
+    let (server, count) =
+        (Server::new(&[("/", &links(0..4)), ("/robots.txt", "")]), AtomicUsize::new(0));
+    // Whichever link is requested first is refused.
+    server.on("*", move |_| {
+        if count.fetch_add(1, SeqCst) == 0 { Reply::status(503) } else { Reply::html("a") }
+    });
     crawl(&server, "/", &["-c", "1", "--retries", "0", "--no-sitemaps"]);
-    assert!(server.asked("/c")[0].at - server.asked("/busy")[0].at >= Duration::from_millis(200));
+    let [_robots, _home, refused, _, _, last] = &server.log()[..] else {
+        panic!("not six requests")
+    };
+    assert!(last.at - refused.at >= Duration::from_millis(200));
 }
 
 #[test]

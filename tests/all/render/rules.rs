@@ -134,8 +134,9 @@ fn a_pages_requests_keep_to_the_rate_and_their_wait_is_not_the_pages_time() {
     let server = Server::new(&[("/", &shell(&code)), ("*", "data")]);
     let scratch = render(&server, &["--rate", "1", "--timeout", "5", "--no-sitemaps"]);
     assert_eq!(scratch.words(), "all");
-    let log = server.log();
-    assert!(log[log.len() - 1].at - log[log.len() - 8].at >= Duration::from_secs(6));
+    // The eight requests start after the page has arrived, and have seven gaps between them.
+    let last = server.log().iter().map(|request| request.at).max().unwrap();
+    assert!(last - server.asked("/")[0].at >= Duration::from_secs(7));
 }
 
 #[test]

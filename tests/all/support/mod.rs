@@ -7,6 +7,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use crawlite::table::Value;
 use rusqlite::types::ValueRef;
@@ -198,6 +199,19 @@ pub(crate) fn value<'a>(row: &'a rusqlite::Row<'_>, column: usize) -> Value<'a> 
         ValueRef::Text(text) => Value::Text(str::from_utf8(text).unwrap()),
         ValueRef::Blob(bytes) => Value::Blob(bytes),
     }
+}
+
+/// Polls for a condition, and panics after about two minutes. It counts tries, not time, so a
+/// stalled machine does not use them up.
+#[track_caller]
+pub(crate) fn wait_until(mut is_done: impl FnMut() -> bool) {
+    for _ in 0..12_000 {
+        if is_done() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    panic!("the condition never held");
 }
 
 /// Sends Ctrl-C to a child process.

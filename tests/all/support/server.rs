@@ -142,6 +142,12 @@ impl Server {
         self.log().into_iter().filter(|request| request.path == path).collect()
     }
 
+    /// Waits until a path has been requested this many times.
+    #[track_caller]
+    pub(crate) fn wait_for(&self, path: &str, count: usize) {
+        super::wait_until(|| self.asked(path).len() >= count);
+    }
+
     /// Rows with this server's address taken out.
     pub(crate) fn local(&self, rows: Vec<String>) -> Vec<String> {
         rows.into_iter().map(|row| row.replace(&self.url, "")).collect()

@@ -87,13 +87,12 @@ fn a_difference_that_is_in_no_page_counts_too() {
 fn an_interrupted_refresh_says_so_and_is_compared_as_a_whole_once_resumed() {
     let server = Server::new(&[("/", &links(["/a", "/old"])), ("/a", "a")]);
     let scratch = Scratch::new();
-    scratch.ok(&["crawl", &server.url]);
+    // The refresh keeps this timeout, so only the interrupt can end its wait for `/a`.
+    scratch.ok(&["crawl", &server.url, "--timeout", "600"]);
     server.set("/", Reply::html(links(["/a", "/new"])));
     server.set("/a", Reply::html("a").hanging());
     let mut child = scratch.command(&["crawl", "-q"]).spawn().unwrap();
-    while server.asked("/a").len() < 2 {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-    }
+    server.wait_for("/a", 2);
     crate::support::interrupt(&child);
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert!(scratch.ok(&["report", "finding-changes"]).stderr.contains("not checked: the refresh"));
