@@ -206,6 +206,11 @@ impl Resource {
         }
     }
 
+    /// Whether the server will not say what is at the address.
+    pub(crate) fn is_refused(&self) -> bool {
+        matches!(self.status, Some(401 | 403))
+    }
+
     /// Whether the address may well work again, so that what is stored of it is worth keeping.
     pub(crate) fn fails_for_now(&self) -> bool {
         match &self.failure {

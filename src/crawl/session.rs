@@ -183,6 +183,8 @@ fn session(
         );
     }
     (site.starts, site.traits) = (std::mem::take(&mut opened.starts), opened.traits.clone());
+    site.traits.missed_sitemaps =
+        opened.sitemaps.missed(last.as_ref().map(|last| &last.site.traits.missed_sitemaps));
     let refuses_login = site.kind == SiteKind::Web && !options.replace;
     let guarded_starts = if refuses_login { site.starts.clone() } else { Vec::new() };
     let options_hash = options.parsing_hash(opened.naming_hash);

@@ -1,6 +1,8 @@
 //! What a site declares about its addresses outside its pages: in sitemaps, robots.txt and
 //! `_redirects`. The sources read it, and the store keeps it.
 
+use std::collections::BTreeSet;
+
 /// The file of redirect rules that Netlify and Cloudflare Pages read.
 pub(crate) const REDIRECTS_FILE: &str = "_redirects";
 
@@ -15,15 +17,25 @@ pub(crate) struct Sitemaps {
     pub(crate) disallowed: Vec<String>,
     /// A sitemap, and what is wrong with it.
     pub(crate) errors: Vec<(String, String)>,
-    /// Whether one could not be fetched for now, so that what it listed before should stay.
-    pub(crate) fails_for_now: bool,
+    /// The sitemaps and robots.txt files that fail for now. What was listed before then stays listed.
+    pub(crate) failing: BTreeSet<String>,
+    /// Those that the server refuses with 401 or 403. The crawl treats them as absent, because some
+    /// hosts refuse every missing file.
+    pub(crate) refused: BTreeSet<String>,
 }
 
 impl Sitemaps {
     /// Notes a sitemap, or a file that names sitemaps, that may well be readable again later.
     pub(crate) fn add_passing_error(&mut self, name: String, error: String) {
+        self.failing.insert(name.clone());
         self.errors.push((name, error));
-        self.fails_for_now = true;
+    }
+
+    /// The files whose pages the crawl may miss. `stored` are those of the crawl that it refreshes,
+    /// whose listing stands in for a file that fails for now.
+    pub(crate) fn missed(&self, stored: Option<&BTreeSet<String>>) -> BTreeSet<String> {
+        let stand_in = stored.filter(|_| !self.failing.is_empty());
+        stand_in.unwrap_or(&self.failing) | &self.refused
     }
 }
 

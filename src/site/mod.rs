@@ -10,7 +10,7 @@ mod preview;
 pub(crate) mod scope;
 pub(crate) mod urls;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -72,6 +72,9 @@ pub(crate) struct SiteTraits {
     pub(crate) preview: Option<Preview>,
     /// Whether the folder has rules in `_redirects`. `None` if that is not known.
     pub(crate) has_rules: Option<bool>,
+    /// The sitemaps and robots.txt files that were not read, so that pages may have been missed.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) missed_sitemaps: BTreeSet<String>,
 }
 
 /// The site of one crawl.

@@ -9,7 +9,7 @@ impl Writer {
         let entries = sitemaps.entries.iter().map(|url| self.intern(url));
         let entries: Vec<UrlId> = entries.collect::<Result<_, _>>()?;
         let connection = self.connection();
-        if !sitemaps.fails_for_now {
+        if sitemaps.failing.is_empty() {
             connection.execute_batch("DELETE FROM _sitemap; DELETE FROM _sitemap_translations")?;
         }
         connection.execute("DELETE FROM _disallowed", [])?;

@@ -66,7 +66,7 @@ pub(in crate::crawl) async fn open(
     let naming_hash =
         survey.naming_hash ^ rules_hash.unwrap_or_default() ^ u64::from(is_repository);
     let has_rules = Some(!folder.redirects.is_empty());
-    let traits = SiteTraits { is_repository, passed_over, preview: None, has_rules };
+    let traits = SiteTraits { is_repository, passed_over, has_rules, ..SiteTraits::default() };
     let opened = folder.into_open_source(root, start.into_iter().collect(), naming_hash);
     Ok(OpenSource { listed: pages, sitemaps, rules, traits, ..opened })
 }

@@ -22,6 +22,8 @@ pub(super) const MAX_REDIRECTS: usize = 5;
 pub(super) enum Rules {
     /// There is no such file, which allows everything.
     Absent,
+    /// A 401 or 403 counts as no file, though it may hide one that names sitemaps.
+    Refused,
     /// This allows everything too, but the file may name sitemaps.
     TooManyRedirects,
     /// The same, for a file that a firewall hides.
@@ -49,6 +51,7 @@ impl Rules {
             }
             (None, _) if reply.resource.failed_with(ErrorKind::Blocked) => Self::Blocked,
             (None, _) if reply.resource.fails_for_now() => Self::Down(reply.resource.describe()),
+            (None, _) if reply.resource.is_refused() => Self::Refused,
             (None, _) => Self::Absent,
         }
     }
@@ -78,7 +81,7 @@ impl Rules {
     /// The sitemaps that the file names, or what it does instead of saying so.
     pub(super) fn sitemaps(&self) -> Result<Vec<Url>, String> {
         match self {
-            Self::Absent => Ok(Vec::new()),
+            Self::Absent | Self::Refused => Ok(Vec::new()),
             Self::Parsed(file) => Ok(file.sitemaps.clone()),
             Self::TooManyRedirects => Err(format!("redirects more than {MAX_REDIRECTS} times")),
             Self::Blocked => Err("is behind a firewall's challenge".to_owned()),

@@ -169,10 +169,14 @@ impl Web {
         let guess = |url: &Url, path| {
             url.join(path).ok().map(|url| Location { name: url.into(), is_guess: true })
         };
-        let (mut locations, mut unread) = (Vec::new(), BTreeMap::new());
+        let (mut locations, mut unread, mut refused) = (Vec::new(), BTreeMap::new(), Vec::new());
         for page in starts.iter().filter_map(|start| Url::parse(&start.page).ok()) {
+            let robots = format!("{}/robots.txt", page.origin().ascii_serialization());
+            if self.client.policy.is_robots_refused(&page).await {
+                refused.push(robots.clone());
+            }
             let named = self.client.policy.sitemaps(&page).await.unwrap_or_else(|cause| {
-                unread.insert(format!("{}/robots.txt", page.origin().ascii_serialization()), cause);
+                unread.insert(robots, cause);
                 Vec::new()
             });
             let named: Vec<Url> = named.into_iter().map(|url| self.on_preview(url)).collect();
@@ -194,6 +198,7 @@ impl Web {
             }
         }
         let mut sitemaps = sitemap::read(self, filter, locations).await;
+        sitemaps.refused.extend(refused);
         for (name, cause) in unread {
             sitemaps.add_passing_error(name, format!("list {cause}, so some may be missing"));
         }

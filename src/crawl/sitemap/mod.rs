@@ -126,7 +126,12 @@ impl<'a> Reader<'a> {
                 (None, None) if reply.resource.fails_for_now() => {
                     return Err(Miss::FailsForNow(reply.resource.describe()));
                 }
-                (None, None) => return Err(Miss::Absent(reply.resource.describe())),
+                (None, None) => {
+                    if reply.resource.is_refused() {
+                        self.found.refused.insert(name);
+                    }
+                    return Err(Miss::Absent(reply.resource.describe()));
+                }
             }
         }
         Err(Miss::FailsForNow(format!("redirects in a loop, or more than {MAX_REDIRECTS} times")))
@@ -175,8 +180,9 @@ impl<'a> Reader<'a> {
         });
         let fault = result.err().filter(|fault| !(is_guess && matches!(fault, Fault::NotASitemap)));
         // A file that is half copied, or a login form in its place, says nothing about the pages.
-        self.found.fails_for_now |=
-            fault.as_ref().is_some_and(|fault| !matches!(fault, Fault::TooLarge | Fault::TooDeep));
+        if !matches!(fault, None | Some(Fault::TooLarge | Fault::TooDeep)) {
+            self.found.failing.insert(url.to_string());
+        }
         let limit = self.limits.addresses;
         let errors = [
             fault.map(|fault| fault.to_string()),

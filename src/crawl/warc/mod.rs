@@ -183,7 +183,8 @@ impl Archive {
             .entries
             .retain(|page| self.captures.contains_key(&**page) && self.scope.contains(page));
         sitemaps.errors.retain(|(address, _)| captured.binary_search(address).is_ok());
-        Ok(Sitemaps { fails_for_now: false, ..sitemaps })
+        sitemaps.failing.clear();
+        Ok(sitemaps)
     }
 
     /// Builds from a capture the reply that a request to the live site would have given.

@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, Reach};
 use crate::change::{Comparer, PageState};
 use crate::store::format::rows;
 use crate::store::packing::{self, Effort};
@@ -40,8 +40,8 @@ pub(super) fn has_saved_addresses(connection: &Connection) -> rusqlite::Result<b
 pub(in crate::store) struct ChangeRecorder {
     crawl: i64,
     comparer: Comparer,
-    /// Whether the options of the crawl before, and of this one, may leave out pages of the other.
-    selects_less: [bool; 2],
+    /// Of the crawl before, and of this one.
+    reach: [Reach; 2],
 }
 
 impl ChangeRecorder {
@@ -51,14 +51,10 @@ impl ChangeRecorder {
         crawl: i64,
     ) -> rusqlite::Result<Option<Self>> {
         let Some(before) = crawls::last_ended_before(connection, crawl)? else { return Ok(None) };
-        let options = crawls::last_crawl(connection)?.and_then(|last| last.options);
-        let options = [before.options.as_ref(), options.as_ref()];
-        let selects_less = [0, 1].map(|side| {
-            options[side]
-                .zip(options[1 - side])
-                .is_some_and(|(own, other)| own.may_select_less_than(other))
-        });
-        Ok(Some(Self { crawl, comparer: Comparer::of_refresh(options), selects_less }))
+        let Some(now) = crawls::last_crawl(connection)? else { return Ok(None) };
+        let comparer = Comparer::of_refresh([before.options.as_ref(), now.options.as_ref()]);
+        let reach = [Reach::of(&before, &now), Reach::of(&now, &before)];
+        Ok(Some(Self { crawl, comparer, reach }))
     }
 
     /// Saves the old version of a page that has just been overwritten, if the new one differs.
@@ -90,7 +86,7 @@ impl ChangeRecorder {
         let candidates =
             |table| states::addresses_in(connection, &format!("{table} WHERE url IN candidates"));
         let addresses = [candidates("_earlier_addresses")?, candidates("temp.present")?];
-        let evidence = Evidence::new(&addresses, self.selects_less);
+        let evidence = Evidence::new(&addresses, self.reach);
 
         let mut add_to_history =
             connection.prepare("INSERT INTO _history_changes VALUES (?, ?, ?, ?, ?, ?)")?;

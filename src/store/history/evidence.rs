@@ -4,25 +4,47 @@
 use hashbrown::HashMap;
 
 use crate::change::{AddressState, Change, Difference, Role};
+use crate::store::LastCrawl;
+
+/// How one crawl was set up to see less than another, before it requested any page.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    /// Its options may leave out pages of the other.
+    selects_less: bool,
+    /// It could not read a sitemap that the other may have read. One that neither could read hides
+    /// the same pages from both.
+    lacks_sitemap: bool,
+}
+
+impl Reach {
+    pub(super) fn of(own: &LastCrawl, other: &LastCrawl) -> Self {
+        let options = own.options.as_ref().zip(other.options.as_ref());
+        let missed = [own, other].map(|crawl| &crawl.site.traits.missed_sitemaps);
+        Self {
+            selects_less: options.is_some_and(|(own, other)| own.may_select_less_than(other)),
+            lacks_sitemap: !missed[0].is_subset(missed[1]),
+        }
+    }
+}
 
 /// What the crawl before a refresh and the refresh itself know of the addresses that differ.
 pub(super) struct Evidence {
     /// By address: whether it is a page, and whether a response told what it is.
     known: [HashMap<String, (bool, bool)>; 2],
-    /// Whether a crawl has missed a page of the other, and so perhaps all that only this page links to.
+    /// Whether a crawl has missed a page or a sitemap of the other, and so perhaps all that only it leads to.
     is_partial: [bool; 2],
-    /// Whether its options may leave out pages of the other.
-    selects_less: [bool; 2],
+    reach: [Reach; 2],
 }
 
 impl Evidence {
-    pub(super) fn new(addresses: &[Vec<AddressState>; 2], selects_less: [bool; 2]) -> Self {
+    pub(super) fn new(addresses: &[Vec<AddressState>; 2], reach: [Reach; 2]) -> Self {
         let known = addresses.each_ref().map(|addresses| {
             let facts =
                 |it: &AddressState| (it.url.clone(), (it.role == Role::Page, it.is_answered));
             addresses.iter().map(facts).collect()
         });
-        let mut evidence = Self { known, is_partial: selects_less, selects_less };
+        let is_partial = reach.map(|reach| reach.selects_less || reach.lacks_sitemap);
+        let mut evidence = Self { known, is_partial, reach };
         for side in [0, 1] {
             let is_missed = |address: &AddressState| {
                 let is_gone =
@@ -43,7 +65,7 @@ impl Evidence {
     pub(super) fn proves(&self, Difference { url, change }: &Difference) -> bool {
         let is_answered = |side: usize| self.known[side].get(url).map(|&(_, answered)| answered);
         let was_absent = |side: usize| match is_answered(side) {
-            Some(is_answered) => is_answered && !self.selects_less[side],
+            Some(is_answered) => is_answered && !self.reach[side].selects_less,
             None => !self.is_partial[side],
         };
         match change {

@@ -164,3 +164,31 @@ fn a_time_that_could_be_minutes_or_months_is_refused() {
     assert!(scratch.error(&["crawl", "--keep-history", "6m"]).contains("6months"));
     scratch.ok(&["crawl", "--keep-history", "6months"]);
 }
+
+#[test]
+fn a_page_of_a_sitemap_that_was_not_read_is_neither_removed_nor_added() {
+    let server = Server::new(&[("/", "Home"), ("/listed", "Tea"), ("/new", "Cake")]);
+    let robots = format!("Sitemap: {}", server.at("/map.txt"));
+    let scratch = Scratch::new();
+    let crawl = |failures: &[(&str, u16)]| {
+        server.set("/robots.txt", Reply::file("text/plain", robots.clone()));
+        server.set("/map.txt", Reply::file("text/plain", server.at("/listed")));
+        for &(path, status) in failures {
+            server.set(path, Reply::status(status));
+        }
+        scratch.ok(&["crawl", &server.url, "--retries", "0"]);
+    };
+    for statuses in [&[503][..], &[403], &[503, 401], &[403, 503]] {
+        statuses.iter().for_each(|&status| crawl(&[("/map.txt", status)]));
+        crawl(&[]);
+    }
+    crawl(&[("/robots.txt", 403)]);
+    crawl(&[]);
+    crawl(&[("/map.txt", 403)]);
+    assert_eq!(history(&scratch), [""; 0]);
+
+    // A sitemap that is always refused does not keep other changes out of the history.
+    server.set("/", Reply::html(links(["/new"])));
+    crawl(&[("/map.txt", 403)]);
+    assert!(server.local(history(&scratch)).contains(&"14|/new|added|||".to_owned()));
+}

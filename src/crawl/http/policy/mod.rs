@@ -118,6 +118,11 @@ impl Policy {
         self.robots(page, false).await.sitemaps()
     }
 
+    /// Whether the server refuses to show a page's robots.txt.
+    pub(super) async fn is_robots_refused(&self, page: &Url) -> bool {
+        matches!(*self.robots(page, false).await, Rules::Refused)
+    }
+
     async fn robots(&self, url: &Url, is_external: bool) -> Arc<Rules> {
         // Boxed, so that thousands of waiting requests do not each carry room for this one.
         self.robots.get(url.origin(), || Box::pin(self.read_robots(url, is_external))).await
