@@ -140,15 +140,7 @@ fn session(
     for (source, cause) in &opened.failed {
         observer.warning(&format!("{source} {cause}, so the crawl goes on without it"));
     }
-    // Written anew, since an older release stored fewer keys.
-    let old_json = last
-        .as_ref()
-        .and_then(|last| last.options.as_ref())
-        .map(CrawlOptions::to_json)
-        .transpose()?;
-    let had_others = old_json.is_some_and(|old| old != json);
-    let plain = CrawlOptions { keep_history: kept, ..CrawlOptions::default() };
-    if had_others && json == plain.to_json()? {
+    if drops_options(last.as_ref(), &json)? {
         observer.warning(
             "the last run's options are dropped; `crawlite crawl` repeats them only if neither it \
              nor a settings file names a source",
@@ -204,32 +196,39 @@ fn session(
     let listed = options.list.iter().flat_map(|list| list.names(options));
     walk.writer.put_list(listed).and_then(|()| walk.writer.put_probe(probe)).map_err(sqlite)?;
 
-    let names = names.join(", ");
-    match run::run(walk, old_starts, guarded_starts, observer) {
-        Ok((ending, totals)) => {
-            if store::is_left_in_wal_mode(db) && temporary.is_none() {
-                observer.warning(
-                    "the database stays in WAL mode, because another program has it open or the \
-                     disk is full; mend that and crawl again before you copy the file",
-                );
-            }
-            Ok(Summary { ending, totals })
+    let lacks_render = !options.render && earlier.iter().any(|old| old.render);
+    let (ending, totals) = run::run(walk, old_starts, guarded_starts, observer)
+        .map_err(|stop| explain(stop, db, &names.join(", "), last.is_some(), lacks_render))?;
+    if store::is_left_in_wal_mode(db) && temporary.is_none() {
+        observer.warning(
+            "the database stays in WAL mode, because another program has it open or the \
+             disk is full; mend that and crawl again before you copy the file",
+        );
+    }
+    Ok(Summary { ending, totals })
+}
+
+/// Whether a run has no options at all, though the last one had some.
+fn drops_options(last: Option<&LastCrawl>, json: &str) -> Result<bool, Error> {
+    let Some(old) = last.and_then(|last| last.options.as_ref()) else { return Ok(false) };
+    let plain = CrawlOptions { keep_history: old.keep_history, ..CrawlOptions::default() };
+    // The old options are written anew, since an older release stored fewer keys.
+    Ok(old.to_json()? != json && plain.to_json()? == json)
+}
+
+/// The error for a run that stopped. `lacks_render` says that only the stored crawl was rendered.
+fn explain(stop: Stop, db: &Path, sources: &str, is_refresh: bool, lacks_render: bool) -> Error {
+    match stop {
+        Stop::Loss(loss) => too_much_lost(sources, &loss, lacks_render),
+        Stop::Sqlite(error) => Error::sqlite(db, error),
+        Stop::InterruptedEarly => Error::Interrupted,
+        Stop::StartFailed(cause) => start_lost(sources, &cause),
+        Stop::LoginForm(start) => behind_login(&start, is_refresh),
+        Stop::NoPage(cause) => {
+            let hint =
+                cause.as_deref().unwrap_or("loosen --include, --exclude, --scope or --depth");
+            Error::source(sources, format!("no page was read; {hint}"))
         }
-        Err(Stop::Loss(loss)) => {
-            let lacks_render = !options.render && earlier.iter().any(|old| old.render);
-            Err(too_much_lost(&names, &loss, lacks_render))
-        }
-        Err(Stop::Sqlite(error)) => Err(sqlite(error)),
-        Err(Stop::InterruptedEarly) => Err(Error::Interrupted),
-        Err(Stop::StartFailed(cause)) => Err(start_lost(&names, &cause)),
-        Err(Stop::LoginForm(start)) => Err(behind_login(&start, last.is_some())),
-        Err(Stop::NoPage(Some(cause))) => {
-            Err(Error::source(names, format!("no page was read; {cause}")))
-        }
-        Err(Stop::NoPage(None)) => Err(Error::source(
-            names,
-            "no page was read; loosen --include, --exclude, --scope or --depth",
-        )),
     }
 }
 
