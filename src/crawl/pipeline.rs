@@ -15,7 +15,7 @@ use super::http::response;
 use super::source::{Body, Outage, Reply, Source, Want};
 use super::{CrawlOptions, fingerprint, poppler};
 use crate::page::fragment::Viewer;
-use crate::page::{self, Document, Format, Headers, Logins, NameCache, Namer, Selectors};
+use crate::page::{self, Format, Headers, Logins, NameCache, Namer, Selectors};
 use crate::resource::{ErrorKind, Failure, Fingerprint, Purpose, Resource, Validators};
 use crate::store::{PackedPage, Packer, StoredRendering, UrlId, Version};
 
@@ -211,7 +211,7 @@ impl Stages {
         &self,
         name: &str,
         purpose: Purpose,
-        body: Body,
+        mut body: Body,
         known: Option<(i64, Fingerprint)>,
         namer: Namer<'_>,
     ) -> Result<Content, Failure> {
@@ -221,18 +221,14 @@ impl Stages {
             seed ^= Xxh3Builder::new().hash_one(&rendered.rendering);
         }
         let body_hash = xxh3_64_with_seed(&body.bytes, seed) as i64;
-        let version = |fingerprint| Version { body_hash, validators: body.validators, fingerprint };
+        let validators = std::mem::take(&mut body.validators);
+        let version = |fingerprint| Version { body_hash, validators, fingerprint };
         if let Some((_, fingerprint)) = known.filter(|&(hash, _)| hash == body_hash) {
             return Ok(Content::Unchanged(version(fingerprint)));
         }
         let no_base = || too_complex("its address cannot be a base for links");
         let url = self.source.url(name).ok_or_else(no_base)?;
-        let document = Document {
-            bytes: &body.bytes,
-            url: &url,
-            content_type: &body.content_type,
-            headers: &headers,
-        };
+        let document = body.document(&url, &headers);
         let version = |likeness| {
             let (headers_hash, type_hash) = (headers.digest(), type_hash(&body.content_type));
             version(Fingerprint { headers_hash, type_hash, likeness })
@@ -253,11 +249,9 @@ impl Stages {
                 let anchors = page::fragment::certain_anchors(page, &url);
                 return Ok(anchors.map_or(Content::None, Content::Anchors));
             }
-            let selectors = &self.selectors;
-            let mut page = match (&pdf, &body.rendered) {
-                (Some(pdf), _) => page::parse_pdf(&document, pdf, selectors, namer)?,
-                (_, Some(it)) => page::parse_rendered(&document, &it.rendering, selectors, namer)?,
-                _ => page::parse(&document, selectors, namer)?,
+            let mut page = match &pdf {
+                Some(pdf) => page::parse_pdf(&document, pdf, &self.selectors, namer)?,
+                None => page::parse(&document, &self.selectors, namer)?,
             };
             self.logins.mask_page(&mut page);
             let hyperlinks = page.links.iter().filter(|link| link.kind.is_hyperlink());

@@ -1,8 +1,8 @@
 //! `--probe-404`: asks the site for an address that cannot exist, to learn what its error page is.
 
 use super::filter::Filter;
-use super::source::{Body, OpenSource, Source, Want};
-use crate::page::{self, Document, Headers, Logins, NameCache, Namer, Page, Selectors};
+use super::source::{OpenSource, Want};
+use crate::page::{Logins, Page, Selectors};
 use crate::resource::{MAX_REDIRECTS, Validators};
 use crate::site::scope::start_folder;
 use crate::store::Probe;
@@ -31,34 +31,14 @@ pub(super) async fn probe(
         // A failure says nothing about the error page.
         let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
         probe.status = reply.resource.status.filter(|_| is_answer);
-        let mut page = reply.body.and_then(|body| read(&*opened.source, &name, &body, selectors));
+        let mut page =
+            reply.body.and_then(|body| body.read_page(&*opened.source, &name, selectors));
         page.iter_mut().for_each(|page| logins.mask_page(page));
         probe.label_and_text = page.as_ref().and_then(label_and_text);
         let forward = page.as_ref().and_then(Page::forward_link);
         next = reply.resource.redirect.or(forward.map(|link| link.address.clone()));
     }
     Some(probe)
-}
-
-pub(super) fn read(
-    source: &dyn Source,
-    name: &str,
-    body: &Body,
-    selectors: &Selectors,
-) -> Option<Page> {
-    let document = Document {
-        bytes: &body.bytes,
-        url: &source.url(name)?,
-        content_type: &body.content_type,
-        headers: &Headers::read(&body.headers, selectors),
-    };
-    let cache = NameCache::default().into();
-    let spell = |url| source.name(url);
-    let namer = Namer::new(&spell, &cache);
-    match &body.rendered {
-        Some(it) => page::parse_rendered(&document, &it.rendering, selectors, namer).ok(),
-        None => page::parse(&document, selectors, namer).ok(),
-    }
 }
 
 /// `None` for a blank page, which would match every page without text.

@@ -11,7 +11,9 @@ use url::Url;
 
 use super::http::VisitCookies;
 use crate::Error;
-use crate::page::{DocumentKind, Format, Rendering};
+use crate::page::{
+    self, Document, DocumentKind, Format, Headers, NameCache, Namer, Page, Rendering, Selectors,
+};
 use crate::resource::{ErrorKind, Failure, Resource, Validators};
 use crate::site::{Address, RuleLine, SiteTraits, Sitemaps, Start};
 
@@ -109,6 +111,25 @@ pub(super) struct Body {
     pub(super) headers: HeaderMap,
     /// If the bytes are a browser's markup.
     pub(super) rendered: Option<Arc<Rendered>>,
+}
+
+impl Body {
+    pub(super) fn document<'a>(&'a self, url: &'a Url, headers: &'a Headers) -> Document<'a> {
+        let rendering = self.rendered.as_ref().map(|rendered| &rendered.rendering);
+        Document { bytes: &self.bytes, url, content_type: &self.content_type, headers, rendering }
+    }
+
+    /// Parses a page that is not to be stored, apart from the pipeline.
+    pub(super) fn read_page(
+        &self,
+        source: &dyn Source,
+        name: &str,
+        selectors: &Selectors,
+    ) -> Option<Page> {
+        let (url, headers) = (source.url(name)?, Headers::read(&self.headers, selectors));
+        let (name_of, cache) = (|url| source.name(url), NameCache::default().into());
+        page::parse(&self.document(&url, &headers), selectors, Namer::new(&name_of, &cache)).ok()
+    }
 }
 
 /// What a browser has learnt of a page besides its markup.

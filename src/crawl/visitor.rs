@@ -11,7 +11,7 @@ use super::filter::Filter;
 use super::session::{runtime, until_stopped};
 use super::source::{Handling, Source, Want};
 use super::sources::Sources;
-use super::{CrawlOptions, Observer, Progress, folder, http, probe};
+use super::{CrawlOptions, Observer, Progress, folder, http};
 use crate::Error;
 use crate::page::fragment::Viewer;
 use crate::page::{Page, Selectors};
@@ -157,7 +157,7 @@ async fn request(source: Arc<dyn Source>, address: String) -> (String, Visit) {
     let reply =
         source.fetch(&address, if is_elsewhere { Want::Status } else { Want::Anchors }).await;
     let page =
-        reply.body.and_then(|body| probe::read(&*source, &address, &body, &Selectors::default()));
+        reply.body.and_then(|body| body.read_page(&*source, &address, &Selectors::default()));
     (address, Visit { resource: reply.resource, page: page.map(VisitedPage::from) })
 }
 

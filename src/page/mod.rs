@@ -73,6 +73,8 @@ pub(crate) struct Document<'a> {
     pub(crate) url: &'a Url,
     pub(crate) content_type: &'a str,
     pub(crate) headers: &'a Headers,
+    /// Set if the bytes are the markup that a browser has built.
+    pub(crate) rendering: Option<&'a Rendering>,
 }
 
 /// Everything that is stored of one page.
@@ -171,6 +173,9 @@ pub(crate) fn parse(
     selectors: &Selectors,
     namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
+    if let Some(rendering) = document.rendering {
+        return parse_html(Origin::Browser(rendering), document, selectors, namer);
+    }
     if document.format() != Some(Format::Markdown) {
         return parse_html(Origin::Written, document, selectors, namer);
     }
@@ -184,7 +189,8 @@ pub(crate) fn parse(
 
 /// Reads a document apart from any crawl. Its links are whole addresses.
 pub(crate) fn parse_alone(url: &Url, bytes: &[u8], content_type: &str) -> Option<Page> {
-    let document = Document { bytes, url, content_type, headers: &Headers::default() };
+    let document =
+        Document { bytes, url, content_type, headers: &Headers::default(), rendering: None };
     let cache = NameCache::default().into();
     parse(&document, &Selectors::default(), Namer::new(&String::from, &cache)).ok()
 }
@@ -197,16 +203,6 @@ pub(crate) fn parse_pdf(
     namer: Namer<'_>,
 ) -> Result<Page, TooComplex> {
     parse_converted(Origin::Pdf, &pdf::convert(contents), document, selectors, namer)
-}
-
-/// Reads the markup that a browser has built.
-pub(crate) fn parse_rendered(
-    document: &Document<'_>,
-    rendering: &Rendering,
-    selectors: &Selectors,
-    namer: Namer<'_>,
-) -> Result<Page, TooComplex> {
-    parse_html(Origin::Browser(rendering), document, selectors, namer)
 }
 
 fn parse_converted(

@@ -21,7 +21,7 @@ fn read_with(
     selectors: &Selectors,
 ) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
-    let document = Document { bytes, url: &url, content_type, headers: &headers };
+    let document = Document { bytes, url: &url, content_type, headers: &headers, rendering: None };
     parse_with(
         feed,
         max_steps,
@@ -34,7 +34,7 @@ fn read_with(
 
 fn read_as(bytes: &[u8], content_type: &str, selectors: &Selectors) -> Result<Page, TooComplex> {
     let (url, headers) = (Url::parse("https://h/docs/page.html").unwrap(), Headers::default());
-    let document = Document { bytes, url: &url, content_type, headers: &headers };
+    let document = Document { bytes, url: &url, content_type, headers: &headers, rendering: None };
     parse(&document, selectors, Namer::new(&String::from, &Default::default()))
 }
 

@@ -15,7 +15,13 @@ fn places(links: &[Link]) -> Vec<String> {
 
 fn stylesheet(css: &[u8]) -> Vec<Link> {
     let (url, headers) = (Url::parse("https://h/css/site.css").unwrap(), Headers::default());
-    let document = Document { bytes: css, url: &url, content_type: "text/css", headers: &headers };
+    let document = Document {
+        bytes: css,
+        url: &url,
+        content_type: "text/css",
+        headers: &headers,
+        rendering: None,
+    };
     parse_stylesheet(&document, Namer::new(&String::from, &Default::default())).unwrap().links
 }
 
@@ -27,8 +33,13 @@ fn with_headers(html: &str, lines: &[(&'static str, &str)], extract: &[String]) 
     let selectors = Selectors::new(&[], &[], extract).unwrap();
     let (url, headers) =
         (Url::parse("https://h/docs/page.html").unwrap(), Headers::read(&all, &selectors));
-    let document =
-        Document { bytes: html.as_bytes(), url: &url, content_type: HTML, headers: &headers };
+    let document = Document {
+        bytes: html.as_bytes(),
+        url: &url,
+        content_type: HTML,
+        headers: &headers,
+        rendering: None,
+    };
     parse(&document, &selectors, Namer::new(&String::from, &Default::default())).unwrap()
 }
 
