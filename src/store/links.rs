@@ -7,7 +7,6 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use super::landings::Landings;
-use super::packed_page::PackedLink;
 use super::{Store, UrlId};
 use crate::page::{Kind, Link, Place};
 
@@ -50,6 +49,15 @@ impl Edge {
 
 pub(super) fn line_and_col(place: Option<Place>) -> (Option<u32>, Option<u32>) {
     place.map(|place| (place.line, place.col)).unzip()
+}
+
+/// A link as a parser's thread leaves it for the writer.
+pub(super) struct PackedLink {
+    /// Without its `href`.
+    pub(super) link: Link,
+    pub(super) href: ShortHref,
+    /// The hashes of the anchors that it wants, if only its page's faults are kept.
+    pub(super) wanted_anchors: Vec<u64>,
 }
 
 /// A row of `_links`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rusqlite::types::Value;
 
-use super::links::ShortHref;
+use super::links::{PackedLink, ShortHref};
 use super::packing::{Effort, pack_lines};
 use super::{Keep, content, references, valid_links};
 use crate::page::login::Login;
@@ -26,14 +26,6 @@ pub(crate) struct PackedPage {
     pub(super) references: Vec<u8>,
     /// `None` if the crawl does not keep it.
     pub(super) content: Option<Vec<u8>>,
-}
-
-pub(super) struct PackedLink {
-    /// Without its `href`.
-    pub(super) link: Link,
-    pub(super) href: ShortHref,
-    /// The hashes of the anchors that it wants, if only its page's faults are kept.
-    pub(super) wanted_anchors: Vec<u64>,
 }
 
 /// Packs pages for one [`Writer`](super::Writer), whose ids for words it uses.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::files::{Files, Lookup};
-use super::repository::{README_NAMES, git_top};
+use super::repository::{README_NAMES, git_top, is_markdown};
 use super::{UNPUBLISHED, redirects};
 use crate::crawl::{CrawlOptions, published};
 use crate::page::{self, Format};
@@ -24,10 +24,6 @@ pub(in crate::crawl) fn is_repository(root: &Path) -> bool {
     MANIFESTS.split(' ').any(has)
         || (!paths::INDEXES.into_iter().any(has)
             && (README_NAMES.into_iter().any(has) || (is_in_git() && !has(redirects::FILE_NAME))))
-}
-
-pub(in crate::crawl) fn is_markdown(path: impl AsRef<Path>) -> bool {
-    Format::of_file_name(&path.as_ref().to_string_lossy()) == Some(Format::Markdown)
 }
 
 /// The folder that some files are named from. For Markdown that is the top of their repository, so

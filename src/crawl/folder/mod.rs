@@ -22,10 +22,11 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use self::files::{Files, Lookup};
-pub(super) use self::layout::{is_markdown, is_repository, published_address, root_of};
+pub(super) use self::layout::{is_repository, published_address, root_of};
 pub(super) use self::open::{open, open_files};
 use self::redirects::Redirects;
 use self::repository::Repository;
+pub(super) use self::repository::is_markdown;
 use self::routing::Route;
 use super::CrawlOptions;
 use super::http::{Access, Client};

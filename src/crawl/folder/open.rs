@@ -9,7 +9,8 @@ use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::files::{Files, Lookup};
-use super::layout::{is_markdown, is_repository, root_of};
+use super::layout::{is_repository, root_of};
+use super::repository::is_markdown;
 use super::{Contents, Folder, is_html_file, redirects, repository, survey};
 use crate::Error;
 use crate::crawl::CrawlOptions;

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 
 use super::files::{FileKind, Files};
-use super::layout::is_markdown;
-use crate::page::is_mdx;
+use crate::page::{Format, is_mdx};
 use crate::site::paths;
 
 /// Markdown's links resolve against this host, which tells them from those of HTML pages.
@@ -163,6 +162,10 @@ impl Repository {
 /// The documents that a link to a folder shows, in order of preference.
 pub(super) fn front_pages() -> impl Iterator<Item = &'static str> {
     README_NAMES.into_iter().chain(MARKDOWN_INDEXES)
+}
+
+pub(in crate::crawl) fn is_markdown(path: impl AsRef<Path>) -> bool {
+    Format::of_file_name(&path.as_ref().to_string_lossy()) == Some(Format::Markdown)
 }
 
 pub(super) fn git_top(folder: &Path) -> Option<&Path> {

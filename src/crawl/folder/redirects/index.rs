@@ -7,16 +7,8 @@ use std::collections::BinaryHeap;
 use aho_corasick::{AhoCorasick, BuildError};
 use hashbrown::{HashMap, HashSet};
 
+use super::pattern::Key;
 use super::rule::Rule;
-
-/// What a request must have for a rule to match it.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) enum Key {
-    /// The whole path, or a `name=value` or a `name=` of the query.
-    Whole(String),
-    /// Text somewhere in the path, when that has a slash at each end.
-    Piece(String),
-}
 
 /// Files each rule under the one of its keys that the fewest earlier rules are filed under.
 #[derive(Default)]

@@ -4,7 +4,14 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
-use super::index::Key;
+/// What a request must have for a rule to match it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    /// The whole path, or a `name=value` or a `name=` of the query.
+    Whole(String),
+    /// Text somewhere in the path, when that has a slash at each end.
+    Piece(String),
+}
 
 /// The name by which a target refers to what `*` has matched.
 const SPLAT: &str = "splat";

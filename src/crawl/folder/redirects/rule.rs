@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::{Position, Url};
 
-use super::index::Key;
-use super::pattern::{Pattern, leading_name};
+use super::pattern::{Key, Pattern, leading_name};
 use crate::site::escapes::after_prefix;
 use crate::site::{Address, paths};
 
