@@ -54,6 +54,18 @@ pub(super) fn text_hashes(connection: &Connection) -> rusqlite::Result<HashMap<U
         .collect()
 }
 
+/// The media type and the bytes of each stored page, with "" and 0 for unknown.
+pub(super) fn types_and_sizes(
+    connection: &Connection,
+) -> rusqlite::Result<Vec<(UrlId, String, u64)>> {
+    let query = "SELECT id, coalesce(content_type, ''), coalesce(bytes, 0)
+                 FROM _pages JOIN _urls USING (id) JOIN _resources USING (id)";
+    let read = |row: &rusqlite::Row<'_>| {
+        Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)?.cast_unsigned()))
+    };
+    connection.prepare(query)?.query_map([], read)?.collect()
+}
+
 /// A stored page with only its title, text and main text.
 pub(super) fn text(connection: &Connection, id: UrlId) -> rusqlite::Result<Page> {
     let title = connection

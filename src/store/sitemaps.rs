@@ -1,4 +1,5 @@
-//! What a site tells search engines in its sitemaps and its robots.txt.
+//! What a site tells search engines in its sitemaps and its robots.txt, and which sitemaps and
+//! sources could not be read.
 
 use super::{UrlId, Writer};
 use crate::site::Sitemaps;
@@ -23,6 +24,22 @@ impl Writer {
             .try_for_each(|(url, other)| insert.execute([url, other]).map(drop))?;
         let mut insert = connection.prepare("INSERT OR IGNORE INTO _disallowed VALUES (?)")?;
         sitemaps.disallowed.iter().try_for_each(|url| insert.execute([url]).map(drop))
+    }
+
+    /// Stores the sources and the sitemaps that failed, each with its cause.
+    pub(crate) fn put_start_errors(
+        &self,
+        sources: &[(String, String)],
+        sitemaps: &[(String, String)],
+    ) -> rusqlite::Result<()> {
+        self.connection().execute("DELETE FROM _start_errors", [])?;
+        let mut insert = self.connection().prepare("INSERT INTO _start_errors VALUES (?, ?, ?)")?;
+        for (kind, errors) in [("source", sources), ("sitemap", sitemaps)] {
+            errors
+                .iter()
+                .try_for_each(|(url, error)| insert.execute((url, kind, error)).map(drop))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn sitemap(&self) -> rusqlite::Result<Vec<UrlId>> {

@@ -68,7 +68,7 @@ pub(super) enum LoadError {
 /// What `page.js` gives for a page.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Snapshot {
+struct Dom {
     base: String,
     markup: Option<String>,
     has_shared_worker: bool,
@@ -145,35 +145,18 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
     let read = format!("__crawlite.read({})", options.max_body);
     let deadline = options.timeout.max(load.spent + READ_TIME);
     let snapshot = load.serve(evaluate(&session, &read), deadline).await?;
-    let Snapshot { base, markup, has_shared_worker, is_blank } =
-        serde_json::from_value(snapshot.ok_or(LoadError::Hung(seconds))??)
-            .map_err(|error| CommandError::Refused(error.to_string()))?;
+    let dom: Dom = serde_json::from_value(snapshot.ok_or(LoadError::Hung(seconds))??)
+        .map_err(|error| CommandError::Refused(error.to_string()))?;
     if !is_ready && options.wait_for.is_some() {
         return Err(LoadError::NoMatch(seconds));
     } else if !is_ready {
         load.messages.insert(format!("still loading after {seconds} s, and read as it was then"));
     }
-    if has_shared_worker {
+    if dom.has_shared_worker {
         load.note("it started a shared worker, whose requests are not sent");
     }
     load.pending.values().for_each(|request| refuse(&session, &request.id));
-    let Load { answered, pending, forwards_to, mut messages, .. } = load;
-    let (failures, found): (Vec<_>, Vec<_>) = answered.iter().partition(|(_, it)| it.has_failed);
-    let is_fault = |url: &str| !is_probe(url, found.iter().map(|it| it.0.as_str()));
-    let failed = failures.iter().filter(|it| is_fault(it.0)).map(|it| (it.0.clone(), it.1.kind));
-    let refused = failures.iter().filter(|it| it.1.fails_for_now).map(|(url, it)| (*url, it.kind));
-    let unanswered = pending.values().filter(|_| !is_ready).map(|it| (&it.url, it.kind));
-    // A stylesheet adds no text or link.
-    let missing = refused.chain(unanswered).filter(|&(_, kind)| kind != Kind::Style);
-    let outages: Vec<Outage> = missing.filter_map(|(url, _)| page.requests.outage(url)).collect();
-    messages.extend(outages.iter().map(|outage| Outage::message_for(&outage.address)));
-    // Some causes leave no other trace, such as waiting for a service worker.
-    if is_blank && messages.is_empty() && forwards_to.is_none() {
-        messages.insert("it was still empty after its scripts had run".to_owned());
-    }
-    let errors = messages.into_iter().collect();
-    let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
-    Ok(Loaded { markup, rendering, outages })
+    Ok(load.finish(dom, is_ready))
 }
 
 /// Whether a request that failed was one of docsify's for a file that a site may leave out: its
@@ -194,6 +177,31 @@ fn without_queries(message: &str) -> String {
 }
 
 impl Load<'_> {
+    /// Sums up which requests failed. Unless the page `is_ready`, those still pending count too.
+    fn finish(self, Dom { base, markup, is_blank, .. }: Dom, is_ready: bool) -> Loaded {
+        let Self { page, answered, pending, forwards_to, mut messages, .. } = self;
+        let (failures, found): (Vec<_>, Vec<_>) =
+            answered.iter().partition(|(_, it)| it.has_failed);
+        let is_fault = |url: &str| !is_probe(url, found.iter().map(|it| it.0.as_str()));
+        let failed =
+            failures.iter().filter(|it| is_fault(it.0)).map(|it| (it.0.clone(), it.1.kind));
+        let refused =
+            failures.iter().filter(|it| it.1.fails_for_now).map(|(url, it)| (*url, it.kind));
+        let unanswered = pending.values().filter(|_| !is_ready).map(|it| (&it.url, it.kind));
+        // A stylesheet adds no text or link.
+        let missing = refused.chain(unanswered).filter(|&(_, kind)| kind != Kind::Style);
+        let outages: Vec<Outage> =
+            missing.filter_map(|(url, _)| page.requests.outage(url)).collect();
+        messages.extend(outages.iter().map(|outage| Outage::message_for(&outage.address)));
+        // Some causes leave no other trace, such as waiting for a service worker.
+        if is_blank && messages.is_empty() && forwards_to.is_none() {
+            messages.insert("it was still empty after its scripts had run".to_owned());
+        }
+        let errors = messages.into_iter().collect();
+        let rendering = Rendering { base, failed: failed.collect(), forwards_to, errors };
+        Loaded { markup, rendering, outages }
+    }
+
     /// Returns false if `--timeout` came first.
     async fn wait_until_ready(&mut self) -> Result<bool, LoadError> {
         let (session, options) = (self.tab.session.clone(), self.page.options);

@@ -183,14 +183,8 @@ impl Writer {
         pages::text(self.connection(), page)
     }
 
-    /// The media type and the bytes of each stored page, with "" and 0 for unknown.
     pub(crate) fn page_types_and_sizes(&self) -> rusqlite::Result<Vec<(UrlId, String, u64)>> {
-        let query = "SELECT id, coalesce(content_type, ''), coalesce(bytes, 0)
-                     FROM _pages JOIN _urls USING (id) JOIN _resources USING (id)";
-        let read = |row: &rusqlite::Row<'_>| {
-            Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)?.cast_unsigned()))
-        };
-        self.connection().prepare(query)?.query_map([], read)?.collect()
+        pages::types_and_sizes(self.connection())
     }
 
     pub(crate) fn rendering(&self, page: UrlId) -> rusqlite::Result<StoredRendering> {
@@ -347,22 +341,6 @@ impl Writer {
             }
             pages::delete(connection, id)?;
             self.keywords.replace(connection, id, Vec::new())?;
-        }
-        Ok(())
-    }
-
-    /// Stores the sources and the sitemaps that failed, each with its cause.
-    pub(crate) fn put_start_errors(
-        &self,
-        sources: &[(String, String)],
-        sitemaps: &[(String, String)],
-    ) -> rusqlite::Result<()> {
-        self.connection().execute("DELETE FROM _start_errors", [])?;
-        let mut insert = self.connection().prepare("INSERT INTO _start_errors VALUES (?, ?, ?)")?;
-        for (kind, errors) in [("source", sources), ("sitemap", sitemaps)] {
-            errors
-                .iter()
-                .try_for_each(|(url, error)| insert.execute((url, kind, error)).map(drop))?;
         }
         Ok(())
     }

@@ -176,17 +176,24 @@ impl<'a> Rewriter<'a> {
     /// Skips as much as `length` finds. Returns false if that has no end.
     fn skip_script(&mut self, length: impl Fn(&str) -> Option<usize>) -> bool {
         let rest = &self.source[self.at..];
-        let length = if self.has_endless_script { None } else { length(rest) };
-        match length {
-            Some(length) => self.at += length,
-            None if self.has_endless_script => {}
-            None => {
-                self.has_endless_script = true;
-                let start = rest.lines().next().unwrap_or(rest).chars().take(20);
-                self.note_flaw(&format!("'{}' is never closed", String::from_iter(start)), self.at);
-            }
+        let length = self.script_length(rest, length);
+        if length.is_none() && self.out.flaw.is_none() {
+            let start = rest.lines().next().unwrap_or(rest).chars().take(20);
+            self.note_flaw(&format!("'{}' is never closed", String::from_iter(start)), self.at);
         }
+        self.at += length.unwrap_or(0);
         length.is_some()
+    }
+
+    /// Measures the JavaScript that a text begins with. `None` if it, or any before it, has no end.
+    fn script_length(
+        &mut self,
+        text: &str,
+        length: impl Fn(&str) -> Option<usize>,
+    ) -> Option<usize> {
+        let length = if self.has_endless_script { None } else { length(text) };
+        self.has_endless_script = length.is_none();
+        length
     }
 
     /// Rewrites a tag, if one begins here.
@@ -195,11 +202,7 @@ impl<'a> Rewriter<'a> {
         if !jsx::begins_tag(rest) {
             return false;
         }
-        let mut script_length = |text: &str| {
-            let length = (!self.has_endless_script).then(|| javascript::braces_length(text));
-            self.has_endless_script = length.flatten().is_none();
-            length.flatten()
-        };
+        let mut script_length = |text: &str| self.script_length(text, javascript::braces_length);
         let Some(tag) = Tag::parse(rest, &mut script_length) else {
             self.note_flaw("a tag is malformed", offset);
             return false;
