@@ -82,9 +82,8 @@ impl Content {
         let Some(page) = urls::id_of(connection, url)? else { return Ok(None) };
         let Some(mut outline) = Outline::read(connection, page)? else { return Ok(None) };
         outline.read_headings(connection, page)?;
-        let Outline { text, main_text, headings } = outline;
-        let whole = 0..text.len();
-        let main_text = main_text.unwrap_or_else(|| [whole].into());
+        let main_text = outline.main_ranges();
+        let Outline { text, headings, .. } = outline;
 
         let query = "SELECT title, lang, viewer, coalesce(names, '')
                      FROM _pages LEFT JOIN _anchors ON page = id WHERE id = ?";

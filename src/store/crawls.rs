@@ -13,6 +13,9 @@ use crate::site::{Site, SiteKind, Start};
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
+/// The id of the last crawl that was not left unfinished, or NULL.
+pub(super) const LAST_ENDED: &str = "(SELECT max(id) FROM _crawls WHERE state <> 'running')";
+
 /// How the stored source of a list begins. The list's file follows.
 pub(crate) const LIST_SOURCE: &str = "--list ";
 
@@ -95,10 +98,8 @@ fn last_where(connection: &Connection, condition: &str) -> rusqlite::Result<Opti
 
 /// The options of the last crawl that ended, and of any that began after it.
 pub(crate) fn earlier_options(connection: &Connection) -> rusqlite::Result<Vec<CrawlOptions>> {
-    let mut statement = connection.prepare(
-        "SELECT options FROM _crawls
-         WHERE id >= (SELECT coalesce(max(id), 0) FROM _crawls WHERE state <> 'running')",
-    )?;
+    let query = format!("SELECT options FROM _crawls WHERE id >= coalesce({LAST_ENDED}, 0)");
+    let mut statement = connection.prepare(&query)?;
     let rows = statement.query_map([], |row| Ok(optional_json(row, "options")))?;
     rows.filter_map(Result::transpose).collect()
 }

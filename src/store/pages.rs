@@ -71,11 +71,8 @@ pub(super) fn text(connection: &Connection, id: UrlId) -> rusqlite::Result<Page>
     let title = connection
         .prepare_cached("SELECT title FROM _pages WHERE id = ?")?
         .query_row([id], |row| row.get(0))?;
-    let Some(Outline { text, main_text, .. }) = Outline::read(connection, id)? else {
-        return Ok(Page::default());
-    };
-    let main_text = main_text.unwrap_or_else(|| std::iter::once(0..text.len()).collect());
-    Ok(Page { title, text, main_text, ..Page::default() })
+    let Some(outline) = Outline::read(connection, id)? else { return Ok(Page::default()) };
+    Ok(Page { title, main_text: outline.main_ranges(), text: outline.text, ..Page::default() })
 }
 
 pub(super) fn rendering(connection: &Connection, id: UrlId) -> rusqlite::Result<StoredRendering> {

@@ -69,7 +69,7 @@ SELECT Link, Target, NULL, Problem FROM _RuleEnds WHERE Problem NOT NULL;
 CREATE TEMP VIEW _FailingForNow (Url) AS SELECT url FROM _resources JOIN _urls USING (id) WHERE fails_for_now;
 
 -- The addresses that are or were pages, or were requested as pages, and whose response was not the page.
--- The purpose alone does not tell, since a refresh sets it to 'status' when a stored page gives no body.
+-- The purpose alone does not tell, since it is reset to 'status' when a stored page gives no body.
 CREATE TEMP VIEW _WithheldPages (Url) AS
 SELECT url FROM _resources JOIN _urls USING (id)
 WHERE (fails_for_now OR status IN (401, 403))
@@ -157,7 +157,7 @@ FROM (SELECT Link, Target FROM _RedirectEnds
 WHERE coalesce((SELECT Login > 0 FROM _PageFacts WHERE Url = Target), IS_LOGIN_ADDRESS(Target))
   AND NOT IS_LOGIN_ADDRESS(Link) AND Target NOT IN (Link || '/', rtrim(Link, '/'));
 
--- Where each page that only forwards sends its visitors.
+-- Where each page that only forwards sends its visitors: its first refresh link, as in links::forward.
 CREATE TEMP VIEW _Forwards (Url, Link, Target, Fragment, IsTemporary) AS
 SELECT page.url, link.url, target.url, iif(instr(href, '#'), substr(href, instr(href, '#') + 1), NULL), forwards_late IS 1
 FROM _pages AS p
@@ -235,13 +235,16 @@ SELECT u.url, e.message FROM _script_errors AS e JOIN _urls AS u ON u.id = e.pag
 
 -- Links.
 
+-- The numbers of page::Kind that a page does not load: link, refresh, canonical and alternate.
+CREATE TEMP VIEW _NonAssetKinds (Number) AS VALUES (0), (2), (7), (8);
+
 -- How many pages link to each address in their main text.
 CREATE TEMP VIEW _MainRanks (Url, Rank) AS
 SELECT url, (SELECT COUNT(DISTINCT page) FROM _links WHERE target = id AND kind <= 2 AND page <> id AND main_text NOT NULL)
 FROM _urls;
 
 CREATE TEMP VIEW _NotedLinks (Url, Href, Line, Col, Text, MainText, IsAsset) AS
-SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL), coalesce(kind, 0) NOT IN (0, 2, 7, 8)
+SELECT u.url, n.href, n.line, n.col, n.text, iif(in_main_text, n.text, NULL), coalesce(kind, 0) NOT IN _NonAssetKinds
 FROM _noted_links AS n JOIN _urls AS u ON u.id = n.page;
 
 -- The links that have a fragment, or may get one from a redirect.
@@ -307,7 +310,7 @@ WHERE l.kind >= 3 AND l.kind NOT IN (7, 8) AND l.target <> l.page
 -- own http: form. In a folder, such a link names a file, and only the way it is written tells. So the
 -- row is for the first reference alone, and _NotedLinks has the others.
 CREATE TEMP VIEW _HttpLinks (Url, Value, IsAsset, Link, Kind, Count, Text, MainText, Line, Col, Href) AS
-SELECT page.url, iif(link_url GLOB 'http://*', link_url, written), kind NOT IN (0, 2, 7, 8) AS is_asset,
+SELECT page.url, iif(link_url GLOB 'http://*', link_url, written), kind NOT IN _NonAssetKinds AS is_asset,
        link_url, kind_name, iif(link_url GLOB 'http://*', count, 1), first_text, first_main_text, line, col, written
 FROM _link_rows AS l
 CROSS JOIN _urls AS page ON page.id = l.page

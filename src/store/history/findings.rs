@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Row};
 
-use crate::store::crawls::{self, from_json, to_json};
+use crate::store::crawls::{self, LAST_ENDED, from_json, to_json};
 use crate::store::packing::{Effort, pack_lines, unpack_lines};
 
 /// The findings of each audit that ran: by the audit's name, each target with its faulty links.
@@ -182,14 +182,13 @@ pub(crate) struct PastCrawl {
 
 /// Oldest first. The last crawl that ended is among them even in a file of an older format.
 pub(crate) fn past_crawls(connection: &Connection) -> rusqlite::Result<Vec<PastCrawl>> {
-    let query = "
-        SELECT id, coalesce(finished_at, started_at), state = 'complete',
-               crawl, pages, indexable, coalesce(counted_audits, audits)
-        FROM _crawls
-        LEFT JOIN _comparison ON crawl = (SELECT min(crawl) FROM _comparison WHERE crawl > id AND audits NOT NULL)
-        WHERE (is_in_history OR id = (SELECT max(id) FROM _crawls WHERE state <> 'running'))
-          AND state <> 'running'
-        ORDER BY id";
+    let query = format!(
+        "SELECT id, coalesce(finished_at, started_at), state = 'complete',
+                crawl, pages, indexable, coalesce(counted_audits, audits)
+         FROM _crawls
+         LEFT JOIN _comparison ON crawl = (SELECT min(crawl) FROM _comparison WHERE crawl > id AND audits NOT NULL)
+         WHERE (is_in_history OR id = {LAST_ENDED}) AND state <> 'running'
+         ORDER BY id");
     let crawl = |row: &Row<'_>| {
         let with_counts = |number| -> rusqlite::Result<_> {
             let (pages, indexable) = (row.get(4)?, row.get(5)?);
@@ -198,5 +197,5 @@ pub(crate) fn past_crawls(connection: &Connection) -> rusqlite::Result<Vec<PastC
         let snapshot = row.get::<_, Option<i64>>(3)?.map(with_counts).transpose()?;
         Ok(PastCrawl { id: row.get(0)?, time: row.get(1)?, is_complete: row.get(2)?, snapshot })
     };
-    connection.prepare(query)?.query_map([], crawl)?.collect()
+    connection.prepare(&query)?.query_map([], crawl)?.collect()
 }

@@ -58,6 +58,11 @@ impl Outline {
         parts.chain(self.main_text.is_none().then_some(self.text.as_str()))
     }
 
+    /// The bytes of the main text, or of the whole text if those are not known.
+    pub(in crate::store) fn main_ranges(&self) -> Vec<Range<usize>> {
+        self.main_text.clone().unwrap_or_else(|| std::iter::once(0..self.text.len()).collect())
+    }
+
     pub(crate) fn read_headings(
         &mut self,
         connection: &Connection,
