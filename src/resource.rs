@@ -11,7 +11,7 @@ pub(crate) fn status_text(status: u16) -> String {
     reason.map_or(status.to_string(), |reason| format!("{status} {reason}"))
 }
 
-/// Why an address has no usable answer. `as_str` is `Resources.ErrorKind`.
+/// Why an address has no usable response. `as_str` is `Resources.ErrorKind`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ErrorKind {
     Dns,
@@ -99,7 +99,7 @@ impl ErrorKind {
     }
 }
 
-/// Why an address has no usable answer: a kind for programs, and a cause for people.
+/// Why an address has no usable response: a kind for programs, and a cause for people.
 #[derive(Debug, Clone)]
 pub(crate) struct Failure {
     pub(crate) kind: ErrorKind,
@@ -152,7 +152,7 @@ pub(crate) struct Likeness {
     pub(crate) text_hash: u32,
 }
 
-/// The answer for one address.
+/// The response for one address.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Resource {
     pub(crate) status: Option<u16>,

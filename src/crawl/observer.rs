@@ -8,7 +8,7 @@ use super::Summary;
 pub struct Progress {
     /// Pages stored or confirmed so far.
     pub pages: u64,
-    /// Addresses waiting for an answer.
+    /// Addresses waiting for a response.
     pub queued: u64,
     /// Addresses found broken by this run.
     pub errors: u64,

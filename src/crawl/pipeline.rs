@@ -40,7 +40,7 @@ pub(super) struct Job {
     pub(super) known: Option<(i64, Fingerprint)>,
     /// What a browser made of the stored page, if it was rendered.
     pub(super) rendering: Option<StoredRendering>,
-    /// The answer, if it is already at hand.
+    /// The response, if it is already at hand.
     pub(super) reply: Option<Reply>,
 }
 

@@ -29,8 +29,8 @@ pub(super) async fn probe(
         let Some(name) = next.filter(may_ask) else { break };
         let reply = opened.source.fetch(&name, Want::Page(Validators::default())).await;
         // A failure says nothing about the error page.
-        let is_answer = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
-        probe.status = reply.resource.status.filter(|_| is_answer);
+        let is_conclusive = reply.resource.failure.is_none() && !reply.resource.fails_for_now();
+        probe.status = reply.resource.status.filter(|_| is_conclusive);
         let mut page =
             reply.body.and_then(|body| body.read_page(&*opened.source, &name, selectors));
         page.iter_mut().for_each(|page| logins.mask_page(page));

@@ -93,7 +93,7 @@ fn session(
     } else {
         store::last_crawl(store.connection()).map_err(sqlite)?
     };
-    let sources = sources.spelt_as(stored.as_ref().map_or(&[], |stored| &stored.sources));
+    let sources = sources.named_as(stored.as_ref().map_or(&[], |stored| &stored.sources));
     let names = sources.names();
     if let Some(other) = stored.as_ref().filter(|it| it.sources != names && !options.replace) {
         return Err(Error::OtherSources { db: db.to_owned(), stored: other.sources.join(", ") });

@@ -28,7 +28,7 @@ pub(super) enum Handling {
     Ignore,
 }
 
-/// How much of an answer a request needs.
+/// How much of a response a request needs.
 #[derive(Clone)]
 pub(super) enum Want {
     Status,
@@ -81,7 +81,7 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    /// The reply with its redirect spelt the way a source names addresses.
+    /// The reply with the target of its redirect under the source's name for it.
     pub(super) fn renamed_by(mut self, source: &dyn Source) -> Self {
         let target = self.resource.redirect.take().and_then(|target| Url::parse(&target).ok());
         self.resource.redirect = target.map(|url| source.name(url));

@@ -128,8 +128,8 @@ impl Sources {
         }
     }
 
-    /// The stored spelling of a folder, if it is another way to the same one.
-    pub(super) fn spelt_as(self, stored: &[String]) -> Self {
+    /// Keeps the stored path of a folder, if the typed one leads to the same folder.
+    pub(super) fn named_as(self, stored: &[String]) -> Self {
         match (&self, stored) {
             (Self::Folder(path), [old])
                 if Path::new(old).canonicalize().ok() == path.canonicalize().ok() =>

@@ -45,7 +45,7 @@ pub struct CrawlOptions {
     pub check_external: bool,
     /// Check their fragments too, and those of links to pages outside the scope.
     pub check_external_anchors: bool,
-    /// Reuse a stored good answer from another host until it is this old.
+    /// Reuse a stored good response from another host until it is this old.
     pub recheck_after: Option<Duration>,
     /// Ask once for an address that cannot exist, so that `soft-404s` knows the site's error page.
     pub probe_404: bool,

@@ -58,7 +58,7 @@ impl Format {
         FORMATS.iter().find(|(_, _, extensions)| is_among(extensions)).map(|it| it.0)
     }
 
-    /// The format of a server's answer for `path`. Without a stated type the extension decides,
+    /// The format of a server's response for `path`. Without a stated type the extension decides,
     /// and a path without one is a page.
     pub(crate) fn of_response(content_type: &str, path: &str) -> Option<Self> {
         let file_name = path.rsplit('/').next().unwrap_or_default();

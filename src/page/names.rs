@@ -18,23 +18,23 @@ pub(crate) struct NameCache {
     key: String,
 }
 
-/// Spells absolute addresses the way the crawl's `Url` columns do.
+/// Normalises absolute addresses to the form that the crawl's `Url` columns have.
 #[derive(Clone, Copy)]
 pub(crate) struct Namer<'a> {
-    spell: &'a dyn Fn(Url) -> String,
+    normalise: &'a dyn Fn(Url) -> String,
     cache: &'a RefCell<NameCache>,
 }
 
 impl<'a> Namer<'a> {
-    pub(crate) fn new(spell: &'a dyn Fn(Url) -> String, cache: &'a RefCell<NameCache>) -> Self {
-        Self { spell, cache }
+    pub(crate) fn new(normalise: &'a dyn Fn(Url) -> String, cache: &'a RefCell<NameCache>) -> Self {
+        Self { normalise, cache }
     }
 
     pub(super) fn name(self, url: Url) -> String {
-        (self.spell)(url)
+        (self.normalise)(url)
     }
 
-    /// The name of the address that the two `parts` spell together, or `None` if it is no valid
+    /// The name of the address that the two `parts` make up, or `None` if it is no valid
     /// web address.
     pub(super) fn name_of_parts(
         self,

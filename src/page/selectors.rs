@@ -23,7 +23,8 @@ pub(crate) struct Selectors {
     headers: Vec<(String, HeaderName)>,
     /// Whether one of them may search an element's siblings, as `h2 ~ p` does.
     searches_siblings: bool,
-    /// Whether the structure of the main text is not wanted.
+    /// Whether to leave out the structure of the main text. It is no selector, but like them it is
+    /// the same for a whole run and says what to take from each page.
     pub(crate) skips_structure: bool,
 }
 

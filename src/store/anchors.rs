@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Row, ToSql};
 
 use super::format::rows;
 use super::landings::Landings;
-use super::references::References;
+use super::references::StoredReferences;
 use super::{UrlId, Writer, links, unpack_lines};
 use crate::page::fragment::{Anchors, Viewer};
 use crate::page::{Kind, Mention};
@@ -85,7 +85,7 @@ impl Writer {
         links.retain(|(_, target)| wanted.contains_key(target));
         links.dedup_by_key(|(page, _)| *page);
         for (page, _) in links {
-            for (_, link, reference) in References::read(connection, page)?.hyperlinks() {
+            for (_, link, reference) in StoredReferences::read(connection, page)?.hyperlinks() {
                 if let Some(fragments) = wanted.get_mut(&landings.target(link)) {
                     fragments.extend(reference.anchor.map(str::to_owned));
                 }

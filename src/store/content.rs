@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::packing::{self, Effort};
-use super::references::{Reference, References};
+use super::references::{StoredReference, StoredReferences};
 use super::search::outline::{Heading, Outline};
 use super::{UrlId, unpack_lines, urls};
 use crate::page::content::{Mark, Marks};
@@ -95,12 +95,12 @@ impl Content {
             })?;
 
         let marks = read_marks(connection, page)?;
-        let stored = References::read(connection, page)?;
+        let stored = StoredReferences::read(connection, page)?;
         let mut addresses = HashMap::new();
         for &id in stored.ids() {
             addresses.insert(id, Rc::from(urls::address_of(connection, id)?));
         }
-        let with_text = |reference: Reference<'_>| {
+        let with_text = |reference: StoredReference<'_>| {
             (link_address(&addresses, &stored, reference), reference.text.to_owned())
         };
         let references = stored.iter().map(with_text).collect();
@@ -122,8 +122,8 @@ impl Content {
 
 fn link_address(
     addresses: &HashMap<UrlId, Rc<str>>,
-    stored: &References,
-    reference: Reference<'_>,
+    stored: &StoredReferences,
+    reference: StoredReference<'_>,
 ) -> LinkAddress {
     match stored.link(reference) {
         None => {

@@ -17,7 +17,7 @@ use super::anchors::{BrokenAnchor, Destination};
 use super::format::rows;
 use super::landings::Landings;
 use super::packing::{Effort, pack_lines};
-use super::references::References;
+use super::references::StoredReferences;
 use super::{UrlId, resources, urls};
 use crate::page::{fragment, words};
 
@@ -76,7 +76,7 @@ pub(super) fn for_each(
     // In this order, each page's references are read again at most once.
     misses.sort_unstable();
     for of_page in misses.chunk_by_mut(|a, b| a.0 == b.0) {
-        let references = References::read(connection, of_page[0].0)?;
+        let references = StoredReferences::read(connection, of_page[0].0)?;
         for &mut (page, number, target, ref mut fragment) in of_page {
             let mention = references.mention(references.get(number), |id| {
                 Ok(urls::address_of(connection, id)?.into())
@@ -113,7 +113,7 @@ fn write_runs(
         }
     })?;
     for page in linking_pages {
-        let references = References::read(connection, page)?;
+        let references = StoredReferences::read(connection, page)?;
         // A page often repeats a link word for word, which says nothing new.
         let mut last_texts = vec![""; references.ids().len()];
         for (number, link, reference) in references.hyperlinks() {

@@ -199,7 +199,7 @@ pub(super) fn forward(connection: &Connection, id: UrlId) -> rusqlite::Result<Op
 
 impl Store {
     /// The addresses that stored pages load: their scripts and styles, and the other assets that
-    /// have an answer.
+    /// have a response.
     pub(crate) fn loaded_addresses(&self) -> rusqlite::Result<Vec<String>> {
         let query = "SELECT url FROM _urls WHERE id IN (
                          SELECT link FROM _links

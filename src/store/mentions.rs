@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use super::UrlId;
-use super::references::{Reference, References};
+use super::references::{StoredReference, StoredReferences};
 use super::urls::id_of;
 use crate::page::{Kind, Mention};
 
@@ -20,7 +20,7 @@ pub(crate) enum Wanted {
 #[derive(Default)]
 pub(crate) struct Mentions {
     page: String,
-    references: References,
+    references: StoredReferences,
     /// Each reference's address and number, sorted.
     by_address: Vec<(UrlId, usize)>,
 }
@@ -38,7 +38,7 @@ impl Mentions {
         }
         let Some(id) = id_of(connection, link)? else { return Ok(Vec::new()) };
         let later = &self.by_address[self.by_address.partition_point(|&(other, _)| other < id)..];
-        let is_wanted = |&reference: &Reference<'_>| {
+        let is_wanted = |&reference: &StoredReference<'_>| {
             let link = self.references.link(reference);
             link.is_some_and(|(_, link)| Kind::from_number(link.kind).name() == kind)
                 && match wanted {
@@ -55,7 +55,7 @@ impl Mentions {
     }
 
     fn of_page(connection: &Connection, page: &str) -> rusqlite::Result<Self> {
-        let references = id_of(connection, page)?.map(|id| References::read(connection, id));
+        let references = id_of(connection, page)?.map(|id| StoredReferences::read(connection, id));
         let references = references.transpose()?.unwrap_or_default();
         let with_address = |(number, reference)| Some((references.link(reference)?.0, number));
         let mut by_address = Vec::from_iter(references.iter().enumerate().filter_map(with_address));

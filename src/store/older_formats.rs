@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::format::{LATER_TABLES, definition, migrate, rows};
 use super::links::{ShortHref, split_fragment};
-use super::references::{Columns, Reference, References, StoredLink};
+use super::references::{Columns, StoredLink, StoredReference, StoredReferences};
 use super::{LIST_SOURCE, UrlId, unpack_lines};
 use crate::CrawlOptions;
 use crate::page::Place;
@@ -90,7 +90,7 @@ pub(super) fn references(
     connection: &Connection,
     rows: &str,
     id: UrlId,
-) -> rusqlite::Result<References> {
+) -> rusqlite::Result<StoredReferences> {
     let mut statement = connection.prepare_cached(&format!(
         "SELECT link, kind, target NOT NULL, line, col, coalesce(written, ''), texts, fragments,
                 coalesce(fragment_places, '') FROM _link_rows WHERE {rows}"
@@ -104,7 +104,7 @@ pub(super) fn references(
         columns.links.push(StoredLink { kind: row.get(1)?, is_parsable: row.get(2)?, href });
         let texts: Vec<&str> = row.get_ref(6)?.as_str()?.split('\n').collect();
         for text in &texts {
-            columns.push(Reference { link, text, ..Reference::default() });
+            columns.push(StoredReference { link, text, ..StoredReference::default() });
         }
         let (fragments, places) = (unpack_lines(row.get_ref(7)?)?, unpack_lines(row.get_ref(8)?)?);
         let mut places = places.lines();
@@ -114,7 +114,7 @@ pub(super) fn references(
             let mut number = || parts.next()?.parse::<u32>().ok().filter(|&number| number > 0);
             let (line, col, text) = (number(), number(), number());
             let own = parts.next().map(split_fragment);
-            columns.push(Reference {
+            columns.push(StoredReference {
                 link,
                 place: place(line, col).or(place(row.get(3)?, row.get(4)?)),
                 href: own.map(|(href, _)| href),
@@ -122,16 +122,16 @@ pub(super) fn references(
                     .map_or_else(|| format!("#{anchor}"), |(_, fragment)| fragment.to_owned()),
                 anchor: Some(anchor),
                 text: text.and_then(|number| texts.get(number as usize - 1)).unwrap_or(&""),
-                ..Reference::default()
+                ..StoredReference::default()
             });
         }
     }
-    Ok(References::new(ids, columns))
+    Ok(StoredReferences::new(ids, columns))
 }
 
 /// What `_fragment_texts` would have for a page that was stored before format 3.
 pub(super) fn fragment_texts(connection: &Connection, page: UrlId) -> rusqlite::Result<String> {
     let rows = format!("target = ?1 AND page <> ?1 LIMIT {MAX_LINKING_PAGES}");
-    let line = |link: Reference<'_>| Some(format!("1\t{}\t{}\n", link.anchor?, link.text));
+    let line = |link: StoredReference<'_>| Some(format!("1\t{}\t{}\n", link.anchor?, link.text));
     Ok(references(connection, &rows, page)?.iter().filter_map(line).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::Writer;
 
-/// The site's answer for an address that cannot exist.
+/// The site's response for an address that cannot exist.
 pub(crate) struct Probe {
     pub(crate) url: String,
     /// After redirects. `None` if the request failed or was not allowed.

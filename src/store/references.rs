@@ -26,7 +26,7 @@ const HAS_OWN_HREF: u8 = 32;
 
 /// One reference, on its way into [`Columns`] or out of them.
 #[derive(Default, Clone, Copy)]
-pub(super) struct Reference<'a> {
+pub(super) struct StoredReference<'a> {
     /// Its link's position among the page's, if it has one.
     pub(super) link: Option<u32>,
     pub(super) place: Option<Place>,
@@ -76,8 +76,8 @@ struct Steps {
 
 impl Columns {
     /// A link's first reference must come after the first of each link before it.
-    pub(super) fn push(&mut self, reference: Reference<'_>) {
-        let Reference { link, place, href, fragment, anchor, text, .. } = reference;
+    pub(super) fn push(&mut self, reference: StoredReference<'_>) {
+        let StoredReference { link, place, href, fragment, anchor, text, .. } = reference;
         let next_link = self.last.next_link.max(link.map_or(0, |link| link + 1));
         self.link_steps
             .push(link.map_or(0, |link| self.last.next_link.wrapping_sub(link).wrapping_add(1)));
@@ -124,7 +124,7 @@ pub(super) fn pack(page: &Page, hrefs: &[ShortHref], effort: Effort) -> Vec<u8> 
     for (reference, written, text) in page.references.iter() {
         let (href, fragment) = split_fragment(written);
         let is_as_first = reference.link.is_some_and(|link| first_hrefs[link as usize] == href);
-        columns.push(Reference {
+        columns.push(StoredReference {
             link: reference.link,
             place: reference.place,
             is_in_main_text: reference.is_in_main_text,
@@ -146,7 +146,7 @@ pub(super) fn pack_ids(ids: &[UrlId]) -> Vec<u8> {
 
 /// The stored references of a page or a stylesheet.
 #[derive(Default)]
-pub(super) struct References {
+pub(super) struct StoredReferences {
     ids: Vec<UrlId>,
     links: Vec<StoredLink>,
     entries: Vec<Entry>,
@@ -162,7 +162,7 @@ struct Entry {
     lines: [Range<u32>; 4],
 }
 
-impl References {
+impl StoredReferences {
     pub(super) fn read(connection: &Connection, page: UrlId) -> rusqlite::Result<Self> {
         let read = |row: &rusqlite::Row<'_>| {
             let ids =
@@ -200,12 +200,12 @@ impl References {
         &self.ids
     }
 
-    pub(super) fn get(&self, number: usize) -> Reference<'_> {
+    pub(super) fn get(&self, number: usize) -> StoredReference<'_> {
         let Entry { link, place, flags, ref lines } = self.entries[number];
         let [href, fragment, part, text] =
             lines.each_ref().map(|line| &self.lines[line.start as usize..line.end as usize]);
         let has = |flag| flags & flag != 0;
-        Reference {
+        StoredReference {
             link,
             place,
             is_in_main_text: has(IN_MAIN_TEXT),
@@ -222,18 +222,18 @@ impl References {
         }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = Reference<'_>> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = StoredReference<'_>> {
         (0..self.entries.len()).map(|number| self.get(number))
     }
 
     /// The address and the link of a reference that has one.
-    pub(super) fn link(&self, reference: Reference<'_>) -> Option<(UrlId, &StoredLink)> {
+    pub(super) fn link(&self, reference: StoredReference<'_>) -> Option<(UrlId, &StoredLink)> {
         let position = reference.link? as usize;
         Some((*self.ids.get(position)?, self.links.get(position)?))
     }
 
     /// Each reference that takes a reader to another page, with its number and its address.
-    pub(super) fn hyperlinks(&self) -> impl Iterator<Item = (usize, UrlId, Reference<'_>)> {
+    pub(super) fn hyperlinks(&self) -> impl Iterator<Item = (usize, UrlId, StoredReference<'_>)> {
         self.iter().enumerate().filter_map(|(number, reference)| {
             let (id, link) = self.link(reference)?;
             let is_hyperlink = link.is_parsable && Kind::from_number(link.kind).is_hyperlink();
@@ -244,7 +244,7 @@ impl References {
     /// `address` gives the address of the reference's link, and is called only if that is needed.
     pub(super) fn mention<'a>(
         &self,
-        reference: Reference<'_>,
+        reference: StoredReference<'_>,
         address: impl FnOnce(UrlId) -> rusqlite::Result<Cow<'a, str>>,
     ) -> rusqlite::Result<Mention> {
         let mut href = String::with_capacity(64);

@@ -15,13 +15,14 @@ use crate::resource::{Failure, Fingerprint, Likeness, Lookalike, Purpose, Resour
 /// What the database knows of an address.
 #[derive(Default)]
 pub(crate) struct Stored {
-    /// The crawl that got a final answer for it.
+    /// The crawl that got a final response for it.
     pub(crate) settled_in: Option<i64>,
-    /// What the stored answer was requested for.
+    /// What the stored response was requested for, but only while its body is stored too. When a
+    /// stored document gives no body, or is deleted, this becomes `Status`, so that it is read again.
     pub(crate) purpose: Purpose,
     pub(crate) is_ok: bool,
     /// How long ago it answered, if that was a success or a redirect that ends in one.
-    pub(crate) good_answers_age: Option<Duration>,
+    pub(crate) good_response_age: Option<Duration>,
     pub(crate) redirect: Option<UrlId>,
     pub(crate) redirect_fragment: Option<String>,
     /// The page or the stylesheet there, whichever was asked about.
@@ -64,12 +65,12 @@ pub(super) fn get(
         Option<i64>,
     ) = row.unwrap_or_default();
     // If the clock went back, the stored response counts as expired.
-    let good_answers_age = age.and_then(|age| age.try_into().ok()).map(Duration::from_secs);
+    let good_response_age = age.and_then(|age| age.try_into().ok()).map(Duration::from_secs);
     Ok(Stored {
         settled_in,
         purpose,
         is_ok,
-        good_answers_age,
+        good_response_age,
         redirect,
         redirect_fragment,
         document,
@@ -117,7 +118,7 @@ pub(super) fn put(
     connection.prepare_cached(statement)?.execute(values).map(drop)
 }
 
-/// Adds the anchors of a page that is not indexed to its answer.
+/// Adds the anchors of a page that is not indexed to its response.
 pub(super) fn put_anchors(
     connection: &Connection,
     id: UrlId,
@@ -131,13 +132,13 @@ pub(super) fn put_anchors(
         .map(drop)
 }
 
-/// The addresses whose answers have anchors.
+/// The addresses whose responses have anchors.
 pub(super) fn with_anchors(connection: &Connection) -> rusqlite::Result<HashSet<UrlId>> {
     let mut statement = connection.prepare("SELECT id FROM _resources WHERE anchors NOT NULL")?;
     statement.query_map([], |row| row.get(0))?.collect()
 }
 
-/// Records that the stored answer still holds.
+/// Records that the stored response still holds.
 pub(super) fn confirm(connection: &Connection, crawl: i64, id: UrlId) -> rusqlite::Result<()> {
     let statement = "UPDATE _resources SET crawl = ?, fetched_at = unixepoch() WHERE id = ?";
     connection.prepare_cached(statement)?.execute(params![crawl, id]).map(drop)
@@ -156,7 +157,7 @@ pub(super) fn mark_unread(
     connection.prepare_cached(statement)?.execute(values).map(drop)
 }
 
-/// Notes that the document of an answer is deleted, so that a resumed crawl reads it again.
+/// Notes that the document of a response is deleted, so that a resumed crawl reads it again.
 pub(super) fn forget_body(connection: &Connection, id: UrlId) -> rusqlite::Result<()> {
     let statement = "UPDATE _resources SET purpose = 'status' WHERE id = ?";
     connection.prepare_cached(statement)?.execute([id]).map(drop)

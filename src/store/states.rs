@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Row};
 
 use super::content::{fragment_of, read_marks};
-use super::references::References;
+use super::references::StoredReferences;
 use super::search::outline::Outline;
 use super::{UrlId, unpack_lines, urls};
 use crate::change::{AddressState, Landing, Link, PageState, Role, WholePage};
@@ -96,7 +96,7 @@ pub(crate) fn page(
 }
 
 fn main_links(connection: &Connection, page: UrlId) -> rusqlite::Result<Vec<Link>> {
-    let references = References::read(connection, page)?;
+    let references = StoredReferences::read(connection, page)?;
     let written = references.iter().filter_map(|reference| {
         let (id, link) = references.link(reference)?;
         let kind = Kind::from_number(link.kind);

@@ -216,7 +216,7 @@ impl Source for Folder {
             Route::Proxy(_) => return external,
             // Without its scripts, it is only a copy of that file.
             Route::Rewrite { file, .. } => self.options.render && is_page_name(&file, &[]),
-            Route::File | Route::Answer(_) => is_page_name(name, &self.options.read),
+            Route::File | Route::Response(_) => is_page_name(name, &self.options.read),
         };
         let may_be_page = match &self.contents {
             Contents::Site => may_be_page,
@@ -263,11 +263,11 @@ impl Source for Folder {
                 Route::File => (Cow::from(name), false),
                 Route::Rewrite { file, is_catch_all } => (file.into(), is_catch_all),
                 Route::Proxy(address) => (address.into(), false),
-                Route::Answer(_) if self.redirects_without_end(name) => {
+                Route::Response(_) if self.redirects_without_end(name) => {
                     let cause = "_redirects sends it on without end";
                     return Failure::new(ErrorKind::RedirectLoop, cause).into();
                 }
-                Route::Answer(resource) => return resource.into(),
+                Route::Response(resource) => return resource.into(),
             };
             if let Some(client) = self.client.as_ref().filter(|_| Address::of(&name).is_web()) {
                 return client.fetch(&name, &want, true).await.renamed_by(self);

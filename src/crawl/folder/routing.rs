@@ -14,7 +14,7 @@ const FUNCTIONS: &str = ".netlify/";
 /// After this many redirects, a browser gives up.
 const BROWSERS_MAX_REDIRECTS: usize = 20;
 
-/// Where the answer for a name comes from.
+/// Where the response for a name comes from.
 pub(super) enum Route {
     /// Its own file, which may be missing.
     File,
@@ -22,13 +22,13 @@ pub(super) enum Route {
     Rewrite { file: String, is_catch_all: bool },
     /// Another host, under the name that was asked for.
     Proxy(String),
-    /// A rule gives the whole answer, such as a redirect or a 410.
-    Answer(Resource),
+    /// A rule gives the whole response, such as a redirect or a 410.
+    Response(Resource),
 }
 
 fn server_code() -> Route {
     let cause = "Netlify answers it with server code; check the published site";
-    Route::Answer(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
+    Route::Response(Resource::failed(Failure::new(ErrorKind::Excluded, cause)))
 }
 
 impl Folder {
@@ -90,14 +90,14 @@ impl Folder {
             200 if Address::of(&target).is_web() => Route::Proxy(target),
             200 if self.is_server_code(&target) => server_code(),
             200 => Route::Rewrite { file: target, is_catch_all },
-            300..400 => Route::Answer(Resource {
+            300..400 => Route::Response(Resource {
                 is_catch_all,
                 redirect: Some(target),
                 redirect_fragment: fragment,
                 ..answer
             }),
             404 if !self.is_file(name) => Route::File,
-            _ => Route::Answer(answer),
+            _ => Route::Response(answer),
         }
     }
 
@@ -110,7 +110,9 @@ impl Folder {
         let mut chain = vec![name.to_owned()];
         while chain.len() <= BROWSERS_MAX_REDIRECTS {
             match self.route(&chain[chain.len() - 1]) {
-                Route::Answer(Resource { redirect: Some(next), .. }) if !chain.contains(&next) => {
+                Route::Response(Resource { redirect: Some(next), .. })
+                    if !chain.contains(&next) =>
+                {
                     chain.push(next);
                 }
                 _ => return false,
@@ -129,10 +131,10 @@ impl Folder {
                     return self.is_file(&file).then_some(name);
                 }
                 Route::Rewrite { file: next, .. }
-                | Route::Answer(Resource { redirect: Some(next), .. }) => {
+                | Route::Response(Resource { redirect: Some(next), .. }) => {
                     name = next;
                 }
-                Route::Proxy(_) | Route::Answer(_) => break,
+                Route::Proxy(_) | Route::Response(_) => break,
             }
         }
         None

@@ -15,7 +15,7 @@ use tokio::time::{Instant, MissedTickBehavior, interval};
 use url::{Position, Url};
 
 use super::devtools::{CommandError, Event, PausedRequest};
-use super::requests::{Answer, Requests, Shared};
+use super::requests::{Requests, Response, SharedRequest};
 use super::tab::{Tab, evaluate, exception_message, refuse};
 use crate::crawl::CrawlOptions;
 use crate::crawl::http::VisitCookies;
@@ -40,7 +40,7 @@ const MAX_MESSAGE_CHARS: usize = 500;
 pub(super) struct PageLoad<'a> {
     pub(super) url: &'a Url,
     /// The document, which has been fetched already.
-    pub(super) document: &'a Answer,
+    pub(super) document: &'a Response,
     pub(super) requests: &'a Arc<Requests>,
     pub(super) options: &'a CrawlOptions,
 }
@@ -81,8 +81,8 @@ struct Load<'a> {
     page: &'a PageLoad<'a>,
     has_document: bool,
     cookies: VisitCookies,
-    /// Each gives the request's number and its answer.
-    answers: JoinSet<(usize, Arc<Answer>)>,
+    /// Each gives the request's number and its response.
+    responses: JoinSet<(usize, Arc<Response>)>,
     pending: HashMap<usize, Pending>,
     request_count: usize,
     /// By address and body.
@@ -95,7 +95,7 @@ struct Load<'a> {
     spent: Duration,
     messages: BTreeSet<String>,
     forwards_to: Option<String>,
-    /// By address, since answers come in any order and the page's hash must not depend on it.
+    /// By address, since responses come in any order and the page's hash must not depend on it.
     answered: BTreeMap<String, Answered>,
 }
 
@@ -106,12 +106,12 @@ struct Answered {
     fails_for_now: bool,
 }
 
-/// A request of the page that has no answer yet.
+/// A request of the page that has no response yet.
 struct Pending {
     id: String,
     url: String,
     kind: Kind,
-    shared: Arc<Shared>,
+    shared: Arc<SharedRequest>,
     is_awaited: bool,
 }
 
@@ -123,7 +123,7 @@ pub(super) async fn load(tab: &mut Tab, page: &PageLoad<'_>) -> Result<Loaded, L
         page,
         has_document: false,
         cookies: VisitCookies::default(),
-        answers: JoinSet::new(),
+        responses: JoinSet::new(),
         pending: HashMap::new(),
         request_count: 0,
         times_asked: HashMap::new(),
@@ -235,7 +235,7 @@ impl Load<'_> {
         Ok(true)
     }
 
-    /// The end of a request is not waited for long, since a page may never read an answer.
+    /// The end of a request is not waited for long, since a page may never read a response.
     fn is_loading(&self) -> bool {
         !self.open.is_empty() && self.since_request < PATIENCE
     }
@@ -258,8 +258,8 @@ impl Load<'_> {
                     self.handle(event.ok_or(CommandError::Closed)?)?;
                     None
                 }
-                Some(Ok((number, answer))) = self.answers.join_next() => {
-                    self.answer(number, &answer);
+                Some(Ok((number, response))) = self.responses.join_next() => {
+                    self.respond(number, &response);
                     None
                 }
                 result = &mut work => Some(result),
@@ -376,24 +376,24 @@ impl Load<'_> {
         let (number, requests) = (self.request_count, self.page.requests.clone());
         let pending = Pending { id, url: request.url, kind, shared: shared.clone(), is_awaited };
         self.pending.insert(number, pending);
-        self.answers.spawn(async move { (number, requests.answer(shared).await) });
+        self.responses.spawn(async move { (number, requests.send(shared).await) });
         if is_awaited {
             self.since_request = Duration::ZERO;
         }
     }
 
-    fn answer(&mut self, number: usize, answer: &Answer) {
+    fn respond(&mut self, number: usize, response: &Response) {
         let Some(Pending { id, url, kind, is_awaited, .. }) = self.pending.remove(&number) else {
             return;
         };
         if let Ok(url) = Url::parse(&url) {
-            self.cookies.add(&url, &answer.cookies);
+            self.cookies.add(&url, &response.cookies);
         }
-        answer.send(&self.tab.session, &id);
+        response.send(&self.tab.session, &id);
         if is_awaited {
             self.since_request = Duration::ZERO;
         }
-        let Answer { has_failed, fails_for_now, .. } = *answer;
+        let Response { has_failed, fails_for_now, .. } = *response;
         self.answered.insert(url, Answered { kind, has_failed, fails_for_now });
     }
 }

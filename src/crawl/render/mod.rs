@@ -21,7 +21,7 @@ use url::Url;
 use self::browser::Browser;
 use self::devtools::lock;
 use self::load::{Loaded, PageLoad};
-use self::requests::{Answer, Requests};
+use self::requests::{Requests, Response};
 use super::CrawlOptions;
 use super::filter::Filter;
 use super::source::{Body, Fetch, Handling, OpenSource, Rendered, Reply, Source, Want, too_large};
@@ -129,7 +129,7 @@ impl RenderedSource {
         };
         let Some(url) = self.visitors_url(name) else { return reply };
         let Some(body) = reply.body.take_if(is_html) else { return reply };
-        let document = &Answer::document(&body);
+        let document = &Response::document(&body);
         let page =
             PageLoad { url: &url, document, requests: &self.requests, options: &self.options };
         match self.browser.load(&page).await {

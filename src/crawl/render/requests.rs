@@ -1,5 +1,5 @@
 //! Gets what pages ask for from the crawl's own source, so that all its rules apply, and keeps the
-//! answers for the next page that asks.
+//! responses for the next page that asks.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
@@ -24,8 +24,8 @@ use crate::site::{Address, urls};
 
 /// The cache holds two generations of this size.
 const GENERATION_BYTES: usize = 48 << 20;
-/// What an answer counts for beyond its body.
-const BYTES_PER_ANSWER: usize = 2048;
+/// What a response counts for beyond its body.
+const BYTES_PER_RESPONSE: usize = 2048;
 /// How far into a page a browser looks for its encoding.
 const PRESCAN_BYTES: usize = 1024;
 
@@ -48,7 +48,7 @@ const NOT_PASSED_ON: [&str; 9] = [
 
 /// A response, ready for the browser.
 #[derive(Default)]
-pub(super) struct Answer {
+pub(super) struct Response {
     /// The fields of `Fetch.fulfillRequest` as JSON, or `None` if there was no response.
     fields: Option<String>,
     /// Whether the page should get a link to the address, to show that it is broken or refused.
@@ -61,7 +61,7 @@ pub(super) struct Answer {
     stylesheet: Option<(Resource, Body)>,
 }
 
-impl Answer {
+impl Response {
     fn none() -> Self {
         Self { has_failed: true, ..Self::default() }
     }
@@ -110,39 +110,39 @@ impl Answer {
 
     fn bytes(&self) -> usize {
         let stylesheet = self.stylesheet.as_ref().map_or(0, |(_, body)| body.bytes.len());
-        BYTES_PER_ANSWER + self.fields.as_ref().map_or(0, String::len) + stylesheet
+        BYTES_PER_RESPONSE + self.fields.as_ref().map_or(0, String::len) + stylesheet
     }
 }
 
 /// One request, which all the pages that make it share.
-pub(super) struct Shared {
+pub(super) struct SharedRequest {
     key: String,
     name: String,
     kind: Kind,
     request: Arc<BrowserRequest>,
-    answer: OnceCell<Arc<Answer>>,
+    response: OnceCell<Arc<Response>>,
 }
 
-impl Shared {
+impl SharedRequest {
     /// Whether it is still waiting for its turn at the host.
     pub(super) fn is_queued(&self) -> bool {
-        !self.request.was_sent.load(Ordering::Relaxed) && !self.answer.initialized()
+        !self.request.was_sent.load(Ordering::Relaxed) && !self.response.initialized()
     }
 }
 
 /// The requests that were made lately. When the newer generation is full, the older is dropped.
 #[derive(Default)]
 struct Cache {
-    newer: HashMap<String, Arc<Shared>>,
-    older: HashMap<String, Arc<Shared>>,
+    newer: HashMap<String, Arc<SharedRequest>>,
+    older: HashMap<String, Arc<SharedRequest>>,
     newer_bytes: usize,
 }
 
 impl Cache {
-    fn get(&mut self, key: &str) -> Option<Arc<Shared>> {
+    fn get(&mut self, key: &str) -> Option<Arc<SharedRequest>> {
         let Some(shared) = self.older.remove(key) else { return self.newer.get(key).cloned() };
         self.newer.insert(key.to_owned(), shared.clone());
-        self.grow(shared.answer.get().map_or(0, |answer| answer.bytes()));
+        self.grow(shared.response.get().map_or(0, |response| response.bytes()));
         Some(shared)
     }
 
@@ -169,14 +169,14 @@ impl Requests {
     }
 
     /// `None` for a request that is never sent, such as one that could change something. With
-    /// `is_repeat` the page wants news, so an earlier answer will not do.
+    /// `is_repeat` the page wants news, so an earlier response will not do.
     pub(super) fn prepare(
         &self,
         head: &PageRequest,
         kind: Kind,
         is_repeat: bool,
         cookies: &VisitCookies,
-    ) -> Option<Arc<Shared>> {
+    ) -> Option<Arc<SharedRequest>> {
         let method: Method = head.method.parse().ok()?;
         let body = match method {
             Method::GET | Method::HEAD | Method::OPTIONS => None,
@@ -192,12 +192,12 @@ impl Requests {
             if NOT_SENT.contains(&header.as_str()) || header.starts_with("sec-") {
                 continue;
             }
-            let may_change_answer = match header.as_str() {
+            let may_change_response = match header.as_str() {
                 "origin" => *value != own_origin,
                 "referer" => false,
                 _ => kind == Kind::Asset,
             };
-            if may_change_answer {
+            if may_change_response {
                 key.extend(["\n", &header, ":", value]);
             }
             let parsed = HeaderName::try_from(header).ok().zip(HeaderValue::from_str(value).ok());
@@ -210,7 +210,8 @@ impl Requests {
         }
         let (cookies, was_sent) = (cookies.clone(), false.into());
         let request = Arc::new(BrowserRequest { method, headers, body, cookies, was_sent });
-        let shared = Arc::new(Shared { key, name, kind, request, answer: OnceCell::new() });
+        let shared =
+            Arc::new(SharedRequest { key, name, kind, request, response: OnceCell::new() });
         if !is_repeat {
             cache.newer.insert(shared.key.clone(), shared.clone());
         }
@@ -218,47 +219,47 @@ impl Requests {
     }
 
     /// The request goes on if its page is closed, so that the next page need not start it anew.
-    pub(super) async fn answer(self: Arc<Self>, shared: Arc<Shared>) -> Arc<Answer> {
-        let answer = tokio::spawn(async move {
+    pub(super) async fn send(self: Arc<Self>, shared: Arc<SharedRequest>) -> Arc<Response> {
+        let response = tokio::spawn(async move {
             let fetch = || async { Arc::new(self.fetch(&shared).await) };
-            shared.answer.get_or_init(fetch).await.clone()
+            shared.response.get_or_init(fetch).await.clone()
         });
-        answer.await.unwrap_or_else(|_| Arc::new(Answer::none()))
+        response.await.unwrap_or_else(|_| Arc::new(Response::none()))
     }
 
-    async fn fetch(&self, shared: &Shared) -> Answer {
-        let Shared { key, name, kind, request, .. } = shared;
+    async fn fetch(&self, shared: &SharedRequest) -> Response {
+        let SharedRequest { key, name, kind, request, .. } = shared;
         let Reply { resource, body, .. } = match self.filter.excluded(name) {
             Some(failure) => failure.into(),
             None => self.source.fetch(name, Want::ForBrowser(request.clone())).await,
         };
         let body = body.unwrap_or_default();
-        let mut answer = match resource.status.filter(|_| resource.failure.is_none()) {
+        let mut response = match resource.status.filter(|_| resource.failure.is_none()) {
             Some(status) => {
                 let location = resource.redirect.as_deref().and_then(|it| self.source.url(it));
-                Answer::new(status, &body, content_type(name, &body), location)
+                Response::new(status, &body, content_type(name, &body), location)
             }
-            None => Answer::none(),
+            None => Response::none(),
         };
         // A refused preflight says nothing about the address itself.
         let tells_status = request.method != Method::OPTIONS;
-        answer.has_failed = tells_status && (answer.has_failed || resource.status >= Some(400));
-        if *kind == Kind::Style && resource.status == Some(200) && !answer.has_failed {
-            answer.stylesheet = Some((resource.clone(), body));
+        response.has_failed = tells_status && (response.has_failed || resource.status >= Some(400));
+        if *kind == Kind::Style && resource.status == Some(200) && !response.has_failed {
+            response.stylesheet = Some((resource.clone(), body));
         }
-        answer.fails_for_now = resource.fails_for_now();
+        response.fails_for_now = resource.fails_for_now();
         let mut cache = lock(&self.cache);
         // The next page tries again. Another host gets no second chance, since it may be down for good.
-        if answer.fails_for_now && self.source.is_on_own_host(name) {
+        if response.fails_for_now && self.source.is_on_own_host(name) {
             cache.newer.remove(key);
             cache.older.remove(key);
         }
-        cache.grow(2 * key.len() + answer.bytes());
+        cache.grow(2 * key.len() + response.bytes());
         let mut statuses = lock(&self.statuses);
-        if answer.has_failed || (tells_status && !statuses.contains_key(name)) {
+        if response.has_failed || (tells_status && !statuses.contains_key(name)) {
             statuses.insert(name.clone(), resource);
         }
-        answer
+        response
     }
 
     pub(super) fn is_excluded(&self, url: &Url) -> bool {
@@ -282,7 +283,7 @@ impl Requests {
     /// A stylesheet that a page has loaded, if it is still at hand.
     pub(super) fn stylesheet(&self, name: &str) -> Option<Reply> {
         let shared = lock(&self.cache).get(&format!("GET {name}"))?;
-        let (resource, body) = shared.answer.get()?.stylesheet.clone()?;
+        let (resource, body) = shared.response.get()?.stylesheet.clone()?;
         Some(Reply { body: Some(body), ..resource.into() })
     }
 }

@@ -45,7 +45,7 @@ impl CachePolicy {
         stored: &Stored,
         purpose: Purpose,
     ) -> Option<ResponseKind> {
-        let is_fresh = stored.good_answers_age? < self.external_max_age?;
+        let is_fresh = stored.good_response_age? < self.external_max_age?;
         if !is_fresh || matches!(purpose, Purpose::Page | Purpose::Stylesheet) {
             return None;
         }

@@ -73,7 +73,7 @@ impl Kind {
 /// All of a document's references of one kind to one address.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Link {
-    /// In the crawl's spelling, or as written if it cannot be parsed.
+    /// Normalised as the crawl's addresses are, or as written if it cannot be parsed.
     pub(crate) address: String,
     pub(crate) parsable: bool,
     pub(crate) kind: Kind,

@@ -23,6 +23,7 @@ pub(in crate::page) struct Head {
     pub(in crate::page) meta: Vec<(String, String)>,
     /// Which of those rows have an address to resolve.
     pub(in crate::page) hreflang_rows: Vec<usize>,
+    /// The whole page's flaws. For Markdown, the converter's replace those found here.
     pub(in crate::page) flaws: Vec<Flaw<usize>>,
 }
 

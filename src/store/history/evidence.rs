@@ -28,19 +28,28 @@ impl Reach {
 }
 
 /// What the crawl before a refresh and the refresh itself know of the addresses that differ.
+/// Each pair has the old crawl first.
 pub(super) struct Evidence {
-    /// By address: whether it is a page, and whether a response told what it is.
-    known: [HashMap<String, (bool, bool)>; 2],
-    /// Whether a crawl has missed a page or a sitemap of the other, and so perhaps all that only it leads to.
+    known: [HashMap<String, Known>; 2],
+    /// Whether a crawl has missed a page or a sitemap of the other, and so perhaps all that only it
+    /// leads to.
     is_partial: [bool; 2],
     reach: [Reach; 2],
+}
+
+/// What one crawl knows of an address.
+struct Known {
+    is_page: bool,
+    /// Whether a response told what is there.
+    is_answered: bool,
 }
 
 impl Evidence {
     pub(super) fn new(addresses: &[Vec<AddressState>; 2], reach: [Reach; 2]) -> Self {
         let known = addresses.each_ref().map(|addresses| {
-            let facts =
-                |it: &AddressState| (it.url.clone(), (it.role == Role::Page, it.is_answered));
+            let facts = |&AddressState { ref url, role, is_answered, .. }| {
+                (url.clone(), Known { is_page: role == Role::Page, is_answered })
+            };
             addresses.iter().map(facts).collect()
         });
         let is_partial = reach.map(|reach| reach.selects_less || reach.lacks_sitemap);
@@ -58,12 +67,12 @@ impl Evidence {
 
     /// Whether an address is a page in the old crawl (0) or the new (1).
     pub(super) fn is_page(&self, side: usize, url: &str) -> bool {
-        self.known[side].get(url).is_some_and(|&(is_page, _)| is_page)
+        self.known[side].get(url).is_some_and(|known| known.is_page)
     }
 
     /// Whether responses bear a difference out.
     pub(super) fn proves(&self, Difference { url, change }: &Difference) -> bool {
-        let is_answered = |side: usize| self.known[side].get(url).map(|&(_, answered)| answered);
+        let is_answered = |side: usize| self.known[side].get(url).map(|known| known.is_answered);
         let was_absent = |side: usize| match is_answered(side) {
             Some(is_answered) => is_answered && !self.reach[side].selects_less,
             None => !self.is_partial[side],

@@ -11,7 +11,7 @@ impl Writer {
         &mut self,
         is_page: impl Fn(UrlId) -> bool,
         is_stylesheet: impl Fn(UrlId) -> bool,
-        has_answer: impl Fn(UrlId) -> bool,
+        has_response: impl Fn(UrlId) -> bool,
     ) -> rusqlite::Result<()> {
         for id in self.ids("SELECT id FROM _pages")? {
             if !is_page(id) {
@@ -26,7 +26,7 @@ impl Writer {
             }
         }
         for id in self.ids("SELECT id FROM _resources")? {
-            if !has_answer(id) {
+            if !has_response(id) {
                 self.connection()
                     .prepare_cached("DELETE FROM _resources WHERE id = ?")?
                     .execute([id])?;

@@ -1,4 +1,4 @@
-//! One run of the crawler, as the database sees it: answers and pages in batches, then the ending.
+//! One run of the crawler, as the database sees it: responses and pages in batches, then the ending.
 
 mod ending;
 
@@ -57,7 +57,7 @@ pub(crate) struct Writer {
     /// As JSON.
     options: String,
     site: Site,
-    /// By address id: false if it is new in this run and has no answer yet, which spares a lookup.
+    /// By address id: false if it is new in this run and has no response yet, which spares a lookup.
     may_have_rows: Vec<bool>,
     /// Whether scores and anchors need working out again.
     stale: bool,
@@ -160,7 +160,7 @@ impl Writer {
         self.urls.ids()
     }
 
-    /// The stored answer for an address, with the document that a request for `purpose` would read.
+    /// The stored response for an address, with the document that a request for `purpose` would read.
     pub(crate) fn stored(&self, id: UrlId, purpose: Purpose) -> rusqlite::Result<Stored> {
         if self.may_have_rows.get(id.index()) != Some(&true) {
             return Ok(Stored::default());
@@ -204,7 +204,7 @@ impl Writer {
         self.urls.verify(target).map(|()| target)
     }
 
-    /// Stores the answer for an address, and returns where it redirects.
+    /// Stores the response for an address, and returns where it redirects.
     pub(crate) fn put_resource(
         &mut self,
         id: UrlId,
@@ -223,7 +223,7 @@ impl Writer {
         Ok(redirect)
     }
 
-    /// Adds the anchors of a page that is not indexed to its answer.
+    /// Adds the anchors of a page that is not indexed to its response.
     pub(crate) fn put_anchors(
         &mut self,
         id: UrlId,

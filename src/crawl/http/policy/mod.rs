@@ -46,7 +46,7 @@ pub(in crate::crawl) struct Request<'a> {
     /// The policy adds credentials and cookies, and the user's `-H` replaces a header given here.
     pub(in crate::crawl) headers: HeaderMap,
     pub(in crate::crawl) body: Option<&'a str>,
-    /// How much of the answer to read.
+    /// How much of the response to read.
     pub(in crate::crawl) want: &'a Want,
     /// Whether it is for a host outside the site, which is given up if it keeps failing.
     pub(in crate::crawl) is_external: bool,
@@ -157,13 +157,13 @@ impl Policy {
         }
         let mut method = request.method.clone();
         let mut retries = 0;
-        let mut last_answer: Option<Resource> = None;
+        let mut last_response: Option<Resource> = None;
         loop {
             let Attempt { reply, was_head, retry_after } =
                 match self.attempt(&host, method.clone(), request).await {
                     Ok(attempt) => attempt,
                     // What the address itself answered says more than that its host was given up.
-                    Err(given_up) => return last_answer.map_or(given_up.into(), Reply::from),
+                    Err(given_up) => return last_response.map_or(given_up.into(), Reply::from),
                 };
             let Resource { status, ref failure, .. } = reply.resource;
             if retry_after > Some(MAX_WAIT) || (failure.is_none() && status < Some(400)) {
@@ -181,7 +181,7 @@ impl Policy {
             if !may_pass || !method.is_safe() || retries >= self.options.retries {
                 return reply;
             }
-            last_answer = Some(reply.resource.clone());
+            last_response = Some(reply.resource.clone());
             // Its slot serves other addresses meanwhile.
             drop(reply);
             tokio::time::sleep(retry_after.unwrap_or(FIRST_BACKOFF * (1 << retries.min(6)))).await;
