@@ -1,6 +1,8 @@
 //! The SQL functions that the stock `sqlite3` shell has and the bundled library lacks, and a few
 //! of our own. Stored views use none of them, so any client can read the file.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use rusqlite::Connection;
@@ -39,9 +41,13 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     }
     connection.create_scalar_function("regexp", 2, flags, |call| {
         type Failure = Box<dyn std::error::Error + Send + Sync>;
-        let pattern =
-            call.get_or_create_aux(0, |it| Ok::<_, Failure>(Regex::new(it.as_str()?)?))?;
-        Ok(call.get_raw(1).as_str().ok().map(|text| pattern.is_match(text)))
+        if call.get_raw(0) == ValueRef::Null {
+            return Ok(None);
+        }
+        let pattern = call.get_or_create_aux(0, |it| {
+            Ok::<_, Failure>(Regex::new(&text(it).unwrap_or_default())?)
+        })?;
+        Ok(text(call.get_raw(1)).map(|text| pattern.is_match(&text)))
     })?;
     connection.create_scalar_function("url_host", 1, flags, |call| {
         let url = call.get_raw(0).as_str().ok().and_then(|text| Url::parse(text).ok());
@@ -68,6 +74,16 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     })?;
     super::similar::register(connection)?;
     PageOf::register(connection)
+}
+
+/// A value as text. As in SQLite's `LIKE`, a number counts by its digits.
+fn text(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
+    match value {
+        ValueRef::Null => None,
+        ValueRef::Integer(number) => Some(number.to_string().into()),
+        ValueRef::Real(number) => Some(format!("{number:?}").into()),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Some(String::from_utf8_lossy(bytes)),
+    }
 }
 
 fn number(call: &Context<'_>, argument: usize) -> Option<f64> {

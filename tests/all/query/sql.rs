@@ -91,6 +91,13 @@ fn math_and_regular_expressions_work() {
     assert_eq!(Scratch::sample().rows(&["sql", query]), ["4.0||8.0|h:8|2"]);
 }
 
+#[test]
+fn a_regular_expression_matches_a_number_by_its_digits_and_null_not_at_all() {
+    let query = "SELECT 404 REGEXP '^4', 200 REGEXP '^4', 2.0 REGEXP '^2\\.0$', 404 REGEXP 40, \
+                 NULL REGEXP '', 'a' REGEXP NULL";
+    assert_eq!(Scratch::sample().rows(&["sql", query]), ["1|0|1|1||"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_stops_an_endless_query() {
