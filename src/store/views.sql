@@ -126,7 +126,7 @@ SELECT u.url,
             ELSE 'other' END,
        (SELECT Status FROM _Statuses WHERE Id = r.id),
        (SELECT min(IsAnswered) FROM _Statuses WHERE Id IN (r.id, landing.target)),
-       iif(status = 200 AND NOT (content_type GLOB 'text/*' OR content_type GLOB '*[/+]xml' OR content_type GLOB '*json'),
+       iif(status = 200 AND (content_type GLOB 'text/*' OR content_type GLOB '*[/+]xml' OR content_type GLOB '*json') IS NOT TRUE,
            bytes, NULL),
        (WITH RECURSIVE Steps (Code, Next) AS (
             SELECT NULL, landing.link

@@ -103,6 +103,14 @@ fn statuses_and_linked_files_have_a_history() {
 }
 
 #[test]
+fn a_linked_file_of_an_unknown_type_changes_by_its_size() {
+    let scratch = Scratch::new();
+    scratch.crawl_folder(&[("index.html", "<a href=kit.xyz>Kit</a>"), ("kit.xyz", "1")], &[]);
+    scratch.crawl_folder(&[("kit.xyz", "123")], &[]);
+    assert_eq!(history(&scratch), ["2|kit.xyz|changed|Bytes|1|3"]);
+}
+
+#[test]
 fn a_listed_address_that_lands_elsewhere_has_changed() {
     let server = Server::new(&[("*", "Tea")]);
     server.set("/old", Reply::redirect("/a"));
