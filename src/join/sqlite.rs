@@ -90,8 +90,10 @@ impl Sqlite {
             Kind::Lateral => String::new(),
         };
         this.query = format!("SELECT {} FROM l{rest}", columns.join(", "));
-        this.create_index =
-            (!wanted.is_empty()).then(|| format!("CREATE INDEX r_by_key ON r ({wanted}); ANALYZE"));
+        // The planner might otherwise pass over this index, and build one of its own in each run.
+        this.create_index = (!wanted.is_empty()).then(|| {
+            format!("CREATE INDEX r_by_key ON r ({wanted}); ANALYZE; PRAGMA automatic_index = OFF")
+        });
         this.db.execute_batch("COMMIT; ANALYZE")?;
         Ok(this)
     }

@@ -136,3 +136,16 @@ fn mistaken_settings_name_their_remedy() {
         assert!(message.contains(remedy), "{flags}: {message}");
     }
 }
+
+#[test]
+fn the_indexed_sqlite_in_a_race_uses_the_index_that_was_built_for_it() {
+    let scratch = Scratch::new();
+    // With so many rows for each key, SQLite's planner would rather index the left side itself.
+    let rows =
+        |count: usize| (0..count).map(|row| format!("{},{row}\n", row % 5)).collect::<String>();
+    scratch.write("left.csv", format!("key,a\n{}", rows(50)));
+    scratch.write("right.csv", format!("key,b\n{}", rows(2000)));
+    let run = scratch.ok(&["join", "left.csv", "right.csv", "--on", "key", "--compare"]);
+    let (with_index, _) = run.stderr.split_once("Without:").unwrap();
+    assert!(with_index.contains("SEARCH r USING INDEX r_by_key"), "{with_index}");
+}
