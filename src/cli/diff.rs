@@ -10,7 +10,7 @@ use crate::Database;
 use crate::diff::Difference;
 use crate::table::{RowSink, Value};
 
-/// Compare the crawl with an older one, page by page; exit 1 if they differ
+/// Compare the crawl with an older one; exit 1 if they differ
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

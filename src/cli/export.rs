@@ -36,7 +36,7 @@ Examples:
   crawlite export site.dot && dot -Tsvg site.dot -o site.svg
   crawlite export site.graphml";
 
-/// Write the crawl as Parquet, Feather, CSV or Markdown, or as a graph, an HTML page, a workbook or a sitemap
+/// Write a report page, workbook, sitemap, graph, Markdown or tables
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

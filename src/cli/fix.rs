@@ -16,12 +16,12 @@ use crate::fix::{self, Patch};
 /// So many links are named for each reason.
 const SHOWN_LINKS: usize = 3;
 
-/// Print a patch for the links that have one sure fix, or apply it
+/// Fix the links that have one sure fix, as a patch or in place
 #[derive(clap::Args)]
 #[command(mut_arg("audits", |arg| arg.help(
     "What to crawl [default: the stored sources], and whose links to fix: broken-links, \
      broken-anchors, redirects [default: all three]"
-)))]
+).long_help(None)))]
 #[command(mut_arg("source_dir", |arg| arg.help("Edit the Markdown in this folder, and not the crawled files")))]
 #[command(mut_arg("since", |arg| arg.help("Also fix the links to what has moved since this older version: a crawl's file, a folder or a URL")))]
 #[command(mut_args(|arg| {

@@ -18,11 +18,11 @@ Examples:
   crawlite import access.log access.log.1.gz
   crawlite import textbook.db --db book.db";
 
-/// Bring in tables, access logs or another SQLite database
+/// Add data files, access logs or a SQLite file to the database
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Tables (.csv, .tsv, .xlsx, .json, .parquet and more), folders of parts, SQLite files, or
+    /// Data files (.csv, .tsv, .xlsx, .json, .parquet and more), folders of parts, SQLite files, or
     /// access logs
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -35,7 +35,7 @@ pub(super) struct Args {
     /// Add the rows to the table of that name, matching columns by name
     #[arg(long, conflicts_with = "replace")]
     append: bool,
-    /// From logs of several virtual hosts, keep the requests for this one; may be repeated
+    /// From logs of several virtual hosts, keep the requests for this one (repeatable)
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = import_log::host)]
     #[arg(conflicts_with = "name")]
     host: Vec<String>,

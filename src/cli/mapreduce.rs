@@ -16,7 +16,7 @@ use crate::options::patterns;
 use crate::page::words;
 use crate::table::encoding_named;
 
-/// Run a text or graph job on files or on the crawl, sequentially or on all cores
+/// Run a text or graph job on files or on the crawl, on all cores
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Exit, Global};
 use crate::mcp::{self, Tools};
 
-/// Let a coding agent search and read the crawl, by the Model Context Protocol on stdin and stdout
+/// Let a coding agent search and read the crawl, over MCP
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

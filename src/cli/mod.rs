@@ -6,6 +6,7 @@ mod crawl;
 mod diff;
 mod export;
 mod fix;
+mod help;
 mod import;
 mod import_log;
 mod interrupt;
@@ -50,7 +51,10 @@ use crate::{Database, Error, suggest};
 Examples:
   crawlite crawl https://example.org/docs/
   crawlite search install
-  crawlite check public"
+  crawlite report broken-links
+  crawlite check public
+
+`crawlite COMMAND -h` shows a command's common flags, and --help all of them."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -213,8 +217,12 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn command() -> clap::Command {
+    help::arranged(Cli::command())
+}
+
 fn parse() -> anyhow::Result<Cli> {
-    let (matches, settings) = settings::parse(&Cli::command())?;
+    let (matches, settings) = settings::parse(&command())?;
     let mut cli = Cli::from_arg_matches(&matches)?;
     let Global { dbs, db, .. } = &mut cli.global;
     *db = dbs.last().cloned().unwrap_or_default();

@@ -13,7 +13,7 @@ use crate::audit;
 use crate::export::RulesFormat;
 use crate::moves::Moves;
 
-/// List the addresses of an older version that have moved or are lost, or write their redirects
+/// List the URLs that a restructure broke, or write their redirects
 #[derive(clap::Args)]
 #[command(mut_arg("list", |arg| arg.hide(true)), mut_arg("replace", |arg| arg.hide(true)))]
 #[command(after_help = "\
@@ -23,7 +23,7 @@ Examples:
   crawlite moved old-site site --stubs docs
   crawlite moved https://example.org/ https://staging.example.org/ -o map.xlsx
 
-It exits 1 if a visitor no longer arrives at some address.")]
+It exits 1 if some old URL no longer works.")]
 pub(super) struct Args {
     /// The older version: a crawl's file, a folder or a URL
     old: String,

@@ -8,7 +8,7 @@ use super::output::{has_colour, screen_width};
 use super::{Exit, Global, pager};
 use crate::reading::{Article, Excerpt, Matches, Rendering};
 
-/// Read a stored page or one of its sections; in a pipe, as Markdown
+/// Show a stored page or one of its sections
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -17,7 +17,7 @@ Examples:
   crawlite read 'guide/install.html#windows'
   crawlite read https://example.org/docs/ > docs.md")]
 pub(super) struct Args {
-    /// The page's address, path or file name; with a #fragment, only that section
+    /// The page's URL, path or file name; with a #fragment, only that section
     address: String,
     /// List the sections, each with its fragment
     #[arg(long)]

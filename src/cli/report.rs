@@ -10,7 +10,7 @@ use super::{Exit, Global, interrupt};
 use crate::query::spark::{NOT_ON_SPARK, Spark};
 use crate::{Database, Report, untrusted};
 
-/// Run a canned SQL report, or your own .sql file; with no name, list them
+/// Run a canned SQL report or a .sql file; with no name, list them
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use super::{Exit, Global, interrupt, tell};
 use crate::{Database, web};
 
-/// Browse and search the crawl in a browser
+/// Open the web UI, to search the crawl and browse its findings
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -1,18 +1,39 @@
 //! The manual tells the truth: its commands run, its links lead somewhere, and it names every
-//! report and flag.
+//! report. `src/cli/help/reference.rs` keeps the page of flags current.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{SAMPLE_SITE, Scratch};
+use regex::Regex;
+use walkdir::WalkDir;
+
+use crate::support::Scratch;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|it| it.unwrap().path());
-    let paths = docs.filter(|path| path.extension().is_some_and(|it| it == "md"));
-    let read = |path: PathBuf| (path.clone(), fs::read_to_string(path).unwrap());
-    paths.chain([Path::new(ROOT).join("README.md")]).map(read).collect()
+fn read(path: &Path) -> String {
+    fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+/// The files below a folder of the project, from the project's top.
+fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(Path::new(ROOT).join(folder)).into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.map(|entry| entry.path().strip_prefix(ROOT).unwrap().to_owned())
+}
+
+fn pages(folder: &str) -> impl Iterator<Item = PathBuf> {
+    files(folder).filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+}
+
+/// A folder with the example sites, as a fresh clone has them.
+fn fresh_clone() -> Scratch {
+    let scratch = Scratch::new();
+    for path in files("sample_site").chain(files("examples")) {
+        scratch.write(path.to_str().unwrap(), read(&path));
+    }
+    scratch
 }
 
 /// Each `$ command` of a page's `console` blocks, with the lines shown under it.
@@ -46,46 +67,72 @@ fn fits(shown: &[&str], printed: &[&str]) -> bool {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn every_example_prints_what_its_page_shows() {
+/// Runs a page's examples and returns their number. A `cd` changes `folder` for all that follow.
+fn run_examples(page: &Path, folder: &mut PathBuf) -> usize {
     let binary = Path::new(env!("CARGO_BIN_EXE_crawlite")).parent().unwrap();
     let path = format!("{}:{}", binary.display(), std::env::var("PATH").unwrap());
-    let mut count = 0;
-    for (name, page) in pages() {
-        let scratch = Scratch::new();
-        for file in fs::read_dir(SAMPLE_SITE).unwrap().map(Result::unwrap) {
-            scratch.write(
-                &format!("sample_site/{}", file.file_name().display()),
-                fs::read(file.path()).unwrap(),
-            );
+    let text = read(page);
+    let examples = examples(&text);
+    for (command, shown) in &examples {
+        if let Some(name) = command.strip_prefix("cd ") {
+            folder.push(name);
+            continue;
         }
-        scratch.ok(&["crawl", "sample_site"]);
-        for (command, shown) in examples(&page) {
-            let mut shell = std::process::Command::new("sh");
-            shell
-                .args(["-c", &command])
-                .current_dir(scratch.dir())
-                .env("PATH", &path)
-                .env_remove("CRAWLITE_DB");
-            let output = shell.output().unwrap();
-            let (stdout, stderr) =
-                (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-            let printed: Vec<&str> = stdout.trim_end().lines().map(str::trim_end).collect();
-            let has_verdict = ["check", "moved", "fix"]
-                .iter()
-                .any(|name| command.contains(&format!("crawlite {name}")));
-            let succeeded =
-                output.status.success() || (output.status.code() == Some(1) && has_verdict);
-            assert!(
-                succeeded && fits(&shown, &printed),
-                "{}: $ {command}\n{stdout}{stderr}",
-                name.display()
-            );
-            count += 1;
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", command]).current_dir(&folder).env("PATH", &path);
+        let output = shell.env_remove("CRAWLITE_DB").output().unwrap();
+        let (stdout, stderr) =
+            (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let printed: Vec<&str> = stdout.trim_end().lines().map(str::trim_end).collect();
+        let has_verdict = ["check", "moved", "fix", "diff"]
+            .iter()
+            .any(|name| command.contains(&format!("crawlite {name}")));
+        let succeeded = output.status.success() || (output.status.code() == Some(1) && has_verdict);
+        assert!(
+            succeeded && fits(shown, &printed),
+            "{}: $ {command}\n{stdout}{stderr}",
+            page.display()
+        );
+    }
+    examples.len()
+}
+
+#[cfg(unix)]
+#[test]
+fn the_guide_can_be_followed_from_a_fresh_clone_in_the_order_of_its_links() {
+    let scratch = fresh_clone();
+    let mut folder = scratch.dir().to_owned();
+    let next_link = Regex::new(r"Next: \[[^\]]+\]\(([a-z]+\.md)\)").unwrap();
+    let mut unread: BTreeSet<PathBuf> = pages("docs/guide").collect();
+    let mut next = Some("install.md".to_owned());
+    while let Some(page) = next.map(|name| Path::new("docs/guide").join(name)) {
+        assert!(unread.remove(&page), "{} is missing, or comes twice", page.display());
+        assert!(run_examples(&page, &mut folder) > 0, "{} has no example", page.display());
+        next = next_link.captures(&read(&page)).map(|link| link[1].to_owned());
+    }
+    assert!(unread.is_empty(), "no page leads to {unread:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn every_other_example_prints_what_its_page_shows() {
+    let mut count = 0;
+    for page in pages("docs").chain(["README.md".into()]) {
+        if !page.starts_with("docs/guide") {
+            let scratch = fresh_clone();
+            scratch.ok(&["crawl", "sample_site"]);
+            count += run_examples(&page, &mut scratch.dir().to_owned());
         }
     }
     assert!(count > 30, "only {count} examples were found");
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = read("README.md".as_ref());
+    for page in pages("docs") {
+        assert!(readme.contains(&format!("({})", page.display())), "{}", page.display());
+    }
 }
 
 #[test]
@@ -96,32 +143,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
 
 #[test]
 fn every_report_is_in_the_manual() {
-    let manual = fs::read_to_string(Path::new(ROOT).join("docs/reports.md")).unwrap();
+    let manual = read("docs/reference/reports.md".as_ref());
     for report in crawlite::Report::all() {
         assert!(manual.contains(&format!("`{}", report.name())), "{}", report.name());
-    }
-}
-
-#[test]
-fn every_command_has_an_example_and_every_flag_is_in_the_manual() {
-    let (scratch, manual) =
-        (Scratch::new(), pages().into_iter().map(|(_, page)| page).collect::<String>());
-    let overview = scratch.ok(&["--help"]).stdout;
-    let listing =
-        overview.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listing
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next())
-        .collect();
-    assert!(commands.len() > 12, "{commands:?}");
-    for command in commands.into_iter().filter(|command| *command != "help") {
-        let help = scratch.ok(&[command, "--help"]).stdout;
-        assert!(help.contains(&format!("\n  crawlite {command}")), "{command} has no example");
-        let flags = help
-            .split([' ', '\n', ',', ';'])
-            .filter(|word| word.starts_with("--") && *word != "--help");
-        for flag in flags.map(|flag| flag.trim_end_matches(['.', ']', ')', ':'])) {
-            assert!(manual.contains(flag), "{command} {flag}");
-        }
     }
 }

@@ -11,18 +11,18 @@ use crate::untrusted;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct CheckArgs {
-    #[arg(value_name = "SOURCE|AUDIT", help = arguments_help())]
+    #[arg(value_name = "SOURCE|AUDIT", help = arguments_help(), long_help = arguments_long_help())]
     audits: Vec<String>,
     /// Also name the Markdown, MDX or reStructuredText line in this folder that a link came from
     #[arg(long, value_name = "DIR")]
     pub(in crate::cli) source_dir: Option<PathBuf>,
-    /// Also check that no address of this older version is lost: a crawl's file, a folder or a URL
+    /// Also check that every URL of this older version still works: a crawl's file, a folder or a URL
     #[arg(long, value_name = "OLD")]
     since: Option<String>,
     /// Let the findings that this file lists pass
     #[arg(long, value_name = "FILE", help_heading = "Exceptions")]
     baseline: Option<PathBuf>,
-    /// Write the present findings to the baseline
+    /// Write the current findings to the baseline
     #[arg(long, help_heading = "Exceptions")]
     update_baseline: bool,
     /// Run this audit too, and show its findings without failing (repeatable)
@@ -39,13 +39,16 @@ pub(in crate::cli) struct CheckArgs {
 }
 
 fn arguments_help() -> String {
-    let names: Vec<&str> = Audit::all().iter().map(Audit::name).collect();
     format!(
-        "What to crawl [default: the stored crawl], and the audits to run: all, FILE.sql, {} \
+        "A folder, URL or file to check [default: the stored crawl], and the audits to run, or all \
          [default: {}]",
-        names.join(", "),
         audit::DEFAULT_AUDITS.join(" ")
     )
+}
+
+fn arguments_long_help() -> String {
+    let names: Vec<&str> = Audit::all().iter().map(Audit::name).collect();
+    format!("{}. An audit is a .sql file, or one of: {}", arguments_help(), names.join(", "))
 }
 
 impl CheckArgs {

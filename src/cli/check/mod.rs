@@ -15,13 +15,13 @@ use super::{Exit, Global, crawl};
 use crate::audit::{self, Plan, Verdict};
 use crate::{Database, Error};
 
-/// Crawl a site and check it, or check the stored crawl; exit 1 on findings
+/// Find broken links and other faults; exit 1 if there are any
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   crawlite check public --base-url https://example.org/docs/ --source-dir docs
   crawlite check public --baseline crawlite.baseline --update-baseline
-  crawlite check public --since old-public      # and that no address is lost
+  crawlite check public --since old-public      # and that no old URL is lost
   crawlite check . --read markdown              # a repository's documents
   crawlite check https://example.org/ --check-external -f github
   crawlite check all --ignore-page '^drafts/'    # the stored crawl")]

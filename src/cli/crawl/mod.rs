@@ -18,17 +18,17 @@ use crate::audit::{Audit, Gap, GapKind, LISTED};
 use crate::counts::{counted, grouped};
 use crate::{CrawlOptions, Database, Ending, Summary, crawl_with};
 
-/// Crawl a folder, HTML or Markdown files, a URL or a WARC archive; run it again to resume or refresh
+/// Crawl a site into a SQLite file, or resume or refresh that crawl
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   crawlite crawl sample_site
   crawlite crawl https://example.org/docs/ --exclude '/archive/' --check-external
   crawlite crawl public --base-url https://example.org/ --content main
-  crawlite crawl --list old-addresses.csv --db moved.db
+  crawlite crawl --list old-urls.csv --db moved.db
   crawlite crawl              # the stored sources and options again")]
 pub(super) struct Args {
-    /// What to crawl; with none, the stored sources and options
+    /// A folder, URLs, HTML or Markdown files, or WARC archives [default: the stored sources, with their options]
     #[arg(value_name = "SOURCE")]
     sources: Vec<String>,
     #[command(flatten)]

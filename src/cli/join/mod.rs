@@ -28,19 +28,19 @@ Examples:
 /// Below this many rows, fixed costs hide how the time grows.
 const PLOTTABLE_ROWS: usize = 2000;
 
-/// Join two tables with the hand-written algorithms, or compare them with SQLite
+/// Join two data files or tables, or race the joins against SQLite
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A file (.csv, .tsv, .xlsx, .json, .jsonl, .parquet, .feather; - for stdin), a folder of
     /// parts, a table of the crawl, or a SELECT
     left: String,
-    /// The same
+    /// The other side of the join, in any of the same forms
     right: String,
     /// The key's column, as each side names it; repeat for a compound key
     #[arg(long, value_name = "COLUMN[=COLUMN]")]
     on: Vec<String>,
-    /// Match addresses and paths however they are spelt, by the crawl's own Url for each
+    /// Match URLs and paths after normalising each to the crawl's own Url
     #[arg(long, requires = "on")]
     match_urls: bool,
     /// Which rows to give

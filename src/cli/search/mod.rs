@@ -19,7 +19,7 @@ use crate::counts::counted;
 /// How many results a person sees at a time, unless `-n` says otherwise.
 const PAGE: usize = 10;
 
-/// Rank pages for words; with no query, prompt for them
+/// Search the crawl; with no query, open a prompt
 #[derive(clap::Args)]
 #[command(after_help = "\
 The rank best takes plain words or a question, corrects typos, and links to the section that answers.
@@ -37,7 +37,7 @@ pub(super) struct Args {
     /// What to order the pages by [default: best for several plain words, or else freq]
     #[arg(long, ignore_case = true)]
     rank: Option<RankName>,
-    /// Keep only the pages whose path or address begins so, such as guide/
+    /// Keep only the pages whose path or URL has this prefix, such as guide/
     #[arg(long = "in", id = "in", value_name = "PREFIX")]
     within: Option<String>,
     /// Show a line of each page's text around its best match

@@ -17,7 +17,7 @@ use crate::query::sql::{self, Editor, Session};
 use crate::table::Value;
 use crate::untrusted;
 
-/// Run SQL; with no query, read it from standard input or prompt for it
+/// Run SQL on the crawl; with no query, open a prompt
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

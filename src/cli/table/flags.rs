@@ -28,10 +28,10 @@ pub(in crate::cli) struct ReadArgs {
     /// The mark before the fraction of a number: . or , [default: detected]
     #[arg(long, value_name = "MARK", value_parser = decimal_mark)]
     decimal: Option<DecimalMark>,
-    /// Also read this text as NULL, in any column; may be repeated
+    /// Also read this text as NULL, in any column (repeatable)
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     null: Vec<String>,
-    /// Read a column as text, integer or real, dropping % and currency signs; may be repeated
+    /// Read a column as text, integer or real, dropping % and currency signs (repeatable)
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = column_type)]
     types: Vec<(String, ColumnType)>,
     /// Which sheet of a workbook, file of a zip or table of a SQLite file to read [default: the first sheet]

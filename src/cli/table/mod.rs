@@ -21,7 +21,7 @@ Examples:
   crawlite table console.xlsx --sheet Pages --type CTR=real -o console.csv
   crawlite table Keywords -o keywords.parquet";
 
-/// Look at, clean or convert a table
+/// Look at, clean or convert a data file or a table
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

@@ -9,7 +9,7 @@ use crate::textfile::{Unit, Unreadable};
 
 pub(super) const JOB: Listed = Listed {
     name: "link-count",
-    about: "How many links lead to each address",
+    about: "How many links lead to each URL",
     takes: Takes::Nothing,
     run: |task, rows| {
         let job = LinkCount::default();

@@ -11,7 +11,7 @@ use crate::textfile::{Unit, Unreadable};
 
 pub(super) const JOB: Listed = Listed {
     name: "reverse-links",
-    about: "Which pages link to each address",
+    about: "Which pages link to each URL",
     takes: Takes::Nothing,
     run,
 };
