@@ -39,6 +39,7 @@ mod resource;
 mod search;
 mod settings;
 mod site;
+mod sort;
 mod store;
 mod suggest;
 pub mod table;
@@ -66,5 +67,5 @@ pub use store::{Ending, Totals};
 
 /// Runs the code in the manual's page on the library.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/reference/library.md")]
 struct Manual;

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::sort::IndirectSort;
+
 const MAX_ALTERNATIVES: usize = 4;
 /// The share of their pairs of letters that two names must have in common.
 const MIN_LIKENESS: f64 = 0.6;
@@ -39,7 +41,7 @@ pub(crate) fn alternatives<'a>(
         let likeness = strsim::sorensen_dice(&typed, &text) + f64::from(is_close);
         alike.extend((likeness >= MIN_LIKENESS).then_some((likeness, shown)));
     }
-    alike.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
+    alike.indirect_sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.len().cmp(&b.1.len())));
     let best_likeness = alike.first()?.0;
     alike.retain(|(likeness, _)| best_likeness - likeness <= MAX_LAG);
     let mut seen = HashSet::new();

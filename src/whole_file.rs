@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use crate::{Error, temporary};
 
 /// Lets `fill` write a temporary file, then renames that to `path`. Returns what `fill` returns.
@@ -13,46 +15,73 @@ pub(crate) fn write<T, E: From<Error>>(
     db: &Path,
     fill: impl FnOnce(&mut File) -> Result<T, E>,
 ) -> Result<T, E> {
-    let cannot = |error: io::Error| Error::write(path, error);
-    let refuse = |problem: &str| Err(Error::write(path, problem).into());
-    let existing = fs::metadata(path).ok();
-    if let Some(existing) = &existing {
-        if existing.is_dir() {
-            return refuse("it is a folder; name a file in it");
-        }
-        // A device or a pipe must be written to, not replaced, even if it leads to a file.
-        if !existing.is_file()
-            || path == "/dev/stdout"
-            || path == "/dev/stderr"
-            || path.starts_with("/dev/fd")
-        {
-            return fill(&mut File::options().append(true).open(path).map_err(cannot)?);
-        }
-    }
-    let target =
-        resolve(path).map_err(|error| Error::write(path, format!("check its folder: {error}")))?;
-    if is_database(&target, db) {
-        return refuse("it is a database; name another file");
-    }
-    if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
-        return refuse("it is read-only; name another file");
-    }
-
-    // Made by `File` rather than `tempfile`, whose files only their owner may read.
-    let mut unfinished = tempfile::Builder::new()
-        .prefix(".crawlite-")
-        .make_in(target.parent().unwrap_or(&target), temporary::create_file)
-        .map_err(cannot)?;
-    if let Some(existing) = existing {
-        unfinished.as_file().set_permissions(existing.permissions()).map_err(cannot)?;
-    }
-    let result = fill(unfinished.as_file_mut())?;
-    unfinished.as_file().sync_data().map_err(cannot)?;
-    unfinished.persist(&target).map_err(|error| cannot(error.into()))?;
+    let mut output = Output::open(path, db)?;
+    let result = fill(output.file())?;
+    output.finish().map_err(|error| Error::write(path, error))?;
     Ok(result)
 }
 
-/// The same for a file whose text is at hand.
+enum Output {
+    /// A device or a pipe must be written to, not replaced, even if it leads to a file.
+    Stream(File),
+    /// A temporary file, and the path that it gets once it is whole.
+    Replacement(NamedTempFile, PathBuf),
+}
+
+impl Output {
+    fn open(path: &Path, db: &Path) -> Result<Self, Error> {
+        let cannot = |error: io::Error| Error::write(path, error);
+        let refuse = |problem: &str| Err(Error::write(path, problem));
+        let existing = fs::metadata(path).ok();
+        if let Some(existing) = &existing {
+            if existing.is_dir() {
+                return refuse("it is a folder; name a file in it");
+            }
+            if !existing.is_file()
+                || path == "/dev/stdout"
+                || path == "/dev/stderr"
+                || path.starts_with("/dev/fd")
+            {
+                return File::options().append(true).open(path).map(Self::Stream).map_err(cannot);
+            }
+        }
+        let target = resolve(path)
+            .map_err(|error| Error::write(path, format!("check its folder: {error}")))?;
+        if is_database(&target, db) {
+            return refuse("it is a database; name another file");
+        }
+        if existing.as_ref().is_some_and(|file| file.permissions().readonly()) {
+            return refuse("it is read-only; name another file");
+        }
+
+        // Made by `File` rather than `tempfile`, whose files only their owner may read.
+        let unfinished = tempfile::Builder::new()
+            .prefix(".crawlite-")
+            .make_in(target.parent().unwrap_or(&target), temporary::create_file)
+            .map_err(cannot)?;
+        if let Some(existing) = existing {
+            unfinished.as_file().set_permissions(existing.permissions()).map_err(cannot)?;
+        }
+        Ok(Self::Replacement(unfinished, target))
+    }
+
+    fn file(&mut self) -> &mut File {
+        match self {
+            Self::Stream(file) => file,
+            Self::Replacement(unfinished, _) => unfinished.as_file_mut(),
+        }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        if let Self::Replacement(unfinished, target) = self {
+            unfinished.as_file().sync_data()?;
+            unfinished.persist(target)?;
+        }
+        Ok(())
+    }
+}
+
+/// Like [`write`], for a file whose text is at hand.
 pub(crate) fn write_text(path: &Path, db: &Path, text: &str) -> Result<(), Error> {
     write(path, db, |file| {
         file.write_all(text.as_bytes()).map_err(|error| Error::write(path, error))

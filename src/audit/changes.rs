@@ -8,6 +8,7 @@ use super::ignore::IgnoreRules;
 use super::snapshot::is_compared;
 use super::{AuditResult, Plan};
 use crate::counts::counted;
+use crate::sort::IndirectSort;
 use crate::store::history::findings::{self, Earlier, FindingsByAudit};
 use crate::{Database, Ending, Error};
 
@@ -105,7 +106,7 @@ impl Comparison {
         };
         let mut hints = Vec::new();
         one_sided.extend(earlier.into_keys());
-        one_sided.sort();
+        one_sided.indirect_sort_by(Ord::cmp);
         if !one_sided.is_empty() {
             let names = one_sided.join(", ");
             hints.push(format!("not checked: {names}, which can judge only one of the two crawls"));

@@ -4,6 +4,7 @@ use rusqlite::Connection;
 
 use super::Location;
 use super::triage::Triage;
+use crate::sort::IndirectSort;
 use crate::store::history::findings::FindingLink;
 
 /// Once the problem of a linked target is this long, no more are added to it.
@@ -119,7 +120,7 @@ impl Finding {
     /// The same in order of [urgency](Occurrence::urgency), for where not all can be shown.
     pub(crate) fn ranked_occurrences(&self) -> Vec<Occurrence<'_>> {
         let mut all: Vec<_> = self.occurrences().collect();
-        all.sort_by_key(|occurrence| occurrence.urgency());
+        all.indirect_sort_by_key(|occurrence| occurrence.urgency());
         all
     }
 
@@ -165,7 +166,7 @@ impl Finding {
     pub(super) fn sort_links(&mut self) {
         // A link without a position comes last on its page.
         let place = |link: &FaultyLink| (link.position.is_none(), link.position);
-        self.links.sort_by(|a, b| (&a.page, place(a)).cmp(&(&b.page, place(b))));
+        self.links.indirect_sort_by(|a, b| (&a.page, place(a)).cmp(&(&b.page, place(b))));
         self.links.dedup_by(|a, b| {
             a.position.is_some() && (&a.page, a.position, &a.href) == (&b.page, b.position, &b.href)
         });

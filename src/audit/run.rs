@@ -21,6 +21,7 @@ use super::{
 use crate::counts::counted;
 use crate::moves::Moves;
 use crate::site::SiteKind;
+use crate::sort::IndirectSort;
 use crate::store::Keep;
 use crate::store::history::findings::FindingsByAudit;
 use crate::{Database, Error};
@@ -56,7 +57,7 @@ impl Database {
         plan.audits.insert(0, ALL.to_owned());
         let run = Run { comparison: Some(earlier), ..Run::prepare(&plan, Use::Overview)? };
         let mut verdict = run.on(self, "", None)?;
-        verdict.results.sort_by_key(AuditResult::level);
+        verdict.results.indirect_sort_by_key(AuditResult::level);
         Ok(verdict)
     }
 }

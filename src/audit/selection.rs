@@ -7,6 +7,7 @@ use super::plan::Use;
 use super::{Audit, Gap, Plan};
 use crate::Error;
 use crate::site::SiteKind;
+use crate::sort::IndirectSort;
 
 /// What `check` runs when no audit is named.
 pub(crate) const DEFAULT_AUDITS: [&str; 2] = ["broken-links", "broken-anchors"];
@@ -62,7 +63,9 @@ impl Selection {
         let audit = match name {
             ALL => {
                 let mut all = Audit::all().to_vec();
-                all.sort_by_key(|audit| (audit.severity, audit.name() != DEFAULT_AUDITS[0]));
+                all.indirect_sort_by_key(|audit| {
+                    (audit.severity, audit.name() != DEFAULT_AUDITS[0])
+                });
                 return Ok(all);
             }
             _ if is_file_name(name) => {

@@ -8,6 +8,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::{AuditResult, Finding};
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 
 /// A finding names this many of the other pages that share its title or the like.
 const NAMED_SHARERS: usize = 3;
@@ -67,7 +68,7 @@ impl Triage {
 /// Has the findings that share a value name each other. `sharers` are the pages that have each value.
 pub(super) fn name_sharers(findings: &mut [Finding], mut sharers: HashMap<String, Vec<String>>) {
     for pages in sharers.values_mut() {
-        pages.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        pages.indirect_sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     }
     for Finding { target, explanations, triage, .. } in findings {
         let Some(value) = &triage.shared else { continue };
@@ -95,7 +96,7 @@ pub(super) fn rank(connection: &Connection, results: &mut [AuditResult]) -> rusq
         for (number, finding) in findings.iter().enumerate() {
             keys.push((finding.triage.priority, Reverse(reach(connection, finding)?), number));
         }
-        keys.sort_unstable();
+        keys.indirect_sort_by(Ord::cmp);
         for (rank, (.., number)) in keys.into_iter().enumerate() {
             findings[number].triage.rank = rank;
         }
@@ -143,7 +144,7 @@ impl Omission {
     /// A sentence for each kind among these, without capital or full stop.
     pub(crate) fn tally<'a>(omissions: impl Iterator<Item = &'a Self>) -> Vec<String> {
         let mut omissions = Vec::from_iter(omissions);
-        omissions.sort_unstable();
+        omissions.indirect_sort_by(Ord::cmp);
         let describe = |same: &[&Self]| match (same[0], grouped(same.len())) {
             (Self::SameCauseAs(audit), count) => {
                 format!("{count} with the same cause as in {audit}")

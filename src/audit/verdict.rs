@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::location::Files;
 use super::{Audit, Finding, Gap, Severity};
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 use crate::store::history::findings::FindingsByAudit;
 use crate::table::Table;
 
@@ -58,7 +59,7 @@ impl AuditResult {
     pub(crate) fn worth_reading(&self) -> Vec<&Finding> {
         let mut findings: Vec<_> =
             self.findings.iter().filter(|finding| finding.triage.omission.is_none()).collect();
-        findings.sort_unstable_by_key(|finding| finding.triage.rank);
+        findings.indirect_sort_by_key(|finding| finding.triage.rank);
         findings
     }
 

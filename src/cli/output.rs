@@ -19,6 +19,9 @@ use crate::whole_file;
 /// The rows of a table that a terminal shows unless `-n` says otherwise.
 const SCREEN_ROWS: u64 = 50;
 
+/// Sends a command's rows to a sink. It is boxed so that the writers are compiled only once.
+type Produce<'a> = Box<dyn FnOnce(&mut dyn RowSink) -> Result<()> + 'a>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
     Table,
@@ -74,7 +77,7 @@ impl OutputArgs {
         global: &Global,
         produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
     ) -> Result<u64> {
-        self.write_highlighted(global, Highlight::PLAIN, produce)
+        self.write_highlighted(global, Highlight::PLAIN, Box::new(produce))
     }
 
     /// Whether the rows go to a terminal.
@@ -96,18 +99,19 @@ impl OutputArgs {
         &self,
         global: &Global,
         highlight: Highlight<'_>,
-        produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
+        produce: Produce<'_>,
     ) -> Result<u64> {
         if let Some(path) = self.output.as_deref().filter(|path| *path != "-") {
             let format = self.file_format(path)?;
-            let rows = write_whole(path, global, |file| self.pour(global, format, file, produce))?;
+            let rows =
+                write_whole(path, global, |file| self.write_to(global, format, file, produce))?;
             let size = ByteSize(path.metadata().map_or(0, |file| file.len())).display().si();
             global.note(format!("Wrote {} to {} ({size}).", counted(rows, "row"), path.display()));
             return Ok(rows);
         }
         let format = self.format.unwrap_or(Format::Table);
         if format != Format::Table || !io::stdout().is_terminal() {
-            return self.pour(global, format, &mut io::stdout(), produce);
+            return self.write_to(global, format, &mut io::stdout(), produce);
         }
         let mut writer = GridWriter::on_screen(io::stdout(), self.screen(highlight));
         let sent = self.send(&mut writer, produce)?;
@@ -132,12 +136,12 @@ impl OutputArgs {
     }
 
     /// Writes the rows to `out` in this format, and returns how many they were.
-    pub(super) fn pour(
+    pub(super) fn write_to(
         &self,
         global: &Global,
         format: Format,
         out: &mut (dyn Write + Send),
-        produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
+        produce: Produce<'_>,
     ) -> Result<u64> {
         let sent = match format {
             Format::Table => self.send(&mut GridWriter::new(out), produce)?,
@@ -164,11 +168,7 @@ impl OutputArgs {
     }
 
     /// Gives a writer the rows that `-n` allows, and finishes it.
-    pub(super) fn send(
-        &self,
-        writer: &mut dyn RowWriter,
-        produce: impl FnOnce(&mut dyn RowSink) -> Result<()>,
-    ) -> Result<Sent> {
+    fn send(&self, writer: &mut dyn RowWriter, produce: Produce<'_>) -> Result<Sent> {
         let limit = self.limit.unwrap_or(u64::MAX);
         let mut sink = Limited { writer, limit, sent: Sent::default() };
         produce(&mut sink)?;
@@ -178,9 +178,9 @@ impl OutputArgs {
 }
 
 #[derive(Default)]
-pub(super) struct Sent {
+struct Sent {
     has_columns: bool,
-    pub(super) rows: u64,
+    rows: u64,
 }
 
 /// Counts rows and stops them at `-n`.

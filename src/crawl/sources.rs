@@ -9,6 +9,7 @@ use crate::Error;
 use crate::options::AddressList;
 use crate::page::{DocumentKind, Format, Logins};
 use crate::site::{Site, SiteKind, paths, urls};
+use crate::sort::IndirectSort;
 use crate::store::LIST_SOURCE;
 
 /// The sources of one crawl, which are all of one kind.
@@ -196,7 +197,7 @@ impl Sources {
             Self::List(list) => vec![format!("{LIST_SOURCE}{}", list.file)],
             Self::Files(paths) | Self::Archives(paths) => paths.iter().map(name).collect(),
         };
-        names.sort();
+        names.indirect_sort_by(Ord::cmp);
         names.dedup();
         names
     }

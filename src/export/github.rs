@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use super::{Shown, text};
 use crate::audit::{Location, Occurrence, Verdict};
 use crate::counts::counted;
+use crate::sort::IndirectSort;
 use crate::table::escape_markdown;
 
 const SHOWN_LINKS: usize = 10;
@@ -79,7 +80,7 @@ fn summary(verdict: &Verdict, room: usize) -> String {
         Some((audit, &occurrence.finding.target, row))
     });
     let mut rows: Vec<_> = fitting.collect();
-    rows.sort_by_key(|&(audit, target, _)| (audit, target));
+    rows.indirect_sort_by_key(|&(audit, target, _)| (audit, target));
     for of_audit in rows.chunk_by(|a, b| a.0 == b.0) {
         summary += &format!(
             "\n### {}\n\n| Where | Text | As written | Problem | Likely fix |\n|---|---|---|---|---|\n",

@@ -12,6 +12,7 @@ use rusqlite::Connection;
 use super::Exported;
 use super::inert::valid_in_xml;
 use crate::counts::counted;
+use crate::sort::IndirectSort;
 use crate::{Database, Error, whole_file};
 
 /// Graphviz cannot read a string of more than 16 kB, which this many characters stay under.
@@ -173,7 +174,7 @@ fn each_edge(
             links.query_map([&node.url], |row| row.get(0))?.collect::<Result<_, _>>()?;
         let mut targets: Vec<&String> =
             targets.iter().filter_map(|url| names.get(&**url)).collect();
-        targets.sort_unstable();
+        targets.indirect_sort_by(Ord::cmp);
         count += targets.len();
         targets.into_iter().try_for_each(|target| write(&names[&*node.url], target))?;
     }

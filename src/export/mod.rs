@@ -23,6 +23,7 @@ pub use self::redirects::RulesFormat;
 pub use self::tables::{ExportedTable, TableFormat};
 pub(crate) use self::text::located;
 use crate::audit::{AuditResult, FaultyLink, Finding, Gap, Occurrence, Verdict};
+use crate::sort::IndirectSort;
 use crate::table::{self, RowSink, Value};
 
 /// A way to print a verdict's findings.
@@ -70,7 +71,9 @@ fn in_order_of_need<'a>(shown: &Shown<'a>) -> Vec<(usize, Occurrence<'a>)> {
             .flat_map(|finding| finding.ranked_occurrences().into_iter().enumerate());
         all.extend(ranked.map(|(rank, occurrence)| (rank, audit, occurrence)));
     }
-    all.sort_by_key(|&(rank, _, occurrence)| (rank > 0).then(|| (occurrence.urgency(), rank)));
+    all.indirect_sort_by_key(|&(rank, _, occurrence)| {
+        (rank > 0).then(|| (occurrence.urgency(), rank))
+    });
     all.into_iter().map(|(_, audit, occurrence)| (audit, occurrence)).collect()
 }
 

@@ -10,6 +10,7 @@ use super::Exported;
 use crate::counts::counted;
 use crate::query::root::Root;
 use crate::site::paths::{below, visitor_path};
+use crate::sort::IndirectSort;
 use crate::{Database, Error, suggest, whole_file};
 
 /// The protocol's limits for one file. It allows 52,428,800 bytes, which leaves room for the frame.
@@ -137,19 +138,19 @@ fn addresses(database: &Database, root: &Root, base: &Url) -> Result<Vec<Entry>,
         Some(Entry { url, text, is_canonical: canonical.is_some() })
     };
     let mut addresses: Vec<Entry> = pages.into_iter().filter_map(published).collect();
-    addresses.sort();
+    addresses.indirect_sort_by(Ord::cmp);
     addresses.dedup_by(|a, b| a.url == b.url);
     Ok(addresses)
 }
 
 /// Of the pages that have the same text, keeps the canonical one, or else the shortest address.
 fn without_copies(mut pages: Vec<Entry>) -> Vec<Url> {
-    pages.sort_by_key(|page| (!page.is_canonical, page.url.as_str().len()));
+    pages.indirect_sort_by_key(|page| (!page.is_canonical, page.url.as_str().len()));
     let mut seen = HashSet::new();
     let first_of_text =
         |Entry { url, text, .. }| text.is_none_or(|text| seen.insert(text)).then_some(url);
     let mut addresses: Vec<Url> = pages.into_iter().filter_map(first_of_text).collect();
-    addresses.sort();
+    addresses.indirect_sort_by(Ord::cmp);
     addresses
 }
 

@@ -12,6 +12,7 @@ use super::resolve::Resolved;
 use super::sqlite::Sqlite;
 use super::{Algorithm, Error, Join, Kind};
 use crate::counts::grouped;
+use crate::sort::IndirectSort;
 use crate::table::Table;
 
 const MOST_SIZES: usize = 11;
@@ -126,7 +127,7 @@ fn codes(columns: &[KeyColumn<'_>]) -> Vec<u64> {
 /// apart, few rows would keep their partners, and the result would grow as N².
 fn sample(table: &Table, codes: &[u64], step: usize) -> Table {
     let mut rows: Vec<_> = (0..table.len()).collect();
-    rows.sort_by_cached_key(|&row| codes.get(row).copied());
+    rows.indirect_sort_by_key(|&row| codes.get(row).copied());
     rows.truncate(table.len().div_ceil(step));
     rows.sort_unstable();
     table.take(rows.into_iter())

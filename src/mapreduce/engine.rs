@@ -6,7 +6,6 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use foldhash::fast::FixedState;
-use rayon::prelude::*;
 
 use super::{Emitter, Job};
 use crate::parallel;
@@ -68,7 +67,7 @@ where
             let reduced = parallel::map(partitions, |groups| reduce(job, groups));
             let mut results: Vec<_> = reduced.into_iter().flatten().collect();
             // Each partition is in order already, and a stable sort merges such runs.
-            results.par_sort_by(|a, b| a.0.cmp(&b.0));
+            results.sort_by(|a, b| a.0.cmp(&b.0));
             results
         });
         Outcome { results, timings: Timings { map, partition, reduce } }

@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::pages::{Fate, Pages};
 use super::sections::{self, OldAnchor};
 use super::{AnchorList, Bookmark, Move, Problem};
+use crate::sort::IndirectSort;
 use crate::{Database, Error};
 
 /// The moves of each old page's anchors, by the page's position. Also returns how many pages'
@@ -21,7 +22,7 @@ pub(super) fn find(
         pages.fates.iter().enumerate().filter(|(_, fate)| has_anchors_to_judge(fate)),
     );
     // Many pages may lead to one, whose anchors are then read once.
-    judged.sort_by_key(|(_, fate)| fate.home());
+    judged.indirect_sort_by_key(|(_, fate)| fate.home());
     for group in judged.chunk_by(|a, b| a.1.home() == b.1.home()) {
         let list = pages.responses.anchors_of(new, group[0].1.home().unwrap_or_default())?;
         let present = list.as_ref().map(AnchorList::anchors);

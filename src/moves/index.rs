@@ -6,6 +6,7 @@
 use hashbrown::HashMap;
 
 use super::sketch::Sketch;
+use crate::sort::IndirectSort;
 
 const WORDS_LOOKED_UP: usize = 24;
 const TEXTS_PER_WORD: usize = 32;
@@ -116,7 +117,7 @@ impl<'a> Index<'a> {
             Neighbour { position, score }
         };
         let mut found: Vec<Neighbour> = positions.into_iter().map(scored).collect();
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        found.indirect_sort_by(|a, b| b.score.total_cmp(&a.score));
         found
     }
 }

@@ -27,6 +27,7 @@ use self::pages::Pages;
 use self::published::Published;
 pub(crate) use self::responses::{AnchorList, Landing, Outcome, Responses};
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 use crate::table::{self, RowSink, Value};
 use crate::{CrawlOptions, Database, Error, Observer};
 
@@ -144,7 +145,7 @@ pub(crate) fn compare(
     let (mut anchors, unjudged) = anchors::find(sites, &pages)?;
 
     let mut order: Vec<usize> = (0..pages.old.len()).collect();
-    order.sort_by_key(|&position| &pages.old[position].address);
+    order.indirect_sort_by_key(|&position| &pages.old[position].address);
     let (mut rows, mut kept_anchors) = (Vec::new(), Vec::new());
     for position in order {
         rows.extend(pages.row(position));

@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 use super::index::{Index, Neighbour};
 use super::sketch::Sketch;
 use crate::parallel;
+use crate::sort::IndirectSort;
 
 /// A text that is less alike than this, and has kept less, is no successor at all.
 const MIN_SCORE: f32 = 0.3;
@@ -154,7 +155,7 @@ impl Matcher<'_> {
         };
         let mut candidates =
             Vec::from_iter(self.new.nearest(&self.old, old).into_iter().map(weigh));
-        candidates.sort_by(|a, b| (b.score + b.kept).total_cmp(&(a.score + a.kept)));
+        candidates.indirect_sort_by(|a, b| (b.score + b.kept).total_cmp(&(a.score + a.kept)));
         candidates.first().filter(|best| best.score.max(best.kept) >= MIN_SCORE)?;
         let search = Search { old, own_shingles, candidates };
 

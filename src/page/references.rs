@@ -143,7 +143,8 @@ impl References {
 
     pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (&mut Reference, &str, &str)> {
         self.list.iter_mut().map(|reference| {
-            let [href, text] = [&reference.href, &reference.text].map(|it| part(&self.strings, it));
+            let href = part(&self.strings, &reference.href);
+            let text = part(&self.strings, &reference.text);
             (reference, href, text)
         })
     }

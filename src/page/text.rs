@@ -49,6 +49,7 @@ impl Text {
         Self { text: String::with_capacity(bytes), gap: Gap::None }
     }
 
+    #[inline]
     pub(super) fn gap(&mut self, gap: Gap) {
         self.gap = self.gap.max(gap);
     }
@@ -146,6 +147,7 @@ impl<const MAX: usize> Line<MAX> {
         }
     }
 
+    #[inline]
     pub(super) fn gap(&mut self, gap: Gap) {
         self.0.gap(gap.min(Gap::Space));
     }

@@ -126,12 +126,13 @@ impl Database {
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
-        // Outside a transaction each statement would lock and unlock the file.
-        let begin = || self.connection.unchecked_transaction();
-        let snapshot = self.connection.is_autocommit().then(begin).transpose();
-        snapshot
-            .and_then(|_open| work(&self.connection))
-            .map_err(|error| Error::sqlite(&self.path, error))
+        let _snapshot = self.snapshot_unless_open()?;
+        work(&self.connection).map_err(|error| Error::sqlite(&self.path, error))
+    }
+
+    /// Outside a transaction each statement would lock and unlock the file.
+    fn snapshot_unless_open(&self) -> Result<Option<rusqlite::Transaction<'_>>, Error> {
+        self.connection.is_autocommit().then(|| self.snapshot()).transpose()
     }
 
     /// The first column of a query of our own.

@@ -1,4 +1,4 @@
-//! BM25 over a page's text, its title and the texts of the links to it. `docs/search.md` has
+//! BM25 over a page's text, its title and the texts of the links to it. `docs/reference/search.md` has
 //! the formula.
 
 use super::Hit;

@@ -8,6 +8,7 @@ use super::matcher::{self, Matcher};
 use super::syntax::MAX_WORDS;
 use crate::counts::counted;
 use crate::page::route;
+use crate::sort::IndirectSort;
 use crate::store::UrlId;
 use crate::store::search::pages::Listing;
 
@@ -121,7 +122,7 @@ pub struct Results {
 
 impl Results {
     pub(super) fn new(mut hits: Vec<Hit>, query: SearchedQuery) -> Self {
-        hits.sort_unstable_by(|a, b| {
+        hits.indirect_sort_by(|a, b| {
             b.score.total_cmp(&a.score).then_with(|| (&a.url, a.crawl).cmp(&(&b.url, b.crawl)))
         });
         let (suggestions, mended, ruled_out, unread, wanted_for_all) = Default::default();

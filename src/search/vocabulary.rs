@@ -7,6 +7,7 @@ use icu_normalizer::DecomposingNormalizerBorrowed;
 
 use super::corpus::Corpus;
 use crate::Error;
+use crate::sort::IndirectSort;
 use crate::store::search::words::{self, Word};
 
 const MAX_SUGGESTIONS: usize = 5;
@@ -65,7 +66,7 @@ pub(super) fn near_spellings(corpus: &Corpus<'_>, unknown: &[&str]) -> Result<Ve
             }
         }
     }
-    near.sort_unstable();
+    near.indirect_sort_by(Ord::cmp);
     near.dedup();
     Ok(near.into_iter().take(MAX_SUGGESTIONS).map(|(_, _, word)| word.to_owned()).collect())
 }

@@ -10,6 +10,7 @@ use super::older_formats;
 use crate::CrawlOptions;
 use crate::page::Format;
 use crate::site::{Site, SiteKind, Start};
+use crate::sort::IndirectSort;
 
 const NOW: &str = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')";
 
@@ -113,7 +114,7 @@ fn optional_json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> Option<T> 
 pub(crate) fn part_name(connection: &Connection) -> rusqlite::Result<String> {
     let id: String = connection.query_row("SELECT id FROM _identity", [], |row| row.get(0))?;
     let mut sources = last_crawl(connection)?.map(|crawl| crawl.sources).unwrap_or_default();
-    sources.sort();
+    sources.indirect_sort_by(Ord::cmp);
     let identity = to_json(&(id, sources))?;
     Ok(format!("crawl-{:016x}", xxh3_64(identity.as_bytes())))
 }

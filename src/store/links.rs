@@ -147,7 +147,8 @@ impl ShortHref {
         }
         let (path, fragment) = split_fragment(href);
         let scheme_length = memchr(b':', path.as_bytes()).map_or(0, |at| at + "://".len());
-        let pairs = path.bytes().skip(scheme_length).rev().zip(address.bytes().rev());
+        let after_scheme = path.as_bytes().get(scheme_length..).unwrap_or_default();
+        let pairs = after_scheme.iter().copied().rev().zip(address.bytes().rev());
         let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii_graphic()).count();
         for part in [&path[..path.len() - shared], if shared > 0 { "\t" } else { "" }, fragment] {
             short.push_str(part);

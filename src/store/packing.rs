@@ -43,7 +43,7 @@ pub(crate) fn unpack_lines(value: ValueRef<'_>) -> FromSqlResult<Cow<'_, str>> {
 /// A value in postcard's format, compressed with zstd. That format names no fields, so the types
 /// that are stored this way are part of the file's format.
 pub(super) fn pack(value: &impl Serialize, effort: Effort) -> Vec<u8> {
-    let bytes = postcard::to_extend(value, Vec::with_capacity(4096));
+    let bytes = postcard::to_io(value, Vec::with_capacity(4096));
     compress(&bytes.expect("a vector takes any value"), effort)
 }
 

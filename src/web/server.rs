@@ -73,7 +73,7 @@ pub(crate) fn serve(
     result
 }
 
-/// People bookmark these, so they are listed in `docs/browser.md` and kept from release to release.
+/// People bookmark these, so they are listed in `docs/reference/web-ui.md` and kept from release to release.
 fn routes() -> Router<Server> {
     let asset = |kind: &'static str, body: &'static str| get(([(CONTENT_TYPE, kind)], body));
     Router::new()

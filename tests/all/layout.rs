@@ -31,7 +31,7 @@ fn only_the_store_names_a_private_table() {
 }
 
 /// The modules of `src`, from the bottom up. Each may use only those before it.
-const LAYERS: &str = "counts parallel suggest temporary unpack untrusted table error whole_file \
+const LAYERS: &str = "counts parallel sort suggest temporary unpack untrusted table error whole_file \
     site page resource options settings textfile change store crawl query search reading moves audit diff \
     fix export cloud join mapreduce web mcp cli";
 

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::written::{ATTRIBUTES, UnplacedLink, WrittenLink, matches};
 use super::{comments, markdown, pattern};
 use crate::audit::Position;
+use crate::sort::IndirectSort;
 
 /// An inline link or role, a target, an image, and a bare address.
 const RST_LINKS: [&str; 4] = [
@@ -45,7 +46,7 @@ pub(super) fn find(document: &str, syntax: Syntax) -> Vec<WrittenLink> {
         Syntax::Markdown => markdown::links(&comments::without_mdx(document)),
         Syntax::ReStructuredText => matches(&RST, &comments::without_rst(document), 0).collect(),
     };
-    found.sort_by_key(|link| link.offset);
+    found.indirect_sort_by_key(|link| link.offset);
     let (mut reached, mut line, mut col) = (0, 1, 1);
     let placed = |UnplacedLink { offset, link }| {
         for character in document[reached..offset].chars() {

@@ -9,6 +9,7 @@ use super::written::WrittenLink;
 use super::{MAX_DOCUMENT_BYTES, SourceDir, is_nearby, key, only};
 use crate::audit::{FaultyLink, Location};
 use crate::site::Address;
+use crate::sort::IndirectSort;
 use crate::untrusted;
 
 /// A built link is compared with this many of the written ones that are still unpaired.
@@ -38,7 +39,7 @@ impl SourceDir {
             if let Some(written) = only(documents.iter().map(of_document).filter(names_one)) {
                 self.pair(written, &mut built);
             }
-            built.sort_by_key(|link| !link.is_in_main_text);
+            built.indirect_sort_by_key(|link| !link.is_in_main_text);
             let mut taken = Vec::new();
             for link in built
                 .into_iter()
@@ -61,7 +62,7 @@ impl SourceDir {
     /// may be sample code comes last in each round.
     fn pair(&self, written: &[(usize, WrittenLink)], built: &mut [&mut FaultyLink]) {
         let mut unpaired = Vec::from_iter(written);
-        unpaired.sort_by_key(|(_, link)| link.may_be_code);
+        unpaired.indirect_sort_by_key(|(_, link)| link.may_be_code);
         let mut unpaired = VecDeque::from(unpaired);
         let rounds = [(true, true), (true, false), (false, true), (false, false)];
         for in_main_text in [true, false] {

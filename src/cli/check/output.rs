@@ -60,7 +60,7 @@ impl FormatArgs {
                 let produce = |sink: &mut dyn RowSink| Ok(verdict.write_rows(self.limit, sink)?);
                 return match format.filter(|_| must_defuse) {
                     Some(format) => output
-                        .pour(global, format, &mut held, produce)
+                        .write_to(global, format, &mut held, Box::new(produce))
                         .and_then(|_| print_defused(&held)),
                     None => output.write(global, produce).map(drop),
                 };

@@ -6,132 +6,136 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::value_parser;
 
+use crate::sort::IndirectSort;
 use crate::{CrawlOptions, DocumentKind};
+
+// The headings of `--help`.
+const SCOPE: &str = "What to crawl";
+const FOLDERS: &str = "Folders and previews";
+const OTHER_HOSTS: &str = "Links to other hosts";
+const PAGES: &str = "How to read pages";
+const REQUESTS: &str = "Requests";
+const ACCESS: &str = "Logins and certificates";
+const REFRESHING: &str = "Refreshing";
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Flags {
-    /// Start over, even if that loses most pages; the old crawl is kept until the new one has its first page
-    #[arg(long)]
-    replace: bool,
-    /// Forget what refreshes found longer ago than this, such as 90d, 6months or 5y; later runs keep to it [default: 1y]
-    #[arg(long, value_name = "DURATION", value_parser = long_duration)]
-    keep_history: Option<Duration>,
-
-    /// Request just the addresses in this text file, table or -, and follow their redirects; a
-    /// second column is where each should land
-    #[arg(long, value_name = "FILE", help_heading = "What to crawl")]
+    /// Request only the URLs in this text file, data file or -, and follow their redirects; a
+    /// second column says where each should land
+    #[arg(long, value_name = "FILE", help_heading = SCOPE)]
     pub(in crate::cli) list: Option<PathBuf>,
     /// Read only pages within N clicks of a start page [default: 1000, and every listed page]
-    #[arg(short, long, value_name = "N", help_heading = "What to crawl")]
+    #[arg(short, long, value_name = "N", help_heading = SCOPE)]
     depth: Option<u32>,
-    /// Stop after N pages; a later run with a higher limit goes on from there
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "What to crawl")]
+    /// Stop after N pages; a later run with a higher limit continues from there
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = SCOPE)]
     max_pages: Option<u64>,
-    /// Index addresses that begin so, in place of the start page's folder (repeatable)
-    #[arg(long, value_name = "PREFIX", help_heading = "What to crawl")]
+    /// Index the URLs with this prefix (repeatable) [default: the start page's folder]
+    #[arg(long, value_name = "PREFIX", help_heading = SCOPE)]
     pub(super) scope: Vec<String>,
-    /// Request only addresses that match this regular expression (repeatable)
-    #[arg(long, value_name = "RE", help_heading = "What to crawl")]
+    /// Request only URLs that match this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = SCOPE)]
     pub(super) include: Vec<String>,
-    /// Never request addresses that match this regular expression (repeatable)
-    #[arg(long, value_name = "RE", help_heading = "What to crawl")]
+    /// Never request URLs that match this regular expression (repeatable)
+    #[arg(long, value_name = "RE", help_heading = SCOPE)]
     exclude: Vec<String>,
     /// Request at most N query strings per path [default: 10000]
-    #[arg(long, value_name = "N", help_heading = "What to crawl")]
+    #[arg(long, value_name = "N", help_heading = SCOPE)]
     max_variants: Option<u32>,
-    /// Drop this query parameter from addresses, besides utm_*, gclid and fbclid (repeatable)
-    #[arg(long, value_name = "NAME", help_heading = "What to crawl")]
+    /// Drop this query parameter from URLs, besides utm_*, gclid and fbclid (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = SCOPE)]
     strip_param: Vec<String>,
-    /// Check the status of links to other hosts
-    #[arg(long, help_heading = "What to crawl")]
-    check_external: bool,
-    /// Check those links' fragments too, which downloads their pages
-    #[arg(long, help_heading = "What to crawl")]
-    check_external_anchors: bool,
-    /// Reuse a stored good answer from another host for this long, such as 12h or 7d
-    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "What to crawl")]
-    recheck_after: Option<Duration>,
-    /// Ask once for an address that cannot exist, so that soft-404s knows the site's error page
-    #[arg(long, help_heading = "What to crawl")]
+    /// Do not read sitemaps
+    #[arg(long, help_heading = SCOPE)]
+    no_sitemaps: bool,
+    /// Request one URL that cannot exist, so that the audit soft-404s knows the site's error page
+    #[arg(long, help_heading = SCOPE)]
     probe_404: bool,
-    /// Refuse pages larger than this, after decompression [default: 32MB]
-    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "What to crawl")]
+    /// Skip pages larger than this, after decompression [default: 32MB]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = SCOPE)]
     max_body: Option<u64>,
 
-    /// Make pages of these documents too: pdf (with Poppler), markdown (with MDX), or pdf,markdown
-    #[arg(
-        long,
-        // A list of described values would spread all of --help over twice the lines.
-        hide_possible_values = true,
-        value_name = "KINDS",
-        value_delimiter = ',',
-        ignore_case = true,
-        help_heading = "Scripts and documents"
-    )]
-    pub(super) read: Vec<DocumentKind>,
-    /// Read each page as Chromium has it once its scripts have run
-    #[arg(long, help_heading = "Scripts and documents")]
-    render: bool,
-    /// With --render, read a page once this CSS selector matches [default: once the network is quiet]
-    #[arg(long, value_name = "SELECTOR", help_heading = "Scripts and documents")]
-    wait_for: Option<String>,
-    /// The Chromium or Chrome to render with; it is never stored [default: CRAWLITE_BROWSER, or the one on PATH]
-    #[arg(long, value_name = "PATH", help_heading = "Scripts and documents")]
-    browser: Option<PathBuf>,
-
-    /// Count only the title and the text inside matches of this CSS selector (repeatable)
-    #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
-    content: Vec<String>,
-    /// Drop the text inside matches of this CSS selector (repeatable)
-    #[arg(long, value_name = "SELECTOR", help_heading = "Text")]
-    ignore_text: Vec<String>,
-    /// Store each match's text or attribute in the table Fields (repeatable)
-    #[arg(long, value_name = "NAME=SELECTOR[@ATTRIBUTE]", help_heading = "Text")]
-    extract: Vec<String>,
-
-    /// Where the folder or the preview is published, or none: links under this address are inside it [default: the canonical of a folder's index.html]
-    #[arg(long, value_name = "URL", help_heading = "Folders")]
+    /// The URL where the site is published, or none; links under it count as internal [default: the canonical of a folder's index.html]
+    #[arg(long, value_name = "URL", help_heading = FOLDERS)]
     pub(super) base_url: Option<String>,
     /// Let a link to `about` mean about.html
-    #[arg(long, help_heading = "Folders")]
+    #[arg(long, help_heading = FOLDERS)]
     pub(super) clean_urls: bool,
-    /// Read what symbolic links lead to, even outside the folder
-    #[arg(long, help_heading = "Folders")]
+    /// Follow symbolic links, even out of the folder
+    #[arg(long, help_heading = FOLDERS)]
     pub(in crate::cli) follow_symlinks: bool,
 
+    /// Check the status of links to other hosts
+    #[arg(long, help_heading = OTHER_HOSTS)]
+    check_external: bool,
+    /// Check those links' fragments too, which downloads their pages
+    #[arg(long, help_heading = OTHER_HOSTS)]
+    check_external_anchors: bool,
+    /// Reuse another host's successful response for this long, such as 12h or 7d
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = OTHER_HOSTS)]
+    recheck_after: Option<Duration>,
+
+    /// Index these documents as pages too: markdown (with MDX), pdf (needs Poppler), or pdf,markdown
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = PAGES)]
+    #[arg(ignore_case = true, hide_possible_values = true)]
+    pub(super) read: Vec<DocumentKind>,
+    /// Index only the title and the text inside matches of this CSS selector (repeatable)
+    #[arg(long, value_name = "SELECTOR", help_heading = PAGES)]
+    content: Vec<String>,
+    /// Drop the text inside matches of this CSS selector (repeatable)
+    #[arg(long, value_name = "SELECTOR", help_heading = PAGES)]
+    ignore_text: Vec<String>,
+    /// Store each match's text or attribute in the table Fields (repeatable)
+    #[arg(long, value_name = "NAME=SELECTOR[@ATTRIBUTE]", help_heading = PAGES)]
+    extract: Vec<String>,
+    /// Run each page's JavaScript in headless Chromium before reading it
+    #[arg(long, help_heading = PAGES)]
+    render: bool,
+    /// With --render, read a page once this CSS selector matches [default: once the network is quiet]
+    #[arg(long, value_name = "SELECTOR", help_heading = PAGES)]
+    wait_for: Option<String>,
+    /// The Chromium or Chrome to render with; it is never stored [default: CRAWLITE_BROWSER, or the one on PATH]
+    #[arg(long, value_name = "PATH", help_heading = PAGES)]
+    browser: Option<PathBuf>,
+
     /// Requests in flight per host [default: 8]
-    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Requests")]
+    #[arg(short, long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = REQUESTS)]
     concurrency: Option<u16>,
     /// Requests a second per host, 0 for no limit [default: 20; no limit on loopback]
-    #[arg(long, value_name = "N", value_parser = rate, help_heading = "Requests")]
+    #[arg(long, value_name = "N", value_parser = rate, help_heading = REQUESTS)]
     rate: Option<f64>,
-    /// Time for one whole request [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Requests")]
+    /// Time limit for one whole request [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = REQUESTS)]
     timeout: Option<Duration>,
-    /// Tries after a 408, 429, 5xx or network error [default: 2]
-    #[arg(long, value_name = "N", help_heading = "Requests")]
+    /// Retries after a 408, 429, 5xx or network error [default: 2]
+    #[arg(long, value_name = "N", help_heading = REQUESTS)]
     retries: Option<u32>,
-    /// Send this header to the hosts of the typed sources, or of a list's --base-url; it is never stored (repeatable)
-    #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", help_heading = "Requests")]
-    headers: Vec<String>,
     /// The User-Agent to send [default: crawlite/VERSION]
-    #[arg(long, value_name = "TEXT", help_heading = "Requests")]
+    #[arg(long, value_name = "TEXT", help_heading = REQUESTS)]
     user_agent: Option<String>,
+    /// Do not obey robots.txt
+    #[arg(long, help_heading = REQUESTS)]
+    ignore_robots: bool,
+
+    /// Send this header to the sources on the command line, or with --list to --base-url's host; it is never stored (repeatable)
+    #[arg(short = 'H', long = "header", value_name = "NAME: VALUE", help_heading = ACCESS)]
+    headers: Vec<String>,
     /// Trust the certificates in this PEM file too (repeatable)
-    #[arg(long, value_name = "FILE", help_heading = "Requests")]
+    #[arg(long, value_name = "FILE", help_heading = ACCESS)]
     ca_cert: Vec<PathBuf>,
     /// Accept any certificate from the sources' own hosts; it is never stored
-    #[arg(long, help_heading = "Requests")]
+    #[arg(long, help_heading = ACCESS)]
     insecure: bool,
-    /// Do not obey robots.txt
-    #[arg(long, help_heading = "Requests")]
-    ignore_robots: bool,
-    /// Do not read sitemaps
-    #[arg(long, help_heading = "Requests")]
-    no_sitemaps: bool,
-    /// Request loopback, private and link-local addresses even if no typed source is on one; it is never stored
-    #[arg(long, help_heading = "Requests")]
+    /// Request loopback, private and link-local addresses even if no source on the command line is on one; it is never stored
+    #[arg(long, help_heading = ACCESS)]
     allow_private: bool,
+
+    /// Start over, even if that loses most pages; the old crawl is kept until the new one has its first page
+    #[arg(long, help_heading = REFRESHING)]
+    replace: bool,
+    /// Keep the history of refreshes for this long, such as 90d, 6months or 5y; later runs keep to it [default: 1y]
+    #[arg(long, value_name = "DURATION", value_parser = long_duration, help_heading = REFRESHING)]
+    keep_history: Option<Duration>,
 }
 
 impl Flags {
@@ -147,7 +151,7 @@ impl Flags {
             }
         }
         let mut read = list(self.read, base.read);
-        read.sort_unstable();
+        read.indirect_sort_by(Ord::cmp);
         read.dedup();
         // Absolute, since a bare `crawl` may repeat it from another folder.
         let ca_cert =

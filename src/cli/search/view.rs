@@ -133,7 +133,7 @@ impl<'a> View<'a> {
         self.output.write_highlighted(
             self.global,
             Highlight { bold: &bold, link: &link },
-            |rows| {
+            Box::new(|rows| {
                 rows.start(&columns)?;
                 for hit in hits {
                     let score = match rank {
@@ -155,7 +155,7 @@ impl<'a> View<'a> {
                     }
                 }
                 Ok(())
-            },
+            }),
         )?;
         Ok(())
     }

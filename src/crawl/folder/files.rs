@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use crate::resource::{ErrorKind, Failure};
 use crate::site::paths;
+use crate::sort::IndirectSort;
 use crate::untrusted;
 
 /// Linked folders multiply: with two links in each of 30 folders, one file has a billion names.
@@ -132,7 +133,7 @@ impl Files {
         };
         let mut children: Vec<Child> =
             listing.entries.iter().map(|(name, entry)| child((name, entry))).collect();
-        children.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        children.indirect_sort_by(|a, b| a.name.cmp(&b.name));
         Some(children)
     }
 

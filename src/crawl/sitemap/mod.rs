@@ -12,6 +12,7 @@ use super::filter::Filter;
 use super::source::{Handling, Source, Want};
 use crate::resource::MAX_REDIRECTS;
 use crate::site::Sitemaps;
+use crate::sort::IndirectSort;
 
 const LIMITS: Limits = Limits { files: 1000, addresses: 2_000_000 };
 /// Indexes may not nest at all by the protocol, but real ones do.
@@ -66,7 +67,7 @@ impl<'a> Reader<'a> {
 
     async fn read_all(mut self, mut locations: Vec<Location>) -> Sitemaps {
         // One that is both named and guessed has to be there.
-        locations.sort_by_key(|location| location.is_guess);
+        locations.indirect_sort_by_key(|location| location.is_guess);
         locations.into_iter().for_each(|location| self.enqueue(location, 0));
         let mut files = 0;
         while let Some((Location { name, is_guess }, nesting)) = self.queue.pop_front() {

@@ -48,6 +48,7 @@ use crate::Error;
 use crate::resource::{ErrorKind, Failure};
 use crate::site::scope::HostKey;
 use crate::site::{Sitemaps, Start};
+use crate::sort::IndirectSort;
 
 /// At most this many bodies are read from the spool before the crawl has room to take them.
 const MAX_BODIES_IN_MEMORY: usize = 2;
@@ -61,7 +62,7 @@ pub(super) fn open(
     // The database stores the paths sorted. Reading them in that order means that a later `crawl`
     // without arguments breaks ties between captures in the same way.
     let mut paths: Vec<&Path> = paths.iter().map(PathBuf::as_path).collect();
-    paths.sort_by_key(|path| path.as_os_str());
+    paths.indirect_sort_by_key(|path| path.as_os_str());
     paths.dedup();
     let description = match paths.as_slice() {
         [one] => one.display().to_string(),
@@ -165,7 +166,7 @@ impl Archive {
     fn addresses(&self, keep: impl Fn(&str, &Capture) -> bool) -> Vec<String> {
         let kept = self.captures.iter().filter(|(address, capture)| keep(address, capture));
         let mut addresses: Vec<String> = kept.map(|(address, _)| address.to_string()).collect();
-        addresses.sort_unstable();
+        addresses.indirect_sort_by(Ord::cmp);
         addresses
     }
 

@@ -8,6 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Input;
 use crate::Error;
+use crate::sort::IndirectSort;
 use crate::textfile::{Chunk, Chunks, SourceId, Unit};
 
 pub(crate) struct Files<'a> {
@@ -58,7 +59,7 @@ impl<'a> Files<'a> {
         }
         let mut files: Vec<_> =
             found.into_iter().map(|it| (it.display().to_string(), it)).collect();
-        files.sort();
+        files.indirect_sort_by(Ord::cmp);
         files.dedup();
         Self {
             files,

@@ -34,13 +34,18 @@ pub(super) fn subtract(spans: &[Span], mut holes: Vec<Span>) -> Vec<Span> {
 }
 
 /// Those of `items` that lie in the spans. `count` gives their number up to a point of the page.
-pub(super) fn within<T>(spans: &[Span], count: fn(Cursor) -> u32, mut items: Vec<T>) -> Vec<T> {
-    let mut ranges = spans.iter().map(|span| count(span.start)..count(span.end)).peekable();
-    let mut numbers = 0..;
+pub(super) fn within<T>(
+    spans: &[Span],
+    count: impl Fn(Cursor) -> u32,
+    mut items: Vec<T>,
+) -> Vec<T> {
+    let (mut ahead, mut numbers) = (spans, 0..);
     items.retain(|_| {
         let number = numbers.next().unwrap_or_default();
-        while ranges.next_if(|range| range.end <= number).is_some() {}
-        ranges.peek().is_some_and(|range| range.start <= number)
+        while ahead.first().is_some_and(|span| count(span.end) <= number) {
+            ahead = &ahead[1..];
+        }
+        ahead.first().is_some_and(|span| count(span.start) <= number)
     });
     items
 }

@@ -257,9 +257,11 @@ fn container_of(element: &Element<'_>) -> Option<Container> {
 
 fn language_of(element: &Element<'_>) -> Option<String> {
     let in_class = || {
-        element.get("class")?.split_ascii_whitespace().find_map(|class| {
-            LANGUAGE_PREFIXES.iter().find_map(|prefix| class.strip_prefix(prefix))
-        })
+        // Every `div` is asked, and the first letter rules out most of their classes.
+        let classes = element.get("class")?.split_ascii_whitespace();
+        classes
+            .filter(|class| matches!(class.as_bytes(), [b'h' | b'l', ..]))
+            .find_map(|class| LANGUAGE_PREFIXES.iter().find_map(|it| class.strip_prefix(it)))
     };
     let name = element.get("data-language").or_else(in_class)?;
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "+#-_.".contains(c);

@@ -10,6 +10,8 @@ use rusqlite::functions::{Aggregate, Context, FunctionFlags};
 
 use self::runs::Fingerprint;
 
+use crate::sort::IndirectSort;
+
 pub(super) fn register(connection: &Connection) -> rusqlite::Result<()> {
     let flags = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     connection.create_aggregate_function("similar_pairs", 2, flags, SimilarPairs)?;
@@ -58,7 +60,7 @@ impl Aggregate<Pages, String> for SimilarPairs {
 
     fn finalize(&self, _: &mut Context<'_>, pages: Option<Pages>) -> rusqlite::Result<String> {
         let mut pages = pages.unwrap_or_default();
-        pages.sort_by_cached_key(|(url, _)| (url.chars().count(), url.clone()));
+        pages.indirect_sort_by_key(|(url, _)| (url.chars().count(), url.clone()));
         let (urls, fingerprints): (Vec<_>, Vec<_>) = pages.into_iter().unzip();
         let pairs = candidates::among(&fingerprints).into_iter().map(|(page, earlier)| {
             (&urls[page], &urls[earlier], fingerprints[page].hash == fingerprints[earlier].hash)

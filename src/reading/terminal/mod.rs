@@ -13,6 +13,7 @@ use super::runs::{by_link, list_marker};
 use super::table::Grid;
 use super::{Article, Matches, Part, reading_address};
 use crate::page::content::{Inline, Look, Run, Style};
+use crate::sort::IndirectSort;
 
 /// Longer lines of prose are hard to read. Tables may use the whole screen.
 const MAX_PROSE_WIDTH: usize = 100;
@@ -38,7 +39,7 @@ impl Article {
         let mut text = source.unwrapped() + "\n\n";
         text += &layout::write(self, &self.blocks(part, |_| false), &terminal);
         let mut links = Vec::from_iter(terminal.links.take());
-        links.sort_unstable_by_key(|&(_, number)| number);
+        links.indirect_sort_by_key(|&(_, number)| number);
         text.extend((!links.is_empty()).then_some('\n'));
         for (address, number) in links {
             // Left for the terminal to wrap, so that it can be copied whole.

@@ -12,6 +12,7 @@ use super::weighted_query::WeightedQuery;
 use crate::Error;
 use crate::search::bm25::saturate;
 use crate::search::corpus::{Corpus, PageId};
+use crate::sort::IndirectSort;
 
 /// Once this many postings have been read, the query's remaining terms are not looked up. They are
 /// its commonest ones, so they would add many candidates and say little about them.
@@ -86,7 +87,7 @@ pub(super) fn find<'a>(
         })
     };
     let mut candidates: Vec<_> = pages.par_iter().filter_map(as_candidate).collect();
-    candidates.sort_by(|a, b| b.estimated_score.total_cmp(&a.estimated_score));
+    candidates.indirect_sort_by(|a, b| b.estimated_score.total_cmp(&a.estimated_score));
     Ok(candidates)
 }
 
@@ -96,7 +97,7 @@ fn read_postings(
     query: &WeightedQuery,
 ) -> Result<Vec<(TermIndex, WeightedPostings)>, Error> {
     let mut rarest_first: Vec<_> = query.terms.iter().enumerate().collect();
-    rarest_first.sort_by(|&(a, _), &(b, _)| query.weights[b].total_cmp(&query.weights[a]));
+    rarest_first.indirect_sort_by(|&(a, _), &(b, _)| query.weights[b].total_cmp(&query.weights[a]));
     let (mut postings_by_term, mut postings_read) = (Vec::new(), 0);
     for (index, term) in rarest_first {
         if postings_read < MAX_POSTINGS && query.is_significant(index) {
@@ -112,7 +113,7 @@ fn read_postings(
 /// Merges the postings of a term's expansions, with one lookup for each kind of match.
 fn term_postings(corpus: &Corpus<'_>, term: &WeightedTerm) -> Result<WeightedPostings, Error> {
     let mut expansions: Vec<&Expansion> = term.expansions.iter().collect();
-    expansions.sort_by_key(|expansion| expansion.rule.kind);
+    expansions.indirect_sort_by_key(|expansion| expansion.rule.kind);
     let mut postings = WeightedPostings::new();
     for same_kind in expansions.chunk_by(|a, b| a.rule.kind == b.rule.kind) {
         let boost = same_kind[0].rule.kind.boost();

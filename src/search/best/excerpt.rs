@@ -9,6 +9,7 @@ use super::passages::Passage;
 use super::term::TermIndex;
 use super::weighted_query::WeightedQuery;
 use crate::search::snippet;
+use crate::sort::IndirectSort;
 
 /// A passage's name says what the query is about if it has a term that is this many times as heavy
 /// as any that it lacks.
@@ -42,14 +43,14 @@ pub(super) fn of(
     }
     let by_place = |(span, _): &(Range<usize>, TermIndex)| (span.start, span.end);
     if !phrases.is_empty() {
-        phrases.sort_unstable_by_key(by_place);
+        phrases.indirect_sort_by_key(by_place);
         return line_from(body_start, &phrases);
     }
     let mut terms: Vec<_> = query
         .without_stop_words(matches)
         .map(|occurrence| (occurrence.span.clone(), occurrence.term))
         .collect();
-    terms.sort_unstable_by_key(by_place);
+    terms.indirect_sort_by_key(by_place);
     let (in_name, in_body) =
         terms.split_at(terms.partition_point(|(span, _)| span.start < body_start));
     let by_weight = |a: &TermIndex, b: &TermIndex| weights[*a].total_cmp(&weights[*b]);

@@ -1,4 +1,4 @@
-//! The scoring formula of `--rank best`, with its weights. `docs/search.md` shows it as a whole.
+//! The scoring formula of `--rank best`, with its weights. `docs/reference/search.md` shows it as a whole.
 //!
 //! A page's score is the BM25 of its main text, plus [`FieldFeatures::score`], plus the highest
 //! [`PassageFeatures::score`] of its passages. Each feature runs from 0 to 1, and the weights are

@@ -10,6 +10,7 @@ use super::term::WeightedTerm;
 use crate::Error;
 use crate::search::corpus::{Corpus, Postings};
 use crate::search::vocabulary;
+use crate::sort::IndirectSort;
 use crate::store::search::words::Vocabulary;
 
 /// Shorter terms are inside too many words.
@@ -49,7 +50,7 @@ fn possible_names<'a>(vocabulary: &'a Vocabulary, term: &WeightedTerm) -> Vec<&'
     let known: HashSet<&str> = term.expansions.iter().map(|expansion| &*expansion.text).collect();
     let mut names = vocabulary.containing(&term.root);
     names.retain(|name| !known.contains(name.text));
-    names.sort_by_key(|name| name.pages);
+    names.indirect_sort_by_key(|name| name.pages);
     let mut postings = 0_u32;
     let affordable = names.into_iter().take_while(|name| {
         let has_room = postings < MAX_NAME_POSTINGS;

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::language::Languages;
 use crate::Error;
 use crate::search::corpus::{Corpus, PageId};
+use crate::sort::IndirectSort;
 use crate::store::search::pages::{self, Listing, Summary};
 use crate::store::search::words::Vocabulary;
 
@@ -75,7 +76,7 @@ pub(super) fn possible_hits(corpus: &Corpus<'_>, mut pages: Vec<Page>) -> Result
         })?;
         copies.push(((page.text_id(), preference), page));
     }
-    copies.sort_by(|(a, _), (b, _)| a.cmp(b));
+    copies.indirect_sort_by(|(a, _), (b, _)| a.cmp(b));
     for (_, copy) in copies {
         match pages.last_mut().filter(|kept| kept.text_id() == copy.text_id()) {
             Some(kept) => kept.summary.link_texts.append(&copy.summary.link_texts),

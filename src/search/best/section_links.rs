@@ -8,6 +8,7 @@ use super::candidates::Candidate;
 use super::matches::TextMatches;
 use super::weighted_query::WeightedQuery;
 use crate::page::fragment;
+use crate::sort::IndirectSort;
 use crate::store::search::fragments;
 use crate::store::search::outline::Heading;
 
@@ -50,7 +51,7 @@ pub(super) fn find(
         .enumerate()
         .filter_map(|(index, heading)| Some((number_of(heading.anchor.as_deref()?)?, index)))
         .collect();
-    numbered_headings.sort_unstable();
+    numbered_headings.indirect_sort_by(Ord::cmp);
 
     let mut section_links = Vec::new();
     for link in links {

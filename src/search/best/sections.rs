@@ -12,6 +12,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use crate::page::content::Marks;
+use crate::sort::IndirectSort;
 use crate::store::search::outline::Outline;
 use crate::store::sections::{Entry, Nesting, Section};
 
@@ -55,7 +56,7 @@ pub(super) fn extents(page: &Outline, marks: &Marks) -> Vec<Extent> {
     let mut extents = vec![Extent { whole: 0..page.text.len(), ..Extent::default() }];
     extents.extend(sections.iter().filter(|section| !is_box(section)).map(of_section));
     extents.extend(entries_without_anchor(page, &nesting));
-    extents.sort_by_key(|extent| extent.whole.start);
+    extents.indirect_sort_by_key(|extent| extent.whole.start);
     share_out(&mut extents);
     extents
 }

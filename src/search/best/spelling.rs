@@ -5,6 +5,7 @@
 //! letter that is added, dropped, changed or swapped with its neighbour.
 
 use super::fold::{fold, is_chinese_or_japanese, is_katakana};
+use crate::sort::IndirectSort;
 use crate::store::search::words::Vocabulary;
 
 const COMPLETION_COST: f64 = 1.75;
@@ -136,7 +137,7 @@ fn digits(word: &str) -> impl Iterator<Item = char> {
 fn typo_penalty(typed: &str, word: &str) -> f64 {
     let consonant_set = |word: &str| {
         let mut consonants: Vec<char> = word.chars().filter(|c| !"aeiouy".contains(*c)).collect();
-        consonants.sort_unstable();
+        consonants.indirect_sort_by(Ord::cmp);
         consonants.dedup();
         consonants
     };

@@ -13,6 +13,7 @@ use super::{expansion, hidden};
 use crate::Error;
 use crate::search::Mended;
 use crate::search::corpus::{Corpus, Postings};
+use crate::sort::IndirectSort;
 use crate::store::search::pages;
 use crate::store::search::words::Vocabulary;
 
@@ -103,7 +104,7 @@ impl WeightedQuery {
     ) -> Result<bool, Error> {
         let mut likeliest =
             Vec::from_iter(hidden::postings(corpus, vocabulary, &self.terms[term])?);
-        likeliest.sort_unstable_by_key(|&(page, count)| (Reverse(count), page));
+        likeliest.indirect_sort_by_key(|&(page, count)| (Reverse(count), page));
         for (page, _) in likeliest.into_iter().take(PAGES_TO_CONFIRM) {
             let text = corpus.read(page, pages::text)?.unwrap_or_default();
             let occurrences = self.find_in(&text, Languages::ALL).occurrences;
@@ -121,7 +122,9 @@ impl WeightedQuery {
         let mut terms: Vec<_> = terms
             .filter(|(index, term)| !term.is_stop_word && !in_phrases.contains(index))
             .collect();
-        terms.sort_by(|(_, a), (_, b)| a.document_frequency().total_cmp(&b.document_frequency()));
+        terms.indirect_sort_by(|(_, a), (_, b)| {
+            a.document_frequency().total_cmp(&b.document_frequency())
+        });
         for (_, term) in terms.into_iter().take(MAX_HIDDEN_TERMS) {
             term.hidden = hidden::postings(corpus, vocabulary, term)?;
         }

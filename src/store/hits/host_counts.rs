@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use hashbrown::HashMap;
 
 use crate::counts::grouped;
+use crate::sort::IndirectSort;
 use crate::textfile::access_log::{Request, host_name};
 
 /// A client can send any host name, so only this many different ones are counted.
@@ -32,7 +33,7 @@ impl HostCounts {
     /// Lists the busiest hosts with their counts, as in `example.org (1,200), www.example.org (7)`.
     pub(crate) fn busiest(&self) -> String {
         let mut hosts = Vec::from_iter(&self.0);
-        hosts.sort_by_key(|&(host, count)| (Reverse(count), host));
+        hosts.indirect_sort_by_key(|&(host, count)| (Reverse(count), host));
         let shown = hosts
             .iter()
             .take(HOSTS_SHOWN)

@@ -12,6 +12,7 @@ use rusqlite::Connection;
 use url::{Position, Url};
 
 use crate::site::{Address, Site, escapes, paths, urls};
+use crate::sort::IndirectSort;
 use crate::store::last_crawl;
 use crate::textfile::access_log::{self, secrets};
 
@@ -180,7 +181,7 @@ impl Web {
         urls.extend(parse(resources).into_iter().filter(|url| hosts.contains(url.authority())));
         // If several URLs have the same target, one on the start page's host wins, and then a page
         // wins over another resource.
-        urls.sort_by_key(|url| url.authority() != start.authority());
+        urls.indirect_sort_by_key(|url| url.authority() != start.authority());
         let crawled_urls = urls.iter().map(Url::to_string).collect();
         let mut urls_by_target = HashMap::new();
         for url in urls {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::pages;
+use crate::sort::IndirectSort;
 use crate::store::{UrlId, urls};
 
 /// A page's whole text, and its structure as byte offsets into that.
@@ -76,7 +77,7 @@ impl Outline {
             Ok(Heading { level, start: start as usize, anchor, text })
         })?;
         self.headings = headings.collect::<Result<_, _>>()?;
-        self.headings.sort_by_key(|heading| heading.start);
+        self.headings.indirect_sort_by_key(|heading| heading.start);
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use super::delimiter::{self, Fit};
 use super::header::{self, SAMPLE_ROWS, SampledRow};
 use super::numbers::is_number;
 use super::records::{Record, Records, next_line};
+use crate::sort::IndirectSort;
 use crate::table::Error;
 
 pub(super) struct Layout<'a> {
@@ -48,7 +49,7 @@ pub(super) fn detect<'a>(
     // A tie goes to the delimiter that the file's name implies, and then to the one with more columns.
     let merit = |fit: &Fit| (is_tsv && fit.delimiter == b'\t', fit.columns);
     let mut fits = Vec::from_iter(delimiter::guess(|each| try_with(each).sample, |_| false));
-    fits.sort_by_key(|fit| std::cmp::Reverse(merit(fit)));
+    fits.indirect_sort_by_key(|fit| std::cmp::Reverse(merit(fit)));
     match &fits[..] {
         [] => Ok(try_with(if is_tsv { b'\t' } else { b',' })),
         [best, second, ..] if merit(best) == merit(second) => {

@@ -7,6 +7,8 @@ use hashbrown::HashMap;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
+use crate::sort::IndirectSort;
+
 /// Search engines, AI crawlers, link previews, SEO tools, and archives and monitors, a group to a
 /// paragraph. Each is spelt as its owner spells it.
 const NAMES: &str = "
@@ -37,7 +39,7 @@ fn names() -> impl Iterator<Item = &'static str> {
 static ANY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let mut names: Vec<_> = names().map(regex::escape).collect();
     // So that `Googlebot-Image` is not taken for `Googlebot`.
-    names.sort_by_key(|name| Reverse(name.len()));
+    names.indirect_sort_by_key(|name| Reverse(name.len()));
     Regex::new(&format!(r"(?i-u)\b(?:{})\b", names.join("|"))).expect("a valid pattern")
 });
 

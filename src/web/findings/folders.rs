@@ -8,6 +8,7 @@ use maud::{Markup, html};
 use super::{AuditView, Findings, SEVERITIES, SeverityCounts, count_cells};
 use crate::counts::grouped;
 use crate::site::Address;
+use crate::sort::IndirectSort;
 use crate::table::Value;
 use crate::web::html::{Links, href, left_to_right, readable};
 use crate::{Database, Error};
@@ -84,7 +85,7 @@ impl Findings {
         });
         let elsewhere = counts.get(ELSEWHERE).map(|&counts| (ELSEWHERE, 0, counts));
         let mut rows: Vec<_> = rows.chain(elsewhere).collect();
-        rows.sort_unstable_by_key(|&(name, pages, counts)| (Reverse((counts, pages)), name));
+        rows.indirect_sort_by_key(|&(name, pages, counts)| (Reverse((counts, pages)), name));
         rows
     }
 

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::audit::{Audit, FaultyLink, Omission};
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 use crate::web::html::paging::Paging;
 use crate::web::html::{Links, capitalised, sentence};
 
@@ -142,7 +143,7 @@ impl<'a> Selection<'a> {
     /// whose link is new, and those that have it only in a menu last.
     fn sources(self, audited: &AuditView, finding: &FindingView) -> Markup {
         let mut pages: Vec<&[FaultyLink]> = finding.by_page().collect();
-        pages.sort_by_cached_key(|links| {
+        pages.indirect_sort_by_key(|links| {
             let page = &links[0].page;
             (
                 !self.holds(page),

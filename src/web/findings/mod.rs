@@ -21,6 +21,7 @@ pub(super) use self::list::{Selection, advice, cut_off};
 pub(super) use self::unchecked::Unchecked;
 use crate::audit::{Audit, AuditResult, GapKind, Plan, Severity, Trend, Verdict};
 use crate::counts::grouped;
+use crate::sort::IndirectSort;
 use crate::{Database, Error};
 
 /// How many of a list's findings are in plain view.
@@ -126,7 +127,7 @@ impl AuditView {
             let new_pages = new_links.remove(&finding.target).unwrap_or_default();
             findings.push(FindingView::new(connection, finding, is_new, new_pages)?);
         }
-        findings.sort_by_cached_key(|finding| {
+        findings.indirect_sort_by_key(|finding| {
             let has_news = finding.is_new || finding.newly_linking_pages().next().is_some();
             (Reverse(has_news), finding.rank)
         });

@@ -7,6 +7,7 @@ use maud::{Markup, html};
 
 use super::{Findings, SEVERITIES, SeverityCounts, count_cells};
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 use crate::web::html::{Links, text};
 
 const PAGES_SHOWN: usize = 5;
@@ -23,7 +24,7 @@ impl Findings {
         let mut rows = Vec::from_iter(
             counts.into_iter().filter(|(_, [errors, warnings, _])| errors + warnings > 0),
         );
-        rows.sort_unstable_by_key(|&(url, counts)| (Reverse(counts), url));
+        rows.indirect_sort_by_key(|&(url, counts)| (Reverse(counts), url));
         let Some(&(_, [most, ..])) = rows.first() else { return html! {} };
         let errors = self.all().filter(|(audited, _)| audited.is_error()).count();
         html! {

@@ -2,6 +2,7 @@
 
 use rusqlite::Connection;
 
+use crate::sort::IndirectSort;
 use crate::web::html::{readable, text};
 
 /// As many as can each have a label that is read without zooming.
@@ -40,7 +41,9 @@ impl Graph {
             .query_map([NODES], |row| row.try_into().map(node))?
             .collect::<Result<_, _>>()?;
         // Pages of one folder stand together, so that their links are short.
-        nodes.sort_by(|a, b| (a.url.contains('/'), &a.url).cmp(&(b.url.contains('/'), &b.url)));
+        nodes.indirect_sort_by(|a, b| {
+            (a.url.contains('/'), &a.url).cmp(&(b.url.contains('/'), &b.url))
+        });
         drop_site_name(&mut nodes);
         drop_shared_folder(&mut nodes);
 
@@ -53,7 +56,7 @@ impl Graph {
                 edges.extend(to.map(|to| (from, to)));
             }
         }
-        edges.sort_unstable();
+        edges.indirect_sort_by(Ord::cmp);
         Ok(Self { nodes, edges })
     }
 

@@ -9,6 +9,8 @@ use hashbrown::HashMap;
 use reqwest::header::{HeaderMap, SET_COOKIE};
 use url::Url;
 
+use crate::sort::IndirectSort;
+
 /// The limits of browsers, on one cookie's name and value and on a domain's cookies.
 const MAX_COOKIE_BYTES: usize = 4096;
 const MAX_PER_DOMAIN: usize = 180;
@@ -90,7 +92,7 @@ impl Jar {
         let lists = parents.chain([host]).filter_map(|it| self.0.get(&(it.to_owned(), url.port())));
         let mut stored: Vec<_> =
             lists.flatten().filter(|it| !it.is_expired() && it.matches(url)).collect();
-        stored.sort_by_key(|cookie| Reverse(cookie.path.len()));
+        stored.indirect_sort_by_key(|cookie| Reverse(cookie.path.len()));
 
         let pair = |cookie: &Cookie<'_>| format!("{}={}", cookie.name(), cookie.value());
         let mut pairs = Vec::new();

@@ -19,6 +19,7 @@ use super::link_path::{LinkPath, OutlinkPath};
 use super::node::{Admission, Node, ResponseKind, Role, Visit};
 use crate::crawl::source::{Handling, Source};
 use crate::resource::{Failure, Purpose};
+use crate::sort::IndirectSort;
 use crate::store::{Edge, UrlId};
 
 type UrlOf<'a> = &'a dyn Fn(UrlId) -> Rc<str>;
@@ -169,7 +170,7 @@ impl Scheduler {
                 && !self.source.is_on_own_host(&url)
                 && self.source.handling(&url) == Handling::Check
         });
-        self.level.sort_by_cached_key(|&(id, _)| std::cmp::Reverse(url_of(id)));
+        self.level.indirect_sort_by_key(|&(id, _)| std::cmp::Reverse(url_of(id)));
     }
 
     /// Decides what the crawl needs from an address, given the best path to it so far.

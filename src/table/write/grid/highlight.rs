@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::sort::IndirectSort;
+
 /// What a terminal shows of a table beyond its text.
 #[derive(Clone, Copy)]
 pub(crate) struct Highlight<'a> {
@@ -22,7 +24,7 @@ pub(super) fn push_marked(
     shown: Range<usize>,
     mut marks: Vec<Range<usize>>,
 ) {
-    marks.sort_by_key(|mark| mark.start);
+    marks.indirect_sort_by_key(|mark| mark.start);
     let mut at = shown.start;
     for mark in marks {
         let (start, end) = (mark.start.max(at), mark.end.min(shown.end));

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::links::LINKS_PER_PAGE;
 use crate::counts::{counted, grouped};
+use crate::sort::IndirectSort;
 use crate::web::findings::{
     AuditView, FINDINGS_EXPORTED, FindingView, Findings, cut_off, how_linked,
 };
@@ -36,7 +37,8 @@ impl<'a> Problems<'a> {
         let found = findings.all().filter(|(_, finding)| concerns(finding));
         let (explained, mut found): (Vec<_>, Vec<_>) =
             found.partition(|(_, it)| it.has_shown_cause());
-        found.sort_by_key(|(audited, finding)| (audited.severity, !finding.target.is(url)));
+        found
+            .indirect_sort_by_key(|(audited, finding)| (audited.severity, !finding.target.is(url)));
         let fixed = findings.fixed().filter(|(_, it)| it.is(url)).map(|(it, _)| it).collect();
         Self { url, found, explained, fixed, findings }
     }

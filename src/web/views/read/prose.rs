@@ -8,6 +8,7 @@ use maud::{Markup, html};
 use crate::page::content::{Block, Container, Inline, Look, Run, Style};
 use crate::reading::{Article, Matches, is_letter, list, runs, table};
 use crate::site::urls::with_fragment;
+use crate::sort::IndirectSort;
 use crate::table::strip_controls;
 use crate::web::html::{Links, href};
 use crate::web::visit::Visit;
@@ -30,7 +31,7 @@ impl<'a> Prose<'a> {
         matches: Matches<'a>,
         mut ids: Vec<(usize, String)>,
     ) -> Self {
-        ids.sort_unstable();
+        ids.indirect_sort_by(Ord::cmp);
         let mut letters = article.letters(0..usize::MAX).enumerate().peekable();
         let locate = |(byte, id)| {
             while letters.next_if(|(_, (at, _))| *at < byte).is_some() {}
