@@ -17,6 +17,8 @@ pub(crate) struct Sitemaps {
     pub(crate) disallowed: Vec<String>,
     /// A sitemap, and what is wrong with it.
     pub(crate) errors: Vec<(String, String)>,
+    /// The sitemaps that were read.
+    pub(crate) read: BTreeSet<String>,
     /// The sitemaps and robots.txt files that fail for now. What was listed before then stays listed.
     pub(crate) failing: BTreeSet<String>,
     /// Those that the server refuses with 401 or 403. The crawl treats them as absent, because some
@@ -35,7 +37,7 @@ impl Sitemaps {
     /// whose listing stands in for a file that fails for now.
     pub(crate) fn missed(&self, stored: Option<&BTreeSet<String>>) -> BTreeSet<String> {
         let stand_in = stored.filter(|_| !self.failing.is_empty());
-        stand_in.unwrap_or(&self.failing) | &self.refused
+        &(stand_in.unwrap_or(&self.failing) - &self.read) | &self.refused
     }
 }
 

@@ -80,7 +80,10 @@ impl<'a> Reader<'a> {
                 break;
             }
             let errors = match self.fetch(name.clone()).await {
-                Ok((url, bytes)) => self.take_entries(&url, bytes, is_guess, nesting),
+                Ok((url, bytes)) => {
+                    self.found.read.insert(name.clone());
+                    self.take_entries(&url, bytes, is_guess, nesting)
+                }
                 Err(Miss::Absent(error)) if !is_guess => vec![error],
                 Err(Miss::Absent(_) | Miss::Unneeded) => continue,
                 Err(Miss::FailsForNow(error)) => {

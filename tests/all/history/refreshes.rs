@@ -192,3 +192,17 @@ fn a_page_of_a_sitemap_that_was_not_read_is_neither_removed_nor_added() {
     crawl(&[("/map.txt", 403)]);
     assert!(server.local(history(&scratch)).contains(&"14|/new|added|||".to_owned()));
 }
+
+#[test]
+fn sitemaps_that_fail_by_turns_add_no_page() {
+    let server = Server::new(&[("*", "Tea")]);
+    let robots = format!("Sitemap: {}\nSitemap: {}", server.at("/a.txt"), server.at("/b.txt"));
+    server.set("/robots.txt", Reply::file("text/plain", robots));
+    let scratch = Scratch::new();
+    for (failing, working, page) in [("/a.txt", "/b.txt", "/b"), ("/b.txt", "/a.txt", "/a")] {
+        server.set(failing, Reply::status(503));
+        server.set(working, Reply::file("text/plain", server.at(page)));
+        scratch.ok(&["crawl", &server.url, "--retries", "0"]);
+    }
+    assert_eq!((scratch.pages().len(), history(&scratch)), (3, vec![]));
+}
