@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::Read;
 
+use postcard::ser_flavors::Flavor;
 use rusqlite::types::{FromSqlError, FromSqlResult, Value, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -43,8 +44,34 @@ pub(crate) fn unpack_lines(value: ValueRef<'_>) -> FromSqlResult<Cow<'_, str>> {
 /// A value in postcard's format, compressed with zstd. That format names no fields, so the types
 /// that are stored this way are part of the file's format.
 pub(super) fn pack(value: &impl Serialize, effort: Effort) -> Vec<u8> {
-    let bytes = postcard::to_io(value, Vec::with_capacity(4096));
+    let bytes = postcard::serialize_with_flavor(value, Buffer(Vec::with_capacity(4096)));
     compress(&bytes.expect("a vector takes any value"), effort)
+}
+
+/// Collects postcard's output. Most values are one byte, which its own buffers copy with `memcpy`.
+struct Buffer(Vec<u8>);
+
+impl Flavor for Buffer {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match bytes {
+            [byte] => self.0.push(*byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
 }
 
 /// Reads what [`pack`] wrote.

@@ -17,7 +17,6 @@ use compact_str::CompactString;
 use super::task::Finished;
 use super::{Job, Task, Timings};
 use crate::Error;
-use crate::sort::IndirectSort;
 use crate::table::RowSink;
 use crate::textfile::SourceId;
 
@@ -66,7 +65,7 @@ fn write_counts<J: Job<Key = CompactString, Output = i64>>(
     columns: [&str; 2],
     rows: &mut dyn RowSink,
 ) -> Result<Timings, Error> {
-    finished.results.indirect_sort_by_key(|&(_, count)| Reverse(count));
+    finished.results.sort_by_key(|&(_, count)| Reverse(count));
     rows.start(&columns)?;
     for (key, count) in &finished.results {
         if rows.row(&[key.as_str().into(), (*count).into()])?.is_break() {

@@ -9,7 +9,6 @@ use crate::Error;
 use crate::cloud::Cloud;
 use crate::mapreduce::{Corpus, Emitter, Job, Task, Timings};
 use crate::page::words;
-use crate::sort::IndirectSort;
 use crate::table::RowSink;
 use crate::textfile::{Chunk, Unit};
 
@@ -49,7 +48,7 @@ fn run(task: &mut Task<'_>, rows: &mut dyn RowSink) -> Result<Timings, Error> {
             // A crawl also knows its languages, and which words are only in its menus.
             Corpus::Crawl(database) => database.read(Cloud::of_crawl)?,
             Corpus::Paths(..) => {
-                finished.results.indirect_sort_by_key(|&(_, count)| Reverse(count));
+                finished.results.sort_by_key(|&(_, count)| Reverse(count));
                 Cloud::of_counts(finished.results.iter().map(|(word, count)| (&**word, *count)))
             }
         });
