@@ -13,7 +13,7 @@ use super::cells::Row;
 use super::coverage::Coverage;
 use super::finding::Fault;
 use super::{Audit, AuditResult, is_file_name};
-use crate::counts::counted;
+use crate::counts::{counted, grouped};
 use crate::site::Site;
 use crate::{Database, Error, untrusted, whole_file};
 
@@ -132,12 +132,10 @@ impl Baseline {
             let entries: BTreeSet<&Entry> = self.found.iter().chain(kept).collect();
             self.write(&entries, db)?;
             let added = self.found.difference(&self.listed).count();
-            format!(
-                "Baseline: wrote {} to {name} ({added} added, {gone} removed)",
-                counted(entries.len(), "known finding")
-            )
+            let known = count_findings(&entries);
+            format!("Baseline: wrote {known} to {name} ({added} added, {gone} removed)")
         } else {
-            format!("Baseline: {} in {name}", counted(self.found.len(), "known finding"))
+            format!("Baseline: {} in {name}", count_findings(&self.found.iter().collect()))
         };
         if gone > 0 && !self.is_updating {
             let verb = if gone == 1 { "applies" } else { "apply" };
@@ -224,4 +222,14 @@ fn without_numbers(problem: &str) -> String {
     };
     let words = problem.split(' ').map(|word| if is_number(word) { "N" } else { word });
     words.collect::<Vec<_>>().join(" ")
+}
+
+/// Counts findings as `check` does, by audit and target. Each has an entry for every page at fault.
+fn count_findings(entries: &BTreeSet<&Entry>) -> String {
+    let findings: HashSet<&[String]> = entries.iter().map(|entry| &entry[..2]).collect();
+    let known = counted(findings.len(), "known finding");
+    match findings.len() == entries.len() {
+        true => known,
+        false => format!("{known} with {} entries", grouped(entries.len())),
+    }
 }

@@ -54,7 +54,7 @@ fn guess_addresses(connection: &Connection, findings: &mut [Finding]) -> rusqlit
     Ok(())
 }
 
-/// Whether the links are a bare `index.md` on the guessed page itself. MkDocs leaves a link to a
+/// Whether the links lead to an `index.md`, with no fragment, from the guessed page itself. MkDocs leaves a link to a
 /// missing file as it is, so on `kiln/` it names `kiln/index.md`, but it is meant for another page.
 fn is_unresolved_index(target: &str, links: &[FaultyLink], guess: &str) -> bool {
     Format::of_file_name(target) == Some(Format::Markdown)

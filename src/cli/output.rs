@@ -19,6 +19,10 @@ use crate::whole_file;
 /// The rows of a table that a terminal shows unless `-n` says otherwise.
 const SCREEN_ROWS: u64 = 50;
 
+/// Those that [`Format::of_file`] knows, as messages list them.
+pub(super) const EXTENSIONS: &str =
+    ".csv, .tsv, .json, .jsonl, .md, .txt, .xlsx, .parquet or .feather";
+
 /// Sends a command's rows to a sink. It is boxed so that the writers are compiled only once.
 type Produce<'a> = Box<dyn FnOnce(&mut dyn RowSink) -> Result<()> + 'a>;
 
@@ -42,7 +46,7 @@ pub(super) enum Format {
 }
 
 impl Format {
-    fn of_file(path: &Path) -> Option<Self> {
+    pub(super) fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "txt" => Some(Self::Table),
             "parquet" => Some(Self::Parquet),
@@ -128,8 +132,7 @@ impl OutputArgs {
             }
             (Some(format), _) | (None, Some(format)) => Ok(format),
             (None, None) => bail!(
-                "cannot tell the format of {} from its name; end it in .csv, .tsv, .json, .jsonl, \
-                 .md, .txt, .xlsx, .parquet or .feather, or give --format",
+                "cannot tell the format of {} from its name; end it in {EXTENSIONS}, or give --format",
                 path.display()
             ),
         }

@@ -133,7 +133,7 @@ fn session(
     check_starts(old_starts, &opened)?;
     if let Some(url) = published {
         opened.scope += &format!(
-            "\nIts start page's canonical says that it is published at {url}; --base-url none declines that"
+            "\nAssuming that it is published at {url}; that is its canonical link, and --base-url overrides it"
         );
     }
     observer.started(&opened.scope);

@@ -76,7 +76,7 @@ pub(super) fn register(connection: &Connection) -> rusqlite::Result<PageOf> {
     PageOf::register(connection)
 }
 
-/// A value as text. As in SQLite's `LIKE`, a number counts by its digits.
+/// A value as text: a number by its digits, and a blob by its bytes.
 fn text(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
     match value {
         ValueRef::Null => None,

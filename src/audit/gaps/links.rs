@@ -14,9 +14,14 @@ pub(super) fn unasked_hosts(crawl: &Facts<'_>) -> Detected {
         return Ok(None);
     }
     let is_archive = crawl.site.kind == SiteKind::Archive;
+    // The rest of its own host is no more part of a folder than other hosts are.
+    let base = crawl.site.base().filter(|base| crawl.site.is_of_files() && base.path() != "/");
+    let or_outside = base.map(|base| format!(" or outside {base}")).unwrap_or_default();
     crawl.tell("_UnaskedTargets", "link target", |targets| match is_archive {
         true => format!("the archive has no answer for {targets}; crawl the live site"),
-        false => format!("{targets} on other hosts went unchecked; add --check-external"),
+        false => {
+            format!("{targets} on other hosts{or_outside} went unchecked; add --check-external")
+        }
     })
 }
 

@@ -24,7 +24,7 @@ Examples:
   crawlite check public --since old-public      # and that no old URL is lost
   crawlite check . --read markdown              # a repository's documents
   crawlite check https://example.org/ --check-external -f github
-  crawlite check all --ignore-page '^drafts/'    # the stored crawl")]
+  crawlite check all                            # every audit, on the stored crawl")]
 pub(super) struct Args {
     #[command(flatten)]
     check: CheckArgs,
@@ -33,6 +33,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> Result<Exit> {
+    args.format.validate()?;
     let (sources, plan) = args.check.read(args.format.output.as_ref(), global)?;
     let verdict = match must_crawl(&sources, global) {
         true => crawl_and_check(sources, args.check.crawl, &plan, global)?,

@@ -1,15 +1,15 @@
 //! Where `check` prints its findings, and in which format.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use clap::builder::PossibleValuesParser;
 
 use crate::audit::Verdict;
 use crate::cli::Global;
-use crate::cli::output::{Format, OutputArgs, write_whole};
+use crate::cli::output::{EXTENSIONS, Format, OutputArgs, write_whole};
 use crate::export::{FindingsFormat, append_job_summary, without_ci_commands};
 use crate::table::RowSink;
 
@@ -35,10 +35,29 @@ fn formats() -> PossibleValuesParser {
 }
 
 impl FormatArgs {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != "-")
+    }
+
+    fn extension(&self) -> Option<String> {
+        Some(self.file()?.extension().unwrap_or_default().to_string_lossy().to_lowercase())
+    }
+
+    /// Refuses a file whose format is unknown, so that the mistake costs no crawl.
+    pub(super) fn validate(&self) -> Result<()> {
+        let Some(path) = self.file().filter(|_| self.format.is_none()) else { return Ok(()) };
+        ensure!(
+            matches!(self.extension().as_deref(), Some("xml" | "sarif"))
+                || Format::of_file(path).is_some(),
+            "cannot tell the format of {} from its name; end it in .xml, .sarif, {EXTENSIONS}, or \
+             give --format. For an HTML page, run `crawl` and then `export FILE.html`",
+            path.display()
+        );
+        Ok(())
+    }
+
     pub(super) fn write(&self, verdict: &Verdict, global: &Global) -> Result<()> {
-        let file = self.output.as_deref().filter(|path| *path != "-");
-        let extension =
-            file.map(|path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+        let (file, extension) = (self.file(), self.extension());
         let format = self.format.as_deref().map(str::to_lowercase);
         // A format that the settings file chose must not carry a stranger's command into a CI log.
         let must_defuse = file.is_none() && global.settings.place_of("--format").is_some();

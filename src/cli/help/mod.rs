@@ -31,8 +31,8 @@ const TASKS: [(&str, &[Entry]); 5] = [
         &[
             (
                 "check",
-                "source-dir since baseline update-baseline ignore-target check-external base-url \
-                 clean-urls read format output",
+                "source-dir since baseline update-baseline warn ignore-target check-external \
+                 base-url clean-urls read format output",
             ),
             ("fix", "write source-dir since base-url clean-urls read"),
             ("moved", "rules stubs base-url clean-urls format output"),

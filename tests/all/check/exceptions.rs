@@ -108,3 +108,13 @@ fn a_warning_is_shown_and_does_not_fail() {
         run.stdout
     );
 }
+
+#[test]
+fn a_baseline_counts_findings_as_the_check_does() {
+    let scratch = Scratch::new();
+    for page in ["index.html", "a.html"] {
+        scratch.write(&format!("site/{page}"), "<a href=gone.html>Gone</a>");
+    }
+    let run = scratch.ok(&["check", "site", "--baseline", "known", "--update-baseline"]);
+    assert!(run.stderr.contains("wrote 1 known finding with 2 entries"), "{}", run.stderr);
+}

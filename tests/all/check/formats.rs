@@ -124,3 +124,20 @@ fn what_ci_services_would_refuse_or_hide_is_written_in_a_form_that_they_show() {
         "{xml}"
     );
 }
+
+#[test]
+fn a_file_of_no_known_format_is_refused_before_the_crawl() {
+    let server = crate::support::server::Server::new(&[("/", "Home")]);
+    let error = Scratch::new().error(&["check", &server.url, "-o", "findings.html"]);
+    assert!(error.contains(".sarif") && error.contains("export FILE.html"), "{error}");
+    assert!(server.log().is_empty());
+}
+
+#[test]
+fn unchecked_links_above_the_base_url_are_not_said_to_be_on_other_hosts_only() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", "<a href=../blog/>Blog</a>");
+    let run = scratch.ok(&["check", "site", "--base-url", "https://example.org/docs/"]);
+    let said = "1 link target on other hosts or outside https://example.org/docs/ went unchecked";
+    assert!(run.stderr.contains(said), "{}", run.stderr);
+}

@@ -80,7 +80,7 @@ fn every_front_end_counts_the_same_findings() {
         let exceptions = texts(&html, ".exception").join(" ");
         assert!(
             exceptions.contains("(soon) dropped 1 finding")
-                && exceptions.contains("2 known findings")
+                && exceptions.contains("1 known finding with 2 entries")
         );
         assert!(texts(&html, "#broken-anchors > summary")[0].contains("not failing"));
         assert!(!html.contains("excused.html") && !html.contains("listed.html"));
