@@ -57,11 +57,29 @@ pub(super) type AttributeSpans = (Range<usize>, Range<usize>);
 /// A tag's attributes, as parts of one text.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Attributes<'a> {
-    pub(super) text: &'a str,
+    text: &'a str,
     pub(super) spans: &'a [AttributeSpans],
+    /// The [`name_bit`] of each name. The reader asks every element for many attributes that it lacks.
+    name_bits: u64,
+}
+
+/// Names with different bits are different.
+#[inline(always)]
+fn name_bit(name: &[u8]) -> u64 {
+    let first = name.first().copied().unwrap_or_default();
+    1 << ((usize::from(first) + 11 * name.len()) % 64)
 }
 
 impl<'a> Attributes<'a> {
+    #[inline]
+    pub(super) fn new(text: &'a str, spans: &'a [AttributeSpans]) -> Self {
+        let mut name_bits = 0;
+        for (name, _) in spans {
+            name_bits |= name_bit(&text.as_bytes()[name.clone()]);
+        }
+        Self { text, spans, name_bits }
+    }
+
     /// Names and values as written, repeated names included.
     pub(super) fn iter(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         self.spans
@@ -72,9 +90,16 @@ impl<'a> Attributes<'a> {
     /// The value of the first attribute of this name. Inlined, it compares with a constant.
     #[inline(always)]
     pub(super) fn get(self, wanted: &str) -> Option<&'a str> {
-        let is_wanted = |(name, _): &&AttributeSpans| {
-            name.len() == wanted.len() && &self.text.as_bytes()[name.clone()] == wanted.as_bytes()
-        };
-        self.spans.iter().find(is_wanted).map(|(_, value)| &self.text[value.clone()])
+        if self.name_bits & name_bit(wanted.as_bytes()) == 0 {
+            return None;
+        }
+        for (name, value) in self.spans {
+            if name.len() == wanted.len()
+                && &self.text.as_bytes()[name.clone()] == wanted.as_bytes()
+            {
+                return Some(&self.text[value.clone()]);
+            }
+        }
+        None
     }
 }

@@ -172,6 +172,7 @@ impl References {
     }
 }
 
+#[inline]
 fn part<'a>(strings: &'a str, range: &Range<u32>) -> &'a str {
     &strings[range.start as usize..range.end as usize]
 }

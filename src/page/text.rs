@@ -20,6 +20,7 @@ pub(super) enum Gap {
 
 impl Gap {
     /// The gap at either end of an element.
+    #[inline]
     pub(super) fn around(element: &LocalName) -> Self {
         match *element {
             elements!("abbr" "b" "bdi" "bdo" "big" "cite" "code" "data" "del" "dfn" "em" "font" "i"

@@ -4,6 +4,7 @@ use crate::page::element::Element;
 use crate::page::syntax::lists;
 
 /// Whether an element hides itself and its content from assistive technology.
+#[inline]
 pub(super) fn is_inaccessible(element: &Element<'_>) -> bool {
     let hides = |(property, value): (&str, &str)| {
         [("display", "none"), ("visibility", "hidden")].iter().any(|(hiding, by)| {

@@ -76,9 +76,10 @@ impl Context {
             }
             _ => context.is_hidden = text::is_hidden(element.name),
         }
-        context.is_boilerplate |= has_role("navigation")
-            || (!context.in_main_or_article
-                && ["banner", "complementary", "contentinfo"].into_iter().any(has_role));
+        context.is_boilerplate |= role.is_some()
+            && (has_role("navigation")
+                || (!context.in_main_or_article
+                    && ["banner", "complementary", "contentinfo"].into_iter().any(has_role)));
         context.is_inaccessible |= alt::is_inaccessible(element);
         let is_main = *element.name == local_name!("main") || has_role("main");
         context.in_main_or_article |= is_main || element.is_content;

@@ -14,9 +14,6 @@ const MAX_WORD_BYTES: usize = 11;
 /// it is about, as in WordPress's `tag-cookies`.
 const DESCRIBING_PREFIXES: [&str; 6] = ["category-", "has-", "is-", "no-", "tag-", "with-"];
 
-/// With one of these, a name that has `cookie` is that of a cookie notice.
-const BANNER_WORDS: [&[u8]; 6] = [b"banner", b"bar", b"consent", b"notice", b"popup", b"warning"];
-
 thread_local! {
     /// The labels of the class attributes that were met last, by their hash. A site has few.
     static RECENT: [Cell<(u64, Label)>; 256] = const { [const { Cell::new((0, Label::None)) }; 256] };
@@ -73,7 +70,7 @@ impl Label {
                 let word = word.get(..length).unwrap_or_default();
                 label = label.max(Self::of_word(word));
                 has_cookie |= word.starts_with(b"cookie");
-                has_banner |= BANNER_WORDS.contains(&word);
+                has_banner |= is_banner_word(word);
                 length = 0;
             }
             if byte.is_ascii_alphabetic() {
@@ -108,4 +105,9 @@ impl Label {
             _ => Self::None,
         }
     }
+}
+
+/// With such a word, a name that has `cookie` is that of a cookie notice.
+fn is_banner_word(word: &[u8]) -> bool {
+    matches!(word, b"banner" | b"bar" | b"consent" | b"notice" | b"popup" | b"warning")
 }

@@ -56,6 +56,7 @@ pub(super) struct Outline {
 }
 
 impl Outline {
+    #[inline]
     pub(super) fn open(
         &mut self,
         element: &Element<'_>,
@@ -127,6 +128,7 @@ impl Outline {
         }
     }
 
+    #[inline]
     pub(super) fn gap(&mut self, gap: Gap) {
         self.heading_text.gap(gap);
         self.open_h1().into_iter().for_each(|h1| h1.gap(gap));
@@ -140,6 +142,7 @@ impl Outline {
         self.first_h1_depth.and(self.first_h1.as_mut())
     }
 
+    #[inline]
     pub(super) fn close(&mut self, depth: usize) {
         self.first_h1_depth.take_if(|open| *open == depth);
         if let Some(empty) = self.unread.pop_if(|it| it.depth == depth) {

@@ -41,10 +41,7 @@ impl<H: TokenHandler> Assembler<'_, H> {
             let css = token.style_offset.filter(|_| token.name != b"style").unwrap_or(end);
             handler.start_tag(&StartTag {
                 name,
-                attributes: Attributes {
-                    text: as_str(&token.attribute_text),
-                    spans: &token.attribute_spans,
-                },
+                attributes: Attributes::new(as_str(&token.attribute_text), &token.attribute_spans),
                 is_self_closing: token.is_self_closing,
                 offsets: Offsets { tag: token.tag_offset, css },
                 end,

@@ -142,7 +142,7 @@ impl<H: TokenHandler> Assembler<'_, H> {
             let style = style.filter(|_| name != local_name!("style"));
             let tag = StartTag {
                 name,
-                attributes: Attributes { text: source, spans },
+                attributes: Attributes::new(source, spans),
                 is_self_closing: tag.is_self_closing,
                 offsets: Offsets {
                     tag: start,

@@ -64,7 +64,7 @@ fn feed(
                 budget.work(text.len())?;
                 reader.open(&Element {
                     name: &element.name.local,
-                    attributes: Attributes { text: &text, spans: &spans },
+                    attributes: Attributes::new(&text, &spans),
                     offsets,
                     is_foreign: element.name.ns != ns!(html),
                     is_content: matches.content.contains(&node.id()),
