@@ -17,7 +17,7 @@ pub(crate) struct Sitemaps {
     pub(crate) disallowed: Vec<String>,
     /// A sitemap, and what is wrong with it.
     pub(crate) errors: Vec<(String, String)>,
-    /// The sitemaps that were read.
+    /// The sitemaps that were read. A damaged one is also `failing`.
     pub(crate) read: BTreeSet<String>,
     /// The sitemaps and robots.txt files that fail for now. What was listed before then stays listed.
     pub(crate) failing: BTreeSet<String>,
@@ -37,7 +37,8 @@ impl Sitemaps {
     /// whose listing stands in for a file that fails for now.
     pub(crate) fn missed(&self, stored: Option<&BTreeSet<String>>) -> BTreeSet<String> {
         let stand_in = stored.filter(|_| !self.failing.is_empty());
-        &(stand_in.unwrap_or(&self.failing) - &self.read) | &self.refused
+        let read_whole = &self.read - &self.failing;
+        &(stand_in.unwrap_or(&self.failing) - &read_whole) | &self.refused
     }
 }
 

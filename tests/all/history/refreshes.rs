@@ -206,3 +206,15 @@ fn sitemaps_that_fail_by_turns_add_no_page() {
     }
     assert_eq!((scratch.pages().len(), history(&scratch)), (3, vec![]));
 }
+
+#[test]
+fn a_damaged_sitemap_that_is_repaired_adds_no_page() {
+    let server = Server::new(&[("/", "Home"), ("/listed", "Tea")]);
+    let whole = format!("<urlset><url><loc>{}</loc></url></urlset>", server.at("/listed"));
+    let scratch = Scratch::new();
+    for sitemap in ["<urlset><url><lo".to_owned(), whole] {
+        server.set("/sitemap.xml", Reply::file("text/xml", sitemap));
+        scratch.ok(&["crawl", &server.url]);
+    }
+    assert_eq!((scratch.pages().len(), history(&scratch)), (2, vec![]));
+}
